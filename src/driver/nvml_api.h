@@ -1,0 +1,149 @@
+/*
+ * Our own declarations of the read-only part of NVML that we use. Each list gives our name and
+ * NVIDIA's; tests/unit/nvml_header.c holds them to nvml.h.
+ */
+#ifndef DRIVER_NVML_API_H
+#define DRIVER_NVML_API_H
+
+typedef unsigned int nvml_status;
+typedef struct nvmlDevice_st *nvml_device;
+typedef struct nvmlEventSet_st *nvml_events;
+
+struct nvml_pci {
+	char short_bus_id[16];
+	unsigned int domain;
+	unsigned int bus;
+	unsigned int device;
+	unsigned int device_id;
+	unsigned int subsystem_id;
+	char bus_id[32];
+};
+
+struct nvml_memory {
+	unsigned long long total;
+	unsigned long long free;
+	unsigned long long used;
+};
+
+struct nvml_process {
+	unsigned int pid;
+	unsigned long long used_bytes;
+	unsigned int gpu_instance;
+	unsigned int compute_instance;
+};
+
+struct nvml_field {
+	unsigned int id;
+	unsigned int scope;
+	long long timestamp;
+	long long latency;
+	unsigned int type;
+	nvml_status status;
+	union {
+		double real;
+		unsigned int narrow;
+		unsigned long long wide;
+	} value;
+};
+
+struct nvml_event {
+	nvml_device device;
+	unsigned long long type;
+	unsigned long long data;
+	unsigned int gpu_instance;
+	unsigned int compute_instance;
+};
+
+/* clang-format off */
+#define NVML_CONSTANTS(X) \
+	X(MONITOR_OK, NVML_SUCCESS, 0) \
+	X(MONITOR_UNINITIALIZED, NVML_ERROR_UNINITIALIZED, 1) \
+	X(MONITOR_INVALID_ARGUMENT, NVML_ERROR_INVALID_ARGUMENT, 2) \
+	X(MONITOR_NOT_SUPPORTED, NVML_ERROR_NOT_SUPPORTED, 3) \
+	X(MONITOR_NO_PERMISSION, NVML_ERROR_NO_PERMISSION, 4) \
+	X(MONITOR_NOT_FOUND, NVML_ERROR_NOT_FOUND, 6) \
+	X(MONITOR_TOO_SMALL, NVML_ERROR_INSUFFICIENT_SIZE, 7) \
+	X(MONITOR_NO_DRIVER, NVML_ERROR_DRIVER_NOT_LOADED, 9) \
+	X(MONITOR_TIMEOUT, NVML_ERROR_TIMEOUT, 10) \
+	X(MONITOR_GPU_LOST, NVML_ERROR_GPU_IS_LOST, 15) \
+	X(MONITOR_MODULE_MISMATCH, NVML_ERROR_LIB_RM_VERSION_MISMATCH, 18) \
+	X(MONITOR_UNKNOWN, NVML_ERROR_UNKNOWN, 999) \
+	X(MONITOR_CORE_CLOCK, NVML_CLOCK_SM, 1) \
+	X(MONITOR_MEMORY_CLOCK, NVML_CLOCK_MEM, 2) \
+	X(MONITOR_CORE_SENSOR, NVML_TEMPERATURE_GPU, 0) \
+	X(MONITOR_MEMORY_SENSOR_FIELD, NVML_FI_DEV_MEMORY_TEMP, 82) \
+	X(MONITOR_VALUE_REAL, NVML_VALUE_TYPE_DOUBLE, 0) \
+	X(MONITOR_VALUE_NARROW, NVML_VALUE_TYPE_UNSIGNED_INT, 1) \
+	X(MONITOR_ECC_CORRECTED, NVML_MEMORY_ERROR_TYPE_CORRECTED, 0) \
+	X(MONITOR_ECC_UNCORRECTED, NVML_MEMORY_ERROR_TYPE_UNCORRECTED, 1) \
+	X(MONITOR_ECC_SINCE_LOAD, NVML_VOLATILE_ECC, 0) \
+	X(MONITOR_ECC_LIFETIME, NVML_AGGREGATE_ECC, 1) \
+	X(MONITOR_RETIRED_CORRECTED, NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS, 0) \
+	X(MONITOR_RETIRED_UNCORRECTED, NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR, 1) \
+	X(MONITOR_EVENT_XID, nvmlEventTypeXidCriticalError, 0x8) \
+	X(MONITOR_THROTTLE_IDLE, nvmlClocksThrottleReasonGpuIdle, 0x1) \
+	X(MONITOR_THROTTLE_POWER_CAP, nvmlClocksThrottleReasonSwPowerCap, 0x4) \
+	X(MONITOR_THROTTLE_HARDWARE, nvmlClocksThrottleReasonHwSlowdown, 0x8) \
+	X(MONITOR_THROTTLE_SOFT_THERMAL, nvmlClocksThrottleReasonSwThermalSlowdown, 0x20) \
+	X(MONITOR_THROTTLE_HARD_THERMAL, nvmlClocksThrottleReasonHwThermalSlowdown, 0x40) \
+	X(MONITOR_THROTTLE_POWER_BRAKE, nvmlClocksThrottleReasonHwPowerBrakeSlowdown, 0x80)
+
+#define NVML_FUNCTIONS(X) \
+	X(init, nvmlInit_v2, (void)) \
+	X(shutdown, nvmlShutdown, (void)) \
+	X(driver_version, nvmlSystemGetDriverVersion, (char *text, unsigned int size)) \
+	X(device_count, nvmlDeviceGetCount_v2, (unsigned int *count)) \
+	X(device_get, nvmlDeviceGetHandleByIndex_v2, (unsigned int index, nvml_device *device)) \
+	X(uuid, nvmlDeviceGetUUID, (nvml_device device, char *text, unsigned int size)) \
+	X(name, nvmlDeviceGetName, (nvml_device device, char *text, unsigned int size)) \
+	X(serial, nvmlDeviceGetSerial, (nvml_device device, char *text, unsigned int size)) \
+	X(part_number, nvmlDeviceGetBoardPartNumber, \
+	  (nvml_device device, char *text, unsigned int size)) \
+	X(vbios, nvmlDeviceGetVbiosVersion, (nvml_device device, char *text, unsigned int size)) \
+	X(pci, nvmlDeviceGetPciInfo_v3, (nvml_device device, struct nvml_pci *pci)) \
+	X(memory, nvmlDeviceGetMemoryInfo, (nvml_device device, struct nvml_memory *memory)) \
+	X(display_active, nvmlDeviceGetDisplayActive, (nvml_device device, unsigned int *active)) \
+	X(compute_processes, nvmlDeviceGetComputeRunningProcesses_v2, \
+	  (nvml_device device, unsigned int *count, struct nvml_process *processes)) \
+	X(graphics_processes, nvmlDeviceGetGraphicsRunningProcesses_v2, \
+	  (nvml_device device, unsigned int *count, struct nvml_process *processes)) \
+	X(ecc_errors, nvmlDeviceGetTotalEccErrors, (nvml_device device, unsigned int kind, \
+	  unsigned int period, unsigned long long *count)) \
+	X(remapped_rows, nvmlDeviceGetRemappedRows, (nvml_device device, unsigned int *corrected, \
+	  unsigned int *uncorrected, unsigned int *pending, unsigned int *failed)) \
+	X(retired_pages, nvmlDeviceGetRetiredPages, (nvml_device device, unsigned int cause, \
+	  unsigned int *count, unsigned long long *addresses)) \
+	X(retirement_pending, nvmlDeviceGetRetiredPagesPendingStatus, \
+	  (nvml_device device, unsigned int *pending)) \
+	X(link_replays, nvmlDeviceGetPcieReplayCounter, (nvml_device device, unsigned int *count)) \
+	X(link_generation, nvmlDeviceGetCurrPcieLinkGeneration, \
+	  (nvml_device device, unsigned int *generation)) \
+	X(link_width, nvmlDeviceGetCurrPcieLinkWidth, (nvml_device device, unsigned int *lanes)) \
+	X(max_link_generation, nvmlDeviceGetMaxPcieLinkGeneration, \
+	  (nvml_device device, unsigned int *generation)) \
+	X(max_link_width, nvmlDeviceGetMaxPcieLinkWidth, (nvml_device device, unsigned int *lanes)) \
+	X(clock, nvmlDeviceGetClockInfo, (nvml_device device, unsigned int which, unsigned int *mhz)) \
+	X(max_clock, nvmlDeviceGetMaxClockInfo, \
+	  (nvml_device device, unsigned int which, unsigned int *mhz)) \
+	X(core_offset, nvmlDeviceGetGpcClkVfOffset, (nvml_device device, int *mhz)) \
+	X(memory_offset, nvmlDeviceGetMemClkVfOffset, (nvml_device device, int *mhz)) \
+	X(temperature, nvmlDeviceGetTemperature, \
+	  (nvml_device device, unsigned int sensor, unsigned int *celsius)) \
+	X(fields, nvmlDeviceGetFieldValues, (nvml_device device, int count, struct nvml_field *fields)) \
+	X(power, nvmlDeviceGetPowerUsage, (nvml_device device, unsigned int *milliwatts)) \
+	X(power_limit, nvmlDeviceGetEnforcedPowerLimit, (nvml_device device, unsigned int *milliwatts)) \
+	X(throttle_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, \
+	  (nvml_device device, unsigned long long *reasons)) \
+	X(events_create, nvmlEventSetCreate, (nvml_events *events)) \
+	X(events_register, nvmlDeviceRegisterEvents, \
+	  (nvml_device device, unsigned long long types, nvml_events events)) \
+	X(events_wait, nvmlEventSetWait_v2, \
+	  (nvml_events events, struct nvml_event *event, unsigned int milliseconds)) \
+	X(events_free, nvmlEventSetFree, (nvml_events events))
+/* clang-format on */
+
+#define NVML_CONSTANT(ours, theirs, value) ours = (value),
+enum nvml_constant { NVML_CONSTANTS(NVML_CONSTANT) };
+#undef NVML_CONSTANT
+
+#endif
