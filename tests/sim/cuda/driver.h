@@ -1,0 +1,162 @@
+/* The state of the stand-in libcuda, and its API. Only one thread may call it at a time. */
+#ifndef SIM_DRIVER_H
+#define SIM_DRIVER_H
+
+#include <pthread.h>
+#include <sys/types.h>
+
+#include "../exec/launch.h"
+#include "../machine/identity.h"
+
+#define DECLARE(ours, theirs, parameters) \
+	__attribute__((visibility("default"))) cuda_status theirs parameters;
+CUDA_FUNCTIONS(DECLARE)
+#undef DECLARE
+
+/* Errors that the program has no name for. */
+enum { DRIVER_ALREADY_REGISTERED = 712, DRIVER_NOT_REGISTERED = 713 };
+
+enum handle_kind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_MODULE, HANDLE_FUNCTION, HANDLE_LINK };
+
+/* The first member of whatever the caller holds a pointer to. */
+struct handle {
+	enum handle_kind kind;
+	void (*clear)(void *object); /* frees what the object owns; may be NULL */
+	struct handle *next;
+};
+
+struct CUstream_st {
+	struct handle handle;
+	bool blocking; /* takes turns with the default stream */
+	double end_ns;
+};
+
+struct CUevent_st {
+	struct handle handle;
+	bool timed, queried, done;
+	uint64_t record; /* the number of its last record operation, or 0 */
+	double time_ns;
+};
+
+struct CUmod_st {
+	struct handle handle;
+	struct program program;
+	struct region *variables;
+	cuda_function *functions; /* one for each kernel */
+};
+
+struct CUfunc_st {
+	struct handle handle;
+	cuda_module module;
+	const struct kernel *kernel;
+	uint64_t max_dynamic_shared;
+};
+
+enum operation_kind { OP_LAUNCH, OP_COPY, OP_SET, OP_RECORD, OP_FOLLOW };
+
+struct operation {
+	enum operation_kind kind;
+	cuda_stream stream; /* set by queue_submit, like the next four */
+	uint64_t number;
+	double ready_ns, idle_ns;
+	struct operation *next;
+
+	struct launch launch;
+	uint64_t launch_number;
+	const struct fault *fault; /* planned for this launch, or NULL */
+
+	struct place to, from; /* pageable memory has no region until the copy runs */
+	uint8_t *pageable;
+	uint64_t bytes;
+	uint32_t value;
+
+	cuda_event event;
+	uint64_t awaited;
+	void *owned; /* freed with the operation */
+};
+
+/* What operations of different streams compete for. */
+enum engine { ENGINE_MEMORY, ENGINE_UPLOAD, ENGINE_DOWNLOAD, ENGINES };
+
+struct CUctx_st {
+	cuda_context next;
+	pthread_t thread;
+	const struct gpu_settings *gpu;
+	struct memory memory;
+	cuda_status sticky;
+	struct handle *handles;
+	struct CUstream_st default_stream;
+	struct operation *queue, **queue_end;
+	uint64_t submitted, queued;
+	double host_ns; /* the virtual time up to which the host has waited */
+	double engine_end_ns[ENGINES];
+	double created_seconds, busy_seconds; /* real time */
+	double process_noise;
+	uint64_t random;
+};
+
+struct device {
+	size_t gpu;
+	uint64_t slice;
+};
+
+struct driver {
+	struct settings settings;
+	bool loaded, settings_good;
+	pid_t initialised_in;
+	struct device devices[MAX_GPUS];
+	int device_count;
+	uint64_t calls, launches;
+	cuda_context contexts; /* newest first */
+};
+
+extern struct driver driver;
+
+/* driver.c: every API function starts with an enter function. */
+cuda_status enter(const char *function);
+cuda_status enter_initialised(const char *function);
+cuda_status enter_context(const char *function, cuda_context *context);
+cuda_status enter_handle(const char *function, cuda_context *context, const void *object,
+			 enum handle_kind kind);
+/* Also turns NULL into the default stream. */
+cuda_status enter_stream(const char *function, cuda_context *context, cuda_stream *stream);
+/* Complains of a call that breaks the API's rules, and returns `status`. */
+cuda_status misuse(cuda_status status, const char *what);
+bool error_is_sticky(cuda_status status);
+
+/* context.c */
+cuda_context context_current(void);
+void *handle_create(cuda_context context, enum handle_kind kind, size_t size,
+		    void (*clear)(void *object));
+cuda_status handle_check(cuda_context context, const void *object, enum handle_kind kind);
+void handle_destroy(cuda_context context, void *object);
+
+/* device.c */
+void devices_enumerate(void);
+cuda_status enter_device(const char *function, cuda_device device);
+uint32_t device_sms(const struct gpu_settings *gpu);
+/* Looks the attribute up among pairs of attribute and value. */
+cuda_status answer_attribute(const uint64_t answers[][2], size_t count, unsigned int attribute,
+			     int *value);
+
+/* queue.c */
+/* Queues a copy of `op`. Its number is then `context->submitted`. */
+cuda_status queue_submit(cuda_context context, cuda_stream stream, const struct operation *op);
+/* Runs the operation of that number and all that it depends on; DRIVER_NOT_READY if one hangs. */
+cuda_status queue_run(cuda_context context, uint64_t number);
+/* Waits for a stream, or with NULL for all of them. */
+cuda_status queue_drain(cuda_context context, cuda_stream stream);
+cuda_status queue_wait(cuda_context context, uint64_t number);
+void queue_forget_event(cuda_context context, cuda_event event);
+void queue_discard(cuda_context context);
+
+/* cost.c */
+struct cost {
+	double ns;
+	enum engine engine;
+};
+
+/* What the operation that has just run took, going by the memory's traffic counters. */
+struct cost cost_of(cuda_context context, const struct operation *op);
+
+#endif

@@ -1,0 +1,132 @@
+/* A kernel's attributes, and submitting a launch. */
+#include <string.h>
+
+#include "../machine/calls.h"
+#include "jit.h"
+
+enum { MAX_GRID_SIDE = 65535, MAX_BLOCK_DEPTH = 64 };
+
+cuda_status cuFuncGetAttribute(int *value, unsigned int attribute, cuda_function function)
+{
+	cuda_context context;
+	const cuda_status status = enter_handle(__func__, &context, function, HANDLE_FUNCTION);
+
+	if (status != DRIVER_OK)
+		return status;
+	const struct kernel *kernel = function->kernel;
+	const uint64_t answers[][2] = {
+		{FUNCTION_MAX_THREADS, kernel->max_threads},
+		{FUNCTION_STATIC_SHARED, kernel->shared_bytes},
+		{FUNCTION_LOCAL_BYTES, kernel->local_bytes},
+		{FUNCTION_REGISTERS, reported_registers(kernel)},
+		{FUNCTION_MAX_DYNAMIC_SHARED, function->max_dynamic_shared},
+	};
+	return answer_attribute(answers, COUNT(answers), attribute, value);
+}
+
+cuda_status cuFuncSetAttribute(cuda_function function, unsigned int attribute, int value)
+{
+	cuda_context context;
+	const cuda_status status = enter_handle(__func__, &context, function, HANDLE_FUNCTION);
+
+	if (status != DRIVER_OK)
+		return status;
+	if (attribute != FUNCTION_MAX_DYNAMIC_SHARED || value < 0 ||
+	    function->kernel->shared_bytes + (uint64_t)value > SHARED_PER_SM)
+		return misuse(DRIVER_INVALID_VALUE,
+			      "the function cannot have that attribute value");
+	function->max_dynamic_shared = (uint64_t)value;
+	return DRIVER_OK;
+}
+
+static cuda_status check_shape(const struct launch *launch, cuda_function function)
+{
+	const uint32_t *grid = launch->grid, *block = launch->block;
+	const uint64_t *required = launch->kernel->required_block;
+	const double threads = (double)block[0] * block[1] * block[2];
+
+	if (launch->blocks == 0 || grid[0] > INT32_MAX || GREATER(grid[1], grid[2]) > MAX_GRID_SIDE)
+		return misuse(DRIVER_INVALID_VALUE, "the grid is empty or too big");
+	if (threads < 1 || threads > (double)launch->kernel->max_threads ||
+	    block[2] > MAX_BLOCK_DEPTH)
+		return misuse(DRIVER_INVALID_VALUE, "the block is empty or too big");
+	for (size_t axis = 0; axis < 3; axis++)
+		if (required[axis] && required[axis] != block[axis])
+			return misuse(DRIVER_INVALID_VALUE, "the block does not match .reqntid");
+	if (launch->dynamic_shared_bytes > function->max_dynamic_shared)
+		return misuse(DRIVER_INVALID_VALUE, "too much dynamic shared memory");
+	return DRIVER_OK;
+}
+
+static uint8_t *pack_parameters(const struct kernel *kernel, void *const *arguments)
+{
+	uint8_t *packed = allocate(kernel->parameter_bytes, 1);
+
+	for (uint32_t i = 0; i < kernel->parameter_count; i++)
+		memcpy(packed + kernel->parameters[i].offset, arguments[i],
+		       kernel->parameters[i].bytes);
+	return packed;
+}
+
+static const struct fault *planned_fault(const struct gpu_settings *gpu, uint64_t launch)
+{
+	for (const struct fault *fault = gpu->faults; fault < gpu->faults + gpu->fault_count;
+	     fault++)
+		if (fault->kind >= FAULT_HANG && fault->kind <= FAULT_CUT && fault->n == launch)
+			return fault;
+	return NULL;
+}
+
+static cuda_status submit_launch(cuda_context context, cuda_stream stream, struct launch launch,
+				 void *const *arguments)
+{
+	const uint64_t number = ++driver.launches;
+	const struct fault *fault = planned_fault(context->gpu, number);
+	const enum fault_kind kind = fault ? fault->kind : NOT_A_FAULT;
+
+	call_trace(&driver.settings, "launch ", launch.kernel->name);
+	/* Only an error that kills the context comes later, from the GPU. */
+	if (kind == FAULT_ERROR && !error_is_sticky((cuda_status)fault->code))
+		return (cuda_status)fault->code;
+	if (kind == FAULT_SKIP)
+		launch.blocks = 0;
+	if (kind == FAULT_CUT)
+		launch.blocks -= (launch.blocks + 3) / 4;
+	launch.sms = device_sms(context->gpu);
+	launch.seed = junk(driver.settings.seed) + number;
+	launch.parameters = pack_parameters(launch.kernel, arguments);
+	const struct operation op = {
+		.kind = OP_LAUNCH,
+		.launch = launch,
+		.launch_number = number,
+		.fault = fault,
+		.owned = launch.parameters,
+	};
+	return queue_submit(context, stream, &op);
+}
+
+cuda_status cuLaunchKernel(cuda_function function, unsigned int grid_x, unsigned int grid_y,
+			   unsigned int grid_z, unsigned int block_x, unsigned int block_y,
+			   unsigned int block_z, unsigned int shared_bytes, cuda_stream stream,
+			   void **arguments, void **extra)
+{
+	cuda_context context;
+	cuda_status status = enter_stream(__func__, &context, &stream);
+
+	if (status == DRIVER_OK)
+		status = handle_check(context, function, HANDLE_FUNCTION);
+	if (status != DRIVER_OK)
+		return status;
+	if (extra || (!arguments && function->kernel->parameter_count))
+		return misuse(DRIVER_INVALID_VALUE, "a launch needs its arguments in kernelParams");
+	const struct launch launch = {
+		.kernel = function->kernel,
+		.grid = {grid_x, grid_y, grid_z},
+		.block = {block_x, block_y, block_z},
+		.dynamic_shared_bytes = shared_bytes,
+		.variables = function->module->variables,
+		.blocks = (uint64_t)grid_x * grid_y * grid_z,
+	};
+	status = check_shape(&launch, function);
+	return status ? status : submit_launch(context, stream, launch, arguments);
+}

@@ -1,0 +1,102 @@
+/* The interpreter's state while a launch runs, shared by the files that define instructions. */
+#ifndef SIM_WARP_H
+#define SIM_WARP_H
+
+#include "launch.h"
+
+#define ALL_LANES UINT32_MAX
+#define EACH_LANE(lane, lanes) \
+	for (uint32_t rest_ = (lanes), lane; \
+	     rest_ && ((lane) = (uint32_t)__builtin_ctz(rest_), 1); rest_ &= rest_ - 1)
+
+/* A register or constant across a warp. Values are kept zero-extended. */
+struct row {
+	uint64_t lane[LANES];
+};
+
+/* Lanes that are at the same instruction. */
+struct path {
+	uint32_t lanes, next, rank;
+};
+
+struct block {
+	const struct launch *launch;
+	struct memory *memory;
+	struct row *constants;
+	struct region *recent; /* the region of the last global access */
+	uint32_t index[3];
+	uint32_t sm;
+	uint64_t load_flips; /* of a bad SM */
+	uint8_t *shared;
+	uint64_t shared_bytes;
+	cuda_status status;
+};
+
+struct warp {
+	struct block *block;
+	uint32_t index;
+	uint32_t present; /* the lanes that have a thread */
+	uint32_t onward;  /* the lanes that go on to the following instruction */
+	struct row *registers;
+	uint32_t *written; /* for each register, the lanes in which it has a value */
+	uint8_t *local;
+	struct path paths[LANES]; /* by falling rank: the last one runs */
+	uint32_t path_count;
+	const struct instruction *barrier; /* where it waits */
+};
+
+/* Each table ends with a row that has no name. */
+extern const struct form integer_forms[], float_forms[], memory_forms[], control_forms[];
+
+/* Returns the number to put in a "special" instruction's offset, or -1. */
+int special_find(const char *name, size_t length, char axis, uint32_t *bits);
+void special_read(struct warp *warp, const struct instruction *in, uint32_t lanes);
+
+/* Runs until all lanes have left, the warp is at a barrier, or the block has failed. */
+void warp_run(struct warp *warp);
+void warp_branch(struct warp *warp, const struct instruction *from, uint32_t to, uint32_t lanes);
+void warp_write(struct warp *warp, const struct instruction *in, uint32_t output,
+		const uint64_t *restrict values, uint32_t lanes);
+uint32_t warp_true_lanes(const struct warp *warp, uint32_t operand);
+/* Fails the launch unless the operand has a value in all of these lanes. */
+bool warp_check_written(struct warp *warp, const struct instruction *in, uint32_t operand,
+			uint32_t lanes);
+void warp_fail(struct warp *warp, const struct instruction *in, cuda_status status,
+	       const char *format, ...) PRINTS(4, 5);
+
+static inline const uint64_t *warp_read(const struct warp *warp, uint32_t operand)
+{
+	return operand & CONSTANT ? warp->block->constants[operand & ~CONSTANT].lane
+				  : warp->registers[operand].lane;
+}
+
+/*
+ * Defines the `compute` of a form from an expression in the sources a, b, c and d. It runs for all
+ * lanes, so that it vectorises, and must therefore be defined for any values.
+ */
+#define LANEWISE(name, expression) \
+	static void name(uint64_t *restrict result, const uint64_t *const sources[], \
+			 const struct instruction *in) \
+	{ \
+		const struct type type = in->type; \
+		for (size_t lane = 0; lane < LANES; lane++) { \
+			const uint64_t a = sources[0][lane], b = sources[1][lane]; \
+			const uint64_t c = sources[2][lane], d = sources[3][lane]; \
+			(void)a, (void)b, (void)c, (void)d, (void)type; \
+			result[lane] = (expression); \
+		} \
+	}
+
+/* The result of a setp whose operands compare as `outcome`; `other` is its optional predicate. */
+static inline uint64_t comparison(const struct instruction *in, uint32_t outcome, uint64_t other)
+{
+	const uint64_t holds = (in->outcomes & outcome) != 0;
+
+	if (in->modifiers & MOD(AND))
+		return holds & other;
+	if (in->modifiers & MOD(OR))
+		return holds | other;
+	return in->modifiers & MOD(XOR) ? holds ^ other : holds;
+}
+
+#endif

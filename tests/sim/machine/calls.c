@@ -1,0 +1,52 @@
+#include "calls.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "field.h"
+
+void call_trace(const struct settings *settings, const char *prefix, const char *name)
+{
+	if (!*settings->trace)
+		return;
+	/* Appending whole lines keeps those of several processes apart. */
+	const int file = open(settings->trace, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+	const bool written = file >= 0 && dprintf(file, "%d %s%s\n", getpid(), prefix, name) > 0;
+	const bool closed = file >= 0 && close(file) == 0;
+
+	if (!written || !closed)
+		complain("cannot write the trace to %s", settings->trace);
+}
+
+static bool strikes(struct fault *fault, const char *function, uint64_t number)
+{
+	if (!*fault->name)
+		return fault->n == number;
+	if (!names_function(fault->name, strlen(fault->name), function))
+		return false;
+	return fault->n == 0 || fault->n == ++fault->calls_seen;
+}
+
+uint32_t call_intercept(struct settings *settings, struct gpu_settings *gpu, const char *function,
+			uint64_t number)
+{
+	struct gpu_settings *owner = gpu ? gpu : &settings->gpus[0];
+	uint32_t error = 0;
+
+	call_trace(settings, "", function);
+	for (size_t i = 0; i < owner->fault_count; i++) {
+		struct fault *fault = &owner->faults[i];
+
+		if (fault->kind < FAULT_CALL_HANG || !(gpu || fault->on_every_gpu) ||
+		    !strikes(fault, function, number))
+			continue;
+		if (fault->kind == FAULT_CALL_HANG)
+			hang();
+		if (fault->kind == FAULT_CALL_CRASH)
+			crash();
+		error = (uint32_t)fault->code;
+	}
+	return error;
+}

@@ -1,0 +1,56 @@
+/* Small helpers for the whole stand-in. */
+#ifndef SIM_SUPPORT_H
+#define SIM_SUPPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTS(text, first) __attribute__((format(printf, text, first)))
+#define KIB UINT64_C(1024)
+#define MIB (KIB * KIB)
+
+/* Adds an element to a heap array whose length is `count`, and yields the zeroed element. */
+#define APPEND(array, count) ((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
+
+/* A test aid has no use for carrying on without memory, so these two abort instead. */
+void *allocate(size_t count, size_t size);
+void *grow(void *array, size_t count, size_t size);
+
+/* Writes one "gpusim:" line to standard error. */
+void complain(const char *format, ...) PRINTS(1, 2);
+/* Returns false if the text had to be cut. */
+bool print_to(char *text, size_t size, const char *format, ...) PRINTS(3, 4);
+
+uint64_t random_next(uint64_t *state);
+double random_fraction(uint64_t *state);
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
+double wall_seconds(void);
+_Noreturn void hang(void);
+_Noreturn void crash(void);
+
+static inline uint64_t low_bits(uint64_t count)
+{
+	return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+static inline uint64_t round_up(uint64_t value, uint64_t unit)
+{
+	return (value + unit - 1) / unit * unit;
+}
+
+static inline uint64_t with_bit(uint64_t word, uint64_t bit, uint64_t value)
+{
+	return (word & ~(UINT64_C(1) << bit)) | value << bit;
+}
+
+/* What memory holds before its first write. */
+static inline uint64_t junk(uint64_t address)
+{
+	return (address + 0x5bd1e995) * UINT64_C(0xd6e8feb86659fd93);
+}
+
+#endif

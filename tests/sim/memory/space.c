@@ -1,0 +1,129 @@
+/* Which addresses are in use, and for what. */
+#include "memory.h"
+
+#include <stdlib.h>
+
+enum { GRANULE = 256 };
+
+/* Far above 4 GiB, and far from where Linux puts the host's own mappings. */
+#define FIRST_ADDRESS (UINT64_C(1) << 41)
+#define GAP (2 * MIB)
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+	return b ? common_divisor(b, a % b) : a;
+}
+
+/* Page p goes to (p x stride + shift) mod pages: a permutation that needs no table. */
+static void scatter_pages(struct memory *memory, uint64_t seed)
+{
+	memory->pages = memory->gpu->memory_bytes / PAGE_BYTES;
+	memory->page_shift = random_next(&seed) % memory->pages;
+	memory->page_stride = random_next(&seed) % memory->pages;
+	while (common_divisor(memory->page_stride, memory->pages) != 1)
+		memory->page_stride++;
+}
+
+static uint64_t reserved_start(const struct gpu_settings *gpu)
+{
+	return round_up(gpu->memory_bytes, GRANULE);
+}
+
+uint64_t memory_total_bytes(const struct gpu_settings *gpu)
+{
+	return gpu->memory_bytes / GREATER(gpu->slices, 1) / GRANULE * GRANULE;
+}
+
+bool memory_open(struct memory *memory, const struct gpu_settings *gpu, uint64_t seed)
+{
+	const uint64_t total = memory_total_bytes(gpu);
+
+	*memory = (struct memory){
+		.gpu = gpu,
+		.total_bytes = total,
+		.usable_bytes = total - LESSER(total, round_up(gpu->held_bytes, GRANULE)),
+		.next_address = FIRST_ADDRESS,
+		.read_path = glitch_create(gpu, FAULT_FLAKY_READ, BOTH_WAYS, seed),
+		.engine = glitch_create(gpu, FAULT_BAD_ENGINE, BOTH_WAYS, seed),
+		.upload = glitch_create(gpu, FAULT_BAD_LINK, TO_DEVICE, seed),
+		.download = glitch_create(gpu, FAULT_BAD_LINK, TO_HOST, seed),
+	};
+	if (gpu->scatter)
+		scatter_pages(memory, gpu->scatter);
+	return cache_open(&memory->cache, gpu, reserved_start(gpu) + RESERVED_BYTES, seed);
+}
+
+void memory_close(struct memory *memory)
+{
+	while (memory->regions)
+		memory_release(memory, memory->regions);
+	cache_close(&memory->cache);
+}
+
+static struct region *insert(struct region **link, enum region_kind kind, uint64_t address,
+			     uint64_t bytes)
+{
+	struct region *region = allocate(1, sizeof(*region));
+
+	*region = (struct region){.kind = kind, .address = address, .bytes = bytes, .next = *link};
+	for (size_t i = 0; i < MAX_FAULTS; i++)
+		region->spoiled[i] = junk(i);
+	return *link = region;
+}
+
+struct region *memory_allocate(struct memory *memory, enum region_kind kind, uint64_t bytes)
+{
+	const bool reserved = kind == REGION_MODULE;
+	uint64_t offset = reserved ? reserved_start(memory->gpu) : 0;
+	const uint64_t end = reserved ? offset + RESERVED_BYTES : memory->usable_bytes;
+	struct region **link = &memory->regions;
+
+	/* The regions of a kind are listed by offset, so the first gap that fits is the lowest. */
+	for (; *link; link = &(*link)->next) {
+		if ((*link)->kind != kind)
+			continue;
+		if ((*link)->offset - offset >= bytes)
+			break;
+		offset = (*link)->offset + round_up((*link)->bytes, GRANULE);
+	}
+	if (end - offset < bytes)
+		return NULL;
+	struct region *region = insert(link, kind, memory->next_address, bytes);
+	region->offset = offset;
+	/* Addresses are never used twice, so that a use after free always faults. */
+	memory->next_address += round_up(bytes, GAP) + GAP;
+	if (!reserved)
+		memory->allocated_bytes += round_up(bytes, GRANULE);
+	return region;
+}
+
+struct region *memory_attach(struct memory *memory, enum region_kind kind, void *host,
+			     uint64_t bytes)
+{
+	struct region *region = insert(&memory->regions, kind, (uintptr_t)host, bytes);
+
+	region->host = host;
+	return region;
+}
+
+void memory_release(struct memory *memory, struct region *region)
+{
+	struct region **link = &memory->regions;
+
+	while (*link != region)
+		link = &(*link)->next;
+	*link = region->next;
+	if (region->kind == REGION_DEVICE)
+		memory->allocated_bytes -= round_up(region->bytes, GRANULE);
+	if (region->kind == REGION_PINNED)
+		free(region->host);
+	free(region);
+}
+
+struct region *memory_find(const struct memory *memory, uint64_t address, uint64_t bytes)
+{
+	for (struct region *region = memory->regions; region; region = region->next)
+		if (address - region->address < region->bytes || region->address - address < bytes)
+			return region;
+	return NULL;
+}

@@ -1,0 +1,41 @@
+/* A compiler that gets chosen instructions wrong. */
+#include <ctype.h>
+#include <string.h>
+
+#include "parser.h"
+
+static bool has_prefix(const struct instruction *in, const char *prefix)
+{
+	const size_t length = strlen(prefix);
+
+	return in->opcode && strncmp(in->opcode, prefix, length) == 0 &&
+	       !isalnum((unsigned char)in->opcode[length]);
+}
+
+static void spoil(struct instruction *in)
+{
+	if (has_prefix(in, "neg") || has_prefix(in, "abs") || has_prefix(in, "not"))
+		in->form = form_named("mov");
+	else if (in->output_count)
+		in->result_flip = 1; /* which inverts a comparison */
+	else if (in->form->flow != FLOW_ONWARD && in->guard != NO_GUARD)
+		in->guard_negated = !in->guard_negated;
+	else
+		in->form = form_named("membar"); /* which does nothing */
+}
+
+void miscompile_kernel(struct kernel *kernel, const struct compiler *compiler)
+{
+	for (size_t f = 0; f < compiler->gpu->fault_count; f++) {
+		const struct fault *fault = &compiler->gpu->faults[f];
+		uint64_t seen = 0;
+
+		if (fault->kind != FAULT_MISCOMPILE || !(fault->levels >> compiler->level & 1) ||
+		    (*fault->entry && strcmp(fault->entry, kernel->name) != 0))
+			continue;
+		for (uint32_t i = 0; i < kernel->length; i++)
+			if (has_prefix(&kernel->code[i], fault->name) &&
+			    (fault->n == 0 || fault->n == ++seen))
+				spoil(&kernel->code[i]);
+	}
+}

@@ -1,0 +1,273 @@
+/* Operands, as the letters of an instruction's form ask for them. */
+#include "../exec/warp.h"
+#include "parser.h"
+
+static const struct type predicate = {KIND_PREDICATE, 1};
+static const struct form special_form = {.execute = special_read};
+
+static uint32_t constant_operand(struct parser *parser, uint64_t value, enum constant_base base)
+{
+	struct kernel *kernel = parser->kernel;
+
+	for (uint32_t i = 0; i < kernel->constant_count; i++)
+		if (kernel->constants[i].value == value && kernel->constants[i].base == base)
+			return CONSTANT | i;
+	*APPEND(kernel->constants, kernel->constant_count) = (struct constant){value, base};
+	return CONSTANT | (kernel->constant_count - 1);
+}
+
+static uint32_t scratch_register(struct parser *parser)
+{
+	return parser->kernel->register_count++;
+}
+
+static struct symbol typed_register(struct parser *parser, const struct token *name,
+				    struct type type, bool may_be_wider)
+{
+	const struct symbol symbol = symbol_require(parser, name, SYMBOL_REGISTER);
+	const struct type has = symbol.type;
+	const bool kinds_agree = has.kind == KIND_BITS || type.kind == KIND_BITS ||
+				 (has.kind == KIND_FLOAT) == (type.kind == KIND_FLOAT);
+	const bool wider = may_be_wider && type.kind != KIND_FLOAT && has.bits > type.bits;
+
+	if (!kinds_agree || (has.bits != type.bits && !wider))
+		refuse(&parser->cursor, "'%.*s' has the wrong type", name->length, name->text);
+	return symbol;
+}
+
+uint32_t register_operand(struct parser *parser, const struct token *name, struct type type)
+{
+	return (uint32_t)typed_register(parser, name, type, false).value;
+}
+
+static uint32_t take_value(struct parser *parser, struct type type, bool may_be_wider)
+{
+	struct cursor *cursor = &parser->cursor;
+
+	if (peek(cursor)->kind == TOKEN_NAME)
+		return (uint32_t)typed_register(parser, take(cursor), type, may_be_wider).value;
+	return constant_operand(parser, take_literal(cursor, type), BASE_NONE);
+}
+
+uint32_t take_source(struct parser *parser, struct type type)
+{
+	return take_value(parser, type, false);
+}
+
+static void add_input(struct instruction *in, uint32_t operand)
+{
+	in->inputs[in->input_count++] = operand;
+}
+
+static void take_result(struct parser *parser, struct instruction *in, struct type type,
+			bool may_be_wider)
+{
+	struct symbol symbol = {.type = type};
+
+	if (take_if(&parser->cursor, "_"))
+		symbol.value = scratch_register(parser);
+	else
+		symbol = typed_register(parser, take(&parser->cursor), type, may_be_wider);
+	if (in->output_count == 0)
+		in->result_mask = low_bits(symbol.type.bits);
+	in->outputs[in->output_count++] = (uint32_t)symbol.value;
+}
+
+static uint32_t take_predicate(struct parser *parser, const struct instruction *in)
+{
+	if (!take_if(&parser->cursor, "!"))
+		return take_source(parser, predicate);
+	const uint32_t negated = scratch_register(parser);
+	emit_helper(parser, in, form_named("not"), negated, take_source(parser, predicate), 1);
+	return negated;
+}
+
+static uint64_t take_offset(struct cursor *cursor)
+{
+	return take_if(cursor, "+") ? take_expression(cursor) : 0;
+}
+
+/* The address that a variable has in its own state space. */
+static uint32_t variable_operand(struct parser *parser, const struct symbol *variable,
+				 uint64_t offset)
+{
+	enum constant_base base = variable->external ? BASE_DYNAMIC_SHARED : BASE_NONE;
+
+	if (variable->space == MOD(GLOBAL))
+		base = BASE_VARIABLES;
+	return constant_operand(parser, variable->value + offset, base);
+}
+
+static uint32_t take_special(struct parser *parser, const struct instruction *in, struct type type)
+{
+	struct cursor *cursor = &parser->cursor;
+	const struct token *name = take(cursor);
+	const char *axis = peek(cursor)->kind == TOKEN_DOTTED ? take(cursor)->text + 1 : "";
+	uint32_t bits = 0;
+	const int special = special_find(name->text, (size_t)name->length, *axis, &bits);
+	const uint32_t scratch = scratch_register(parser);
+
+	if (special < 0)
+		refuse(cursor, "'%.*s' is not declared", name->length, name->text);
+	else if (bits != type.bits || type.kind == KIND_FLOAT)
+		refuse(cursor, "'%.*s' has the wrong type", name->length, name->text);
+	emit_helper(parser, in, &special_form, scratch, constant_operand(parser, 0, BASE_NONE),
+		    bits);
+	parser->kernel->code[parser->kernel->length - 1].offset = (uint64_t)special;
+	return scratch;
+}
+
+/* The source of a mov, cvta or cvt. */
+static uint32_t take_any_source(struct parser *parser, const struct instruction *in, bool converts)
+{
+	struct cursor *cursor = &parser->cursor;
+	const struct type type = converts ? in->source_type : in->type;
+	struct symbol symbol = {.kind = SYMBOL_REGISTER};
+
+	if (peek(cursor)->kind == TOKEN_NAME && !symbol_find(parser, peek(cursor), &symbol))
+		return take_special(parser, in, type);
+	if (converts || symbol.kind != SYMBOL_VARIABLE)
+		return take_value(parser, type, converts);
+	take(cursor);
+	if (in->modifiers & SPACES & ~symbol.space)
+		refuse(cursor, "the variable lies in another state space");
+	return variable_operand(parser, &symbol, take_offset(cursor));
+}
+
+static uint32_t take_address_base(struct parser *parser, struct instruction *in)
+{
+	struct cursor *cursor = &parser->cursor;
+	const struct token *name = take_kind(cursor, TOKEN_NAME);
+	const uint64_t space = in->modifiers & SPACES;
+	struct symbol symbol;
+
+	if (!symbol_find(parser, name, &symbol) || symbol.kind != SYMBOL_VARIABLE) {
+		const struct type type = {KIND_UNSIGNED, space & ~MOD(GLOBAL) ? 32 : 64};
+
+		return (uint32_t)typed_register(parser, name, type, true).value;
+	}
+	if (space && space != symbol.space)
+		refuse(cursor, "'%.*s' lies in another state space", name->length, name->text);
+	in->modifiers = (in->modifiers & ~SPACES) | (symbol.of_call ? MOD(LOCAL) : symbol.space);
+	return variable_operand(parser, &symbol, 0);
+}
+
+static void take_address(struct parser *parser, struct instruction *in)
+{
+	struct cursor *cursor = &parser->cursor;
+	const bool writes = *in->form->name != 'l';
+
+	expect(cursor, "[");
+	add_input(in, take_address_base(parser, in));
+	in->offset = take_offset(cursor);
+	expect(cursor, "]");
+	if (writes && in->modifiers & (MOD(PARAM) | MOD(CONST)))
+		refuse(cursor, "constants and a kernel's parameters are read-only");
+}
+
+static void take_vector(struct parser *parser, struct instruction *in, uint32_t length,
+			struct type type, bool results)
+{
+	struct cursor *cursor = &parser->cursor;
+	const bool may_be_wider = !(in->modifiers & (MOD(PACK) | MOD(UNPACK)));
+
+	if (length > 1)
+		expect(cursor, "{");
+	for (uint32_t i = 0; i < length; i++) {
+		if (i > 0)
+			expect(cursor, ",");
+		if (results)
+			take_result(parser, in, type, may_be_wider);
+		else
+			add_input(in, take_value(parser, type, may_be_wider));
+	}
+	if (length > 1)
+		expect(cursor, "}");
+}
+
+static void take_parts(struct parser *parser, struct instruction *in, bool results)
+{
+	uint32_t commas = 0;
+
+	for (const struct token *token = peek(&parser->cursor);
+	     token->kind != TOKEN_END && !token_is(token, "}"); token++)
+		commas += token_is(token, ",");
+	const uint32_t parts = commas > 1 ? 4 : 2;
+	take_vector(parser, in, parts, (struct type){KIND_BITS, in->type.bits / parts}, results);
+}
+
+static struct type letter_type(char letter, struct type type)
+{
+	switch (letter) {
+	case 'w':
+	case 'W':
+		return (struct type){type.kind, 2 * type.bits};
+	case 'n':
+	case 'u':
+		return (struct type){KIND_UNSIGNED, 32};
+	case 'Q':
+		return (struct type){KIND_UNSIGNED, 64};
+	case 'f':
+		return (struct type){KIND_FLOAT, 32};
+	case 'P':
+		return predicate;
+	default:
+		return type;
+	}
+}
+
+static void take_operand(struct parser *parser, struct instruction *in, char letter)
+{
+	struct cursor *cursor = &parser->cursor;
+	const struct type type = letter_type(letter, in->type);
+
+	switch (letter) {
+	case 'd':
+	case 'w':
+	case 'n':
+	case 'P':
+	case 'o':
+		take_result(parser, in, type, false);
+		if (letter == 'o' && take_if(cursor, "|"))
+			take_result(parser, in, predicate, false);
+		break;
+	case 'D':
+	case 'S':
+		take_vector(parser, in, vector_length(in), type, letter == 'D');
+		break;
+	case 'e':
+	case 'E':
+		take_parts(parser, in, letter == 'e');
+		break;
+	case 'm':
+	case 'c':
+		add_input(in, take_any_source(parser, in, letter == 'c'));
+		break;
+	case 'p':
+		add_input(in, take_predicate(parser, in));
+		break;
+	case 'a':
+		take_address(parser, in);
+		break;
+	case 'l':
+		in->target = (uint32_t)symbol_require(parser, take(cursor), SYMBOL_LABEL).value;
+		break;
+	default:
+		in->first_own_input += letter == 'x';
+		add_input(in, take_source(parser, type));
+	}
+}
+
+void decode_operands(struct parser *parser, struct instruction *in)
+{
+	struct cursor *cursor = &parser->cursor;
+
+	for (const char *letter = in->form->operands; *letter; letter++) {
+		if (*letter == 'f' && token_is(peek(cursor), ";"))
+			break;
+		if (letter > in->form->operands)
+			expect(cursor, ",");
+		take_operand(parser, in, *letter);
+	}
+	expect(cursor, ";");
+}
