@@ -54,15 +54,22 @@ void wrap(char source[SOURCE_SIZE], const char *declarations, const char *body)
 			 SOURCE_SIZE);
 }
 
+void *as_option(uintptr_t number)
+{
+	void *option;
+
+	memcpy(&option, &number, sizeof(option));
+	return option;
+}
+
 cuda_function compile_at(uintptr_t level, const char *declarations, const char *body)
 {
 	char source[SOURCE_SIZE], log[256];
 	unsigned int options[] = {JIT_LEVEL, JIT_ERROR_LOG_SIZE, JIT_ERROR_LOG};
-	void *values[] = {NULL, NULL, log};
+	void *values[] = {as_option(level), as_option(sizeof(log)), log};
 	cuda_module module;
 	cuda_function function;
 
-	memcpy(values, (uintptr_t[]){level, sizeof(log)}, 2 * sizeof(void *));
 	wrap(source, declarations, body);
 	ck_assert_msg(cuModuleLoadDataEx(&module, source, 3, options, values) == DRIVER_OK, "%s",
 		      log);
@@ -125,9 +132,9 @@ void nap(long milliseconds)
 int main(void)
 {
 	TCase *const cases[] = {
-		arithmetic_tests(),
-		execution_tests(),
-		strictness_tests(),
+		arithmetic_tests(),   execution_tests(),    strictness_tests(),
+		api_tests(),	      jit_tests(),	    timing_tests(),
+		memory_fault_tests(), driver_fault_tests(), machine_tests(),
 	};
 	Suite *suite = suite_create("sim");
 

@@ -35,6 +35,8 @@ void assert_complaint(const char *part);
  * the thread's index in its block, %data the argument, and %slot the thread's own word in it.
  */
 void wrap(char source[SOURCE_SIZE], const char *declarations, const char *body);
+/* The JIT takes numbers in the place of pointers. */
+void *as_option(uintptr_t number);
 cuda_function compile_at(uintptr_t level, const char *declarations, const char *body);
 cuda_function compile(const char *body);
 cuda_status launch(cuda_function function, cuda_address data, uint32_t blocks, uint32_t threads);
