@@ -89,7 +89,7 @@ enum flow { FLOW_ONWARD, FLOW_BRANCH, FLOW_EXIT };
  */
 struct form {
 	const char *name;
-	uint32_t types;
+	uint64_t types; /* from enum type_set */
 	const char *operands;
 	/* Either a pure function of each lane's sources, or anything else. */
 	void (*compute)(uint64_t *restrict result, const uint64_t *const sources[],
