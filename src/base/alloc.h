@@ -1,0 +1,14 @@
+/* Host allocation that does not return on failure: the process ends as inconclusive. */
+#ifndef BASE_ALLOC_H
+#define BASE_ALLOC_H
+
+#include <stddef.h>
+
+/* Zeroed memory for count items. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Passes on a pointer that a library has just allocated, unless it is NULL. */
+void *allocated(void *memory) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,65 @@
+/* Verdicts, their stable codes, and the error that a failing function fills in. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+enum { EXIT_PASS = 0, EXIT_FAIL = 1, EXIT_INCONCLUSIVE = 2, EXIT_USAGE = 64 };
+
+/* From best to worst. */
+enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_WARN, VERDICT_INCONCLUSIVE, VERDICT_FAIL };
+
+/* Scripts depend on these names: add, never rename. Within a verdict, the first is told first. */
+#define CODES(X) \
+	X(CODE_WRONG_DATA, "wrong-data", VERDICT_FAIL) \
+	X(CODE_ECC, "ecc", VERDICT_FAIL) \
+	X(CODE_REMAP, "remap", VERDICT_FAIL) \
+	X(CODE_HANG, "hang", VERDICT_FAIL) \
+	X(CODE_GPU_FAULT, "gpu-fault", VERDICT_FAIL) \
+	X(CODE_MISSING, "missing", VERDICT_FAIL) \
+	X(CODE_SLOW, "slow", VERDICT_FAIL) \
+	X(CODE_REGRESSION, "regression", VERDICT_FAIL) \
+	X(CODE_NO_DRIVER, "no-driver", VERDICT_INCONCLUSIVE) \
+	X(CODE_NO_GPU, "no-gpu", VERDICT_INCONCLUSIVE) \
+	X(CODE_DRIVER_ERROR, "driver-error", VERDICT_INCONCLUSIVE) \
+	X(CODE_WORKER_DIED, "worker-died", VERDICT_INCONCLUSIVE) \
+	X(CODE_NO_MEMORY, "no-memory", VERDICT_INCONCLUSIVE) \
+	X(CODE_DEADLINE, "deadline", VERDICT_INCONCLUSIVE) \
+	X(CODE_INTERRUPTED, "interrupted", VERDICT_INCONCLUSIVE) \
+	X(CODE_NO_PROOF, "no-proof", VERDICT_INCONCLUSIVE) \
+	X(CODE_BAD_FILE, "bad-file", VERDICT_INCONCLUSIVE) \
+	X(CODE_NOT_COMPARABLE, "not-comparable", VERDICT_INCONCLUSIVE) \
+	X(CODE_BAD_KERNEL, "bad-kernel", VERDICT_INCONCLUSIVE) \
+	X(CODE_BUSY, "busy", VERDICT_INCONCLUSIVE) \
+	X(CODE_ECC_CORRECTED, "ecc-corrected", VERDICT_WARN) \
+	X(CODE_ECC_HISTORY, "ecc-history", VERDICT_WARN) \
+	X(CODE_THERMAL, "thermal", VERDICT_WARN) \
+	X(CODE_LINK, "link", VERDICT_WARN) \
+	X(CODE_SAG, "sag", VERDICT_WARN) \
+	X(CODE_SHARED, "shared", VERDICT_WARN) \
+	X(CODE_IMPLAUSIBLE_RATE, "implausible-rate", VERDICT_WARN) \
+	X(CODE_UNSEEN, "unseen", VERDICT_WARN) \
+	X(CODE_LEFT_BEHIND, "left-behind", VERDICT_WARN)
+
+#define CODE_ENUMERATOR(code, name, verdict) code,
+enum code { CODE_NONE, CODES(CODE_ENUMERATOR) CODE_COUNT };
+#undef CODE_ENUMERATOR
+
+/* Indexed by the enums. The first of each, for "none", is NULL. */
+extern const char *const verdict_names[VERDICT_FAIL + 1];
+extern const char *const code_names[CODE_COUNT];
+
+enum verdict code_verdict(enum code code);
+int verdict_exit_status(enum verdict verdict);
+
+struct error {
+	enum code code;
+	char reason[1024];
+};
+
+/* Keeps the first error, which later ones follow from. Returns false, for `return fail(...)`. */
+bool fail(struct error *error, enum code code, const char *format, ...) PRINTF_LIKE(3);
+
+#endif

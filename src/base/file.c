@@ -1,0 +1,202 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/units.h"
+
+static bool cannot(const char *verb, const char *path, struct error *error)
+{
+	return fail(error, CODE_BAD_FILE, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+/* Reads up to one byte past the limit, so that the caller can tell. */
+static bool read_up_to(int descriptor, uint64_t limit, struct contents *contents)
+{
+	uint64_t capacity = 0;
+	ssize_t length = 1;
+
+	while (length > 0 && contents->size <= limit) {
+		if (contents->size == capacity) {
+			capacity = smaller(larger(2 * capacity, 64 * KIB), limit + 1);
+			contents->bytes = reallocate(contents->bytes, capacity + 1, 1);
+		}
+		length = read(descriptor, contents->bytes + contents->size,
+			      capacity - contents->size);
+		contents->size += length > 0 ? (uint64_t)length : 0;
+		contents->bytes[contents->size] = '\0';
+	}
+	return length >= 0;
+}
+
+bool file_read(const char *path, uint64_t limit, struct contents *contents, struct error *error)
+{
+	const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
+	*contents = (struct contents){0};
+	if (descriptor < 0)
+		return cannot("read", path, error);
+
+	const bool plainly_too_large = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+				       (uint64_t)status.st_size > limit;
+	bool ok = plainly_too_large || read_up_to(descriptor, limit, contents) ||
+		  cannot("read", path, error);
+
+	(void)close(descriptor);
+	if (ok && (plainly_too_large || contents->size > limit))
+		ok = fail(error, CODE_BAD_FILE, "%s is larger than the limit of %s", path,
+			  size_label(limit).text);
+	if (!ok) {
+		free(contents->bytes);
+		*contents = (struct contents){0};
+	}
+	return ok;
+}
+
+char *file_first_line(const char *path)
+{
+	struct error ignored = {0};
+	struct contents contents;
+	char *line = NULL;
+
+	if (file_read(path, 64 * KIB, &contents, &ignored) && strcspn(contents.bytes, "\n") > 0)
+		line = text_format("%.*s", (int)strcspn(contents.bytes, "\n"), contents.bytes);
+	free(contents.bytes);
+	return line;
+}
+
+bool write_all(int descriptor, const char *bytes, uint64_t size)
+{
+	while (size > 0) {
+		const ssize_t written = write(descriptor, bytes, size);
+
+		if (written < 0 && errno != EINTR)
+			return false;
+		bytes += written > 0 ? written : 0;
+		size -= written > 0 ? (uint64_t)written : 0;
+	}
+	return true;
+}
+
+bool file_is_stream(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+/* A new file beside the one that it will replace. */
+struct draft {
+	char *target;
+	char *path;
+	int descriptor;
+};
+
+static mode_t default_mode(void)
+{
+	const mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static bool draft_open(struct draft *draft, const char *path)
+{
+	struct stat old;
+	const bool exists = stat(path, &old) == 0;
+
+	/* Through a symbolic link, replace the file and keep the link. */
+	draft->target = exists ? realpath(path, NULL) : NULL;
+	if (!draft->target)
+		draft->target = text_copy(path);
+	draft->path = text_format("%s.XXXXXX", draft->target);
+	draft->descriptor = -1;
+	if (exists && S_ISDIR(old.st_mode)) {
+		errno = EISDIR;
+		return false;
+	}
+	if (exists && access(path, W_OK) != 0)
+		return false;
+	draft->descriptor = mkostemp(draft->path, O_CLOEXEC);
+	if (draft->descriptor < 0)
+		return false;
+	/* A memory stick's file system has no modes, and is still a good place for a report. */
+	(void)fchmod(draft->descriptor, exists ? old.st_mode & 0777 : default_mode());
+	return true;
+}
+
+static void draft_close(struct draft *draft, bool renamed)
+{
+	if (draft->descriptor >= 0) {
+		(void)close(draft->descriptor);
+		if (!renamed)
+			(void)unlink(draft->path);
+	}
+	free(draft->path);
+	free(draft->target);
+}
+
+/* Makes a rename last. Not every file system can, and the file is whole either way. */
+static void sync_folder_of(char *path)
+{
+	const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (folder >= 0) {
+		(void)fsync(folder);
+		(void)close(folder);
+	}
+}
+
+static bool write_stream(const char *path, const struct contents *contents, struct error *error)
+{
+	const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+	const bool ok =
+		(descriptor >= 0 && write_all(descriptor, contents->bytes, contents->size)) ||
+		cannot("write", path, error);
+
+	if (descriptor >= 0)
+		(void)close(descriptor);
+	return ok;
+}
+
+bool file_replace(const char *path, const struct contents *contents, struct error *error)
+{
+	struct draft draft;
+
+	if (file_is_stream(path))
+		return write_stream(path, contents, error);
+
+	const bool ok = draft_open(&draft, path) &&
+			write_all(draft.descriptor, contents->bytes, contents->size) &&
+			fsync(draft.descriptor) == 0 && rename(draft.path, draft.target) == 0;
+
+	if (ok)
+		sync_folder_of(draft.path);
+	else
+		cannot("write", path, error);
+	draft_close(&draft, ok);
+	return ok;
+}
+
+bool file_can_replace(const char *path, struct error *error)
+{
+	struct draft draft;
+
+	if (file_is_stream(path))
+		return access(path, W_OK) == 0 || cannot("write", path, error);
+
+	const bool ok = (draft_open(&draft, path) && write_all(draft.descriptor, "\n", 1)) ||
+			cannot("write", path, error);
+
+	draft_close(&draft, false);
+	return ok;
+}

@@ -1,0 +1,32 @@
+/* Whole files. Errors have the code bad-file and name the path. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* The bytes are followed by a NUL, and are the caller's to free. */
+struct contents {
+	char *bytes;
+	uint64_t size;
+};
+
+bool file_read(const char *path, uint64_t limit, struct contents *contents, struct error *error);
+
+/* The first line of a small file such as those in /sys, or NULL if there is none. */
+char *file_first_line(const char *path);
+
+/* Readers, and the disk after a power cut, see the whole old file or the whole new one. */
+bool file_replace(const char *path, const struct contents *contents, struct error *error);
+
+/* Whether file_replace() could write there now. Changes nothing. */
+bool file_can_replace(const char *path, struct error *error);
+
+/* Whether the path is a device or a pipe, which is written to and cannot be replaced. */
+bool file_is_stream(const char *path);
+
+/* Sets errno on failure. */
+bool write_all(int descriptor, const char *bytes, uint64_t size);
+
+#endif

@@ -1,0 +1,28 @@
+/* Growing arrays of any type. A zeroed list is empty. */
+#ifndef BASE_LIST_H
+#define BASE_LIST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+#define LIST_OF(type) \
+	struct { \
+		type *items; /* NOLINT(bugprone-macro-parentheses): a type */ \
+		uint64_t count; \
+	}
+
+/* Appends a zeroed item and gives its address. Addresses of earlier items may change. */
+#define LIST_ADD(list) \
+	((list).items = list_grow((list).items, (list).count, sizeof(*(list).items)), \
+	 &(list).items[(list).count++])
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a new name */
+#define LIST_EACH(type, item, list) \
+	for (type *item = (list).items; item && item < (list).items + (list).count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+void *list_grow(void *items, uint64_t count, size_t size) __attribute__((returns_nonnull));
+
+#endif

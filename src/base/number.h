@@ -1,0 +1,46 @@
+/* Small arithmetic that every layer needs. */
+#ifndef BASE_NUMBER_H
+#define BASE_NUMBER_H
+
+#include <stdint.h>
+
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+
+/* A count that is not known. Real numbers use NAN. Both are null in a record. */
+#define UNKNOWN UINT64_MAX
+
+enum { WORD_BYTES = 8, WORD_BITS = 64 };
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline uint64_t round_down(uint64_t value, uint64_t unit)
+{
+	return value - value % unit;
+}
+
+static inline uint64_t divide_up(uint64_t value, uint64_t unit)
+{
+	return value / unit + (value % unit != 0);
+}
+
+static inline uint64_t or_zero(uint64_t count)
+{
+	return count == UNKNOWN ? 0 : count;
+}
+
+static inline uint64_t count_bits(uint64_t word)
+{
+	return (uint64_t)__builtin_popcountll(word);
+}
+
+#endif

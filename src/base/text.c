@@ -1,0 +1,193 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+char *text_format_list(const char *format, va_list arguments)
+{
+	char *text = NULL;
+
+	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = text_format_list(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+char *text_copy(const char *text)
+{
+	return text ? allocated(strdup(text)) : NULL;
+}
+
+void text_set(char **slot, const char *text)
+{
+	char *copy = text_copy(text);
+
+	free(*slot);
+	*slot = copy;
+}
+
+void text_append(char **slot, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *tail = text_format_list(format, arguments);
+	va_end(arguments);
+
+	char *whole = text_format("%s%s", text_or(*slot, ""), tail);
+	free(tail);
+	free(*slot);
+	*slot = whole;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) == 0;
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+	return text && prefix && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+const char *text_or(const char *text, const char *otherwise)
+{
+	return text ? text : otherwise;
+}
+
+const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+void text_fit(char *buffer, size_t size, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (vsnprintf(buffer, size, format, arguments) < 0)
+		buffer[0] = '\0';
+	va_end(arguments);
+}
+
+/* The length of the UTF-8 character at text, or 0 if it is malformed. */
+static size_t decode(const unsigned char *text, uint32_t *point)
+{
+	static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
+	const size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
+
+	*point = text[0];
+	if (text[0] < 0x80)
+		return 1;
+	if (text[0] < 0xc0 || text[0] > 0xf4)
+		return 0;
+	*point &= 0x7fU >> length;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*point = *point << 6 | (text[i] & 0x3fU);
+	}
+	if (*point < lowest[length] || *point > 0x10ffff || (*point >= 0xd800 && *point < 0xe000))
+		return 0;
+	return length;
+}
+
+/* C0 and C1 controls, and the marks that break a line or reverse its direction. */
+static bool is_control(uint32_t point)
+{
+	return point < 0x20 || (point >= 0x7f && point < 0xa0) ||
+	       (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+}
+
+static char *clean_copy(const char *text, bool keep_controls)
+{
+	static const char replacement[] = "\xef\xbf\xbd";
+	char *copy = allocate(strlen(text) + 1, sizeof(replacement));
+	char *end = copy;
+
+	while (*text) {
+		uint32_t point;
+		const size_t length = decode((const unsigned char *)text, &point);
+
+		if (length == 0)
+			end = stpcpy(end, replacement);
+		else if (!keep_controls && is_control(point))
+			*end++ = '?';
+		else
+			end = mempcpy(end, text, length);
+		text += length ? length : 1;
+	}
+	return copy;
+}
+
+char *text_valid(const char *text)
+{
+	return clean_copy(text, true);
+}
+
+char *text_printable(const char *text)
+{
+	return clean_copy(text, false);
+}
+
+void texts_add(text_list *list, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = text_format_list(format, arguments);
+	va_end(arguments);
+	*LIST_ADD(*list) = text;
+}
+
+bool texts_contain(const text_list *list, const char *text)
+{
+	LIST_EACH(char *const, item, *list)
+		if (text_equal(*item, text))
+			return true;
+	return false;
+}
+
+static void texts_cut(text_list *list, uint64_t count)
+{
+	while (list->count > count)
+		free(list->items[--list->count]);
+}
+
+void texts_free(text_list *list)
+{
+	texts_cut(list, 0);
+	free(list->items);
+	list->items = NULL;
+}
+
+bool texts_split(text_list *list, const char *text)
+{
+	const uint64_t count_before = list->count;
+
+	do {
+		text += strspn(text, " \t");
+		const size_t span = strcspn(text, ",");
+		size_t length = span;
+
+		while (length > 0 && strchr(" \t\r\n", text[length - 1]))
+			length--;
+		if (length == 0) {
+			texts_cut(list, count_before);
+			return false;
+		}
+		texts_add(list, "%.*s", (int)length, text);
+		text += span;
+	} while (*text++ == ',');
+	return true;
+}

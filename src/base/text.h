@@ -1,0 +1,45 @@
+/* Strings on the heap, and lists of them. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+#include "base/list.h"
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+typedef LIST_OF(char *) text_list;
+
+char *text_format(const char *format, ...) PRINTF_LIKE(1);
+char *text_format_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+/* These free what the slot held. The new text may be made from it; a NULL slot counts as empty. */
+void text_set(char **slot, const char *text);
+void text_append(char **slot, const char *format, ...) PRINTF_LIKE(2);
+
+/* These take NULL for an unknown text, which equals nothing and starts with nothing. */
+char *text_copy(const char *text);
+bool text_equal(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+const char *text_or(const char *text, const char *otherwise);
+
+const char *plural(uint64_t count);
+
+/* Writes into a fixed buffer, cutting off what does not fit. */
+void text_fit(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
+
+/* A copy in valid UTF-8: each stray byte becomes U+FFFD. */
+char *text_valid(const char *text);
+
+/* A valid copy that is safe on one line of a terminal: control characters become '?'. */
+char *text_printable(const char *text);
+
+void texts_add(text_list *list, const char *format, ...) PRINTF_LIKE(2);
+bool texts_contain(const text_list *list, const char *text);
+void texts_free(text_list *list);
+
+/* Adds the items of "a, b,c". False, with nothing added, if an item is empty. */
+bool texts_split(text_list *list, const char *text);
+
+#endif

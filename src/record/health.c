@@ -1,0 +1,102 @@
+#include "record/health.h"
+
+static const struct field link_fields[] = {
+	FIELD(link, generation, READING),
+	FIELD(link, width, READING),
+};
+SCHEMA(link);
+
+static const struct field board_fields[] = {
+	FIELD(board, part_number, TEXT),
+	FIELD(board, vbios, TEXT),
+	FIELD(board, device_id, TEXT),
+	FIELD(board, subsystem_id, TEXT),
+	FIELD(board, display, ANSWER),
+	FIELD(board, power_limit_watts, REAL),
+	FIELD(board, max_core_mhz, REAL),
+	FIELD(board, max_memory_mhz, REAL),
+	FIELD(board, core_offset_mhz, REAL),
+	FIELD(board, memory_offset_mhz, REAL),
+	FIELD_OF(board, max_link, OBJECT, link_schema),
+};
+SCHEMA(board);
+
+static const struct field counters_fields[] = {
+	FIELD(counters, ecc_corrected, READING),
+	FIELD(counters, ecc_uncorrected, READING),
+	FIELD(counters, lifetime_ecc_corrected, READING),
+	FIELD(counters, lifetime_ecc_uncorrected, READING),
+	FIELD(counters, remapped_rows, READING),
+	FIELD(counters, remap_pending, ANSWER),
+	FIELD(counters, remap_failed, ANSWER),
+	FIELD(counters, retired_pages, READING),
+	FIELD(counters, retirement_pending, ANSWER),
+	FIELD(counters, link_replays, READING),
+};
+SCHEMA(counters);
+
+static const struct field reading_fields[] = {
+	FIELD(reading, core_celsius, REAL),
+	FIELD(reading, memory_celsius, REAL),
+	FIELD(reading, watts, REAL),
+	FIELD(reading, core_mhz, REAL),
+	FIELD(reading, memory_mhz, REAL),
+	FIELD_OF(reading, link, OBJECT, link_schema),
+	FIELD(reading, power_capped, ANSWER),
+	FIELD(reading, too_hot, ANSWER),
+	FIELD(reading, hardware_slowdown, ANSWER),
+	FIELD(reading, jobs, READING),
+};
+SCHEMA(reading);
+
+static const struct field band_fields[] = {
+	FIELD(band, min, REAL),
+	FIELD(band, mean, REAL),
+	FIELD(band, max, REAL),
+};
+SCHEMA(band);
+
+static const struct field sample_fields[] = {
+	FIELD(sample, seconds, REAL),
+	FIELD(sample, readings, COUNT),
+	FIELD_OF(sample, gbps, OBJECT, band_schema),
+	FIELD_OF(sample, core_celsius, OBJECT, band_schema),
+	FIELD_OF(sample, memory_celsius, OBJECT, band_schema),
+	FIELD_OF(sample, watts, OBJECT, band_schema),
+	FIELD_OF(sample, core_mhz, OBJECT, band_schema),
+	FIELD_OF(sample, memory_mhz, OBJECT, band_schema),
+	FIELD(sample, power_capped, BOOL),
+	FIELD(sample, too_hot, BOOL),
+	FIELD(sample, hardware_slowdown, BOOL),
+};
+SCHEMA(sample);
+
+static const struct field load_fields[] = {
+	FIELD(load, max_core_celsius, REAL),
+	FIELD(load, max_memory_celsius, REAL),
+	FIELD(load, max_watts, REAL),
+	FIELD(load, min_core_mhz, REAL),
+	FIELD(load, memory_mhz, REAL),
+	FIELD_OF(load, link, OBJECT, link_schema),
+	FIELD(load, power_capped_seconds, REAL),
+	FIELD(load, too_hot_seconds, REAL),
+	FIELD(load, hardware_slowdown_seconds, REAL),
+	FIELD(load, other_jobs, READING),
+};
+SCHEMA(load);
+
+static const struct field xid_fields[] = {
+	FIELD(xid, code, COUNT),
+	FIELD(xid, count, COUNT),
+};
+SCHEMA(xid);
+
+static const struct field health_fields[] = {
+	FIELD_OF(health, idle, OBJECT, reading_schema),
+	FIELD_OF(health, load, OBJECT, load_schema),
+	FIELD_OF(health, before, OBJECT, counters_schema),
+	FIELD_OF(health, after, OBJECT, counters_schema),
+	FIELD_LIST(health, xids, xid_schema),
+	FIELD_LIST(health, samples, sample_schema),
+};
+SCHEMA(health);

@@ -1,0 +1,105 @@
+/* What NVML says of a card. Any of it may be unknown. */
+#ifndef RECORD_HEALTH_H
+#define RECORD_HEALTH_H
+
+#include "record/schema.h"
+
+struct link {
+	uint64_t generation;
+	uint64_t width;
+};
+
+struct board {
+	char *part_number;
+	char *vbios;
+	char *device_id;    /* vendor:device, as lspci -n shows them */
+	char *subsystem_id; /* the same for the board's maker and model */
+	enum answer display;
+	double power_limit_watts;
+	double max_core_mhz;
+	double max_memory_mhz;
+	double core_offset_mhz; /* against stock */
+	double memory_offset_mhz;
+	struct link max_link;
+};
+
+struct counters {
+	uint64_t ecc_corrected; /* since the driver was loaded */
+	uint64_t ecc_uncorrected;
+	uint64_t lifetime_ecc_corrected;
+	uint64_t lifetime_ecc_uncorrected;
+	uint64_t remapped_rows;
+	enum answer remap_pending;
+	enum answer remap_failed;
+	uint64_t retired_pages;
+	enum answer retirement_pending;
+	uint64_t link_replays;
+};
+
+/* One look at the sensors. */
+struct reading {
+	double core_celsius;
+	double memory_celsius;
+	double watts;
+	double core_mhz;
+	double memory_mhz;
+	struct link link;
+	enum answer power_capped;
+	enum answer too_hot;
+	enum answer hardware_slowdown;
+	uint64_t jobs; /* compute processes, ours among them, but not a desktop's programs */
+};
+
+struct band {
+	double min;
+	double mean;
+	double max;
+};
+
+/* A stretch of the run. As the run grows, neighbours merge and keep their extremes. */
+struct sample {
+	double seconds; /* when it starts, from the start of the run */
+	uint64_t readings;
+	struct band gbps;
+	struct band core_celsius;
+	struct band memory_celsius;
+	struct band watts;
+	struct band core_mhz;
+	struct band memory_mhz;
+	bool power_capped;
+	bool too_hot;
+	bool hardware_slowdown;
+};
+
+/* The readings taken while the GPU was at work. */
+struct load {
+	double max_core_celsius;
+	double max_memory_celsius;
+	double max_watts;
+	double min_core_mhz;
+	double memory_mhz; /* the highest, since the first reading may still be an idle one */
+	struct link link;
+	double power_capped_seconds;
+	double too_hot_seconds;
+	double hardware_slowdown_seconds;
+	uint64_t other_jobs;
+};
+
+struct xid {
+	uint64_t code;
+	uint64_t count;
+};
+
+struct health {
+	struct reading idle; /* before the run */
+	struct load load;
+	struct counters before;
+	struct counters after;
+	LIST_OF(struct xid) xids;
+	LIST_OF(struct sample) samples;
+};
+
+extern const struct schema board_schema, counters_schema, reading_schema, sample_schema,
+	health_schema;
+
+#endif

@@ -1,0 +1,155 @@
+#include "record/record.h"
+
+#include <stdlib.h>
+
+static const char *const buffer_names[] = {NULL, "in", "out", "both"};
+
+static const struct field note_fields[] = {
+	FIELD_NAMED(note, code, code_names),
+	FIELD(note, reason, TEXT),
+};
+SCHEMA(note);
+
+static const struct field host_fields[] = {
+	FIELD(host, name, TEXT), FIELD(host, os, TEXT),		 FIELD(host, kernel, TEXT),
+	FIELD(host, cpu, TEXT),	 FIELD(host, motherboard, TEXT), FIELD(host, bios, TEXT),
+};
+SCHEMA(host);
+
+static const struct field driver_fields[] = {
+	FIELD(driver, version, TEXT),
+	FIELD(driver, kernel_module, TEXT),
+	FIELD(driver, cuda, TEXT),
+	FIELD(driver, library, TEXT),
+};
+SCHEMA(driver);
+
+static const struct field device_fields[] = {
+	FIELD(device, card_uuid, TEXT),
+	FIELD(device, mig, BOOL),
+	FIELD(device, integrated, BOOL),
+	FIELD(device, watchdog, BOOL),
+	FIELD(device, ecc, ANSWER),
+	FIELD(device, compute_capability, TEXT),
+	FIELD(device, multiprocessors, READING),
+	FIELD(device, l2_bytes, READING),
+	FIELD(device, bus_bits, READING),
+	FIELD(device, memory_mhz, REAL),
+};
+SCHEMA(device);
+
+static const struct field memory_fields[] = {
+	FIELD(memory, total_bytes, READING),
+	FIELD(memory, free_bytes, READING),
+	FIELD(memory, tested_bytes, COUNT),
+};
+SCHEMA(memory);
+
+static const struct field repro_fields[] = {
+	FIELD(repro, words, COUNT),	  FIELD(repro, iterations, COUNT),
+	FIELD(repro, fits_in_l2, BOOL),	  FIELD(repro, mismatch, BOOL),
+	FIELD(repro, iteration, READING), FIELD(repro, index, READING),
+	FIELD(repro, in, WORD),		  FIELD(repro, out, WORD),
+	FIELD(repro, expected, WORD),	  FIELD_NAMED(repro, wrong_buffer, buffer_names),
+};
+SCHEMA(repro);
+
+static const struct field gpu_record_fields[] = {
+	FIELD(gpu_record, index, READING),
+	FIELD(gpu_record, uuid, TEXT),
+	FIELD(gpu_record, pci, TEXT),
+	FIELD(gpu_record, serial, TEXT),
+	FIELD(gpu_record, name, TEXT),
+	FIELD(gpu_record, simulated, BOOL),
+	FIELD(gpu_record, peak_gbps, REAL),
+	FIELD_NAMED(gpu_record, verdict, verdict_names),
+	FIELD_NAMED(gpu_record, code, code_names),
+	FIELD(gpu_record, reason, TEXT),
+	FIELD_LIST(gpu_record, warnings, note_schema),
+	FIELD_LIST(gpu_record, problems, note_schema),
+	FIELD(gpu_record, complete, BOOL),
+	FIELD(gpu_record, passes, COUNT),
+	FIELD(gpu_record, load_seconds, REAL),
+	FIELD_OF(gpu_record, memory, OBJECT, memory_schema),
+	FIELD_LIST(gpu_record, results, result_schema),
+	FIELD_LIST(gpu_record, tests, result_schema),
+	FIELD_OF(gpu_record, faults, OBJECT, faults_schema),
+	FIELD_OF(gpu_record, diagnosis, POINTER, diagnosis_schema),
+	FIELD_LIST(gpu_record, inquiries, inquiry_schema),
+	FIELD_OF(gpu_record, repro, POINTER, repro_schema),
+	FIELD_OF(gpu_record, device, OBJECT, device_schema),
+	FIELD_OF(gpu_record, board, OBJECT, board_schema),
+	FIELD_OF(gpu_record, health, OBJECT, health_schema),
+	FIELD_TEXTS(gpu_record, libraries),
+};
+SCHEMA(gpu_record);
+
+static const struct field record_fields[] = {
+	FIELD(record, format, TEXT),
+	FIELD(record, version, COUNT),
+	FIELD(record, command, TEXT),
+	FIELD(record, tool_version, TEXT),
+	FIELD_TEXTS(record, argv),
+	FIELD(record, started, TEXT),
+	FIELD(record, seconds, REAL),
+	FIELD_OF(record, host, OBJECT, host_schema),
+	FIELD_NAMED(record, verdict, verdict_names),
+	FIELD_NAMED(record, code, code_names),
+	FIELD(record, reason, TEXT),
+	FIELD(record, complete, BOOL),
+	FIELD(record, injected, BOOL),
+	FIELD(record, seed, HEX),
+	FIELD(record, level, TEXT),
+	FIELD(record, repeat, TEXT),
+	FIELD_LIST(record, warnings, note_schema),
+	FIELD_LIST(record, problems, note_schema),
+	FIELD_OF(record, driver, OBJECT, driver_schema),
+	FIELD_TEXTS(record, unseen_gpus),
+	FIELD_LIST(record, gpus, gpu_record_schema),
+};
+SCHEMA(record);
+
+void notes_add(note_list *notes, enum code code, const char *format, ...)
+{
+	va_list arguments;
+
+	if (notes_find(notes, code))
+		return;
+	va_start(arguments, format);
+	*LIST_ADD(*notes) = (struct note){code, text_format_list(format, arguments)};
+	va_end(arguments);
+}
+
+void notes_add_error(note_list *notes, const struct error *error)
+{
+	notes_add(notes, error->code, "%s", error->reason);
+}
+
+const struct note *notes_find(const note_list *notes, enum code code)
+{
+	LIST_EACH(const struct note, note, *notes)
+		if (note->code == code)
+			return note;
+	return NULL;
+}
+
+void notes_free(note_list *notes)
+{
+	LIST_EACH(struct note, note, *notes)
+		free(note->reason);
+	free(notes->items);
+	*notes = (note_list){0};
+}
+
+bool record_is_empty(const struct record *record)
+{
+	return record->gpus.count == 0;
+}
+
+bool record_is_simulated(const struct record *record)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (gpu->simulated)
+			return true;
+	return false;
+}

@@ -1,0 +1,145 @@
+/*
+ * The run record: all that a run saw and concluded. Every output is made from it alone.
+ * doc/record.md describes it; its keys are promised to scripts, so add and never rename.
+ */
+#ifndef RECORD_RECORD_H
+#define RECORD_RECORD_H
+
+#include "record/health.h"
+#include "record/inquiry.h"
+#include "record/result.h"
+
+#define RECORD_FORMAT "gpumemstress-run"
+enum { RECORD_VERSION = 1 };
+
+struct note {
+	enum code code;
+	char *reason;
+};
+typedef LIST_OF(struct note) note_list;
+
+struct host {
+	char *name;
+	char *os;
+	char *kernel;
+	char *cpu;
+	char *motherboard;
+	char *bios;
+};
+
+struct driver {
+	char *version; /* of user space */
+	char *kernel_module;
+	char *cuda;
+	char *library;
+};
+
+/* What CUDA says of a GPU. */
+struct device {
+	char *card_uuid; /* differs from the GPU's for a MIG slice */
+	bool mig;
+	bool integrated;
+	bool watchdog; /* the system ends long kernels, as it does for a display */
+	enum answer ecc;
+	char *compute_capability;
+	uint64_t multiprocessors;
+	uint64_t l2_bytes;
+	uint64_t bus_bits;
+	double memory_mhz;
+};
+
+struct memory {
+	uint64_t total_bytes;
+	uint64_t free_bytes;
+	uint64_t tested_bytes;
+};
+
+enum wrong_buffer { BUFFER_NONE, BUFFER_IN, BUFFER_OUT, BUFFER_BOTH };
+
+/* The outcome of the repro command. The words mean something only where index is known. */
+struct repro {
+	uint64_t words;
+	uint64_t iterations; /* those that ran */
+	bool fits_in_l2;
+	bool mismatch; /* whether the two buffers differed */
+	uint64_t iteration;
+	uint64_t index;
+	uint64_t in;
+	uint64_t out;
+	uint64_t expected;
+	enum wrong_buffer wrong_buffer;
+};
+
+struct gpu_record {
+	uint64_t index;
+	char *uuid;
+	char *pci;
+	char *serial;
+	char *name;
+	bool simulated;
+	double peak_gbps;
+
+	/* Derived from the rest by judge_record(). */
+	enum verdict verdict;
+	enum code code;
+	char *reason;
+	note_list warnings;
+	struct diagnosis *diagnosis;
+
+	note_list problems; /* whatever stopped or spoiled the work */
+	bool complete;	    /* all that was asked of this GPU ran */
+	uint64_t passes;
+	double load_seconds;
+	struct memory memory;
+	result_list results; /* by operation or benchmark */
+	result_list tests;   /* the same work, by memory test */
+	struct faults faults;
+	inquiry_list inquiries;
+	struct repro *repro;
+	struct device device;
+	struct board board;
+	struct health health;
+	text_list libraries; /* the driver's files that the worker really loaded */
+};
+
+struct record {
+	char *format;
+	uint64_t version;
+	char *command;
+	char *tool_version;
+	text_list argv;
+	char *started;
+	double seconds;
+	struct host host;
+
+	/* Derived from the rest by judge_record(). */
+	enum verdict verdict;
+	enum code code;
+	char *reason;
+	note_list warnings;
+
+	bool complete; /* the run came to its end, and all that was asked for ran */
+	bool injected;
+	uint64_t seed;
+	char *level;
+	char *repeat; /* a shell command that runs it again with the same data */
+	note_list problems;
+	struct driver driver;
+	text_list unseen_gpus; /* those that NVML shows and CUDA does not */
+	LIST_OF(struct gpu_record) gpus;
+};
+
+extern const struct schema note_schema, driver_schema, repro_schema, gpu_record_schema,
+	record_schema;
+
+/* A list keeps the first note of each code, which bounds it. */
+void notes_add(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
+void notes_add_error(note_list *notes, const struct error *error);
+const struct note *notes_find(const note_list *notes, enum code code);
+void notes_free(note_list *notes);
+
+/* Whether it has nothing to show but why not. */
+bool record_is_empty(const struct record *record);
+bool record_is_simulated(const struct record *record);
+
+#endif

@@ -1,0 +1,73 @@
+/* What a test or benchmark measured, and the wrong words that it found. */
+#ifndef RECORD_RESULT_H
+#define RECORD_RESULT_H
+
+#include "record/schema.h"
+
+/* The part of the memory system that a rate says something about. */
+enum reach { REACH_UNKNOWN, REACH_DRAM, REACH_L2, REACH_SHARED, REACH_LINK };
+
+struct spread {
+	double median;
+	double min;
+	double max;
+};
+
+struct result {
+	char *name;
+	char *group;
+	char *counted; /* in words: which bytes the rate counts */
+	enum reach reach;
+	uint64_t working_set_bytes;
+	uint64_t bytes_moved;
+	uint64_t bytes_verified; /* of those moved: as they were read, or by the next reader */
+	uint64_t bad_words;
+	uint64_t samples;
+	double seconds; /* on the GPU's clock */
+	struct spread gbps;
+	struct spread latency_ns;
+	double peak_gbps;  /* the ceiling that this rate is held against, if it has one */
+	double early_gbps; /* medians of the first and the last samples of a long run */
+	double late_gbps;
+};
+typedef LIST_OF(struct result) result_list;
+
+/* What an offset counts from: the memory under test, or a block's shared memory. */
+enum space { SPACE_DEVICE, SPACE_SHARED };
+
+struct fault {
+	char *test;
+	uint64_t pass;
+	enum space space;
+	uint64_t offset;
+	uint64_t expected;
+	uint64_t actual;
+	uint64_t sm; /* the multiprocessor that read it; UNKNOWN where the host did */
+};
+
+struct bin {
+	uint64_t index;
+	uint64_t count;
+};
+typedef LIST_OF(struct bin) bin_list;
+
+enum { FAULTS_LISTED = 64 };
+
+struct faults {
+	uint64_t bad_words;
+	LIST_OF(struct fault) first;
+	bin_list by_bit; /* sorted by index, without empty bins */
+	bin_list by_sm;
+};
+
+extern const char *const reach_names[REACH_LINK + 1];
+extern const struct schema spread_schema, result_schema, fault_schema, faults_schema;
+
+const struct result *result_find(const result_list *results, const char *name);
+
+/* The median as a percentage of the result's peak, or NAN. */
+double result_share(const struct result *result);
+
+void bins_add(bin_list *bins, uint64_t index, uint64_t count);
+
+#endif
