@@ -1,0 +1,83 @@
+#include "driver/libraries.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/number.h"
+
+/* The name by which the loader finds each library. */
+static const char *const sonames[] = {"libcuda.so.1", "libnvidia-ptxjitcompiler.so.1"};
+
+static const char *soname_of(const char *path)
+{
+	const char *name = strrchr(path, '/') + 1;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(sonames); i++)
+		if (strncmp(name, sonames[i], strlen(sonames[i]) - strlen(".1")) == 0)
+			return sonames[i];
+	return NULL;
+}
+
+void libraries_list(text_list *paths)
+{
+	struct error ignored = {0};
+	struct contents maps;
+	char *rest = NULL;
+
+	if (!file_read("/proc/self/maps", 64 * MIB, &maps, &ignored))
+		return;
+	for (char *line = strtok_r(maps.bytes, "\n", &rest); line;
+	     line = strtok_r(NULL, "\n", &rest)) {
+		const char *path = strchr(line, '/');
+
+		if (path && soname_of(path) && !texts_contain(paths, path))
+			texts_add(paths, "%s", path);
+	}
+	free(maps.bytes);
+}
+
+const char *libraries_cuda(const text_list *paths)
+{
+	LIST_EACH(char *const, path, *paths)
+		if (soname_of(*path) == sonames[0])
+			return *path;
+	return NULL;
+}
+
+const char *library_version(const char *path)
+{
+	const char *suffix = path ? strstr(strrchr(path, '/'), ".so.") : NULL;
+
+	/* A driver's version has three digits before its first point; a soname has one. */
+	return suffix && strspn(suffix + 4, "0123456789") >= 3 ? suffix + 4 : NULL;
+}
+
+/* Compares files and not names, because a folder may hold links to the libraries. */
+static bool is_from(const char *path, const char *folder)
+{
+	char *wanted_path = text_format("%s/%s", folder, soname_of(path));
+	struct stat wanted;
+	struct stat loaded;
+	const bool same = stat(wanted_path, &wanted) == 0 && stat(path, &loaded) == 0 &&
+			  wanted.st_dev == loaded.st_dev && wanted.st_ino == loaded.st_ino;
+
+	free(wanted_path);
+	return same;
+}
+
+bool libraries_are_from(const text_list *paths, const char *folder, struct error *error)
+{
+	if (!folder)
+		return true;
+	if (!libraries_cuda(paths))
+		return fail(error, CODE_NO_DRIVER, "%s holds no libcuda.so.1 that can be loaded",
+			    folder);
+	LIST_EACH(char *const, path, *paths)
+		if (!is_from(*path, folder))
+			return fail(error, CODE_NO_DRIVER,
+				    "%s holds no usable %s: the loader took %s instead", folder,
+				    soname_of(*path), *path);
+	return true;
+}

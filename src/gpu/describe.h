@@ -1,0 +1,15 @@
+/* What can be learnt of the driver and a GPU without a context, so without disturbing it. */
+#ifndef GPU_DESCRIBE_H
+#define GPU_DESCRIBE_H
+
+#include "driver/cuda.h"
+#include "record/record.h"
+
+/* Describes the driver even if it fails. With a folder, it must have come from there. */
+bool load_driver(struct cuda *cuda, const char *folder, struct driver *driver, struct error *error);
+
+/* Fills in the identity, the device section, the peak and the total memory. */
+bool describe_gpu(const struct cuda *cuda, cuda_device device, struct gpu_record *gpu,
+		  struct error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* How much memory to test. A pure function of the request and the GPU's state. */
+#ifndef GPU_SIZING_H
+#define GPU_SIZING_H
+
+#include "base/error.h"
+#include "base/number.h"
+
+#define SMALLEST_MEMORY (4 * KIB)
+
+/* With neither set, all that is free. */
+struct memory_request {
+	uint64_t bytes; /* or 0 */
+	double percent; /* of what is free, or NAN */
+};
+
+struct memory_state {
+	uint64_t total_bytes;
+	uint64_t free_bytes;
+	uint64_t host_bytes; /* available to a GPU that shares the host's RAM; otherwise UNKNOWN */
+	bool drives_display;
+};
+
+struct memory_plan {
+	uint64_t wanted;
+	uint64_t least; /* the driver keeps back a few pages of what it calls free */
+};
+
+bool memory_is_explicit(const struct memory_request *request);
+bool memory_plan(const struct memory_request *request, const struct memory_state *state,
+		 struct memory_plan *plan, struct error *error);
+
+#endif
