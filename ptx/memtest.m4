@@ -1,0 +1,75 @@
+m4_include(`prelude.m4')m4_dnl
+m4_dnl The kernels of the memory tests beyond the quick level, and of repro.
+
+// plain_copy: target[i] = source[i] and nothing more, as a first CUDA program would have it.
+WORD_KERNEL(plain_copy, 256, <<>>, <<LOAD(got, %source)STORE(got, %target)>>)
+
+// compare: check the source against the target, which is recorded as the expected value.
+WORD_KERNEL(compare, 256, <<>>, <<LOAD(got, %source)LOAD(want, %target)CHECK()>>)
+
+// sieve: write "next" to every twentieth word of the memory under test, those whose index leaves
+// the remainder shape 0; or, if shape 1 is set, to all the others.
+WORD_KERNEL(sieve, 512, <<>>, <<
+	.reg .b64 %remainder, %quotient, %phase, %others;
+	.reg .pred %chosen, %want_others;
+	ld.param.u64 %remainder, [ARG_OFFSET];
+	ld.param.u64 %phase, [ARG_SHAPE(0)];
+	ld.param.u64 %others, [ARG_SHAPE(1)];
+	shr.u64 %remainder, %remainder, 3;
+	add.u64 %remainder, %remainder, %index;
+	// Division by 20, through its reciprocal.
+	mul.hi.u64 %quotient, %remainder, 0xcccccccccccccccd;
+	shr.u64 %quotient, %quotient, 4;
+	mad.lo.u64 %phase, %quotient, 20, %phase;
+	setp.eq.u64 %chosen, %remainder, %phase;
+	setp.ne.u64 %want_others, %others, 0;
+	xor.pred %chosen, %chosen, %want_others;
+	and.pred %chosen, %chosen, %inside;NEXT()
+	@%chosen st.global.u64 [%target], %next0;>>)
+
+// patch: of each word of "next", write only the shape 1 bytes (1 or 2) from byte shape 0 on.
+WORD_KERNEL(patch, 512, <<>>, <<
+	.reg .b64 %position, %width;
+	.reg .b32 %shift;
+	.reg .b16 %part;
+	.reg .pred %one_byte, %two_bytes;
+	ld.param.u64 %position, [ARG_SHAPE(0)];
+	ld.param.u64 %width, [ARG_SHAPE(1)];NEXT()
+	cvt.u32.u64 %shift, %position;
+	shl.b32 %shift, %shift, 3;
+	shr.u64 %next0, %next0, %shift;
+	cvt.u16.u64 %part, %next0;
+	add.u64 %target, %target, %position;
+	setp.eq.and.u64 %one_byte, %width, 1, %inside;
+	setp.eq.and.u64 %two_bytes, %width, 2, %inside;
+	@%one_byte st.global.u8 [%target], %part;
+	@%two_bytes st.global.u16 [%target], %part;>>)
+
+// swap: rewrite by atomic compare-and-swap, which L2 does by itself and which leaves a wrong
+// word as it lies.
+WORD_KERNEL(swap, 512, <<>>, <<WANT()NEXT()
+	GUARD()atom.global.cas.b64 %got0, [%source], %want0, %next0;m4_dnl
+CHECK(<<>>, <<REPLACE_UNLESS_SPARED>>)>>)
+
+// shuffle: rewrite, visiting each 32-byte sector once in an order given by shape 0. The grid has
+// a power of two of sectors, and each step below is a bijection on that many.
+WORD_KERNEL(shuffle, 512, <<
+	.reg .b32 %sector, %mask, %half, %mixed, %key, %part;
+	mov.u32 %mask, %nctaid.x;
+	mad.lo.u32 %mask, %mask, 128, -1;
+	popc.b32 %half, %mask;
+	shr.u32 %half, %half, 1;
+	ld.param.u32 %key, [ARG_SHAPE(0)];
+	shr.u32 %sector, %thread, 2;
+	mad.lo.u32 %sector, %block, 128, %sector;
+	mad.lo.u32 %sector, %sector, 0x9e3779b1, %key;
+	and.b32 %sector, %sector, %mask;
+	shr.u32 %mixed, %sector, %half;
+	xor.b32 %sector, %sector, %mixed;
+	mul.lo.u32 %sector, %sector, 0x85ebca6b;
+	and.b32 %sector, %sector, %mask;
+	and.b32 %part, %thread, 3;
+	cvt.u64.u32 %index, %part;
+	mad.wide.u32 %index, %sector, 4, %index;>>, <<REWRITE_BODY>>)
+
+m4_include(<<shared.m4>>)

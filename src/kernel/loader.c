@@ -1,0 +1,118 @@
+#include "kernel/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "kernel/sink.h"
+
+bool loader_open(struct loader *loader, struct gpu *gpu, uint64_t jit_level)
+{
+	/* Tokens differ from run to run even with one seed, so that no old proof can pass. */
+	*loader = (struct loader){
+		.gpu = gpu, .jit_level = jit_level, .token_state = (uint64_t)(clock_now() * 1e9)};
+	return host_buffer_create(gpu, &loader->mailbox, 64 * KIB);
+}
+
+bool loader_close(struct loader *loader)
+{
+	cuda_module previous = NULL;
+	bool ok = true;
+
+	LIST_EACH(const struct loaded_kernel, loaded, loader->loaded) {
+		if (loaded->handle != previous)
+			ok = ok && GPU_CALL(loader->gpu, module_unload, loaded->handle);
+		previous = loaded->handle;
+	}
+	free(loader->loaded.items);
+	ok = host_buffer_destroy(loader->gpu, &loader->mailbox) && ok;
+	*loader = (struct loader){0};
+	return ok;
+}
+
+/* The driver takes numbers in the place of pointers. */
+static void *option_value(uint64_t number)
+{
+	return (void *)(uintptr_t)number; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static cuda_status compile_with_log(struct loader *loader, const char *ptx, cuda_module *handle,
+				    char *log, size_t log_size)
+{
+	unsigned int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE, JIT_LEVEL};
+	void *values[] = {log, option_value(log_size - 1), option_value(loader->jit_level)};
+
+	return loader->gpu->cuda->module_load_with(
+		handle, ptx, loader->jit_level == UNKNOWN ? 2 : 3, options, values);
+}
+
+static bool is_refusal(cuda_status status)
+{
+	return status == DRIVER_INVALID_PTX || status == DRIVER_PTX_TOO_NEW ||
+	       status == DRIVER_NO_BINARY || status == DRIVER_INVALID_IMAGE;
+}
+
+static bool compile(struct loader *loader, const char *ptx, cuda_module *handle)
+{
+	const struct cuda *cuda = loader->gpu->cuda;
+	const bool plainly = loader->jit_level == UNKNOWN;
+	struct error error = {0};
+	char log[512] = "";
+	const cuda_status status =
+		plainly ? cuda->module_load(handle, ptx)
+			: compile_with_log(loader, ptx, handle, log, sizeof(log));
+
+	if (cuda_check(cuda, status,
+		       plainly ? cuda_symbols.module_load : cuda_symbols.module_load_with, &error))
+		return true;
+	/* Only the long form of the call says why. Its status adds nothing to the first. */
+	if (plainly && is_refusal(status))
+		(void)compile_with_log(loader, ptx, handle, log, sizeof(log));
+	for (char *line_end = strchr(log, '\n'); line_end; line_end = strchr(line_end, '\n'))
+		*line_end = ' ';
+	return fail(loader->gpu->error, error.code, "%s%s%s", error.reason,
+		    log[0] ? "; JIT log: " : "", log);
+}
+
+static const struct loaded_kernel *look_up(const struct loader *loader, const struct kernel *kernel)
+{
+	LIST_EACH(const struct loaded_kernel, loaded, loader->loaded)
+		if (loaded->kernel == kernel)
+			return loaded;
+	return NULL;
+}
+
+bool loader_load(struct loader *loader, const struct module *module)
+{
+	struct gpu *gpu = loader->gpu;
+	struct loaded_kernel loaded;
+	size_t sink_bytes;
+
+	if (look_up(loader, module->kernels[0]))
+		return true;
+	if (!compile(loader, module->ptx, &loaded.handle) ||
+	    !GPU_CALL(gpu, module_global, &loaded.sink, &sink_bytes, loaded.handle, "sink"))
+		return false;
+	if (sink_bytes != sizeof(struct sink))
+		return fail(gpu->error, CODE_NO_PROOF, "the kernels do not belong to this program");
+	for (const struct kernel *const *kernel = module->kernels; *kernel; kernel++) {
+		loaded.kernel = *kernel;
+		if (!GPU_CALL(gpu, module_function, &loaded.function, loaded.handle,
+			      (*kernel)->entry))
+			return false;
+		*LIST_ADD(loader->loaded) = loaded;
+	}
+	return true;
+}
+
+bool loader_find(struct loader *loader, const struct kernel *kernel, struct loaded_kernel *found)
+{
+	const struct loaded_kernel *loaded =
+		loader_load(loader, kernel->module) ? look_up(loader, kernel) : NULL;
+
+	if (!loaded)
+		return fail(loader->gpu->error, CODE_NO_PROOF, "the kernel %s is not loaded",
+			    kernel->entry);
+	*found = *loaded;
+	return true;
+}

@@ -1,0 +1,46 @@
+/* Embedded PTX, compiled by the driver when it is first needed. */
+#ifndef KERNEL_LOADER_H
+#define KERNEL_LOADER_H
+
+#include "gpu/gpu.h"
+
+struct module {
+	const char *ptx;
+	const struct kernel *const *kernels; /* NULL ends the list */
+};
+
+/* The numbers repeat the PTX. If they differ, the first launch has no proof. */
+struct kernel {
+	const struct module *module;
+	const char *entry;
+	uint32_t threads;
+	uint32_t thread_words;
+	uint32_t extra_visits;	/* how many more blocks than one work on each word */
+	bool power_of_two_grid; /* the grid is rounded up */
+};
+
+struct loaded_kernel {
+	const struct kernel *kernel;
+	cuda_function function;
+	cuda_module handle;
+	cuda_address sink;
+};
+
+struct loader {
+	struct gpu *gpu;
+	uint64_t jit_level; /* UNKNOWN for the driver's default */
+	LIST_OF(struct loaded_kernel) loaded;
+	struct host_buffer mailbox; /* where results arrive */
+	uint64_t token_state;
+};
+
+enum { DEFAULT_JIT_LEVEL = 4 };
+
+bool loader_open(struct loader *loader, struct gpu *gpu, uint64_t jit_level);
+bool loader_close(struct loader *loader);
+
+/* Loading takes device memory, so load what will be needed before the rest is taken. */
+bool loader_load(struct loader *loader, const struct module *module);
+bool loader_find(struct loader *loader, const struct kernel *kernel, struct loaded_kernel *found);
+
+#endif

@@ -1,0 +1,127 @@
+#include "kernel/sink.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int by_offset(const void *a, const void *b)
+{
+	const uint64_t left = ((const struct finding *)a)->offset;
+	const uint64_t right = ((const struct finding *)b)->offset;
+
+	return (left > right) - (left < right);
+}
+
+static bool proof_holds(const struct sink *sink, const struct proof *owed)
+{
+	struct proof given = {0};
+
+	for (size_t row = 0; row < PROOF_ROWS; row++) {
+		given.words += sink->rows[row].proof.words;
+		given.signature += sink->rows[row].proof.signature;
+	}
+	return given.words == owed->words && given.signature == owed->signature;
+}
+
+/* Kernels count each fault three ways, so a flipped counter neither hides nor invents one. */
+static bool counts_agree(const struct sink *sink, const struct proof *owed,
+			 const struct outcome *outcome)
+{
+	uint64_t bad_bits = 0;
+
+	for (size_t bit = 0; bit < WORD_BITS; bit++) {
+		if (outcome->by_bit[bit] > outcome->bad_words)
+			return false;
+		bad_bits += outcome->by_bit[bit];
+	}
+	for (uint64_t i = 0; i < outcome->found_count; i++) {
+		const struct finding *found = &outcome->found[i];
+
+		if (found->expected == found->actual || found->offset % WORD_BYTES != 0)
+			return false;
+	}
+	return outcome->bad_words <= owed->words && bad_bits >= outcome->bad_words &&
+	       sink->claims <= outcome->bad_words && (sink->claims > 0) == (outcome->bad_words > 0);
+}
+
+void sink_interpret(const struct sink *sink, const struct proof *owed, struct outcome *outcome)
+{
+	*outcome = (struct outcome){.found_count = smaller(sink->claims, RECORD_SLOTS)};
+	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
+		outcome->by_sm[sm] = sink->sm_faults[sm];
+		outcome->bad_words += sink->sm_faults[sm];
+		outcome->sms_visited += sink->sm_visits[sm] > 0;
+	}
+	for (size_t row = 0; row < BIT_ROWS; row++)
+		for (size_t bit = 0; bit < WORD_BITS; bit++)
+			outcome->by_bit[bit] += sink->bits[row][bit];
+	memcpy(outcome->found, sink->records, outcome->found_count * sizeof(struct finding));
+	qsort(outcome->found, outcome->found_count, sizeof(struct finding), by_offset);
+
+	outcome->proven = proof_holds(sink, owed) && counts_agree(sink, owed, outcome);
+	if (!outcome->proven)
+		*outcome = (struct outcome){0};
+}
+
+/* The change is 1, or -1 to take a finding out again. */
+static void count_finding(struct outcome *outcome, const struct finding *finding, uint64_t change)
+{
+	outcome->bad_words += change;
+	if (finding->sm != UNKNOWN)
+		outcome->by_sm[finding->sm % SM_SLOTS] += change;
+	for (size_t bit = 0; bit < WORD_BITS; bit++)
+		outcome->by_bit[bit] += ((finding->expected ^ finding->actual) >> bit & 1) * change;
+}
+
+void outcome_add(struct outcome *outcome, struct finding finding)
+{
+	count_finding(outcome, &finding, 1);
+	if (outcome->found_count < RECORD_SLOTS)
+		outcome->found[outcome->found_count++] = finding;
+}
+
+bool outcome_remove(struct outcome *outcome, uint64_t offset, uint64_t flipped)
+{
+	for (uint64_t i = 0; i < outcome->found_count; i++) {
+		struct finding *found = &outcome->found[i];
+
+		if (found->offset != offset || (found->expected ^ found->actual) != flipped)
+			continue;
+		count_finding(outcome, found, (uint64_t)-1);
+		memmove(found, found + 1, (--outcome->found_count - i) * sizeof(*found));
+		return true;
+	}
+	return false;
+}
+
+uint64_t outcome_bits(const struct outcome *outcome)
+{
+	uint64_t bits = 0;
+
+	for (size_t bit = 0; bit < WORD_BITS; bit++)
+		bits |= (uint64_t)(outcome->by_bit[bit] > 0) << bit;
+	return bits;
+}
+
+uint64_t outcome_sms(const struct outcome *outcome)
+{
+	uint64_t sms = 0;
+
+	for (size_t sm = 0; sm < SM_SLOTS; sm++)
+		sms += outcome->by_sm[sm] > 0;
+	return sms;
+}
+
+/* Bit by bit, which also finds the true value when every read has a different bit wrong. */
+uint64_t majority_of(const uint64_t *words, uint64_t count, uint64_t stride)
+{
+	uint64_t majority = 0;
+
+	for (size_t bit = 0; bit < WORD_BITS; bit++) {
+		uint64_t ones = 0;
+
+		for (uint64_t i = 0; i < count; i++)
+			ones += words[i * stride] >> bit & 1;
+		majority |= (uint64_t)(2 * ones > count) << bit;
+	}
+	return majority;
+}
