@@ -1,0 +1,88 @@
+/* Which rates may be shown, and what they say about the card. */
+#include <math.h>
+
+#include "analysis/verdict.h"
+#include "base/number.h"
+
+/* Event times are coarse, and clocks are given in whole megahertz. */
+#define TIMING_SLACK 1.02
+
+/* A card at its power cap loses a few percent as it warms, and that is normal. */
+#define SAG_RATIO 0.9
+
+static void withhold(struct result *result)
+{
+	result->gbps = result->latency_ns = (struct spread){NAN, NAN, NAN};
+	result->early_gbps = result->late_gbps = NAN;
+}
+
+/* The pins at the clock seen under load, if that is higher, plus what L2 could add. */
+static double highest_plausible(const struct gpu_record *gpu, const struct result *result)
+{
+	const double overclock = fmax(gpu->health.load.memory_mhz / gpu->device.memory_mhz, 1);
+	const double cached =
+		(double)or_zero(gpu->device.l2_bytes) / (double)result->working_set_bytes;
+
+	return result->peak_gbps * overclock * TIMING_SLACK / (1 - fmin(cached, 0.5));
+}
+
+static void screen_rates(const struct gpu_record *gpu, result_list *results, note_list *notes)
+{
+	LIST_EACH(struct result, result, *results) {
+		if (result->bad_words > 0) {
+			withhold(result);
+		} else if (result->reach == REACH_DRAM &&
+			   result->gbps.median > highest_plausible(gpu, result)) {
+			notes_add(notes, CODE_IMPLAUSIBLE_RATE,
+				  "%s ran faster than the memory's pins allow, so its rate is "
+				  "withheld",
+				  result->name);
+			withhold(result);
+		}
+	}
+}
+
+static void judge_sag(const struct gpu_record *gpu, note_list *notes)
+{
+	static const char *const steady[] = {"verify", "rewrite"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(steady) && !gpu_was_shared(gpu); i++) {
+		const struct result *result = result_find(&gpu->results, steady[i]);
+
+		if (result && result->reach == REACH_DRAM &&
+		    result->late_gbps < SAG_RATIO * result->early_gbps)
+			notes_add(notes, CODE_SAG,
+				  "%s fell from %.0f to %.0f GB/s during the run; check the card's "
+				  "cooling",
+				  result->name, result->early_gbps, result->late_gbps);
+	}
+}
+
+static void judge_minimum(const struct gpu_record *gpu, const struct policy *policy,
+			  note_list *notes)
+{
+	const struct result *verify = result_find(&gpu->results, "verify");
+	const double minimum = fmin(policy->min_gbps, policy->min_percent / 100 * gpu->peak_gbps);
+
+	if ((isnan(policy->min_gbps) && isnan(policy->min_percent)) || !gpu->complete)
+		return;
+	if (isnan(minimum))
+		notes_add(notes, CODE_NO_PROOF,
+			  "this GPU has no known peak; give --min-bandwidth in GB/s");
+	else if (!verify || verify->reach != REACH_DRAM || isnan(verify->gbps.median))
+		notes_add(notes, CODE_NO_PROOF,
+			  "--min-bandwidth needs the rate of verify from DRAM, which was not "
+			  "measured");
+	else if (verify->gbps.median < minimum)
+		notes_add(notes, CODE_SLOW,
+			  "verify ran at %.0f GB/s, below the %.0f GB/s asked for",
+			  verify->gbps.median, minimum);
+}
+
+void judge_rates(struct gpu_record *gpu, const struct policy *policy, note_list *notes)
+{
+	screen_rates(gpu, &gpu->results, notes);
+	screen_rates(gpu, &gpu->tests, notes);
+	judge_sag(gpu, notes);
+	judge_minimum(gpu, policy, notes);
+}
