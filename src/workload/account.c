@@ -1,0 +1,141 @@
+#include "workload/account.h"
+
+#include <math.h>
+
+#include "kernel/word.h"
+
+const char *account_row(const struct pass *pass, const struct step *step)
+{
+	return text_or(pass->count_as, step->name);
+}
+
+bool account_is_on(const struct pass *pass)
+{
+	return pass->measuring && !pass->is_trial && !pass->turn.is_silent;
+}
+
+static enum reach reach_of(const struct pass *pass, const struct step *step)
+{
+	const uint64_t l2_bytes = pass->session->record->device.l2_bytes;
+
+	if (step->reach != REACH_UNKNOWN)
+		return step->reach;
+	return pass->working_set_bytes >= L2_MULTIPLE * l2_bytes ? REACH_DRAM : REACH_L2;
+}
+
+/* A row is described by the first step that is measured in it. */
+static struct result *described_row(struct pass *pass, struct ledger *ledger, const char *name,
+				    const struct step *step)
+{
+	struct result *row = ledger_row(ledger, name);
+
+	if (row->reach != REACH_UNKNOWN)
+		return row;
+	row->reach = reach_of(pass, step);
+	row->working_set_bytes = pass->working_set_bytes;
+	row->peak_gbps = row->reach == REACH_DRAM ? pass->session->record->peak_gbps : NAN;
+	text_set(&row->group, pass->turn.test->group);
+	text_set(&row->counted, ledger == &pass->session->tests ? "read + written" : step->counted);
+	return row;
+}
+
+static void credit(struct pass *pass, const char *row, uint64_t bytes)
+{
+	struct session *session = pass->session;
+
+	ledger_row(&session->results, row)->bytes_verified += bytes;
+	if (!pass->turn.is_benchmark)
+		ledger_row(&session->tests, pass->turn.test->name)->bytes_verified += bytes;
+	session->progress.bytes_verified += bytes;
+}
+
+static void note_checked(struct pass *pass, struct region *region)
+{
+	struct memory *memory = &pass->session->record->memory;
+
+	/* Tests go through memory from its start, so the furthest point is how much was tested. */
+	if (!pass->is_trial && !pass->turn.is_silent)
+		memory->tested_bytes = larger(memory->tested_bytes, region->offset + region->bytes);
+	if (region->writer_measured)
+		credit(pass, region->writer, region->unchecked_bytes);
+	pass->unchecked_bytes -= region->unchecked_bytes;
+	region->unchecked_bytes = 0;
+}
+
+static void add_work(struct result *row, uint64_t bytes, double seconds)
+{
+	row->bytes_moved += bytes;
+	row->seconds += seconds;
+}
+
+static void add_sample(struct pass *pass, const struct step *step, uint64_t bytes, double seconds)
+{
+	struct samples *samples = ledger_samples(&pass->session->results, account_row(pass, step));
+	const struct region *region = step->checks ? step->checks : step->writes;
+
+	if (step->accesses > 0)
+		sampler_add(&samples->latency_ns, seconds * 1e9 / (double)step->accesses);
+	/* The odd words that are left over beside a large region say nothing about speed. */
+	else if (!region || region->bytes >= pass->working_set_bytes / 4)
+		sampler_add(&samples->gbps, (double)bytes / seconds / 1e9);
+}
+
+void account_step(struct pass *pass, const struct step *step, const struct outcome *outcome)
+{
+	struct session *session = pass->session;
+	const uint64_t bytes = step->bytes_checked + step->bytes_pending + step->bytes_unchecked;
+	const char *row = account_row(pass, step);
+
+	session->bytes_moved += bytes;
+	if (step->checks && step->bytes_checked > 0)
+		note_checked(pass, step->checks);
+	if (!account_is_on(pass))
+		return;
+	add_work(described_row(pass, &session->results, row, step), bytes, outcome->seconds);
+	if (!pass->turn.is_benchmark)
+		add_work(described_row(pass, &session->tests, pass->turn.test->name, step), bytes,
+			 outcome->seconds);
+	credit(pass, row, step->bytes_checked);
+	pass->bytes_moved += bytes;
+	pass->seconds += outcome->seconds;
+	if (outcome->bad_words == 0)
+		add_sample(pass, step, bytes, outcome->seconds);
+}
+
+struct fault fault_from(const struct pass *pass, enum space space, const struct finding *finding)
+{
+	return (struct fault){
+		.test = text_copy(pass->turn.test->name),
+		.pass = pass->turn.number,
+		.space = space,
+		.offset = finding->offset,
+		.expected = finding->expected,
+		.actual = finding->actual,
+		.sm = finding->sm,
+	};
+}
+
+void account_faults(struct pass *pass, const struct step *step, const struct outcome *outcome)
+{
+	struct session *session = pass->session;
+	struct faults *faults = &session->record->faults;
+
+	faults->bad_words += outcome->bad_words;
+	ledger_row(&session->results, account_row(pass, step))->bad_words += outcome->bad_words;
+	if (!pass->turn.is_benchmark)
+		ledger_row(&session->tests, pass->turn.test->name)->bad_words += outcome->bad_words;
+	for (uint64_t i = 0; i < outcome->found_count && faults->first.count < FAULTS_LISTED; i++)
+		*LIST_ADD(faults->first) = fault_from(pass, step->space, &outcome->found[i]);
+	for (uint64_t bit = 0; bit < WORD_BITS; bit++)
+		bins_add(&faults->by_bit, bit, outcome->by_bit[bit]);
+	for (uint64_t sm = 0; sm < SM_SLOTS; sm++)
+		bins_add(&faults->by_sm, sm, outcome->by_sm[sm]);
+	session_report(session);
+}
+
+void account_test(struct pass *pass)
+{
+	if (!pass->turn.is_benchmark && pass->bytes_moved > 0 && !pass->saw_fault)
+		sampler_add(&ledger_samples(&pass->session->tests, pass->turn.test->name)->gbps,
+			    (double)pass->bytes_moved / pass->seconds / 1e9);
+}

@@ -1,0 +1,13 @@
+/* Experiments after a mismatch. They only observe: analysis/cause.c draws the conclusions. */
+#ifndef WORKLOAD_DIAGNOSE_DIAGNOSE_H
+#define WORKLOAD_DIAGNOSE_DIAGNOSE_H
+
+#include "workload/pass.h"
+
+/* At once, while the pass's sighting still lies in memory. Changes only the suspect word. */
+void diagnose_word(struct pass *pass);
+
+/* Once the test has ended, since these overwrite its memory. `seconds` is how long it ran. */
+void diagnose_test(const struct pass *pass, const struct turn *turn, double seconds);
+
+#endif

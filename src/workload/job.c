@@ -1,0 +1,45 @@
+#include "workload/job.h"
+
+const char *const level_names[] = {"quick", "standard", "thorough"};
+static const char *const workload_names[WORKLOAD_COUNT] = {NULL, "check", "stress", "bench",
+							   "repro"};
+static const char *const phase_names[] = {"preparing", "working", "idle", "cleaning"};
+
+static const struct field memory_request_fields[] = {
+	FIELD(memory_request, bytes, COUNT),
+	FIELD(memory_request, percent, REAL),
+};
+SCHEMA(memory_request);
+
+static const struct field injection_fields[] = {
+	FIELD(injection, offset, HEX),
+	FIELD(injection, bit, COUNT),
+	FIELD(injection, pass, COUNT),
+};
+SCHEMA(injection);
+
+static const struct field job_fields[] = {
+	FIELD_NAMED(job, workload, workload_names),
+	FIELD(job, uuid, TEXT),
+	FIELD(job, drives_display, BOOL),
+	FIELD(job, driver_folder, TEXT),
+	FIELD(job, jit_level, READING),
+	FIELD(job, seed, HEX),
+	FIELD_OF(job, memory, OBJECT, memory_request_schema),
+	FIELD_NAMED(job, level, level_names),
+	FIELD_TEXTS(job, tests),
+	FIELD(job, passes, READING),
+	FIELD(job, duration, REAL),
+	FIELD(job, retention_wait, REAL),
+	FIELD(job, words, READING),
+	FIELD(job, stop_on_error, BOOL),
+	FIELD_LIST(job, injections, injection_schema),
+};
+SCHEMA(job);
+
+static const struct field progress_fields[] = {
+	FIELD_NAMED(progress, phase, phase_names), FIELD(progress, activity, TEXT),
+	FIELD(progress, seconds_left, REAL),	   FIELD(progress, gbps, REAL),
+	FIELD(progress, bytes_verified, COUNT),	   FIELD(progress, diagnosing, BOOL),
+};
+SCHEMA(progress);

@@ -1,0 +1,63 @@
+/* What the user asked for, as the parent hands it to its children. */
+#ifndef WORKLOAD_JOB_H
+#define WORKLOAD_JOB_H
+
+#include "gpu/sizing.h"
+#include "record/schema.h"
+
+enum workload {
+	WORKLOAD_NONE,
+	WORKLOAD_CHECK,
+	WORKLOAD_STRESS,
+	WORKLOAD_BENCH,
+	WORKLOAD_REPRO,
+	WORKLOAD_COUNT
+};
+
+enum level { LEVEL_QUICK, LEVEL_STANDARD, LEVEL_THOROUGH, LEVEL_COUNT };
+
+struct injection {
+	uint64_t offset; /* of a word */
+	uint64_t bit;
+	uint64_t pass;
+};
+
+struct job {
+	enum workload workload;
+	char *uuid;
+	bool drives_display;
+	char *driver_folder; /* NULL for the system's driver */
+	uint64_t jit_level;  /* UNKNOWN for the driver's default */
+	uint64_t seed;
+	struct memory_request memory;
+	enum level level;
+	text_list tests; /* empty for the workload's own choice */
+	uint64_t passes; /* UNKNOWN if not given */
+	double duration; /* NAN if not given */
+	double retention_wait;
+	uint64_t words; /* in each buffer of repro; UNKNOWN if not given */
+	bool stop_on_error;
+	LIST_OF(struct injection) injections;
+};
+
+enum phase {
+	PHASE_PREPARING, /* starting up, compiling, allocating: slow, and no work of the GPU's */
+	PHASE_WORKING,
+	PHASE_IDLE,
+	PHASE_CLEANING,
+};
+
+/* How far a worker has got. */
+struct progress {
+	enum phase phase;
+	char *activity;
+	double seconds_left;
+	double gbps; /* over the last moments, by the wall clock */
+	uint64_t bytes_verified;
+	bool diagnosing;
+};
+
+extern const char *const level_names[LEVEL_COUNT];
+extern const struct schema job_schema, progress_schema;
+
+#endif

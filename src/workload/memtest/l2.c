@@ -1,0 +1,28 @@
+/* Windows small enough to stay in L2, one after another until they have been all over it. */
+#include "workload/memtest/memtest.h"
+
+enum { WINDOWS = 32 };
+
+static void l2_run(struct pass *pass)
+{
+	const uint64_t bytes = l2_window_bytes(pass->session, pass->turn.bytes);
+
+	pass->count_as = "l2-resident";
+	pass->working_set_bytes = bytes;
+	for (uint64_t i = 0; i < WINDOWS; i++) {
+		struct region window =
+			pass_part(pass, i % (pass->turn.bytes / bytes) * bytes, bytes);
+
+		pass_fill(pass, &window, pass_fresh(pass));
+		pass_rewrite(pass, &window, pattern_inverse(window.holds));
+		pass_verify(pass, &window);
+	}
+}
+
+const struct test memtest_l2 = {
+	.name = "l2",
+	.group = "cache",
+	.summary = "bad cells in the L2 cache",
+	.run = l2_run,
+	.sweeps = 1,
+};

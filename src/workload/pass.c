@@ -1,0 +1,199 @@
+/* The engine under every test: what happens round each step. */
+#include "workload/pass.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "kernel/word.h"
+#include "workload/account.h"
+#include "workload/diagnose/diagnose.h"
+#include "workload/plant.h"
+
+static uint64_t hash_name(const char *name)
+{
+	uint64_t hash = 0;
+
+	while (*name)
+		hash = scramble(hash + (unsigned char)*name++);
+	return hash;
+}
+
+void pass_start(struct pass *pass, struct session *session, const struct turn *turn)
+{
+	const uint64_t which = scramble(hash_name(turn->test->name) + turn->number) + turn->round;
+
+	*pass = (struct pass){
+		.session = session,
+		.loader = &session->loader,
+		.turn = *turn,
+		.random_state = scramble(session->job->seed ^ scramble(which)),
+		.measuring = true,
+		.count_as = turn->is_benchmark ? turn->test->name : NULL,
+		.working_set_bytes = turn->bytes,
+		.inquiry = UNKNOWN,
+	};
+}
+
+bool pass_is_live(struct pass *pass)
+{
+	const struct session *session = pass->session;
+	const bool may_end = pass->is_trial || pass->unchecked_bytes == 0;
+
+	pass->over |= session->error.code != CODE_NONE || session->stop_asked ||
+		      (session->stop_for_fault && !pass->is_trial) ||
+		      (may_end && pass->turn.deadline > 0 && clock_now() > pass->turn.deadline);
+	return !pass->over;
+}
+
+void pass_lose_proof(struct pass *pass, const char *format, ...)
+{
+	va_list arguments;
+
+	pass->over = true;
+	pass->lost_proof = true;
+	if (pass->is_trial)
+		return;
+	va_start(arguments, format);
+	char *why = text_format_list(format, arguments);
+	va_end(arguments);
+	notes_add(&pass->session->record->problems, CODE_NO_PROOF, "%s, in test %s", why,
+		  pass->turn.test->name);
+	free(why);
+}
+
+uint64_t pass_random(struct pass *pass)
+{
+	return random_next(&pass->random_state);
+}
+
+struct pattern pass_fresh(struct pass *pass)
+{
+	return pattern_random(pass_random(pass));
+}
+
+struct region pass_part(const struct pass *pass, uint64_t start, uint64_t bytes)
+{
+	return (struct region){.offset = pass->turn.offset + start, .bytes = bytes};
+}
+
+struct region pass_memory(const struct pass *pass)
+{
+	return pass_part(pass, 0, pass->turn.bytes);
+}
+
+uint64_t pass_half(const struct pass *pass)
+{
+	/* Whole cache lines keep both parts on the kernels' fast path. */
+	return round_down(pass->turn.bytes / 2, 128);
+}
+
+static bool run_sweep(struct pass *pass, const struct step *step, struct outcome *outcome)
+{
+	const struct region *source = step->checks ? step->checks : step->writes;
+	const struct region *target = step->writes ? step->writes : source;
+	struct sweep sweep = step->sweep;
+
+	if (!source)
+		abort();
+	sweep.source = source->offset;
+	sweep.target = target->offset;
+	sweep.bytes = source->bytes;
+	sweep.want = source->holds;
+	return sweep_run(pass->loader, &pass->session->arena, &sweep, outcome);
+}
+
+static void note_sighting(struct sighting *sighting, const struct step *step,
+			  const struct outcome *outcome)
+{
+	const bool in_twin = region_has(step->twin, outcome->found[0].offset);
+
+	*sighting = (struct sighting){*outcome, .leaves = step->leaves, .space = step->space};
+	if (step->checks)
+		sighting->region = in_twin ? *step->twin : *step->checks;
+	/* Whatever the host finds has come to it by a download. */
+	if (outcome->found[0].sm == UNKNOWN) {
+		sighting->region.moved_by = MOVER_DOWNLOAD;
+		sighting->region.host = step->host;
+	}
+}
+
+static void follow_up(struct pass *pass, const struct step *step, const struct outcome *outcome)
+{
+	struct session *session = pass->session;
+	const bool is_first = !pass->saw_fault;
+
+	pass->saw_fault = true;
+	if (is_first)
+		note_sighting(&pass->sighting, step, outcome);
+	if (pass->is_trial) {
+		pass->over = true;
+		return;
+	}
+	account_faults(pass, step, outcome);
+	session->stop_for_fault = session->job->stop_on_error;
+	if (is_first)
+		diagnose_word(pass);
+}
+
+static void note_write(struct pass *pass, const struct step *step)
+{
+	struct region *region = step->writes;
+
+	region->held = region->holds;
+	region->holds = step->leaves;
+	region->moved_by = step->mover;
+	region->host = step->host;
+	region->written_at = clock_now();
+	region->writer = account_row(pass, step);
+	region->writer_measured = account_is_on(pass);
+	region->unchecked_bytes = step->bytes_pending;
+	pass->unchecked_bytes += step->bytes_pending;
+}
+
+/* Kernels leave a recorded word as it lies. Put right, it is not counted again by the next. */
+static void repair(struct pass *pass, const struct step *step, uint64_t offset)
+{
+	const struct region *region = region_has(step->twin, offset) ? step->twin : step->checks;
+
+	if (region_has(region, offset) && pass_is_live(pass))
+		pass->over = !word_store(pass->loader, &pass->session->arena, offset,
+					 pattern_word(&region->holds, offset / WORD_BYTES));
+}
+
+static bool perform(struct pass *pass, const struct step *step, struct outcome *outcome)
+{
+	const double started = clock_now();
+
+	if (!(step->run ? step->run : run_sweep)(pass, step, outcome))
+		return false;
+	if (!pass->is_trial)
+		pass->session->record->load_seconds += clock_now() - started;
+	if (!outcome->proven)
+		pass_lose_proof(pass, "the %s kernel did not prove that it did all its work",
+				step->name);
+	return outcome->proven;
+}
+
+void pass_step(struct pass *pass, const struct step *step)
+{
+	struct outcome outcome;
+
+	if (!pass_is_live(pass) || !plant_before(pass, step) || !perform(pass, step, &outcome)) {
+		pass->over = true;
+		return;
+	}
+
+	const uint64_t planted_at = plant_after(pass, step, &outcome);
+
+	account_step(pass, step, &outcome);
+	if (outcome.bad_words > 0)
+		follow_up(pass, step, &outcome);
+	if (step->writes)
+		note_write(pass, step);
+	for (uint64_t i = 0; i < outcome.found_count; i++)
+		repair(pass, step, outcome.found[i].offset);
+	repair(pass, step, planted_at);
+	if (outcome.misread && outcome.bad_words == 0)
+		pass_lose_proof(pass,
+				"the kernels' counters read differently from one time to the next");
+}

@@ -1,0 +1,138 @@
+/*
+ * One run of one test. A test says what to do, step by step; the pass launches, times, counts,
+ * plants faults and follows up mismatches. After an error or a request to stop, the remaining
+ * steps do nothing, so tests need no checks of their own.
+ */
+#ifndef WORKLOAD_PASS_H
+#define WORKLOAD_PASS_H
+
+#include "kernel/sweep.h"
+#include "workload/session.h"
+
+struct pass;
+
+/* A memory test or a benchmark. */
+struct test {
+	const char *name;
+	const char *group;
+	const char *summary; /* what it finds or measures */
+	void (*run)(struct pass *pass);
+	const struct module *module; /* what it needs beyond the core, or NULL */
+	uint32_t sweeps; /* about how often it goes over the memory, for the time left */
+	uint32_t waits;	 /* how often it waits for --retention-wait */
+};
+
+/* A stretch of the memory under test, which knows what it should hold. */
+struct region {
+	uint64_t offset;
+	uint64_t bytes;
+	struct pattern holds;
+	struct pattern held; /* before the last write */
+	enum mover moved_by;
+	double written_at;
+	const struct host_buffer *host; /* where its data came from, after an upload */
+
+	/* The last write counts as verified, in its own row, once the region is next checked. */
+	const char *writer;
+	uint64_t unchecked_bytes;
+	bool writer_measured;
+};
+
+struct step {
+	const char *name; /* the row of the results that it counts in */
+	const char *counted;
+	enum reach reach; /* if not that of the pass */
+
+	/* The pass fills in the sweep's source, target, bytes and want from the regions. */
+	struct sweep sweep;
+	struct region *checks;
+	struct region *twin; /* checked in the same breath, by comparison */
+	struct region *writes;
+	struct pattern leaves; /* what `writes` holds afterwards */
+	enum mover mover;
+	enum space space;
+	const struct host_buffer *host; /* the other end of a transfer */
+
+	/* The bytes that it moves: verified by itself, by the next reader, or never. */
+	uint64_t bytes_checked;
+	uint64_t bytes_pending;
+	uint64_t bytes_unchecked;
+	uint64_t accesses; /* one after another, if it measures latency and not a rate */
+
+	/* In place of the sweep. False only for an error in the session. */
+	bool (*run)(struct pass *pass, const struct step *step, struct outcome *outcome);
+	void *context;
+};
+
+/* A mismatch, with all that was known when it was seen. */
+struct sighting {
+	struct outcome outcome;
+	struct region region; /* the one that holds the first wrong word, as it was checked */
+	struct pattern leaves;
+	enum space space;
+};
+
+/* Which run of a test this is. With the job's seed it decides all the data. */
+struct turn {
+	const struct test *test;
+	uint64_t number; /* the pass, as the user counts them */
+	uint64_t round;	 /* for a test that runs several times in a pass */
+	uint64_t offset; /* the window that it may use */
+	uint64_t bytes;
+	bool is_benchmark; /* all of it counts in the row of its own name */
+	bool is_silent;	   /* it is a warm-up or a self-test, of which only faults are recorded */
+	double deadline;   /* after this, by clock_now(), it may end early; or 0 */
+};
+
+struct pass {
+	struct session *session;
+	struct loader *loader;
+	struct turn turn;
+	uint64_t random_state;
+
+	/* A test may change these between steps. */
+	bool measuring;	      /* whether steps add bytes and rates to their rows */
+	const char *count_as; /* a row for all steps in place of their own; must outlive the pass */
+	uint64_t working_set_bytes;
+
+	/* A trial is an experiment: it records nothing, and ends at its first mismatch. */
+	bool is_trial;
+	bool over;
+	bool lost_proof;
+	bool saw_fault;
+	struct sighting sighting; /* the first */
+	uint64_t inquiry;	  /* the one that it opened in the record, or UNKNOWN */
+	uint64_t planted_flip;	  /* for the next check to find; see pass_plant() */
+	uint64_t planted_offset;
+	uint64_t unchecked_bytes;
+	uint64_t bytes_moved;
+	double seconds;
+};
+
+void pass_start(struct pass *pass, struct session *session, const struct turn *turn);
+
+/* Whether steps still do anything. */
+bool pass_is_live(struct pass *pass);
+
+void pass_step(struct pass *pass, const struct step *step);
+
+/* Ends the pass, and with it the hope of a `pass` verdict. */
+void pass_lose_proof(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);
+
+/* The next number of the pass's own sequence, and a random pattern made from it. */
+uint64_t pass_random(struct pass *pass);
+struct pattern pass_fresh(struct pass *pass);
+
+/* All of the window, or the part of it that starts `start` bytes in. */
+struct region pass_memory(const struct pass *pass);
+struct region pass_part(const struct pass *pass, uint64_t start, uint64_t bytes);
+
+/* The size of each of two equal parts of the window; it may leave a few words over. */
+uint64_t pass_half(const struct pass *pass);
+
+static inline bool region_has(const struct region *region, uint64_t offset)
+{
+	return region && offset - region->offset < region->bytes;
+}
+
+#endif

@@ -1,0 +1,85 @@
+#include "workload/plant.h"
+
+#include <inttypes.h>
+
+#include "kernel/catalog.h"
+
+void pass_plant(struct pass *pass, const struct region *region)
+{
+	pass->planted_offset =
+		region->offset + pass_random(pass) % (region->bytes / WORD_BYTES) * WORD_BYTES;
+	pass->planted_flip = UINT64_C(1) << pass_random(pass) % WORD_BITS;
+}
+
+static bool flip_bits(struct pass *pass, uint64_t offset, uint64_t flip)
+{
+	const struct sweep sweep = {&kernel_toggle, offset, offset, WORD_BYTES, .flip = flip};
+	struct outcome outcome;
+
+	if (!sweep_run(pass->loader, &pass->session->arena, &sweep, &outcome))
+		return false;
+	if (!outcome.proven)
+		pass_lose_proof(pass, "the kernel that plants a fault did not prove that it ran");
+	return outcome.proven;
+}
+
+static bool inject(struct pass *pass, const struct step *step)
+{
+	struct session *session = pass->session;
+
+	for (uint64_t i = 0; i < session->job->injections.count; i++) {
+		const struct injection *injection = &session->job->injections.items[i];
+
+		if (session->injections_made >> i & 1 || injection->pass != pass->turn.number ||
+		    !(region_has(step->checks, injection->offset) ||
+		      region_has(step->twin, injection->offset)))
+			continue;
+		if (!flip_bits(pass, injection->offset, UINT64_C(1) << injection->bit))
+			return false;
+		session->injections_made |= UINT64_C(1) << i;
+	}
+	return true;
+}
+
+bool plant_before(struct pass *pass, const struct step *step)
+{
+	if (pass->planted_flip)
+		return flip_bits(pass, pass->planted_offset, pass->planted_flip);
+	return pass->is_trial || pass->turn.is_silent || inject(pass, step);
+}
+
+uint64_t plant_after(struct pass *pass, const struct step *step, struct outcome *outcome)
+{
+	const uint64_t flip = pass->planted_flip;
+
+	if (!flip)
+		return UNKNOWN;
+	pass->planted_flip = 0;
+	/* Among other faults it may be crowded out of the records; those then speak for it. */
+	if (!outcome_remove(outcome, pass->planted_offset, flip) && outcome->bad_words == 0)
+		pass_lose_proof(pass, "the %s kernel missed a fault that was planted for it",
+				step->name);
+	/* What is left must be a fault of its own, and not the planted one counted twice. */
+	if (outcome->bad_words > 0 && outcome->found_count == 0) {
+		pass_lose_proof(pass, "the %s kernel miscounted a planted fault", step->name);
+		*outcome = (struct outcome){.seconds = outcome->seconds};
+	}
+	return pass->planted_offset;
+}
+
+void injections_settle(struct session *session)
+{
+	note_list *problems = &session->record->problems;
+
+	for (uint64_t i = 0; i < session->job->injections.count; i++) {
+		const struct injection *injection = &session->job->injections.items[i];
+
+		if (!(session->injections_made >> i & 1))
+			notes_add(problems, CODE_NO_PROOF,
+				  "the fault for --inject 0x%" PRIx64 ":%" PRIu64 ":%" PRIu64
+				  " was never made: no test checked that word in that pass",
+				  injection->offset, injection->bit, injection->pass);
+		else if (session->record->faults.bad_words == 0)
+			notes_add(problems, CODE_NO_PROOF, "an injected fault was not found");
+	}
+}

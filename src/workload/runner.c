@@ -1,0 +1,119 @@
+#include "workload/runner.h"
+
+#include "base/clock.h"
+#include "kernel/catalog.h"
+#include "workload/account.h"
+#include "workload/diagnose/diagnose.h"
+#include "workload/plant.h"
+#include "workload/steps.h"
+
+static bool is_selected(const test_list *selected, const struct test *test)
+{
+	LIST_EACH(const struct test *const, other, *selected)
+		if (*other == test)
+			return true;
+	return false;
+}
+
+bool tests_select(test_list *selected, const struct test *const *table, const char *name)
+{
+	bool known = false;
+
+	for (; *table; table++) {
+		if (!text_equal((*table)->name, name) && !text_equal((*table)->group, name))
+			continue;
+		known = true;
+		if (!is_selected(selected, *table))
+			*LIST_ADD(*selected) = *table;
+	}
+	return known;
+}
+
+/* Each of the core's checking kernels must find a fault before its silence counts. */
+static void self_test_run(struct pass *pass)
+{
+	const uint64_t half = pass_half(pass);
+	struct region low = pass_part(pass, 0, half);
+	struct region high = pass_part(pass, half, half);
+
+	pass_fill(pass, &low, pass_fresh(pass));
+	pass_plant(pass, &low);
+	pass_rewrite(pass, &low, pass_fresh(pass));
+	pass_plant(pass, &low);
+	pass_copy(pass, &low, &high, 0);
+	pass_plant(pass, &high);
+	pass_verify(pass, &high);
+}
+
+static const struct test self_test = {.name = "self-test", .run = self_test_run};
+
+/*
+ * Kernels that cannot prove their work may have stopped, or their counters may lie in bad memory.
+ * The copy engine and the CPU can tell which, with no help from them.
+ */
+static void cross_check_run(struct pass *pass)
+{
+	struct region region = pass_part(pass, 0, smaller(pass->turn.bytes, 256 * MIB));
+	const struct pattern pattern = pass_fresh(pass);
+	const struct pattern inverse = pattern_inverse(pattern);
+	struct host_buffer host;
+
+	if (session_pin(pass->session, &host, region.bytes)) {
+		pass_upload(pass, &region, &host, pattern);
+		host_fill(&host, &region, &inverse);
+		pass_download(pass, &region, &host);
+	}
+	session_unpin(pass->session, &host);
+}
+
+static const struct test cross_check = {.name = "cross-check", .run = cross_check_run};
+
+struct turn whole_turn(const struct session *session, const struct test *test, uint64_t number)
+{
+	return (struct turn){.test = test, .number = number, .bytes = session->arena.bytes};
+}
+
+bool runner_prepare(struct session *session, const test_list *tests, uint64_t bytes)
+{
+	if (!loader_load(&session->loader, &module_core))
+		return false;
+	LIST_EACH(const struct test *const, test, *tests)
+		if ((*test)->module && !loader_load(&session->loader, (*test)->module))
+			return false;
+	if (!session_take_memory(session, bytes))
+		return false;
+
+	/* At the far end, where offsets need all their bits. */
+	struct turn turn = whole_turn(session, &self_test, 0);
+
+	turn.bytes = smaller(turn.bytes, 64 * KIB);
+	turn.offset = round_down(session->arena.bytes - turn.bytes, 128);
+	turn.is_silent = true;
+	/* If it fails, the record already says so, and the tests may still show why. */
+	(void)runner_run(session, &turn);
+	return session_goes_on(session);
+}
+
+bool runner_run(struct session *session, const struct turn *turn)
+{
+	const double started = clock_now();
+	struct pass pass;
+
+	text_set(&session->progress.activity, turn->test->name);
+	pass_start(&pass, session, turn);
+	turn->test->run(&pass);
+	if (!pass.over && pass.unchecked_bytes > 0)
+		pass_lose_proof(&pass, "some of what was written was never checked");
+	if (!pass.over)
+		account_test(&pass);
+	diagnose_test(&pass, turn, clock_now() - started);
+	if (pass.lost_proof && !session->cross_checked && session_goes_on(session)) {
+		struct turn second_opinion = whole_turn(session, &cross_check, turn->number);
+
+		session->cross_checked = second_opinion.is_silent = true;
+		(void)runner_run(session, &second_opinion);
+	}
+	if (turn->number == 0)
+		session_report(session);
+	return !pass.over;
+}

@@ -1,0 +1,165 @@
+#include "workload/session.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "telemetry/host.h"
+
+#define BEAT_SECONDS 0.1
+#define RATE_SECONDS 0.5
+
+static void on_progress(void *session)
+{
+	session_beat(session);
+}
+
+bool session_open(struct session *session)
+{
+	session->results.results = &session->record->results;
+	session->tests.results = &session->record->tests;
+	session->ends_at = NAN;
+	session->record->load_seconds = 0;
+	session->gpu.facts = session->record;
+	session->gpu.error = &session->error;
+	session->gpu.on_progress = on_progress;
+	session->gpu.listener = session;
+	return gpu_open(&session->gpu, session->job->drives_display) &&
+	       loader_open(&session->loader, &session->gpu, session->job->jit_level);
+}
+
+void session_close(struct session *session)
+{
+	/* Each keeps its own error, and after one the later steps are still worth trying. */
+	(void)session_enter(session, PHASE_CLEANING);
+	(void)arena_destroy(&session->arena);
+	if (session->loader.gpu)
+		(void)loader_close(&session->loader);
+	(void)gpu_close(&session->gpu);
+	ledger_free(&session->results);
+	ledger_free(&session->tests);
+	schema_clear(&progress_schema, &session->progress);
+}
+
+static bool plan_memory(struct session *session, uint64_t bytes, struct memory_plan *plan)
+{
+	struct gpu_record *record = session->record;
+	const struct memory_request exact = {bytes, NAN};
+	struct error unasked = {0};
+	size_t free_bytes;
+	size_t total_bytes;
+
+	if (!GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
+		return false;
+	record->memory.free_bytes = free_bytes;
+
+	const struct memory_state state = {
+		.total_bytes = total_bytes,
+		.free_bytes = free_bytes,
+		.host_bytes = record->device.integrated ? host_available_bytes() : UNKNOWN,
+		.drives_display = session->job->drives_display,
+	};
+
+	if (bytes == 0)
+		return memory_plan(&session->job->memory, &state, plan, &session->error);
+	/* A size of our own choosing is no leave to disturb a busy GPU. */
+	if (!memory_plan(&session->job->memory, &state, plan, &unasked) &&
+	    unasked.code == CODE_BUSY)
+		return fail(&session->error, CODE_BUSY, "%s", unasked.reason);
+	return memory_plan(&exact, &state, plan, &session->error);
+}
+
+bool session_take_memory(struct session *session, uint64_t bytes)
+{
+	struct memory_plan plan = {0};
+
+	if (!plan_memory(session, bytes, &plan) ||
+	    !arena_create(&session->arena, &session->gpu, plan.wanted, plan.least))
+		return false;
+	LIST_EACH(const struct injection, injection, session->job->injections)
+		if (injection->offset >= session->arena.bytes)
+			return fail(&session->error, CODE_NO_MEMORY,
+				    "--inject names offset 0x%llx, past the %s under test",
+				    (unsigned long long)injection->offset,
+				    size_label(session->arena.bytes).text);
+	session->rate_since = clock_now();
+	(void)session_enter(session, PHASE_WORKING);
+	return true;
+}
+
+static void update_rate(struct session *session, double now)
+{
+	const double seconds = now - session->rate_since;
+
+	if (session->rate_since == 0 || seconds < RATE_SECONDS)
+		return;
+	session->progress.gbps =
+		(double)(session->bytes_moved - session->bytes_at_rate_since) / seconds / 1e9;
+	session->rate_since = now;
+	session->bytes_at_rate_since = session->bytes_moved;
+}
+
+void session_report(struct session *session)
+{
+	const double now = clock_now();
+
+	session->progress.seconds_left =
+		isnan(session->ends_at) ? NAN : fmax(session->ends_at - now, 0);
+	ledger_summarise(&session->results);
+	ledger_summarise(&session->tests);
+	session->stop_asked |= !session->report(session, session->parent);
+	session->reported_at = now;
+}
+
+void session_beat(struct session *session)
+{
+	const double now = clock_now();
+
+	update_rate(session, now);
+	if (now - session->reported_at >= BEAT_SECONDS)
+		session_report(session);
+}
+
+enum phase session_enter(struct session *session, enum phase phase)
+{
+	const enum phase before = session->progress.phase;
+
+	session->progress.phase = phase;
+	session_report(session);
+	return before;
+}
+
+bool session_idle(struct session *session, double seconds)
+{
+	const double until = clock_now() + seconds;
+	const enum phase before = session_enter(session, PHASE_IDLE);
+
+	while (!session->stop_asked && clock_now() < until) {
+		clock_sleep(fmin(until - clock_now(), BEAT_SECONDS));
+		session_beat(session);
+	}
+	(void)session_enter(session, before);
+	return !session->stop_asked;
+}
+
+bool session_goes_on(const struct session *session)
+{
+	return session->error.code == CODE_NONE && !session->stop_asked && !session->stop_for_fault;
+}
+
+bool session_pin(struct session *session, struct host_buffer *buffer, uint64_t bytes)
+{
+	const enum phase before = session_enter(session, PHASE_PREPARING);
+	const bool ok = host_buffer_create(&session->gpu, buffer, bytes);
+
+	(void)session_enter(session, before);
+	return ok;
+}
+
+void session_unpin(struct session *session, struct host_buffer *buffer)
+{
+	const enum phase before = session_enter(session, PHASE_PREPARING);
+
+	/* A failure stays in the session's error, which ends the job. */
+	(void)host_buffer_destroy(&session->gpu, buffer);
+	(void)session_enter(session, before);
+}

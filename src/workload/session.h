@@ -1,0 +1,62 @@
+/* A job on one GPU: its resources, what it has observed, and its line to the parent. */
+#ifndef WORKLOAD_SESSION_H
+#define WORKLOAD_SESSION_H
+
+#include "gpu/arena.h"
+#include "kernel/loader.h"
+#include "workload/job.h"
+#include "workload/ledger.h"
+
+struct session {
+	const struct job *job;
+	struct gpu_record *record;
+	struct error error; /* whatever ends the job early */
+
+	/* Tells the parent the record and the progress. False if the parent wants it to stop. */
+	bool (*report)(const struct session *session, void *parent);
+	void *parent;
+
+	struct gpu gpu;
+	struct loader loader;
+	struct arena arena;
+	struct ledger results;
+	struct ledger tests;
+	struct progress progress;
+	bool stop_asked;
+	bool stop_for_fault;
+	bool cross_checked;
+	uint64_t injections_made; /* a bit for each of the job's */
+
+	uint64_t bytes_moved;
+	double ends_at; /* by clock_now(), as best known; or NAN */
+	double reported_at;
+	double rate_since;
+	uint64_t bytes_at_rate_since;
+};
+
+/* The caller has set job, record, report and progress, and the cuda and device of the GPU. */
+bool session_open(struct session *session);
+void session_close(struct session *session);
+
+/* Takes the memory under test: as the job asks, or `bytes` of it if that is not 0. */
+bool session_take_memory(struct session *session, uint64_t bytes);
+
+/* Reports now. */
+void session_report(struct session *session);
+
+/* Reports if it is time to. The parent takes a long silence while working for a hang. */
+void session_beat(struct session *session);
+
+/* Returns the phase that it was in. */
+enum phase session_enter(struct session *session, enum phase phase);
+
+/* Leaves the GPU alone for a while. False if the job is to end first. */
+bool session_idle(struct session *session, double seconds);
+
+bool session_goes_on(const struct session *session);
+
+/* Pinned memory; getting and freeing it is slow, and is not taken for a stall. */
+bool session_pin(struct session *session, struct host_buffer *buffer, uint64_t bytes);
+void session_unpin(struct session *session, struct host_buffer *buffer);
+
+#endif

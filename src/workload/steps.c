@@ -1,0 +1,194 @@
+/* Steps within the GPU's memory. */
+#include "workload/steps.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "kernel/catalog.h"
+#include "kernel/word.h"
+#include "workload/plant.h"
+
+enum { HOST_SAMPLES = 16 };
+
+void pass_fill(struct pass *pass, struct region *region, struct pattern pattern)
+{
+	pass_step(pass, &(struct step){
+				.name = "fill",
+				.counted = "written",
+				.sweep = {&kernel_fill, .next = pattern},
+				.writes = region,
+				.leaves = pattern,
+				.bytes_pending = region->bytes,
+			});
+}
+
+static bool check_samples(struct pass *pass, const struct region *region, struct outcome *outcome)
+{
+	const uint64_t words = region->bytes / WORD_BYTES;
+	uint64_t *samples = pass->loader->mailbox.words;
+	uint64_t indexes[HOST_SAMPLES] = {0, words - 1};
+	uint64_t state = region->holds.key ^ pass->random_state;
+
+	for (size_t i = 0; i < HOST_SAMPLES; i++) {
+		indexes[i] = region->offset / WORD_BYTES +
+			     (i < 2 ? indexes[i] : random_next(&state) % words);
+		if (!arena_download(&pass->session->arena, samples + i, indexes[i] * WORD_BYTES,
+				    WORD_BYTES))
+			return false;
+	}
+	if (!gpu_wait(&pass->session->gpu))
+		return false;
+	for (size_t i = 0; i < HOST_SAMPLES; i++) {
+		const uint64_t expected = pattern_word(&region->holds, indexes[i]);
+
+		if (samples[i] != expected)
+			outcome_add(outcome, (struct finding){indexes[i] * WORD_BYTES, expected,
+							      samples[i], UNKNOWN});
+	}
+	return true;
+}
+
+static bool verify_and_sample(struct pass *pass, const struct step *step, struct outcome *outcome)
+{
+	const struct region *region = step->checks;
+	const struct sweep sweep = {&kernel_verify, region->offset, region->offset, region->bytes,
+				    .want = region->holds};
+
+	if (!sweep_run(pass->loader, &pass->session->arena, &sweep, outcome))
+		return false;
+	return !outcome->proven || outcome->bad_words > 0 || pass->planted_flip ||
+	       check_samples(pass, region, outcome);
+}
+
+void pass_verify(struct pass *pass, struct region *region)
+{
+	pass_step(pass, &(struct step){
+				.name = "verify",
+				.counted = "read",
+				.checks = region,
+				.bytes_checked = region->bytes,
+				.run = verify_and_sample,
+			});
+}
+
+static void rewrite(struct pass *pass, struct region *region, struct sweep sweep)
+{
+	pass_step(pass, &(struct step){
+				.name = sweep.kernel->entry,
+				.counted = "read + written",
+				.sweep = sweep,
+				.checks = region,
+				.writes = region,
+				.leaves = sweep.next,
+				.bytes_checked = region->bytes,
+				.bytes_pending = region->bytes,
+			});
+}
+
+void pass_rewrite(struct pass *pass, struct region *region, struct pattern next)
+{
+	rewrite(pass, region, (struct sweep){&kernel_rewrite, .next = next});
+}
+
+void pass_rewrite_downwards(struct pass *pass, struct region *region, struct pattern next)
+{
+	rewrite(pass, region, (struct sweep){&kernel_rewrite, .next = next, .downwards = true});
+}
+
+void pass_rewrite_with(struct pass *pass, struct region *region, struct pattern next,
+		       const struct kernel *kernel)
+{
+	rewrite(pass, region, (struct sweep){kernel, .next = next, .shape = {pass_random(pass)}});
+}
+
+static struct pattern as_copied(const struct region *from, const struct region *to)
+{
+	return pattern_moved(from->holds, from->offset / WORD_BYTES, to->offset / WORD_BYTES);
+}
+
+void pass_copy(struct pass *pass, struct region *from, struct region *to, uint64_t flip)
+{
+	pass_step(pass, &(struct step){
+				.name = "copy",
+				.counted = "read + written",
+				.sweep = {&kernel_copy, .flip = flip},
+				.checks = from,
+				.writes = to,
+				.leaves = pattern_flipped(as_copied(from, to), flip),
+				.bytes_checked = from->bytes,
+				.bytes_pending = from->bytes,
+			});
+}
+
+static bool copy_by_engine(struct pass *pass, const struct step *step, struct outcome *outcome)
+{
+	struct batch batch;
+
+	return batch_begin(&batch, pass->loader, NULL) &&
+	       arena_copy(&pass->session->arena, step->writes->offset, step->sweep.source,
+			  step->writes->bytes) &&
+	       batch_end(&batch, outcome);
+}
+
+void pass_engine_copy(struct pass *pass, const struct region *from, struct region *to)
+{
+	pass_step(pass, &(struct step){
+				.name = "memcpy",
+				.counted = "read + written",
+				.sweep = {.source = from->offset},
+				.writes = to,
+				.leaves = as_copied(from, to),
+				.mover = MOVER_ENGINE,
+				.bytes_pending = 2 * to->bytes,
+				.run = copy_by_engine,
+			});
+}
+
+void pass_turn_round(struct pass *pass, const struct region *region, bool to_go_downwards)
+{
+	const uint64_t enough = L2_MULTIPLE * pass->session->record->device.l2_bytes;
+	const uint64_t bytes = smaller(enough, round_down(region->bytes / 2, WORD_BYTES));
+	const uint64_t start = region->offset + (to_go_downwards ? 0 : region->bytes - bytes);
+
+	if (pass_is_live(pass))
+		pass->over = !range_touch(pass->loader, &pass->session->arena, start, bytes);
+}
+
+void pass_cover_rest(struct pass *pass, uint64_t start)
+{
+	struct region rest = pass_part(pass, start, pass->turn.bytes - start);
+
+	if (rest.bytes == 0)
+		return;
+	pass_fill(pass, &rest, pass_fresh(pass));
+	pass_rewrite(pass, &rest, pattern_inverse(rest.holds));
+	pass_verify(pass, &rest);
+}
+
+uint64_t l2_window_bytes(const struct session *session, uint64_t limit)
+{
+	const uint64_t quarter = round_down(session->record->device.l2_bytes / 4, 128);
+
+	return smaller(larger(quarter, SMALLEST_MEMORY), limit);
+}
+
+void pass_idle(struct pass *pass, double seconds)
+{
+	const double left = pass->turn.deadline > 0 ? pass->turn.deadline - clock_now() : INFINITY;
+
+	if (pass_is_live(pass))
+		pass->over = !session_idle(pass->session, fmin(seconds, left));
+}
+
+void pass_prove_rewriter(struct pass *pass, const struct kernel *kernel)
+{
+	struct region small = pass_part(pass, 0, smaller(pass->turn.bytes, 32 * KIB));
+	const bool was_silent = pass->turn.is_silent;
+
+	pass->turn.is_silent = true;
+	pass_fill(pass, &small, pass_fresh(pass));
+	pass_plant(pass, &small);
+	pass_rewrite_with(pass, &small, pass_fresh(pass), kernel);
+	pass_verify(pass, &small);
+	pass->turn.is_silent = was_silent;
+}

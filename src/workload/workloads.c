@@ -1,0 +1,18 @@
+#include "workload/workloads.h"
+
+#include "workload/plant.h"
+
+void workload_run(struct session *session)
+{
+	static void (*const workloads[WORKLOAD_COUNT])(struct session *) = {
+		[WORKLOAD_CHECK] = check_run,
+		[WORKLOAD_STRESS] = stress_run,
+		[WORKLOAD_BENCH] = bench_run,
+		[WORKLOAD_REPRO] = repro_run,
+	};
+
+	if (workloads[session->job->workload])
+		workloads[session->job->workload](session);
+	if (session->record->complete)
+		injections_settle(session);
+}

@@ -1,0 +1,15 @@
+/* What a worker can be asked to do. Each sets the record's `complete` if all of it ran. */
+#ifndef WORKLOAD_WORKLOADS_H
+#define WORKLOAD_WORKLOADS_H
+
+#include "workload/session.h"
+
+void check_run(struct session *session);
+void stress_run(struct session *session);
+void bench_run(struct session *session);
+void repro_run(struct session *session);
+
+/* Does the session's job. Errors end up in the session. */
+void workload_run(struct session *session);
+
+#endif
