@@ -13,5 +13,11 @@ TESTS =
 EXTRA_DIST =
 CLEANFILES =
 MAINTAINERCLEANFILES =
+EXPANDED_PTX =
+PLAIN_PTX =
+libgpumemstress_a_SOURCES =
+nodist_libgpumemstress_a_SOURCES =
 
+include src/Makemodule.am
+include ptx/Makemodule.am
 include tests/sim/Makemodule.am

@@ -3,6 +3,7 @@ AC_INIT([gpumemstress], [0.1.0])
 AC_CONFIG_SRCDIR([src/driver/cuda_api.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 

@@ -1,0 +1,42 @@
+/* The commands. A new one is a file here, a line below, and a row in commands.c. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "cli/options.h"
+
+struct command {
+	const char *name;
+	const char *arguments; /* for --help; NULL if it takes none */
+	const char *summary;
+	unsigned int topics;
+	const struct option *options; /* its own, or NULL */
+	enum workload workload;
+
+	/* Checks what only the whole command line can show. May be NULL. */
+	bool (*validate)(struct settings *settings, struct error *error);
+
+	/* Gives the exit status. */
+	int (*run)(const struct settings *settings);
+};
+
+#define TOPICS_OF_A_RUN (TOPIC_OUTPUT | TOPIC_DEVICES | TOPIC_WORK | TOPIC_MEMORY)
+
+extern const struct command command_check, command_stress, command_bench, command_repro,
+	command_report, command_info, command_list;
+
+/* The first is the default. Ends with NULL. */
+extern const struct command *const commands[];
+
+bool command_takes(const struct command *command, const struct option *option);
+
+/* For commands that run memory tests, and for those that run benchmarks. */
+bool validate_memtests(struct settings *settings, struct error *error);
+bool validate_benchmarks(struct settings *settings, struct error *error);
+
+/* Runs the settings' job on the GPUs, and delivers its record. */
+int run_on_gpus(const struct settings *settings);
+
+int show_help(const struct settings *settings);
+int show_version(void);
+
+#endif

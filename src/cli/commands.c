@@ -1,0 +1,6 @@
+#include "cli/command.h"
+
+const struct command *const commands[] = {
+	&command_check,	 &command_stress, &command_bench, &command_repro,
+	&command_report, &command_info,	  &command_list,  NULL,
+};

@@ -1,0 +1,158 @@
+#include "cli/deliver.h"
+
+#include <config.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/redact.h"
+#include "base/clock.h"
+#include "cli/command.h"
+#include "telemetry/host.h"
+
+void complain(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = text_format_list(format, arguments);
+	va_end(arguments);
+
+	char *printable = text_printable(text);
+
+	/* There is nowhere left to report a failure of this. */
+	(void)fprintf(stderr, "gpumemstress: %s\n", printable);
+	free(printable);
+	free(text);
+}
+
+bool wants_colour(int descriptor)
+{
+	return isatty(descriptor) && !text_or(getenv("NO_COLOR"), "")[0] &&
+	       !text_equal(getenv("TERM"), "dumb");
+}
+
+static bool print_contents(struct contents contents)
+{
+	const bool written = write_all(STDOUT_FILENO, contents.bytes, contents.size);
+
+	if (!written)
+		complain("cannot write to standard output: %s", strerror(errno));
+	free(contents.bytes);
+	return written;
+}
+
+int print_page(struct page *page)
+{
+	return print_contents(page_close(page)) ? EXIT_PASS : EXIT_INCONCLUSIVE;
+}
+
+bool record_begin(struct record *record, const struct settings *settings)
+{
+	const struct command *command = settings->command;
+	struct error error = {0};
+
+	schema_init(&record_schema, record);
+	record->format = text_copy(RECORD_FORMAT);
+	record->version = RECORD_VERSION;
+	record->command = text_copy(command->name);
+	record->tool_version = text_copy(PACKAGE_VERSION);
+	record->started = text_copy(clock_timestamp().text);
+	record->seconds = 0;
+	record->injected = settings->job.injections.count > 0;
+	record->seed = settings->job.seed;
+	LIST_EACH(char *const, word, settings->argv)
+		texts_add(&record->argv, "%s", *word);
+	if (command->topics & TOPIC_LEVEL)
+		record->level = text_copy(level_names[settings->job.level]);
+	if (command->topics & TOPIC_WORK)
+		record->repeat = text_format("gpumemstress %s%s --seed 0x%" PRIx64, command->name,
+					     text_or(settings->repeat, ""), record->seed);
+	host_describe(&record->host);
+	LIST_EACH(char *const, path, settings->outputs)
+		if (!file_can_replace(*path, &error))
+			notes_add_error(&record->problems, &error);
+	return record->problems.count == 0;
+}
+
+/* The copy that is shown: judged if need be, and redacted if that was asked for. */
+static void finish_copy(struct record *copy, const struct record *record,
+			const struct settings *settings, const struct error *failure)
+{
+	schema_copy(&record_schema, schema_init(&record_schema, copy), record);
+	if (copy->verdict == VERDICT_NONE) {
+		if (failure->code != CODE_NONE)
+			notes_add_error(&copy->problems, failure);
+		judge_record(copy, &settings->policy);
+	}
+	if (settings->redact)
+		redact_record(copy);
+}
+
+static bool save(const struct record *record, const struct settings *settings, bool to_streams,
+		 struct error *error)
+{
+	LIST_EACH(char *const, path, settings->outputs) {
+		if (!to_streams && file_is_stream(*path))
+			continue;
+
+		const struct contents contents =
+			format_render(format_for_path(*path), record, false);
+
+		/* The error is kept, and the other files still deserve their turn. */
+		(void)file_replace(*path, &contents, error);
+		free(contents.bytes);
+	}
+	return error->code == CODE_NONE;
+}
+
+bool checkpoint(const struct record *observed, const struct settings *settings, struct error *error)
+{
+	struct record shown;
+
+	finish_copy(&shown, observed, settings, &(struct error){0});
+
+	const bool saved = save(&shown, settings, false, error);
+
+	schema_clear(&record_schema, &shown);
+	return saved;
+}
+
+/* A run that could not start has a message for a person, and still a document for a script. */
+static bool print_record(const struct record *record, const struct settings *settings)
+{
+	const bool is_only_a_message = record_is_empty(record);
+
+	if (is_only_a_message && (settings->format == &format_text || isatty(STDERR_FILENO)))
+		complain("%s [%s]", text_or(record->reason, ""),
+			 text_or(code_names[record->code], ""));
+	if (is_only_a_message && settings->format == &format_text)
+		return true;
+	return print_contents(format_render(settings->format, record, wants_colour(STDOUT_FILENO)));
+}
+
+int deliver(const struct record *record, const struct settings *settings)
+{
+	struct error failure = {0};
+	struct error again = {0};
+	struct record shown;
+
+	finish_copy(&shown, record, settings, &failure);
+	/* A file that was refused before the run has been complained of already. */
+	if (!save(&shown, settings, true, &failure) &&
+	    !notes_find(&record->problems, CODE_BAD_FILE)) {
+		complain("%s", failure.reason);
+		schema_clear(&record_schema, &shown);
+		finish_copy(&shown, record, settings, &failure);
+		(void)save(&shown, settings, false, &again);
+	}
+
+	const bool delivered = print_record(&shown, settings) && failure.code == CODE_NONE;
+	const enum verdict verdict =
+		delivered || shown.verdict == VERDICT_FAIL ? shown.verdict : VERDICT_INCONCLUSIVE;
+
+	schema_clear(&record_schema, &shown);
+	return format_exit_status(settings->format, verdict);
+}

@@ -1,0 +1,8 @@
+#include "cli/command.h"
+
+const struct command command_info = {
+	.name = "info",
+	.summary = "describe this machine and its GPUs",
+	.topics = TOPIC_OUTPUT | TOPIC_DEVICES,
+	.run = run_on_gpus,
+};

@@ -1,0 +1,184 @@
+#include "cli/live.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "analysis/cause.h"
+#include "analysis/explain.h"
+#include "base/units.h"
+#include "cli/deliver.h"
+
+/* A run shorter than this shows only its report, and saves only that unless it finds a fault. */
+#define QUIET_SECONDS 1.5
+#define REDRAW_SECONDS 0.25
+#define LOG_SECONDS 60.0
+#define FIRST_LOG_SECONDS 10.0
+#define SAVE_SECONDS 10.0
+
+enum { FAULTS_TOLD = 10 };
+
+/* Progress is a courtesy: if standard error is gone, the run goes on without it. */
+#define SHOW(...) ((void)fprintf(stderr, __VA_ARGS__))
+
+static void erase(struct live *live)
+{
+	if (live->lines_drawn > 0)
+		SHOW("\033[%" PRIu64 "A\r\033[J", live->lines_drawn);
+	live->lines_drawn = 0;
+}
+
+static char *status_line(const struct live_gpu *gpu)
+{
+	const struct progress *progress = gpu->progress;
+	const struct reading *reading = gpu->reading;
+	const char *activity =
+		progress->diagnosing ? "diagnosing" : text_or(progress->activity, "starting");
+	char *line = text_format("GPU %" PRIu64 "%s ", gpu->record->index,
+				 gpu->record->simulated ? " (SIMULATED)" : "");
+
+	if (!isnan(progress->seconds_left) && gpu->at_work)
+		text_append(&line, "%s left, ", time_label(progress->seconds_left).text);
+	text_append(
+		&line, "%s, %s ok, %" PRIu64 " errors, %s/%s, %s, %s/%s, %s",
+		real_label(progress->gbps, progress->gbps < 100, " GB/s").text,
+		size_label(progress->bytes_verified).text, gpu->record->faults.bad_words,
+		real_label(reading->core_celsius, 0, "").text,
+		real_label(reading->memory_celsius, 0, " C").text,
+		real_label(reading->watts, 0, " W").text, real_label(reading->core_mhz, 0, "").text,
+		real_label(reading->memory_mhz, 0, " MHz").text, gpu->at_work ? activity : "ended");
+	return line;
+}
+
+/* A line that wrapped could not be erased by counting lines. */
+static int terminal_width(void)
+{
+	struct winsize size;
+
+	return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1
+									       : 200;
+}
+
+static bool is_time_to_draw(const struct live *live, double seconds)
+{
+	if (live->on_terminal)
+		return seconds >= QUIET_SECONDS && seconds - live->drawn_at >= REDRAW_SECONDS;
+	/* In a log, ever more rarely: a week gives about two hundred lines for each GPU. */
+	return seconds - live->drawn_at >=
+	       (live->drawn_at == 0 ? FIRST_LOG_SECONDS
+				    : fmin(fmax(LOG_SECONDS, live->drawn_at / 4), 3600));
+}
+
+static void draw(struct live *live, const struct record *record, const struct live_gpu *gpus)
+{
+	erase(live);
+	for (uint64_t i = 0; i < record->gpus.count; i++) {
+		char *line = status_line(&gpus[i]);
+
+		if (live->on_terminal)
+			SHOW("%.*s\n", terminal_width(), line);
+		else if (gpus[i].at_work)
+			complain("after %s: %s", time_label(record->seconds).text, line);
+		live->lines_drawn += live->on_terminal;
+		free(line);
+	}
+	live->drawn_at = record->seconds;
+}
+
+static void tell_news(struct live *live, const struct record *record, const struct live_gpu *now,
+		      struct told *told)
+{
+	const struct gpu_record *gpu = now->record;
+	const enum cause cause = cause_of(&gpu->inquiries, record->injected);
+
+	for (; told->faults < smaller(gpu->faults.first.count, FAULTS_TOLD); told->faults++) {
+		const struct fault *fault = &gpu->faults.first.items[told->faults];
+
+		erase(live);
+		complain("GPU %" PRIu64 ": wrong word at 0x%" PRIx64
+			 " in %s: expected 0x%016" PRIx64 ", found 0x%016" PRIx64 " (%s)",
+			 gpu->index, fault->offset, fault->test, fault->expected, fault->actual,
+			 bits_label(fault->expected ^ fault->actual).text);
+	}
+	if (gpu->inquiries.count > 0 && !now->progress->diagnosing &&
+	    (!told->has_cause || cause != told->cause)) {
+		erase(live);
+		complain("GPU %" PRIu64 ": cause %s: %s", gpu->index, cause_names[cause],
+			 cause_meaning(cause));
+		told->has_cause = true;
+		told->cause = cause;
+	}
+	/* With one GPU, a problem is followed at once by the report. */
+	for (; told->problems < gpu->problems.count && record->gpus.count > 1; told->problems++) {
+		erase(live);
+		complain("GPU %" PRIu64 ": %s", gpu->index,
+			 gpu->problems.items[told->problems].reason);
+	}
+}
+
+/* A number that grows with all that must not be lost, and stops growing once the lists are full. */
+static uint64_t count_news(const struct record *record, const struct live_gpu *gpus)
+{
+	uint64_t news = 0;
+
+	for (uint64_t i = 0; i < record->gpus.count; i++) {
+		const struct gpu_record *gpu = gpus[i].record;
+
+		news += gpu->faults.first.count + gpu->problems.count + 2 * gpu->inquiries.count -
+			(gpu->inquiries.count > 0 && gpus[i].progress->diagnosing);
+	}
+	return news;
+}
+
+static void save_if_due(struct live *live, const struct record *record, const struct live_gpu *gpus)
+{
+	const uint64_t news = count_news(record, gpus);
+	const double interval = live->saved_at == 0 ? QUIET_SECONDS : SAVE_SECONDS;
+	struct error error = {0};
+
+	if (live->settings->outputs.count == 0 ||
+	    (news == live->news_saved && record->seconds - live->saved_at < interval))
+		return;
+
+	const bool saved = checkpoint(record, live->settings, &error);
+
+	if (!saved && !live->saving_failed) {
+		erase(live);
+		complain("%s; the run goes on", error.reason);
+	}
+	live->saving_failed = !saved;
+	live->saved_at = record->seconds;
+	live->news_saved = news;
+}
+
+static void update(void *context, const struct record *record, const struct live_gpu *gpus)
+{
+	struct live *live = context;
+	const bool is_long =
+		record->seconds >= QUIET_SECONDS || live->settings->job.workload == WORKLOAD_STRESS;
+
+	save_if_due(live, record, gpus);
+	while (live->told.count < record->gpus.count)
+		(void)LIST_ADD(live->told);
+	for (uint64_t i = 0; is_long && i < record->gpus.count; i++)
+		tell_news(live, record, &gpus[i], &live->told.items[i]);
+	if (is_time_to_draw(live, record->seconds))
+		draw(live, record, gpus);
+}
+
+struct observer live_start(struct live *live, const struct settings *settings)
+{
+	*live = (struct live){
+		.settings = settings,
+		.on_terminal = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb"),
+	};
+	return (struct observer){update, live};
+}
+
+void live_end(struct live *live)
+{
+	erase(live);
+	free(live->told.items);
+}

@@ -1,0 +1,36 @@
+#include "cli/command.h"
+#include "cli/deliver.h"
+#include "record/load.h"
+
+static bool validate(struct settings *settings, struct error *error)
+{
+	return settings->arguments.count == 1 ||
+	       refuse(error, "report needs one saved record: RUN.json");
+}
+
+static int run(const struct settings *settings)
+{
+	struct error error = {0};
+	struct record failure;
+	struct record saved;
+
+	schema_init(&record_schema, &saved);
+	if (record_begin(&failure, settings) &&
+	    !record_load(settings->arguments.items[0], &saved, &error))
+		notes_add_error(&failure.problems, &error);
+
+	const int status = deliver(failure.problems.count > 0 ? &failure : &saved, settings);
+
+	schema_clear(&record_schema, &saved);
+	schema_clear(&record_schema, &failure);
+	return status;
+}
+
+const struct command command_report = {
+	.name = "report",
+	.arguments = "RUN.json",
+	.summary = "show a saved run, in any format",
+	.topics = TOPIC_OUTPUT,
+	.validate = validate,
+	.run = run,
+};

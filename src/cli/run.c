@@ -1,0 +1,53 @@
+/* What the commands that work on GPUs have in common. */
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "cli/deliver.h"
+#include "cli/live.h"
+#include "workload/bench/bench.h"
+#include "workload/memtest/memtest.h"
+
+static bool validate_names(const struct settings *settings, bool are_benchmarks,
+			   struct error *error)
+{
+	test_list selected = {0};
+
+	LIST_EACH(char *const, name, settings->job.tests)
+		if (are_benchmarks ? !tests_select(&selected, bench_table, *name)
+				   : !memtests_select(&selected, *name))
+			refuse(error,
+			       "--test '%s': %s has no %s of that name; gpumemstress list shows "
+			       "them",
+			       *name, settings->command->name,
+			       are_benchmarks ? "benchmark" : "test");
+	free(selected.items);
+	return !error->reason[0];
+}
+
+bool validate_memtests(struct settings *settings, struct error *error)
+{
+	return validate_names(settings, false, error);
+}
+
+bool validate_benchmarks(struct settings *settings, struct error *error)
+{
+	return validate_names(settings, true, error);
+}
+
+int run_on_gpus(const struct settings *settings)
+{
+	struct record record;
+	struct live live;
+
+	if (record_begin(&record, settings)) {
+		const struct observer observer = live_start(&live, settings);
+
+		supervise(&settings->job, &settings->supervision, &observer, &record);
+		live_end(&live);
+	}
+
+	const int status = deliver(&record, settings);
+
+	schema_clear(&record_schema, &record);
+	return status;
+}

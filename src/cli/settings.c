@@ -1,0 +1,202 @@
+/* The parser. It is our own because getopt_long() accepts abbreviations, which scripts come to
+ * need. */
+#include "cli/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "cli/command.h"
+#include "cli/words.h"
+#include "pattern/pattern.h"
+
+struct parser {
+	struct settings *settings;
+	char **rest; /* of argv */
+	LIST_OF(const struct option *) given;
+	struct error *error;
+};
+
+void settings_init(struct settings *settings)
+{
+	*settings = (struct settings){
+		.supervision = {.expected_gpus = UNKNOWN, .deadline = NAN, .stall_seconds = 10},
+		.policy = {.min_gbps = NAN, .min_percent = NAN},
+		.format = &format_text,
+	};
+	schema_init(&job_schema, &settings->job);
+}
+
+void settings_free(struct settings *settings)
+{
+	texts_free(&settings->argv);
+	texts_free(&settings->arguments);
+	texts_free(&settings->outputs);
+	texts_free(&settings->supervision.devices);
+	free(settings->repeat);
+	schema_clear(&job_schema, &settings->job);
+}
+
+static bool in_table(const struct option *table, const struct option *option)
+{
+	for (; table && table->name; table++)
+		if (table == option)
+			return true;
+	return false;
+}
+
+bool command_takes(const struct command *command, const struct option *option)
+{
+	return option->topic & (command->topics | TOPIC_ALWAYS) ||
+	       in_table(command->options, option);
+}
+
+static const struct option *find_in(const struct option *table, const char *word,
+				    struct guess *guess)
+{
+	for (; table && table->name; table++) {
+		if (word[1] == '-' ? text_equal(word + 2, table->name) : word[1] == table->letter)
+			return table;
+		guess_consider(guess, table->name);
+	}
+	return NULL;
+}
+
+/* The command may come later, so the options of every command are known here. */
+static const struct option *find_option(const char *word, struct error *error)
+{
+	struct guess guess = {.typed = word + strspn(word, "-")};
+	const struct option *option = find_in(common_options, word, &guess);
+
+	for (const struct command *const *command = commands; !option && *command; command++)
+		option = find_in((*command)->options, word, &guess);
+	if (!option && guess.best)
+		refuse(error, "unknown option %s; did you mean --%s?", word, guess.best);
+	if (!option)
+		refuse(error, "unknown option %s; see gpumemstress --help", word);
+	return option;
+}
+
+static void apply(struct parser *parser, const struct option *option, const char *value)
+{
+	struct settings *settings = parser->settings;
+	struct error complaint = {0};
+
+	*LIST_ADD(parser->given) = option;
+	if (!option->take(settings, value, &complaint))
+		refuse(parser->error, "--%s '%s': %s", option->name, value, complaint.reason);
+	if (option->not_repeated)
+		return;
+	text_append(&settings->repeat, " --%s", option->name);
+	if (value)
+		append_quoted(&settings->repeat, value);
+}
+
+/* --name value, --name=value, -n value or -nvalue. */
+static void parse_option(struct parser *parser, const char *word)
+{
+	const bool is_long = word[1] == '-';
+	const size_t length = is_long ? strcspn(word, "=") : 2;
+	const char *value = word[length] ? word + length + (word[length] == '=') : NULL;
+	char *name = text_format("%.*s", (int)length, word);
+	const struct option *option = find_option(name, parser->error);
+
+	free(name);
+	if (!option)
+		return;
+	if (option->value && !value && *parser->rest && !text_starts(*parser->rest, "--"))
+		value = *parser->rest++;
+	if (option->value && !value)
+		refuse(parser->error, "--%s needs a value: %s", option->name, option->value);
+	else if (!option->value && value)
+		refuse(parser->error, "--%s takes no value", option->name);
+	else
+		apply(parser, option, value);
+}
+
+static void parse_word(struct parser *parser, const char *word)
+{
+	struct settings *settings = parser->settings;
+	struct guess guess = {.typed = word};
+
+	if (settings->command) {
+		texts_add(&settings->arguments, "%s", word);
+		return;
+	}
+	if (text_equal(word, "help")) {
+		settings->wants_help = true;
+		return;
+	}
+	for (const struct command *const *command = commands; *command; command++) {
+		if (text_equal(word, (*command)->name))
+			settings->command = *command;
+		guess_consider(&guess, (*command)->name);
+	}
+	if (!settings->command && guess.best)
+		refuse(parser->error, "unknown command %s; did you mean %s?", word, guess.best);
+	if (!settings->command)
+		refuse(parser->error, "unknown command %s; see gpumemstress --help", word);
+}
+
+static uint64_t fresh_seed(void)
+{
+	uint64_t seed;
+
+	if (getrandom(&seed, sizeof(seed), GRND_NONBLOCK) != (ssize_t)sizeof(seed))
+		seed = scramble((uint64_t)(clock_now() * 1e9));
+	return seed;
+}
+
+static void check_whole(struct parser *parser)
+{
+	struct settings *settings = parser->settings;
+	const struct command *command = settings->command;
+	const struct job *job = &settings->job;
+
+	LIST_EACH(const struct option *const, option, parser->given)
+		if (!command_takes(command, *option))
+			refuse(parser->error, "%s does not take --%s; see gpumemstress %s --help",
+			       command->name, (*option)->name, command->name);
+	if (!command->arguments && settings->arguments.count > 0)
+		refuse(parser->error, "%s takes no argument such as '%s'", command->name,
+		       settings->arguments.items[0]);
+	LIST_EACH(const struct injection, injection, job->injections) {
+		if (job->memory.bytes > 0 && injection->offset >= job->memory.bytes)
+			refuse(parser->error, "--inject names an offset past the end of --memory");
+		if (injection->pass >= job->passes)
+			refuse(parser->error,
+			       "--inject names a pass after the last; they count from 0");
+	}
+	settings->job.workload = command->workload;
+	if (!settings->has_seed)
+		settings->job.seed = fresh_seed();
+}
+
+bool settings_parse(struct settings *settings, int argc, char **argv, struct error *error)
+{
+	struct parser parser = {settings, argv + (argc > 0), .error = error};
+	bool options_ended = false;
+
+	for (int i = 0; i < argc; i++)
+		texts_add(&settings->argv, "%s", argv[i]);
+	while (*parser.rest) {
+		const char *word = *parser.rest++;
+
+		if (!options_ended && text_equal(word, "--"))
+			options_ended = true;
+		else if (!options_ended && word[0] == '-' && word[1])
+			parse_option(&parser, word);
+		else
+			parse_word(&parser, word);
+	}
+	if (!settings->wants_help && !settings->wants_version && !error->reason[0]) {
+		settings->command = settings->command ? settings->command : commands[0];
+		check_whole(&parser);
+		if (settings->command->validate)
+			settings->command->validate(settings, error);
+	}
+	free(parser.given.items);
+	return !error->reason[0];
+}

@@ -1,0 +1,36 @@
+/* The command line, understood. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "analysis/verdict.h"
+#include "report/format.h"
+#include "run/supervisor.h"
+
+struct settings {
+	const struct command *command;
+	text_list argv;
+	text_list arguments; /* those after the command that are no options */
+	char *repeat;	     /* the options that decide what is tested, quoted for a shell */
+	bool wants_help;
+	bool wants_version;
+
+	struct job job;
+	bool has_seed;
+	struct supervision supervision;
+	struct policy policy;
+
+	const struct format *format;
+	text_list outputs;
+	bool redact;
+};
+
+void settings_init(struct settings *settings);
+void settings_free(struct settings *settings);
+
+/* Goes on past the first error, which it keeps, so that --format is known for the exit status. */
+bool settings_parse(struct settings *settings, int argc, char **argv, struct error *error);
+
+/* Bad usage has no code, since there is no run to have one. */
+#define refuse(error, ...) fail(error, CODE_NONE, __VA_ARGS__)
+
+#endif

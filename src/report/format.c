@@ -1,0 +1,58 @@
+#include "report/format.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const struct format *const formats[] = {&format_text, &format_json, NULL};
+
+const struct format *format_named(const char *name)
+{
+	for (const struct format *const *format = formats; *format; format++)
+		if (strcasecmp((*format)->name, name) == 0)
+			return *format;
+	return NULL;
+}
+
+const struct format *format_for_path(const char *path)
+{
+	const char *extension = strrchr(path, '.');
+
+	for (const struct format *const *format = formats; extension && *format; format++)
+		if ((*format)->extension && strcasecmp((*format)->extension, extension) == 0)
+			return *format;
+	return NULL;
+}
+
+static void make_printable(const char *member, char **text, void *unused)
+{
+	char *printable = text_printable(*text);
+
+	(void)member;
+	(void)unused;
+	free(*text);
+	*text = printable;
+}
+
+struct contents format_render(const struct format *format, const struct record *record, bool colour)
+{
+	struct record safe;
+	struct page page;
+
+	schema_init(&record_schema, &safe);
+	if (!format->takes_raw_text) {
+		schema_copy(&record_schema, &safe, record);
+		schema_each_text(&record_schema, &safe, make_printable, NULL);
+	}
+	page_open(&page, colour);
+	format->write(&page, format->takes_raw_text ? record : &safe);
+	schema_clear(&record_schema, &safe);
+	return page_close(&page);
+}
+
+int format_exit_status(const struct format *format, enum verdict verdict)
+{
+	if (format->exit_status)
+		return format->exit_status(verdict);
+	return verdict == VERDICT_NONE ? EXIT_USAGE : verdict_exit_status(verdict);
+}

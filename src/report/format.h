@@ -1,0 +1,33 @@
+/* The output formats. A new one is a file here, a line below, and a row in format.c. */
+#ifndef REPORT_FORMAT_H
+#define REPORT_FORMAT_H
+
+#include "record/record.h"
+#include "report/page.h"
+
+struct format {
+	const char *name;
+	const char *extension; /* NULL if it is for standard output only */
+	void (*write)(struct page *page, const struct record *record);
+
+	/* Otherwise it is given a record whose texts hold no control characters. */
+	bool takes_raw_text;
+
+	/* Where it has a convention of its own; VERDICT_NONE stands for bad usage. */
+	int (*exit_status)(enum verdict verdict);
+};
+
+extern const struct format format_text, format_json;
+
+/* Ends with NULL. */
+extern const struct format *const formats[];
+
+/* NULL if there is none. */
+const struct format *format_named(const char *name);
+const struct format *format_for_path(const char *path);
+
+struct contents format_render(const struct format *format, const struct record *record,
+			      bool colour);
+int format_exit_status(const struct format *format, enum verdict verdict);
+
+#endif

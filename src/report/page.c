@@ -1,0 +1,51 @@
+#include "report/page.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { PAGE_WIDTH = 80 };
+
+void page_open(struct page *page, bool colour)
+{
+	*page = (struct page){.colour = colour};
+	page->file = allocated(open_memstream(&page->bytes, &page->size));
+}
+
+struct contents page_close(struct page *page)
+{
+	/* Writing to memory fails only for the lack of it, so this one check covers every put(). */
+	const bool failed = ferror(page->file);
+
+	allocated(fclose(page->file) == 0 && !failed ? page->bytes : NULL);
+	return (struct contents){page->bytes, page->size};
+}
+
+void put(struct page *page, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void)vfprintf(page->file, format, arguments);
+	va_end(arguments);
+}
+
+void put_folded(struct page *page, const char *lead, const char *text)
+{
+	const size_t indent = strlen(lead);
+	size_t column = indent;
+
+	put(page, "%s", lead);
+	for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
+		const size_t length = strcspn(text, " ");
+
+		if (column > indent && column + 1 + length > PAGE_WIDTH) {
+			put(page, "\n%*s", (int)indent, "");
+			column = indent;
+		}
+		put(page, "%s%.*s", column > indent ? " " : "", (int)length, text);
+		column += (column > indent) + length;
+		text += length;
+	}
+	put(page, "\n");
+}

@@ -1,0 +1,25 @@
+/* Text being put together in memory, so that it is written out whole or not at all. */
+#ifndef REPORT_PAGE_H
+#define REPORT_PAGE_H
+
+#include <stdio.h>
+
+#include "base/file.h"
+
+struct page {
+	FILE *file;
+	char *bytes;
+	size_t size;
+	bool colour;
+};
+
+/* The page must stay where it is until it is closed. */
+void page_open(struct page *page, bool colour);
+struct contents page_close(struct page *page);
+
+void put(struct page *page, const char *format, ...) PRINTF_LIKE(2);
+
+/* A paragraph folded at spaces to a terminal's usual width, its later lines under its first. */
+void put_folded(struct page *page, const char *lead, const char *text);
+
+#endif

@@ -1,0 +1,183 @@
+#include "run/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Close both ends of each, and the job, once the child has them. */
+struct plumbing {
+	int job;
+	int line[2];
+	int output[2];
+};
+
+static bool plumbing_open(struct plumbing *ends, const struct job *job)
+{
+	*ends = (struct plumbing){memfd_create("job", MFD_CLOEXEC), {-1, -1}, {-1, -1}};
+	return ends->job >= 0 && message_send(ends->job, schema_write(&job_schema, job)) &&
+	       lseek(ends->job, 0, SEEK_SET) == 0 &&
+	       socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends->line) == 0 &&
+	       pipe2(ends->output, O_CLOEXEC) == 0;
+}
+
+static void close_if_open(int descriptor)
+{
+	if (descriptor >= 0)
+		(void)close(descriptor);
+}
+
+/* Moves each out of the way first, since any of them may already have a number that is wanted. */
+static bool place_descriptors(const struct plumbing *ends)
+{
+	int sources[] = {ends->job, ends->output[1], ends->output[1], ends->line[1]};
+	const int count = (int)ARRAY_LENGTH(sources);
+
+	for (int i = 0; i < count; i++)
+		sources[i] = fcntl(sources[i], F_DUPFD_CLOEXEC, count);
+	for (int i = 0; i < count; i++)
+		if (dup2(sources[i], i) != i)
+			return false;
+	/* A child that cannot be killed must not keep a pipe of our caller's open. */
+	for (int other = count; other < 1024; other++)
+		(void)close(other);
+	return true;
+}
+
+/* A terminal and a batch system signal the whole group, but the parent decides how it ends. */
+static bool leave_signals_to_parent(pid_t parent)
+{
+	static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(signals); i++)
+		if (signal(signals[i], SIG_IGN) == SIG_ERR)
+			return false;
+	return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
+}
+
+static _Noreturn void become_child(pid_t parent, const char *role, const struct plumbing *ends,
+				   const text_list *settings)
+{
+	char *const arguments[] = {(char *)"gpumemstress", (char *)role, NULL};
+	bool ready = leave_signals_to_parent(parent) && place_descriptors(ends);
+
+	LIST_EACH(char *const, setting, *settings)
+		ready = ready && putenv(*setting) == 0;
+	/* This is the very program that is running, even if its file has been replaced. */
+	if (ready)
+		execv("/proc/self/exe", arguments);
+	_exit(127);
+}
+
+bool child_start(struct child *child, const char *role, const struct job *job,
+		 const text_list *settings, struct error *error)
+{
+	const pid_t parent = getpid();
+	struct plumbing ends;
+	const pid_t pid = plumbing_open(&ends, job) ? fork() : -1;
+
+	if (pid == 0)
+		become_child(parent, role, &ends, settings);
+	if (pid < 0)
+		fail(error, CODE_WORKER_DIED, "cannot start a process: %s", strerror(errno));
+	*child = (struct child){.pid = pid > 0 ? pid : 0,
+				.line.descriptor = ends.line[0],
+				.output.descriptor = ends.output[0]};
+	close_if_open(ends.job);
+	close_if_open(ends.line[1]);
+	close_if_open(ends.output[1]);
+	if (pid < 0)
+		child_free(child);
+	return pid > 0;
+}
+
+static void check_state(struct child *child)
+{
+	int status = 0;
+	pid_t changed;
+
+	while (child->pid > 0 &&
+	       (changed = waitpid(child->pid, &status, WNOHANG | WUNTRACED | WCONTINUED)) != 0) {
+		child->stopped = changed > 0 && WIFSTOPPED(status);
+		if (changed < 0 || WIFEXITED(status) || WIFSIGNALED(status)) {
+			child->pid = 0;
+			child->ended = true;
+			child->status = status;
+		}
+	}
+}
+
+void child_poll(struct child *child, double elapsed)
+{
+	/* In this order, all that it wrote before it ended has been read once it counts as ended.
+	 */
+	check_state(child);
+	inbox_fill(&child->line);
+	inbox_fill(&child->output);
+	for (char *line; (line = inbox_line(&child->output)); free(line))
+		if (line[0])
+			text_set(&child->last_words, line);
+	child->silence += child->stopped ? 0 : elapsed;
+}
+
+json_t *child_receive(struct child *child)
+{
+	char *line = child->killed ? NULL : inbox_line(&child->line);
+	json_t *message = line ? json_loads(line, 0, NULL) : NULL;
+
+	if (line && !message) {
+		text_set(&child->last_words, "it sent a garbled message");
+		child_kill(child);
+	}
+	if (message) {
+		child->silence = 0;
+		child->done |= json_is_true(json_object_get(message, KEY_DONE));
+	}
+	free(line);
+	return message;
+}
+
+bool child_is_live(const struct child *child)
+{
+	return child->pid > 0 && !child->killed;
+}
+
+void child_ask_to_stop(struct child *child)
+{
+	/* It fails only if the child has gone already. */
+	if (child->line.descriptor >= 0)
+		(void)shutdown(child->line.descriptor, SHUT_WR);
+}
+
+void child_kill(struct child *child)
+{
+	if (child->pid > 0)
+		(void)kill(child->pid, SIGKILL);
+	child->killed = true;
+}
+
+char *child_fate(const struct child *child)
+{
+	char *fate = WIFSIGNALED(child->status)
+			     ? text_format("was ended by signal %d (%s)", WTERMSIG(child->status),
+					   strsignal(WTERMSIG(child->status)))
+			     : text_format("exited with status %d", WEXITSTATUS(child->status));
+
+	if (child->last_words)
+		text_append(&fate, ": %.200s", child->last_words);
+	return fate;
+}
+
+void child_free(struct child *child)
+{
+	inbox_close(&child->line);
+	inbox_close(&child->output);
+	free(child->last_words);
+	*child = NO_CHILD;
+}

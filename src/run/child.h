@@ -1,0 +1,46 @@
+/* A child process, as its parent sees it. Nothing here blocks for long. */
+#ifndef RUN_CHILD_H
+#define RUN_CHILD_H
+
+#include <sys/types.h>
+
+#include "run/message.h"
+#include "workload/job.h"
+
+struct child {
+	pid_t pid; /* 0 if it was never started, or is gone */
+	struct inbox line;
+	struct inbox output; /* its standard output and error, which are never ours */
+	char *last_words;    /* the last line of that */
+	double silence; /* seconds since it spoke, not counting any when it or we were stopped */
+	bool stopped;
+	bool done;
+	bool killed;
+	bool ended;
+	int status; /* from waitpid(), once it has ended */
+};
+
+#define NO_CHILD ((struct child){.line.descriptor = -1, .output.descriptor = -1})
+
+/* `settings` are NAME=VALUE pairs that replace those of our environment. */
+bool child_start(struct child *child, const char *role, const struct job *job,
+		 const text_list *settings, struct error *error);
+
+/* Reads what it has sent, and notes whether it has ended. `elapsed` adds to its silence. */
+void child_poll(struct child *child, double elapsed);
+
+/* Its next message, which the caller frees, or NULL. */
+json_t *child_receive(struct child *child);
+
+/* Whether anything more is to be expected of it. */
+bool child_is_live(const struct child *child);
+
+void child_ask_to_stop(struct child *child);
+void child_kill(struct child *child);
+
+/* How it ended, for a reason: "was killed by SIGSEGV". The caller frees it. */
+char *child_fate(const struct child *child);
+
+void child_free(struct child *child);
+
+#endif

@@ -1,0 +1,247 @@
+#include "run/crew.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/units.h"
+#include "run/signals.h"
+
+#define TURN_SECONDS 0.1
+
+/* Without persistence mode, starting the driver on eight large GPUs can take a minute. */
+#define PREPARING_SECONDS 120.0
+#define CLEANING_SECONDS 60.0
+#define WATCHER_SECONDS 10.0
+
+/* After a signal, for workers to end their sweep and for the counters to be read. */
+#define PATIENCE_SECONDS 3.0
+#define DYING_SECONDS 0.5
+
+bool crew_start(struct crew *crew, struct child *child, const char *role, const struct job *job,
+		const char *visible, struct error *error)
+{
+	const char *library_path = getenv("LD_LIBRARY_PATH");
+	text_list settings = {0};
+
+	if (visible)
+		texts_add(&settings, "CUDA_VISIBLE_DEVICES=%s", visible);
+	/* Loading libcuda by its path would mix it with the system's compiler. */
+	if (job->driver_folder)
+		texts_add(&settings, "LD_LIBRARY_PATH=%s%s%s", job->driver_folder,
+			  library_path && library_path[0] ? ":" : "", text_or(library_path, ""));
+	if (job->driver_folder || crew->supervision->without_jit_cache)
+		texts_add(&settings, "CUDA_CACHE_DISABLE=1");
+
+	const bool started = child_start(child, role, job, &settings, error);
+
+	texts_free(&settings);
+	return started;
+}
+
+/* The finder, the watcher, then each worker; NULL after the last. */
+static struct child *nth_child(struct crew *crew, uint64_t n)
+{
+	if (n < 2)
+		return n == 0 ? &crew->finder : &crew->watcher;
+	return n - 2 < crew->slots.count ? &crew->slots.items[n - 2].worker : NULL;
+}
+
+/* The problems of the GPU that the nth child works on, or else those of the run. */
+static note_list *nth_problems(struct crew *crew, uint64_t n)
+{
+	return n < 2 ? &crew->record->problems : &crew->record->gpus.items[n - 2].problems;
+}
+
+static const char *nth_name(uint64_t n)
+{
+	if (n < 2)
+		return n == 0 ? "the process that finds the GPUs" : "the process that reads NVML";
+	return "the worker";
+}
+
+static void wait_for_news(struct crew *crew, double seconds)
+{
+	struct pollfd *lines = allocate(2 * (crew->slots.count + 2), sizeof(*lines));
+	nfds_t count = 0;
+
+	for (const struct child *child; (child = nth_child(crew, count / 2));) {
+		lines[count++] = (struct pollfd){child->line.descriptor, POLLIN};
+		lines[count++] = (struct pollfd){child->output.descriptor, POLLIN};
+		/* It is on its way out, and its SIGCHLD may come before poll() does. */
+		if (child->pid > 0 && child->line.descriptor < 0)
+			seconds = fmin(seconds, 0.002);
+	}
+	/* A signal only ends the wait early, which is what it should do. */
+	(void)poll(lines, count, (int)ceil(fmax(seconds, 0) * 1000));
+	free(lines);
+}
+
+static void hear(struct crew *crew, uint64_t n)
+{
+	struct child *child = nth_child(crew, n);
+	struct error error = {0};
+
+	for (json_t *message; (message = child_receive(child)); json_decref(message)) {
+		const bool understood = n == 0	 ? hear_finder(crew, message, &error)
+					: n == 1 ? hear_watcher(crew, message, &error)
+						 : hear_worker(crew, n - 2, message, &error);
+
+		if (!understood) {
+			notes_add(nth_problems(crew, n), CODE_WORKER_DIED, "%s made no sense: %s",
+				  nth_name(n), error.reason);
+			child_kill(child);
+		}
+	}
+}
+
+static void check_worker_silence(struct crew *crew, struct slot *slot, note_list *problems)
+{
+	const double silence = slot->worker.silence;
+	const enum phase phase = slot->progress.phase;
+	const bool is_ending = phase == PHASE_CLEANING;
+
+	/* A worker speaks at least ten times a second, as long as its work moves. */
+	if (phase == PHASE_WORKING && silence > crew->supervision->stall_seconds + TURN_SECONDS)
+		notes_add(
+			problems, CODE_HANG,
+			"the GPU's work stood still for %s, in test %s; look for Xid lines in the "
+			"kernel log (dmesg)",
+			time_label(crew->supervision->stall_seconds).text,
+			text_or(slot->progress.activity, "set-up"));
+	else if (phase != PHASE_WORKING &&
+		 silence > (is_ending ? CLEANING_SECONDS : PREPARING_SECONDS))
+		notes_add(problems, CODE_DRIVER_ERROR, "the driver did not answer for %s during %s",
+			  time_label(silence).text, is_ending ? "clean-up" : "set-up");
+	else
+		return;
+	child_kill(&slot->worker);
+}
+
+static void check_silence(struct crew *crew, uint64_t n)
+{
+	struct child *child = nth_child(crew, n);
+	/* Between its list and our choice of GPUs, the watcher is waiting for us. */
+	const bool is_excused =
+		n == 1 && crew->has_inventory && child_is_live(&crew->finder) && !crew->finder.done;
+	const double limit = n == 1 && crew->has_inventory ? WATCHER_SECONDS : PREPARING_SECONDS;
+
+	if (is_excused)
+		child->silence = 0;
+	if (n >= 2) {
+		check_worker_silence(crew, &crew->slots.items[n - 2], nth_problems(crew, n));
+	} else if (child->silence > limit && !child->done) {
+		notes_add(nth_problems(crew, n), CODE_DRIVER_ERROR,
+			  "the driver did not answer %s for %s%s", nth_name(n),
+			  time_label(limit).text,
+			  n == 1 ? ", so the ECC counters are unknown" : "");
+		child_kill(child);
+	}
+}
+
+static void check_death(struct crew *crew, uint64_t n)
+{
+	struct child *child = nth_child(crew, n);
+
+	if (!child->ended || child->done || child->killed)
+		return;
+
+	char *fate = child_fate(child);
+
+	notes_add(nth_problems(crew, n), CODE_WORKER_DIED, "%s %s", nth_name(n), fate);
+	free(fate);
+	child_kill(child);
+}
+
+static void abort_all(struct crew *crew, enum code code, char *reason)
+{
+	struct child *child;
+
+	crew->abort = (struct note){code, reason};
+	for (uint64_t n = 0; (child = nth_child(crew, n)); n++) {
+		if (child_is_live(child) && !child->done)
+			notes_add(nth_problems(crew, n), code, "%s", reason);
+		child_kill(child);
+	}
+}
+
+static void check_deadlines(struct crew *crew, double now)
+{
+	if (signals_count() > 0 && isnan(crew->stop_by)) {
+		crew->stop_by = now + PATIENCE_SECONDS;
+		LIST_EACH(struct slot, slot, crew->slots)
+			child_ask_to_stop(&slot->worker);
+	}
+	if (now >= crew->supervision->deadline)
+		abort_all(crew, CODE_DEADLINE,
+			  text_copy("--timeout ended the run before it was done"));
+	else if (now >= crew->stop_by || (signals_count() > 0 && crew->slots.count == 0))
+		abort_all(crew, CODE_INTERRUPTED,
+			  text_format("%s ended the run before it was done", signals_last_name()));
+}
+
+static void show(struct crew *crew)
+{
+	struct live_gpu *gpus = allocate(crew->slots.count, sizeof(*gpus));
+
+	for (uint64_t i = 0; i < crew->slots.count; i++) {
+		const struct slot *slot = &crew->slots.items[i];
+
+		gpus[i] = (struct live_gpu){&crew->record->gpus.items[i], &slot->progress,
+					    &slot->reading,
+					    child_is_live(&slot->worker) && !slot->worker.done};
+	}
+	crew->observer->update(crew->observer->context, crew->record, gpus);
+	free(gpus);
+}
+
+bool crew_turn(struct crew *crew)
+{
+	struct child *child;
+
+	if (crew->abort.reason)
+		return false;
+	wait_for_news(crew, fmin(TURN_SECONDS, crew->supervision->deadline - clock_now()));
+
+	const double now = clock_now();
+	/* A turn that took far too long was spent stopped by Ctrl-Z, as were the children. */
+	const double elapsed = fmin(now - crew->turned_at, 2 * TURN_SECONDS);
+
+	crew->turned_at = now;
+	crew->record->seconds = now - crew->started;
+	for (uint64_t n = 0; (child = nth_child(crew, n)); n++) {
+		child_poll(child, elapsed);
+		hear(crew, n);
+		if (child_is_live(child))
+			check_silence(crew, n);
+		check_death(crew, n);
+	}
+	check_deadlines(crew, now);
+	if (crew->observer && crew->slots.count > 0)
+		show(crew);
+	return !crew->abort.reason;
+}
+
+void crew_dismiss(struct crew *crew)
+{
+	const double until = clock_now() + DYING_SECONDS;
+	struct child *child;
+
+	for (uint64_t n = 0; (child = nth_child(crew, n)); n++)
+		child_kill(child);
+	for (uint64_t n = 0; (child = nth_child(crew, n)); n++) {
+		/* One that has done all its work and holds no memory needs no waiting for. */
+		const bool matters = n >= 2 || !child->done;
+
+		for (child_poll(child, 0); matters && child->pid > 0 && clock_now() < until;
+		     child_poll(child, 0))
+			clock_sleep(0.002);
+		if (matters && child->pid > 0)
+			notes_add(&crew->record->warnings, CODE_LEFT_BEHIND,
+				  "%s, process %d, is stuck in the driver and was left behind",
+				  nth_name(n), (int)child->pid);
+		child_free(child);
+	}
+}

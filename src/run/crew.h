@@ -1,0 +1,54 @@
+/* Private to the supervisor: its children, and the loop that listens to them. */
+#ifndef RUN_CREW_H
+#define RUN_CREW_H
+
+#include "run/child.h"
+#include "run/supervisor.h"
+
+/* A worker and its GPU. Slot n belongs to the record's GPU n. */
+struct slot {
+	struct child worker;
+	struct progress progress;
+	struct reading reading;
+	double read_at;
+	bool worked_since_reading;
+};
+
+struct crew {
+	const struct job *job;
+	const struct supervision *supervision;
+	const struct observer *observer;
+	struct record *record;
+	double started;
+	double turned_at;
+
+	struct child finder;
+	struct child watcher;
+	LIST_OF(struct slot) slots;
+
+	bool watcher_ready;
+	bool has_inventory;
+	text_list card_uuids; /* all that NVML shows */
+	uint64_t lost_cards;
+	char *nvml_version;
+
+	double stop_by;	   /* once a signal has come, when patience ends; otherwise NAN */
+	struct note abort; /* why everything was killed, if it was */
+};
+
+/* Starts a child with the driver of the job, and only `visible` GPUs unless that is NULL. */
+bool crew_start(struct crew *crew, struct child *child, const char *role, const struct job *job,
+		const char *visible, struct error *error);
+
+/* Waits a moment for news, takes it in, and enforces every deadline. False once all is over. */
+bool crew_turn(struct crew *crew);
+
+/* Kills whoever is left, and names any who will not die. */
+void crew_dismiss(struct crew *crew);
+
+/* Each takes in one message. False if it made no sense. */
+bool hear_finder(struct crew *crew, const json_t *message, struct error *error);
+bool hear_watcher(struct crew *crew, const json_t *message, struct error *error);
+bool hear_worker(struct crew *crew, uint64_t slot, const json_t *message, struct error *error);
+
+#endif

@@ -1,0 +1,125 @@
+/* How the children's messages enter the record. */
+#include <math.h>
+
+#include "analysis/series.h"
+#include "base/clock.h"
+#include "run/crew.h"
+
+static bool take(const json_t *message, const char *key, const struct schema *schema, void *object,
+		 struct error *error)
+{
+	return schema_read(schema, object, json_object_get(message, key), error);
+}
+
+bool hear_finder(struct crew *crew, const json_t *message, struct error *error)
+{
+	return take(message, KEY_RECORD, &record_schema, crew->record, error) &&
+	       message_take_problems(message, &crew->record->problems, error);
+}
+
+bool hear_worker(struct crew *crew, uint64_t index, const json_t *message, struct error *error)
+{
+	struct gpu_record *gpu = &crew->record->gpus.items[index];
+	struct slot *slot = &crew->slots.items[index];
+	const struct memory known = gpu->memory;
+	const bool ok = take(message, KEY_GPU, &gpu_record_schema, gpu, error) &&
+			take(message, KEY_PROGRESS, &progress_schema, &slot->progress, error) &&
+			message_take_problems(message, &gpu->problems, error);
+
+	/* A worker that failed early knows less than was known before it. */
+	if (gpu->memory.free_bytes == UNKNOWN)
+		gpu->memory = known;
+	slot->worked_since_reading |= slot->progress.phase == PHASE_WORKING;
+	return ok;
+}
+
+static void take_inventory(struct crew *crew, const json_t *message)
+{
+	const json_t *cards = json_object_get(message, KEY_CARDS);
+
+	crew->has_inventory = true;
+	text_set(&crew->nvml_version, json_string_value(json_object_get(message, KEY_VERSION)));
+	for (size_t i = 0; i < json_array_size(cards); i++) {
+		const char *uuid = json_string_value(json_array_get(cards, i));
+
+		if (uuid)
+			texts_add(&crew->card_uuids, "%s", uuid);
+		else
+			crew->lost_cards++;
+	}
+}
+
+static void count_xid(struct health *health, uint64_t code)
+{
+	LIST_EACH(struct xid, xid, health->xids) {
+		if (xid->code == code) {
+			xid->count++;
+			return;
+		}
+	}
+	*LIST_ADD(health->xids) = (struct xid){code, 1};
+}
+
+static void add_reading(const struct crew *crew, struct slot *slot, struct health *health)
+{
+	const double now = clock_now();
+	const bool at_work = child_is_live(&slot->worker) && !slot->worker.done;
+
+	if (!at_work && !slot->worked_since_reading)
+		return;
+	series_add(health, &(struct moment){
+				   .reading = slot->reading,
+				   .seconds = now - crew->started,
+				   /* A longer gap means that we were stopped, and the card idle. */
+				   .interval = fmin(now - slot->read_at, 1),
+				   .gbps = slot->progress.gbps,
+				   .under_load = slot->worked_since_reading,
+			   });
+	slot->read_at = now;
+	slot->worked_since_reading = at_work && slot->progress.phase == PHASE_WORKING;
+}
+
+/* NVML knows only the whole card's memory, and CUDA's total stands. */
+static bool take_board(const json_t *message, struct gpu_record *gpu, struct error *error)
+{
+	const uint64_t total_bytes = gpu->memory.total_bytes;
+	const bool ok = take(message, KEY_GPU, &gpu_record_schema, gpu, error);
+
+	gpu->memory.total_bytes = total_bytes;
+	if (gpu->device.mig)
+		gpu->memory.free_bytes = UNKNOWN;
+	return ok;
+}
+
+static bool hear_of_card(struct crew *crew, uint64_t index, const json_t *message,
+			 struct error *error)
+{
+	struct gpu_record *gpu = &crew->record->gpus.items[index];
+	struct slot *slot = &crew->slots.items[index];
+	const json_t *xid = json_object_get(message, KEY_XID);
+
+	if (json_is_true(json_object_get(message, KEY_LOST)))
+		notes_add(&gpu->problems, CODE_MISSING,
+			  "the driver has lost the GPU; check its power and seating, and reboot");
+	if (xid)
+		count_xid(&gpu->health, (uint64_t)json_integer_value(xid));
+	if (!take(message, KEY_READING, &reading_schema, &slot->reading, error))
+		return false;
+	if (json_object_get(message, KEY_READING))
+		add_reading(crew, slot, &gpu->health);
+	return (!json_object_get(message, KEY_GPU) || take_board(message, gpu, error)) &&
+	       take(message, KEY_IDLE, &reading_schema, &gpu->health.idle, error) &&
+	       take(message, KEY_BEFORE, &counters_schema, &gpu->health.before, error) &&
+	       take(message, KEY_AFTER, &counters_schema, &gpu->health.after, error);
+}
+
+bool hear_watcher(struct crew *crew, const json_t *message, struct error *error)
+{
+	const json_t *slot = json_object_get(message, KEY_SLOT);
+
+	if (json_object_get(message, KEY_CARDS))
+		take_inventory(crew, message);
+	crew->watcher_ready |= json_is_true(json_object_get(message, KEY_READY));
+	return !slot || ((uint64_t)json_integer_value(slot) < crew->slots.count &&
+			 hear_of_card(crew, (uint64_t)json_integer_value(slot), message, error));
+}

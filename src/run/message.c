@@ -1,0 +1,117 @@
+#include "run/message.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/file.h"
+
+json_t *message_new(void)
+{
+	return allocated(json_object());
+}
+
+json_t *message_put(json_t *message, const char *key, json_t *value)
+{
+	return allocated(json_object_set_new(message, key, value) == 0 ? message : NULL);
+}
+
+void message_append(json_t *list, json_t *value)
+{
+	allocated(json_array_append_new(list, value) == 0 ? list : NULL);
+}
+
+void message_put_problems(json_t *message, const note_list *problems, const struct error *error)
+{
+	json_t *list = allocated(json_array());
+
+	if (error->code != CODE_NONE)
+		message_append(list,
+			       schema_write(&note_schema,
+					    &(struct note){error->code, (char *)error->reason}));
+	LIST_EACH(const struct note, note, *problems)
+		message_append(list, schema_write(&note_schema, note));
+	message_put(message, KEY_PROBLEMS, list);
+}
+
+bool message_take_problems(const json_t *message, note_list *problems, struct error *error)
+{
+	const json_t *list = json_object_get(message, KEY_PROBLEMS);
+	bool ok = true;
+
+	for (size_t i = 0; ok && i < json_array_size(list); i++) {
+		struct note note = {0};
+
+		ok = schema_read(&note_schema, &note, json_array_get(list, i), error);
+		if (ok)
+			notes_add(problems, note.code, "%s", text_or(note.reason, ""));
+		free(note.reason);
+	}
+	return ok;
+}
+
+bool message_send(int descriptor, json_t *message)
+{
+	char *line = allocated(json_dumps(message, JSON_COMPACT));
+	const size_t length = strlen(line);
+
+	line[length] = '\n';
+	const bool sent = write_all(descriptor, line, length + 1);
+
+	free(line);
+	json_decref(message);
+	return sent;
+}
+
+void inbox_fill(struct inbox *inbox)
+{
+	enum { GULP = 1 << 16 };
+	struct pollfd ready = {inbox->descriptor, POLLIN};
+
+	/* A bounded number of reads, so that a child that never stops talking cannot hold us. */
+	for (int gulp = 0; gulp < 64 && inbox->descriptor >= 0 && poll(&ready, 1, 0) > 0; gulp++) {
+		inbox->bytes = reallocate(inbox->bytes, inbox->size + GULP, 1);
+
+		const ssize_t length = read(inbox->descriptor, inbox->bytes + inbox->size, GULP);
+
+		if (length > 0) {
+			inbox->size += (size_t)length;
+		} else if (length == 0 || errno != EINTR) {
+			(void)close(inbox->descriptor);
+			inbox->descriptor = -1;
+		}
+	}
+}
+
+char *inbox_line(struct inbox *inbox)
+{
+	const char *end = inbox->size ? memchr(inbox->bytes, '\n', inbox->size) : NULL;
+
+	if (!end)
+		return NULL;
+
+	const size_t length = (size_t)(end - inbox->bytes);
+	char *line = memcpy(allocate(length + 1, 1), inbox->bytes, length);
+
+	inbox->size -= length + 1;
+	memmove(inbox->bytes, end + 1, inbox->size);
+	return line;
+}
+
+void inbox_close(struct inbox *inbox)
+{
+	if (inbox->descriptor >= 0)
+		(void)close(inbox->descriptor);
+	free(inbox->bytes);
+	*inbox = (struct inbox){.descriptor = -1};
+}
+
+bool parent_is_calling(double seconds)
+{
+	struct pollfd ready = {PARENT_DESCRIPTOR, POLLIN};
+
+	return poll(&ready, 1, seconds > 0 ? (int)(seconds * 1000) : 0) > 0;
+}

@@ -1,0 +1,60 @@
+/* What passes between the parent and its children: one JSON object on each line. */
+#ifndef RUN_MESSAGE_H
+#define RUN_MESSAGE_H
+
+#include "record/record.h"
+
+/* A child's end of the line to its parent. Its job comes on standard input. */
+enum { PARENT_DESCRIPTOR = 3 };
+
+/*
+ * The keys of a message. "record", "gpu" and "progress" hold parts of those structs, which
+ * replace the same parts in the parent.
+ */
+#define KEY_RECORD "record"
+#define KEY_GPU "gpu"
+#define KEY_SLOT "slot" /* which of the selected GPUs a watcher means */
+#define KEY_PROGRESS "progress"
+#define KEY_READING "reading"
+#define KEY_IDLE "idle"
+#define KEY_VERSION "version"
+#define KEY_BEFORE "before"
+#define KEY_AFTER "after"
+#define KEY_XID "xid"
+#define KEY_LOST "lost"
+#define KEY_CARDS "cards" /* a watcher's list of all UUIDs, with null for a lost card */
+#define KEY_PROBLEMS "problems"
+#define KEY_READY "ready"
+#define KEY_DONE "done"
+
+json_t *message_new(void);
+
+/* Takes over the value, and gives the message back. */
+json_t *message_put(json_t *message, const char *key, json_t *value);
+void message_append(json_t *list, json_t *value);
+void message_put_problems(json_t *message, const note_list *problems, const struct error *error);
+
+/* Adds the message's problems to the list. */
+bool message_take_problems(const json_t *message, note_list *problems, struct error *error);
+
+/* Frees the message. False if the other end has gone. */
+bool message_send(int descriptor, json_t *message);
+
+/* The end of a line that is read without blocking. */
+struct inbox {
+	int descriptor; /* -1 once the other end has closed */
+	char *bytes;
+	size_t size;
+};
+
+/* Reads what has arrived. */
+void inbox_fill(struct inbox *inbox);
+
+/* The next whole line, which the caller frees, or NULL. */
+char *inbox_line(struct inbox *inbox);
+void inbox_close(struct inbox *inbox);
+
+/* For a child: waits so long for its parent to say something, or to hang up. */
+bool parent_is_calling(double seconds);
+
+#endif

@@ -1,0 +1,46 @@
+#include "run/roles.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "run/message.h"
+
+static bool has_parent_line(void)
+{
+	int type;
+	socklen_t size = sizeof(type);
+
+	return getsockopt(PARENT_DESCRIPTOR, SOL_SOCKET, SO_TYPE, &type, &size) == 0;
+}
+
+static int play(void (*run)(const struct job *job))
+{
+	json_t *json = json_loadfd(STDIN_FILENO, 0, NULL);
+	struct error error = {0};
+	struct job job;
+	const bool ok =
+		schema_read(&job_schema, schema_init(&job_schema, &job), json, &error) && json;
+
+	json_decref(json);
+	if (ok)
+		run(&job);
+	schema_clear(&job_schema, &job);
+	return ok ? EXIT_PASS : EXIT_INCONCLUSIVE;
+}
+
+bool role_play(int argc, char **argv, int *exit_status)
+{
+	static const struct {
+		const char *name;
+		void (*run)(const struct job *job);
+	} roles[] = {
+		{ROLE_FINDER, finder_run}, {ROLE_WATCHER, watcher_run}, {ROLE_WORKER, worker_run}};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(roles); i++) {
+		if (argc == 2 && text_equal(argv[1], roles[i].name) && has_parent_line()) {
+			*exit_status = play(roles[i].run);
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,23 @@
+/* The children. Each is this program started afresh, and only they load the driver. */
+#ifndef RUN_ROLES_H
+#define RUN_ROLES_H
+
+#include "workload/job.h"
+
+#define ROLE_FINDER "__finder"
+#define ROLE_WATCHER "__watcher"
+#define ROLE_WORKER "__worker"
+
+/* Lists the GPUs that CUDA shows. */
+void finder_run(const struct job *job);
+
+/* Reads NVML before, during and after the work. */
+void watcher_run(const struct job *job);
+
+/* Does the job on the one GPU that it can see. */
+void worker_run(const struct job *job);
+
+/* If this process was started as a child, plays its part and gives true. */
+bool role_play(int argc, char **argv, int *exit_status);
+
+#endif

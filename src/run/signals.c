@@ -1,0 +1,56 @@
+#include "run/signals.h"
+
+#include <signal.h>
+#include <stddef.h>
+
+static volatile sig_atomic_t count;
+static volatile sig_atomic_t last;
+
+static void on_signal(int number)
+{
+	count = count + 1;
+	last = number;
+}
+
+static void on_child(int number)
+{
+	(void)number;
+}
+
+static bool handle(int number, void (*handler)(int))
+{
+	const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+
+	return sigaction(number, &action, NULL) == 0;
+}
+
+/* nohup asks for a run that outlives its terminal. */
+static bool is_ignored(int number)
+{
+	struct sigaction current;
+
+	return sigaction(number, NULL, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
+bool signals_prepare(bool to_supervise)
+{
+	if (!handle(SIGPIPE, SIG_IGN) || !handle(SIGXFSZ, SIG_IGN))
+		return false;
+	/* A handler for SIGCHLD wakes poll(), and undoes a caller's wish to have children vanish.
+	 */
+	return !to_supervise ||
+	       (handle(SIGINT, on_signal) && handle(SIGTERM, on_signal) &&
+		(is_ignored(SIGHUP) || handle(SIGHUP, on_signal)) && handle(SIGCHLD, on_child));
+}
+
+int signals_count(void)
+{
+	return count;
+}
+
+const char *signals_last_name(void)
+{
+	if (last == SIGINT)
+		return "SIGINT";
+	return last == SIGTERM ? "SIGTERM" : "SIGHUP";
+}

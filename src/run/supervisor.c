@@ -1,0 +1,212 @@
+/* The stages of a run: find the GPUs, read their state, work, read their state again. */
+#include "run/supervisor.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "analysis/verdict.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "run/crew.h"
+#include "run/roles.h"
+#include "run/selection.h"
+#include "run/signals.h"
+
+static void start_helper(struct crew *crew, struct child *child, const char *role,
+			 const char *visible)
+{
+	struct error error = {0};
+
+	if (!crew_start(crew, child, role, crew->job, visible, &error))
+		notes_add_error(&crew->record->problems, &error);
+}
+
+static void await_done(struct crew *crew, const struct child *child)
+{
+	while (child_is_live(child) && !child->done && crew_turn(crew))
+		continue;
+}
+
+/* Unless it is told which, CUDA shows only the first MIG slice of a machine. */
+static const char *slice_to_look_for(const text_list *devices)
+{
+	const bool is_one_slice =
+		devices->count == 1 && strncasecmp(devices->items[0], "MIG-", 4) == 0;
+
+	return is_one_slice && !getenv("CUDA_VISIBLE_DEVICES") ? devices->items[0] : NULL;
+}
+
+/* Whatever else the driver had to say, such as which library it misses. */
+static void add_last_words(note_list *problems, const struct child *child)
+{
+	if (problems->count > 0 && child->last_words && child->done)
+		text_append(&problems->items[0].reason, "; it said: %.200s", child->last_words);
+}
+
+static bool cuda_shows(const struct record *record, const char *card_uuid)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (text_equal(gpu->device.card_uuid, card_uuid))
+			return true;
+	return false;
+}
+
+/* Holds what CUDA shows against what NVML shows, and against what the user expects. */
+static void take_stock(struct crew *crew, bool cuda_is_restricted)
+{
+	struct record *record = crew->record;
+	const uint64_t expected = crew->supervision->expected_gpus;
+	const bool cuda_answered =
+		record->problems.count == 0 || notes_find(&record->problems, CODE_NO_GPU);
+	const bool wants_all = !cuda_is_restricted && selects_all(&crew->supervision->devices);
+
+	if (!record->driver.kernel_module)
+		record->driver.kernel_module = text_copy(crew->nvml_version);
+	if (!record->driver.version && record->driver.cuda)
+		record->driver.version = text_copy(crew->nvml_version);
+	LIST_EACH(char *const, uuid, crew->card_uuids)
+		if (cuda_answered && !cuda_shows(record, *uuid))
+			texts_add(&record->unseen_gpus, "%s", *uuid);
+	if (crew->lost_cards > 0 && wants_all)
+		notes_add(&record->problems, CODE_MISSING,
+			  "the driver has lost %" PRIu64
+			  " GPU%s; look for Xid 79 in the kernel log (dmesg)",
+			  crew->lost_cards, plural(crew->lost_cards));
+	if (cuda_answered && expected != UNKNOWN && record->gpus.count != expected)
+		notes_add(&record->problems, CODE_MISSING,
+			  "%" PRIu64 " GPU%s found, %" PRIu64 " expected", record->gpus.count,
+			  plural(record->gpus.count), expected);
+	if (record->unseen_gpus.count > 0 && wants_all)
+		notes_add(&record->warnings, CODE_UNSEEN, "NVML shows %s, but CUDA does not%s",
+			  record->unseen_gpus.items[0],
+			  record->unseen_gpus.count > 1 ? ", nor some others" : "");
+}
+
+static void find_gpus(struct crew *crew)
+{
+	const text_list *devices = &crew->supervision->devices;
+	const char *slice = slice_to_look_for(devices);
+	struct error error = {0};
+
+	start_helper(crew, &crew->finder, ROLE_FINDER, slice);
+	start_helper(crew, &crew->watcher, ROLE_WATCHER, NULL);
+	await_done(crew, &crew->finder);
+	add_last_words(&crew->record->problems, &crew->finder);
+	while (child_is_live(&crew->watcher) && !crew->has_inventory && crew_turn(crew))
+		continue;
+	gpus_number(crew->record);
+	take_stock(crew, slice || getenv("CUDA_VISIBLE_DEVICES"));
+	if (crew->record->gpus.count > 0 && !gpus_select(crew->record, devices, &error))
+		notes_add_error(&crew->record->problems, &error);
+}
+
+static void read_state_before(struct crew *crew)
+{
+	json_t *uuids = allocated(json_array());
+
+	LIST_EACH(const struct gpu_record, gpu, crew->record->gpus) {
+		struct slot *slot = LIST_ADD(crew->slots);
+
+		slot->worker = NO_CHILD;
+		schema_init(&progress_schema, &slot->progress);
+		schema_init(&reading_schema, &slot->reading);
+		message_append(uuids, json_string(text_or(gpu->device.card_uuid, "")));
+	}
+	crew->watcher.silence = 0;
+	/* If the watcher has died, the next turn says so. */
+	(void)message_send(crew->watcher.line.descriptor,
+			   message_put(message_new(), KEY_CARDS, uuids));
+	while (child_is_live(&crew->watcher) && !crew->watcher_ready && crew_turn(crew))
+		continue;
+}
+
+static void start_worker(struct crew *crew, struct slot *slot, struct gpu_record *gpu)
+{
+	struct job job = *crew->job;
+	struct error error = {0};
+
+	job.uuid = gpu->uuid;
+	job.drives_display = gpu->device.watchdog || gpu->board.display == ANSWER_YES;
+	slot->read_at = clock_now();
+	if (gpu_had_job(gpu) && !memory_is_explicit(&job.memory))
+		notes_add(&gpu->problems, CODE_BUSY,
+			  "another compute job has the GPU, so it was left alone; give --memory to "
+			  "test "
+			  "it anyway");
+	else if (!crew_start(crew, &slot->worker, ROLE_WORKER, &job, gpu->uuid, &error))
+		notes_add_error(&gpu->problems, &error);
+}
+
+/* A worker's memory is free for the next job only once its process has gone. */
+static bool any_worker_lives(const struct crew *crew)
+{
+	LIST_EACH(const struct slot, slot, crew->slots)
+		if (child_is_live(&slot->worker))
+			return true;
+	return false;
+}
+
+static void work(struct crew *crew)
+{
+	for (uint64_t i = 0; i < crew->slots.count && !crew->abort.reason && !signals_count(); i++)
+		if (crew->record->gpus.items[i].problems.count == 0)
+			start_worker(crew, &crew->slots.items[i], &crew->record->gpus.items[i]);
+	while (any_worker_lives(crew) && crew_turn(crew))
+		continue;
+	for (uint64_t i = 0; i < crew->slots.count; i++)
+		add_last_words(&crew->record->gpus.items[i].problems, &crew->slots.items[i].worker);
+}
+
+static void explain_unfinished(struct crew *crew)
+{
+	LIST_EACH(struct gpu_record, gpu, crew->record->gpus) {
+		if (crew->job->workload == WORKLOAD_NONE)
+			gpu->complete = gpu->problems.count == 0 && !crew->abort.reason;
+		if (gpu->complete || gpu->problems.count > 0)
+			continue;
+		if (crew->abort.reason)
+			notes_add(&gpu->problems, crew->abort.code, "%s", crew->abort.reason);
+		else if (signals_count() > 0)
+			notes_add(&gpu->problems, CODE_INTERRUPTED,
+				  "%s ended the run before it was done", signals_last_name());
+		else if (gpu->faults.bad_words == 0)
+			notes_add(&gpu->problems, CODE_NO_PROOF, "not all of the work was done");
+	}
+}
+
+static void crew_free(struct crew *crew)
+{
+	LIST_EACH(struct slot, slot, crew->slots)
+		schema_clear(&progress_schema, &slot->progress);
+	free(crew->slots.items);
+	texts_free(&crew->card_uuids);
+	free(crew->nvml_version);
+	free(crew->abort.reason);
+}
+
+void supervise(const struct job *job, const struct supervision *supervision,
+	       const struct observer *observer, struct record *record)
+{
+	const double now = clock_now();
+	struct crew crew = {job,	   supervision, observer,	    record,
+			    now,	   now,		.finder = NO_CHILD, .watcher = NO_CHILD,
+			    .stop_by = NAN};
+
+	find_gpus(&crew);
+	if (record->gpus.count > 0 && !crew.abort.reason) {
+		read_state_before(&crew);
+		if (job->workload != WORKLOAD_NONE)
+			work(&crew);
+		child_ask_to_stop(&crew.watcher);
+		await_done(&crew, &crew.watcher);
+	} else {
+		child_kill(&crew.watcher);
+	}
+	explain_unfinished(&crew);
+	crew_dismiss(&crew);
+	crew_free(&crew);
+	record->seconds = clock_now() - now;
+	record->complete = true;
+}

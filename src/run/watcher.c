@@ -1,0 +1,180 @@
+/*
+ * First lists every card, then learns from the parent which to watch, describes those and reads
+ * their counters, samples them until told to stop, and reads the counters again.
+ */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "run/message.h"
+#include "run/roles.h"
+#include "telemetry/card.h"
+
+/* Counters are slow to read, but a record that a power cut ends should have recent ones. */
+#define COUNTER_SECONDS 10.0
+
+struct watcher {
+	struct nvml nvml;
+	card_list cards;
+	LIST_OF(struct card *) slots; /* the parent's GPUs, in its order */
+	struct card absent;	      /* stands for each that NVML does not know */
+	struct nvml no_functions;
+	nvml_events events;
+	bool parent_gone;
+};
+
+static void tell(struct watcher *watcher, json_t *message)
+{
+	watcher->parent_gone |= !message_send(PARENT_DESCRIPTOR, message);
+}
+
+static void tell_of(struct watcher *watcher, uint64_t slot, const char *key, json_t *value)
+{
+	json_t *message = message_put(message_new(), key, value);
+
+	message_put(message, KEY_LOST, json_boolean(watcher->slots.items[slot]->lost));
+	tell(watcher, message_put(message, KEY_SLOT, json_integer((json_int_t)slot)));
+}
+
+static void tell_inventory(struct watcher *watcher)
+{
+	json_t *cards = allocated(json_array());
+	char version[96] = "";
+
+	LIST_EACH(const struct card, card, watcher->cards)
+		if (card->uuid || card->lost)
+			message_append(cards, card->lost ? json_null() : json_string(card->uuid));
+
+	json_t *message = message_put(message_new(), KEY_CARDS, cards);
+
+	if (NVML_GOT(&watcher->nvml, driver_version, version, sizeof(version) - 1))
+		message_put(message, KEY_VERSION, json_string(version));
+	tell(watcher, message);
+}
+
+static struct card *card_with(struct watcher *watcher, const char *uuid)
+{
+	LIST_EACH(struct card, card, watcher->cards)
+		if (text_equal(card->uuid, uuid))
+			return card;
+	return &watcher->absent;
+}
+
+static void receive_slots(struct watcher *watcher)
+{
+	json_t *message = json_loadfd(PARENT_DESCRIPTOR, JSON_DISABLE_EOF_CHECK, NULL);
+	const json_t *uuids = json_object_get(message, KEY_CARDS);
+	char line_end;
+
+	watcher->parent_gone |= !message || read(PARENT_DESCRIPTOR, &line_end, 1) != 1;
+	for (size_t i = 0; i < json_array_size(uuids); i++)
+		*LIST_ADD(watcher->slots) =
+			card_with(watcher, json_string_value(json_array_get(uuids, i)));
+	json_decref(message);
+}
+
+static void tell_counters(struct watcher *watcher, const char *key)
+{
+	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
+		struct counters counters;
+
+		card_read_counters(watcher->slots.items[slot], &counters);
+		tell_of(watcher, slot, key, schema_write(&counters_schema, &counters));
+	}
+}
+
+static void tell_readings(struct watcher *watcher, const char *key)
+{
+	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
+		struct reading reading;
+
+		card_read_sensors(watcher->slots.items[slot], &reading);
+		tell_of(watcher, slot, key, schema_write(&reading_schema, &reading));
+	}
+}
+
+static void tell_boards(struct watcher *watcher)
+{
+	static const char *const parts[] = {"serial", "board", "memory", NULL};
+
+	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
+		struct gpu_record gpu;
+
+		card_describe(watcher->slots.items[slot], schema_init(&gpu_record_schema, &gpu));
+		tell_of(watcher, slot, KEY_GPU, schema_write_some(&gpu_record_schema, &gpu, parts));
+		schema_clear(&gpu_record_schema, &gpu);
+	}
+}
+
+static void listen_for_xids(struct watcher *watcher)
+{
+	bool listening = false;
+
+	if (!NVML_GOT(&watcher->nvml, events_create, &watcher->events)) {
+		watcher->events = NULL;
+		return;
+	}
+	LIST_EACH(struct card *, card, watcher->slots)
+		listening |= NVML_GOT((*card)->nvml, events_register, (*card)->device,
+				      MONITOR_EVENT_XID, watcher->events);
+	if (!listening && NVML_GOT(&watcher->nvml, events_free, watcher->events))
+		watcher->events = NULL;
+}
+
+static void tell_xids(struct watcher *watcher)
+{
+	struct nvml_event event;
+
+	/* Bounded, since a dying card can raise them faster than they can be read. */
+	for (int i = 0; i < 64 && watcher->events &&
+			NVML_GOT(&watcher->nvml, events_wait, watcher->events, &event, 0);
+	     i++)
+		for (uint64_t slot = 0; slot < watcher->slots.count; slot++)
+			if (event.type == MONITOR_EVENT_XID &&
+			    event.device == watcher->slots.items[slot]->device)
+				tell_of(watcher, slot, KEY_XID,
+					json_integer((json_int_t)event.data));
+}
+
+static void watch(struct watcher *watcher)
+{
+	const double started = clock_now();
+	double counted_at = started;
+
+	/* Often at first, since a quick check is under load for a fifth of a second. */
+	while (!watcher->parent_gone &&
+	       !parent_is_calling(clock_now() - started < 3 ? 0.05 : 0.5)) {
+		tell_readings(watcher, KEY_READING);
+		tell_xids(watcher);
+		if (clock_now() - counted_at >= COUNTER_SECONDS) {
+			tell_counters(watcher, KEY_AFTER);
+			counted_at = clock_now();
+		}
+	}
+}
+
+void watcher_run(const struct job *job)
+{
+	struct watcher watcher = {.absent.nvml = &watcher.no_functions};
+
+	if (nvml_load(&watcher.nvml))
+		cards_list(&watcher.nvml, &watcher.cards);
+	tell_inventory(&watcher);
+	receive_slots(&watcher);
+	tell_boards(&watcher);
+	tell_readings(&watcher, KEY_IDLE);
+	tell_counters(&watcher, KEY_BEFORE);
+	if (job->workload != WORKLOAD_NONE)
+		listen_for_xids(&watcher);
+	tell(&watcher, message_put(message_new(), KEY_READY, json_true()));
+	if (job->workload != WORKLOAD_NONE) {
+		watch(&watcher);
+		tell_counters(&watcher, KEY_AFTER);
+		tell_xids(&watcher);
+	}
+	/* NVML is left as it is: shutting it down takes time, and the process is at its end. */
+	tell(&watcher, message_put(message_new(), KEY_DONE, json_true()));
+	free(watcher.slots.items);
+	cards_free(&watcher.cards);
+}

@@ -1,0 +1,69 @@
+#include "driver/libraries.h"
+#include "gpu/describe.h"
+#include "run/message.h"
+#include "run/roles.h"
+#include "workload/workloads.h"
+
+/* The parts of a GPU's record that a worker owns. */
+static const char *const observed[] = {
+	"passes", "load_seconds", "memory",    "results", "tests",
+	"faults", "inquiries",	  "libraries", "repro",	  NULL,
+};
+
+static json_t *status_message(const struct session *session)
+{
+	json_t *message = message_new();
+
+	message_put(message, KEY_GPU,
+		    schema_write_some(&gpu_record_schema, session->record, observed));
+	message_put(message, KEY_PROGRESS, schema_write(&progress_schema, &session->progress));
+	message_put_problems(message, &session->record->problems, &session->error);
+	return message;
+}
+
+/* All that a parent ever says to a worker is "stop". */
+static bool report(const struct session *session, void *unused)
+{
+	(void)unused;
+	return message_send(PARENT_DESCRIPTOR, status_message(session)) && !parent_is_calling(0);
+}
+
+static bool find_own_gpu(struct session *session, struct cuda *cuda)
+{
+	struct error *error = &session->error;
+	struct driver driver = {0};
+	const bool found = load_driver(cuda, session->job->driver_folder, &driver, error) &&
+			   CUDA_CALL(cuda, error, device_get, &session->gpu.device, 0) &&
+			   describe_gpu(cuda, session->gpu.device, session->record, error);
+
+	schema_clear(&driver_schema, &driver);
+	session->gpu.cuda = cuda;
+	return found && (text_equal(session->record->uuid, session->job->uuid) ||
+			 fail(error, CODE_DRIVER_ERROR, "the driver gave %s in place of %s",
+			      session->record->uuid, session->job->uuid));
+}
+
+void worker_run(const struct job *job)
+{
+	struct gpu_record record;
+	struct session session = {.job = job, .record = &record, .report = report};
+	struct cuda cuda;
+
+	schema_init(&gpu_record_schema, &record);
+	schema_init(&progress_schema, &session.progress);
+	if (find_own_gpu(&session, &cuda) && session_open(&session))
+		workload_run(&session);
+
+	/* The driver loads its compiler only once there is something to compile. */
+	libraries_list(&record.libraries);
+	record.complete &=
+		libraries_are_from(&record.libraries, job->driver_folder, &session.error);
+	session_close(&session);
+
+	json_t *message = status_message(&session);
+
+	message_put(json_object_get(message, KEY_GPU), "complete", json_boolean(record.complete));
+	/* If the parent has gone there is nobody left to tell. */
+	(void)message_send(PARENT_DESCRIPTOR, message_put(message, KEY_DONE, json_true()));
+	schema_clear(&gpu_record_schema, &record);
+}
