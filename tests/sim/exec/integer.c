@@ -133,7 +133,8 @@ LANEWISE(bit_xor, a ^ b)
 LANEWISE(bit_not, ~a)
 LANEWISE(logic3, looked_up(a, b, c, d))
 LANEWISE(shift_left, b < 64 ? a << b : 0)
-LANEWISE(shift_right, shifted_right(a, b, type))
+LANEWISE(shift_right, b < 64 ? a >> b : 0)
+LANEWISE(shift_right_signed, shifted_right(a, b, type))
 LANEWISE(shift_pair, funnel(b << 32 | a, c, in->modifiers))
 LANEWISE(permute, permuted(b << 32 | a, c))
 LANEWISE(extract, extracted(a, b & 0xff, c & 0xff, type))
@@ -185,7 +186,8 @@ const struct form integer_forms[] = {
 	{"not", BITS | PRED, "ds", bit_not},
 	{"lop3", B32, "dssss", logic3},
 	{"shl", BITS, "dsu", shift_left},
-	{"shr", BITS | INTEGERS, "dsu", shift_right},
+	{"shr", BITS | UNSIGNED, "dsu", shift_right},
+	{"shr", SIGNED, "dsu", shift_right_signed},
 	{"shf", B32, "dssu", shift_pair, .needs = MOD(LEFT), .one_of = MOD(WRAP) | MOD(CLAMP)},
 	{"shf", B32, "dssu", shift_pair, .needs = MOD(RIGHT), .one_of = MOD(WRAP) | MOD(CLAMP)},
 	{"prmt", B32, "dsss", permute},

@@ -32,7 +32,7 @@ static uint64_t generic_space(uint64_t address)
 	return address - LOCAL_WINDOW < WINDOW_BYTES ? MOD(LOCAL) : MOD(GLOBAL);
 }
 
-static inline bool find_bytes(struct warp *warp, uint32_t lane, struct target *at, uint64_t bytes)
+static bool find_bytes(struct warp *warp, uint32_t lane, struct target *at, uint64_t bytes)
 {
 	struct block *block = warp->block;
 	const struct kernel *kernel = block->launch->kernel;
@@ -58,8 +58,8 @@ static inline bool find_bytes(struct warp *warp, uint32_t lane, struct target *a
 	return bytes <= size && at->address <= size - bytes;
 }
 
-static inline bool locate(struct warp *warp, const struct instruction *in, uint32_t lane,
-			  struct target *at)
+static bool locate_anywhere(struct warp *warp, const struct instruction *in, uint32_t lane,
+			    struct target *at)
 {
 	const uint32_t bytes = in->type.bits / 8 * vector_length(in);
 	const uint64_t address = warp_read(warp, in->inputs[0])[lane] + in->offset;
@@ -79,6 +79,21 @@ static inline bool locate(struct warp *warp, const struct instruction *in, uint3
 		  "%s access of %u bytes at %#" PRIx64 " by lane %u",
 		  aligned ? "out-of-bounds" : "misaligned", bytes, address, lane);
 	return false;
+}
+
+/* Nearly every access is a good one to the same device memory as the last. */
+static inline bool locate(struct warp *warp, const struct instruction *in, uint32_t lane,
+			  struct target *at)
+{
+	const uint64_t address = warp_read(warp, in->inputs[0])[lane] + in->offset;
+	struct region *recent = warp->block->recent;
+	const uint32_t bytes = in->type.bits / 8 * vector_length(in);
+
+	if (!(in->modifiers & MOD(GLOBAL)) || address & (bytes - 1) ||
+	    !region_holds(recent, address, bytes) || recent->host)
+		return locate_anywhere(warp, in, lane, at);
+	*at = (struct target){MOD(GLOBAL), address, recent};
+	return true;
 }
 
 static uint64_t read_plain(const struct block *block, const struct target *at, uint32_t bytes)

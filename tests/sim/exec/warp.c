@@ -44,6 +44,7 @@ void warp_write(struct warp *warp, const struct instruction *in, uint32_t output
 
 	warp->written[in->outputs[output]] |= lanes;
 	if (lanes == ALL_LANES) {
+		UNROLLED
 		for (size_t lane = 0; lane < LANES; lane++)
 			row[lane] = (values[lane] ^ flip) & mask;
 		return;
@@ -135,7 +136,10 @@ void warp_run(struct warp *warp)
 		warp->onward = path.lanes;
 		if (lanes)
 			execute(warp, in, lanes);
-		if (warp->onward)
+		if (warp->onward && !warp->path_count)
+			warp->paths[warp->path_count++] =
+				(struct path){warp->onward, path.next + 1};
+		else if (warp->onward)
 			warp_branch(warp, in, path.next + 1, warp->onward);
 	}
 }

@@ -9,6 +9,9 @@
 	for (uint32_t rest_ = (lanes), lane; \
 	     rest_ && ((lane) = (uint32_t)__builtin_ctz(rest_), 1); rest_ &= rest_ - 1)
 
+/* Before a loop over all lanes: vectorised, it is so short that its own branch would dominate. */
+#define UNROLLED _Pragma("GCC unroll 16")
+
 /* A register or constant across a warp. Values are kept zero-extended. */
 struct row {
 	uint64_t lane[LANES];
@@ -79,6 +82,7 @@ static inline const uint64_t *warp_read(const struct warp *warp, uint32_t operan
 			 const struct instruction *in) \
 	{ \
 		const struct type type = in->type; \
+		UNROLLED \
 		for (size_t lane = 0; lane < LANES; lane++) { \
 			const uint64_t a = sources[0][lane], b = sources[1][lane]; \
 			const uint64_t c = sources[2][lane], d = sources[3][lane]; \
