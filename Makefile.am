@@ -20,4 +20,6 @@ nodist_libgpumemstress_a_SOURCES =
 
 include src/Makemodule.am
 include ptx/Makemodule.am
-include tests/sim/Makemodule.am
+include tests/Makemodule.am
+include doc/Makemodule.am
+include doc/examples/Makemodule.am

@@ -82,6 +82,8 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 	note_list notes = {0};
 
 	judge_data(record, gpu, &notes);
+	if (gpu->probes)
+		judge_probes(record, gpu, &notes);
 	/* Describing a card is no test of it. */
 	if (!text_equal(record->command, "info"))
 		judge_health(gpu, record->seconds, &notes);
@@ -96,7 +98,10 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 
 	gpu->code = decisive ? decisive->code : CODE_NONE;
 	gpu->verdict = verdict_under(policy, gpu->code);
-	gpu->reason = decisive ? text_copy(decisive->reason) : reason_for_pass(gpu);
+	if (decisive)
+		text_set(&gpu->reason, decisive->reason);
+	else if (!gpu->reason)
+		gpu->reason = reason_for_pass(gpu);
 }
 
 /* "GPU 1: why", or "GPU 1 (and 3, 4): why" where others have the same code. */
@@ -137,10 +142,13 @@ void judge_record(struct record *record, const struct policy *policy)
 
 	add_all(&notes, &record->problems);
 	add_all(&notes, &record->warnings);
-	record->complete &= record->gpus.count > 0;
+	record->complete &= !record_is_empty(record);
+	if (record->comparison)
+		judge_comparison(record, &notes);
 	LIST_EACH(struct gpu_record, gpu, record->gpus) {
 		judge_gpu(record, gpu, policy);
 		record->complete &= gpu->complete;
+		record->simulated |= gpu->simulated;
 	}
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
 		if (gpu->code != CODE_NONE)
@@ -148,7 +156,7 @@ void judge_record(struct record *record, const struct policy *policy)
 	if (!came_to_its_end && record->problems.count == 0)
 		notes_add(&notes, CODE_INTERRUPTED,
 			  "the run had not finished when this was written");
-	if (record->gpus.count == 0 && record->problems.count == 0 && came_to_its_end)
+	if (record_is_empty(record) && record->problems.count == 0 && came_to_its_end)
 		notes_add(&notes, CODE_NO_GPU, "no GPU was tested");
 	file_notes(&notes, &problems, &warnings);
 
@@ -156,7 +164,10 @@ void judge_record(struct record *record, const struct policy *policy)
 
 	record->code = decisive ? decisive->code : CODE_NONE;
 	record->verdict = verdict_under(policy, record->code);
-	record->reason = decisive ? text_copy(decisive->reason) : reason_for_all_passing(record);
+	if (decisive)
+		text_set(&record->reason, decisive->reason);
+	else if (!record->reason)
+		record->reason = reason_for_all_passing(record);
 	notes_free(&notes);
 	notes_free(&problems);
 	notes_free(&warnings);

@@ -17,6 +17,10 @@ void judge_record(struct record *record, const struct policy *policy);
 void judge_health(const struct gpu_record *gpu, double run_seconds, note_list *notes);
 void judge_rates(struct gpu_record *gpu, const struct policy *policy, note_list *notes);
 
+/* These two may also set the reason that a pass gives, and the first a diagnosis. */
+void judge_probes(const struct record *record, struct gpu_record *gpu, note_list *notes);
+void judge_comparison(struct record *record, note_list *notes);
+
 /* Whether another compute job had the GPU before the run, or during it. */
 bool gpu_had_job(const struct gpu_record *gpu);
 bool gpu_was_shared(const struct gpu_record *gpu);

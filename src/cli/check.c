@@ -13,10 +13,18 @@ static bool validate(struct settings *settings, struct error *error)
 	return validate_memtests(settings, error);
 }
 
+static const struct example examples[] = {
+	{"check every GPU, in seconds", "check"},
+	{"every memory test, on the first GPU", "check --level standard -d 0"},
+	{"see what a failure looks like", "check --inject 0x1000:5"},
+	{NULL},
+};
+
 const struct command command_check = {
 	.name = "check",
 	.summary = "is this GPU's memory sound? (the default)",
 	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_CYCLES | TOPIC_LEVEL,
+	.examples = examples,
 	.workload = WORKLOAD_CHECK,
 	.validate = validate,
 	.run = run_on_gpus,

@@ -4,12 +4,18 @@
 
 #include "cli/options.h"
 
+struct example {
+	const char *purpose; /* NULL ends a list */
+	const char *arguments;
+};
+
 struct command {
 	const char *name;
 	const char *arguments; /* for --help; NULL if it takes none */
 	const char *summary;
 	unsigned int topics;
 	const struct option *options; /* its own, or NULL */
+	const struct example *examples;
 	enum workload workload;
 
 	/* Checks what only the whole command line can show. May be NULL. */
@@ -22,7 +28,7 @@ struct command {
 #define TOPICS_OF_A_RUN (TOPIC_OUTPUT | TOPIC_DEVICES | TOPIC_WORK | TOPIC_MEMORY)
 
 extern const struct command command_check, command_stress, command_bench, command_repro,
-	command_report, command_info, command_list;
+	command_probe, command_drivers, command_compare, command_report, command_info, command_list;
 
 /* The first is the default. Ends with NULL. */
 extern const struct command *const commands[];

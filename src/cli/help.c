@@ -8,20 +8,6 @@
 
 enum { HELP_COLUMN = 28 };
 
-static const struct {
-	const char *command;
-	const char *line;
-	const char *purpose;
-} examples[] = {
-	{"check", "", "check every GPU, in seconds"},
-	{"check", "check --level standard -d 0", "every test, on the first GPU"},
-	{"check", "check --inject 0x1000:5", "see what a failure looks like"},
-	{"stress", "stress --duration 1h -o run.json", "burn in, and keep the record"},
-	{"bench", "bench --test copy,memcpy", "our checked copy beside the driver's"},
-	{"repro", "repro --words 100000000", "the plain case, too large for L2"},
-	{"report", "report run.json --redact -f json", "a saved run, fit for posting"},
-};
-
 static void put_entry(struct page *page, const char *term, const char *help)
 {
 	char *lead = text_format("  %-*s", HELP_COLUMN - 2, term);
@@ -67,12 +53,16 @@ static void put_examples(struct page *page, const struct command *only)
 {
 	const char *heading = "\nExamples:\n";
 
-	for (size_t i = 0; i < ARRAY_LENGTH(examples); i++) {
-		if (only && !text_equal(only->name, examples[i].command))
-			continue;
-		put(page, "%s  # %s\n  gpumemstress%s%s\n", heading, examples[i].purpose,
-		    examples[i].line[0] ? " " : "", examples[i].line);
-		heading = "";
+	for (const struct command *const *command = commands; *command; command++) {
+		const struct example *example =
+			!only || only == *command ? (*command)->examples : NULL;
+
+		/* The general help has room for the first of each command. */
+		for (; example && example->purpose; example = only ? example + 1 : NULL) {
+			put(page, "%s  # %s\n  gpumemstress %s\n", heading, example->purpose,
+			    example->arguments);
+			heading = "";
+		}
 	}
 }
 

@@ -204,6 +204,13 @@ TAKE(min_bandwidth)
 	       refuse(error, "give GB/s, such as 2500, or a share of the peak, such as 85%%");
 }
 
+TAKE(threshold)
+{
+	return (parse_decimal(value, "%", &settings->threshold_percent) &&
+		settings->threshold_percent < 100) ||
+	       refuse(error, "give a percentage below 100, such as 1 or 2.5%%");
+}
+
 TAKE(test)
 {
 	return texts_split(&settings->job.tests, value) ||
@@ -262,6 +269,8 @@ const struct option common_options[] = {
 	{"driver", 0, "DIR", TOPIC_DEVICES, "use the user-space driver in DIR", take_driver},
 	{"jit-opt", 0, "LEVEL", TOPIC_WORK,
 	 "the optimisation level of the driver's compiler, 0 to 4", take_jit_opt},
+	{"threshold", 0, "PERCENT", TOPIC_COMPARISON,
+	 "the smallest slowdown that is a regression (default: 1%)", take_threshold},
 	{"format", 'f', "FORMAT", TOPIC_ALWAYS, "for standard output (default: text)", take_format,
 	 .not_repeated = true},
 	{"output", 'o', "FILE", TOPIC_OUTPUT,

@@ -14,7 +14,8 @@ enum topic {
 	TOPIC_TESTS = 1 << 5,
 	TOPIC_CYCLES = 1 << 6,
 	TOPIC_LEVEL = 1 << 7,
-	TOPIC_OWN = 1 << 8, /* in a command's own table */
+	TOPIC_COMPARISON = 1 << 8,
+	TOPIC_OWN = 1 << 9, /* in a command's own table */
 };
 
 struct option {

@@ -26,11 +26,17 @@ static int run(const struct settings *settings)
 	return status;
 }
 
+static const struct example examples[] = {
+	{"a saved run, fit for posting in public", "report run.json --redact -f markdown"},
+	{NULL},
+};
+
 const struct command command_report = {
 	.name = "report",
 	.arguments = "RUN.json",
 	.summary = "show a saved run, in any format",
 	.topics = TOPIC_OUTPUT,
+	.examples = examples,
 	.validate = validate,
 	.run = run,
 };

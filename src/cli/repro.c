@@ -18,10 +18,17 @@ static const struct option options[] = {
 	{NULL},
 };
 
+static const struct example examples[] = {
+	{"the plain case, as it was first reported", "repro"},
+	{"the same in buffers too large for L2", "repro --memory 50% --iterations 20"},
+	{NULL},
+};
+
 const struct command command_repro = {
 	.name = "repro",
 	.summary = "does a plain copy and compare fail here, and why?",
 	.topics = TOPICS_OF_A_RUN,
+	.examples = examples,
 	.options = options,
 	.workload = WORKLOAD_REPRO,
 	.run = run_on_gpus,

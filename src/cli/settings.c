@@ -24,6 +24,7 @@ void settings_init(struct settings *settings)
 	*settings = (struct settings){
 		.supervision = {.expected_gpus = UNKNOWN, .deadline = NAN, .stall_seconds = 10},
 		.policy = {.min_gbps = NAN, .min_percent = NAN},
+		.threshold_percent = 1,
 		.format = &format_text,
 	};
 	schema_init(&job_schema, &settings->job);
@@ -34,6 +35,7 @@ void settings_free(struct settings *settings)
 	texts_free(&settings->argv);
 	texts_free(&settings->arguments);
 	texts_free(&settings->outputs);
+	texts_free(&settings->expected_hosts);
 	texts_free(&settings->supervision.devices);
 	free(settings->repeat);
 	schema_clear(&job_schema, &settings->job);

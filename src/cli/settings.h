@@ -19,6 +19,11 @@ struct settings {
 	struct supervision supervision;
 	struct policy policy;
 
+	double threshold_percent;
+	uint64_t rounds; /* of the drivers command; 0 if not given */
+	bool fleet;
+	text_list expected_hosts;
+
 	const struct format *format;
 	text_list outputs;
 	bool redact;

@@ -77,6 +77,7 @@ static const struct field gpu_record_fields[] = {
 	FIELD_OF(gpu_record, diagnosis, POINTER, diagnosis_schema),
 	FIELD_LIST(gpu_record, inquiries, inquiry_schema),
 	FIELD_OF(gpu_record, repro, POINTER, repro_schema),
+	FIELD_OF(gpu_record, probes, POINTER, probes_schema),
 	FIELD_OF(gpu_record, device, OBJECT, device_schema),
 	FIELD_OF(gpu_record, board, OBJECT, board_schema),
 	FIELD_OF(gpu_record, health, OBJECT, health_schema),
@@ -98,6 +99,7 @@ static const struct field record_fields[] = {
 	FIELD(record, reason, TEXT),
 	FIELD(record, complete, BOOL),
 	FIELD(record, injected, BOOL),
+	FIELD(record, simulated, BOOL),
 	FIELD(record, seed, HEX),
 	FIELD(record, level, TEXT),
 	FIELD(record, repeat, TEXT),
@@ -106,6 +108,8 @@ static const struct field record_fields[] = {
 	FIELD_OF(record, driver, OBJECT, driver_schema),
 	FIELD_TEXTS(record, unseen_gpus),
 	FIELD_LIST(record, gpus, gpu_record_schema),
+	FIELD_OF(record, comparison, POINTER, comparison_schema),
+	FIELD_LIST(record, rounds, record_schema),
 };
 SCHEMA(record);
 
@@ -143,13 +147,5 @@ void notes_free(note_list *notes)
 
 bool record_is_empty(const struct record *record)
 {
-	return record->gpus.count == 0;
-}
-
-bool record_is_simulated(const struct record *record)
-{
-	LIST_EACH(const struct gpu_record, gpu, record->gpus)
-		if (gpu->simulated)
-			return true;
-	return false;
+	return record->gpus.count == 0 && !record->comparison;
 }

@@ -5,8 +5,10 @@
 #ifndef RECORD_RECORD_H
 #define RECORD_RECORD_H
 
+#include "record/comparison.h"
 #include "record/health.h"
 #include "record/inquiry.h"
+#include "record/probes.h"
 #include "record/result.h"
 
 #define RECORD_FORMAT "gpumemstress-run"
@@ -96,6 +98,7 @@ struct gpu_record {
 	struct faults faults;
 	inquiry_list inquiries;
 	struct repro *repro;
+	struct probes *probes;
 	struct device device;
 	struct board board;
 	struct health health;
@@ -120,6 +123,7 @@ struct record {
 
 	bool complete; /* the run came to its end, and all that was asked for ran */
 	bool injected;
+	bool simulated;
 	uint64_t seed;
 	char *level;
 	char *repeat; /* a shell command that runs it again with the same data */
@@ -127,6 +131,8 @@ struct record {
 	struct driver driver;
 	text_list unseen_gpus; /* those that NVML shows and CUDA does not */
 	LIST_OF(struct gpu_record) gpus;
+	struct comparison *comparison;
+	LIST_OF(struct record) rounds; /* the runs that the drivers command made */
 };
 
 extern const struct schema note_schema, driver_schema, repro_schema, gpu_record_schema,
@@ -140,6 +146,5 @@ void notes_free(note_list *notes);
 
 /* Whether it has nothing to show but why not. */
 bool record_is_empty(const struct record *record);
-bool record_is_simulated(const struct record *record);
 
 #endif

@@ -46,11 +46,12 @@ static void put_title(struct page *page, const struct record *record)
 	    text_or(record->command, ""));
 	if (record->level)
 		put(page, " (%s)", record->level);
-	put(page, ", driver %s", text_or(record->driver.version, "n/a"));
+	if (record->gpus.count > 0)
+		put(page, ", driver %s", text_or(record->driver.version, "n/a"));
 	if (record->repeat)
 		put(page, ", seed 0x%" PRIx64, record->seed);
 	put(page, "\n");
-	if (record_is_simulated(record))
+	if (record->simulated)
 		put(page, "SIMULATED: this run says nothing about any real GPU.\n");
 	if (record->injected)
 		put(page, "INJECTED: this run made faults on purpose.\n");
@@ -100,7 +101,9 @@ static void put_work(struct page *page, const struct gpu_record *gpu)
 		put_memory(page, gpu);
 	if (gpu->load_seconds > 0)
 		put_load(page, gpu);
-	if (gpu->repro)
+	if (gpu->probes)
+		text_probes(page, gpu->probes);
+	else if (gpu->repro)
 		text_repro(page, gpu->repro);
 	else
 		text_results(page, by_test ? "test" : "", by_test ? &gpu->tests : &gpu->results);
@@ -168,7 +171,7 @@ static void put_ending(struct page *page, const struct record *record)
 {
 	const bool passed = verdict_exit_status(record->verdict) == EXIT_PASS;
 
-	if (record->gpus.count > 0) {
+	if (!record_is_empty(record)) {
 		put(page, "\n");
 		put_notes(page, "also", &record->problems, record->code);
 		put_notes(page, "warning", &record->warnings, record->code);
@@ -188,7 +191,7 @@ static void write_text(struct page *page, const struct record *record)
 {
 	bool follows_brief = false;
 
-	if (record->gpus.count > 0)
+	if (!record_is_empty(record))
 		put_title(page, record);
 	if (record->gpus.count > 0 && text_equal(record->command, "info"))
 		text_host(page, record);
@@ -202,6 +205,8 @@ static void write_text(struct page *page, const struct record *record)
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
 		if (!is_told_in_brief(record, gpu))
 			put_gpu(page, record, gpu);
+	if (record->comparison)
+		text_comparison(page, record);
 	put_ending(page, record);
 }
 

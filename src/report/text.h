@@ -12,6 +12,8 @@ void text_item(struct page *page, const char *label, const char *format, ...) PR
 
 void text_results(struct page *page, const char *heading, const result_list *results);
 void text_faults(struct page *page, const struct gpu_record *gpu);
+void text_probes(struct page *page, const struct probes *probes);
+void text_comparison(struct page *page, const struct record *record);
 void text_repro(struct page *page, const struct repro *repro);
 
 /* All that is known of the machine, and of a card. */

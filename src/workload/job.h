@@ -55,6 +55,7 @@ struct progress {
 	double gbps; /* over the last moments, by the wall clock */
 	uint64_t bytes_verified;
 	bool diagnosing;
+	uint64_t meetings; /* how many it has come to; see session_meet() */
 };
 
 extern const char *const level_names[LEVEL_COUNT];

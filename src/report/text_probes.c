@@ -1,0 +1,7 @@
+#include "report/text.h"
+
+void text_probes(struct page *page, const struct probes *probes)
+{
+	(void)page;
+	(void)probes;
+}

@@ -1,0 +1,121 @@
+#include "support/suite.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/number.h"
+
+struct leftover {
+	void (*release)(void *object);
+	void *object;
+};
+
+/* Check's fixtures take no argument. Each case has its own process, and so its own copy. */
+static LIST_OF(struct leftover) leftovers;
+
+void at_case_end(void (*release)(void *object), void *object)
+{
+	*LIST_ADD(leftovers) = (struct leftover){release, object};
+}
+
+void *keep(void *memory)
+{
+	at_case_end(free, memory);
+	return memory;
+}
+
+char *kept(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = text_format_list(format, arguments);
+	va_end(arguments);
+	return keep(text);
+}
+
+static char *path_in(const char *variable, const char *relative)
+{
+	ck_assert_msg(getenv(variable), "%s is not set: run the tests through make", variable);
+	return kept("%s/%s", getenv(variable), relative);
+}
+
+char *source_path(const char *relative)
+{
+	return path_in("TOP_SRCDIR", relative);
+}
+
+char *build_path(const char *relative)
+{
+	return path_in("TOP_BUILDDIR", relative);
+}
+
+char *read_text(const char *path)
+{
+	struct error error = {0};
+	struct contents contents;
+
+	ck_assert_msg(file_read(path, GIB, &contents, &error), "%s", error.reason);
+	return keep(contents.bytes);
+}
+
+void write_text(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "w");
+
+	ck_assert_msg(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write %s", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status;
+	(void)type;
+	(void)place;
+	return remove(path);
+}
+
+static void begin_case(void)
+{
+	char folder[] = "case-XXXXXX";
+
+	ck_assert(mkdtemp(folder) && chdir(folder) == 0);
+}
+
+static void end_case(void)
+{
+	while (leftovers.count > 0) {
+		const struct leftover last = leftovers.items[--leftovers.count];
+
+		last.release(last.object);
+	}
+}
+
+int run_cases(const char *name, const struct test_case *cases, size_t count)
+{
+	char folder[4096];
+	Suite *suite = suite_create(name);
+	TCase *group = tcase_create("all");
+
+	text_fit(folder, sizeof(folder), "%s/gpumemstress-test-XXXXXX",
+		 text_or(getenv("TMPDIR"), "/tmp"));
+	if (!mkdtemp(folder) || chdir(folder) != 0)
+		return EXIT_FAILURE;
+	tcase_add_checked_fixture(group, begin_case, end_case);
+	/* Only against a test that never ends: speed is for the benchmarks to judge. */
+	tcase_set_timeout(group, 1800);
+	for (size_t i = 0; i < count; i++)
+		tcase_add_loop_test(group, cases[i].test, 0, (int)cases[i].repeats);
+	suite_add_tcase(suite, group);
+
+	SRunner *runner = srunner_create(suite);
+
+	srunner_run_all(runner, CK_ENV);
+	const int failed = srunner_ntests_failed(runner);
+
+	srunner_free(runner);
+	return nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 || failed ? EXIT_FAILURE
+										   : EXIT_SUCCESS;
+}
