@@ -148,6 +148,13 @@ bool child_is_live(const struct child *child)
 	return child->pid > 0 && !child->killed;
 }
 
+void child_let_go_on(struct child *child)
+{
+	/* It fails only if the child has gone, or has been asked to stop. */
+	if (child->line.descriptor >= 0)
+		(void)send(child->line.descriptor, "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
 void child_ask_to_stop(struct child *child)
 {
 	/* It fails only if the child has gone already. */

@@ -35,6 +35,7 @@ json_t *child_receive(struct child *child);
 /* Whether anything more is to be expected of it. */
 bool child_is_live(const struct child *child);
 
+void child_let_go_on(struct child *child);
 void child_ask_to_stop(struct child *child);
 void child_kill(struct child *child);
 

@@ -182,6 +182,25 @@ static void check_deadlines(struct crew *crew, double now)
 			  text_format("%s ended the run before it was done", signals_last_name()));
 }
 
+static void hold_meeting(struct crew *crew)
+{
+	bool anyone_waits = false;
+
+	LIST_EACH(const struct slot, slot, crew->slots) {
+		const bool has_come = slot->progress.meetings > crew->meetings_held;
+
+		if (!has_come && child_is_live(&slot->worker) &&
+		    slot->progress.phase != PHASE_CLEANING)
+			return;
+		anyone_waits |= has_come;
+	}
+	if (!anyone_waits)
+		return;
+	crew->meetings_held++;
+	LIST_EACH(struct slot, slot, crew->slots)
+		child_let_go_on(&slot->worker);
+}
+
 static void show(struct crew *crew)
 {
 	struct live_gpu *gpus = allocate(crew->slots.count, sizeof(*gpus));
@@ -218,6 +237,7 @@ bool crew_turn(struct crew *crew)
 			check_silence(crew, n);
 		check_death(crew, n);
 	}
+	hold_meeting(crew);
 	check_deadlines(crew, now);
 	if (crew->observer && crew->slots.count > 0)
 		show(crew);

@@ -26,6 +26,7 @@ struct crew {
 	struct child watcher;
 	LIST_OF(struct slot) slots;
 
+	uint64_t meetings_held;
 	bool watcher_ready;
 	bool has_inventory;
 	text_list card_uuids; /* all that NVML shows */

@@ -1,6 +1,7 @@
 #include "run/message.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,5 +114,5 @@ bool parent_is_calling(double seconds)
 {
 	struct pollfd ready = {PARENT_DESCRIPTOR, POLLIN};
 
-	return poll(&ready, 1, seconds > 0 ? (int)(seconds * 1000) : 0) > 0;
+	return poll(&ready, 1, seconds > 0 ? (int)ceil(seconds * 1000) : 0) > 0;
 }

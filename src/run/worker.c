@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "driver/libraries.h"
 #include "gpu/describe.h"
 #include "run/message.h"
@@ -21,11 +23,19 @@ static json_t *status_message(const struct session *session)
 	return message;
 }
 
-/* All that a parent ever says to a worker is "stop". */
-static bool report(const struct session *session, void *unused)
+static bool report(const struct session *session)
 {
-	(void)unused;
-	return message_send(PARENT_DESCRIPTOR, status_message(session)) && !parent_is_calling(0);
+	return message_send(PARENT_DESCRIPTOR, status_message(session));
+}
+
+/* A parent sends a byte to let its workers go on together, and hangs up to stop them. */
+static enum order listen_to_parent(double seconds)
+{
+	char byte;
+
+	if (!parent_is_calling(seconds))
+		return ORDER_NONE;
+	return read(PARENT_DESCRIPTOR, &byte, 1) == 1 ? ORDER_GO : ORDER_STOP;
 }
 
 static bool find_own_gpu(struct session *session, struct cuda *cuda)
@@ -46,7 +56,8 @@ static bool find_own_gpu(struct session *session, struct cuda *cuda)
 void worker_run(const struct job *job)
 {
 	struct gpu_record record;
-	struct session session = {.job = job, .record = &record, .report = report};
+	struct session session = {
+		.job = job, .record = &record, .report = report, .listen = listen_to_parent};
 	struct cuda cuda;
 
 	schema_init(&gpu_record_schema, &record);

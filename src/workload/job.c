@@ -41,5 +41,6 @@ static const struct field progress_fields[] = {
 	FIELD_NAMED(progress, phase, phase_names), FIELD(progress, activity, TEXT),
 	FIELD(progress, seconds_left, REAL),	   FIELD(progress, gbps, REAL),
 	FIELD(progress, bytes_verified, COUNT),	   FIELD(progress, diagnosing, BOOL),
+	FIELD(progress, meetings, COUNT),
 };
 SCHEMA(progress);

@@ -98,6 +98,14 @@ static void update_rate(struct session *session, double now)
 	session->bytes_at_rate_since = session->bytes_moved;
 }
 
+static void take_order(struct session *session, double seconds)
+{
+	const enum order order = session->listen(seconds);
+
+	session->stop_asked |= order == ORDER_STOP;
+	session->meetings_held += order == ORDER_GO;
+}
+
 void session_report(struct session *session)
 {
 	const double now = clock_now();
@@ -106,7 +114,8 @@ void session_report(struct session *session)
 		isnan(session->ends_at) ? NAN : fmax(session->ends_at - now, 0);
 	ledger_summarise(&session->results);
 	ledger_summarise(&session->tests);
-	session->stop_asked |= !session->report(session, session->parent);
+	session->stop_asked |= !session->report(session);
+	take_order(session, 0);
 	session->reported_at = now;
 }
 
@@ -134,7 +143,21 @@ bool session_idle(struct session *session, double seconds)
 	const enum phase before = session_enter(session, PHASE_IDLE);
 
 	while (!session->stop_asked && clock_now() < until) {
-		clock_sleep(fmin(until - clock_now(), BEAT_SECONDS));
+		take_order(session, fmin(until - clock_now(), BEAT_SECONDS));
+		session_beat(session);
+	}
+	(void)session_enter(session, before);
+	return !session->stop_asked;
+}
+
+bool session_meet(struct session *session)
+{
+	session->progress.meetings++;
+
+	const enum phase before = session_enter(session, PHASE_IDLE);
+
+	while (!session->stop_asked && session->meetings_held < session->progress.meetings) {
+		take_order(session, BEAT_SECONDS);
 		session_beat(session);
 	}
 	(void)session_enter(session, before);

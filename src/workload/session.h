@@ -7,14 +7,18 @@
 #include "workload/job.h"
 #include "workload/ledger.h"
 
+enum order { ORDER_NONE, ORDER_GO, ORDER_STOP };
+
 struct session {
 	const struct job *job;
 	struct gpu_record *record;
 	struct error error; /* whatever ends the job early */
 
-	/* Tells the parent the record and the progress. False if the parent wants it to stop. */
-	bool (*report)(const struct session *session, void *parent);
-	void *parent;
+	/* Tells the parent the record and the progress. False if the parent has gone. */
+	bool (*report)(const struct session *session);
+
+	/* Waits so long for a word from the parent. */
+	enum order (*listen)(double seconds);
 
 	struct gpu gpu;
 	struct loader loader;
@@ -23,6 +27,7 @@ struct session {
 	struct ledger tests;
 	struct progress progress;
 	bool stop_asked;
+	uint64_t meetings_held;
 	bool stop_for_fault;
 	bool cross_checked;
 	uint64_t injections_made; /* a bit for each of the job's */
@@ -34,7 +39,8 @@ struct session {
 	uint64_t bytes_at_rate_since;
 };
 
-/* The caller has set job, record, report and progress, and the cuda and device of the GPU. */
+/* The caller has set job, record, report, listen and progress, and the cuda and device of the GPU.
+ */
 bool session_open(struct session *session);
 void session_close(struct session *session);
 
@@ -52,6 +58,12 @@ enum phase session_enter(struct session *session, enum phase phase);
 
 /* Leaves the GPU alone for a while. False if the job is to end first. */
 bool session_idle(struct session *session, double seconds);
+
+/*
+ * Waits until the workers of all GPUs have come as far, or have ended, so that what follows runs
+ * on all at once. All must meet equally often. False if the job is to end first.
+ */
+bool session_meet(struct session *session);
 
 bool session_goes_on(const struct session *session);
 

@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_SUITE_H
 
 #include <check.h>
+#undef fail /* a deprecated macro of Check's, and a function of ours */
 #include <string.h>
 
 #include "base/list.h"
