@@ -1,6 +1,87 @@
 #include "record/probes.h"
 
+#include <inttypes.h>
+
+const char *const compiler_names[] = {"jit", "ptxas"};
+const char *const build_outcome_names[] = {
+	"not-run", "right", "wrong", "unsteady", "spilled", "refused", "stopped",
+};
+const char *const probe_finding_names[] = {
+	"incomplete", "right",	       "fusion",  "compiler", "wrong-everywhere",
+	"unsteady",   "levels-differ", "spilled", "refused",  "stopped",
+};
+
+static const struct field probe_mismatch_fields[] = {
+	FIELD(probe_mismatch, buffer, TEXT),	   FIELD(probe_mismatch, in_guard, BOOL),
+	FIELD(probe_mismatch, before_start, BOOL), FIELD(probe_mismatch, offset, HEX),
+	FIELD(probe_mismatch, expected, WORD),	   FIELD(probe_mismatch, actual, WORD),
+	FIELD(probe_mismatch, run, COUNT),
+};
+SCHEMA(probe_mismatch);
+
+static const struct field probe_build_fields[] = {
+	FIELD_NAMED(probe_build, compiler, compiler_names),
+	FIELD(probe_build, target, TEXT),
+	FIELD(probe_build, level, COUNT),
+	FIELD(probe_build, unfused, BOOL),
+	FIELD_NAMED(probe_build, outcome, build_outcome_names),
+	FIELD(probe_build, compiled, ANSWER),
+	FIELD_TEXTS(probe_build, log),
+	FIELD(probe_build, registers, READING),
+	FIELD(probe_build, code_hash, TEXT),
+	FIELD(probe_build, finished, BOOL),
+	FIELD(probe_build, runs, COUNT),
+	FIELD(probe_build, wrong_runs, COUNT),
+	FIELD(probe_build, odd_runs, COUNT),
+	FIELD(probe_build, spilled_runs, COUNT),
+	FIELD(probe_build, words_checked, COUNT),
+	FIELD(probe_build, wrong_words, COUNT),
+	FIELD(probe_build, output_hash, TEXT),
+	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch_schema),
+};
+SCHEMA(probe_build);
+
+static const struct field probe_fields[] = {
+	FIELD(probe, name, TEXT),
+	FIELD(probe, file, TEXT),
+	FIELD_NAMED(probe, finding, probe_finding_names),
+	FIELD(probe, safe_level, READING),
+	FIELD_LIST(probe, builds, probe_build_schema),
+};
+SCHEMA(probe);
+
 static const struct field probes_fields[] = {
-	FIELD(probes, count, COUNT),
+	FIELD(probes, ptxas, TEXT),
+	FIELD(probes, ptxas_version, TEXT),
+	FIELD_LIST(probes, kernels, probe_schema),
 };
 SCHEMA(probes);
+
+const struct probe *probes_find(const struct probes *probes, const char *name)
+{
+	if (!probes)
+		return NULL;
+	LIST_EACH(const struct probe, probe, probes->kernels)
+		if (text_equal(probe->name, name))
+			return probe;
+	return NULL;
+}
+
+const struct probe_build *probe_find_build(const struct probe *probe,
+					   const struct probe_build *like)
+{
+	if (!probe)
+		return NULL;
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->compiler == like->compiler && text_equal(build->target, like->target) &&
+		    build->level == like->level && build->unfused == like->unfused)
+			return build;
+	return NULL;
+}
+
+char *probe_build_name(const struct probe_build *build)
+{
+	return text_format("%s %s -O%" PRIu64 "%s", compiler_names[build->compiler],
+			   text_or(build->target, "?"), build->level,
+			   build->unfused ? " unfused" : "");
+}
