@@ -84,16 +84,16 @@ static const struct field model_group_fields[] = {
 };
 SCHEMA(model_group);
 
-static const struct field finding_fields[] = {
-	FIELD_NAMED(finding, code, code_names),
-	FIELD(finding, reason, TEXT),
-	FIELD(finding, host, TEXT),
-	FIELD(finding, index, READING),
-	FIELD(finding, uuid, TEXT),
-	FIELD(finding, model, TEXT),
-	FIELD(finding, source, TEXT),
+static const struct field comparison_finding_fields[] = {
+	FIELD_NAMED(comparison_finding, code, code_names),
+	FIELD(comparison_finding, reason, TEXT),
+	FIELD(comparison_finding, host, TEXT),
+	FIELD(comparison_finding, index, READING),
+	FIELD(comparison_finding, uuid, TEXT),
+	FIELD(comparison_finding, model, TEXT),
+	FIELD(comparison_finding, source, TEXT),
 };
-SCHEMA(finding);
+SCHEMA(comparison_finding);
 
 static const struct field comparison_fields[] = {
 	FIELD_NAMED(comparison, kind, comparison_kind_names),
@@ -106,7 +106,7 @@ static const struct field comparison_fields[] = {
 	FIELD_LIST(comparison, pairs, pair_schema),
 	FIELD_LIST(comparison, clock_sweeps, clock_sweep_schema),
 	FIELD_LIST(comparison, models, model_group_schema),
-	FIELD_LIST(comparison, findings, finding_schema),
+	FIELD_LIST(comparison, findings, comparison_finding_schema),
 	FIELD_TEXTS(comparison, remarks),
 };
 SCHEMA(comparison);

@@ -29,7 +29,7 @@ struct estimate {
 	double max;
 };
 
-enum outcome { OUTCOME_TOO_FEW, OUTCOME_NO_DIFFERENCE, OUTCOME_FASTER, OUTCOME_SLOWER };
+enum change_outcome { OUTCOME_TOO_FEW, OUTCOME_NO_DIFFERENCE, OUTCOME_FASTER, OUTCOME_SLOWER };
 
 /* One result, old against new. The percentages are of speed: below zero is slower in any unit. */
 struct change {
@@ -40,7 +40,7 @@ struct change {
 	double percent;
 	double low_percent; /* the interval; NAN with too few samples */
 	double high_percent;
-	enum outcome outcome;
+	enum change_outcome outcome;
 	bool regression; /* slower, and by more than the threshold */
 };
 typedef LIST_OF(struct change) change_list;
@@ -109,7 +109,7 @@ struct model_group {
 };
 
 /* Something that is wrong with one GPU, host or file. What does not apply is unknown. */
-struct finding {
+struct comparison_finding {
 	enum code code; /* code_verdict() tells how bad it is */
 	char *reason;
 	char *host;
@@ -118,7 +118,7 @@ struct finding {
 	char *model;
 	char *source; /* the file, or the side's label */
 };
-typedef LIST_OF(struct finding) finding_list;
+typedef LIST_OF(struct comparison_finding) finding_list;
 
 struct comparison {
 	enum comparison_kind kind;
@@ -149,6 +149,6 @@ extern const char *const unit_labels[UNIT_NANOSECONDS + 1];
 extern const char *const outcome_labels[OUTCOME_SLOWER + 1];
 
 extern const struct schema side_schema, estimate_schema, change_schema, pair_schema,
-	clock_sweep_schema, model_group_schema, finding_schema, comparison_schema;
+	clock_sweep_schema, model_group_schema, comparison_finding_schema, comparison_schema;
 
 #endif
