@@ -4,7 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-const struct format *const formats[] = {&format_text, &format_json, NULL};
+const struct format *const formats[] = {&format_text, &format_json,   &format_prometheus,
+					&format_line, &format_nagios, NULL};
 
 const struct format *format_named(const char *name)
 {

@@ -30,6 +30,16 @@ void put(struct page *page, const char *format, ...)
 	va_end(arguments);
 }
 
+void put_escaped(struct page *page, const char *text, escapes replacements)
+{
+	for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+		if (*byte < 128 && replacements[*byte])
+			(void)fputs(replacements[*byte], page->file);
+		else
+			(void)fputc(*byte, page->file);
+	}
+}
+
 void put_folded(struct page *page, const char *lead, const char *text)
 {
 	const size_t indent = strlen(lead);

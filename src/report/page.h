@@ -19,6 +19,10 @@ struct contents page_close(struct page *page);
 
 void put(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 
+/* What a format writes in place of each ASCII character that it cannot hold; NULL for the rest. */
+typedef const char *const escapes[128];
+void put_escaped(struct page *page, const char *text, escapes replacements);
+
 /* A paragraph folded at spaces to a terminal's usual width, its later lines under its first. */
 void put_folded(struct page *page, const char *lead, const char *text);
 

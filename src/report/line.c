@@ -1,0 +1,31 @@
+/* One line for a scheduler's reason field: the code, a colon, and as much of the reason as fits. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/format.h"
+#include "report/wording.h"
+
+/* In bytes, so that it holds however the reader counts. */
+enum { LINE_LIMIT = 80 };
+
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+static void write_line(struct page *page, const struct record *record)
+{
+	char *line = text_format("%s: %s%s", code_word(record->verdict, record->code),
+				 run_marks(record), text_or(record->reason, ""));
+	size_t length = strlen(line);
+	const char *ending = length > LINE_LIMIT ? "..." : "";
+
+	if (length > LINE_LIMIT)
+		length = LINE_LIMIT - strlen(ending);
+	while (continues_character(line[length]))
+		length--;
+	put(page, "%.*s%s\n", (int)length, line, ending);
+	free(line);
+}
+
+const struct format format_line = {"line", NULL, write_line};

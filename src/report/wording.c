@@ -1,0 +1,44 @@
+#include "report/wording.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "base/number.h"
+
+const char *verdict_word(enum verdict verdict)
+{
+	return text_or(verdict_names[verdict], "unknown");
+}
+
+const char *code_word(enum verdict verdict, enum code code)
+{
+	return text_or(code_names[code], verdict_word(verdict));
+}
+
+bool run_is_simulated(const struct record *record)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (gpu->simulated)
+			return true;
+	return record->simulated;
+}
+
+const char *run_marks(const struct record *record)
+{
+	if (run_is_simulated(record))
+		return record->injected ? "[simulated, injected] " : "[simulated] ";
+	return record->injected ? "[injected] " : "";
+}
+
+double real_of(uint64_t count)
+{
+	return count == UNKNOWN ? NAN : (double)count;
+}
+
+double run_start_time(const struct record *record)
+{
+	struct tm time = {0};
+	const char *rest = strptime(text_or(record->started, ""), "%Y-%m-%dT%H:%M:%SZ", &time);
+
+	return rest && !*rest ? (double)timegm(&time) : NAN;
+}
