@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "kernel/jit.h"
 #include "kernel/sink.h"
 
 bool loader_open(struct loader *loader, struct gpu *gpu, uint64_t jit_level)
@@ -30,26 +31,11 @@ bool loader_close(struct loader *loader)
 	return ok;
 }
 
-/* The driver takes numbers in the place of pointers. */
-static void *option_value(uint64_t number)
+static cuda_status compile_with(struct loader *loader, const char *ptx, cuda_module *handle,
+				struct jit_options *options)
 {
-	return (void *)(uintptr_t)number; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static cuda_status compile_with_log(struct loader *loader, const char *ptx, cuda_module *handle,
-				    char *log, size_t log_size)
-{
-	unsigned int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE, JIT_LEVEL};
-	void *values[] = {log, option_value(log_size - 1), option_value(loader->jit_level)};
-
-	return loader->gpu->cuda->module_load_with(
-		handle, ptx, loader->jit_level == UNKNOWN ? 2 : 3, options, values);
-}
-
-static bool is_refusal(cuda_status status)
-{
-	return status == DRIVER_INVALID_PTX || status == DRIVER_PTX_TOO_NEW ||
-	       status == DRIVER_NO_BINARY || status == DRIVER_INVALID_IMAGE;
+	return loader->gpu->cuda->module_load_with(handle, ptx, options->count, options->keys,
+						   options->values);
 }
 
 static bool compile(struct loader *loader, const char *ptx, cuda_module *handle)
@@ -57,20 +43,23 @@ static bool compile(struct loader *loader, const char *ptx, cuda_module *handle)
 	const struct cuda *cuda = loader->gpu->cuda;
 	const bool plainly = loader->jit_level == UNKNOWN;
 	struct error error = {0};
-	char log[512] = "";
-	const cuda_status status =
-		plainly ? cuda->module_load(handle, ptx)
-			: compile_with_log(loader, ptx, handle, log, sizeof(log));
+	struct jit_options options;
+	char *log = options.errors;
+
+	jit_options_init(&options, loader->jit_level);
+
+	const cuda_status status = plainly ? cuda->module_load(handle, ptx)
+					   : compile_with(loader, ptx, handle, &options);
 
 	if (cuda_check(cuda, status,
 		       plainly ? cuda_symbols.module_load : cuda_symbols.module_load_with, &error))
 		return true;
 	/* Only the long form of the call says why. Its status adds nothing to the first. */
-	if (plainly && is_refusal(status))
-		(void)compile_with_log(loader, ptx, handle, log, sizeof(log));
+	if (plainly && jit_refused(status))
+		(void)compile_with(loader, ptx, handle, &options);
 	for (char *line_end = strchr(log, '\n'); line_end; line_end = strchr(line_end, '\n'))
 		*line_end = ' ';
-	return fail(loader->gpu->error, error.code, "%s%s%s", error.reason,
+	return fail(loader->gpu->error, error.code, "%s%s%.500s", error.reason,
 		    log[0] ? "; JIT log: " : "", log);
 }
 

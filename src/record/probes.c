@@ -1,6 +1,7 @@
 #include "record/probes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const char *const compiler_names[] = {"jit", "ptxas"};
 const char *const build_outcome_names[] = {
@@ -84,4 +85,14 @@ char *probe_build_name(const struct probe_build *build)
 	return text_format("%s %s -O%" PRIu64 "%s", compiler_names[build->compiler],
 			   text_or(build->target, "?"), build->level,
 			   build->unfused ? " unfused" : "");
+}
+
+const char *probe_build_complaint(const struct probe_build *build)
+{
+	const text_list *log = &build->log;
+
+	LIST_EACH(char *const, line, *log)
+		if (strstr(*line, "error ") || strstr(*line, "fatal "))
+			return *line;
+	return log->count > 0 ? log->items[log->count - 1] : "the compiler did not say why";
 }

@@ -100,4 +100,7 @@ const struct probe_build *probe_find_build(const struct probe *probe,
 /* Such as "jit sm_90 -O2". The caller frees it. */
 char *probe_build_name(const struct probe_build *build);
 
+/* The line of its log that says best why it was refused. */
+const char *probe_build_complaint(const struct probe_build *build);
+
 #endif

@@ -1,8 +1,8 @@
 #include "workload/job.h"
 
 const char *const level_names[] = {"quick", "standard", "thorough"};
-static const char *const workload_names[WORKLOAD_COUNT] = {NULL, "check", "stress", "bench",
-							   "repro"};
+static const char *const workload_names[WORKLOAD_COUNT] = {NULL,    "check", "stress",
+							   "bench", "repro", "probe"};
 static const char *const phase_names[] = {"preparing", "working", "idle", "cleaning"};
 
 static const struct field memory_request_fields[] = {
@@ -34,6 +34,7 @@ static const struct field job_fields[] = {
 	FIELD(job, words, READING),
 	FIELD(job, stop_on_error, BOOL),
 	FIELD_LIST(job, injections, injection_schema),
+	FIELD_OF(job, probe, OBJECT, probe_request_schema),
 };
 SCHEMA(job);
 

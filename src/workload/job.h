@@ -4,6 +4,7 @@
 
 #include "gpu/sizing.h"
 #include "record/schema.h"
+#include "workload/probe/request.h"
 
 enum workload {
 	WORKLOAD_NONE,
@@ -11,6 +12,7 @@ enum workload {
 	WORKLOAD_STRESS,
 	WORKLOAD_BENCH,
 	WORKLOAD_REPRO,
+	WORKLOAD_PROBE,
 	WORKLOAD_COUNT
 };
 
@@ -38,6 +40,7 @@ struct job {
 	uint64_t words; /* in each buffer of repro; UNKNOWN if not given */
 	bool stop_on_error;
 	LIST_OF(struct injection) injections;
+	struct probe_request probe;
 };
 
 enum phase {

@@ -8,6 +8,7 @@ void check_run(struct session *session);
 void stress_run(struct session *session);
 void bench_run(struct session *session);
 void repro_run(struct session *session);
+void probe_run(struct session *session);
 
 /* Does the session's job. Errors end up in the session. */
 void workload_run(struct session *session);

@@ -1,0 +1,13 @@
+/* The files that a probe request names, read and checked before any GPU is touched. */
+#ifndef CLI_PROBE_FILES_H
+#define CLI_PROBE_FILES_H
+
+#include "workload/probe/request.h"
+
+/*
+ * Completes the request: the path of ptxas, the entry's full name, and the files' sizes and copies,
+ * which last as long as this process. An error is bad-file, or has no code if it is one of usage.
+ */
+bool probe_read_files(struct probe_request *request, struct error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* The values of probe's options, as people type them. An error says what was wanted. */
+#ifndef CLI_PROBE_VALUES_H
+#define CLI_PROBE_VALUES_H
+
+#include "workload/probe/request.h"
+
+/* 256, 16,16 or 16x16x2, with no side past that of `most`. */
+bool parse_extent(const char *text, struct extent most, struct extent *extent, struct error *error);
+
+/* Such as i32:-5, f32:1.5, bytes:00ff, zero:4M, random:1K:f64 or file:in.bin. */
+bool parse_kernel_argument(const char *text, struct kernel_argument *argument, struct error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* The driver's compiler: its options and logs, and the machine code that it makes. */
+#ifndef KERNEL_JIT_H
+#define KERNEL_JIT_H
+
+#include "base/file.h"
+#include "gpu/gpu.h"
+
+enum { JIT_LOG_BYTES = 4096, JIT_MOST_OPTIONS = 6 };
+
+/* It points into itself, and the driver writes there, so it must stay where it is. */
+struct jit_options {
+	unsigned int count;
+	unsigned int keys[JIT_MOST_OPTIONS];
+	void *values[JIT_MOST_OPTIONS];
+	char errors[JIT_LOG_BYTES];
+	char remarks[JIT_LOG_BYTES];
+};
+
+/* Asks for the errors, and for this level unless it is UNKNOWN. */
+void jit_options_init(struct jit_options *options, uint64_t level);
+
+/* Whether the status blames the PTX or cubin that was given, and not the driver or the GPU. */
+bool jit_refused(cuda_status status);
+
+/* Adds the lines of a compiler's log that are not empty. */
+void log_add_lines(text_list *log, const char *text);
+
+/* False for an error of the GPU's. PTX that does not compile leaves the cubin's bytes NULL. */
+bool jit_compile(struct gpu *gpu, const char *ptx, uint64_t level, struct contents *cubin,
+		 text_list *log);
+
+#endif

@@ -1,0 +1,10 @@
+/* The launches of one run. */
+#ifndef WORKLOAD_PROBE_LAUNCH_H
+#define WORKLOAD_PROBE_LAUNCH_H
+
+#include "workload/probe/rig.h"
+
+/* Returns once they are done. Notes the build's registers. */
+bool launch_plan(const struct rig *rig, const struct contents *cubin, struct probe_build *build);
+
+#endif

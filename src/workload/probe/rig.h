@@ -1,0 +1,35 @@
+/* A plan's buffers on the GPU, each between guard bands, and runs of a build over them. */
+#ifndef WORKLOAD_PROBE_RIG_H
+#define WORKLOAD_PROBE_RIG_H
+
+#include "base/file.h"
+#include "gpu/gpu.h"
+#include "workload/probe/plan.h"
+
+/* The three images each hold a guard band, the data, and another guard band. */
+struct rig_buffer {
+	const struct plan_buffer *planned;
+	uint64_t image_bytes;
+	char *fresh;
+	char *wanted;
+	char *seen;
+	cuda_address address; /* of the image */
+	struct host_buffer host;
+};
+
+struct rig {
+	struct gpu *gpu;
+	const struct plan *plan;
+	LIST_OF(struct rig_buffer) buffers;
+	bool learning; /* the next run's data becomes what is wanted */
+	bool any_run_wrote;
+};
+
+/* Close it also after an error. Errors are the GPU's. */
+bool rig_open(struct rig *rig, struct gpu *gpu, struct plan *plan);
+void rig_close(struct rig *rig);
+
+/* Runs the whole plan once, from fresh buffers, and adds what it saw to the build. */
+bool rig_run(struct rig *rig, const struct contents *cubin, struct probe_build *build);
+
+#endif

@@ -1,0 +1,187 @@
+/* The probe workload: every build of every probe, run several times. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "workload/probe/builds.h"
+#include "workload/probe/probe.h"
+#include "workload/probe/ptx_text.h"
+#include "workload/probe/rig.h"
+#include "workload/workloads.h"
+
+enum { DEFAULT_RUNS = 5 };
+
+/* One probe, while it is being worked on. */
+struct attempt {
+	struct session *session;
+	const struct compilers *compilers;
+	struct probe *probe;
+	struct rig rig;
+};
+
+static uint64_t runs_asked(const struct job *job)
+{
+	return job->passes == UNKNOWN ? DEFAULT_RUNS : job->passes;
+}
+
+/* The parent hears first which build is about to run, since a launch may never return. */
+static bool run_build(struct attempt *attempt, struct probe_build *build,
+		      const struct contents *cubin, uint64_t runs)
+{
+	build->finished = false;
+	(void)session_enter(attempt->session, PHASE_WORKING);
+	for (uint64_t run = 0; run < runs; run++)
+		if (!session_goes_on(attempt->session) || !rig_run(&attempt->rig, cubin, build))
+			return false;
+	build->finished = true;
+	return true;
+}
+
+static bool compile_build(struct attempt *attempt, struct probe_build *build, const char *ptx,
+			  struct contents *cubin)
+{
+	const struct probe *probe = attempt->probe;
+
+	(void)session_enter(attempt->session, PHASE_PREPARING);
+	if (!build_compile(attempt->compilers, build, ptx, cubin))
+		return false;
+	if (cubin->bytes)
+		return true;
+
+	const enum code builtin_code =
+		build->compiler == COMPILER_JIT ? CODE_DRIVER_ERROR : CODE_BAD_FILE;
+	char *name = probe_build_name(build);
+
+	notes_add(&attempt->session->record->problems, probe->file ? CODE_BAD_KERNEL : builtin_code,
+		  "%s was refused as %s: %.300s", text_or(probe->file, probe->name), name,
+		  probe_build_complaint(build));
+	free(name);
+	return false;
+}
+
+static bool any_was_wrong(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->wrong_runs > 0)
+			return true;
+	return false;
+}
+
+/*
+ * Runs the builds from `first` on. After a mismatch each runs once more, so that a card that went
+ * bad halfway through is not taken for a compiler that is bad at the later levels.
+ */
+static bool run_builds(struct attempt *attempt, uint64_t first, const char *ptx)
+{
+	struct probe_build *builds = attempt->probe->builds.items + first;
+	const uint64_t count = attempt->probe->builds.count - first;
+	struct contents *cubins = allocate(count, sizeof(*cubins));
+	bool ok = true;
+
+	for (uint64_t i = 0; ok && i < count; i++)
+		ok = compile_build(attempt, &builds[i], ptx, &cubins[i]) &&
+		     run_build(attempt, &builds[i], &cubins[i], runs_asked(attempt->session->job));
+	for (uint64_t i = 0; ok && i < count && any_was_wrong(attempt->probe); i++)
+		ok = run_build(attempt, &builds[i], &cubins[i], 1);
+	for (uint64_t i = 0; i < count; i++)
+		free(cubins[i].bytes);
+	free(cubins);
+	return ok;
+}
+
+static bool only_builds_differ(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->odd_runs > 0 || build->spilled_runs > 0)
+			return false;
+	return any_was_wrong(probe);
+}
+
+/* A compiler may fuse a multiply and an add. If forbidding that ends the difference, it did. */
+static bool try_without_fusion(struct attempt *attempt, const char *ptx)
+{
+	const uint64_t first = attempt->probe->builds.count;
+	char *unfused = only_builds_differ(attempt->probe) ? ptx_unfused(ptx) : NULL;
+
+	if (!unfused)
+		return true;
+	builds_list_unfused(attempt->probe);
+	attempt->rig.learning = true;
+
+	const bool ok = run_builds(attempt, first, unfused);
+
+	free(unfused);
+	return ok;
+}
+
+static bool run_plan(struct attempt *attempt, struct plan *plan)
+{
+	struct session *session = attempt->session;
+	bool ok = rig_open(&attempt->rig, &session->gpu, plan) && run_builds(attempt, 0, plan->ptx);
+
+	if (ok && !plan->has_reference)
+		ok = attempt->rig.any_run_wrote
+			     ? try_without_fusion(attempt, plan->ptx)
+			     : fail(&session->error, CODE_NO_PROOF,
+				    "%s changed none of its buffers, so there was nothing to "
+				    "compare; check --grid, --block and --arg",
+				    attempt->probe->name);
+	(void)session_enter(session, PHASE_PREPARING);
+	rig_close(&attempt->rig);
+	return ok;
+}
+
+static bool run_probe(const struct compilers *compilers, struct probe *probe)
+{
+	struct session *session = compilers->session;
+	const struct job *job = session->job;
+	struct attempt attempt = {session, compilers, probe};
+	struct plan plan;
+	bool ok = true;
+
+	text_set(&session->progress.activity, probe->name);
+	if (probe->file)
+		ok = plan_own_kernel(&plan, &job->probe, job->seed, &session->error);
+	else
+		plan_builtin(&plan, probe_named(probe->name), job->seed);
+	ok = ok && builds_list(compilers, probe, plan.ptx) && run_plan(&attempt, &plan);
+	plan_free(&plan);
+	session->stop_for_fault = job->stop_on_error && any_was_wrong(probe);
+	return ok;
+}
+
+static void add_probe(struct probes *probes, const char *name, const char *file)
+{
+	struct probe *probe = schema_init(&probe_schema, LIST_ADD(probes->kernels));
+
+	probe->name = text_copy(name);
+	probe->file = text_copy(file);
+}
+
+static void choose_probes(const struct job *job, struct probes *probes)
+{
+	if (job->probe.ptx.path) {
+		add_probe(probes, job->probe.entry, job->probe.ptx.path);
+		return;
+	}
+	for (const struct builtin_probe *const *probe = probe_table; *probe; probe++)
+		if (job->tests.count == 0 || texts_contain(&job->tests, (*probe)->name))
+			add_probe(probes, (*probe)->name, NULL);
+}
+
+void probe_run(struct session *session)
+{
+	struct gpu_record *record = session->record;
+	struct compilers compilers;
+	uint64_t finished = 0;
+
+	record->probes = schema_new(&probes_schema);
+	choose_probes(session->job, record->probes);
+	if (!compilers_open(&compilers, session))
+		return;
+	LIST_EACH(struct probe, probe, record->probes->kernels)
+		finished += session_goes_on(session) && run_probe(&compilers, probe);
+	record->complete = finished > 0 && finished == record->probes->kernels.count &&
+			   session->error.code == CODE_NONE;
+	if (record->complete)
+		record->passes = runs_asked(session->job);
+}

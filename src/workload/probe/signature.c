@@ -1,0 +1,165 @@
+#include "workload/probe/signature.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "workload/probe/ptx_text.h"
+
+enum { MOST_NAMES_SHOWN = 8 };
+
+struct parameter {
+	char type; /* its first letter: b, s, u or f */
+	uint64_t bytes;
+	bool is_array;
+};
+typedef LIST_OF(struct parameter) parameter_list;
+
+static struct ptx_token next_entry(const char *from)
+{
+	return ptx_after(from, ".entry");
+}
+
+static bool is_mangled_from(struct ptx_token entry, const char *name)
+{
+	char *part = text_format("%zu%s", strlen(name), name);
+	const bool found = text_starts(entry.start, "_Z") &&
+			   memmem(entry.start, entry.length, part, strlen(part));
+
+	free(part);
+	return found;
+}
+
+static bool refuse_entry(const struct probe_request *request, const char *ptx, uint64_t matches,
+			 struct error *error)
+{
+	char *names = NULL;
+	uint64_t count = 0;
+
+	for (struct ptx_token entry = next_entry(ptx); entry.length > 0;
+	     entry = next_entry(entry.start))
+		if (count++ < MOST_NAMES_SHOWN)
+			text_append(&names, " %.*s", (int)entry.length, entry.start);
+	if (count == 0)
+		fail(error, CODE_BAD_FILE, "%s has no kernel (.entry)", request->ptx.path);
+	else
+		fail(error, CODE_NONE, "%s has %s%s%s; give --entry one of:%s%s", request->ptx.path,
+		     matches > 0 ? "several kernels" : "no kernel",
+		     request->entry ? " called " : "", text_or(request->entry, ""), names,
+		     count > MOST_NAMES_SHOWN ? " ..." : "");
+	free(names);
+	return false;
+}
+
+static bool find_entry(const struct probe_request *request, const char *ptx,
+		       struct ptx_token *found, struct error *error)
+{
+	uint64_t matches = 0;
+
+	for (struct ptx_token entry = next_entry(ptx); entry.length > 0;
+	     entry = next_entry(entry.start)) {
+		if (request->entry && ptx_token_is(entry, request->entry)) {
+			*found = entry;
+			return true;
+		}
+		if (!request->entry || is_mangled_from(entry, request->entry)) {
+			*found = entry;
+			matches++;
+		}
+	}
+	return matches == 1 || refuse_entry(request, ptx, matches, error);
+}
+
+/* Such as .u64, which may have more joined to it: .param.u64, or .u64.ptr.global. */
+static void read_type(struct ptx_token token, struct parameter *parameter)
+{
+	for (const char *at = token.start; at + 2 < token.start + token.length; at++)
+		if (at[0] == '.' && strchr("bsuf", at[1]) && strchr("1368", at[2]))
+			*parameter = (struct parameter){at[1], strtoul(at + 2, NULL, 10) / 8};
+}
+
+/* False for a list that does not end, or that has a parameter of no type known here. */
+static bool read_parameters(struct ptx_token entry, parameter_list *parameters)
+{
+	struct ptx_token token = ptx_next(entry);
+	struct parameter *last = NULL;
+
+	if (!ptx_token_is(token, "("))
+		return token.length > 0;
+	for (; token.length > 0 && !ptx_token_is(token, ")"); token = ptx_next(token)) {
+		if (text_starts(token.start, ".param"))
+			last = LIST_ADD(*parameters);
+		if (last)
+			read_type(token, last);
+		if (last && ptx_token_is(token, "[")) {
+			last->bytes *= strtoull(ptx_next(token).start, NULL, 0);
+			last->is_array = true;
+		}
+	}
+	LIST_EACH(const struct parameter, parameter, *parameters)
+		if (parameter->bytes == 0)
+			return false;
+	return token.length > 0;
+}
+
+static void append_parameter(char **text, const struct parameter *parameter)
+{
+	if (parameter->is_array)
+		text_append(text, " bytes[%" PRIu64 "]", parameter->bytes);
+	else
+		text_append(text, " %c%" PRIu64, parameter->type, 8 * parameter->bytes);
+}
+
+/* Compilers declare signed integers and pointers as unsigned, and some declare all as bits. */
+static bool fits(const struct kernel_argument *argument, const struct parameter *parameter)
+{
+	const uint64_t bytes = argument_is_buffer(argument) ? sizeof(uint64_t) : argument->bytes;
+
+	return bytes == parameter->bytes &&
+	       (parameter->type == 'b' || argument->kind == ARGUMENT_BYTES ||
+		(parameter->type == 'f') == (argument->kind == ARGUMENT_FLOAT));
+}
+
+static bool check_arguments(const struct probe_request *request, const parameter_list *parameters,
+			    struct error *error)
+{
+	const uint64_t given = request->arguments.count;
+	char *types = text_copy("");
+	bool ok = true;
+
+	LIST_EACH(const struct parameter, parameter, *parameters)
+		append_parameter(&types, parameter);
+	if (given != parameters->count)
+		ok = fail(error, CODE_NONE,
+			  "%s takes %" PRIu64 " argument%s, and --arg gave %" PRIu64 "%s%s",
+			  request->entry, parameters->count, plural(parameters->count), given,
+			  types[0] ? "; its parameters are" : "", types);
+	for (uint64_t i = 0; ok && i < given; i++)
+		if (!fits(&request->arguments.items[i], &parameters->items[i]))
+			ok = fail(error, CODE_NONE,
+				  "--arg number %" PRIu64
+				  " has the wrong type; the parameters of %s "
+				  "are%s, and a buffer is a u64",
+				  i + 1, request->entry, types);
+	free(types);
+	return ok;
+}
+
+bool signature_match(struct probe_request *request, const char *ptx, struct error *error)
+{
+	struct ptx_token entry = {0};
+	parameter_list parameters = {0};
+
+	if (!find_entry(request, ptx, &entry, error))
+		return false;
+	free(request->entry);
+	request->entry = text_format("%.*s", (int)entry.length, entry.start);
+
+	const bool ok = read_parameters(entry, &parameters)
+				? check_arguments(request, &parameters, error)
+				: fail(error, CODE_BAD_FILE, "%s: cannot read the parameters of %s",
+				       request->ptx.path, request->entry);
+
+	free(parameters.items);
+	return ok;
+}
