@@ -11,6 +11,7 @@ struct slot {
 	struct progress progress;
 	struct reading reading;
 	double read_at;
+	bool has_worked;
 	bool worked_since_reading;
 };
 

@@ -29,6 +29,11 @@ bool hear_worker(struct crew *crew, uint64_t index, const json_t *message, struc
 	/* A worker that failed early knows less than was known before it. */
 	if (gpu->memory.free_bytes == UNKNOWN)
 		gpu->memory = known;
+	/* However short the run, it gets one reading under load. */
+	if (slot->progress.phase == PHASE_WORKING && !slot->has_worked) {
+		slot->has_worked = true;
+		child_let_go_on(&crew->watcher);
+	}
 	slot->worked_since_reading |= slot->progress.phase == PHASE_WORKING;
 	return ok;
 }

@@ -137,14 +137,22 @@ static void tell_xids(struct watcher *watcher)
 					json_integer((json_int_t)event.data));
 }
 
+/* A byte from the parent cuts the wait short, and its hanging up ends the watch. */
+static bool is_to_go_on(const struct watcher *watcher, double seconds)
+{
+	char byte;
+
+	return !watcher->parent_gone &&
+	       (!parent_is_calling(seconds) || read(PARENT_DESCRIPTOR, &byte, 1) == 1);
+}
+
 static void watch(struct watcher *watcher)
 {
 	const double started = clock_now();
 	double counted_at = started;
 
 	/* Often at first, since a quick check is under load for a fifth of a second. */
-	while (!watcher->parent_gone &&
-	       !parent_is_calling(clock_now() - started < 3 ? 0.05 : 0.5)) {
+	while (is_to_go_on(watcher, clock_now() - started < 3 ? 0.05 : 0.5)) {
 		tell_readings(watcher, KEY_READING);
 		tell_xids(watcher);
 		if (clock_now() - counted_at >= COUNTER_SECONDS) {

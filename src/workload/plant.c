@@ -55,13 +55,12 @@ uint64_t plant_after(struct pass *pass, const struct step *step, struct outcome 
 	if (!flip)
 		return UNKNOWN;
 	pass->planted_flip = 0;
-	/* Among other faults it may be crowded out of the records; those then speak for it. */
-	if (!outcome_remove(outcome, pass->planted_offset, flip) && outcome->bad_words == 0)
-		pass_lose_proof(pass, "the %s kernel missed a fault that was planted for it",
+	/* If it cannot be told from other faults, none counts: the tests proper will find those. */
+	if (!outcome_remove(outcome, pass->planted_offset, flip) ||
+	    (outcome->bad_words > 0 && outcome->found_count == 0)) {
+		pass_lose_proof(pass,
+				"the %s kernel did not find a planted fault as it was planted",
 				step->name);
-	/* What is left must be a fault of its own, and not the planted one counted twice. */
-	if (outcome->bad_words > 0 && outcome->found_count == 0) {
-		pass_lose_proof(pass, "the %s kernel miscounted a planted fault", step->name);
 		*outcome = (struct outcome){.seconds = outcome->seconds};
 	}
 	return pass->planted_offset;

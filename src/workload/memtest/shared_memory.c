@@ -19,7 +19,7 @@ static bool take_planted(const struct scrub *scrub, uint64_t index, struct outco
 
 	while (found < 2 && outcome_remove(outcome, index * WORD_BYTES, scrub->planted_flip))
 		found++;
-	return found == 2 || outcome->bad_words > 0;
+	return found == 2;
 }
 
 static bool launch_scrub(struct pass *pass, const struct step *step, struct outcome *outcome)
