@@ -86,7 +86,7 @@ void account_step(struct pass *pass, const struct step *step, const struct outco
 	const uint64_t bytes = step->bytes_checked + step->bytes_pending + step->bytes_unchecked;
 	const char *row = account_row(pass, step);
 
-	session->bytes_moved += bytes;
+	session_count_moved(session, bytes);
 	if (step->checks && step->bytes_checked > 0)
 		note_checked(pass, step->checks);
 	if (!account_is_on(pass))

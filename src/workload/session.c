@@ -86,16 +86,17 @@ bool session_take_memory(struct session *session, uint64_t bytes)
 	return true;
 }
 
-static void update_rate(struct session *session, double now)
+void session_count_moved(struct session *session, uint64_t bytes)
 {
+	const double now = clock_now();
 	const double seconds = now - session->rate_since;
 
+	session->bytes_since += bytes;
 	if (session->rate_since == 0 || seconds < RATE_SECONDS)
 		return;
-	session->progress.gbps =
-		(double)(session->bytes_moved - session->bytes_at_rate_since) / seconds / 1e9;
+	session->progress.gbps = (double)session->bytes_since / seconds / 1e9;
 	session->rate_since = now;
-	session->bytes_at_rate_since = session->bytes_moved;
+	session->bytes_since = 0;
 }
 
 static void take_order(struct session *session, double seconds)
@@ -121,10 +122,7 @@ void session_report(struct session *session)
 
 void session_beat(struct session *session)
 {
-	const double now = clock_now();
-
-	update_rate(session, now);
-	if (now - session->reported_at >= BEAT_SECONDS)
+	if (clock_now() - session->reported_at >= BEAT_SECONDS)
 		session_report(session);
 }
 
@@ -144,6 +142,7 @@ bool session_idle(struct session *session, double seconds)
 
 	while (!session->stop_asked && clock_now() < until) {
 		take_order(session, fmin(until - clock_now(), BEAT_SECONDS));
+		session_count_moved(session, 0);
 		session_beat(session);
 	}
 	(void)session_enter(session, before);

@@ -32,11 +32,10 @@ struct session {
 	bool cross_checked;
 	uint64_t injections_made; /* a bit for each of the job's */
 
-	uint64_t bytes_moved;
 	double ends_at; /* by clock_now(), as best known; or NAN */
 	double reported_at;
 	double rate_since;
-	uint64_t bytes_at_rate_since;
+	uint64_t bytes_since;
 };
 
 /* The caller has set job, record, report, listen and progress, and the cuda and device of the GPU.
@@ -46,6 +45,9 @@ void session_close(struct session *session);
 
 /* Takes the memory under test: as the job asks, or `bytes` of it if that is not 0. */
 bool session_take_memory(struct session *session, uint64_t bytes);
+
+/* For the live rate. Only between steps, so that its time and its bytes belong together. */
+void session_count_moved(struct session *session, uint64_t bytes);
 
 /* Reports now. */
 void session_report(struct session *session);
