@@ -75,7 +75,7 @@ m4_divert(0)m4_dnl
 // Returns 1 where the lane's word was recorded: the caller must then leave it as it lies.
 .func (.reg .b32 %recorded) report_word(.reg .b64 %got, .reg .b64 %want, .reg .b64 %offset)
 {
-	.reg .b64 %flipped, %row, %count;
+	.reg .b64 %flipped, %row, %count, %earlier;
 	.reg .b32 %lane, %sm, %wrong_lanes, %wrong_words, %low, %high, %theirs, %keep, %slot, %rank;
 	.reg .pred %wrong, %some, %leader, %upper, %claiming;
 
@@ -91,15 +91,16 @@ m4_divert(0)m4_dnl
 	setp.eq.u32 %leader, %lane, 0;
 	popc.b32 %wrong_words, %wrong_lanes;
 	cvt.u64.u32 %count, %wrong_words;SINK_ROW(%row, %sm, SM_SLOTS, 8)
-	@%leader red.global.add.u64 [%row+SINK_SM_FAULTS], %count;
+	mov.u64 %earlier, RECORD_SLOTS;
+	@%leader atom.global.add.u64 %earlier, [%row+SINK_SM_FAULTS], %count;
 
 	mov.b64 {%low, %high}, %flipped;SINK_ROW(%row, %sm, BIT_ROWS, 512)
 	mad.wide.u32 %row, %lane, 8, %row;COUNT_COLUMN(%low, 0)COUNT_COLUMN(%high, 32)
 
-	// Look before claiming: once the records are full the counter rests, and cannot wrap.
+	// Only a multiprocessor's first faults claim records, so the counter soon rests and cannot
+	// wrap. No load decides this: the multiprocessor's loads may be what is broken.
 	mov.u32 %slot, RECORD_SLOTS;
-	@%leader ld.volatile.global.u32 %slot, [sink+SINK_CLAIMS];
-	setp.lt.u32 %claiming, %slot, RECORD_SLOTS;
+	setp.lt.u64 %claiming, %earlier, RECORD_SLOTS;
 	@%claiming atom.global.add.u32 %slot, [sink+SINK_CLAIMS], %wrong_words;
 	shfl.sync.idx.b32 %slot, %slot, 0, 31, ALL_LANES;
 	setp.lt.and.u32 %claiming, %slot, RECORD_SLOTS, %wrong;

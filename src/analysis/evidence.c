@@ -28,12 +28,15 @@ static void tell_spread(const struct inquiry *inquiry, text_list *evidence)
 			  after_move(inquiry->moved_by), bits_label(inquiry->bits).text);
 	else
 		texts_add(evidence,
-			  "%" PRIu64 " words%s were wrong%s, in %s, as read by %" PRIu64
-			  " multiprocessor%s; those recorded lie from 0x%" PRIx64 " to 0x%" PRIx64
-			  ".",
+			  "%" PRIu64
+			  " words%s were wrong%s, in %s; those recorded lie from 0x%" PRIx64
+			  " to 0x%" PRIx64 ".",
 			  inquiry->bad_words, where, after_move(inquiry->moved_by),
-			  bits_label(inquiry->bits).text, inquiry->sms, plural(inquiry->sms),
-			  inquiry->lowest_offset, inquiry->highest_offset);
+			  bits_label(inquiry->bits).text, inquiry->lowest_offset,
+			  inquiry->highest_offset);
+	if (inquiry->bad_words > 1 && inquiry->sms > 0)
+		texts_add(evidence, "They were read by %" PRIu64 " multiprocessor%s.", inquiry->sms,
+			  plural(inquiry->sms));
 	if (inquiry->is_old_value)
 		texts_add(evidence,
 			  "The word still had its old value, as if it had not been written.");

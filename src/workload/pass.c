@@ -174,6 +174,14 @@ static bool perform(struct pass *pass, const struct step *step, struct outcome *
 	return outcome->proven;
 }
 
+/* The vote has recovered the counters, so the test can go on and may show what is wrong. */
+static void note_misread(struct pass *pass)
+{
+	pass->lost_proof = true;
+	notes_add(&pass->session->record->problems, CODE_NO_PROOF,
+		  "the kernels' counters read differently from one time to the next");
+}
+
 void pass_step(struct pass *pass, const struct step *step)
 {
 	struct outcome outcome;
@@ -193,7 +201,6 @@ void pass_step(struct pass *pass, const struct step *step)
 	for (uint64_t i = 0; i < outcome.found_count; i++)
 		repair(pass, step, outcome.found[i].offset);
 	repair(pass, step, planted_at);
-	if (outcome.misread && outcome.bad_words == 0)
-		pass_lose_proof(pass,
-				"the kernels' counters read differently from one time to the next");
+	if (outcome.misread && !pass->is_trial)
+		note_misread(pass);
 }

@@ -38,10 +38,10 @@ END_TEST
 
 START_TEST(a_kernel_that_cannot_see_faults_gives_no_pass)
 {
-	/* Every compare now finds "no difference", and healthy memory would agree. */
-	const struct run run = run_program("miscompile=0-4:call", "-f json");
+	/* Only warps without a fault now take the cold path, and healthy memory would not tell. */
+	const struct run run = run_program("miscompile=0-4:vote.sync.any", "-f json");
 
-	ck_assert_int_ne(run.status, 0);
+	assert_code(&run, "no-proof");
 }
 END_TEST
 

@@ -135,12 +135,19 @@ static void alternate_levels(struct trials *trials, struct loader *other)
 	struct turn turn = trials->turn;
 	uint64_t first_count = UNKNOWN;
 
-	turn.bytes = smaller(round_down(session->arena.bytes / JIT_ROUNDS, 128), 4 * MIB);
+	/* A self-test has a few words wrong at most, and so could not show how wide the fault is.
+	 */
+	if (turn.is_silent && !turn.is_benchmark)
+		turn.test = &memtest_random;
+	/* The windows are spread over the memory, and no word lies in all of them. */
+	turn.bytes = smaller(round_down(session->arena.bytes / 2, 128), 4 * MIB);
 	jit->always_alike = true;
 	/* The pause keeps the load low, so that marginal hardware has no reason to fail. */
 	while (jit->rounds < JIT_ROUNDS && jit->failed == jit->rounds &&
 	       session_idle(session, 0.02)) {
-		turn.offset = jit->rounds++ * turn.bytes;
+		turn.offset = round_down((session->arena.bytes - turn.bytes) / (JIT_ROUNDS - 1) *
+						 jit->rounds++,
+					 128);
 		jit->failed += run_trial(trials, turn, &session->loader);
 		jit->failed_widely += outcome_sms(outcome) > 1 ||
 				      (outcome->bad_words > 1 && outcome_sms(outcome) == 0);
@@ -173,7 +180,7 @@ static void try_other_jit_level(struct trials *trials)
 	if (session->error.code == CODE_NO_MEMORY)
 		session->error = (struct error){0};
 	(void)session_enter(session, PHASE_WORKING);
-	if (loaded && session->arena.bytes >= JIT_ROUNDS * SMALLEST_MEMORY)
+	if (loaded && session->arena.bytes >= 2 * SMALLEST_MEMORY)
 		alternate_levels(trials, &other);
 	(void)loader_close(&other);
 }
