@@ -31,9 +31,9 @@ m4_define(<<RUN_BODY>>, <<
 handled:
 	}>>)
 
-TILED_KERNEL(name, threads, vectors a thread, body): one block for each tile, no loop on the hot
-path. Tiles are taken upwards or downwards. The last tile, and every tile of a buffer that is not
-aligned for vectors, goes word by word.
+TILED_KERNEL(name, threads, vectors a thread, body, choice): one block for each tile, no loop on
+the hot path. Tiles are taken upwards or downwards, unless the choice moves %tile. The last tile,
+and every tile of a buffer that is not aligned for vectors, goes word by word.
 m4_define(<<TILED_KERNEL>>, <<ENTRY($1, $2)
 {
 	.reg .b32 %thread, %tile, %tile_step, %block, %whole_tiles, %arrived, %handled_words, %round;
@@ -45,7 +45,7 @@ m4_define(<<TILED_KERNEL>>, <<ENTRY($1, $2)
 	ld.param.u32 %tile, [ARG_FIRST_TILE];
 	ld.param.u32 %tile_step, [ARG_TILE_STEP];
 	ld.param.u32 %whole_tiles, [ARG_WHOLE_TILES];
-	mad.lo.u32 %tile, %block, %tile_step, %tile;
+	mad.lo.u32 %tile, %block, %tile_step, %tile;$5
 	mul.wide.u32 %index, %tile, m4_eval($2 * $3 * 2);
 	setp.lt.u32 %whole, %tile, %whole_tiles;
 	@!%whole bra.uni word_by_word;
@@ -94,14 +94,16 @@ m4_define(<<WORD_KERNEL>>, <<ENTRY($1, $2)
 	ret;
 }>>)
 
-LOAD(registers, address) and STORE(registers, address): all of the thread's words.
+LOAD(registers, address, how) and STORE(registers, address, how): all of the thread's words. "How"
+is the state space with any modifiers, if that is not plain global.
+m4_define(<<HOW>>, <<m4_ifelse(<<$1>>, <<>>, <<global>>, <<$1>>)>>)
 m4_define(<<LOAD>>, <<m4_ifelse(WIDTH, 1, <<
-	mov.u64 %$1<<>>0, 0;>>)REPEAT(ACCESSES, <<LOAD_ONE>>, $1, $2)>>)
+	mov.u64 %$1<<>>0, 0;>>)REPEAT(ACCESSES, <<LOAD_ONE>>, $1, $2, HOW($3))>>)
 m4_define(<<LOAD_ONE>>, <<
-	GUARD()ld.global.ACCESS_TYPE ACCESS_REGISTERS($1, $2), [$3+BYTE_DISTANCE($1 * WIDTH)];>>)
-m4_define(<<STORE>>, <<REPEAT(ACCESSES, <<STORE_ONE>>, $1, $2)>>)
+	GUARD()ld.$4.ACCESS_TYPE ACCESS_REGISTERS($1, $2), [$3+BYTE_DISTANCE($1 * WIDTH)];>>)
+m4_define(<<STORE>>, <<REPEAT(ACCESSES, <<STORE_ONE>>, $1, $2, HOW($3))>>)
 m4_define(<<STORE_ONE>>, <<
-	GUARD()st.global.ACCESS_TYPE [$3+BYTE_DISTANCE($1 * WIDTH)], ACCESS_REGISTERS($1, $2);>>)
+	GUARD()st.$4.ACCESS_TYPE [$3+BYTE_DISTANCE($1 * WIDTH)], ACCESS_REGISTERS($1, $2);>>)
 
 m4_define(<<WANT>>, <<PATTERN(want, ARG_WANT, THREAD_WORDS)>>)
 m4_define(<<NEXT>>, <<PATTERN(next, ARG_NEXT, THREAD_WORDS)>>)

@@ -26,9 +26,40 @@ static double highest_plausible(const struct gpu_record *gpu, const struct resul
 	return result->peak_gbps * overclock * TIMING_SLACK / (1 - fmin(cached, 0.5));
 }
 
+/* One way, after line coding but before packet headers. NAN where the link is not known. */
+static double pcie_gbps(const struct link *link)
+{
+	static const double per_lane[] = {
+		2.5 / 10,
+		5.0 / 10,
+		8.0 / 8 * 128 / 130,
+		16.0 / 8 * 128 / 130,
+		32.0 / 8 * 128 / 130,
+		64.0 / 8 * 242 / 256,
+	};
+
+	if (link->generation - 1 >= ARRAY_LENGTH(per_lane) || or_zero(link->width) == 0)
+		return NAN;
+	return per_lane[link->generation - 1] * (double)link->width;
+}
+
+/*
+ * A rate that PCIe cannot explain went another way, such as NVLink to the CPU, or the readings
+ * caught the link only while it idled. The rate stands, without a peak.
+ */
+static double link_peak(const struct gpu_record *gpu, const struct result *result)
+{
+	const double ways = text_starts(result->name, "duplex") ? 2 : 1;
+	const double peak = ways * pcie_gbps(&gpu->health.load.link);
+
+	return gpu->device.integrated || result->gbps.median > peak ? NAN : peak;
+}
+
 static void screen_rates(const struct gpu_record *gpu, result_list *results, note_list *notes)
 {
 	LIST_EACH(struct result, result, *results) {
+		if (result->reach == REACH_LINK)
+			result->peak_gbps = link_peak(gpu, result);
 		if (result->bad_words > 0) {
 			withhold(result);
 		} else if (result->reach == REACH_DRAM &&

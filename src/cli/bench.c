@@ -2,6 +2,8 @@
 
 static const struct example examples[] = {
 	{"our checked copy beside the driver's", "bench --test copy,memcpy"},
+	{"the host link, each GPU alone and all at once", "bench --test link"},
+	{"where the cache ends, and what a miss costs", "bench --test sweep,latency"},
 	{NULL},
 };
 

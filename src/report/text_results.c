@@ -1,4 +1,4 @@
-/* The text format's table of rates. */
+/* The text format's tables of rates and latencies. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -6,20 +6,29 @@
 #include "report/text.h"
 
 /* Small rates, such as a simulated GPU's, need a decimal to differ at all. */
-static struct label rate_label(double gbps)
+static struct label figure_label(double value)
 {
-	return real_label(gbps, gbps < 100, "");
+	return real_label(value, value < 100, "");
 }
 
-static const char *cache_label(enum reach reach)
+/* What stands in place of a share of the peak. */
+static const char *place_label(const struct result *result)
 {
-	if (reach == REACH_L2)
+	if (result->reach == REACH_L2)
 		return "in L2";
-	return reach == REACH_SHARED ? "on chip" : "n/a";
+	if (result->reach == REACH_DRAM && !isnan(result->latency_ns.median))
+		return "in DRAM";
+	return result->reach == REACH_SHARED ? "on chip" : "n/a";
+}
+
+static bool is_latency(const struct result *result)
+{
+	return !isnan(result->latency_ns.median) || text_equal(result->group, "latency");
 }
 
 static void put_row(struct page *page, const struct result *result)
 {
+	const struct spread *spread = is_latency(result) ? &result->latency_ns : &result->gbps;
 	const double share = result_share(result);
 
 	put(page, "  %-17s %10s", text_or(result->name, ""),
@@ -29,18 +38,45 @@ static void put_row(struct page *page, const struct result *result)
 		    result->bad_words == 1 ? "" : "S");
 		return;
 	}
-	put(page, " %7s %7s %7s %8s  %s\n", rate_label(result->gbps.median).text,
-	    rate_label(result->gbps.min).text, rate_label(result->gbps.max).text,
-	    isnan(share) ? cache_label(result->reach) : real_label(share, 1, "%").text,
+	put(page, " %7s %7s %7s %8s  %s\n", figure_label(spread->median).text,
+	    figure_label(spread->min).text, figure_label(spread->max).text,
+	    isnan(share) ? place_label(result) : real_label(share, 1, "%").text,
 	    text_or(result->counted, ""));
 }
 
+static void put_heading(struct page *page, const char *heading, bool of_latencies)
+{
+	put(page, "\n  %-17s %10s %7s %7s %7s %8s  %s\n", heading, "verified",
+	    of_latencies ? "ns" : "GB/s", "min", "max", of_latencies ? "" : "of peak",
+	    of_latencies ? "timed" : "bytes counted");
+}
+
+static const char *group_of(const struct result *result)
+{
+	return text_or(result->group, "");
+}
+
+/* The first row that is in the same group as this one. */
+static const struct result *group_leader(const result_list *results, const struct result *result)
+{
+	const struct result *leader = results->items;
+
+	while (!text_equal(group_of(leader), group_of(result)))
+		leader++;
+	return leader;
+}
+
+/* Without a heading, each group has a table of its own under its name. */
 void text_results(struct page *page, const char *heading, const result_list *results)
 {
-	if (results->count == 0)
-		return;
-	put(page, "\n  %-17s %10s %7s %7s %7s %8s  %s\n", heading, "verified", "GB/s", "min", "max",
-	    "of peak", "bytes counted");
-	LIST_EACH(const struct result, result, *results)
-		put_row(page, result);
+	const bool by_group = heading[0] == '\0';
+
+	LIST_EACH(const struct result, leader, *results) {
+		if (leader != (by_group ? group_leader(results, leader) : results->items))
+			continue;
+		put_heading(page, by_group ? group_of(leader) : heading, is_latency(leader));
+		LIST_EACH(const struct result, result, *results)
+			if (!by_group || text_equal(group_of(result), group_of(leader)))
+				put_row(page, result);
+	}
 }

@@ -1,50 +1,100 @@
 /* Runs the benchmarks in turn, so that heat and clocks treat them all alike. */
 #include "workload/bench/bench.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "workload/bench/link_ends.h"
 #include "workload/workloads.h"
 
-enum { DEFAULT_PASSES = 9 };
+/* Without --passes: enough for a steady median, and fewer on a card that is slow for its size. */
+enum { MOST_PASSES = 9, FEWEST_PASSES = 3 };
+#define TIME_BUDGET_SECONDS 12.0
 
+/* clang-format off */
 const struct test *const bench_table[] = {
-	&bench_fill, &bench_verify, &bench_copy, &bench_rewrite, &bench_memcpy, NULL,
+	&bench_fill, &bench_verify, &bench_copy, &bench_rewrite, &bench_memcpy, &bench_triad,
+	&bench_random, &bench_strided,
+	&bench_shared, &bench_l2,
+	&bench_sweep,
+	&bench_latency_l2, &bench_latency_dram,
+	&bench_h2d, &bench_d2h, &bench_duplex,
+	&bench_h2d_kernel, &bench_d2h_kernel, &bench_duplex_kernel,
+	&bench_h2d_pageable, &bench_d2h_pageable,
+	&bench_h2d_all, &bench_d2h_all,
+	NULL,
 };
+/* clang-format on */
 
-static bool run_each(struct session *session, const test_list *tests, uint64_t number, bool warm_up)
+typedef LIST_OF(struct benchmark) benchmark_list;
+
+static bool run_each(struct session *session, const benchmark_list *benchmarks, uint64_t number,
+		     bool warm_up)
 {
 	bool whole = true;
 
-	LIST_EACH(const struct test *const, test, *tests) {
-		struct turn turn = whole_turn(session, *test, number);
+	LIST_EACH(const struct benchmark, benchmark, *benchmarks) {
+		struct turn turn = whole_turn(session, &benchmark->test, number);
 
 		turn.is_benchmark = true;
 		turn.is_silent = warm_up;
 		turn.round = warm_up;
-		whole &= runner_run(session, &turn);
+		whole &= session_goes_on(session) && runner_run(session, &turn);
 	}
 	return whole;
+}
+
+/* How many passes the job is to have in all, given how long the latest took. */
+static uint64_t planned_passes(const struct job *job, uint64_t done, double seconds_left,
+			       double pass_seconds)
+{
+	const double affordable = (double)done + fmax(seconds_left / pass_seconds, 0);
+
+	if (job->passes != UNKNOWN)
+		return job->passes;
+	/* An injected fault may be meant for any of them. */
+	if (job->injections.count > 0)
+		return MOST_PASSES;
+	return larger((uint64_t)fmin(affordable, MOST_PASSES), FEWEST_PASSES);
+}
+
+static void run_passes(struct session *session, const benchmark_list *benchmarks)
+{
+	double started = clock_now();
+	const double deadline = started + TIME_BUDGET_SECONDS;
+	uint64_t passes = 1;
+
+	(void)run_each(session, benchmarks, 0, true);
+	for (uint64_t number = 0; session_goes_on(session); number++) {
+		const double now = clock_now();
+
+		passes = planned_passes(session->job, number, deadline - now, now - started);
+		if (number == passes)
+			break;
+		session->ends_at = now + (now - started) * (double)(passes - number);
+		started = now;
+		session->record->passes += run_each(session, benchmarks, number, false);
+	}
+	session->record->complete = session->record->passes == passes;
 }
 
 void bench_run(struct session *session)
 {
 	const struct job *job = session->job;
-	const uint64_t passes = job->passes == UNKNOWN ? DEFAULT_PASSES : job->passes;
+	struct link_ends link = {0};
+	benchmark_list benchmarks = {0};
 	test_list tests = {0};
 
 	LIST_EACH(char *const, name, job->tests)
 		(void)tests_select(&tests, bench_table, *name);
 	for (size_t i = 0; bench_table[i] && job->tests.count == 0; i++)
 		*LIST_ADD(tests) = bench_table[i];
-	if (runner_prepare(session, &tests, 0)) {
-		const double started = clock_now();
-
-		(void)run_each(session, &tests, 0, true);
-		session->ends_at = clock_now() + (clock_now() - started) * (double)passes;
-		for (uint64_t number = 0; number < passes && session_goes_on(session); number++)
-			session->record->passes += run_each(session, &tests, number, false);
-	}
-	session->record->complete = session->record->passes == passes;
+	LIST_EACH(const struct test *const, test, tests)
+		*LIST_ADD(benchmarks) = (struct benchmark){**test, &link};
+	if (runner_prepare(session, &tests, 0))
+		run_passes(session, &benchmarks);
+	link_ends_close(&link, session);
+	free(benchmarks.items);
 	free(tests.items);
 }

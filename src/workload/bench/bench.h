@@ -4,9 +4,26 @@
 
 #include "workload/runner.h"
 
-extern const struct test bench_fill, bench_verify, bench_copy, bench_rewrite, bench_memcpy;
+extern const struct test bench_fill, bench_verify, bench_copy, bench_rewrite, bench_memcpy,
+	bench_triad;
+extern const struct test bench_random, bench_strided;
+extern const struct test bench_shared, bench_l2, bench_sweep;
+extern const struct test bench_latency_l2, bench_latency_dram;
+extern const struct test bench_h2d, bench_d2h, bench_duplex, bench_h2d_kernel, bench_d2h_kernel,
+	bench_duplex_kernel, bench_h2d_pageable, bench_d2h_pageable, bench_h2d_all, bench_d2h_all;
 
 /* Ends with NULL. */
 extern const struct test *const bench_table[];
+
+/* A benchmark as a job runs it, with what lasts from one of its passes to the next. */
+struct benchmark {
+	struct test test; /* first, so that a pass leads back to the rest */
+	struct link_ends *link;
+};
+
+static inline const struct benchmark *benchmark_of(const struct pass *pass)
+{
+	return (const struct benchmark *)pass->turn.test;
+}
 
 #endif

@@ -1,33 +1,19 @@
 /* Streaming through DRAM. */
-#include "workload/bench/bench.h"
-#include "workload/steps.h"
-
-static void prepare(struct pass *pass, struct region *region)
-{
-	pass->measuring = false;
-	pass_fill(pass, region, pass_fresh(pass));
-	pass->measuring = true;
-}
-
-static void check_result(struct pass *pass, struct region *region)
-{
-	pass->measuring = false;
-	pass_verify(pass, region);
-}
+#include "workload/bench/measure.h"
 
 static void fill_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
 	pass_fill(pass, &all, pass_fresh(pass));
-	check_result(pass, &all);
+	bench_check(pass, &all);
 }
 
 static void verify_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	prepare(pass, &all);
+	bench_prepare(pass, &all, pass_fresh(pass));
 	pass_verify(pass, &all);
 }
 
@@ -35,9 +21,9 @@ static void rewrite_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	prepare(pass, &all);
+	bench_prepare(pass, &all, pass_fresh(pass));
 	pass_rewrite(pass, &all, pass_fresh(pass));
-	check_result(pass, &all);
+	bench_check(pass, &all);
 }
 
 static void copy_run(struct pass *pass)
@@ -45,9 +31,9 @@ static void copy_run(struct pass *pass)
 	struct region from = pass_part(pass, 0, pass_half(pass));
 	struct region to = pass_part(pass, from.bytes, from.bytes);
 
-	prepare(pass, &from);
+	bench_prepare(pass, &from, pass_fresh(pass));
 	pass_copy(pass, &from, &to, 0);
-	check_result(pass, &to);
+	bench_check(pass, &to);
 }
 
 static void memcpy_run(struct pass *pass)
@@ -55,10 +41,10 @@ static void memcpy_run(struct pass *pass)
 	struct region from = pass_part(pass, 0, pass_half(pass));
 	struct region to = pass_part(pass, from.bytes, from.bytes);
 
-	prepare(pass, &from);
+	bench_prepare(pass, &from, pass_fresh(pass));
 	pass_engine_copy(pass, &from, &to);
-	check_result(pass, &to);
-	pass_verify(pass, &from);
+	bench_check(pass, &to);
+	bench_check(pass, &from);
 }
 
 const struct test bench_fill = {"fill", "dram", "writing random data", fill_run};

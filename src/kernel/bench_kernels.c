@@ -1,0 +1,128 @@
+#include "kernel/bench_kernels.h"
+
+enum { LINE_WORDS = LINE_BYTES / WORD_BYTES };
+
+extern const char ptx_bench[];
+
+const struct kernel kernel_triad = {&module_bench, "triad", 512, 2};
+const struct kernel kernel_reread = {&module_bench, "reread", 512, 8};
+const struct kernel kernel_reread_shared = {&module_bench, "reread_shared", 256, 8};
+const struct kernel kernel_chase = {&module_bench, "chase", 32, 1};
+const struct kernel kernel_verify_random = {&module_bench, "verify_random", 512, 4};
+const struct kernel kernel_verify_strided = {&module_bench, "verify_strided", 512, 4};
+const struct kernel kernel_transfer = {&module_bench, "transfer", 512, 4};
+const struct kernel kernel_exchange = {&module_bench, "exchange", 512, 2};
+
+static const struct kernel *const bench_kernels[] = {
+	&kernel_triad,	  &kernel_reread,	 &kernel_reread_shared,
+	&kernel_chase,	  &kernel_verify_random, &kernel_verify_strided,
+	&kernel_transfer, &kernel_exchange,	 NULL,
+};
+const struct module module_bench = {ptx_bench, bench_kernels};
+
+bool launch_run(struct loader *loader, const struct launch *launch, struct outcome *outcome)
+{
+	struct batch batch;
+
+	return batch_begin(&batch, loader, &module_bench) &&
+	       batch_launch(&batch, launch->kernel, &launch->grid, launch->arguments) &&
+	       batch_end(&batch, outcome);
+}
+
+struct kernel_arguments window_at(const struct arena *arena, uint64_t offset, uint64_t bytes,
+				  struct pattern holds)
+{
+	return (struct kernel_arguments){
+		.source = arena_piece(arena, offset, bytes).address,
+		.words = bytes / WORD_BYTES,
+		.offset = offset,
+		.want = pattern_moved(holds, offset / WORD_BYTES, 0),
+	};
+}
+
+static uint64_t tile_words(const struct kernel *kernel)
+{
+	return (uint64_t)kernel->threads * kernel->thread_words;
+}
+
+static struct launch launch_once(const struct kernel *kernel, struct kernel_arguments window,
+				 uint64_t shape)
+{
+	const struct grid grid = {.blocks = divide_up(window.words, tile_words(kernel)),
+				  .words = window.words};
+
+	window.shape[0] = shape;
+	return (struct launch){kernel, grid, window};
+}
+
+struct launch launch_reread(struct kernel_arguments window, uint64_t laps)
+{
+	const uint64_t tiles = divide_up(window.words, tile_words(&kernel_reread));
+
+	window.shape[0] = tiles;
+	window.tile_step = 1;
+	window.whole_tiles = (uint32_t)(window.words / tile_words(&kernel_reread));
+	return (struct launch){
+		&kernel_reread, {.blocks = tiles * laps, .words = window.words * laps}, window};
+}
+
+struct launch launch_random(struct kernel_arguments window, uint64_t key)
+{
+	return launch_once(&kernel_verify_random, window, key);
+}
+
+struct launch launch_strided(struct kernel_arguments window, uint64_t stride_bytes)
+{
+	return launch_once(&kernel_verify_strided, window,
+			   count_bits(stride_bytes / SECTOR_BYTES - 1));
+}
+
+static uint64_t chase_mask(const struct kernel_arguments *window)
+{
+	return window->words - LINE_WORDS;
+}
+
+struct launch launch_chase(struct kernel_arguments window, uint64_t hops)
+{
+	window.shape[0] = hops;
+	window.shape[1] = chase_mask(&window);
+	return (struct launch){&kernel_chase, {.blocks = 1, .words = hops}, window};
+}
+
+/*
+ * Line n leads to line n * step + first / LINE_WORDS. Modulo a power of two, such a generator has
+ * the full period when the step leaves 1 over 4 and the increment is odd.
+ */
+struct pattern chase_pattern(uint64_t offset, uint64_t seed)
+{
+	const uint64_t first = random_next(&seed) | LINE_WORDS;
+	const uint64_t step = random_next(&seed) << 3 | 5;
+
+	return pattern_moved(pattern_linear(first, step), 0, offset / WORD_BYTES);
+}
+
+uint64_t chase_index(const struct kernel_arguments *window, uint64_t hops)
+{
+	uint64_t index = 0;
+
+	for (uint64_t hop = 0; hop < hops; hop++)
+		index = pattern_word(&window->want, index) & chase_mask(window);
+	return index;
+}
+
+struct launch launch_shared(struct pattern pattern, uint64_t blocks, uint64_t laps)
+{
+	const struct grid grid = {blocks, SHARED_TILE_BYTES,
+				  blocks * laps * (SHARED_TILE_BYTES / WORD_BYTES)};
+
+	return (struct launch){&kernel_reread_shared, grid, {.want = pattern, .shape = {laps}}};
+}
+
+struct launch launch_shared_planted(struct pattern pattern, uint64_t offset, uint64_t flip)
+{
+	struct launch launch = launch_shared(pattern, 1, 1);
+
+	launch.arguments.shape[1] = offset / WORD_BYTES;
+	launch.arguments.flip = flip;
+	return launch;
+}

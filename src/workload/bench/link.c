@@ -1,0 +1,180 @@
+/* The host link. The CPU writes what is sent and checks what arrives; a kernel checks the rest. */
+#include "workload/bench/link_ends.h"
+#include "workload/bench/measure.h"
+
+enum way { TO_DEVICE = 1, TO_HOST = 2, BOTH_WAYS = TO_DEVICE | TO_HOST };
+enum manner { BY_ENGINE, BY_KERNEL, PAGEABLE, ALL_GPUS };
+
+struct transfer {
+	enum way way;
+	enum manner manner;
+	const struct link_ends *ends;
+	const struct host_buffer *outgoing; /* goes to the region `up` */
+	const struct host_buffer *incoming; /* comes from the region `down` */
+	struct region up;
+	struct region down;
+};
+
+static cuda_address address_of(const struct pass *pass, const struct region *region)
+{
+	return arena_piece(&pass->session->arena, region->offset, region->bytes).address;
+}
+
+static bool queue_kernel(const struct pass *pass, struct batch *batch,
+			 const struct transfer *transfer)
+{
+	const uint64_t words = transfer->up.bytes / WORD_BYTES;
+	const struct kernel_arguments down = {address_of(pass, &transfer->down),
+					      transfer->incoming->address, words};
+	const struct kernel_arguments up = {transfer->outgoing->address,
+					    address_of(pass, &transfer->up), words,
+					    .shape = {down.source, down.target}};
+
+	return launch_over_words(batch,
+				 transfer->way == BOTH_WAYS ? &kernel_exchange : &kernel_transfer,
+				 false, transfer->way == TO_HOST ? down : up);
+}
+
+static bool queue_upload(struct pass *pass, const struct transfer *transfer)
+{
+	return arena_upload(&pass->session->arena, transfer->up.offset, transfer->outgoing->words,
+			    transfer->up.bytes);
+}
+
+static bool queue_download(struct pass *pass, const struct transfer *transfer, cuda_stream stream)
+{
+	return GPU_CALL(&pass->session->gpu, download, transfer->incoming->words,
+			address_of(pass, &transfer->down), transfer->down.bytes, stream);
+}
+
+static bool queue_engine(struct pass *pass, const struct transfer *transfer)
+{
+	struct gpu *gpu = &pass->session->gpu;
+	const struct link_ends *ends = transfer->ends;
+
+	if (transfer->way == TO_DEVICE)
+		return queue_upload(pass, transfer);
+	if (transfer->way == TO_HOST)
+		return queue_download(pass, transfer, gpu->stream);
+	/* The second stream forks off after the timer starts, and joins before it stops. */
+	return GPU_CALL(gpu, stream_follow, ends->second_stream, gpu->started, 0) &&
+	       queue_download(pass, transfer, ends->second_stream) &&
+	       queue_upload(pass, transfer) &&
+	       GPU_CALL(gpu, event_record, ends->second_done, ends->second_stream) &&
+	       GPU_CALL(gpu, stream_follow, gpu->stream, ends->second_done, 0);
+}
+
+static bool time_transfer(struct pass *pass, const struct transfer *transfer,
+			  struct outcome *outcome)
+{
+	struct batch batch;
+
+	if (transfer->manner == BY_KERNEL)
+		return batch_begin(&batch, pass->loader, &module_bench) &&
+		       queue_kernel(pass, &batch, transfer) && batch_end(&batch, outcome);
+	return batch_begin(&batch, pass->loader, NULL) && queue_engine(pass, transfer) &&
+	       batch_end(&batch, outcome);
+}
+
+static bool run_transfer(struct pass *pass, const struct step *step, struct outcome *outcome)
+{
+	const struct transfer *transfer = step->context;
+	struct session *session = pass->session;
+
+	if (step->writes)
+		host_fill(transfer->outgoing, step->writes, &step->leaves);
+	session_beat(session);
+	/* A request to stop ends the pass after this step, as after any other. */
+	if (transfer->manner == ALL_GPUS && !pass->is_trial)
+		(void)session_meet(session);
+	else
+		link_ends_take_turn(transfer->ends, session);
+
+	const bool ok = time_transfer(pass, transfer, outcome);
+
+	link_ends_end_turn(transfer->ends);
+	if (ok && outcome->proven && step->checks)
+		host_check(transfer->incoming, step->checks, outcome);
+	return ok;
+}
+
+static void transfer_step(struct pass *pass, struct transfer *transfer)
+{
+	static const char *const counted[] = {
+		[TO_DEVICE] = "sent", [TO_HOST] = "received", [BOTH_WAYS] = "sent + received"};
+	struct step step = {
+		.name = transfer->way == BOTH_WAYS ? kernel_exchange.entry : kernel_transfer.entry,
+		.counted = counted[transfer->way],
+		.reach = REACH_LINK,
+		.host = transfer->incoming,
+		.run = run_transfer,
+		.context = transfer,
+	};
+
+	if (transfer->way & TO_DEVICE) {
+		step.writes = &transfer->up;
+		step.leaves = pass_fresh(pass);
+		step.mover = MOVER_UPLOAD;
+		step.bytes_pending = transfer->up.bytes;
+	}
+	if (transfer->way & TO_HOST) {
+		step.checks = &transfer->down;
+		step.bytes_checked = transfer->down.bytes;
+	}
+	pass_step(pass, &step);
+	/* A step knows one host buffer, and an exchange has two. */
+	transfer->up.host = transfer->outgoing;
+}
+
+static void link_run(struct pass *pass, enum way way, enum manner manner)
+{
+	struct link_ends *ends = benchmark_of(pass)->link;
+
+	if (!pass_is_live(pass) || !link_ends_open(ends, pass->session)) {
+		pass->over = true;
+		return;
+	}
+
+	const uint64_t bytes = bench_window(pass, 2 * ends->bytes).bytes / 2;
+	struct transfer transfer = {
+		.way = way,
+		.manner = manner,
+		.ends = ends,
+		.outgoing = manner == PAGEABLE ? &ends->pageable : &ends->outgoing,
+		.incoming = manner == PAGEABLE ? &ends->pageable : &ends->incoming,
+		.up = pass_part(pass, 0, bytes),
+		.down = pass_part(pass, way == BOTH_WAYS ? bytes : 0, bytes),
+	};
+
+	pass->working_set_bytes = way == BOTH_WAYS ? 2 * bytes : bytes;
+	/* The source is checked first, so that a fault in what arrives is the transfer's own. */
+	if (way & TO_HOST) {
+		bench_prepare(pass, &transfer.down, pass_fresh(pass));
+		bench_check(pass, &transfer.down);
+	}
+	transfer_step(pass, &transfer);
+	if (way & TO_DEVICE)
+		bench_check(pass, &transfer.up);
+}
+
+#define LINK_BENCHMARK(id, name, way, manner, summary) \
+	static void id##_run(struct pass *pass) \
+	{ \
+		link_run(pass, way, manner); \
+	} \
+	const struct test id = {name, "link", summary, id##_run, \
+				(manner) == BY_KERNEL ? &module_bench : NULL}
+
+LINK_BENCHMARK(bench_h2d, "h2d", TO_DEVICE, BY_ENGINE, "pinned host memory to the GPU");
+LINK_BENCHMARK(bench_d2h, "d2h", TO_HOST, BY_ENGINE, "the GPU to pinned host memory");
+LINK_BENCHMARK(bench_duplex, "duplex", BOTH_WAYS, BY_ENGINE, "both ways at once");
+LINK_BENCHMARK(bench_h2d_kernel, "h2d-kernel", TO_DEVICE, BY_KERNEL,
+	       "h2d by a kernel, not the copy engine");
+LINK_BENCHMARK(bench_d2h_kernel, "d2h-kernel", TO_HOST, BY_KERNEL, "d2h by a kernel");
+LINK_BENCHMARK(bench_duplex_kernel, "duplex-kernel", BOTH_WAYS, BY_KERNEL, "duplex by a kernel");
+LINK_BENCHMARK(bench_h2d_pageable, "h2d-pageable", TO_DEVICE, PAGEABLE,
+	       "h2d from ordinary, pageable memory");
+LINK_BENCHMARK(bench_d2h_pageable, "d2h-pageable", TO_HOST, PAGEABLE, "d2h to pageable memory");
+LINK_BENCHMARK(bench_h2d_all, "h2d-all-gpus", TO_DEVICE, ALL_GPUS,
+	       "h2d on all GPUs at once, which shows a shared link");
+LINK_BENCHMARK(bench_d2h_all, "d2h-all-gpus", TO_HOST, ALL_GPUS, "d2h on all GPUs at once");

@@ -1,0 +1,111 @@
+#include "workload/bench/link_ends.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "telemetry/numa.h"
+#include "workload/bench/measure.h"
+
+/* A longer transfer is no faster, and the CPU takes ten times as long to check it. */
+#define TRANSFER_SECONDS 0.005
+#define LARGEST_TRANSFER (128 * MIB)
+#define TRIAL_TRANSFER (4 * MIB)
+enum { TRIAL_ROUNDS = 3 };
+
+/* Far more than all the other GPUs' turns take. One that hangs must not hold up the rest. */
+#define LONGEST_WAIT_SECONDS 0.5
+
+/* Links differ three hundredfold, from a riser's one old lane up, so the size is measured. */
+static bool choose_size(struct link_ends *ends, struct session *session)
+{
+	const uint64_t memory = session->arena.bytes;
+	const uint64_t most = smaller(LARGEST_TRANSFER, larger(memory / 8, 64 * KIB));
+	const uint64_t bytes = smaller(smaller(TRIAL_TRANSFER, most), memory);
+	struct host_buffer trial;
+	struct outcome outcome = {.seconds = NAN};
+	struct batch batch;
+	double seconds = NAN;
+	bool ok = session_pin(session, &trial, bytes);
+
+	if (ok)
+		memset(trial.words, 0, bytes);
+	for (int round = 0; ok && round < TRIAL_ROUNDS; round++) {
+		ok = batch_begin(&batch, &session->loader, NULL) &&
+		     arena_upload(&session->arena, 0, trial.words, bytes) &&
+		     batch_end(&batch, &outcome);
+		seconds = fmin(seconds, outcome.seconds);
+	}
+	session_unpin(session, &trial);
+
+	const double fitting = (double)bytes * (isnan(seconds) ? 1 : TRANSFER_SECONDS / seconds);
+
+	ends->bytes = window_size((uint64_t)fmin(fitting, (double)most));
+	return ok;
+}
+
+/* Workers share no descriptor, but they can all lock their parent's folder in /proc. */
+static int open_turnstile(void)
+{
+	char *path = text_format("/proc/%ld", (long)getppid());
+	const int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	free(path);
+	return descriptor;
+}
+
+bool link_ends_open(struct link_ends *ends, struct session *session)
+{
+	struct gpu *gpu = &session->gpu;
+
+	if (ends->opened)
+		return ends->pageable.words != NULL;
+	ends->opened = true;
+	ends->turnstile = open_turnstile();
+	/* Without a node to go to, the buffers are as near as they can be. */
+	(void)numa_move_near(PCI_DEVICES, session->record->pci);
+	if (!choose_size(ends, session) || !session_pin(session, &ends->outgoing, ends->bytes) ||
+	    !session_pin(session, &ends->incoming, ends->bytes) ||
+	    !GPU_CALL(gpu, stream_create, &ends->second_stream, STREAM_NON_BLOCKING) ||
+	    !GPU_CALL(gpu, event_create, &ends->second_done, EVENT_NO_TIMING))
+		return false;
+	ends->pageable =
+		(struct host_buffer){.words = allocate(ends->bytes, 1), .bytes = ends->bytes};
+	return true;
+}
+
+void link_ends_close(struct link_ends *ends, struct session *session)
+{
+	if (!ends->opened)
+		return;
+	/* The stream and the event go with the context. */
+	session_unpin(session, &ends->outgoing);
+	session_unpin(session, &ends->incoming);
+	free(ends->pageable.words);
+	if (ends->turnstile >= 0)
+		(void)close(ends->turnstile);
+	*ends = (struct link_ends){0};
+}
+
+/* Where the lock is not to be had, a transfer may overlap another GPU's, and only be slower. */
+void link_ends_take_turn(const struct link_ends *ends, struct session *session)
+{
+	const double until = clock_now() + LONGEST_WAIT_SECONDS;
+
+	while (flock(ends->turnstile, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+	       clock_now() < until) {
+		clock_sleep(TRANSFER_SECONDS / 4);
+		session_beat(session);
+	}
+}
+
+void link_ends_end_turn(const struct link_ends *ends)
+{
+	(void)flock(ends->turnstile, LOCK_UN);
+}

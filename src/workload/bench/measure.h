@@ -1,0 +1,46 @@
+/* What the benchmarks have in common: where they work, and the steps round the timed one. */
+#ifndef WORKLOAD_BENCH_MEASURE_H
+#define WORKLOAD_BENCH_MEASURE_H
+
+#include "kernel/bench_kernels.h"
+#include "workload/bench/bench.h"
+#include "workload/steps.h"
+
+/* Rounded down to a power of two, but not below SMALLEST_MEMORY. */
+uint64_t window_size(uint64_t bytes);
+
+/*
+ * The start of the pass's memory, as far as one launch can cover it and no further than `limit`:
+ * a power of two of bytes in one allocation. It becomes the pass's working set.
+ */
+struct region bench_window(struct pass *pass, uint64_t limit);
+
+/* A size so far beyond L2's that the cache hardly helps. */
+uint64_t beyond_l2(const struct pass *pass);
+
+/* How much to read for a timing in which the launch's own cost is lost. */
+uint64_t enough_to_time(const struct pass *pass);
+
+/* As good as random to caches and wires, and cheap enough to check at the speed of L2. */
+struct pattern cheap_pattern(struct pass *pass);
+
+/* Steps that are not timed. */
+void bench_prepare(struct pass *pass, struct region *region, struct pattern pattern);
+void bench_check(struct pass *pass, struct region *region);
+
+struct kernel_arguments window_of(const struct pass *pass, const struct region *region);
+
+/* Times a launch that checks the region: its rate, or for a chase its latency. */
+void bench_read(struct pass *pass, struct region *region, struct launch launch);
+
+/* Has a launch find a fault planted in `within`, each word of which it must read once. */
+void bench_prove(struct pass *pass, struct region *region, const struct region *within,
+		 struct launch launch);
+
+/* The name of a row that is one of a series, such as size-16M. */
+struct row_name {
+	char text[32];
+};
+struct row_name row_name(const char *series, uint64_t bytes);
+
+#endif
