@@ -1,0 +1,53 @@
+Name:           gpumemstress
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Memory tester and benchmark for NVIDIA GPUs
+License:        MIT
+Source0:        %{name}-%{version}.tar.gz
+ExclusiveArch:  x86_64 aarch64
+
+BuildRequires:  gcc
+BuildRequires:  m4
+BuildRequires:  make
+BuildRequires:  pkgconfig(check)
+BuildRequires:  pkgconfig(jansson)
+
+# The program opens these with dlopen, which hides them from rpm.
+Recommends:     libcuda.so.1()(64bit)
+Recommends:     libnvidia-ml.so.1()(64bit)
+
+%description
+gpumemstress tests all the free memory of a GPU at the speed of the hardware
+and verifies every byte that it moves. When data is wrong, it runs experiments
+that say where the fault lies. It also measures bandwidth, checks the driver's
+compiler, and compares drivers, runs and whole fleets.
+
+It needs NVIDIA's driver, but no CUDA toolkit.
+
+%prep
+%autosetup
+# Expand the PTX from its sources, and do not use the copy in the tarball.
+touch ptx/prelude.m4
+
+%build
+%configure --disable-silent-rules --docdir=%{_docdir}/%{name}
+%make_build
+
+%install
+%make_install
+
+%check
+%make_build check VERBOSE=1
+
+%files
+%license COPYING
+%doc %{_docdir}/%{name}
+%{_bindir}/%{name}
+%{_mandir}/man1/%{name}.1*
+%{_datadir}/bash-completion
+%{_datadir}/fish
+%{_datadir}/zsh
+
+%changelog
+* Fri Dec 25 2026 The gpumemstress developers <maintainers@users.noreply.gpumemstress.example> - 0.1.0-1
+- Initial package
