@@ -42,3 +42,48 @@ holds() {
 lacks() {
 	! grep -qF -e "$2" "$1" || fail "\"$2\" in $1: $(cat "$1")"
 }
+
+# The release tarball, which make builds before the tests of packages.
+tarball() {
+	echo "$TOP_BUILDDIR/$("$TOP_BUILDDIR/gpumemstress" --version | tr ' ' -).tar.gz"
+}
+
+# shellcheck disable=SC2120 # The options for configure may be left out.
+configure_tarball() {
+	mkdir source
+	tar -xf "$(tarball)" -C source --strip-components=1
+	source/configure -q "$@"
+}
+
+# The main job: a sound simulated GPU passes, and a flipped bit is found.
+assert_works() {
+	expect 0 "$@" check --memory 256K
+	expect 1 "$@" check --memory 256K --inject 0x1238:5
+	holds out 0x1238
+}
+
+assert_hardened() {
+	readelf --wide --dynamic --dyn-syms --segments "$1" >elf
+	local mark
+	for mark in PIE BIND_NOW GNU_RELRO __stack_chk_fail printf_chk; do
+		holds elf "$mark"
+	done
+}
+
+# The commands that --help lists, and the options that it lists for a command or for all.
+help_commands() {
+	"$TOP_BUILDDIR/gpumemstress" --help |
+		awk '/^[^ ]/ { on = /^Commands:/ } on && /^  [a-z]/ { print $1 }'
+}
+
+# shellcheck disable=SC2120
+help_options() {
+	"$TOP_BUILDDIR/gpumemstress" "$@" --help |
+		grep -oE '^  (-., |    )--[^ ]+' | grep -oE -e '-[^ ,]+'
+}
+
+# same WHAT ONE OTHER: the two lists hold the same words, and not none.
+same() {
+	[[ $2 ]] || fail "found no $1"
+	diff <(tr ' ' '\n' <<<"$2" | sort -u) <(tr ' ' '\n' <<<"$3" | sort -u) || fail "the $1 differ"
+}

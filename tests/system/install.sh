@@ -1,0 +1,24 @@
+#!/bin/bash
+# make install and uninstall honour DESTDIR and the prefix.
+# shellcheck source=tests/system/common.sh
+. "$TOP_SRCDIR/tests/system/common.sh"
+
+# Packagers set these folders one by one, so the prefix alone might not move them.
+staged() {
+	make -s -C "$TOP_BUILDDIR" "$1" DESTDIR="$scratch/stage" prefix=/opt/gms \
+		bindir=/opt/gms/bin datadir=/opt/gms/share docdir=/opt/gms/doc mandir=/opt/gms/man
+}
+
+staged install
+for file in bin/gpumemstress man/man1/gpumemstress.1 doc/packaging.md \
+	share/bash-completion/completions/gpumemstress share/zsh/site-functions/_gpumemstress \
+	share/fish/vendor_completions.d/gpumemstress.fish; do
+	[[ -f stage/opt/gms/$file ]] || fail "$file was not installed"
+done
+find stage ! -type d >installed
+! grep -v ^stage/opt/gms/ installed || fail "these lie outside the prefix"
+lacks installed libcuda
+assert_works stage/opt/gms/bin/gpumemstress
+
+staged uninstall
+[[ -z $(find stage ! -type d) ]] || fail "uninstall left $(find stage ! -type d)"
