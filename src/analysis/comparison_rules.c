@@ -1,7 +1,130 @@
+/* The verdict of a comparison. */
+#include <inttypes.h>
+#include <stdlib.h>
+
 #include "analysis/verdict.h"
+#include "base/number.h"
+
+/* The first finding of each code speaks for the others. */
+static void judge_findings(const struct comparison *comparison, note_list *notes)
+{
+	uint64_t counts[CODE_COUNT] = {0};
+
+	LIST_EACH(const struct comparison_finding, finding, comparison->findings)
+		counts[finding->code]++;
+	LIST_EACH(const struct comparison_finding, finding, comparison->findings) {
+		if (notes_find(notes, finding->code))
+			continue;
+
+		char *text = comparison_finding_place(comparison, finding);
+
+		if (counts[finding->code] > 1 && text)
+			text_append(&text, " (and %" PRIu64 " more)", counts[finding->code] - 1);
+		notes_add(notes, finding->code, "%s%s%s", text_or(text, ""), text ? ": " : "",
+			  finding->reason);
+		free(text);
+	}
+}
+
+struct census {
+	uint64_t outcomes[OUTCOME_SLOWER + 1];
+	uint64_t regressions;
+	const struct change *worst; /* of the regressions */
+	const struct pair *worst_pair;
+	const struct difference *unfairness;
+};
+
+static const struct difference *first_condition(const struct pair *pair)
+{
+	LIST_EACH(const struct difference, difference, pair->differences)
+		if (difference->kind == DIFFERENCE_CONDITION)
+			return difference;
+	return NULL;
+}
+
+static struct census take_census(const struct comparison *comparison)
+{
+	struct census census = {0};
+
+	LIST_EACH(const struct pair, pair, comparison->pairs) {
+		if (!census.unfairness)
+			census.unfairness = first_condition(pair);
+		LIST_EACH(const struct change, change, pair->changes) {
+			census.outcomes[change->outcome]++;
+			census.regressions += change->regression;
+			if (change->regression &&
+			    (!census.worst || change->percent < census.worst->percent)) {
+				census.worst = change;
+				census.worst_pair = pair;
+			}
+		}
+	}
+	if (census.worst_pair)
+		census.unfairness = first_condition(census.worst_pair);
+	return census;
+}
+
+static char *reason_for_regression(const struct comparison *comparison, const struct census *census)
+{
+	const struct change *worst = census->worst;
+	char *reason = text_format("%s is %.1f%% slower with %s", worst->name, -worst->percent,
+				   comparison->sides.items[census->worst_pair->side].label);
+
+	if (census->regressions > 1)
+		text_append(&reason, ", the worst of %" PRIu64 " regressions", census->regressions);
+	return reason;
+}
+
+static char *reason_for_no_regression(const struct census *census)
+{
+	const uint64_t *outcomes = census->outcomes;
+	const uint64_t same = outcomes[OUTCOME_NO_DIFFERENCE];
+	char *reason = text_copy("no new fault");
+
+	if (outcomes[OUTCOME_FASTER] + outcomes[OUTCOME_SLOWER] > 0)
+		text_append(&reason,
+			    " and no regression: %" PRIu64 " faster, %" PRIu64
+			    " slower within the threshold, %" PRIu64 " with no difference",
+			    outcomes[OUTCOME_FASTER], outcomes[OUTCOME_SLOWER], same);
+	else if (same > 0)
+		text_append(&reason, ", and no difference in %" PRIu64 " result%s", same,
+			    plural(same));
+	if (outcomes[OUTCOME_TOO_FEW] > 0)
+		text_append(&reason, "; too few runs to judge %" PRIu64 " result%s",
+			    outcomes[OUTCOME_TOO_FEW], plural(outcomes[OUTCOME_TOO_FEW]));
+	return reason;
+}
+
+static char *reason_of(const struct comparison *comparison, const struct census *census)
+{
+	if (comparison->kind == COMPARISON_FLEET)
+		return text_format("no fault and no odd one among %" PRIu64 " GPU%s on %" PRIu64
+				   " host%s",
+				   comparison->gpus, plural(comparison->gpus), comparison->hosts,
+				   plural(comparison->hosts));
+	if (comparison->sides.count < 2)
+		return text_format("every word right in %" PRIu64 " runs", comparison->runs);
+
+	char *reason = census->worst ? reason_for_regression(comparison, census)
+				     : reason_for_no_regression(census);
+
+	if (census->unfairness)
+		text_append(&reason, "; unfair, since the %s differs", census->unfairness->subject);
+	return reason;
+}
 
 void judge_comparison(struct record *record, note_list *notes)
 {
-	(void)record;
-	notes_add(notes, CODE_NO_PROOF, "comparisons cannot be judged yet");
+	const struct comparison *comparison = record->comparison;
+	const struct census census = take_census(comparison);
+
+	LIST_EACH(const struct record, round, record->rounds)
+		record->complete &= round->complete;
+	free(record->reason);
+	record->reason = reason_of(comparison, &census);
+	judge_findings(comparison, notes);
+	if (census.worst)
+		notes_add(notes, CODE_REGRESSION, "%s", record->reason);
+	if (comparison->gpus == 0 && notes->count == 0)
+		notes_add(notes, CODE_NO_PROOF, "the records hold no GPU");
 }

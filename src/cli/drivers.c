@@ -1,12 +1,74 @@
+#include <stdlib.h>
+#include <string.h>
+
 #include "cli/command.h"
+#include "cli/deliver.h"
+#include "cli/rounds.h"
+#include "cli/words.h"
+
+enum { DEFAULT_ROUNDS = 8, MOST_ROUNDS = 100, MOST_DRIVERS = 16 };
+
+static bool take_rounds(struct settings *settings, const char *value, struct error *error)
+{
+	return take_count(value, 1, MOST_ROUNDS, &settings->rounds, error);
+}
 
 static bool validate(struct settings *settings, struct error *error)
 {
-	return refuse(error, "%s is not built yet", settings->command->name);
+	if (settings->job.driver_folder)
+		return refuse(error, "drivers takes its folders as arguments: drivers system DIR");
+	if (settings->arguments.count > MOST_DRIVERS)
+		return refuse(error, "drivers compares at most %d at a time", MOST_DRIVERS);
+	if (settings->arguments.count == 0)
+		texts_add(&settings->arguments, SYSTEM_DRIVER);
+	LIST_EACH(char *const, folder, settings->arguments) {
+		/* The loader splits its path at these, and has no way to quote them. */
+		if (!(*folder)[0] || strpbrk(*folder, ":;"))
+			return refuse(error,
+				      "'%s': give a folder with no : or ; in its name, or system",
+				      *folder);
+		append_quoted(&settings->repeat, *folder);
+	}
+	LIST_EACH(const struct injection, injection, settings->job.injections)
+		if (injection->pass > 0 && settings->job.passes == UNKNOWN)
+			return refuse(error, "--inject names a pass after the first; add --passes");
+	if (settings->rounds == 0)
+		settings->rounds = DEFAULT_ROUNDS;
+	return validate_benchmarks(settings, error);
 }
+
+static int run(const struct settings *settings)
+{
+	struct record record;
+
+	if (record_begin(&record, settings))
+		run_rounds(settings, &record);
+
+	const int status = deliver(&record, settings);
+
+	schema_clear(&record_schema, &record);
+	return status;
+}
+
+static const struct option options[] = {
+	{"rounds", 0, "N", TOPIC_OWN, "runs of the benchmarks with each driver (default: 8)",
+	 take_rounds},
+	{NULL},
+};
+
+static const struct example examples[] = {
+	{"the installed driver against another's user space", "drivers system /opt/cuda-compat"},
+	{"the installed driver alone, to compare after a reboot", "drivers -o before.json"},
+	{NULL},
+};
 
 const struct command command_drivers = {
 	.name = "drivers",
+	.arguments = "[system|DIR]...",
 	.summary = "does the answer change with the driver?",
+	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_COMPARISON,
+	.options = options,
+	.examples = examples,
 	.validate = validate,
+	.run = run,
 };

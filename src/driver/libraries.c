@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/number.h"
 
 /* The name by which the loader finds each library. */
-static const char *const sonames[] = {"libcuda.so.1", "libnvidia-ptxjitcompiler.so.1"};
+#define JIT_NAME "libnvidia-ptxjitcompiler.so"
+static const char *const sonames[] = {"libcuda.so.1", JIT_NAME ".1"};
 
 static const char *soname_of(const char *path)
 {
@@ -67,10 +69,59 @@ static bool is_from(const char *path, const char *folder)
 	return same;
 }
 
+/* Whether libcuda leaves compiling to a library of its own, which it must then name. */
+static bool needs_jit_library(const char *cuda)
+{
+	struct error ignored = {0};
+	struct contents file;
+	const bool names_it = !file_read(cuda, GIB, &file, &ignored) ||
+			      memmem(file.bytes, file.size, JIT_NAME, strlen(JIT_NAME));
+
+	free(file.bytes);
+	return names_it;
+}
+
+/* libcuda opens its compiler late, and may crash with another driver's: so look beforehand. */
+static bool has_own_jit(const char *cuda, const char *folder, struct error *error)
+{
+	char *link = text_format("%s/%s", folder, sonames[1]);
+	char *jit = realpath(link, NULL);
+	const char *wanted = library_version(cuda);
+	const char *found = library_version(jit);
+	bool ok = true;
+
+	if ((!jit || access(jit, R_OK) != 0) && needs_jit_library(cuda))
+		ok = fail(error, CODE_NO_DRIVER,
+			  "%s holds libcuda but not %s, the compiler that belongs to it", folder,
+			  sonames[1]);
+	else if (wanted && found && !text_equal(wanted, found))
+		ok = fail(error, CODE_NO_DRIVER, "%s mixes libcuda %s with the compiler of %s",
+			  folder, wanted, found);
+	free(jit);
+	free(link);
+	return ok;
+}
+
+static bool has_cuda(const char *folder, struct error *error)
+{
+	char *link = text_format("%s/%s", folder, sonames[0]);
+	const bool found = access(link, F_OK) == 0;
+
+	free(link);
+	if (!found && access(folder, F_OK) != 0)
+		return fail(error, CODE_NO_DRIVER, "there is no folder %s", folder);
+	return found || fail(error, CODE_NO_DRIVER,
+			     "%s holds no %s; if it has only libcuda.so.VERSION, ldconfig -n makes "
+			     "the links",
+			     folder, sonames[0]);
+}
+
 bool libraries_are_from(const text_list *paths, const char *folder, struct error *error)
 {
 	if (!folder)
 		return true;
+	if (!has_cuda(folder, error))
+		return false;
 	if (!libraries_cuda(paths))
 		return fail(error, CODE_NO_DRIVER, "%s holds no libcuda.so.1 that can be loaded",
 			    folder);
@@ -79,5 +130,5 @@ bool libraries_are_from(const text_list *paths, const char *folder, struct error
 			return fail(error, CODE_NO_DRIVER,
 				    "%s holds no usable %s: the loader took %s instead", folder,
 				    soname_of(*path), *path);
-	return true;
+	return has_own_jit(libraries_cuda(paths), folder, error);
 }

@@ -1,5 +1,9 @@
 #include "record/comparison.h"
 
+#include <inttypes.h>
+
+#include "base/number.h"
+
 const char *const comparison_kind_names[] = {"records", "drivers", "fleet"};
 const char *const outcome_names[] = {"too-few-samples", "no-difference", "faster", "slower"};
 const char *const difference_kind_names[] = {"condition", "fault", "probe", "machine-code"};
@@ -110,3 +114,14 @@ static const struct field comparison_fields[] = {
 	FIELD_TEXTS(comparison, remarks),
 };
 SCHEMA(comparison);
+
+char *comparison_finding_place(const struct comparison *comparison,
+			       const struct comparison_finding *finding)
+{
+	const bool needs_host = comparison->kind == COMPARISON_FLEET || comparison->hosts > 1;
+	char *place = needs_host ? text_copy(finding->host) : NULL;
+
+	if (finding->index != UNKNOWN)
+		text_append(&place, "%sGPU %" PRIu64, place ? " " : "", finding->index);
+	return place;
+}

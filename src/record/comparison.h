@@ -14,9 +14,9 @@ enum unit { UNIT_GBPS, UNIT_NANOSECONDS };
 
 /* The runs of one driver, or those that one argument of compare holds. */
 struct side {
-	char *label; /* the argument as it was given: "system", a folder, a file */
-	uint64_t runs;
-	char *driver; /* the version of user space; several are joined by commas */
+	char *label;   /* the argument as it was given: "system", a folder, a file */
+	uint64_t runs; /* the rounds of a drivers record are sorted by side, so this finds them */
+	char *driver;  /* the version of user space; several are joined by commas */
 	char *kernel_module;
 	text_list libraries; /* the driver's files that the runs really loaded */
 };
@@ -150,5 +150,9 @@ extern const char *const outcome_labels[OUTCOME_SLOWER + 1];
 
 extern const struct schema side_schema, estimate_schema, change_schema, pair_schema,
 	clock_sweep_schema, model_group_schema, comparison_finding_schema, comparison_schema;
+
+/* Such as "node7 GPU 3"; NULL if it needs no place. The caller frees it. */
+char *comparison_finding_place(const struct comparison *comparison,
+			       const struct comparison_finding *finding);
 
 #endif

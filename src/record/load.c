@@ -1,33 +1,135 @@
 #include "record/load.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
-#include "base/file.h"
 #include "base/number.h"
+#include "record/saved_text.h"
 
-static bool read_record(const json_t *json, struct record *record, struct error *error)
+#define MOST_RECORD_BYTES (64 * MIB)
+
+static bool check_version(const json_t *json, struct error *error)
 {
+	const double version = json_number_value(json_object_get(json, "version"));
+
 	if (!text_equal(json_string_value(json_object_get(json, "format")), RECORD_FORMAT))
-		return fail(error, CODE_BAD_FILE, "it is not a gpumemstress record");
-	if (json_integer_value(json_object_get(json, "version")) > RECORD_VERSION)
-		return fail(error, CODE_BAD_FILE, "it needs a newer gpumemstress");
-	return schema_read(&record_schema, record, json, error);
+		return fail(error, CODE_BAD_FILE, "it is JSON, but not a gpumemstress record");
+	if (version > RECORD_VERSION)
+		return fail(error, CODE_BAD_FILE,
+			    "its format is version %g, and needs a newer gpumemstress: this one "
+			    "reads version %d",
+			    version, RECORD_VERSION);
+	return version >= 1 ||
+	       fail(error, CODE_BAD_FILE, "\"version\" should be a number from 1 up");
+}
+
+static bool check_verdict(const json_t *json, const char *owner, struct error *error)
+{
+	const char *verdict = json_string_value(json_object_get(json, "verdict"));
+
+	for (size_t i = 0; i < ARRAY_LENGTH(verdict_names); i++)
+		if (text_equal(verdict, verdict_names[i]))
+			return true;
+	return fail(error, CODE_BAD_FILE,
+		    "%s has no \"verdict\" of pass, warn, fail or inconclusive", owner);
+}
+
+/* Without these, what is left of a record could be judged afresh, and pass. */
+static bool check_keys(const json_t *json, struct error *error)
+{
+	const json_t *gpus = json_object_get(json, "gpus");
+	const json_t *rounds = json_object_get(json, "rounds");
+	bool ok = check_verdict(json, "the run", error);
+
+	if (!json_is_string(json_object_get(json, "command")))
+		return fail(error, CODE_BAD_FILE, "the run has no \"command\"");
+	if (!json_is_array(gpus))
+		return fail(error, CODE_BAD_FILE, "the run has no list of \"gpus\"");
+	for (size_t i = 0; ok && i < json_array_size(gpus); i++)
+		ok = check_verdict(json_array_get(gpus, i), "a GPU", error);
+	for (size_t i = 0; ok && i < json_array_size(rounds); i++)
+		ok = check_keys(json_array_get(rounds, i), error);
+	return ok;
+}
+
+static bool check_agreement(const struct record *record, struct error *error)
+{
+	if (record_is_empty(record) && verdict_exit_status(record->verdict) == EXIT_PASS)
+		return fail(error, CODE_BAD_FILE, "its verdict is %s, but it lists no GPU",
+			    verdict_names[record->verdict]);
+	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
+		if (gpu->faults.bad_words > 0 && gpu->verdict != VERDICT_FAIL)
+			return fail(error, CODE_BAD_FILE,
+				    "a GPU's verdict is %s, but it had wrong words",
+				    verdict_names[gpu->verdict]);
+		if (gpu->verdict > record->verdict)
+			return fail(error, CODE_BAD_FILE, "its verdict is %s, but a GPU's is %s",
+				    verdict_names[record->verdict], verdict_names[gpu->verdict]);
+	}
+	LIST_EACH(const struct record, round, record->rounds)
+		if (!check_agreement(round, error))
+			return false;
+	return true;
+}
+
+static bool parse(struct contents *file, struct record *record, struct error *error)
+{
+	json_error_t syntax;
+
+	if (!saved_text_restore(file, error))
+		return false;
+
+	json_t *json = json_loadb(file->bytes, file->size, JSON_REJECT_DUPLICATES, &syntax);
+
+	if (!json)
+		return fail(error, CODE_BAD_FILE, "its JSON is broken in line %d: %s", syntax.line,
+			    syntax.text);
+
+	const bool ok = check_version(json, error) && check_keys(json, error) &&
+			schema_read(&record_schema, record, json, error) &&
+			check_agreement(record, error);
+
+	json_decref(json);
+	return ok;
 }
 
 bool record_load(const char *path, struct record *record, struct error *error)
 {
 	struct error cause = {0};
 	struct contents file;
-	json_error_t syntax;
 
-	if (!file_read(path, 64 * MIB, &file, error))
+	if (!file_read(path, MOST_RECORD_BYTES, &file, error))
 		return false;
 
-	json_t *json = json_loadb(file.bytes, file.size, 0, &syntax);
-	const bool ok = json ? read_record(json, record, &cause)
-			     : fail(&cause, CODE_BAD_FILE, "line %d: %s", syntax.line, syntax.text);
+	const bool ok = parse(&file, record, &cause);
 
-	json_decref(json);
 	free(file.bytes);
 	return ok || fail(error, CODE_BAD_FILE, "cannot read %s: %s", path, cause.reason);
+}
+
+/* Hidden files are left out: macOS puts a ._NAME.json of its own beside each copy. */
+static int is_record_name(const struct dirent *entry)
+{
+	const char *extension = strrchr(entry->d_name, '.');
+
+	return entry->d_name[0] != '.' && extension && strcasecmp(extension, ".json") == 0;
+}
+
+bool records_list(const char *folder, text_list *paths, struct error *error)
+{
+	struct dirent **entries;
+	const int count = scandir(folder, &entries, is_record_name, alphasort);
+
+	if (count < 0)
+		return fail(error, CODE_BAD_FILE, "cannot read %s: %s", folder, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		texts_add(paths, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+			  entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
+	return true;
 }

@@ -1,0 +1,22 @@
+/* Which GPU of the old side stands against which of a new one. */
+#ifndef ANALYSIS_MATCHING_H
+#define ANALYSIS_MATCHING_H
+
+#include "analysis/view.h"
+
+/* One of the two is empty where a GPU has no counterpart. */
+struct match {
+	uint64_t side;
+	view old;
+	view new;
+};
+typedef LIST_OF(struct match) match_list;
+
+/*
+ * Adds the matches of side 0 with another: by UUID; then one lone GPU with another; or else the
+ * remaining cards of a model, taken together.
+ */
+void match_gpus(const struct digest *digest, uint64_t side, match_list *matches);
+void matches_free(match_list *matches);
+
+#endif

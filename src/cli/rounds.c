@@ -1,0 +1,301 @@
+#include "cli/rounds.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/compare.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "cli/command.h"
+#include "cli/deliver.h"
+#include "cli/live.h"
+#include "cli/words.h"
+#include "run/signals.h"
+
+#define SAVE_SECONDS 10.0
+
+/* Of a run that passed; its load still tells the extremes. */
+enum { SAMPLES_KEPT = 3 };
+
+struct contender {
+	const char *label;
+	uint64_t runs;
+	bool is_out; /* no GPU finished its benchmarks, so more rounds would only waste time */
+};
+
+struct contest {
+	const struct settings *settings;
+	struct record *record;
+	struct contender *drivers;
+	uint64_t count;
+	double started;
+	double saved_at;
+	bool is_over;
+};
+
+/* A shallow copy, never to be freed, of what the user would have given to that command. */
+static struct settings settings_for(const struct settings *given, const struct command *command,
+				    const char *driver)
+{
+	struct settings settings = *given;
+	struct job *job = &settings.job;
+
+	settings.command = command;
+	settings.outputs = (text_list){0};
+	settings.supervision.without_jit_cache = true;
+	job->workload = command->workload;
+	job->driver_folder = text_equal(driver, SYSTEM_DRIVER) ? NULL : (char *)driver;
+	if (command != &command_bench)
+		job->tests = (text_list){0};
+	if (command == &command_probe) {
+		job->passes = job->jit_level = UNKNOWN;
+		job->injections.count = 0;
+		settings.policy.min_gbps = settings.policy.min_percent = NAN;
+	}
+	return settings;
+}
+
+/* The options of drivers are not all options of the round's command, so they are told afresh. */
+static char *options_to_repeat(const struct settings *settings)
+{
+	const struct job *job = &settings->job;
+	char *options = NULL;
+
+	if (job->driver_folder) {
+		text_append(&options, " --driver");
+		append_quoted(&options, job->driver_folder);
+	}
+	if (settings->command == &command_probe)
+		return options;
+	if (job->memory.bytes > 0)
+		text_append(&options, " --memory %" PRIu64, job->memory.bytes);
+	else if (!isnan(job->memory.percent))
+		text_append(&options, " --memory %g%%", job->memory.percent);
+	if (job->passes != UNKNOWN)
+		text_append(&options, " --passes %" PRIu64, job->passes);
+	if (job->jit_level != UNKNOWN)
+		text_append(&options, " --jit-opt %" PRIu64, job->jit_level);
+	LIST_EACH(char *const, name, job->tests)
+		text_append(&options, " --test %s", *name);
+	LIST_EACH(const struct injection, flip, job->injections)
+		text_append(&options, " --inject 0x%" PRIx64 ":%" PRIu64 ":%" PRIu64, flip->offset,
+			    flip->bit, flip->pass);
+	return options;
+}
+
+static void thin_samples(struct health *health)
+{
+	const uint64_t count = health->samples.count;
+
+	if (count <= SAMPLES_KEPT)
+		return;
+	for (uint64_t i = 0; i < SAMPLES_KEPT; i++)
+		health->samples.items[i] =
+			health->samples.items[(2 * i + 1) * count / (UINT64_C(2) * SAMPLES_KEPT)];
+	health->samples.count = SAMPLES_KEPT;
+}
+
+static void run_once(const struct settings *given, const struct command *command,
+		     const char *driver, struct record *round)
+{
+	struct settings settings = settings_for(given, command, driver);
+	struct live live;
+	const struct observer observer = live_start(&live, &settings);
+
+	settings.repeat = options_to_repeat(&settings);
+	/* It can only refuse output files, and a round has none. */
+	(void)record_begin(round, &settings);
+	supervise(&settings.job, &settings.supervision, &observer, round);
+	live_end(&live);
+	judge_record(round, &settings.policy);
+	LIST_EACH(struct gpu_record, gpu, round->gpus)
+		if (gpu->verdict == VERDICT_PASS)
+			thin_samples(&gpu->health);
+	free(settings.repeat);
+}
+
+/* The rounds are kept sorted by driver. */
+static void file_round(struct contest *contest, struct contender *driver,
+		       const struct record *round)
+{
+	struct record *record = contest->record;
+	uint64_t place = 0;
+
+	for (const struct contender *other = contest->drivers; other <= driver; other++)
+		place += other->runs;
+	(void)LIST_ADD(record->rounds);
+	memmove(&record->rounds.items[place + 1], &record->rounds.items[place],
+		(record->rounds.count - 1 - place) * sizeof(*round));
+	record->rounds.items[place] = *round;
+	record->simulated |= round->simulated;
+	driver->runs++;
+}
+
+static void forget_comparison(struct record *record)
+{
+	if (record->comparison)
+		schema_clear(&comparison_schema, record->comparison);
+	free(record->comparison);
+	record->comparison = NULL;
+}
+
+static void remark_on_method(const struct contest *contest, text_list *remarks)
+{
+	bool swapped = false;
+
+	for (uint64_t i = 0; i < contest->count; i++)
+		swapped |= !text_equal(contest->drivers[i].label, SYSTEM_DRIVER);
+	if (swapped)
+		texts_add(remarks, "Only the driver's user space was swapped; the kernel module "
+				   "stayed the same. That needs a data-centre card.");
+	if (swapped || contest->count == 1)
+		texts_add(remarks, "To compare whole drivers, or on GeForce: gpumemstress drivers "
+				   "-o before.json, change the driver and reboot, the same with "
+				   "after.json, then compare before.json after.json.");
+}
+
+static void take_stock(const struct contest *contest)
+{
+	struct record *record = contest->record;
+	const struct record *round = record->rounds.items;
+
+	forget_comparison(record);
+	record->seconds = clock_now() - contest->started;
+
+	struct digest digest = {.comparison = record->comparison = schema_new(&comparison_schema)};
+
+	record->comparison->kind = COMPARISON_DRIVERS;
+	record->comparison->threshold_percent = contest->settings->threshold_percent;
+	for (uint64_t i = 0; i < contest->count; i++) {
+		digest_add_side(&digest, contest->drivers[i].label);
+		for (uint64_t run = 0; run < contest->drivers[i].runs; run++)
+			digest_add_run(&digest, round++, contest->drivers[i].label);
+	}
+	compare_digest(&digest, &(text_list){0});
+	remark_on_method(contest, &record->comparison->remarks);
+	if (digest.real_source && digest.simulated && !record->injected)
+		notes_add(&record->problems, CODE_NOT_COMPARABLE,
+			  "driver %s is simulated, and %s is real", digest.unreal_source,
+			  digest.real_source);
+	digest_free(&digest);
+}
+
+static void save_if_due(struct contest *contest, bool has_news)
+{
+	struct error error = {0};
+
+	if (contest->settings->outputs.count == 0 || contest->is_over ||
+	    (!has_news && clock_now() - contest->saved_at < SAVE_SECONDS))
+		return;
+	take_stock(contest);
+	if (!checkpoint(contest->record, contest->settings, &error))
+		complain("%s; the run goes on", error.reason);
+	contest->saved_at = clock_now();
+}
+
+/* With no driver or no GPU there is nothing to compare. */
+static const struct note *find_obstacle(const struct record *round)
+{
+	const struct note *note = notes_find(&round->problems, CODE_NO_DRIVER);
+
+	LIST_EACH(const struct gpu_record, gpu, round->gpus)
+		note = note ? note : notes_find(&gpu->problems, CODE_NO_DRIVER);
+	return note || round->gpus.count > 0 ? note : round->problems.items;
+}
+
+static bool may_go_on(struct contest *contest)
+{
+	note_list *problems = &contest->record->problems;
+
+	if (contest->is_over)
+		return false;
+	if (signals_count() > 0)
+		notes_add(problems, CODE_INTERRUPTED, "%s ended the run before it was done",
+			  signals_last_name());
+	else if (clock_now() >= contest->settings->supervision.deadline)
+		notes_add(problems, CODE_DEADLINE, "--timeout ended the run before it was done");
+	else
+		return true;
+	contest->is_over = true;
+	return false;
+}
+
+static void take_turn(struct contest *contest, struct contender *driver,
+		      const struct command *command, const char *stage)
+{
+	struct record round;
+	bool any_finished = false;
+
+	if (driver->is_out || !may_go_on(contest))
+		return;
+	complain("%s%s with driver %s", command->name, stage, driver->label);
+	run_once(contest->settings, command, driver->label, &round);
+	file_round(contest, driver, &round);
+
+	const struct note *obstacle = find_obstacle(&round);
+
+	if (obstacle)
+		notes_add(&contest->record->problems, obstacle->code, "driver %s: %s",
+			  driver->label, obstacle->reason);
+	LIST_EACH(const struct gpu_record, gpu, round.gpus)
+		any_finished |= gpu->complete;
+	driver->is_out = command == &command_bench && !any_finished;
+	contest->is_over =
+		obstacle || (round.verdict == VERDICT_FAIL && contest->settings->job.stop_on_error);
+	save_if_due(contest, round.verdict == VERDICT_FAIL);
+}
+
+/* Every other round goes backwards, so that a card's warming favours no driver. */
+static void run_benchmarks(struct contest *contest)
+{
+	const uint64_t rounds = contest->settings->rounds;
+
+	for (uint64_t number = 1; number <= rounds; number++) {
+		char *stage = text_format(", round %" PRIu64 " of %" PRIu64 ",", number, rounds);
+
+		for (uint64_t i = 0; i < contest->count; i++)
+			take_turn(contest,
+				  &contest->drivers[number % 2 ? i : contest->count - 1 - i],
+				  &command_bench, stage);
+		free(stage);
+	}
+}
+
+/* A driver that cannot start leaves only a message, unless another has shown a fault. */
+static bool is_only_a_message(const struct record *record)
+{
+	bool met_obstacle = false;
+
+	LIST_EACH(const struct record, round, record->rounds) {
+		if (round->verdict == VERDICT_FAIL ||
+		    text_equal(round->command, command_bench.name))
+			return false;
+		met_obstacle |= find_obstacle(round) != NULL;
+	}
+	return met_obstacle || record->rounds.count == 0;
+}
+
+void run_rounds(const struct settings *settings, struct record *record)
+{
+	const uint64_t count = settings->arguments.count;
+	const double now = clock_now();
+	struct contest contest = {settings, record, allocate(count, sizeof(struct contender)),
+				  count,    now,    now};
+
+	for (uint64_t i = 0; i < count; i++)
+		contest.drivers[i].label = settings->arguments.items[i];
+	for (uint64_t i = 0; i < count; i++)
+		take_turn(&contest, &contest.drivers[i], &command_check, "");
+	for (uint64_t i = 0; i < count; i++)
+		take_turn(&contest, &contest.drivers[i], &command_probe, "");
+	run_benchmarks(&contest);
+	take_stock(&contest);
+	if (is_only_a_message(record))
+		forget_comparison(record);
+	if (record->rounds.count > 0)
+		schema_copy(&driver_schema, &record->driver, &record->rounds.items[0].driver);
+	record->complete = !contest.is_over;
+	free(contest.drivers);
+}
