@@ -77,7 +77,7 @@ static enum cause cause_at_word(const struct inquiry *inquiry)
 	if (inquiry->cell.stuck_bits & wrong_bits(inquiry))
 		return inquiry->evicted && inquiry->cache_only.failed == 0 ? CAUSE_STORED_BIT
 									   : CAUSE_UNKNOWN;
-	if (inquiry->cell.decayed_bits & wrong_bits(inquiry))
+	if (inquiry->cell.decayed_bits & wrong_bits(inquiry) && inquiry->cache_only.failed == 0)
 		return CAUSE_RETENTION;
 	return CAUSE_UNKNOWN;
 }

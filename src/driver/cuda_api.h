@@ -1,7 +1,7 @@
 /*
  * Our own declarations of the CUDA driver API, so that nothing from NVIDIA is needed to build.
  *
- * Each list gives our name and NVIDIA's; tests/unit/cuda_header.c holds them to cuda.h. Symbols
+ * Each list gives our name and NVIDIA's; tests/source/cuda_header.h holds them to cuda.h. Symbols
  * are pinned to the versions that driver 470 has: the plain names take 32-bit sizes, and newer
  * headers map to versions that older drivers lack.
  */

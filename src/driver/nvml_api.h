@@ -1,6 +1,6 @@
 /*
  * Our own declarations of the read-only part of NVML that we use. Each list gives our name and
- * NVIDIA's; tests/unit/nvml_header.c holds them to nvml.h.
+ * NVIDIA's; tests/source/nvml_header.h holds them to nvml.h.
  */
 #ifndef DRIVER_NVML_API_H
 #define DRIVER_NVML_API_H

@@ -172,6 +172,14 @@ uint64_t l2_window_bytes(const struct session *session, uint64_t limit)
 	return smaller(larger(quarter, SMALLEST_MEMORY), limit);
 }
 
+bool stir_l2(struct session *session, uint64_t random)
+{
+	const uint64_t l2_bytes = larger(session->record->device.l2_bytes, SMALLEST_MEMORY);
+	const uint64_t bytes = smaller(l2_bytes + random % l2_bytes, session->arena.bytes);
+
+	return range_touch(&session->loader, &session->arena, 0, round_down(bytes, WORD_BYTES));
+}
+
 void pass_idle(struct pass *pass, double seconds)
 {
 	const double left = pass->turn.deadline > 0 ? pass->turn.deadline - clock_now() : INFINITY;

@@ -42,6 +42,12 @@ void pass_cover_rest(struct pass *pass, uint64_t start);
 /* The size of a window, within `limit`, that stays in L2 even where L2 keeps data twice. */
 uint64_t l2_window_bytes(const struct session *session, uint64_t limit);
 
+/*
+ * Reads a random amount of memory. Without that, data that is always in use keeps its places in L2,
+ * and each window falls on the same few others.
+ */
+bool stir_l2(struct session *session, uint64_t random);
+
 void pass_idle(struct pass *pass, double seconds);
 
 /* Plants a fault for a kernel that checks and rewrites, so that its silence means something. */

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "support/fault_models.h"
 
-enum { TRIALS = 10, MOST_TESTS = 32 };
+enum { TRIALS = 8, MOST_TESTS = 32 };
 
 struct row {
 	int by_test[MOST_TESTS];

@@ -9,7 +9,7 @@
 #include "workload/diagnose/evict.h"
 #include "workload/memtest/memtest.h"
 
-enum { FEWEST_REPLAYS = 3, MOST_REPLAYS = 12, CONTROL_ROUNDS = 6, CACHE_WINDOWS = 48 };
+enum { FEWEST_REPLAYS = 3, MOST_REPLAYS = 12, CONTROL_ROUNDS = 6, CACHE_WINDOWS = 96 };
 #define REPLAY_SECONDS 2.0
 
 struct trials {
@@ -117,6 +117,8 @@ static void try_cache_alone(struct trials *trials)
 	for (; trial->rounds < CACHE_WINDOWS && can_go_on(trials); trial->rounds++) {
 		turn.round = trial->rounds;
 		turn.offset = trial->rounds % (session->arena.bytes / turn.bytes) * turn.bytes;
+		if (!stir_l2(session, scramble(trial->rounds)))
+			return;
 		if (!run_trial(trials, turn, &session->loader) || found->offset == last_offset ||
 		    found->offset == suspect->offset ||
 		    trials->pass.sighting.outcome.bad_words > 4 ||

@@ -9,7 +9,7 @@
 #include "workload/diagnose/diagnose.h"
 #include "workload/diagnose/evict.h"
 
-enum { MOST_INQUIRIES = 8, REWRITE_ROUNDS = 4, DOWNLOAD_ROUNDS = 4 };
+enum { MOST_INQUIRIES = 8, REWRITE_ROUNDS = 4, WAITING_ROUNDS = 2, DOWNLOAD_ROUNDS = 4 };
 
 struct suspect {
 	struct session *session;
@@ -93,18 +93,23 @@ static bool try_both_values(const struct suspect *suspect, struct cell_trial *ce
 	return true;
 }
 
+/* A bit has decayed only if it is right at once and wrong later, each time. */
 static bool try_waiting(const struct suspect *suspect, struct cell_trial *cell)
 {
 	const double seconds = fmin(1.5 * suspect->inquiry->age_seconds + 0.05, 120);
+	uint64_t decayed = UINT64_MAX;
 	uint64_t at_once;
 	uint64_t later;
 
-	if (!write_through(suspect, suspect->expected, &at_once) || !evict_suspect(suspect) ||
-	    !session_idle(suspect->session, seconds) ||
-	    !read_word(suspect, suspect->offset, &later))
-		return false;
+	for (int round = 0; decayed && round < WAITING_ROUNDS; round++) {
+		if (!write_through(suspect, suspect->expected, &at_once) ||
+		    !evict_suspect(suspect) || !session_idle(suspect->session, seconds) ||
+		    !read_word(suspect, suspect->offset, &later))
+			return false;
+		decayed &= (later ^ suspect->expected) & ~(at_once ^ suspect->expected);
+	}
 	cell->waited_seconds = seconds;
-	cell->decayed_bits = at_once ^ later;
+	cell->decayed_bits = decayed;
 	return true;
 }
 

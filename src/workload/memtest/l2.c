@@ -1,7 +1,7 @@
 /* Windows small enough to stay in L2, one after another until they have been all over it. */
 #include "workload/memtest/memtest.h"
 
-enum { WINDOWS = 32 };
+enum { WINDOWS = 64 };
 
 static void l2_run(struct pass *pass)
 {
@@ -13,6 +13,8 @@ static void l2_run(struct pass *pass)
 		struct region window =
 			pass_part(pass, i % (pass->turn.bytes / bytes) * bytes, bytes);
 
+		if (!pass_is_live(pass) || !stir_l2(pass->session, pass_random(pass)))
+			return;
 		pass_fill(pass, &window, pass_fresh(pass));
 		pass_rewrite(pass, &window, pattern_inverse(window.holds));
 		pass_verify(pass, &window);

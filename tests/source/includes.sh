@@ -1,0 +1,34 @@
+#!/bin/sh
+# Includes go only downwards, the pure layers know nothing of the GPU, and only two layers print.
+set -eu
+cd "$TOP_SRCDIR/src"
+
+layers='cli report run workload kernel gpu telemetry driver analysis record pattern base'
+gpu_layers='run workload kernel gpu telemetry driver'
+
+grep -r --include='*.[ch]' '^#include "' . | awk -F'[/"]' -v layers="$layers" -v gpu="$gpu_layers" '
+	BEGIN {
+		count = split(layers, names, " ")
+		for (i = 1; i <= count; i++)
+			depth[names[i]] = i
+	}
+	{
+		from = $2
+		to = $0
+		sub(/^[^"]*"/, "", to)
+		sub(/\/.*/, "", to)
+		seen++
+		if (!(from in depth) || !(to in depth) || depth[to] < depth[from] ||
+		    (from == "report" && index(" " gpu " ", " " to " "))) {
+			print "against the order of the layers: " $0
+			wrong++
+		}
+	}
+	END { exit wrong || seen < 100 }'
+
+# Running out of host memory is the one thing that is reported from below.
+if grep -rnE --include='*.c' '\b(printf|puts|perror|stdout|stderr)\b[(),]' . |
+	grep -vE '^\./(cli/|report/|base/alloc\.c)|format\(printf'; then
+	echo 'only cli and report may print'
+	exit 1
+fi
