@@ -1,0 +1,32 @@
+#!/bin/sh
+# Checks every node of a job at once, and ends in one report that compares their GPUs.
+#
+#   sbatch --nodes=32 --gres=gpu:8 fleet.sbatch [OPTION of gpumemstress check]...
+#
+# Submit it from a folder that all nodes share. The job fails unless every node left a good record.
+#
+#SBATCH --job-name=gpumemstress
+#SBATCH --output=gpumemstress-%j.out
+#SBATCH --exclusive
+#SBATCH --ntasks-per-node=1
+#SBATCH --time=20
+#SBATCH --no-kill
+#SBATCH --no-requeue
+
+folder=gpumemstress-$SLURM_JOB_ID
+mkdir -p "$folder/records" || exit
+
+# A node that fails or dies must stop neither the others nor the report, and one that hangs must
+# leave time for it.
+# shellcheck disable=SC2016 # each node expands these itself
+srun --label --no-kill --kill-on-bad-exit=0 --wait=0 --time=17 sh -c '
+	exec gpumemstress check --level standard --timeout 15m --format line \
+		${SLURM_GPUS_ON_NODE:+--expect-gpus "$SLURM_GPUS_ON_NODE"} \
+		--output "$0/$SLURMD_NODENAME.json" "$@"' "$folder/records" "$@"
+
+# Records carry host names, which need not be Slurm's names for the nodes.
+hosts=$(sinfo --noheader --all --Node --nodes="$SLURM_JOB_NODELIST" --format=%n |
+	sort -u | paste -s -d , -)
+
+exec gpumemstress compare --fleet --expect-hosts "$hosts" "$folder/records" \
+	--output "$folder/report.json"
