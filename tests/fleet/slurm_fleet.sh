@@ -1,0 +1,54 @@
+#!/bin/sh
+# The job over many nodes, on a real Slurm.
+
+# shellcheck source-path=SCRIPTDIR
+. "$TOP_SRCDIR/tests/fleet/cluster.sh"
+need jq
+isolate
+start_cluster
+
+# Sets $job and its $status.
+run_job() {
+	status=0
+	job=$(sbatch --parsable --wait --nodes=3 --gres=gpu:2 "$examples/slurm/fleet.sbatch" \
+		--retention-wait 0.1) || status=$?
+	cat "gpumemstress-$job.out"
+}
+
+verdict() {
+	echo "$status $(jq -r '"\(.verdict) \(.code): \(.reason)"' "gpumemstress-$job/report.json")"
+}
+
+records() {
+	jq -rs "$1 | join(\" \")" "gpumemstress-$job"/records/*.json
+}
+
+run_job
+expect 'a sound fleet' '0 pass *' "$(verdict)"
+expect 'each node tested its own GPUs' 'host1 host2 host3 6' \
+	"$(records '[.[].host.name, ([.[].gpus[].uuid] | unique | length)]')"
+
+simulate host2 host=2 "1/$stuck_bit"
+run_job
+expect 'a fault' '1 fail wrong-data: *host2*' "$(verdict)"
+
+simulate host2 host=2 gpus=1
+run_job
+expect 'a missing GPU' '1 fail missing: *host2*' "$(verdict)"
+
+simulate host2 host=2
+mv bin/gpumemstress bin/gpumemstress.real
+
+# lose_host3 WHAT COMMAND: that node runs COMMAND in place of the program.
+lose_host3() {
+	script bin/gpumemstress <<-EOF
+		[ "\$(uname -n)" = host3 ] || exec gpumemstress.real "\$@"
+		$2
+	EOF
+	run_job
+	expect "$1" '1 fail missing: host3: it left no record' "$(verdict)"
+	expect "$1: the others finish" 'pass pass' "$(records 'map(.verdict)')"
+}
+
+lose_host3 'the program is killed' 'kill -KILL $$'
+lose_host3 'a node goes down' 'scontrol update nodename=n3 state=down reason=power; sleep 600'
