@@ -85,14 +85,17 @@ void bench_run(struct session *session)
 	struct link_ends link = {0};
 	benchmark_list benchmarks = {0};
 	test_list tests = {0};
+	bool uses_link = false;
 
 	LIST_EACH(char *const, name, job->tests)
 		(void)tests_select(&tests, bench_table, *name);
 	for (size_t i = 0; bench_table[i] && job->tests.count == 0; i++)
 		*LIST_ADD(tests) = bench_table[i];
-	LIST_EACH(const struct test *const, test, tests)
+	LIST_EACH(const struct test *const, test, tests) {
 		*LIST_ADD(benchmarks) = (struct benchmark){**test, &link};
-	if (runner_prepare(session, &tests, 0))
+		uses_link |= text_equal((*test)->group, LINK_GROUP);
+	}
+	if ((!uses_link || link_ends_open(&link, session)) && runner_prepare(session, &tests, 0))
 		run_passes(session, &benchmarks);
 	link_ends_close(&link, session);
 	free(benchmarks.items);

@@ -130,7 +130,7 @@ static void link_run(struct pass *pass, enum way way, enum manner manner)
 {
 	struct link_ends *ends = benchmark_of(pass)->link;
 
-	if (!pass_is_live(pass) || !link_ends_open(ends, pass->session)) {
+	if (!pass_is_live(pass) || !link_ends_choose_size(ends, pass->session)) {
 		pass->over = true;
 		return;
 	}
@@ -162,7 +162,7 @@ static void link_run(struct pass *pass, enum way way, enum manner manner)
 	{ \
 		link_run(pass, way, manner); \
 	} \
-	const struct test id = {name, "link", summary, id##_run, \
+	const struct test id = {name, LINK_GROUP, summary, id##_run, \
 				(manner) == BY_KERNEL ? &module_bench : NULL}
 
 LINK_BENCHMARK(bench_h2d, "h2d", TO_DEVICE, BY_ENGINE, "pinned host memory to the GPU");

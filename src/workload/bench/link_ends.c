@@ -22,34 +22,6 @@ enum { TRIAL_ROUNDS = 3 };
 /* Far more than all the other GPUs' turns take. One that hangs must not hold up the rest. */
 #define LONGEST_WAIT_SECONDS 0.5
 
-/* Links differ three hundredfold, from a riser's one old lane up, so the size is measured. */
-static bool choose_size(struct link_ends *ends, struct session *session)
-{
-	const uint64_t memory = session->arena.bytes;
-	const uint64_t most = smaller(LARGEST_TRANSFER, larger(memory / 8, 64 * KIB));
-	const uint64_t bytes = smaller(smaller(TRIAL_TRANSFER, most), memory);
-	struct host_buffer trial;
-	struct outcome outcome = {.seconds = NAN};
-	struct batch batch;
-	double seconds = NAN;
-	bool ok = session_pin(session, &trial, bytes);
-
-	if (ok)
-		memset(trial.words, 0, bytes);
-	for (int round = 0; ok && round < TRIAL_ROUNDS; round++) {
-		ok = batch_begin(&batch, &session->loader, NULL) &&
-		     arena_upload(&session->arena, 0, trial.words, bytes) &&
-		     batch_end(&batch, &outcome);
-		seconds = fmin(seconds, outcome.seconds);
-	}
-	session_unpin(session, &trial);
-
-	const double fitting = (double)bytes * (isnan(seconds) ? 1 : TRANSFER_SECONDS / seconds);
-
-	ends->bytes = window_size((uint64_t)fmin(fitting, (double)most));
-	return ok;
-}
-
 /* Workers share no descriptor, but they can all lock their parent's folder in /proc. */
 static int open_turnstile(void)
 {
@@ -60,23 +32,57 @@ static int open_turnstile(void)
 	return descriptor;
 }
 
+static uint64_t buffer_bytes(const struct session *session)
+{
+	const uint64_t asked = session->job->memory.bytes;
+	const uint64_t share = larger(session->record->memory.total_bytes / 8, 64 * KIB);
+
+	return window_size(smaller(smaller(LARGEST_TRANSFER, share), asked > 0 ? asked : UNKNOWN));
+}
+
 bool link_ends_open(struct link_ends *ends, struct session *session)
 {
 	struct gpu *gpu = &session->gpu;
+	const uint64_t bytes = buffer_bytes(session);
 
-	if (ends->opened)
-		return ends->pageable.words != NULL;
-	ends->opened = true;
-	ends->turnstile = open_turnstile();
 	/* Without a node to go to, the buffers are as near as they can be. */
 	(void)numa_move_near(PCI_DEVICES, session->record->pci);
-	if (!choose_size(ends, session) || !session_pin(session, &ends->outgoing, ends->bytes) ||
-	    !session_pin(session, &ends->incoming, ends->bytes) ||
-	    !GPU_CALL(gpu, stream_create, &ends->second_stream, STREAM_NON_BLOCKING) ||
-	    !GPU_CALL(gpu, event_create, &ends->second_done, EVENT_NO_TIMING))
+	*ends = (struct link_ends){
+		.opened = true,
+		.pageable = {.words = allocate(bytes, 1), .bytes = bytes},
+		.turnstile = open_turnstile(),
+	};
+	if (!session_pin(session, &ends->outgoing, bytes) ||
+	    !session_pin(session, &ends->incoming, bytes))
 		return false;
-	ends->pageable =
-		(struct host_buffer){.words = allocate(ends->bytes, 1), .bytes = ends->bytes};
+	memset(ends->outgoing.words, 0, bytes);
+	return GPU_CALL(gpu, stream_create, &ends->second_stream, STREAM_NON_BLOCKING) &&
+	       GPU_CALL(gpu, event_create, &ends->second_done, EVENT_NO_TIMING);
+}
+
+/* Links differ three hundredfold, from a riser's one old lane up, so the size is measured. */
+bool link_ends_choose_size(struct link_ends *ends, struct session *session)
+{
+	const uint64_t most = smaller(ends->outgoing.bytes, session->arena.bytes);
+	const uint64_t bytes = smaller(TRIAL_TRANSFER, most);
+	double seconds = NAN;
+
+	if (ends->bytes > 0)
+		return true;
+	for (int round = 0; round < TRIAL_ROUNDS; round++) {
+		struct outcome outcome;
+		struct batch batch;
+
+		if (!batch_begin(&batch, &session->loader, NULL) ||
+		    !arena_upload(&session->arena, 0, ends->outgoing.words, bytes) ||
+		    !batch_end(&batch, &outcome))
+			return false;
+		seconds = fmin(seconds, outcome.seconds);
+	}
+
+	const double fitting = (double)bytes * (isnan(seconds) ? 1 : TRANSFER_SECONDS / seconds);
+
+	ends->bytes = window_size((uint64_t)fmin(fitting, (double)most));
 	return true;
 }
 

@@ -6,7 +6,7 @@
 
 struct link_ends {
 	bool opened;
-	uint64_t bytes; /* of one transfer, and the least that each buffer holds */
+	uint64_t bytes; /* of one transfer, once that is chosen */
 	struct host_buffer outgoing;
 	struct host_buffer incoming;
 	struct host_buffer pageable; /* which kernels cannot reach */
@@ -15,9 +15,12 @@ struct link_ends {
 	int turnstile; /* a descriptor, or -1 */
 };
 
-/* Does nothing the second time. It writes to the start of the memory under test. */
+/* Streams and mappings take device memory, so this comes before the rest is taken. */
 bool link_ends_open(struct link_ends *ends, struct session *session);
 void link_ends_close(struct link_ends *ends, struct session *session);
+
+/* Does nothing the second time. It writes to the start of the memory under test. */
+bool link_ends_choose_size(struct link_ends *ends, struct session *session);
 
 /* Between these two, no other GPU of the run makes a timed transfer of its own. */
 void link_ends_take_turn(const struct link_ends *ends, struct session *session);
