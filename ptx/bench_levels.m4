@@ -1,5 +1,5 @@
 // reread: verify, lap after lap over the same shape 0 tiles. Its loads go past L1 to L2.
-TILED_KERNEL(reread, 512, 4, <<LOAD(got, %source, global.cg)WANT()CHECK()>>, <<
+TILED_KERNEL(reread, 256, 4, <<LOAD(got, %source, global.cg)WANT()CHECK()>>, <<
 	.reg .b32 %tiles;
 	ld.param.u32 %tiles, [ARG_SHAPE(0)];
 	rem.u32 %tile, %tile, %tiles;>>)

@@ -2,10 +2,10 @@ m4_dnl Like the copy engine, these check nothing: the receiver does, which tells
 m4_dnl bad read.
 
 // transfer: copy the source to the target. One of them is host memory.
-TILED_KERNEL(transfer, 512, 2, <<LOAD(got, %source)STORE(got, %target)>>)
+TILED_KERNEL(transfer, 128, 1, <<LOAD(got, %source)STORE(got, %target)>>)
 
 // exchange: the same, and in the same breath copy from address shape 0 to address shape 1.
-TILED_KERNEL(exchange, 512, 1, <<
+TILED_KERNEL(exchange, 256, 8, <<
 	.reg .b64 %other_source, %other_target;
 	ld.param.u64 %other_source, [ARG_SHAPE(0)];
 	ld.param.u64 %other_target, [ARG_SHAPE(1)];

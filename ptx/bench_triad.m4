@@ -11,7 +11,7 @@ m4_divert(0)m4_dnl
 // "want". The second lies at address shape 0, shape 1 words further on in the memory under test,
 // and is checked against "next" at that index. A wrong word is replaced by the right one in the
 // sum, so that a fault counts once.
-TILED_KERNEL(triad, 512, 1, <<
+TILED_KERNEL(triad, 256, 2, <<
 	.reg .b64 %first<THREAD_WORDS>, %second<THREAD_WORDS>, %place, %distance;
 	ld.param.u64 %place, [ARG_SHAPE(0)];
 	ld.param.u64 %distance, [ARG_SHAPE(1)];

@@ -4,14 +4,14 @@ enum { LINE_WORDS = LINE_BYTES / WORD_BYTES };
 
 extern const char ptx_bench[];
 
-const struct kernel kernel_triad = {&module_bench, "triad", 512, 2};
-const struct kernel kernel_reread = {&module_bench, "reread", 512, 8};
+const struct kernel kernel_triad = {&module_bench, "triad", 256, 4};
+const struct kernel kernel_reread = {&module_bench, "reread", 256, 8};
 const struct kernel kernel_reread_shared = {&module_bench, "reread_shared", 256, 8};
 const struct kernel kernel_chase = {&module_bench, "chase", 32, 1};
 const struct kernel kernel_verify_random = {&module_bench, "verify_random", 512, 4};
 const struct kernel kernel_verify_strided = {&module_bench, "verify_strided", 512, 4};
-const struct kernel kernel_transfer = {&module_bench, "transfer", 512, 4};
-const struct kernel kernel_exchange = {&module_bench, "exchange", 512, 2};
+const struct kernel kernel_transfer = {&module_bench, "transfer", 128, 2};
+const struct kernel kernel_exchange = {&module_bench, "exchange", 256, 16};
 
 static const struct kernel *const bench_kernels[] = {
 	&kernel_triad,	  &kernel_reread,	 &kernel_reread_shared,

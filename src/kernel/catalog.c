@@ -2,10 +2,10 @@
 
 extern const char ptx_core[], ptx_memtest[];
 
-const struct kernel kernel_fill = {&module_core, "fill", 512, 4};
+const struct kernel kernel_fill = {&module_core, "fill", 512, 8};
 const struct kernel kernel_verify = {&module_core, "verify", 256, 8};
-const struct kernel kernel_rewrite = {&module_core, "rewrite", 512, 4};
-const struct kernel kernel_copy = {&module_core, "copy", 512, 4};
+const struct kernel kernel_rewrite = {&module_core, "rewrite", 256, 4};
+const struct kernel kernel_copy = {&module_core, "copy", 256, 4};
 const struct kernel kernel_toggle = {&module_core, "toggle", 512, 1, .extra_visits = 3};
 const struct kernel kernel_touch = {&module_core, "touch", 512, 4};
 const struct kernel kernel_peek = {&module_core, "peek", 1, 1};
