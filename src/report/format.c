@@ -4,8 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-const struct format *const formats[] = {&format_text, &format_json,   &format_prometheus,
-					&format_line, &format_nagios, NULL};
+const struct format *const formats[] = {
+	&format_text,	    &format_json,  &format_csv,	 &format_markdown, &format_html,
+	&format_prometheus, &format_junit, &format_line, &format_nagios,   NULL};
 
 const struct format *format_named(const char *name)
 {

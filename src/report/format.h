@@ -17,7 +17,8 @@ struct format {
 	int (*exit_status)(enum verdict verdict);
 };
 
-extern const struct format format_text, format_json, format_prometheus, format_line, format_nagios;
+extern const struct format format_text, format_json, format_csv, format_markdown, format_html,
+	format_prometheus, format_junit, format_line, format_nagios;
 
 /* Ends with NULL. */
 extern const struct format *const formats[];

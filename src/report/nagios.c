@@ -26,7 +26,7 @@ static void put_text(struct page *page, const char *text)
 {
 	static const escapes replacements = {['|'] = "/", ['<'] = "(", ['>'] = ")", ['\\'] = "/"};
 
-	put_escaped(page, text_or(text, "n/a"), replacements);
+	put_escaped(page, or_unknown(text), replacements);
 }
 
 /* `limits` is "warning;critical;minimum". What is not known is left out. */
@@ -40,12 +40,11 @@ static void put_datum(struct page *page, const struct gpu_record *gpu, const cha
 
 static void put_gpu_data(struct page *page, const struct gpu_record *gpu)
 {
-	const struct result *verify = result_find(&gpu->results, "verify");
 	const struct load *load = &gpu->health.load;
 
 	put_datum(page, gpu, "tested", real_of(gpu->memory.tested_bytes), "B", ";;0");
 	put_datum(page, gpu, "bad_words", real_of(gpu->faults.bad_words), "", ";0;0");
-	put_datum(page, gpu, "verify_gbps", verify ? verify->gbps.median : NAN, "", ";;0");
+	put_datum(page, gpu, "verify_gbps", verify_rate(gpu), "", ";;0");
 	put_datum(page, gpu, "core_celsius", load->max_core_celsius, "", ";");
 	put_datum(page, gpu, "memory_celsius", load->max_memory_celsius, "", ";");
 	put_datum(page, gpu, "watts", load->max_watts, "", ";;0");

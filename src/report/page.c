@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -38,6 +39,23 @@ void put_escaped(struct page *page, const char *text, escapes replacements)
 		else
 			(void)fputc(*byte, page->file);
 	}
+}
+
+void put_xml(struct page *page, const char *text)
+{
+	static const escapes entities = {['&'] = "&amp;",
+					 ['<'] = "&lt;",
+					 ['>'] = "&gt;",
+					 ['"'] = "&quot;",
+					 ['\''] = "&#39;"};
+	char *copy = text_copy(text);
+
+	/* XML has no way to write U+FFFE and U+FFFF, which become U+FFFD. */
+	for (char *at = strstr(copy, "\xef\xbf"); at; at = strstr(at + 2, "\xef\xbf"))
+		if (at[2] == '\xbe' || at[2] == '\xbf')
+			at[2] = '\xbd';
+	put_escaped(page, copy, entities);
+	free(copy);
 }
 
 void put_folded(struct page *page, const char *lead, const char *text)

@@ -23,6 +23,9 @@ void put(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 typedef const char *const escapes[128];
 void put_escaped(struct page *page, const char *text, escapes replacements);
 
+/* Printable text as the content of an XML or HTML element or attribute. */
+void put_xml(struct page *page, const char *text);
+
 /* A paragraph folded at spaces to a terminal's usual width, its later lines under its first. */
 void put_folded(struct page *page, const char *lead, const char *text);
 

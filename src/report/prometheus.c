@@ -49,22 +49,17 @@ static void add_warnings(struct subject subject, const char *name, const note_li
 
 static void add_result(struct subject gpu, const struct result *result)
 {
-	/* Other working sets follow the free memory, and would start a new series every run. */
-	const bool is_swept = text_equal(result->group, "sweep");
-	char *named = labels_with(gpu.labels, "result", result->name, "reach",
-				  reach_names[result->reach], NULL);
-	const struct subject subject = {
-		gpu.metrics, labels_with(named, is_swept ? "working_set_bytes" : NULL,
-					 count_label(result->working_set_bytes).text, NULL)};
+	const struct subject subject = {gpu.metrics,
+					labels_with(gpu.labels, "result", result->name, "reach",
+						    reach_names[result->reach], NULL)};
 
 	add(subject, "gpu_bandwidth_bytes_per_second",
 	    "Median rate; a copy counts bytes read plus bytes written.", result->gbps.median * 1e9);
 	add(subject, "gpu_latency_seconds", "Median latency.", result->latency_ns.median / 1e9);
 	free(subject.labels);
-	free(named);
 }
 
-static double change(uint64_t before, uint64_t after)
+static double increase(uint64_t before, uint64_t after)
 {
 	return real_of(after) - real_of(before);
 }
@@ -80,9 +75,9 @@ static void add_health(struct subject gpu, const struct health *health)
 	add(gpu, "gpu_max_power_watts", "Highest power under load.", load->max_watts);
 	add(gpu, "gpu_memory_clock_hertz", "Memory clock under load.", load->memory_mhz * 1e6);
 	add(gpu, "gpu_ecc_corrected_errors", "Errors that ECC corrected during the run.",
-	    change(health->before.ecc_corrected, health->after.ecc_corrected));
+	    increase(health->before.ecc_corrected, health->after.ecc_corrected));
 	add(gpu, "gpu_ecc_uncorrected_errors", "Errors that ECC could not correct during the run.",
-	    change(health->before.ecc_uncorrected, health->after.ecc_uncorrected));
+	    increase(health->before.ecc_uncorrected, health->after.ecc_uncorrected));
 	add(gpu, "gpu_remapped_rows", "Rows of memory that the card has replaced in its life.",
 	    real_of(health->after.remapped_rows));
 }
@@ -115,7 +110,57 @@ static void add_gpu(struct subject run, const struct gpu_record *gpu)
 	LIST_EACH(const struct result, result, gpu->results)
 		add_result(subject, result);
 	add_health(subject, &gpu->health);
+	if (gpu->probes)
+		LIST_EACH(const struct probe, probe, gpu->probes->kernels)
+			add_labelled(subject, "gpu_probe",
+				     "Always 1; the labels are a probe and its finding.",
+				     labels_with(subject.labels, "probe", probe->name, "finding",
+						 probe_finding_names[probe->finding], NULL),
+				     1);
 	free(subject.labels);
+}
+
+static void add_change(struct subject run, const struct comparison *comparison,
+		       const struct pair *pair, const struct change *change)
+{
+	const struct subject subject = {
+		run.metrics,
+		labels_with(run.labels, "side", side_label(comparison, pair->side), "model",
+			    pair->model, "uuid", pair->new_uuid, "result", change->name, NULL)};
+
+	add(subject, "speed_change_ratio", "New against old; below zero is slower.",
+	    change->percent / 100);
+	add(subject, "speed_change_low_ratio", "The low end of its confidence interval.",
+	    change->low_percent / 100);
+	add(subject, "speed_change_high_ratio", "The high end of its confidence interval.",
+	    change->high_percent / 100);
+	add(subject, "regression", "1 if slower by more than the threshold.", change->regression);
+	free(subject.labels);
+}
+
+static void add_fleet_count(struct subject run, const char *model, const char *state, uint64_t gpus)
+{
+	add_labelled(run, "fleet_gpus", "GPUs of a model, by state.",
+		     labels_with(run.labels, "model", model, "state", state, NULL), real_of(gpus));
+}
+
+static void add_comparison(struct subject run, const struct comparison *comparison)
+{
+	LIST_EACH(const struct pair, pair, comparison->pairs)
+		LIST_EACH(const struct change, change, pair->changes)
+			add_change(run, comparison, pair, change);
+	LIST_EACH(const struct model_group, model, comparison->models) {
+		add_fleet_count(run, model->model, "passed", model->passed);
+		add_fleet_count(run, model->model, "failed", model->failed);
+		add_fleet_count(run, model->model, "slow", model->slow);
+		add_fleet_count(run, model->model, "untested", model->untested);
+	}
+	LIST_EACH(const struct comparison_finding, finding, comparison->findings)
+		add_labelled(run, "finding",
+			     "Always 1; the labels say what a comparison found, and where.",
+			     labels_with(run.labels, "host", finding->host, "uuid", finding->uuid,
+					 "code", code_names[finding->code], NULL),
+			     1);
 }
 
 static void write_prometheus(struct page *page, const struct record *record)
@@ -141,6 +186,8 @@ static void write_prometheus(struct page *page, const struct record *record)
 	add(run, "run_gpus", "GPUs in the run.", real_of(record->gpus.count));
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
 		add_gpu(run, gpu);
+	if (record->comparison)
+		add_comparison(run, record->comparison);
 	metrics_close(&metrics, page);
 	free(run.labels);
 }

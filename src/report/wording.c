@@ -5,6 +5,16 @@
 
 #include "base/number.h"
 
+const char *or_unknown(const char *text)
+{
+	return text_or(text, "n/a");
+}
+
+struct label measure_label(double value, const char *unit)
+{
+	return real_label(value, value < 1000, unit);
+}
+
 const char *verdict_word(enum verdict verdict)
 {
 	return text_or(verdict_names[verdict], "unknown");
@@ -33,6 +43,23 @@ const char *run_marks(const struct record *record)
 double real_of(uint64_t count)
 {
 	return count == UNKNOWN ? NAN : (double)count;
+}
+
+double verify_rate(const struct gpu_record *gpu)
+{
+	const struct result *verify = result_find(&gpu->results, "verify");
+
+	return verify ? verify->gbps.median : NAN;
+}
+
+bool result_is_swept(const struct result *result)
+{
+	return text_equal(result->group, "sweep");
+}
+
+const char *side_label(const struct comparison *comparison, uint64_t side)
+{
+	return side < comparison->sides.count ? comparison->sides.items[side].label : NULL;
 }
 
 double run_start_time(const struct record *record)

@@ -1,8 +1,15 @@
-/* Words that several formats must say alike. */
+/* What several formats must say alike. */
 #ifndef REPORT_WORDING_H
 #define REPORT_WORDING_H
 
+#include "base/units.h"
 #include "record/record.h"
+
+/* The text, or "n/a" for NULL. */
+const char *or_unknown(const char *text);
+
+/* A rate or a latency, with a decimal where it is small. */
+struct label measure_label(double value, const char *unit);
 
 const char *verdict_word(enum verdict verdict);
 
@@ -16,6 +23,15 @@ const char *run_marks(const struct record *record);
 
 /* NAN for a count that is not known. */
 double real_of(uint64_t count);
+
+/* The median of the result named verify, or NAN. */
+double verify_rate(const struct gpu_record *gpu);
+
+/* Whether it is one point of a curve over working sets. */
+bool result_is_swept(const struct result *result);
+
+/* NULL if there is no such side. */
+const char *side_label(const struct comparison *comparison, uint64_t side);
 
 /* Seconds since 1970, or NAN. */
 double run_start_time(const struct record *record);

@@ -1,0 +1,188 @@
+/*
+ * The record's JSON as one rectangle. A layout names the lists whose items are its
+ * rows, and the path from which each column is read. Numbers are bare and unknowns empty.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "report/format.h"
+#include "report/wording.h"
+
+/* A path starts at the record, at an item of the outer list, or at one of the inner list. */
+enum depth { RUN, OUTER, INNER, DEPTHS };
+
+struct csv_column {
+	const char *title; /* NULL ends a list */
+	enum depth depth;
+	const char *path;
+};
+
+struct row_source {
+	const char *kind; /* NULL ends a list */
+	const char *outer;
+	const char *inner; /* may be NULL */
+};
+
+struct layout {
+	const struct csv_column *const parts[4]; /* end with NULL */
+	const struct row_source sources[5];
+};
+
+/* clang-format off */
+static const struct csv_column run_columns[] = {
+	{"started", RUN, "started"}, {"command", RUN, "command"}, {"simulated", RUN, "simulated"},
+	{"injected", RUN, "injected"}, {"run_verdict", RUN, "verdict"}, {"run_code", RUN, "code"},
+	{"run_reason", RUN, "reason"}, {NULL},
+};
+
+static const struct csv_column gpu_columns[] = {
+	{"host", RUN, "host.name"}, {"driver", RUN, "driver.version"}, {"seed", RUN, "seed"},
+	{"gpu", OUTER, "index"}, {"uuid", OUTER, "uuid"}, {"model", OUTER, "name"},
+	{"verdict", OUTER, "verdict"}, {"code", OUTER, "code"}, {"cause", OUTER, "diagnosis.cause"},
+	{"tested_bytes", OUTER, "memory.tested_bytes"}, {NULL},
+};
+
+static const struct csv_column result_columns[] = {
+	{"name", INNER, "name"}, {"group", INNER, "group"}, {"reach", INNER, "reach"},
+	{"working_set_bytes", INNER, "working_set_bytes"}, {"bytes_moved", INNER, "bytes_moved"},
+	{"bytes_verified", INNER, "bytes_verified"}, {"bad_words", INNER, "bad_words"},
+	{"gbps_median", INNER, "gbps.median"}, {"gbps_min", INNER, "gbps.min"},
+	{"gbps_max", INNER, "gbps.max"}, {"peak_gbps", INNER, "peak_gbps"},
+	{"latency_ns", INNER, "latency_ns.median"}, {"counted", INNER, "counted"},
+	{"finding", INNER, "finding"}, {"safe_level", INNER, "safe_level"}, {NULL},
+};
+
+static const struct csv_column subject_columns[] = {
+	{"host", OUTER, "host"}, {"model", OUTER, "model"}, {"gpu", OUTER, "index"},
+	{"uuid", OUTER, "uuid"}, {"code", OUTER, "code"}, {"reason", OUTER, "reason"},
+	{"source", OUTER, "source"}, {"name", INNER, "name"}, {"unit", INNER, "unit"}, {NULL},
+};
+
+static const struct csv_column change_columns[] = {
+	{"side", OUTER, "side"}, {"old_uuid", OUTER, "old_uuid"}, {"new_uuid", OUTER, "new_uuid"},
+	{"old", INNER, "old.value"}, {"new", INNER, "new.value"},
+	{"old_samples", INNER, "old.samples"}, {"new_samples", INNER, "new.samples"},
+	{"percent", INNER, "percent"}, {"low_percent", INNER, "low_percent"},
+	{"high_percent", INNER, "high_percent"}, {"outcome", INNER, "outcome"},
+	{"regression", INNER, "regression"}, {NULL},
+};
+
+static const struct csv_column fleet_columns[] = {
+	{"cards", INNER, "cards.samples"}, {"median", INNER, "cards.value"},
+	{"min", INNER, "cards.min"}, {"max", INNER, "cards.max"},
+	{"slow_limit", INNER, "slow_limit"}, {NULL},
+};
+
+static const struct layout run_layout = {
+	{run_columns, gpu_columns, result_columns},
+	{{"gpu", "gpus"}, {"result", "gpus", "results"}, {"test", "gpus", "tests"},
+	 {"probe", "gpus", "probes.kernels"}},
+};
+
+static const struct layout comparison_layout = {
+	{run_columns, subject_columns, change_columns},
+	{{"change", "comparison.pairs", "changes"}, {"finding", "comparison.findings"}},
+};
+
+static const struct layout fleet_layout = {
+	{run_columns, subject_columns, fleet_columns},
+	{{"rate", "comparison.models", "rates"}, {"finding", "comparison.findings"}},
+};
+/* clang-format on */
+
+/* NULL if any step is missing. */
+static const json_t *follow(const json_t *json, const char *path)
+{
+	const size_t length = strcspn(path, ".");
+	char key[32];
+
+	text_fit(key, sizeof(key), "%.*s", (int)length, path);
+	json = json_object_get(json, key);
+	return path[length] ? follow(json, path + length + 1) : json;
+}
+
+/* A spreadsheet would run a text that starts like a formula; an apostrophe keeps it text. */
+static void put_text(struct page *page, const char *text)
+{
+	static const escapes doubled = {['"'] = "\"\""};
+	const bool is_formula = strspn(text + strspn(text, " "), "=+-@") > 0;
+	const char *quote = is_formula || strpbrk(text, ",;\"") ? "\"" : "";
+
+	put(page, "%s%s", quote, is_formula ? "'" : "");
+	put_escaped(page, text, doubled);
+	put(page, "%s", quote);
+}
+
+static void put_value(struct page *page, const json_t *value)
+{
+	if (json_is_string(value))
+		put_text(page, json_string_value(value));
+	else if (json_is_integer(value))
+		put(page, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	else if (json_is_real(value))
+		put(page, "%.9g", json_real_value(value));
+	else if (json_is_boolean(value))
+		put(page, "%s", json_is_true(value) ? "true" : "false");
+}
+
+/* The titles, if there are no items. */
+static void put_row(struct page *page, const struct layout *layout, const char *kind,
+		    const json_t *const items[DEPTHS])
+{
+	put(page, "%s", kind);
+	for (const struct csv_column *const *part = layout->parts; *part; part++) {
+		for (const struct csv_column *column = *part; column->title; column++) {
+			put(page, ",%s", items ? "" : column->title);
+			if (items)
+				put_value(page, follow(items[column->depth], column->path));
+		}
+	}
+	put(page, "\n");
+}
+
+/* Gives the number of rows. */
+static size_t put_rows(struct page *page, const struct layout *layout,
+		       const struct row_source *source, const json_t *run)
+{
+	const json_t *outers = follow(run, source->outer);
+	size_t rows = 0;
+
+	for (size_t i = 0; i < json_array_size(outers); i++) {
+		const json_t *outer = json_array_get(outers, i);
+		const json_t *inners = source->inner ? follow(outer, source->inner) : NULL;
+		const size_t count = source->inner ? json_array_size(inners) : 1;
+
+		for (size_t j = 0; j < count; j++)
+			put_row(page, layout, source->kind,
+				(const json_t *const[]){run, outer, json_array_get(inners, j)});
+		rows += count;
+	}
+	return rows;
+}
+
+static const struct layout *layout_for(const struct record *record)
+{
+	if (!record->comparison)
+		return &run_layout;
+	return record->comparison->kind == COMPARISON_FLEET ? &fleet_layout : &comparison_layout;
+}
+
+static void write_csv(struct page *page, const struct record *record)
+{
+	const struct layout *layout = layout_for(record);
+	json_t *run = schema_write(&record_schema, record);
+	size_t rows = 0;
+
+	if (run_is_simulated(record))
+		allocated(json_object_set_new(run, "simulated", json_true()) == 0 ? run : NULL);
+	put_row(page, layout, "kind", NULL);
+	for (const struct row_source *source = layout->sources; source->kind; source++)
+		rows += put_rows(page, layout, source, run);
+	/* A run that could not start still has a verdict to tell. */
+	if (rows == 0)
+		put_row(page, layout, "run", (const json_t *const[]){run, NULL, NULL});
+	json_decref(run);
+}
+
+const struct format format_csv = {"csv", ".csv", write_csv};

@@ -1,0 +1,275 @@
+/*
+ * Across, everything is placed in percent; down, in pixels. A chart therefore takes any width
+ * while its text keeps its size, which a viewBox would not allow. The labels of the axes lie
+ * outside the element, in margins that the style sheet leaves.
+ */
+#include "report/svg.h"
+
+#include <inttypes.h>
+
+enum { PLOT_HEIGHT = 150, ROW_HEIGHT = 36, ROW_TEXT = 15, ROW_MARK = 26, TRACE_COLOURS = 4 };
+
+struct plot {
+	struct page *page;
+	const struct chart *chart;
+	double height;
+};
+
+const char *tone_class(enum tone tone)
+{
+	static const char *const classes[] = {"plain", "good", "warn", "unsure", "bad", "muted"};
+
+	return classes[tone];
+}
+
+static double across(const struct plot *plot, double x)
+{
+	return 100 * axis_place(&plot->chart->x, x);
+}
+
+static double down(const struct plot *plot, double y)
+{
+	return plot->height * (1 - axis_place(&plot->chart->y, y));
+}
+
+static void put_line(const struct plot *plot, const char *class, double x1, double y1, double x2,
+		     double y2)
+{
+	put(plot->page,
+	    "<line class=\"%s\" x1=\"%.2f%%\" y1=\"%.1f\" x2=\"%.2f%%\" y2=\"%.1f\"/>\n", class, x1,
+	    y1, x2, y2);
+}
+
+static void put_box(const struct plot *plot, const char *class, double left, double right,
+		    double top, double height)
+{
+	put(plot->page,
+	    "<rect class=\"%s\" x=\"%.2f%%\" y=\"%.1f\" width=\"%.2f%%\" height=\"%.1f\"/>\n",
+	    class, left, top, fmax(right - left, 0.4), height);
+}
+
+static void put_dot(const struct plot *plot, double x, double y, double radius)
+{
+	put(plot->page, "<circle cx=\"%.2f%%\" cy=\"%.1f\" r=\"%.1f\"/>\n", x, y, radius);
+}
+
+static void put_label(const struct plot *plot, const char *class, double x, int shift, double y,
+		      const char *text)
+{
+	put(plot->page, "<text class=\"%s\" x=\"%.2f%%\" dx=\"%d\" y=\"%.1f\">", class, x, shift,
+	    y);
+	put_xml(plot->page, text);
+	put(plot->page, "</text>\n");
+}
+
+static void put_x_axis(const struct plot *plot)
+{
+	const struct axis *axis = &plot->chart->x;
+	const struct ticks ticks = axis_ticks(axis);
+
+	for (unsigned int i = 0; i < ticks.count; i++) {
+		const double x = across(plot, ticks.values[i]);
+		const bool parts_signs = ticks.values[i] == 0 && chart_has_rows(plot->chart);
+
+		put_line(plot, parts_signs ? "axis" : "grid", x, 0, x, plot->height + 4);
+		put_label(plot, "middle", x, 0, plot->height + 17,
+			  axis_label(axis, ticks.values[i]).text);
+	}
+	put_line(plot, "axis", 0, plot->height, 100, plot->height);
+	put_label(plot, "middle", 50, 0, plot->height + 34, axis->title);
+}
+
+static void put_y_axis(const struct plot *plot)
+{
+	const struct axis *axis = &plot->chart->y;
+	const struct ticks ticks = axis_ticks(axis);
+
+	for (unsigned int i = 0; i < ticks.count; i++) {
+		const double y = down(plot, ticks.values[i]);
+
+		put_line(plot, "grid", 0, y, 100, y);
+		put_label(plot, "end", 0, -7, y + 4, axis_label(axis, ticks.values[i]).text);
+	}
+	put(plot->page, "<text class=\"middle\" transform=\"translate(-45 %.1f) rotate(-90)\">",
+	    plot->height / 2);
+	put_xml(plot->page, axis->title);
+	put(plot->page, "</text>\n");
+}
+
+static void put_rules(const struct plot *plot)
+{
+	const struct rule *upright = &plot->chart->x_rule;
+	const struct rule *level = &plot->chart->y_rule;
+
+	if (upright->label.text[0]) {
+		const double x = across(plot, upright->value);
+		const char *anchor = x < 20 ? "start" : x > 80 ? "end" : "middle";
+
+		put_line(plot, "rule", x, -3, x, plot->height);
+		put_label(plot, anchor, x, 0, -7, upright->label.text);
+	}
+	if (level->label.text[0]) {
+		const double y = down(plot, level->value);
+
+		put_line(plot, "rule", 0, y, 100, y);
+		put_label(plot, "end", 100, 0, y - 5, level->label.text);
+	}
+}
+
+/* Adds to a path, which starts anew after a gap. A lone point is a line of no length: a dot. */
+static void put_stroke(const struct plot *plot, const struct trace *trace)
+{
+	bool joined = false;
+
+	put(plot->page, "<path class=\"stroke\" d=\"");
+	LIST_EACH(const struct point, point, trace->points) {
+		const bool drawn = chart_can_draw(plot->chart, point);
+
+		if (drawn)
+			put(plot->page, "%c%.2f %.1f%s", joined ? 'L' : 'M', across(plot, point->x),
+			    down(plot, point->y), joined ? "" : "h0");
+		joined = drawn;
+	}
+	put(plot->page, "\"/>\n");
+}
+
+static bool has_band(const struct plot *plot, const struct point *point)
+{
+	return chart_can_draw(plot->chart, point) && point->low <= point->high;
+}
+
+/* Each unbroken run of points is a polygon: out along the highs, and back along the lows. */
+static void put_band(const struct plot *plot, const struct trace *trace)
+{
+	const struct point *points = trace->points.items;
+
+	put(plot->page, "<path class=\"band\" d=\"");
+	for (uint64_t first = 0, end = 0; first < trace->points.count; first = ++end) {
+		for (; end < trace->points.count && has_band(plot, &points[end]); end++)
+			put(plot->page, "%c%.2f %.1f", end == first ? 'M' : 'L',
+			    across(plot, points[end].x), down(plot, points[end].high));
+		for (uint64_t i = end; i > first; i--)
+			put(plot->page, "L%.2f %.1f", across(plot, points[i - 1].x),
+			    down(plot, points[i - 1].low));
+	}
+	put(plot->page, "\"/>\n");
+}
+
+/* A path cannot be written in percent, so it gets a viewport that is stretched to fit. */
+static void put_curve(const struct plot *plot, const struct trace *trace)
+{
+	put(plot->page, "<svg viewBox=\"0 0 100 %.0f\" preserveAspectRatio=\"none\">\n",
+	    plot->height);
+	put_band(plot, trace);
+	put_stroke(plot, trace);
+	put(plot->page, "</svg>\n");
+}
+
+static void put_row(const struct plot *plot, const struct point *point, double top)
+{
+	const bool is_bar = plot->chart->shape == SHAPE_BARS;
+	const double y = top + ROW_MARK;
+
+	put_label(plot, "name", 0, 5, top + ROW_TEXT, text_or(point->name, ""));
+	put_label(plot, "name end", 100, -5, top + ROW_TEXT, point->note.text);
+	if (is_bar)
+		put_box(plot, "solid", across(plot, 0), across(plot, point->x), y - 6, 12);
+	if (point->low <= point->high)
+		put_line(plot, is_bar ? "whisker" : "interval", across(plot, point->low), y,
+			 across(plot, point->high), y);
+	if (!is_bar)
+		put_dot(plot, across(plot, point->x), y, 4.5);
+}
+
+static void put_mark(const struct plot *plot, const struct point *point)
+{
+	const enum shape shape = plot->chart->shape;
+	const double y = down(plot, point->y);
+	const double height = fmax(plot->height - y, 2);
+
+	if (shape == SHAPE_COLUMNS)
+		put_box(plot, "solid", across(plot, point->x - 0.4), across(plot, point->x + 0.4),
+			plot->height - height, height);
+	else
+		put_dot(plot, across(plot, point->x), y, shape == SHAPE_DOTS ? 4 : 2.5);
+}
+
+static void put_trace(const struct plot *plot, const struct trace *trace)
+{
+	const struct chart *chart = plot->chart;
+	double top = 0;
+
+	if (chart->shape == SHAPE_LINES || chart->shape == SHAPE_MARKED_LINES)
+		put_curve(plot, trace);
+	if (chart->shape == SHAPE_LINES)
+		return;
+	LIST_EACH(const struct point, point, trace->points) {
+		if (!chart_can_draw(chart, point))
+			continue;
+		put(plot->page, "<g class=\"%s\">", tone_class(point->tone));
+		if (chart_has_rows(chart))
+			put_row(plot, point, top);
+		else
+			put_mark(plot, point);
+		put(plot->page, "</g>");
+		top += ROW_HEIGHT;
+	}
+}
+
+static double height_of(const struct chart *chart)
+{
+	double height = 4;
+
+	if (!chart_has_rows(chart))
+		return PLOT_HEIGHT;
+	LIST_EACH(const struct point, point, chart->traces.items[0].points)
+		height += chart_can_draw(chart, point) ? ROW_HEIGHT : 0;
+	return height;
+}
+
+static void put_caption(struct page *page, const struct chart *chart)
+{
+	put(page, "<figcaption><b>");
+	put_xml(page, chart->title);
+	put(page, "</b>");
+	for (uint64_t i = 0; i < chart->traces.count; i++) {
+		const struct trace *trace = &chart->traces.items[i];
+
+		if (!trace->name || trace_is_empty(chart, trace))
+			continue;
+		put(page, " <span><i class=\"trace%" PRIu64 "\"></i>", i % TRACE_COLOURS);
+		put_xml(page, trace->name);
+		put(page, "</span>");
+	}
+	if (chart->stretches.count > 0) {
+		put(page, " <span><i class=\"stretch\"></i>");
+		put_xml(page, chart->shading);
+		put(page, "</span>");
+	}
+	put(page, "</figcaption>\n");
+}
+
+void svg_chart(struct page *page, const struct chart *chart)
+{
+	const struct plot plot = {page, chart, height_of(chart)};
+
+	put(page, "<figure class=\"%s\">\n", chart_has_rows(chart) ? "rows" : "plot");
+	put_caption(page, chart);
+	put(page, "<div><svg role=\"img\" width=\"100%%\" height=\"%.0f\" aria-label=\"",
+	    plot.height);
+	put_xml(page, chart->title);
+	put(page, "\">\n");
+	LIST_EACH(const struct stretch, stretch, chart->stretches)
+		put_box(&plot, "stretch", across(&plot, stretch->from), across(&plot, stretch->to),
+			0, plot.height);
+	if (!chart_has_rows(chart))
+		put_y_axis(&plot);
+	put_x_axis(&plot);
+	put_rules(&plot);
+	for (uint64_t i = 0; i < chart->traces.count; i++) {
+		put(page, "<g class=\"trace%" PRIu64 "\">\n", i % TRACE_COLOURS);
+		put_trace(&plot, &chart->traces.items[i]);
+		put(page, "</g>\n");
+	}
+	put(page, "</svg></div>\n</figure>\n");
+}
