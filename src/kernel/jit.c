@@ -42,13 +42,50 @@ void log_add_lines(text_list *log, const char *text)
 	}
 }
 
-/* A symbol that the PTX uses and does not define fails the last step, with no status of its own. */
-static bool link_ptx(struct gpu *gpu, cuda_link link, const struct jit_options *options,
-		     const char *ptx, struct contents *cubin)
+/* Some refusals, as of a symbol that is not defined, have no status of their own, but a log. */
+static bool done_or_refused(struct gpu *gpu, cuda_status status, const char *call,
+			    const struct jit_options *options)
+{
+	return jit_refused(status) || options->errors[0] ||
+	       cuda_check(gpu->cuda, status, call, gpu->error);
+}
+
+bool jit_load(struct gpu *gpu, const char *image, uint64_t level, cuda_module *module,
+	      text_list *log)
+{
+	struct jit_options options;
+
+	jit_options_init(&options, level);
+	add_option(&options, JIT_INFO_LOG, options.remarks);
+	add_number(&options, JIT_INFO_LOG_SIZE, sizeof(options.remarks) - 1);
+	add_number(&options, JIT_VERBOSE, 1);
+
+	const cuda_status status = gpu->cuda->module_load_with(module, image, options.count,
+							       options.keys, options.values);
+
+	log_add_lines(log, options.errors);
+	log_add_lines(log, options.remarks);
+	if (status == DRIVER_OK)
+		return true;
+	*module = NULL;
+	if (!options.errors[0])
+		texts_add(log, "the driver cannot load this code (error %u)", status);
+	return done_or_refused(gpu, status, cuda_symbols.module_load_with, &options);
+}
+
+bool jit_link(struct gpu *gpu, const char *ptx, uint64_t level, struct contents *cubin)
 {
 	const char *call = cuda_symbols.link_add;
+	struct jit_options options;
+	cuda_link link;
 	void *image = NULL;
 	size_t bytes = 0;
+
+	*cubin = (struct contents){0};
+	jit_options_init(&options, level);
+	if (!GPU_CALL(gpu, link_create, options.count, options.keys, options.values, &link))
+		return false;
+
 	cuda_status status = gpu->cuda->link_add(link, LINK_INPUT_PTX, (char *)ptx, strlen(ptx) + 1,
 						 "ptx", 0, NULL, NULL);
 
@@ -58,28 +95,8 @@ static bool link_ptx(struct gpu *gpu, cuda_link link, const struct jit_options *
 	}
 	if (status == DRIVER_OK)
 		*cubin = (struct contents){memcpy(allocate(bytes + 1, 1), image, bytes), bytes};
-	return jit_refused(status) || options->errors[0] ||
-	       cuda_check(gpu->cuda, status, call, gpu->error);
-}
 
-/* Only by way of its linker does the driver hand out the code that it made. */
-bool jit_compile(struct gpu *gpu, const char *ptx, uint64_t level, struct contents *cubin,
-		 text_list *log)
-{
-	struct jit_options options;
-	cuda_link link;
+	const bool ok = done_or_refused(gpu, status, call, &options);
 
-	*cubin = (struct contents){0};
-	jit_options_init(&options, level);
-	add_option(&options, JIT_INFO_LOG, options.remarks);
-	add_number(&options, JIT_INFO_LOG_SIZE, sizeof(options.remarks) - 1);
-	add_number(&options, JIT_VERBOSE, 1);
-	if (!GPU_CALL(gpu, link_create, options.count, options.keys, options.values, &link))
-		return false;
-
-	const bool ok = link_ptx(gpu, link, &options, ptx, cubin);
-
-	log_add_lines(log, options.errors);
-	log_add_lines(log, options.remarks);
 	return GPU_CALL(gpu, link_destroy, link) && ok;
 }

@@ -25,8 +25,17 @@ bool jit_refused(cuda_status status);
 /* Adds the lines of a compiler's log that are not empty. */
 void log_add_lines(text_list *log, const char *text);
 
-/* False for an error of the GPU's. PTX that does not compile leaves the cubin's bytes NULL. */
-bool jit_compile(struct gpu *gpu, const char *ptx, uint64_t level, struct contents *cubin,
-		 text_list *log);
+/*
+ * Loads PTX, or a cubin with the level UNKNOWN, as any program would. False for an error of the
+ * GPU's; an image that is refused is none, and leaves the module NULL.
+ */
+bool jit_load(struct gpu *gpu, const char *image, uint64_t level, cuda_module *module,
+	      text_list *log);
+
+/*
+ * The only machine code that the driver hands out is its linker's. That is relocatable, and so not
+ * quite what jit_load() runs. The bytes stay NULL if the PTX is refused.
+ */
+bool jit_link(struct gpu *gpu, const char *ptx, uint64_t level, struct contents *cubin);
 
 #endif

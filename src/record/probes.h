@@ -56,7 +56,7 @@ struct probe_build {
 	enum answer compiled;
 	text_list log; /* the compiler's, by line */
 	uint64_t registers;
-	char *code_hash; /* of the machine code alone; NULL where the driver does not show it */
+	char *code_hash; /* of the machine code alone; for the JIT, as its linker makes it */
 
 	bool finished;
 	uint64_t runs;

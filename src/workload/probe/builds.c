@@ -65,14 +65,14 @@ static void add_levels(const struct job *job, struct probe *probe, enum compiler
 static bool suits_target(const struct compilers *compilers, const char *ptx, const char *target)
 {
 	struct probe_build trial;
-	struct contents cubin;
+	struct build_code code;
 
 	schema_init(&probe_build_schema, &trial);
 	trial.target = text_copy(target);
 
-	const bool suits = build_compile(compilers, &trial, ptx, &cubin) && cubin.bytes;
+	const bool suits = build_compile(compilers, &trial, ptx, &code) && code.module;
 
-	free(cubin.bytes);
+	build_code_free(&compilers->session->gpu, &code);
 	schema_clear(&probe_build_schema, &trial);
 	return suits;
 }
@@ -107,56 +107,80 @@ void builds_list_unfused(struct probe *probe)
 	}
 }
 
-static bool run_compiler(const struct compilers *compilers, struct probe_build *build,
-			 const char *ptx, struct contents *cubin)
+static bool compile_by_jit(struct gpu *gpu, struct probe_build *build, const char *ptx,
+			   struct build_code *code)
+{
+	struct contents cubin = {0};
+
+	*code = (struct build_code){text_copy(ptx), build->level};
+
+	const bool ok = jit_load(gpu, ptx, build->level, &code->module, &build->log) &&
+			(!code->module || jit_link(gpu, ptx, build->level, &cubin));
+
+	build->code_hash = digest_of_code(&cubin);
+	free(cubin.bytes);
+	return ok;
+}
+
+static bool compile_by_ptxas(const struct compilers *compilers, struct probe_build *build,
+			     const char *ptx, struct build_code *code)
 {
 	struct session *session = compilers->session;
-
-	if (build->compiler == COMPILER_JIT)
-		return jit_compile(&session->gpu, ptx, build->level, cubin, &build->log);
-
+	struct contents cubin;
 	/* A target such as sm_90a is this device's too, and must be asked for by name. */
 	char *architecture = architecture_of(build->target) == compilers->architecture
 				     ? text_copy(build->target)
 				     : own_target(compilers);
 	const bool ok = ptxas_compile(session->job->probe.ptxas, ptx, architecture, build->level,
-				      cubin, &build->log, &session->error);
+				      &cubin, &build->log, &session->error);
 
 	free(architecture);
-	return ok;
-}
-
-/* The driver may turn down the code of a ptxas that is newer than itself. */
-static bool try_loading(struct gpu *gpu, struct probe_build *build, struct contents *cubin)
-{
-	cuda_module module;
-	const cuda_status status = gpu->cuda->module_load(&module, cubin->bytes);
-
-	if (!jit_refused(status))
-		return cuda_check(gpu->cuda, status, cuda_symbols.module_load, gpu->error) &&
-		       GPU_CALL(gpu, module_unload, module);
-	texts_add(&build->log, "the driver cannot load this machine code (error %u)", status);
-	free(cubin->bytes);
-	*cubin = (struct contents){0};
-	return true;
+	*code = (struct build_code){cubin.bytes, UNKNOWN};
+	build->code_hash = digest_of_code(&cubin);
+	return ok && (!code->image ||
+		      jit_load(&session->gpu, code->image, UNKNOWN, &code->module, &build->log));
 }
 
 bool build_compile(const struct compilers *compilers, struct probe_build *build, const char *ptx,
-		   struct contents *cubin)
+		   struct build_code *code)
 {
 	char *written = ptx_target(ptx);
 	char *text =
 		text_equal(written, build->target)
 			? text_copy(ptx)
 			: ptx_retargeted(ptx, compilers->architecture, compilers->cuda_version);
-	const bool ok = run_compiler(compilers, build, text, cubin) &&
-			(!cubin->bytes || try_loading(&compilers->session->gpu, build, cubin));
+	const bool ok = build->compiler == COMPILER_JIT
+				? compile_by_jit(&compilers->session->gpu, build, text, code)
+				: compile_by_ptxas(compilers, build, text, code);
 
-	if (ok) {
-		build->compiled = cubin->bytes ? ANSWER_YES : ANSWER_NO;
-		build->code_hash = digest_of_code(cubin);
-	}
+	if (ok)
+		build->compiled = code->module ? ANSWER_YES : ANSWER_NO;
 	free(text);
 	free(written);
 	return ok;
+}
+
+bool build_code_reload(struct gpu *gpu, struct build_code *code)
+{
+	text_list log = {0};
+	const bool ok = jit_load(gpu, code->image, code->jit_level, &code->module, &log);
+
+	texts_free(&log);
+	return ok && (code->module || fail(gpu->error, CODE_DRIVER_ERROR,
+					   "the driver refused code that it had taken before"));
+}
+
+void build_code_unload(struct gpu *gpu, struct build_code *code)
+{
+	/* A failure stays in the GPU's error, which ends the job. */
+	if (code->module)
+		(void)GPU_CALL(gpu, module_unload, code->module);
+	code->module = NULL;
+}
+
+void build_code_free(struct gpu *gpu, struct build_code *code)
+{
+	build_code_unload(gpu, code);
+	free(code->image);
+	*code = (struct build_code){0};
 }

@@ -22,8 +22,8 @@ static bool set_constant(const struct rig *rig, cuda_module module)
 }
 
 /* For a user's kernel, a launch that is turned down is no failure of the driver's. */
-static bool check_launch(const struct rig *rig, const struct plan_launch *launch,
-			 cuda_function function, cuda_status status, const char *call)
+static bool check_launch(const struct rig *rig, cuda_function function, cuda_status status,
+			 const char *call)
 {
 	struct gpu *gpu = rig->gpu;
 	uint64_t shared_bytes = 0;
@@ -35,9 +35,9 @@ static bool check_launch(const struct rig *rig, const struct plan_launch *launch
 	return GPU_CALL(gpu, function_get, &threads, FUNCTION_MAX_THREADS, function) &&
 	       gpu_shared_bytes(gpu, &shared_bytes) &&
 	       fail(gpu->error, CODE_BAD_KERNEL,
-		    "the driver turned down the launch of %s; check --block and --shared: a block "
-		    "of it can have %d threads, and %" PRIu64 " bytes of shared memory in all",
-		    launch->entry, threads, shared_bytes);
+		    "the driver turned down the launch; check --block and --shared: a block can "
+		    "have %d threads, and %" PRIu64 " bytes of shared memory in all",
+		    threads, shared_bytes);
 }
 
 static cuda_status submit(const struct rig *rig, const struct plan_launch *launch,
@@ -82,28 +82,19 @@ static bool launch_one(const struct rig *rig, const struct plan_launch *launch, 
 		return false;
 	build->registers = larger(or_zero(build->registers), (uint64_t)registers);
 	if (launch->shared_bytes > 0 &&
-	    !check_launch(rig, launch, function,
+	    !check_launch(rig, function,
 			  gpu->cuda->function_set(function, FUNCTION_MAX_DYNAMIC_SHARED,
 						  (int)launch->shared_bytes),
 			  cuda_symbols.function_set))
 		return false;
-	return check_launch(rig, launch, function, submit(rig, launch, function),
-			    cuda_symbols.launch);
+	return check_launch(rig, function, submit(rig, launch, function), cuda_symbols.launch);
 }
 
-/* The module is loaded anew, so that no run starts with what another left in its variables. */
-bool launch_plan(const struct rig *rig, const struct contents *cubin, struct probe_build *build)
+bool launch_plan(const struct rig *rig, cuda_module module, struct probe_build *build)
 {
-	struct gpu *gpu = rig->gpu;
-	cuda_module module;
-
-	if (!GPU_CALL(gpu, module_load, &module, cubin->bytes))
-		return false;
-
 	bool ok = set_constant(rig, module);
 
 	LIST_EACH(const struct plan_launch, launch, rig->plan->launches)
 		ok = ok && launch_one(rig, launch, module, build);
-	ok = gpu_wait(gpu) && ok;
-	return GPU_CALL(gpu, module_unload, module) && ok;
+	return gpu_wait(rig->gpu) && ok;
 }

@@ -5,6 +5,6 @@
 #include "workload/probe/rig.h"
 
 /* Returns once they are done. Notes the build's registers. */
-bool launch_plan(const struct rig *rig, const struct contents *cubin, struct probe_build *build);
+bool launch_plan(const struct rig *rig, cuda_module module, struct probe_build *build);
 
 #endif

@@ -105,9 +105,9 @@ static bool fetch(const struct rig *rig)
 	return gpu_wait(gpu);
 }
 
-bool rig_run(struct rig *rig, const struct contents *cubin, struct probe_build *build)
+bool rig_run(struct rig *rig, cuda_module module, struct probe_build *build)
 {
-	if (!refresh(rig) || !launch_plan(rig, cubin, build) || !fetch(rig))
+	if (!refresh(rig) || !launch_plan(rig, module, build) || !fetch(rig))
 		return false;
 	inspect_run(rig, build);
 	return true;

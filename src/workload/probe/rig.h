@@ -2,7 +2,6 @@
 #ifndef WORKLOAD_PROBE_RIG_H
 #define WORKLOAD_PROBE_RIG_H
 
-#include "base/file.h"
 #include "gpu/gpu.h"
 #include "workload/probe/plan.h"
 
@@ -30,6 +29,6 @@ bool rig_open(struct rig *rig, struct gpu *gpu, struct plan *plan);
 void rig_close(struct rig *rig);
 
 /* Runs the whole plan once, from fresh buffers, and adds what it saw to the build. */
-bool rig_run(struct rig *rig, const struct contents *cubin, struct probe_build *build);
+bool rig_run(struct rig *rig, cuda_module module, struct probe_build *build);
 
 #endif

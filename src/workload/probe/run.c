@@ -16,6 +16,7 @@ struct attempt {
 	const struct compilers *compilers;
 	struct probe *probe;
 	struct rig rig;
+	bool has_variables; /* which one run would leave to the next */
 };
 
 static uint64_t runs_asked(const struct job *job)
@@ -23,35 +24,53 @@ static uint64_t runs_asked(const struct job *job)
 	return job->passes == UNKNOWN ? DEFAULT_RUNS : job->passes;
 }
 
+static bool run_once(struct attempt *attempt, struct probe_build *build, struct build_code *code)
+{
+	struct session *session = attempt->session;
+
+	if (!code->module) {
+		(void)session_enter(session, PHASE_PREPARING);
+		if (!build_code_reload(&session->gpu, code))
+			return false;
+		(void)session_enter(session, PHASE_WORKING);
+	}
+
+	const bool ok = rig_run(&attempt->rig, code->module, build);
+
+	if (attempt->has_variables)
+		build_code_unload(&session->gpu, code);
+	return ok;
+}
+
 /* The parent hears first which build is about to run, since a launch may never return. */
-static bool run_build(struct attempt *attempt, struct probe_build *build,
-		      const struct contents *cubin, uint64_t runs)
+static bool run_build(struct attempt *attempt, struct probe_build *build, struct build_code *code,
+		      uint64_t runs)
 {
 	build->finished = false;
 	(void)session_enter(attempt->session, PHASE_WORKING);
 	for (uint64_t run = 0; run < runs; run++)
-		if (!session_goes_on(attempt->session) || !rig_run(&attempt->rig, cubin, build))
+		if (!session_goes_on(attempt->session) || !run_once(attempt, build, code))
 			return false;
 	build->finished = true;
 	return true;
 }
 
 static bool compile_build(struct attempt *attempt, struct probe_build *build, const char *ptx,
-			  struct contents *cubin)
+			  struct build_code *code)
 {
 	const struct probe *probe = attempt->probe;
 
 	(void)session_enter(attempt->session, PHASE_PREPARING);
-	if (!build_compile(attempt->compilers, build, ptx, cubin))
+	if (!build_compile(attempt->compilers, build, ptx, code))
 		return false;
-	if (cubin->bytes)
+	if (code->module)
 		return true;
 
-	const enum code builtin_code =
+	const enum code if_builtin =
 		build->compiler == COMPILER_JIT ? CODE_DRIVER_ERROR : CODE_BAD_FILE;
 	char *name = probe_build_name(build);
 
-	notes_add(&attempt->session->record->problems, probe->file ? CODE_BAD_KERNEL : builtin_code,
+	notes_add(&attempt->session->record->problems, probe->file ? CODE_BAD_KERNEL : if_builtin,
 		  "%s was refused as %s: %.300s", text_or(probe->file, probe->name), name,
 		  probe_build_complaint(build));
 	free(name);
@@ -74,17 +93,17 @@ static bool run_builds(struct attempt *attempt, uint64_t first, const char *ptx)
 {
 	struct probe_build *builds = attempt->probe->builds.items + first;
 	const uint64_t count = attempt->probe->builds.count - first;
-	struct contents *cubins = allocate(count, sizeof(*cubins));
+	struct build_code *codes = allocate(count, sizeof(*codes));
 	bool ok = true;
 
 	for (uint64_t i = 0; ok && i < count; i++)
-		ok = compile_build(attempt, &builds[i], ptx, &cubins[i]) &&
-		     run_build(attempt, &builds[i], &cubins[i], runs_asked(attempt->session->job));
+		ok = compile_build(attempt, &builds[i], ptx, &codes[i]) &&
+		     run_build(attempt, &builds[i], &codes[i], runs_asked(attempt->session->job));
 	for (uint64_t i = 0; ok && i < count && any_was_wrong(attempt->probe); i++)
-		ok = run_build(attempt, &builds[i], &cubins[i], 1);
+		ok = run_build(attempt, &builds[i], &codes[i], 1);
 	for (uint64_t i = 0; i < count; i++)
-		free(cubins[i].bytes);
-	free(cubins);
+		build_code_free(&attempt->session->gpu, &codes[i]);
+	free(codes);
 	return ok;
 }
 
@@ -116,6 +135,9 @@ static bool try_without_fusion(struct attempt *attempt, const char *ptx)
 static bool run_plan(struct attempt *attempt, struct plan *plan)
 {
 	struct session *session = attempt->session;
+
+	attempt->has_variables = ptx_after(plan->ptx, ".global").length > 0;
+
 	bool ok = rig_open(&attempt->rig, &session->gpu, plan) && run_builds(attempt, 0, plan->ptx);
 
 	if (ok && !plan->has_reference)

@@ -125,24 +125,28 @@ static bool check_arguments(const struct probe_request *request, const parameter
 {
 	const uint64_t given = request->arguments.count;
 	char *types = text_copy("");
-	bool ok = true;
+	uint64_t misfit = 0; /* the first, counted from 1 */
 
-	LIST_EACH(const struct parameter, parameter, *parameters)
+	LIST_EACH(const struct parameter, parameter, *parameters) {
+		const uint64_t index = (uint64_t)(parameter - parameters->items);
+
 		append_parameter(&types, parameter);
+		if (misfit == 0 && index < given &&
+		    !fits(&request->arguments.items[index], parameter))
+			misfit = index + 1;
+	}
 	if (given != parameters->count)
-		ok = fail(error, CODE_NONE,
-			  "%s takes %" PRIu64 " argument%s, and --arg gave %" PRIu64 "%s%s",
-			  request->entry, parameters->count, plural(parameters->count), given,
-			  types[0] ? "; its parameters are" : "", types);
-	for (uint64_t i = 0; ok && i < given; i++)
-		if (!fits(&request->arguments.items[i], &parameters->items[i]))
-			ok = fail(error, CODE_NONE,
-				  "--arg number %" PRIu64
-				  " has the wrong type; the parameters of %s "
-				  "are%s, and a buffer is a u64",
-				  i + 1, request->entry, types);
+		fail(error, CODE_NONE,
+		     "%s takes %" PRIu64 " argument%s, and --arg gave %" PRIu64 "%s%s",
+		     request->entry, parameters->count, plural(parameters->count), given,
+		     types[0] ? "; its parameters are" : "", types);
+	else if (misfit > 0)
+		fail(error, CODE_NONE,
+		     "--arg number %" PRIu64 " has the wrong type; the parameters of %s are%s, "
+		     "and a buffer is a u64",
+		     misfit, request->entry, types);
 	free(types);
-	return ok;
+	return given == parameters->count && misfit == 0;
 }
 
 bool signature_match(struct probe_request *request, const char *ptx, struct error *error)
