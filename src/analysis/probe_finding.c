@@ -5,6 +5,7 @@
 /* How many builds there are of each sort. */
 struct tally {
 	uint64_t builds;
+	uint64_t finished;
 	uint64_t right;
 	uint64_t wrong;
 	uint64_t
@@ -42,6 +43,7 @@ static struct tally tally_of(const struct probe *probe, bool unfused)
 		if (build->unfused != unfused)
 			continue;
 		tally.builds++;
+		tally.finished += build->finished;
 		tally.right += build->outcome == BUILD_RIGHT;
 		tally.wrong += build->wrong_runs > 0;
 		tally.unsteady += build->wrong_runs > 0 && (build->odd_runs > 0 || build->runs < 2);
@@ -58,8 +60,8 @@ static enum probe_finding finding_without_mismatch(const struct probe *probe, st
 	return tally.builds > 0 && tally.right == tally.builds ? FINDING_RIGHT : FINDING_INCOMPLETE;
 }
 
-/* The twins without fusion exist only where the others differ. */
-static enum probe_finding own_kernel_finding(const struct probe *probe)
+/* A difference means nothing until fusion is ruled out, which comes last if there can be any. */
+static enum probe_finding own_kernel_finding(const struct probe *probe, struct tally plain)
 {
 	const struct tally unfused = tally_of(probe, true);
 
@@ -67,6 +69,8 @@ static enum probe_finding own_kernel_finding(const struct probe *probe)
 		return FINDING_SPILLED;
 	if (probe_first(probe, BUILD_UNSTEADY))
 		return FINDING_UNSTEADY;
+	if (plain.finished < plain.builds)
+		return finding_without_mismatch(probe, plain);
 	if (unfused.builds == 0 || unfused.wrong > 0)
 		return FINDING_LEVELS_DIFFER;
 	return unfused.right == unfused.builds ? FINDING_FUSION
@@ -80,7 +84,7 @@ static enum probe_finding finding_of(const struct probe *probe)
 	if (tally.wrong == 0)
 		return finding_without_mismatch(probe, tally);
 	if (probe->file)
-		return own_kernel_finding(probe);
+		return own_kernel_finding(probe, tally);
 	if (tally.unsteady > 0)
 		return FINDING_UNSTEADY;
 	return tally.right > 0 ? FINDING_COMPILER : FINDING_WRONG_EVERYWHERE;

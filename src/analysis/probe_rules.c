@@ -222,7 +222,9 @@ static void place_the_blame(const struct probe *probe, const struct probe_build 
 		reason = text_format("%s as %s: %.*s; that is the kernel's doing, not the card's",
 				     probe->name, name, (int)strcspn(said, ";"), said);
 	free(problem->reason);
-	*problem = (struct note){probe->file ? CODE_BAD_KERNEL : problem->code, reason};
+	problem->reason = reason;
+	if (probe->file)
+		problem->code = CODE_BAD_KERNEL;
 	free(name);
 }
 
