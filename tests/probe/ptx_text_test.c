@@ -1,0 +1,87 @@
+/* Reading and rewriting PTX. */
+#include "support/suite.h"
+#include "workload/probe/ptx_text.h"
+#include "workload/probe/signature.h"
+
+#define HEAD "// .version 1.0 .target sm_10\n/* .target sm_11 */ .version %s\n.target %s, debug\n"
+
+static const struct {
+	const char *version;
+	unsigned int architecture;
+	const char *new_version;
+} targets[] = {
+	{"6.0", 61, "6.0"}, {"6.0", 75, "6.3"},	 {"6.0", 90, "7.8"},
+	{"8.5", 90, "8.5"}, {"6.0", 120, "8.7"}, {"6.0", 130, "9.2"},
+};
+
+START_TEST(a_new_target_gets_a_version_that_knows_it)
+{
+	const unsigned int architecture = targets[_i].architecture;
+	const char *ptx = kept(HEAD, targets[_i].version, "sm_50");
+
+	ck_assert_str_eq(keep(ptx_target(ptx)), "sm_50");
+	ck_assert_str_eq(keep(ptx_retargeted(ptx, architecture, 13020)),
+			 kept(HEAD, targets[_i].new_version, kept("sm_%u", architecture)));
+}
+END_TEST
+
+START_TEST(only_unrounded_float_arithmetic_is_kept_from_fusing)
+{
+	const char *left = "add.s32 a; mul.rz.f64 a; atom.add.f32 a; fma.rn.f32 a; // mul.f32\n"
+			   ".pragma \"add.f32\"; mul.wide.u32 a;";
+
+	ck_assert_ptr_null(ptx_unfused(left));
+	ck_assert_str_eq(keep(ptx_unfused("@p mul.ftz.f32 a;add.f64 b; sub.bf16x2 c;")),
+			 "@p mul.rn.ftz.f32 a;add.rn.f64 b; sub.rn.bf16x2 c;");
+}
+END_TEST
+
+static const char *const signatures[][2] = {
+	{".entry k(.param .u64 .ptr .global .align 16 p, .param .f32 f64)", "are u64 f32"},
+	{".entry k (\n.param.b8 c, // .param .u32 gone\n.param.u64.ptr.global p\n)", "are b8 u64"},
+	{".entry k(.param .align 8 .b8 s[24], .param .u32 v[ 3 ])", "are bytes[24] bytes[12]"},
+	{".func k2(.param .u32 a) {} .entry k(.param .s16 a) .maxntid 1 {}", "are s16"},
+};
+
+START_TEST(parameters_are_read_in_every_spelling)
+{
+	struct probe_request request = {.ptx.path = kept("k.ptx")};
+	struct error error = {0};
+
+	ck_assert(!signature_match(&request, signatures[_i][0], &error));
+	assert_contains(error.reason, signatures[_i][1]);
+	ck_assert_str_eq(keep(request.entry), "k");
+}
+END_TEST
+
+START_TEST(a_plain_name_beats_a_mangled_one_and_overloads_are_refused)
+{
+	const char *overloads = ".entry _Z1fv() {} .entry _Z1fi() {} .entry _ZN2ns1gEv {}";
+	struct probe_request request = {.ptx.path = kept("k.ptx"), .entry = text_copy("f")};
+	struct error error = {0};
+
+	ck_assert(signature_match(&request, kept("%s .entry f() {}", overloads), &error));
+	ck_assert_str_eq(request.entry, "f");
+	ck_assert(!signature_match(&request, overloads, &error));
+	assert_contains(error.reason, "several kernels called f");
+	text_set(&request.entry, "g");
+	ck_assert(signature_match(&request, overloads, &error));
+	ck_assert_str_eq(keep(request.entry), "_ZN2ns1gEv");
+}
+END_TEST
+
+START_TEST(big_endian_utf16_is_text_and_a_stray_nul_is_not)
+{
+	char wide[] = "\xfe\xff\0a\0\r\0\n\x20\xac\0b";
+	char binary[] = "a\0b";
+
+	ck_assert_str_eq(keep(ptx_from_file(&(struct contents){wide, sizeof(wide) - 1})), "a\n b");
+	ck_assert_ptr_null(ptx_from_file(&(struct contents){binary, sizeof(binary) - 1}));
+}
+END_TEST
+
+TEST_MAIN(EACH(a_new_target_gets_a_version_that_knows_it, targets),
+	  ONCE(only_unrounded_float_arithmetic_is_kept_from_fusing),
+	  EACH(parameters_are_read_in_every_spelling, signatures),
+	  ONCE(a_plain_name_beats_a_mangled_one_and_overloads_are_refused),
+	  ONCE(big_endian_utf16_is_text_and_a_stray_nul_is_not))

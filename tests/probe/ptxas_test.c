@@ -1,0 +1,97 @@
+/* probe --ptxas, with a stand-in; and the installed ptxas, if any, short of running its code. */
+#include <stdlib.h>
+
+#include "support/program.h"
+#include "workload/probe/digest.h"
+#include "workload/probe/probe.h"
+#include "workload/probe/ptx_text.h"
+#include "workload/probe/ptxas.h"
+
+#define KERNEL "gpus.0.probes.kernels.0."
+
+static struct run probe(const char *behaviour)
+{
+	return run_shell("",
+			 "PTXAS_DOES=%s PATH='%s':$PATH gpumemstress probe -f json --passes 2 "
+			 "-t const-negate --ptxas fake-ptxas.sh",
+			 behaviour, source_path("tests/probe"));
+}
+
+START_TEST(ptxas_adds_four_levels_for_each_target)
+{
+	const struct run run = probe("");
+
+	assert_code(&run, NULL);
+	ck_assert_str_eq(text_at(run.json, "gpus.0.probes.ptxas_version"), "1.2.3");
+	ck_assert_uint_eq(length_at(run.json, KERNEL "builds"), 18);
+	ck_assert_str_eq(text_at(run.json, KERNEL "builds.13.compiler"), "ptxas");
+	assert_contains(text_at(run.json, KERNEL "builds.13.log.0"), "-arch=sm_80 -O3");
+}
+END_TEST
+
+static const char *const troubles[][3] = {
+	{"lose-sign", "wrong-data", "compiled wrongly by ptxas; the highest safe level is 1"},
+	{"refuse", "bad-file", "refused as ptxas sm_50 -O0: ptxas fatal"},
+	{"crash", "bad-file", "ended by signal 9"},
+	{"nothing", "bad-file", "wrote no cubin"},
+	{"real-code", "bad-file", "cannot load this code (error 209)"},
+};
+
+START_TEST(trouble_with_ptxas_is_not_the_drivers)
+{
+	const struct run run = probe(troubles[_i][0]);
+
+	assert_code(&run, troubles[_i][1]);
+	assert_contains(text_at(run.json, "reason"), troubles[_i][2]);
+}
+END_TEST
+
+START_TEST(another_program_is_no_ptxas)
+{
+	const struct run run = run_program("", "probe -f json --ptxas true");
+
+	assert_code(&run, "bad-file");
+	assert_contains(text_at(run.json, "reason"), "does not answer --version as ptxas does");
+}
+END_TEST
+
+static struct contents assemble(const char *ptx, uint64_t level)
+{
+	struct error error = {0};
+	struct contents cubin;
+	text_list log = {0};
+
+	ck_assert(ptxas_compile(getenv("PTXAS"), ptx, "sm_80", level, &cubin, &log, &error));
+	ck_assert_msg(cubin.bytes, "%s", log.count > 0 ? log.items[0] : "no log");
+	texts_free(&log);
+	keep(cubin.bytes);
+	return cubin;
+}
+
+START_TEST(the_hash_of_real_code_follows_the_code_alone)
+{
+	const char *ptx = probe_wrap_loop.ptx;
+	const struct contents plain = assemble(ptx, 0);
+	const struct contents optimised = assemble(ptx, 3);
+	const struct contents retargeted = assemble(keep(ptx_retargeted(ptx, 80, 11000)), 3);
+	const char *hash = keep(digest_of_code(&optimised));
+
+	ck_assert_str_ne(hash, keep(digest_of_code(&plain)));
+	ck_assert_str_eq(hash, keep(digest_of_code(&retargeted)));
+	for (uint64_t size = 0; size < optimised.size / 2; size += 61)
+		ck_assert_ptr_null(digest_of_code(&(struct contents){optimised.bytes, size}));
+}
+END_TEST
+
+int main(void)
+{
+	const struct test_case cases[] = {
+		ONCE(ptxas_adds_four_levels_for_each_target),
+		EACH(trouble_with_ptxas_is_not_the_drivers, troubles),
+		ONCE(another_program_is_no_ptxas),
+		ONCE(the_hash_of_real_code_follows_the_code_alone),
+	};
+	const bool has_ptxas = text_or(getenv("PTXAS"), "")[0];
+
+	return run_cases(__FILE__, cases, ARRAY_LENGTH(cases) - !has_ptxas);
+}
