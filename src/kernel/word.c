@@ -57,27 +57,12 @@ bool word_write(struct loader *loader, const struct arena *arena, uint64_t offse
 	       gpu_wait(loader->gpu);
 }
 
-static bool run_without_proof(struct loader *loader, const struct arena *arena,
-			      const struct sweep *sweep)
-{
-	struct outcome outcome;
-	struct batch batch;
-
-	return batch_begin(&batch, loader, NULL) && sweep_queue(&batch, arena, sweep) &&
-	       batch_end(&batch, &outcome);
-}
-
-bool word_store(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t word)
-{
-	const struct sweep sweep = {&kernel_fill, offset, offset, WORD_BYTES,
-				    .next = pattern_constant(word)};
-
-	return run_without_proof(loader, arena, &sweep);
-}
-
 bool range_touch(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t bytes)
 {
 	const struct sweep sweep = {&kernel_touch, offset, offset, bytes};
+	struct outcome outcome;
+	struct batch batch;
 
-	return run_without_proof(loader, arena, &sweep);
+	return batch_begin(&batch, loader, NULL) && sweep_queue(&batch, arena, &sweep) &&
+	       batch_end(&batch, &outcome);
 }

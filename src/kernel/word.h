@@ -21,9 +21,6 @@ bool word_peek(struct loader *loader, const struct arena *arena, uint64_t offset
 bool word_read(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t *word);
 bool word_write(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t word);
 
-/* By a kernel, whose data does not cross the host link. */
-bool word_store(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t word);
-
 /* Reads a range, which pushes as much other data out of L2. */
 bool range_touch(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t bytes);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "kernel/word.h"
+#include "kernel/catalog.h"
 #include "workload/account.h"
 #include "workload/diagnose/diagnose.h"
 #include "workload/plant.h"
@@ -102,6 +102,18 @@ static bool run_sweep(struct pass *pass, const struct step *step, struct outcome
 	return sweep_run(pass->loader, &pass->session->arena, &sweep, outcome);
 }
 
+bool pass_run_aside(struct pass *pass, const struct sweep *sweep)
+{
+	struct outcome outcome;
+
+	if (!sweep_run(pass->loader, &pass->session->arena, sweep, &outcome))
+		pass->over = true;
+	else if (!outcome.proven)
+		pass_lose_proof(pass, "the %s kernel did not prove that it ran",
+				sweep->kernel->entry);
+	return !pass->over;
+}
+
 static void note_sighting(struct sighting *sighting, const struct step *step,
 			  const struct outcome *outcome)
 {
@@ -155,9 +167,14 @@ static void repair(struct pass *pass, const struct step *step, uint64_t offset)
 {
 	const struct region *region = region_has(step->twin, offset) ? step->twin : step->checks;
 
-	if (region_has(region, offset) && pass_is_live(pass))
-		pass->over = !word_store(pass->loader, &pass->session->arena, offset,
-					 pattern_word(&region->holds, offset / WORD_BYTES));
+	if (!region_has(region, offset) || !pass_is_live(pass))
+		return;
+
+	const struct sweep one_word = {&kernel_fill, offset, offset, WORD_BYTES,
+				       .next = region->holds};
+
+	/* A failure has ended the pass. */
+	(void)pass_run_aside(pass, &one_word);
 }
 
 static bool perform(struct pass *pass, const struct step *step, struct outcome *outcome)

@@ -116,6 +116,9 @@ bool pass_is_live(struct pass *pass);
 
 void pass_step(struct pass *pass, const struct step *step);
 
+/* A write that is no step, and counts nowhere, but must be proven all the same. */
+bool pass_run_aside(struct pass *pass, const struct sweep *sweep);
+
 /* Ends the pass, and with it the hope of a `pass` verdict. */
 void pass_lose_proof(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);
 

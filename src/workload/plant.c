@@ -14,13 +14,8 @@ void pass_plant(struct pass *pass, const struct region *region)
 static bool flip_bits(struct pass *pass, uint64_t offset, uint64_t flip)
 {
 	const struct sweep sweep = {&kernel_toggle, offset, offset, WORD_BYTES, .flip = flip};
-	struct outcome outcome;
 
-	if (!sweep_run(pass->loader, &pass->session->arena, &sweep, &outcome))
-		return false;
-	if (!outcome.proven)
-		pass_lose_proof(pass, "the kernel that plants a fault did not prove that it ran");
-	return outcome.proven;
+	return pass_run_aside(pass, &sweep);
 }
 
 static bool inject(struct pass *pass, const struct step *step)

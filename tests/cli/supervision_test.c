@@ -19,6 +19,7 @@ static const struct {
 	{"error=14:214", "", "ecc", "ECC could not correct"},
 	{"error=14:999", "", "driver-error", "cuLaunchKernel"},
 	{"skip=1", "", "no-proof", "did not prove"},
+	{"skip=4", "", "no-proof", "did not prove"}, /* the repair of a planted fault */
 	{"skip=14", "", "no-proof", "did not prove"},
 	{"cut=12", "", "no-proof", "did not prove"},
 	/* With no GPU work outstanding, a silent driver is no stall. */

@@ -116,7 +116,7 @@ START_TEST(every_multiprocessor_peeks)
 	uint64_t sms = 0;
 	struct peeks peeks;
 
-	assert_call(device, word_store(&device->loader, &device->arena, 808, 0xfeedface12345678) &&
+	assert_call(device, word_write(&device->loader, &device->arena, 808, 0xfeedface12345678) &&
 				    word_peek(&device->loader, &device->arena, 808, 0, &peeks));
 	ck_assert_uint_eq(peeks.majority, 0xfeedface12345678);
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
