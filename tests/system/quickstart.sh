@@ -87,7 +87,7 @@ test_simulator_only_without_gpu_and_driver() {
 		$hardware
 		expect 1 "${quickstart[@]}" run 'two words' 1
 		prints_only "$scratch|$tree/build/tests/sim/lib:$machine/lib|2|two words"
-		grep -B 9 progress err | grep -q SIMULATED || fail "no warning first: $(cat err)"
+		head -n 1 err | grep -q SIMULATED || fail "no warning first: $(cat err)"
 		ends_with_warning
 		lacks "$calls" apt-get
 	done
