@@ -32,6 +32,7 @@ small_value() {
 	--driver) echo "$TOP_BUILDDIR/tests/sim/lib" ;;
 	--duration) echo 0.2 ;;
 	--expect-gpus | --grid | --iterations | --min-bandwidth | --passes) echo 1 ;;
+	--expect-hosts) uname -n ;;
 	--inject) echo 0x1000:5 ;;
 	--ptx) write_kernel && echo own.ptx ;;
 	--timeout | --stall-timeout) echo 30m ;;
@@ -92,6 +93,7 @@ shorten() {
 	case ${command:=check} in
 	check) short+=(--retention-wait 0.01) ;;
 	stress) short+=(--retention-wait 0.01 --duration 0.2) ;;
+	drivers) short+=(--rounds 2 --test copy) ;;
 	repro) short+=(--iterations 1 --words 4096) ;;
 	esac
 }

@@ -13,7 +13,7 @@ headings() {
 	section "$1" | sed -n '/^\.TP/{n;p}'
 }
 
-same commands "$(help_commands)" "$(headings COMMANDS | cut -d ' ' -f 2)"
+same commands "$(help_commands)" "$(headings COMMANDS | tr -d '"' | cut -d ' ' -f 2)"
 same options "$(help_options)" "$(headings OPTIONS | tr ' ' '\n' | grep ^-)"
 same formats "$("$TOP_BUILDDIR/gpumemstress" --help | sed -n 's/^Formats: //p')" \
 	"$(section OPTIONS | sed -En '/^For standard output/,/^The JSON/s/^\.BR? ([a-z]+).*/\1/p')"
