@@ -50,6 +50,9 @@ tarball() {
 
 # shellcheck disable=SC2120 # The options for configure may be left out.
 configure_tarball() {
+	# Packages run `make check`, so if that ran these tests there would be no end to it.
+	[[ -z ${BUILDING_TARBALL-} ]] || fail "make check has run a release test"
+	export BUILDING_TARBALL=yes
 	mkdir source
 	tar -xf "$(tarball)" -C source --strip-components=1
 	source/configure -q "$@"
