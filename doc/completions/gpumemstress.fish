@@ -2,7 +2,7 @@
 
 # The output of the program, with each folded entry on one line.
 function __gpumemstress_ask
-    gpumemstress $argv | string collect | string replace -ra '\n {8,}' '  '
+    string replace -ra '\n {8,}' '  ' -- (gpumemstress $argv | string collect)
 end
 
 function __gpumemstress_tests
