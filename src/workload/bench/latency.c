@@ -41,9 +41,7 @@ static void latency_dram_run(struct pass *pass)
 	const uint64_t hops = smaller(MOST_HOPS, chain.bytes / LINE_BYTES);
 
 	prepare_chain(pass, &chain);
-	if (pass_is_live(pass))
-		pass->over = !range_touch(pass->loader, &pass->session->arena,
-					  chain.offset + chain.bytes, others);
+	bench_flush(pass, chain.bytes, others);
 	bench_read(pass, &chain, launch_chase(window_of(pass, &chain), hops));
 }
 

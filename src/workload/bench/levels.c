@@ -16,13 +16,17 @@ static void time_laps(struct pass *pass, struct region *window, struct pattern p
 /* Several windows and both values of each bit, so that a bad cell of L2 has little room to hide. */
 static void l2_run(struct pass *pass)
 {
+	const uint64_t l2_bytes = larger(pass->session->record->device.l2_bytes, SMALLEST_MEMORY);
 	const struct region all = bench_window(pass, beyond_l2(pass));
 	const uint64_t bytes = l2_window_bytes(pass->session, all.bytes);
 
 	pass->working_set_bytes = bytes;
 	for (uint64_t i = 0; i < smaller(L2_WINDOWS, all.bytes / bytes); i++) {
 		struct region window = pass_part(pass, i * bytes, bytes);
+		const uint64_t flushed = 2 * l2_bytes + pass_random(pass) % l2_bytes;
 
+		/* A flush of random length gives the window other cells each time. */
+		bench_flush(pass, 0, smaller(all.bytes, round_down(flushed, LINE_BYTES)));
 		time_laps(pass, &window, cheap_pattern(pass));
 		time_laps(pass, &window, pattern_inverse(window.holds));
 	}

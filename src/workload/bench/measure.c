@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "kernel/word.h"
 #include "workload/plant.h"
 
 uint64_t window_size(uint64_t bytes)
@@ -63,6 +64,13 @@ void bench_check(struct pass *pass, struct region *region)
 	pass->measuring = was_measuring;
 }
 
+void bench_flush(struct pass *pass, uint64_t start, uint64_t bytes)
+{
+	if (pass_is_live(pass))
+		pass->over = !range_touch(pass->loader, &pass->session->arena,
+					  pass->turn.offset + start, bytes);
+}
+
 struct kernel_arguments window_of(const struct pass *pass, const struct region *region)
 {
 	return window_at(&pass->session->arena, region->offset, region->bytes, region->holds);
@@ -76,10 +84,13 @@ static bool run_launch(struct pass *pass, const struct step *step, struct outcom
 void bench_read(struct pass *pass, struct region *region, struct launch launch)
 {
 	const bool is_chase = launch.kernel == &kernel_chase;
+	/* The sweep's middle sizes: L2 helps, but at least half must come from DRAM. */
+	const bool outgrows_l2 = region->bytes >= 2 * pass->session->record->device.l2_bytes;
 
 	pass_step(pass, &(struct step){
 				.name = launch.kernel->entry,
 				.counted = is_chase ? "dependent loads" : "read",
+				.reach = outgrows_l2 && !is_chase ? REACH_DRAM : REACH_UNKNOWN,
 				.checks = region,
 				.bytes_checked = launch.grid.words * WORD_BYTES,
 				.accesses = is_chase ? launch.grid.words : 0,

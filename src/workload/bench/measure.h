@@ -28,6 +28,9 @@ struct pattern cheap_pattern(struct pass *pass);
 void bench_prepare(struct pass *pass, struct region *region, struct pattern pattern);
 void bench_check(struct pass *pass, struct region *region);
 
+/* Reads this part of the pass's memory, whatever it holds, to push other data out of L2. */
+void bench_flush(struct pass *pass, uint64_t start, uint64_t bytes);
+
 struct kernel_arguments window_of(const struct pass *pass, const struct region *region);
 
 /* Times a launch that checks the region: its rate, or for a chase its latency. */
