@@ -53,7 +53,7 @@ static const struct {
 		{"the host's RAM is bad, not the GPU",
 		 {"Turn off any overclock of the host's RAM (XMP, EXPO), and test it with "
 		  "memtest86+."}},
-	[CAUSE_COMPILER] = {"the driver compiles the kernels wrongly",
+	[CAUSE_COMPILER] = {"the kernels are compiled wrongly",
 			    {"Install another driver, and report this to NVIDIA with this record.",
 			     "gpumemstress probe shows which JIT levels are safe."}},
 };

@@ -68,7 +68,8 @@ char *file_first_line(const char *path)
 	struct contents contents;
 	char *line = NULL;
 
-	if (file_read(path, 64 * KIB, &contents, &ignored) && strcspn(contents.bytes, "\n") > 0)
+	if (file_read(path, 64 * KIB, &contents, &ignored) && contents.bytes &&
+	    strcspn(contents.bytes, "\n") > 0)
 		line = text_format("%.*s", (int)strcspn(contents.bytes, "\n"), contents.bytes);
 	free(contents.bytes);
 	return line;

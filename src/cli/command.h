@@ -25,7 +25,7 @@ struct command {
 	int (*run)(const struct settings *settings);
 };
 
-#define TOPICS_OF_A_RUN (TOPIC_OUTPUT | TOPIC_DEVICES | TOPIC_WORK | TOPIC_MEMORY)
+#define TOPICS_OF_A_RUN (TOPIC_OUTPUT | TOPIC_DEVICES | TOPIC_WORK | TOPIC_MEMORY | TOPIC_SWEEPS)
 
 extern const struct command command_check, command_stress, command_bench, command_repro,
 	command_probe, command_drivers, command_compare, command_report, command_info, command_list;

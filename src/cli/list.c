@@ -6,6 +6,7 @@
 #include "run/message.h"
 #include "workload/bench/bench.h"
 #include "workload/memtest/memtest.h"
+#include "workload/probe/probe.h"
 
 static const char *first_level(const struct memtest_row *row)
 {
@@ -37,6 +38,10 @@ static void put_text(struct page *page)
 	put_row(page, "NAME", "GROUP", "", "MEASURES");
 	for (const struct test *const *test = bench_table; *test; test++)
 		put_row(page, (*test)->name, (*test)->group, "", (*test)->summary);
+	put(page, "\nCompiler probes, for probe.\n");
+	put_row(page, "NAME", "", "", "CHECKS");
+	for (const struct builtin_probe *const *probe = probe_table; *probe; probe++)
+		put_row(page, (*probe)->name, "", "", (*probe)->summary);
 }
 
 static json_t *test_json(const struct test *test, const char *level)
@@ -49,13 +54,18 @@ static void put_json(struct page *page)
 {
 	json_t *tests = allocated(json_array());
 	json_t *benchmarks = allocated(json_array());
+	json_t *probes = allocated(json_array());
 
 	for (const struct memtest_row *row = memtest_table; row->test; row++)
 		message_append(tests, test_json(row->test, first_level(row)));
 	for (const struct test *const *test = bench_table; *test; test++)
 		message_append(benchmarks, test_json(*test, NULL));
+	for (const struct builtin_probe *const *probe = probe_table; *probe; probe++)
+		message_append(probes, json_pack("{ss ss}", "name", (*probe)->name, "summary",
+						 (*probe)->summary));
 
-	json_t *json = allocated(json_pack("{so so}", "tests", tests, "benchmarks", benchmarks));
+	json_t *json = allocated(json_pack("{so so so}", "tests", tests, "benchmarks", benchmarks,
+					   "probes", probes));
 	char *text = allocated(json_dumps(json, JSON_INDENT(2)));
 
 	put(page, "%s\n", text);
@@ -80,7 +90,7 @@ static int run(const struct settings *settings)
 
 const struct command command_list = {
 	.name = "list",
-	.summary = "list the tests and benchmarks",
+	.summary = "list the tests, benchmarks and probes",
 	.validate = validate,
 	.run = run,
 };

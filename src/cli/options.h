@@ -15,7 +15,8 @@ enum topic {
 	TOPIC_CYCLES = 1 << 6,
 	TOPIC_LEVEL = 1 << 7,
 	TOPIC_COMPARISON = 1 << 8,
-	TOPIC_OWN = 1 << 9, /* in a command's own table */
+	TOPIC_SWEEPS = 1 << 9,
+	TOPIC_OWN = 1 << 10, /* in a command's own table */
 };
 
 struct option {

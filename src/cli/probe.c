@@ -111,10 +111,6 @@ static bool validate_options(struct settings *settings, struct error *error)
 	struct job *job = &settings->job;
 	const struct probe_request *request = &job->probe;
 
-	if (job->injections.count > 0 || !isnan(settings->policy.min_gbps) ||
-	    !isnan(settings->policy.min_percent))
-		return refuse(error, "probe tests no memory, so it takes neither --inject nor "
-				     "--min-bandwidth");
 	if (job->passes == 1)
 		return refuse(error, "probe needs 2 or more --passes to tell what is repeatable");
 	if (request->ptx.path)
@@ -169,7 +165,7 @@ static const struct example examples[] = {
 const struct command command_probe = {
 	.name = "probe",
 	.summary = "does this driver's compiler make correct code?",
-	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS,
+	.topics = (TOPICS_OF_A_RUN & ~TOPIC_SWEEPS) | TOPIC_TESTS,
 	.options = options,
 	.examples = examples,
 	.workload = WORKLOAD_PROBE,

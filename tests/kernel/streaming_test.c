@@ -252,7 +252,8 @@ START_TEST(every_place_in_a_tile_is_compared)
 			const struct outcome outcome = sweep_over(
 				&rig,
 				(struct sweep){kernels[n], .want = want, .next = want,
-					       .target = n == 2 ? SECOND_HALF * WORD_BYTES : 0});
+					       .target = n == 2 ? (uint64_t)SECOND_HALF * WORD_BYTES
+								: 0});
 
 			ck_assert_uint_eq(outcome.bad_words, 1);
 			ck_assert_uint_eq(outcome.found[0].offset, index * WORD_BYTES);

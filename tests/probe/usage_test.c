@@ -19,7 +19,7 @@ static struct run probe(const char *arguments)
 static const char *const mistakes[][2] = {
 	{"-t wrap", "give one of wrap-loop const-negate"},
 	{"--passes 1", "2 or more"},
-	{"--inject 0:1", "neither --inject"},
+	{"--inject 0:1", "probe does not take --inject"},
 	{"--block 32", "need --ptx"},
 	{"--ptx ''", "give a name"},
 	{"--ptx k.ptx", "needs --block"},

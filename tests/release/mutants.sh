@@ -17,8 +17,8 @@ kernel_tests_pass() {
 	done
 	for test in $tests; do
 		(cd "$TOP_BUILDDIR" &&
-			$CC -o "$work/test" "tests/$test.o" "$work/core.o" "$work/memtest.o" $TEST_LINK) || exit 1
-		CK_VERBOSITY=minimal ./test >log 2>&1 || return 1
+			$CC -o "$work/mutant" "tests/$test.o" "$work/core.o" "$work/memtest.o" $TEST_LINK) || exit 1
+		CK_VERBOSITY=minimal ./mutant >log 2>&1 || return 1
 	done
 }
 

@@ -70,9 +70,11 @@ static struct inquiry lone_flip(bool stored)
 	return inquiry;
 }
 
+static const bool in_memory[] = {false, true};
+
 START_TEST(a_fault_that_does_not_come_back_is_transient)
 {
-	struct inquiry inquiry = lone_flip(_i);
+	struct inquiry inquiry = lone_flip(in_memory[_i]);
 
 	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_TRANSIENT);
 
@@ -124,10 +126,8 @@ START_TEST(rare_faults_add_up_over_a_long_run)
 }
 END_TEST
 
-static const bool both[] = {false, true};
-
 TEST_MAIN(EACH(memory_is_sized_by_the_rules, sizings),
 	  ONCE(more_than_2_to_the_32_faults_are_counted),
-	  EACH(a_fault_that_does_not_come_back_is_transient, both),
+	  EACH(a_fault_that_does_not_come_back_is_transient, in_memory),
 	  ONCE(marginal_hardware_that_slower_code_hides_is_not_the_compiler),
 	  ONCE(rare_faults_add_up_over_a_long_run))

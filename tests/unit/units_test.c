@@ -119,7 +119,7 @@ END_TEST
 
 START_TEST(any_bytes_become_safe_text)
 {
-	ck_assert_str_eq(keep(text_printable("a\033[2J\n\xc2\x9b\xe2\x80\xae\xc3\xa9")),
+	ck_assert_str_eq(keep(text_printable("a\033[2J\n\xc2\x9b\xe2\x80\xa8\xc3\xa9")),
 			 "a?[2J???\xc3\xa9");
 	ck_assert_str_eq(keep(text_valid("\n\xc0\xaf\xe2\x82")),
 			 "\n\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd\xef\xbf\xbd");
