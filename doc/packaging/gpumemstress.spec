@@ -30,7 +30,7 @@ It needs NVIDIA's driver, but no CUDA toolkit.
 touch ptx/prelude.m4
 
 %build
-%configure --disable-silent-rules --docdir=%{_docdir}/%{name}
+%configure --disable-silent-rules --without-cuda-toolkit --docdir=%{_docdir}/%{name}
 %make_build
 
 %install

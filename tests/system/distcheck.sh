@@ -9,7 +9,6 @@ for tool in {aclocal,automake}{,-1.{14..19}} autoconf autoheader autom4te m4 gm4
 	chmod +x "forbidden/$tool"
 done
 PATH=$scratch/forbidden:$PATH
-export PTXAS=/nonexistent CUDA_H=/nonexistent NVML_H=/nonexistent
 
 configure_tarball
 if git -C "$TOP_SRCDIR" ls-files --error-unmatch configure.ac &>/dev/null; then
@@ -17,5 +16,5 @@ if git -C "$TOP_SRCDIR" ls-files --error-unmatch configure.ac &>/dev/null; then
 		[[ -e source/$file ]] || fail "the tarball lacks $file"
 	done
 fi
-make -s -j"$(nproc)" distcheck VERBOSE=1
+make -s -j"$(nproc)" distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS=--without-cuda-toolkit
 [[ ! -e used ]] || fail "the tarball needs $(sort -u used)"
