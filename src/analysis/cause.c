@@ -37,13 +37,14 @@ static bool is_compiler(const struct inquiry *inquiry)
 /* One burst of errors also falls to one multiprocessor, so it must be that one again. */
 static bool is_one_sm(const struct inquiry *inquiry)
 {
-	const struct rereads *rereads = &inquiry->after_eviction;
+	const struct rereads *rereads = &inquiry->after_rewrite;
 	const struct replays *replays = &inquiry->replays;
 
-	if (inquiry->sms != 1 || rereads->sms < 2 || rereads->engine_wrong != ANSWER_NO)
+	if (rereads->sms < 2 || rereads->engine_wrong != ANSWER_NO)
 		return false;
-	return (rereads->wrong_sms == 1 && rereads->wrong_sm == inquiry->fault.sm) ||
-	       (replays->failed >= 6 && replays->same_sm == replays->failed);
+	return rereads->wrong_sms == 1 ||
+	       (inquiry->sms == 1 && is_fleeting(inquiry) && replays->failed >= 6 &&
+		replays->same_sm == replays->failed);
 }
 
 /* It keeps coming back after this kind of move, and never when kernels do all the work. */

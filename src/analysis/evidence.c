@@ -64,9 +64,11 @@ static void tell_rereads(const struct inquiry *inquiry, text_list *evidence)
 		  later->sms, state_of(inquiry->as_it_lies.wrong), state_of(later->wrong),
 		  inquiry->evicted ? "after emptying L2" : "later (there was no room to empty L2)",
 		  state_of(later->engine_wrong));
-	if (later->wrong_sms == 1 && later->sms > 1)
-		texts_add(evidence, "Multiprocessor %" PRIu64 " alone read it wrong, every time.",
-			  later->wrong_sm);
+	if (inquiry->after_rewrite.wrong_sms == 1 && inquiry->after_rewrite.sms > 1)
+		texts_add(evidence,
+			  "Once it was put right, multiprocessor %" PRIu64
+			  " alone read it wrong, every time.",
+			  inquiry->after_rewrite.wrong_sm);
 	if (inquiry->host_buffer_wrong != ANSWER_UNKNOWN)
 		texts_add(evidence, "The CPU found the host's buffer %s.",
 			  inquiry->host_buffer_wrong == ANSWER_YES ? "itself wrong at that place"

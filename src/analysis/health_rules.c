@@ -1,6 +1,7 @@
 /* Trouble that right data hides. doc/stress.md gives these rules in words. */
 #include <inttypes.h>
 
+#include "analysis/series.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 #include "base/units.h"
@@ -11,26 +12,23 @@
 /* A stray replay is normal on a fast link. */
 enum { MANY_REPLAYS = 100 };
 
-static uint64_t growth(uint64_t before, uint64_t after)
-{
-	return before == UNKNOWN || after == UNKNOWN || after < before ? 0 : after - before;
-}
-
-static void judge_ecc(const struct health *health, double run_seconds, note_list *notes)
+static void judge_ecc(const struct health *health, note_list *notes)
 {
 	const struct counters *before = &health->before;
-	const uint64_t uncorrected = growth(before->ecc_uncorrected, health->after.ecc_uncorrected);
-	const uint64_t corrected = growth(before->ecc_corrected, health->after.ecc_corrected);
-	const double rate = (double)corrected / run_seconds;
+	const uint64_t uncorrected =
+		counter_growth(before->ecc_uncorrected, health->after.ecc_uncorrected);
+	const uint64_t corrected =
+		counter_growth(before->ecc_corrected, health->after.ecc_corrected);
+	const double rate = health->corrected_per_second;
 
 	if (uncorrected > 0)
 		notes_add(notes, CODE_ECC,
 			  "ECC could not correct %" PRIu64 " error%s during the run", uncorrected,
 			  plural(uncorrected));
-	if (rate >= STORM_PER_SECOND && (double)corrected >= STORM_PER_SECOND)
+	if (rate >= STORM_PER_SECOND)
 		notes_add(notes, CODE_ECC,
-			  "ECC corrected a storm of %" PRIu64 " errors, %.0f a second", corrected,
-			  rate);
+			  "ECC corrected a storm of %" PRIu64 " errors, up to %.0f a second",
+			  corrected, rate);
 	else if (corrected > 0)
 		notes_add(notes, CODE_ECC_CORRECTED,
 			  "ECC corrected %" PRIu64 " error%s during the run", corrected,
@@ -90,7 +88,7 @@ static void judge_link(const struct gpu_record *gpu, note_list *notes)
 {
 	const uint64_t width = gpu->health.load.link.width;
 	const uint64_t replays =
-		growth(gpu->health.before.link_replays, gpu->health.after.link_replays);
+		counter_growth(gpu->health.before.link_replays, gpu->health.after.link_replays);
 
 	if (width < or_zero(gpu->board.max_link.width))
 		notes_add(notes, CODE_LINK,
@@ -120,11 +118,11 @@ bool gpu_was_shared(const struct gpu_record *gpu)
 		(!gpu->device.mig && or_zero(gpu->health.load.other_jobs) > 0));
 }
 
-void judge_health(const struct gpu_record *gpu, double run_seconds, note_list *notes)
+void judge_health(const struct gpu_record *gpu, note_list *notes)
 {
 	const struct load *load = &gpu->health.load;
 
-	judge_ecc(&gpu->health, run_seconds, notes);
+	judge_ecc(&gpu->health, notes);
 	judge_repairs(&gpu->health.after, notes);
 	judge_repairs(&gpu->health.before, notes);
 	judge_xids(&gpu->health, notes);

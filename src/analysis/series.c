@@ -88,7 +88,9 @@ static void add_to_load(struct load *load, const struct moment *moment)
 	keep_highest(&load->link.width, reading->link.width);
 	add_time(&load->power_capped_seconds, reading->power_capped, moment->interval);
 	add_time(&load->too_hot_seconds, reading->too_hot, moment->interval);
-	add_time(&load->hardware_slowdown_seconds, reading->hardware_slowdown, moment->interval);
+	/* NVML also gives this reason for a moment when the card changes its performance state. */
+	add_time(&load->hardware_slowdown_seconds, reading->hardware_slowdown,
+		 moment->was_slowed ? moment->interval : 0);
 	/* One of the jobs is ours. Process ids cannot say which, since a container has its own. */
 	if (reading->jobs != UNKNOWN)
 		keep_highest(&load->other_jobs, reading->jobs - smaller(reading->jobs, 1));
@@ -113,4 +115,27 @@ void series_add(struct health *health, const struct moment *moment)
 			   });
 	if (moment->under_load)
 		add_to_load(&health->load, moment);
+}
+
+uint64_t counter_growth(uint64_t before, uint64_t after)
+{
+	return before == UNKNOWN || after == UNKNOWN || after < before ? 0 : after - before;
+}
+
+bool series_add_counters(struct health *health, const struct counters *counters, double interval)
+{
+	const struct counters *before = &health->before;
+	const uint64_t last = health->after.ecc_corrected == UNKNOWN ? before->ecc_corrected
+								     : health->after.ecc_corrected;
+
+	if ((before->ecc_corrected != UNKNOWN && counters->ecc_corrected == UNKNOWN) ||
+	    (before->ecc_uncorrected != UNKNOWN && counters->ecc_uncorrected == UNKNOWN))
+		return false;
+	/* Over a second at least, or two errors in a short run would make a storm. */
+	if (counters->ecc_corrected != UNKNOWN)
+		health->corrected_per_second = fmax(
+			health->corrected_per_second,
+			(double)counter_growth(last, counters->ecc_corrected) / fmax(interval, 1));
+	health->after = *counters;
+	return true;
 }

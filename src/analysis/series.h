@@ -13,8 +13,18 @@ struct moment {
 	double interval; /* since the reading before */
 	double gbps;
 	bool under_load;
+	bool was_slowed; /* the reading before also had a hardware slowdown */
 };
 
 void series_add(struct health *health, const struct moment *moment);
+
+/*
+ * Takes counters read `interval` after the last as the latest. False, keeping the older ones, if
+ * they lack the ECC counts that the card gave before the run.
+ */
+bool series_add_counters(struct health *health, const struct counters *counters, double interval);
+
+/* By how much a counter rose; 0 if either reading is unknown. */
+uint64_t counter_growth(uint64_t before, uint64_t after);
 
 #endif

@@ -70,9 +70,10 @@ static void judge_data(const struct record *record, struct gpu_record *gpu, note
 static char *reason_for_pass(const struct gpu_record *gpu)
 {
 	if (gpu->memory.tested_bytes > 0)
-		return text_format("every word right in %s of %s",
+		return text_format("every word right in %s of %s%s",
 				   size_label(gpu->memory.tested_bytes).text,
-				   size_label(gpu->memory.total_bytes).text);
+				   size_label(gpu->memory.total_bytes).text,
+				   tested_only_cache(gpu) ? ", which may have stayed in L2" : "");
 	return text_copy(gpu->passes > 0 ? "every word right" : "found; nothing was tested");
 }
 
@@ -86,7 +87,7 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 		judge_probes(record, gpu, &notes);
 	/* Describing a card is no test of it. */
 	if (!text_equal(record->command, "info"))
-		judge_health(gpu, record->seconds, &notes);
+		judge_health(gpu, &notes);
 	judge_rates(gpu, policy, &notes);
 	if (!gpu->complete && gpu->problems.count == 0 && gpu->faults.bad_words == 0)
 		notes_add(&notes, CODE_INTERRUPTED,

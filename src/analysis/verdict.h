@@ -14,7 +14,7 @@ struct policy {
 void judge_record(struct record *record, const struct policy *policy);
 
 /* The rules that judge_record() applies. Each adds to the notes what it has to say. */
-void judge_health(const struct gpu_record *gpu, double run_seconds, note_list *notes);
+void judge_health(const struct gpu_record *gpu, note_list *notes);
 void judge_rates(struct gpu_record *gpu, const struct policy *policy, note_list *notes);
 
 /* These two may also set the reason that a pass gives, and the first a diagnosis. */

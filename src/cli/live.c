@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -23,9 +24,17 @@ enum { FAULTS_TOLD = 10 };
 /* Progress is a courtesy: if standard error is gone, the run goes on without it. */
 #define SHOW(...) ((void)fprintf(stderr, __VA_ARGS__))
 
+/* A full pipe, or a terminal held by Ctrl-S, must not hold up the run's deadlines. */
+static bool can_show(void)
+{
+	struct pollfd room = {STDERR_FILENO, POLLOUT};
+
+	return poll(&room, 1, 0) > 0 && room.revents & POLLOUT;
+}
+
 static void erase(struct live *live)
 {
-	if (live->lines_drawn > 0)
+	if (live->lines_drawn > 0 && can_show())
 		SHOW("\033[%" PRIu64 "A\r\033[J", live->lines_drawn);
 	live->lines_drawn = 0;
 }
@@ -144,7 +153,7 @@ static void save_if_due(struct live *live, const struct record *record, const st
 
 	const bool saved = checkpoint(record, live->settings, &error);
 
-	if (!saved && !live->saving_failed) {
+	if (!saved && !live->saving_failed && can_show()) {
 		erase(live);
 		complain("%s; the run goes on", error.reason);
 	}
@@ -162,9 +171,9 @@ static void update(void *context, const struct record *record, const struct live
 	save_if_due(live, record, gpus);
 	while (live->told.count < record->gpus.count)
 		(void)LIST_ADD(live->told);
-	for (uint64_t i = 0; is_long && i < record->gpus.count; i++)
+	for (uint64_t i = 0; is_long && i < record->gpus.count && can_show(); i++)
 		tell_news(live, record, &gpus[i], &live->told.items[i]);
-	if (is_time_to_draw(live, record->seconds))
+	if (is_time_to_draw(live, record->seconds) && can_show())
 		draw(live, record, gpus);
 }
 

@@ -31,7 +31,7 @@ bool memory_plan(const struct memory_request *request, const struct memory_state
 	if (request->bytes > 0) {
 		plan->wanted = plan->least = divide_up(request->bytes, WORD_BYTES) * WORD_BYTES;
 		return plan->wanted <= free_bytes ||
-		       fail(error, CODE_NO_MEMORY, "--memory asks for %s, but only %s is free",
+		       fail(error, CODE_NO_MEMORY, "the test needs %s, but only %s is free",
 			    size_label(plan->wanted).text, size_label(free_bytes).text);
 	}
 	if (!isnan(request->percent)) {

@@ -4,9 +4,6 @@
 
 #include "kernel/sweep.h"
 
-/* How many times its own size of other memory must be read to be sure that L2 is empty. */
-enum { L2_MULTIPLE = 4 };
-
 struct peeks {
 	uint64_t majority;
 	uint64_t reads[SM_SLOTS];

@@ -96,6 +96,7 @@ static const struct field health_fields[] = {
 	FIELD_OF(health, load, OBJECT, load_schema),
 	FIELD_OF(health, before, OBJECT, counters_schema),
 	FIELD_OF(health, after, OBJECT, counters_schema),
+	FIELD(health, corrected_per_second, REAL),
 	FIELD_LIST(health, xids, xid_schema),
 	FIELD_LIST(health, samples, sample_schema),
 };

@@ -95,6 +95,7 @@ struct health {
 	struct load load;
 	struct counters before;
 	struct counters after;
+	double corrected_per_second; /* the highest rate of ECC corrections between two readings */
 	LIST_OF(struct xid) xids;
 	LIST_OF(struct sample) samples;
 };

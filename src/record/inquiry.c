@@ -58,6 +58,7 @@ static const struct field inquiry_fields[] = {
 	FIELD(inquiry, evicted, BOOL),
 	FIELD_OF(inquiry, after_eviction, OBJECT, rereads_schema),
 	FIELD_OF(inquiry, cell, OBJECT, cell_trial_schema),
+	FIELD_OF(inquiry, after_rewrite, OBJECT, rereads_schema),
 	FIELD(inquiry, alias, OFFSET),
 	FIELD(inquiry, host_buffer_wrong, ANSWER),
 	FIELD_OF(inquiry, replays, OBJECT, replays_schema),

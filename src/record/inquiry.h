@@ -90,6 +90,7 @@ struct inquiry {
 	bool evicted; /* whether there was enough other memory to empty L2 */
 	struct rereads after_eviction;
 	struct cell_trial cell;
+	struct rereads after_rewrite;
 	uint64_t alias; /* an offset whose writes were seen to land on the suspect */
 	enum answer host_buffer_wrong;
 	struct replays replays;

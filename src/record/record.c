@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/number.h"
+
 static const char *const buffer_names[] = {NULL, "in", "out", "both"};
 
 static const struct field note_fields[] = {
@@ -143,6 +145,11 @@ void notes_free(note_list *notes)
 		free(note->reason);
 	free(notes->items);
 	*notes = (note_list){0};
+}
+
+bool tested_only_cache(const struct gpu_record *gpu)
+{
+	return gpu->memory.tested_bytes / L2_MULTIPLE < or_zero(gpu->device.l2_bytes);
 }
 
 bool record_is_empty(const struct record *record)

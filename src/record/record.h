@@ -144,6 +144,9 @@ void notes_add_error(note_list *notes, const struct error *error);
 const struct note *notes_find(const note_list *notes, enum code code);
 void notes_free(note_list *notes);
 
+/* Whether so little was tested that it may have stayed in L2. */
+bool tested_only_cache(const struct gpu_record *gpu);
+
 /* Whether it has nothing to show but why not. */
 bool record_is_empty(const struct record *record);
 

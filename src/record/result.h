@@ -7,6 +7,9 @@
 /* The part of the memory system that a rate says something about. */
 enum reach { REACH_UNKNOWN, REACH_DRAM, REACH_L2, REACH_SHARED, REACH_LINK };
 
+/* How many times its own size of other memory must be read to be sure that L2 is empty. */
+enum { L2_MULTIPLE = 4 };
+
 struct spread {
 	double median;
 	double min;

@@ -61,7 +61,6 @@ static void put_memory(struct page *page, const struct gpu_record *gpu)
 {
 	const struct memory *memory = &gpu->memory;
 	const double share = 100 * (double)memory->tested_bytes / (double)memory->total_bytes;
-	const bool in_cache = memory->tested_bytes < 4 * or_zero(gpu->device.l2_bytes);
 
 	/* Rounded down: 100% must mean all of it. */
 	text_item(page, "memory", "%s tested of %s (%s)%s%s%s",
@@ -69,7 +68,8 @@ static void put_memory(struct page *page, const struct gpu_record *gpu)
 		  real_label(floor(share * 10) / 10, 1, "%").text,
 		  gpu->device.ecc == ANSWER_YES ? ", ECC on" : "",
 		  gpu->device.mig ? "; one MIG slice, not the whole card" : "",
-		  in_cache ? "; so little may have stayed in L2, and not reached DRAM" : "");
+		  tested_only_cache(gpu) ? "; so little may have stayed in L2, and not reached DRAM"
+					 : "");
 }
 
 static void put_load(struct page *page, const struct gpu_record *gpu)

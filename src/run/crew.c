@@ -18,6 +18,10 @@
 
 /* After a signal, for workers to end their sweep and for the counters to be read. */
 #define PATIENCE_SECONDS 3.0
+
+/* And this much more if all have stopped, and are only giving their memory back. */
+#define TIDYING_SECONDS 12.0
+
 #define DYING_SECONDS 0.5
 
 bool crew_start(struct crew *crew, struct child *child, const char *role, const struct job *job,
@@ -167,6 +171,14 @@ static void abort_all(struct crew *crew, enum code code, char *reason)
 	}
 }
 
+static bool all_are_tidying(const struct crew *crew)
+{
+	LIST_EACH(const struct slot, slot, crew->slots)
+		if (child_is_live(&slot->worker) && slot->progress.phase != PHASE_CLEANING)
+			return false;
+	return true;
+}
+
 static void check_deadlines(struct crew *crew, double now)
 {
 	if (signals_count() > 0 && isnan(crew->stop_by)) {
@@ -177,7 +189,8 @@ static void check_deadlines(struct crew *crew, double now)
 	if (now >= crew->supervision->deadline)
 		abort_all(crew, CODE_DEADLINE,
 			  text_copy("--timeout ended the run before it was done"));
-	else if (now >= crew->stop_by || (signals_count() > 0 && crew->slots.count == 0))
+	else if (now >= crew->stop_by + (all_are_tidying(crew) ? TIDYING_SECONDS : 0) ||
+		 (signals_count() > 0 && crew->slots.count == 0))
 		abort_all(crew, CODE_INTERRUPTED,
 			  text_format("%s ended the run before it was done", signals_last_name()));
 }

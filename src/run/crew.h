@@ -11,6 +11,8 @@ struct slot {
 	struct progress progress;
 	struct reading reading;
 	double read_at;
+	double counted_at;
+	bool has_counters; /* the latest reading of them succeeded */
 	bool has_worked;
 	bool worked_since_reading;
 };

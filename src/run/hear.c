@@ -65,7 +65,8 @@ static void count_xid(struct health *health, uint64_t code)
 	*LIST_ADD(health->xids) = (struct xid){code, 1};
 }
 
-static void add_reading(const struct crew *crew, struct slot *slot, struct health *health)
+static void add_reading(const struct crew *crew, struct slot *slot, struct health *health,
+			bool was_slowed)
 {
 	const double now = clock_now();
 	const bool at_work = child_is_live(&slot->worker) && !slot->worker.done;
@@ -79,9 +80,24 @@ static void add_reading(const struct crew *crew, struct slot *slot, struct healt
 				   .interval = fmin(now - slot->read_at, 1),
 				   .gbps = slot->progress.gbps,
 				   .under_load = slot->worked_since_reading,
+				   .was_slowed = was_slowed,
 			   });
 	slot->read_at = now;
 	slot->worked_since_reading = at_work && slot->progress.phase == PHASE_WORKING;
+}
+
+static bool take_counters(const json_t *message, struct slot *slot, struct health *health,
+			  struct error *error)
+{
+	const double now = clock_now();
+	struct counters counters;
+
+	if (!take(message, KEY_AFTER, &counters_schema, schema_init(&counters_schema, &counters),
+		  error))
+		return false;
+	slot->has_counters = series_add_counters(health, &counters, now - slot->counted_at);
+	slot->counted_at = slot->has_counters ? now : slot->counted_at;
+	return true;
 }
 
 /* NVML knows only the whole card's memory, and CUDA's total stands. */
@@ -102,6 +118,7 @@ static bool hear_of_card(struct crew *crew, uint64_t index, const json_t *messag
 	struct gpu_record *gpu = &crew->record->gpus.items[index];
 	struct slot *slot = &crew->slots.items[index];
 	const json_t *xid = json_object_get(message, KEY_XID);
+	const bool was_slowed = slot->reading.hardware_slowdown == ANSWER_YES;
 
 	if (json_is_true(json_object_get(message, KEY_LOST)))
 		notes_add(&gpu->problems, CODE_MISSING,
@@ -111,11 +128,13 @@ static bool hear_of_card(struct crew *crew, uint64_t index, const json_t *messag
 	if (!take(message, KEY_READING, &reading_schema, &slot->reading, error))
 		return false;
 	if (json_object_get(message, KEY_READING))
-		add_reading(crew, slot, &gpu->health);
+		add_reading(crew, slot, &gpu->health, was_slowed);
+	if (json_object_get(message, KEY_AFTER) &&
+	    !take_counters(message, slot, &gpu->health, error))
+		return false;
 	return (!json_object_get(message, KEY_GPU) || take_board(message, gpu, error)) &&
 	       take(message, KEY_IDLE, &reading_schema, &gpu->health.idle, error) &&
-	       take(message, KEY_BEFORE, &counters_schema, &gpu->health.before, error) &&
-	       take(message, KEY_AFTER, &counters_schema, &gpu->health.after, error);
+	       take(message, KEY_BEFORE, &counters_schema, &gpu->health.before, error);
 }
 
 bool hear_watcher(struct crew *crew, const json_t *message, struct error *error)

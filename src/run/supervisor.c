@@ -129,7 +129,8 @@ static void start_worker(struct crew *crew, struct slot *slot, struct gpu_record
 
 	job.uuid = gpu->uuid;
 	job.drives_display = gpu->device.watchdog || gpu->board.display == ANSWER_YES;
-	slot->read_at = clock_now();
+	slot->read_at = slot->counted_at = clock_now();
+	slot->reading = gpu->health.idle;
 	if (gpu_had_job(gpu) && !memory_is_explicit(&job.memory))
 		notes_add(&gpu->problems, CODE_BUSY,
 			  "another compute job has the GPU, so it was left alone; give --memory to "
@@ -157,6 +158,22 @@ static void work(struct crew *crew)
 		continue;
 	for (uint64_t i = 0; i < crew->slots.count; i++)
 		add_last_words(&crew->record->gpus.items[i].problems, &crew->slots.items[i].worker);
+}
+
+/* With ECC on, right data means little until the counters have been read again. */
+static void require_counters(struct crew *crew)
+{
+	for (uint64_t i = 0; i < crew->slots.count; i++) {
+		struct gpu_record *gpu = &crew->record->gpus.items[i];
+		const bool counts = gpu->health.before.ecc_uncorrected != UNKNOWN ||
+				    (gpu->device.ecc == ANSWER_YES && !crew->watcher_ready);
+
+		if (gpu->complete && counts &&
+		    !(crew->watcher.done && crew->slots.items[i].has_counters))
+			notes_add(&gpu->problems,
+				  crew->abort.reason ? crew->abort.code : CODE_DRIVER_ERROR,
+				  "the ECC counters could not be read after the run");
+	}
 }
 
 static void explain_unfinished(struct crew *crew)
@@ -201,6 +218,7 @@ void supervise(const struct job *job, const struct supervision *supervision,
 			work(&crew);
 		child_ask_to_stop(&crew.watcher);
 		await_done(&crew, &crew.watcher);
+		require_counters(&crew);
 	} else {
 		child_kill(&crew.watcher);
 	}

@@ -55,7 +55,9 @@ static void note_checked(struct pass *pass, struct region *region)
 
 	/* Tests go through memory from its start, so the furthest point is how much was tested. */
 	if (!pass->is_trial && !pass->turn.is_silent)
-		memory->tested_bytes = larger(memory->tested_bytes, region->offset + region->bytes);
+		memory->tested_bytes =
+			larger(memory->tested_bytes,
+			       smaller(region->offset + region->bytes, pass->working_set_bytes));
 	if (region->writer_measured)
 		credit(pass, region->writer, region->unchecked_bytes);
 	pass->unchecked_bytes -= region->unchecked_bytes;

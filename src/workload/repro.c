@@ -7,9 +7,8 @@
 #include <stdlib.h>
 
 #include "kernel/catalog.h"
+#include "workload/memtest/memtest.h"
 #include "workload/plant.h"
-#include "workload/runner.h"
-#include "workload/steps.h"
 #include "workload/workloads.h"
 
 enum { DEFAULT_WORDS = 500000, DEFAULT_ITERATIONS = 500 };
@@ -186,6 +185,11 @@ void repro_run(struct session *session)
 	record->repro->fits_in_l2 = session->arena.bytes <= record->device.l2_bytes;
 	turn = whole_turn(session, test, 0);
 	record->complete = runner_run(session, &turn) || record->repro->index != UNKNOWN;
+	/* Both buffers hold the same words, so only other data can show that they are the same
+	 * cells. */
+	turn = whole_turn(session, &memtest_random, record->passes);
+	if (record->complete && record->faults.bad_words == 0)
+		record->complete = runner_run(session, &turn);
 	if (record->repro->mismatch)
 		record->memory.tested_bytes = session->arena.bytes;
 }

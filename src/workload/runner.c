@@ -99,7 +99,10 @@ bool runner_run(struct session *session, const struct turn *turn)
 	const double started = clock_now();
 	struct pass pass;
 
-	text_set(&session->progress.activity, turn->test->name);
+	if (!text_equal(session->progress.activity, turn->test->name)) {
+		text_set(&session->progress.activity, turn->test->name);
+		session_report(session);
+	}
 	pass_start(&pass, session, turn);
 	turn->test->run(&pass);
 	if (!pass.over && pass.unchecked_bytes > 0)
@@ -113,7 +116,5 @@ bool runner_run(struct session *session, const struct turn *turn)
 		session->cross_checked = second_opinion.is_silent = true;
 		(void)runner_run(session, &second_opinion);
 	}
-	if (turn->number == 0)
-		session_report(session);
 	return !pass.over;
 }

@@ -151,7 +151,7 @@ void pass_turn_round(struct pass *pass, const struct region *region, bool to_go_
 	const uint64_t start = region->offset + (to_go_downwards ? 0 : region->bytes - bytes);
 
 	if (pass_is_live(pass))
-		pass->over = !range_touch(pass->loader, &pass->session->arena, start, bytes);
+		(void)pass_run_aside(pass, &(struct sweep){&kernel_touch, start, start, bytes});
 }
 
 void pass_cover_rest(struct pass *pass, uint64_t start)

@@ -192,7 +192,20 @@ START_TEST(repro_tells_the_buffers_apart)
 }
 END_TEST
 
-TEST_MAIN(ONCE(a_pass_says_what_it_stands_on), ONCE(every_listed_test_runs_and_passes),
+START_TEST(repro_sees_what_its_comparison_cannot)
+{
+	const struct run same_cells =
+		run_program("alias=15", "repro --words 4096 --iterations 2 -f json");
+	const struct run one_sm = run_program(
+		"sms=16 seed=2 bad-sm=6:14", "repro --words 2048 --iterations 50 --seed 2 -f json");
+
+	ck_assert_str_eq(text_at(same_cells.json, "gpus.0.diagnosis.cause"), "address-line");
+	ck_assert_str_eq(text_at(one_sm.json, "gpus.0.diagnosis.cause"), "one-sm");
+}
+END_TEST
+
+TEST_MAIN(ONCE(repro_sees_what_its_comparison_cannot), ONCE(a_pass_says_what_it_stands_on),
+	  ONCE(every_listed_test_runs_and_passes),
 	  EACH(an_injected_fault_is_found_once_and_exactly, injections),
 	  ONCE(an_injection_that_is_never_made_is_no_pass),
 	  ONCE(a_fault_report_can_be_acted_on_and_repeated),

@@ -42,13 +42,15 @@ static const struct {
 	{"display=1", "-m 128K", NULL, "128.0 KiB of"},
 	{"display=1", "", "no-memory", "beside the display"},
 	{"integrated=1", "", NULL, "192.0 KiB of"},
-	{"", "-m 70G", "no-memory", "asks for 70.0 GiB, but only 256.0 KiB is free"},
+	{"", "-m 70G", "no-memory", "needs 70.0 GiB, but only 256.0 KiB is free"},
 	{"max-alloc=1K", "-m 128K", "no-memory", "could be allocated"},
 
 	/* Trouble that right data hides. */
 	{"ecc-corrected=5000", "", NULL, "every word right"},
 	{"ecc-rate=40", "--duration 0.2", "ecc-corrected", "ECC corrected"},
 	{"ecc-rate=17700", "--duration 0.2", "ecc", "storm"},
+	{"ecc=1 call-error=nvmlDeviceGetTotalEccErrors@6:999", "", "driver-error", "ECC counters"},
+	{"ecc-uncorrected-after=0.1", "--duration 0.3", "ecc", "could not correct 1 error"},
 	{"ecc-uncorrected=2", "", "ecc-history", "2 uncorrectable"},
 	{"ecc-uncorrected=2", "info", NULL, "nothing was tested"},
 	{"remap=pending", "", "remap", "reset the GPU"},
@@ -67,6 +69,8 @@ static const struct {
 
 	/* Rates. */
 	{"speed=2", "", "implausible-rate", "withheld"},
+	{"", "-m 16K", NULL, "may have stayed in L2"},
+	{"", "-t l2", NULL, "8.0 KiB of 256.0 KiB, which may have stayed in L2"},
 	{"negative-time=1", "", NULL, "every word right"},
 	{"", "--min-bandwidth 85%", NULL, "every word right"},
 	{"speed=0.8", "--min-bandwidth 85%", "slow", "below the 54 GB/s"},

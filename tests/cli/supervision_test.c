@@ -21,6 +21,7 @@ static const struct {
 	{"skip=1", "", "no-proof", "did not prove"},
 	{"skip=4", "", "no-proof", "did not prove"}, /* the repair of a planted fault */
 	{"skip=14", "", "no-proof", "did not prove"},
+	{"skip=12", "-t retention --retention-wait 1ms", "no-proof", "the touch kernel"},
 	{"cut=12", "", "no-proof", "did not prove"},
 	/* With no GPU work outstanding, a silent driver is no stall. */
 	{"call-hang=cuInit", "--timeout 0.7 --stall-timeout 0.1", "deadline", "--timeout"},
@@ -48,6 +49,28 @@ START_TEST(a_hung_card_does_not_stop_the_others)
 
 	assert_code(&run, "hang");
 	ck_assert_str_eq(text_at(run.json, "gpus.1.verdict"), "pass");
+}
+END_TEST
+
+START_TEST(no_card_passes_without_its_last_ecc_counts)
+{
+	const struct run run =
+		run_program("gpus=2 ecc=1 1/call-crash=nvmlDeviceGetTemperature@2", "-f json");
+
+	assert_status(run, 2);
+	ck_assert_str_eq(text_at(run.json, "gpus.0.verdict"), "inconclusive");
+}
+END_TEST
+
+START_TEST(a_blocked_standard_error_does_not_hold_up_the_deadline)
+{
+	const struct run run = run_shell(
+		"", "mkfifo pipe; exec 4<>pipe; "
+		    "dd if=/dev/zero of=pipe bs=4096 count=1024 oflag=nonblock 2>/dev/null; "
+		    "gpumemstress stress --timeout 1 --inject 0x100:3 -f json 2>&4");
+
+	ck_assert_int_ne(run.status, 0);
+	ck_assert_str_eq(text_at(run.json, "gpus.0.problems.0.code"), "deadline");
 }
 END_TEST
 
@@ -147,6 +170,8 @@ END_TEST
 
 TEST_MAIN(EACH(a_breakdown_is_named_and_never_counted_as_wrong_data, breakdowns),
 	  ONCE(a_hung_card_does_not_stop_the_others),
+	  ONCE(no_card_passes_without_its_last_ecc_counts),
+	  ONCE(a_blocked_standard_error_does_not_hold_up_the_deadline),
 	  ONCE(evidence_outlasts_a_crash_during_diagnosis),
 	  EACH(a_signal_ends_in_a_full_report, endings), ONCE(ctrl_z_is_no_stall),
 	  ONCE(after_kill_9_the_file_holds_the_evidence_and_no_child_lives),

@@ -151,6 +151,30 @@ START_TEST(a_sampler_keeps_the_median_and_the_ends_of_a_long_run)
 }
 END_TEST
 
-TEST_MAIN(ONCE(any_record_survives_being_read_and_written),
+START_TEST(a_short_storm_counts_and_a_moment_of_slowdown_does_not)
+{
+	struct moment moment = {.interval = 0.5, .under_load = true};
+	struct counters counters;
+	struct health health;
+
+	schema_init(&health_schema, &health);
+	schema_init(&counters_schema, &counters);
+	health.before.ecc_corrected = counters.ecc_corrected = 5;
+	for (int reading = 0; reading < 360; reading++) {
+		counters.ecc_corrected += reading == 100 ? 177000 : 0;
+		ck_assert(series_add_counters(&health, &counters, 10));
+	}
+	ck_assert_double_eq(health.corrected_per_second, 17700);
+
+	schema_init(&reading_schema, &moment.reading);
+	moment.reading.hardware_slowdown = ANSWER_YES;
+	series_add(&health, &moment);
+	ck_assert_double_eq(health.load.hardware_slowdown_seconds, 0);
+	schema_clear(&health_schema, &health);
+}
+END_TEST
+
+TEST_MAIN(ONCE(a_short_storm_counts_and_a_moment_of_slowdown_does_not),
+	  ONCE(any_record_survives_being_read_and_written),
 	  ONCE(a_week_of_samples_stays_small_and_keeps_its_extremes),
 	  ONCE(a_sampler_keeps_the_median_and_the_ends_of_a_long_run))

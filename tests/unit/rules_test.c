@@ -66,6 +66,7 @@ static struct inquiry lone_flip(bool stored)
 	inquiry.evicted = true;
 	inquiry.as_it_lies = inquiry.after_eviction =
 		(struct rereads){132, stored ? 132 : 0, UNKNOWN, wrong, wrong};
+	inquiry.after_rewrite = (struct rereads){132, 0, UNKNOWN, ANSWER_NO, ANSWER_NO};
 	inquiry.replays.rounds = inquiry.kernel_only.rounds = 6;
 	return inquiry;
 }

@@ -178,7 +178,8 @@ static bool experiment(const struct suspect *suspect)
 	inquiry->evicted = suspect->evictor.works;
 	if (!reread(suspect, &inquiry->as_it_lies) || !examine_host_buffer(suspect) ||
 	    !evict_suspect(suspect) || !reread(suspect, &inquiry->after_eviction) ||
-	    !try_both_values(suspect, &inquiry->cell) || !look_for_alias(suspect))
+	    !try_both_values(suspect, &inquiry->cell) ||
+	    !reread(suspect, &inquiry->after_rewrite) || !look_for_alias(suspect))
 		return false;
 	return !inquiry_is_stored(inquiry) || inquiry->cell.stuck_bits ||
 	       inquiry->alias != UNKNOWN || try_waiting(suspect, &inquiry->cell);
