@@ -73,12 +73,15 @@ static void screen_rates(const struct gpu_record *gpu, result_list *results, not
 	}
 }
 
+/* A row of operations mixes the sizes and data of many tests, so only a test can be its own
+ * measure. */
 static void judge_sag(const struct gpu_record *gpu, note_list *notes)
 {
-	static const char *const steady[] = {"verify", "rewrite"};
+	static const char *const steady[] = {"burn", "copy", "random", "verify"};
+	const result_list *rows = gpu->tests.count > 0 ? &gpu->tests : &gpu->results;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(steady) && !gpu_was_shared(gpu); i++) {
-		const struct result *result = result_find(&gpu->results, steady[i]);
+		const struct result *result = result_find(rows, steady[i]);
 
 		if (result && result->reach == REACH_DRAM &&
 		    result->late_gbps < SAG_RATIO * result->early_gbps)
