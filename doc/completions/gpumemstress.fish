@@ -5,11 +5,12 @@ function __gpumemstress_ask
     string replace -ra '\n {8,}' '  ' -- (gpumemstress $argv | string collect)
 end
 
+# Names and groups fill the first 29 columns of the list.
 function __gpumemstress_tests
     set -l kind Memory
     __fish_seen_subcommand_from bench drivers; and set kind Benchmarks
     __fish_seen_subcommand_from probe; and set kind '[^ ].*for probe'
-    gpumemstress list | sed -En "/^$kind/,/^\$/s/^  ([a-z][^ ]*) +([^ ]+).*/\1\n\2/p"
+    gpumemstress list | sed -n "/^$kind/,/^\$/{/^  [a-z]/p}" | cut -c -29 | string split -n ' '
 end
 
 # __gpumemstress_options CONDITION [COMMAND]

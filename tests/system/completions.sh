@@ -28,6 +28,11 @@ offers_zsh() {
 	zsh -f "$TOP_SRCDIR/tests/system/offers.zsh" "$folder" "gpumemstress $*"
 }
 
+# The names and groups of one kind of test.
+listed() {
+	gpumemstress list -f json | sed -En "/^  \"$1\"/,/^  ]/s/.*\"(name|group)\": \"(.*)\",/\2/p"
+}
+
 touch saved.json
 for shell in bash fish zsh; do
 	if ! command -v $shell >/dev/null; then
@@ -43,8 +48,9 @@ for shell in bash fish zsh; do
 		"$(offers_$shell check -f '')"
 	levels=$(gpumemstress --level '?' 2>&1 | sed 's/.*give //; s/,//g; s/ or//' || true)
 	same "levels in $shell" "$levels" "$(offers_$shell --level '')"
-	same "benchmarks in $shell" \
-		"$(gpumemstress list -f json | sed -En '/"benchmarks"/,$s/.*"(name|group)": "(.*)",/\2/p')" \
-		"$(offers_$shell bench --test '')"
+	for pair in check:tests bench:benchmarks probe:probes; do
+		same "${pair#*:} in $shell" "$(listed "${pair#*:}")" \
+			"$(offers_$shell "${pair%:*}" --test '')"
+	done
 	same "records in $shell" saved.json "$(offers_$shell report sa)"
 done
