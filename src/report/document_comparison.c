@@ -154,7 +154,7 @@ static void show_pair(const struct document *document, const struct comparison *
 	show_paragraph(document, "%s%s%s. All intervals hold at once with %s confidence.",
 		       text_or(pair->new_uuid, "Several cards"), same_card ? "" : " against ",
 		       same_card ? "" : text_or(pair->old_uuid, "several cards"),
-		       real_label(comparison->confidence_percent, 0, "%").text);
+		       real_label(comparison->confidence_percent, 1, "%").text);
 	show_differences(document, &pair->differences);
 	show_intervals(document, comparison, &pair->changes);
 	show_changes(document, &pair->changes);

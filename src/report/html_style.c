@@ -61,6 +61,7 @@ const char *const html_style[] = {
 	"text { fill: var(--muted); stroke: var(--paper); stroke-width: 3px; paint-order: stroke; "
 	"}",
 	"text.name { fill: var(--ink); font-size: 13px; stroke-width: 5px; }",
+	"tspan { fill: var(--muted); }",
 	".middle { text-anchor: middle; } .end { text-anchor: end; }",
 	".grid { stroke: var(--grid); } .axis { stroke: var(--muted); }",
 	".rule { stroke: var(--muted); stroke-dasharray: 5 4; }",

@@ -170,8 +170,11 @@ static void put_row(const struct plot *plot, const struct point *point, double t
 	const bool is_bar = plot->chart->shape == SHAPE_BARS;
 	const double y = top + ROW_MARK;
 
-	put_label(plot, "name", 0, 5, top + ROW_TEXT, text_or(point->name, ""));
-	put_label(plot, "name end", 100, -5, top + ROW_TEXT, point->note.text);
+	put(plot->page, "<text class=\"name\" x=\"5\" y=\"%.1f\">", top + ROW_TEXT);
+	put_xml(plot->page, text_or(point->name, ""));
+	put(plot->page, "<tspan dx=\"8\">");
+	put_xml(plot->page, point->note.text);
+	put(plot->page, "</tspan></text>\n");
 	if (is_bar)
 		put_box(plot, "solid", across(plot, 0), across(plot, point->x), y - 6, 12);
 	if (point->low <= point->high)
