@@ -44,6 +44,7 @@ touch ptx/prelude.m4
 %doc %{_docdir}/%{name}
 %{_bindir}/%{name}
 %{_mandir}/man1/%{name}.1*
+%{_datadir}/%{name}
 %{_datadir}/bash-completion
 %{_datadir}/fish
 %{_datadir}/zsh

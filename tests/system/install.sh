@@ -12,7 +12,8 @@ staged() {
 staged install
 for file in bin/gpumemstress man/man1/gpumemstress.1 doc/packaging.md \
 	share/bash-completion/completions/gpumemstress share/zsh/site-functions/_gpumemstress \
-	share/fish/vendor_completions.d/gpumemstress.fish; do
+	share/fish/vendor_completions.d/gpumemstress.fish doc/examples/Containerfile \
+	share/gpumemstress/gpumemstress.schema.json; do
 	[[ -f stage/opt/gms/$file ]] || fail "$file was not installed"
 done
 find stage ! -type d >installed
