@@ -48,22 +48,26 @@ static struct match choose_samples(const struct match *match)
 	return copy;
 }
 
+static void add_samples(row_list *rows, struct name_index *index, const view *runs, size_t side)
+{
+	LIST_EACH(const struct sighting, sighting, *runs)
+		LIST_EACH(const struct rate, rate, sighting->rates) {
+			const uint64_t number = name_index_add(index, rate->name);
+
+			while (number >= rows->count)
+				LIST_ADD(*rows)->rate = rate;
+			if (rows->items[number].rate->unit == rate->unit)
+				tally_add(&rows->items[number].tallies[side], rate->value);
+		}
+}
+
 static row_list rows_of(const struct match *samples)
 {
-	const view *sides[] = {&samples->old, &samples->new};
 	struct name_index index = {0};
 	row_list rows = {0};
 
-	for (size_t side = 0; side < ARRAY_LENGTH(sides); side++)
-		LIST_EACH(const struct sighting, sighting, *sides[side])
-			LIST_EACH(const struct rate, rate, sighting->rates) {
-				const uint64_t number = name_index_add(&index, rate->name);
-
-				while (number >= rows.count)
-					LIST_ADD(rows)->rate = rate;
-				if (rows.items[number].rate->unit == rate->unit)
-					tally_add(&rows.items[number].tallies[side], rate->value);
-			}
+	add_samples(&rows, &index, &samples->old, 0);
+	add_samples(&rows, &index, &samples->new, 1);
 	name_index_free(&index);
 	return rows;
 }
