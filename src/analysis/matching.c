@@ -56,15 +56,18 @@ void match_gpus(const struct digest *digest, uint64_t side, match_list *matches)
 	match_by(key_model, &rest, matches);
 	add_lone_gpus(&rest.old, side, true, matches);
 	add_lone_gpus(&rest.new, side, false, matches);
-	free(rest.old.items);
-	free(rest.new.items);
+	match_free(&rest);
+}
+
+void match_free(const struct match *match)
+{
+	free(match->old.items);
+	free(match->new.items);
 }
 
 void matches_free(match_list *matches)
 {
-	LIST_EACH(struct match, match, *matches) {
-		free(match->old.items);
-		free(match->new.items);
-	}
+	LIST_EACH(struct match, match, *matches)
+		match_free(match);
 	free(matches->items);
 }

@@ -17,6 +17,7 @@ typedef LIST_OF(struct match) match_list;
  * remaining cards of a model, taken together.
  */
 void match_gpus(const struct digest *digest, uint64_t side, match_list *matches);
+void match_free(const struct match *match);
 void matches_free(match_list *matches);
 
 #endif

@@ -72,16 +72,18 @@ static row_list rows_of(const struct match *samples)
 	return rows;
 }
 
-static uint64_t count_testable(const match_list *all_samples)
+static uint64_t count_testable(const match_list *matches)
 {
 	uint64_t count = 0;
 
-	LIST_EACH(const struct match, samples, *all_samples) {
-		const row_list rows = rows_of(samples);
+	LIST_EACH(const struct match, match, *matches) {
+		const struct match samples = choose_samples(match);
+		const row_list rows = rows_of(&samples);
 
 		LIST_EACH(const struct row, row, rows)
 			count += can_test(&row->tallies[0], &row->tallies[1]);
 		free(rows.items);
+		match_free(&samples);
 	}
 	return count;
 }
@@ -110,8 +112,9 @@ static char *only_text(const view *side, sighting_key *key)
 }
 
 static void add_pair(struct comparison *comparison, const struct match *match,
-		     const struct match *samples, struct yardstick *yardstick)
+		     struct yardstick *yardstick)
 {
+	const struct match samples = choose_samples(match);
 	struct pair *pair = schema_init(&pair_schema, LIST_ADD(comparison->pairs));
 	const struct sighting *old_worst = view_worst(&match->old);
 	const struct sighting *new_worst = view_worst(&match->new);
@@ -121,12 +124,13 @@ static void add_pair(struct comparison *comparison, const struct match *match,
 	pair->host = only_text(&match->new, key_host);
 	pair->old_uuid = only_text(&match->old, key_uuid);
 	pair->new_uuid = only_text(&match->new, key_uuid);
-	add_changes(samples, yardstick, &pair->changes);
+	add_changes(&samples, yardstick, &pair->changes);
 	differ_in_faults(&match->old, &match->new, &pair->differences);
 
 	const bool has_probes = differ_in_probes(&match->old, &match->new, &pair->differences);
 
-	differ_in_conditions(&samples->old, &samples->new, &pair->differences);
+	differ_in_conditions(&samples.old, &samples.new, &pair->differences);
+	match_free(&samples);
 	if (pair->changes.count > 0 || has_probes || old_worst->verdict == VERDICT_FAIL ||
 	    new_worst->verdict >= VERDICT_INCONCLUSIVE || comparison->kind == COMPARISON_DRIVERS)
 		return;
@@ -173,8 +177,7 @@ static void judge_records(const struct digest *digest, const match_list *matches
 		const struct match runs = {side, troubles_of(digest, 0), troubles_of(digest, side)};
 
 		judge_match(comparison, &runs, &lasting_faults);
-		free(runs.old.items);
-		free(runs.new.items);
+		match_free(&runs);
 	}
 	if (lasting_faults > 0)
 		texts_add(&comparison->remarks,
@@ -247,16 +250,13 @@ void compare_sides(const struct digest *digest)
 	struct comparison *comparison = digest->comparison;
 	struct yardstick yardstick = {.threshold_percent = comparison->threshold_percent};
 	match_list matches = {0};
-	match_list samples = {0};
 
 	for (uint64_t side = 1; side < comparison->sides.count; side++)
 		match_gpus(digest, side, &matches);
+	yardstick.rows = count_testable(&matches);
 	LIST_EACH(const struct match, match, matches)
-		*LIST_ADD(samples) = choose_samples(match);
-	yardstick.rows = count_testable(&samples);
-	for (uint64_t i = 0; i < matches.count; i++)
-		if (matches.items[i].old.count > 0 && matches.items[i].new.count > 0)
-			add_pair(comparison, &matches.items[i], &samples.items[i], &yardstick);
+		if (match->old.count > 0 && match->new.count > 0)
+			add_pair(comparison, match, &yardstick);
 	if (comparison->kind == COMPARISON_DRIVERS)
 		judge_drivers(digest);
 	else
@@ -264,5 +264,4 @@ void compare_sides(const struct digest *digest)
 	remark_on_lone_gpus(&matches, comparison);
 	remark_on_samples(comparison);
 	matches_free(&matches);
-	matches_free(&samples);
 }
