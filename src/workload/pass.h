@@ -81,6 +81,7 @@ struct turn {
 	uint64_t bytes;
 	bool is_benchmark; /* all of it counts in the row of its own name */
 	bool is_silent;	   /* it is a warm-up or a self-test, of which only faults are recorded */
+	bool avoids_link;  /* the host checks no sample words */
 	double deadline;   /* after this, by clock_now(), it may end early; or 0 */
 };
 

@@ -57,7 +57,7 @@ static bool verify_and_sample(struct pass *pass, const struct step *step, struct
 	if (!sweep_run(pass->loader, &pass->session->arena, &sweep, outcome))
 		return false;
 	return !outcome->proven || outcome->bad_words > 0 || pass->planted_flip ||
-	       check_samples(pass, region, outcome);
+	       pass->turn.avoids_link || check_samples(pass, region, outcome);
 }
 
 void pass_verify(struct pass *pass, struct region *region)

@@ -36,6 +36,16 @@ START_TEST(the_compiler_is_blamed_only_when_the_level_decides)
 }
 END_TEST
 
+/* So bad that the sample words of the control experiment would be hit too. */
+START_TEST(a_very_bad_link_is_not_taken_for_the_memory)
+{
+	const struct run run = run_program("bad-link=100:d2h",
+					   "-t host-transfer --stop-on-error --seed 1 -f json");
+
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "host-link");
+}
+END_TEST
+
 START_TEST(a_kernel_that_cannot_see_faults_gives_no_pass)
 {
 	/* Only warps without a fault now take the cold path, and healthy memory would not tell. */
@@ -62,5 +72,6 @@ END_TEST
 
 TEST_MAIN(EACH(each_fault_gets_its_cause, fault_models),
 	  EACH(the_compiler_is_blamed_only_when_the_level_decides, miscompiles),
+	  ONCE(a_very_bad_link_is_not_taken_for_the_memory),
 	  ONCE(a_kernel_that_cannot_see_faults_gives_no_pass),
 	  ONCE(bad_memory_under_the_counters_is_neither_a_pass_nor_a_count))

@@ -97,6 +97,7 @@ static void try_kernels_alone(struct trials *trials)
 	struct turn turn = whole_turn(trials->session, &memtest_march, trials->turn.number);
 	const double seconds = trials->seconds;
 
+	turn.avoids_link = true;
 	trials->seconds = fmax(seconds, 5);
 	for (turn.round = 1; turn.round <= CONTROL_ROUNDS && can_go_on(trials); turn.round++)
 		count_round(trials, turn, &trials->inquiry->kernel_only);
