@@ -17,10 +17,12 @@ static struct label value_label(double value)
 
 static struct label percent_label(double percent)
 {
-	struct label label;
+	struct label label = {"n/a"};
 
 	/* Adding zero turns the -0 of a rounded value into 0. */
-	text_fit(label.text, sizeof(label.text), "%+.2f%%", round(percent * 100) / 100 + 0.0);
+	if (isfinite(percent))
+		text_fit(label.text, sizeof(label.text), "%+.2f%%",
+			 round(percent * 100) / 100 + 0.0);
 	return label;
 }
 

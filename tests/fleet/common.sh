@@ -5,21 +5,8 @@ set -eu
 
 examples=$TOP_SRCDIR/doc/examples
 
-fail() {
-	echo "FAIL: $*" >&2
-	exit 1
-}
-
-skip() {
-	echo "SKIP: $*" >&2
-	exit 77
-}
-
-need() {
-	for program; do
-		command -v "$program" >/dev/null || skip "$program is not on PATH"
-	done
-}
+# shellcheck source=tests/support/shell.sh
+. "$TOP_SRCDIR/tests/support/shell.sh"
 
 # expect WHAT PATTERN ACTUAL
 expect() {

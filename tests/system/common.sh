@@ -10,22 +10,8 @@ cd "$scratch"
 # A build that a test starts is no part of the make that started the test.
 unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CC M4 PTXAS CUDA_H NVML_H
 
-fail() {
-	echo "FAIL: $*" >&2
-	exit 1
-}
-
-skip() {
-	echo "SKIP: $*" >&2
-	exit 77
-}
-
-need() {
-	local tool
-	for tool; do
-		command -v "$tool" >/dev/null || skip "$tool is not installed"
-	done
-}
+# shellcheck source=tests/support/shell.sh
+. "$TOP_SRCDIR/tests/support/shell.sh"
 
 # expect STATUS COMMAND...: leaves what the command printed in the files out and err.
 expect() {
