@@ -243,7 +243,7 @@ START_TEST(every_place_in_a_tile_is_compared)
 	/* One fault alone each time: a second would bring the whole warp to the cold path. */
 	for (uint64_t place = 0; place < 16; place++) {
 		for (size_t n = 0; n < ARRAY_LENGTH(kernels); n++) {
-			const uint64_t index = place / 2 * 512 + place % 2 + 2 * 13 * place;
+			const uint64_t index = place / 2 * 512 + place % 2 + place * 26;
 
 			model_pattern(&rig, 0, want);
 			rig.model[index] ^= UINT64_C(1) << (4 * place + n);
