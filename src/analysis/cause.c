@@ -98,6 +98,9 @@ static enum cause cause_by_return(const struct inquiry *inquiry)
 		return inquiry->moved_by == MOVER_ENGINE ? CAUSE_COPY_ENGINE : CAUSE_HOST_LINK;
 	if (replays->failed + control->failed == 0)
 		return CAUSE_TRANSIENT;
+	/* So much, so surely, could be the compiler, and that could not be tried. */
+	if (jit->level != UNKNOWN && jit->rounds == 0 && inquiry->bad_words > FEW_WORDS)
+		return CAUSE_UNKNOWN;
 	/* Hardware is not so regular, and yet it is not the JIT level alone. */
 	if (follows_jit_level(jit) || (jit->rounds >= JIT_ROUNDS && jit->always_alike))
 		return CAUSE_UNKNOWN;

@@ -49,6 +49,13 @@ bool arena_destroy(struct arena *arena)
 	return ok;
 }
 
+bool arena_retake(struct arena *arena, uint64_t bytes)
+{
+	struct gpu *gpu = arena->gpu;
+
+	return arena_destroy(arena) && arena_create(arena, gpu, bytes, bytes - bytes / 64);
+}
+
 struct chunk arena_piece(const struct arena *arena, uint64_t offset, uint64_t bytes)
 {
 	LIST_EACH(const struct chunk, chunk, arena->chunks) {

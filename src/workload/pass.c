@@ -32,6 +32,8 @@ void pass_start(struct pass *pass, struct session *session, const struct turn *t
 		.working_set_bytes = turn->bytes,
 		.inquiry = UNKNOWN,
 	};
+	/* A diagnosis that lent some memory may have got a little less back. */
+	pass->turn.bytes = smaller(turn->bytes, session->arena.bytes - turn->offset);
 }
 
 bool pass_is_live(struct pass *pass)

@@ -22,6 +22,9 @@ static const struct {
 } miscompiles[] = {
 	/* The hash is wrong in fill and in verify alike: only the host can tell. */
 	{"miscompile=3-4:shr.u64", "compiler"},
+	/* There is room for the other level's code only once memory is lent, or never. */
+	{"miscompile=2-4:st.global.v2:1:rewrite call-error=cuModuleLoadDataEx@1:2", "compiler"},
+	{"miscompile=2-4:st.global.v2:1:rewrite call-error=cuModuleLoadDataEx:2", "unknown"},
 	/* At every level, so that nothing sets the compiler apart from the hardware. */
 	{"miscompile=0-4:st.global.v2:1:rewrite", "unknown"},
 };

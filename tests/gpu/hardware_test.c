@@ -24,6 +24,30 @@ START_TEST(every_word_wrong_is_counted_exactly)
 }
 END_TEST
 
+/* As a diagnosis does, when a default check has left the driver nothing. */
+START_TEST(memory_can_be_lent_for_more_code_and_taken_back)
+{
+	struct device_under_test *device = open_device(0);
+	const uint64_t total = device->facts.memory.total_bytes;
+	struct loader other;
+
+	assert_call(device, loader_load(&device->loader, &module_core) &&
+				    arena_destroy(&device->arena) &&
+				    arena_create(&device->arena, &device->gpu,
+						 round_down(total, 2 * MIB), 0));
+
+	const uint64_t all = device->arena.bytes;
+
+	assert_call(device, arena_retake(&device->arena, all / 2) &&
+				    loader_open(&other, &device->gpu, 0) &&
+				    loader_load(&other, &module_core) &&
+				    loader_load(&other, &module_memtest) && loader_close(&other) &&
+				    arena_retake(&device->arena, all));
+	run_sweep(device, &(struct sweep){&kernel_fill, .bytes = device->arena.bytes,
+					  .next = pattern_random(1)});
+}
+END_TEST
+
 START_TEST(injected_faults_are_found_where_they_are)
 {
 	const struct run clean = run_program(REAL_GPU, "check -d 0 -f json");
@@ -104,6 +128,7 @@ START_TEST(a_gpu_that_another_process_holds_is_left_alone)
 }
 END_TEST
 
-TEST_MAIN(ONCE(every_word_wrong_is_counted_exactly), ONCE(injected_faults_are_found_where_they_are),
-	  ONCE(repro_names_the_wrong_buffer), EACH(no_false_alarm, clean_runs),
-	  ONCE(a_gpu_that_another_process_holds_is_left_alone))
+TEST_MAIN(ONCE(every_word_wrong_is_counted_exactly),
+	  ONCE(memory_can_be_lent_for_more_code_and_taken_back),
+	  ONCE(injected_faults_are_found_where_they_are), ONCE(repro_names_the_wrong_buffer),
+	  EACH(no_false_alarm, clean_runs), ONCE(a_gpu_that_another_process_holds_is_left_alone))

@@ -163,11 +163,27 @@ static void alternate_levels(struct trials *trials, struct loader *other)
 	}
 }
 
+/* A lack of memory is no error here: the test can go on without this experiment. */
+static bool load_other_level(struct trials *trials, struct loader *other)
+{
+	struct session *session = trials->session;
+	const struct module *extra = trials->turn.test->module;
+	const bool loaded = loader_open(other, &session->gpu, trials->inquiry->jit.other_level) &&
+			    loader_load(other, &module_core) &&
+			    (!extra || loader_load(other, extra));
+
+	if (!loaded)
+		(void)loader_close(other);
+	if (session->error.code == CODE_NO_MEMORY)
+		session->error = (struct error){0};
+	return loaded;
+}
+
 static void try_other_jit_level(struct trials *trials)
 {
 	struct session *session = trials->session;
 	struct jit_trial *jit = &trials->inquiry->jit;
-	const struct module *extra = trials->turn.test->module;
+	const uint64_t all_bytes = session->arena.bytes;
 	struct loader other;
 
 	jit->level =
@@ -175,17 +191,20 @@ static void try_other_jit_level(struct trials *trials)
 	jit->other_level = jit->level == 0 ? DEFAULT_JIT_LEVEL : 0;
 	(void)session_enter(session, PHASE_PREPARING);
 
-	const bool loaded = loader_open(&other, &session->gpu, jit->other_level) &&
-			    loader_load(&other, &module_core) &&
-			    (!extra || loader_load(&other, extra));
-
-	/* With all memory under test there may be no room for more code. The test can go on. */
-	if (session->error.code == CODE_NO_MEMORY)
-		session->error = (struct error){0};
+	/* With all memory under test there may be no room for more code, until some is lent. */
+	if (load_other_level(trials, &other) ||
+	    (can_go_on(trials) &&
+	     arena_retake(&session->arena, round_down(all_bytes / 2, WORD_BYTES)) &&
+	     load_other_level(trials, &other))) {
+		(void)session_enter(session, PHASE_WORKING);
+		if (session->arena.bytes >= 2 * SMALLEST_MEMORY)
+			alternate_levels(trials, &other);
+		(void)session_enter(session, PHASE_PREPARING);
+		(void)loader_close(&other);
+	}
+	if (session->arena.bytes < all_bytes && can_go_on(trials))
+		(void)arena_retake(&session->arena, all_bytes);
 	(void)session_enter(session, PHASE_WORKING);
-	if (loaded && session->arena.bytes >= 2 * SMALLEST_MEMORY)
-		alternate_levels(trials, &other);
-	(void)loader_close(&other);
 }
 
 static void run_trials(struct trials *trials)
