@@ -217,6 +217,17 @@ struct label count_label(uint64_t count)
 	return label;
 }
 
+struct label change_label(double percent)
+{
+	struct label label = {"n/a"};
+	/* Adding zero turns the -0 of a rounded value into 0. */
+	const double rounded = round(percent * 100) / 100 + 0.0;
+
+	if (isfinite(rounded))
+		LABEL(label, "%+.2f%%", rounded);
+	return label;
+}
+
 struct label bits_label(uint64_t mask)
 {
 	const uint64_t count = count_bits(mask);

@@ -32,6 +32,9 @@ struct label time_label(double seconds);
 struct label real_label(double value, int decimals, const char *unit);
 struct label count_label(uint64_t count);
 
+/* A percentage with its sign, such as +1.25%. */
+struct label change_label(double percent);
+
 /* "bit 37", "bits 3, 9" or, when there are many, "31 bits". */
 struct label bits_label(uint64_t mask);
 

@@ -5,15 +5,6 @@
 #include "report/document.h"
 #include "report/wording.h"
 
-static struct label signed_percent(double percent)
-{
-	struct label label;
-
-	text_fit(label.text, sizeof(label.text), "%s%s", percent > 0 ? "+" : "",
-		 real_label(percent, 2, "%").text);
-	return label;
-}
-
 static void add_measure(struct table *table, double value, enum unit unit)
 {
 	if (isnan(value))
@@ -92,7 +83,7 @@ static void show_intervals(const struct document *document, const struct compari
 		.title = "Change in speed, with its confidence interval",
 		.shape = SHAPE_INTERVALS,
 		.x = {"percent; below zero is slower", SCALE_PLAIN, -0.5, 0.5},
-		.x_rule = chart_rule(threshold, "threshold", signed_percent(threshold)),
+		.x_rule = chart_rule(threshold, "threshold", change_label(threshold)),
 	};
 
 	LIST_EACH(const struct change, change, *changes) {
@@ -101,7 +92,7 @@ static void show_intervals(const struct document *document, const struct compari
 				      change->name,	   .tone = change_tone(change)};
 
 		text_fit(point.note.text, sizeof(point.note.text), "%s, %s",
-			 signed_percent(change->percent).text, change_word(change));
+			 change_label(change->percent).text, change_word(change));
 		chart_point(&chart, point);
 	}
 	show_chart(document, &chart);
@@ -118,9 +109,9 @@ static void show_changes(const struct document *document, const change_list *cha
 		table_text(&table, change->name);
 		add_measure(&table, change->old.value, change->unit);
 		add_measure(&table, change->new.value, change->unit);
-		table_text(&table, signed_percent(change->percent).text);
-		table_text(&table, signed_percent(change->low_percent).text);
-		table_text(&table, signed_percent(change->high_percent).text);
+		table_text(&table, change_label(change->percent).text);
+		table_text(&table, change_label(change->low_percent).text);
+		table_text(&table, change_label(change->high_percent).text);
 		table_cell(&table, change_tone(change), "%s", change_word(change));
 	}
 	show_table(document, &table);

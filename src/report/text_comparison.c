@@ -15,17 +15,6 @@ static struct label value_label(double value)
 	return real_label(value, value < 100 ? 2 : 1, "");
 }
 
-static struct label percent_label(double percent)
-{
-	struct label label = {"n/a"};
-
-	/* Adding zero turns the -0 of a rounded value into 0. */
-	if (isfinite(percent))
-		text_fit(label.text, sizeof(label.text), "%+.2f%%",
-			 round(percent * 100) / 100 + 0.0);
-	return label;
-}
-
 static void put_left_out(struct page *page, uint64_t count, uint64_t shown, const char *what)
 {
 	if (count > shown)
@@ -61,11 +50,11 @@ static void put_change(struct page *page, const struct change *change)
 
 	if (!isnan(change->low_percent))
 		text_fit(interval.text, sizeof(interval.text), "%s..%s",
-			 percent_label(change->low_percent).text,
-			 percent_label(change->high_percent).text);
+			 change_label(change->low_percent).text,
+			 change_label(change->high_percent).text);
 	put(page, "  %-15s %7s %7s %-4s %7s %-16s %s\n", text_or(change->name, ""),
 	    value_label(change->old.value).text, value_label(change->new.value).text,
-	    unit_labels[change->unit], percent_label(change->percent).text, interval.text,
+	    unit_labels[change->unit], change_label(change->percent).text, interval.text,
 	    change->regression ? "slower: REGRESSION" : outcome_labels[change->outcome]);
 }
 

@@ -35,7 +35,11 @@ static struct result *described_row(struct pass *pass, struct ledger *ledger, co
 	row->working_set_bytes = pass->working_set_bytes;
 	row->peak_gbps = row->reach == REACH_DRAM ? pass->session->record->peak_gbps : NAN;
 	text_set(&row->group, pass->turn.test->group);
-	text_set(&row->counted, ledger == &pass->session->tests ? "read + written" : step->counted);
+	/* A memory test's own rows add up steps of every kind. */
+	const bool is_mixed =
+		!pass->turn.is_benchmark && (ledger == &pass->session->tests || pass->count_as);
+
+	text_set(&row->counted, is_mixed ? "read + written" : step->counted);
 	return row;
 }
 

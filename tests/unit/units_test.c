@@ -113,6 +113,7 @@ START_TEST(labels)
 	ck_assert_str_eq(time_label(604800).text, "168 h 00 min");
 	ck_assert_str_eq(bits_label(UINT64_C(1) << 37).text, "bit 37");
 	ck_assert_str_eq(bits_label(0x8000000000000009).text, "bits 0, 3, 63");
+	ck_assert_str_eq(change_label(-0.001).text, "+0.00%");
 	ck_assert_str_eq(bits_label(0xff).text, "8 bits");
 }
 END_TEST
