@@ -50,7 +50,7 @@ static const struct {
 	{"ecc-rate=40", "--duration 0.2", "ecc-corrected", "ECC corrected"},
 	{"ecc-rate=17700", "--duration 0.2", "ecc", "storm"},
 	{"ecc=1 call-error=nvmlDeviceGetTotalEccErrors@6:999", "", "driver-error", "ECC counters"},
-	{"ecc-uncorrected-after=0.1", "--duration 0.3", "ecc", "could not correct 1 error"},
+	{"ecc-uncorrected-after=1", "--duration 1.1", "ecc", "could not correct 1 error"},
 	{"ecc-uncorrected=2", "", "ecc-history", "2 uncorrectable"},
 	{"ecc-uncorrected=2", "info", NULL, "nothing was tested"},
 	{"remap=pending", "", "remap", "reset the GPU"},
@@ -64,7 +64,7 @@ static const struct {
 	{"throttle=brake", "", "thermal", "power supply"},
 	{"link=4:4", "", "link", "x4 of x16"},
 	{"replays=100000", "--duration 0.1", "link", "resend"},
-	{"sag=50:0.3", "-t random --duration 0.6 --passes 100000", "sag", "fell from"},
+	{"sag=90:2", "-t random --passes 150", "sag", "fell from"},
 	{"nvml=0", "", NULL, "every word right"},
 
 	/* Rates. */
