@@ -36,7 +36,9 @@ bool launch_over_words(struct batch *batch, const struct kernel *kernel, bool do
 static struct kernel_arguments launch_from(const struct arena *arena, const struct sweep *sweep,
 					   uint64_t done)
 {
-	const struct chunk from = arena_piece(arena, sweep->source + done, sweep->bytes - done);
+	const uint64_t most = arena->gpu->launch_bytes >> sweep->kernel->halvings;
+	const struct chunk from =
+		arena_piece(arena, sweep->source + done, smaller(sweep->bytes - done, most));
 	const struct chunk to = arena_piece(arena, sweep->target + done, from.bytes);
 	struct kernel_arguments arguments = {
 		.source = from.address,

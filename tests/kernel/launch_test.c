@@ -90,6 +90,20 @@ START_TEST(a_sweep_of_many_launches_is_seamless)
 }
 END_TEST
 
+START_TEST(a_display_keeps_launches_near_10_ms)
+{
+	struct device_under_test *device = open_device(64 * KIB);
+	struct gpu_record facts = {.peak_gbps = 448};
+	struct gpu card = {&device->cuda, &facts, &device->error, device->gpu.device};
+
+	/* A GPU has one context at a time. */
+	assert_call(device, arena_destroy(&device->arena) && loader_close(&device->loader) &&
+				    gpu_close(&device->gpu) && gpu_open(&card, true) &&
+				    gpu_close(&card));
+	ck_assert_double_eq_tol(2 * (double)card.launch_bytes / 448e9, 0.01, 0.001);
+}
+END_TEST
+
 START_TEST(work_left_undone_has_no_proof)
 {
 	struct device_under_test *device = open_device(64 * KIB);
@@ -159,5 +173,6 @@ START_TEST(shared_memory_is_checked_to_its_last_word)
 END_TEST
 
 TEST_MAIN(ONCE(fault_records_keep_all_64_bits_of_an_offset), ONCE(a_launch_reaches_past_4_gib),
-	  ONCE(a_sweep_of_many_launches_is_seamless), ONCE(work_left_undone_has_no_proof),
-	  ONCE(every_multiprocessor_peeks), ONCE(shared_memory_is_checked_to_its_last_word))
+	  ONCE(a_sweep_of_many_launches_is_seamless), ONCE(a_display_keeps_launches_near_10_ms),
+	  ONCE(work_left_undone_has_no_proof), ONCE(every_multiprocessor_peeks),
+	  ONCE(shared_memory_is_checked_to_its_last_word))
