@@ -10,6 +10,9 @@ static const char *save_original(void)
 
 	ck_assert(json_object_set_new(at(run.json, "host"), "name",
 				      json_string("Z\xc3\xbcrich \"\xf0\x9f\x98\x80\" {[\\")) == 0);
+	/* A mail client folds at spaces, and these paths are as long as the build tree's. */
+	ck_assert(json_object_del(at(run.json, "driver"), "library") == 0);
+	ck_assert(json_array_clear(at(run.json, "gpus.0.libraries")) == 0);
 	ck_assert(json_dump_file(run.json, "run.json", JSON_INDENT(2)) == 0);
 	ck_assert(json_dump_file(run.json, "sorted.json", JSON_SORT_KEYS | JSON_COMPACT) == 0);
 	return run_program("", "report run.json -f json").out;
