@@ -28,6 +28,7 @@ bool arena_create(struct arena *arena, struct gpu *gpu, uint64_t wanted, uint64_
 		}
 		if (!cuda_check(gpu->cuda, status, cuda_symbols.memory_alloc, gpu->error))
 			return false;
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses the reset above */
 		*LIST_ADD(arena->chunks) = chunk;
 		arena->bytes += chunk.bytes;
 	}
