@@ -5,11 +5,6 @@
 #include "report/document.h"
 #include "report/wording.h"
 
-static const char *yes_or_no(enum answer answer)
-{
-	return answer == ANSWER_UNKNOWN ? or_unknown(NULL) : answer == ANSWER_YES ? "yes" : "no";
-}
-
 static void add_identity(struct table *facts, const struct gpu_record *gpu)
 {
 	const struct board *board = &gpu->board;

@@ -1,18 +1,7 @@
 /* The text format's description of a machine and its cards. */
 #include "base/units.h"
 #include "report/text.h"
-
-static const char *known(const char *text)
-{
-	return text_or(text, "n/a");
-}
-
-static const char *yes_or_no(enum answer answer)
-{
-	static const char *const words[] = {"n/a", "no", "yes"};
-
-	return words[answer];
-}
+#include "report/wording.h"
 
 static struct label mhz(double value)
 {
@@ -24,12 +13,14 @@ void text_host(struct page *page, const struct record *record)
 	const struct host *host = &record->host;
 	const struct driver *driver = &record->driver;
 
-	put(page, "\nHost %s\n", known(host->name));
-	text_item(page, "system", "%s; %s", known(host->os), known(host->kernel));
-	text_item(page, "cpu", "%s", known(host->cpu));
-	text_item(page, "board", "%s, BIOS %s", known(host->motherboard), known(host->bios));
-	text_item(page, "driver", "%s, kernel module %s, CUDA %s; %s", known(driver->version),
-		  known(driver->kernel_module), known(driver->cuda), known(driver->library));
+	put(page, "\nHost %s\n", or_unknown(host->name));
+	text_item(page, "system", "%s; %s", or_unknown(host->os), or_unknown(host->kernel));
+	text_item(page, "cpu", "%s", or_unknown(host->cpu));
+	text_item(page, "board", "%s, BIOS %s", or_unknown(host->motherboard),
+		  or_unknown(host->bios));
+	text_item(page, "driver", "%s, kernel module %s, CUDA %s; %s", or_unknown(driver->version),
+		  or_unknown(driver->kernel_module), or_unknown(driver->cuda),
+		  or_unknown(driver->library));
 }
 
 static void put_counters(struct page *page, const struct gpu_record *gpu)
@@ -55,10 +46,10 @@ void text_card(struct page *page, const struct gpu_record *gpu)
 	const struct reading *idle = &gpu->health.idle;
 
 	text_item(page, "board", "part %s, serial %s, VBIOS %s, device %s, subsystem %s",
-		  known(board->part_number), known(gpu->serial), known(board->vbios),
-		  known(board->device_id), known(board->subsystem_id));
+		  or_unknown(board->part_number), or_unknown(gpu->serial), or_unknown(board->vbios),
+		  or_unknown(board->device_id), or_unknown(board->subsystem_id));
 	text_item(page, "chip", "compute capability %s, %s multiprocessors, L2 %s%s%s",
-		  known(device->compute_capability), count_label(device->multiprocessors).text,
+		  or_unknown(device->compute_capability), count_label(device->multiprocessors).text,
 		  size_label(device->l2_bytes).text, device->mig ? "; a MIG slice" : "",
 		  device->integrated ? "; shares the host's RAM" : "");
 	text_item(page, "memory", "%s, %s free; bus of %s bits, peak %s",

@@ -10,6 +10,13 @@ const char *or_unknown(const char *text)
 	return text_or(text, "n/a");
 }
 
+const char *yes_or_no(enum answer answer)
+{
+	if (answer == ANSWER_UNKNOWN)
+		return or_unknown(NULL);
+	return answer == ANSWER_YES ? "yes" : "no";
+}
+
 struct label measure_label(double value, const char *unit)
 {
 	return real_label(value, value < 1000, unit);

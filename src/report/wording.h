@@ -7,6 +7,7 @@
 
 /* The text, or "n/a" for NULL. */
 const char *or_unknown(const char *text);
+const char *yes_or_no(enum answer answer);
 
 /* A rate or a latency, with a decimal where it is small. */
 struct label measure_label(double value, const char *unit);
