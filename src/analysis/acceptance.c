@@ -51,7 +51,7 @@ static bool require_of_gpu(struct gpu_record *gpu, const limit_list *limits)
 		if (note->code == CODE_LIMIT && broken > 1)
 			text_append(&note->reason, ", and %" PRIu64 " more limit%s broken",
 				    broken - 1, broken > 2 ? "s were" : " was");
-		notes_add(&gpu->problems, note->code, "%s", note->reason);
+		notes_add_copy(&gpu->problems, note);
 		(void)worsen(STANDING(gpu), note->code, "", note->reason);
 	}
 	notes_free(&notes);

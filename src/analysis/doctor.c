@@ -18,7 +18,7 @@ static void add_notes(note_list *notes, const note_list *more)
 {
 	LIST_EACH(const struct note, note, *more)
 		if (counts(note))
-			notes_add(notes, note->code, "%s", note->reason);
+			notes_add_copy(notes, note);
 }
 
 /* The round with its worst trouble, or else the one that worked it hardest. */

@@ -39,9 +39,6 @@ struct suspicion {
 };
 struct suspicion suspicion_of(const struct round_note *noted);
 
-/* Whether it is of the links between GPUs, which its code does not say. Not for wrong data. */
-bool is_between_gpus(const struct round_note *noted);
-
 /* Fills in the findings, with the one to deal with first at their head. */
 void list_findings(struct record *record);
 

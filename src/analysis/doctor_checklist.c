@@ -77,7 +77,7 @@ static enum item_name item_of(const struct round_note *noted, enum culprit culpr
 		return ITEM_MEMORY;
 	if (code == CODE_SLOW_SM)
 		return ITEM_ARITHMETIC;
-	return code == CODE_LINK || is_between_gpus(noted) ? ITEM_LINKS : ITEM_HEALTH;
+	return code == CODE_LINK || noted->note->between_gpus ? ITEM_LINKS : ITEM_HEALTH;
 }
 
 static void add_round_notes(struct cell *cell, const struct record *record, enum item_name name,

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "analysis/doctor.h"
-#include "analysis/peer_rates.h"
 #include "analysis/probe_finding.h"
 
 #define SANITIZE "Run the kernel under compute-sanitizer (racecheck, initcheck and memcheck)"
@@ -116,23 +115,6 @@ static bool broke_the_compiler(const struct gpu_record *gpu)
 	return false;
 }
 
-/* The rules of those links are asked again. A transfer that broke off leaves only its words. */
-bool is_between_gpus(const struct round_note *noted)
-{
-	struct gpu_record gpu = *noted->gpu;
-	note_list notes = {0};
-	bool is_theirs = text_starts(noted->note->reason, "while copying from GPU");
-
-	gpu.remarks = (note_list){0};
-	judge_nvlinks(noted->round, &gpu, &notes);
-	judge_peer_rates(noted->round, &gpu, &notes);
-	LIST_EACH(const struct note, note, notes)
-		is_theirs |= text_equal(note->reason, noted->note->reason);
-	notes_free(&gpu.remarks);
-	notes_free(&notes);
-	return is_theirs;
-}
-
 struct suspicion suspicion_of(const struct round_note *noted)
 {
 	const struct gpu_record *gpu = noted->gpu;
@@ -163,8 +145,9 @@ struct suspicion suspicion_of(const struct round_note *noted)
 			"Look at its clocks and cooling, and run gpumemstress bench."};
 	if (code_verdict(code) != VERDICT_FAIL)
 		return none;
-	return is_between_gpus(noted) ? (struct suspicion){CULPRIT_LINK, false, SEE_TO_LINKS}
-				      : (struct suspicion){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
+	return noted->note->between_gpus
+		       ? (struct suspicion){CULPRIT_LINK, false, SEE_TO_LINKS}
+		       : (struct suspicion){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
 }
 
 /* For a card, the advice is one step in several sentences. For the rest, each is a step. */

@@ -20,18 +20,20 @@ static void judge_errors(const struct record *record, const struct health *healt
 	const bool are_many = (double)crc >= CRC_ERRORS_PER_SECOND * fmax(record->seconds, 1);
 
 	if (recoveries > 0)
-		notes_add(notes, CODE_GPU_FAULT,
-			  "an NVLink had to be recovered %" PRIu64
-			  " time%s during the run; " SEE_LINKS,
-			  recoveries, plural(recoveries));
+		notes_add_of_link(notes, CODE_GPU_FAULT,
+				  "an NVLink had to be recovered %" PRIu64
+				  " time%s during the run; " SEE_LINKS,
+				  recoveries, plural(recoveries));
 	if (replays > 0)
-		notes_add(notes, CODE_GPU_FAULT,
-			  "its NVLinks had to resend %" PRIu64 " time%s during the run; " SEE_LINKS,
-			  replays, plural(replays));
+		notes_add_of_link(notes, CODE_GPU_FAULT,
+				  "its NVLinks had to resend %" PRIu64
+				  " time%s during the run; " SEE_LINKS,
+				  replays, plural(replays));
 	if (crc > 0)
-		notes_add(notes, are_many ? CODE_GPU_FAULT : CODE_LINK,
-			  "its NVLinks had %" PRIu64 " CRC error%s during the run; " SEE_LINKS, crc,
-			  plural(crc));
+		notes_add_of_link(notes, are_many ? CODE_GPU_FAULT : CODE_LINK,
+				  "its NVLinks had %" PRIu64
+				  " CRC error%s during the run; " SEE_LINKS,
+				  crc, plural(crc));
 }
 
 static void judge_fabric(const struct counters *worst, note_list *notes)
@@ -45,9 +47,10 @@ static void judge_fabric(const struct counters *worst, note_list *notes)
 	const struct note *finding = &findings[worst->fabric];
 
 	if (finding->reason)
-		notes_add(notes, finding->code,
-			  "the NVLink fabric %s; see nvidia-smi -q, and the fabric manager's log",
-			  finding->reason);
+		notes_add_of_link(
+			notes, finding->code,
+			"the NVLink fabric %s; see nvidia-smi -q, and the fabric manager's log",
+			finding->reason);
 }
 
 /*
@@ -82,16 +85,16 @@ static void judge_states(const struct record *record, struct gpu_record *gpu, no
 	const uint64_t up = worst_counters(&gpu->health).nvlinks_up;
 
 	if (up < or_zero(at_first))
-		notes_add(notes, CODE_GPU_FAULT,
-			  "%" PRIu64 " of its %" PRIu64
-			  " NVLinks went down during the run; " SEE_LINKS,
-			  at_first - up, at_first);
+		notes_add_of_link(notes, CODE_GPU_FAULT,
+				  "%" PRIu64 " of its %" PRIu64
+				  " NVLinks went down during the run; " SEE_LINKS,
+				  at_first - up, at_first);
 	if (up >= count)
 		return;
 	if (should_have_all_up(record, gpu) || (up > 0 && twin_has_more_up(record, gpu, up)))
-		notes_add(notes, CODE_LINK,
-			  "only %" PRIu64 " of its %" PRIu64 " NVLinks are up; " SEE_LINKS, up,
-			  count);
+		notes_add_of_link(notes, CODE_LINK,
+				  "only %" PRIu64 " of its %" PRIu64 " NVLinks are up; " SEE_LINKS,
+				  up, count);
 	else if (up > 0 || record->gpus.count > 1)
 		notes_join(&gpu->remarks, CODE_LINK, "%" PRIu64 " of %" PRIu64 " NVLinks up", up,
 			   count);

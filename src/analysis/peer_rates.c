@@ -147,9 +147,10 @@ static void note_slow_link(const struct record *record, const struct peer_link *
 
 	if (common != UNKNOWN)
 		text_append(&reason, "; all the slow pairs share GPU %" PRIu64, common);
-	notes_add(notes, CODE_LOW_RATE, "%s; check %s", reason,
-		  link->route == ROUTE_NVLINK ? "nvidia-smi nvlink -s and -e"
-					      : "both slots, and whether ACS or the IOMMU is on");
+	notes_add_of_link(notes, CODE_LOW_RATE, "%s; check %s", reason,
+			  link->route == ROUTE_NVLINK
+				  ? "nvidia-smi nvlink -s and -e"
+				  : "both slots, and whether ACS or the IOMMU is on");
 	free(reason);
 }
 

@@ -21,15 +21,15 @@ static const struct note *worst_of(const note_list *notes)
 static void add_all(note_list *notes, const note_list *more)
 {
 	LIST_EACH(const struct note, note, *more)
-		notes_add(notes, note->code, "%s", note->reason);
+		notes_add_copy(notes, note);
 }
 
 /* The warnings stay warnings under --strict; the other notes are all listed as problems. */
 static void file_notes(const note_list *notes, note_list *problems, note_list *warnings)
 {
 	LIST_EACH(const struct note, note, *notes)
-		notes_add(code_verdict(note->code) == VERDICT_WARN ? warnings : problems,
-			  note->code, "%s", note->reason);
+		notes_add_copy(code_verdict(note->code) == VERDICT_WARN ? warnings : problems,
+			       note);
 }
 
 static enum verdict verdict_under(const struct policy *policy, enum code code)

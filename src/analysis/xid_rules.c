@@ -10,6 +10,7 @@
 #include "analysis/verdict.h"
 
 #define REMARK CODE_NONE
+#define OF_NVLINK true
 #define COPY_ENGINE CODE_XID, "an error in a copy engine"
 #define VIDEO_ENGINE CODE_XID, "an error in a video or image engine"
 
@@ -18,6 +19,7 @@ static const struct xid_class {
 	uint64_t last;
 	enum code code;
 	const char *meaning; /* goes on from "the driver reported" */
+	bool between_gpus;
 } classes[] = {
 	{8, 8, CODE_XID, "that a program's work stood still"},
 	{11, 11, REMARK, "a program's bad command"},
@@ -42,7 +44,7 @@ static const struct xid_class {
 	{68, 68, VIDEO_ENGINE},
 	{69, 69, REMARK, "a program's bad command"},
 	{70, 72, COPY_ENGINE},
-	{74, 74, CODE_GPU_FAULT, "an NVLink error"},
+	{74, 74, CODE_GPU_FAULT, "an NVLink error", OF_NVLINK},
 	{75, 77, COPY_ENGINE},
 	{78, 78, CODE_XID, "that a virtual GPU could not start"},
 	{79, 79, CODE_MISSING, "that the GPU fell off the bus"},
@@ -64,7 +66,7 @@ static const struct xid_class {
 	{120, 120, CODE_GPU_FAULT, "an error in the GPU's firmware"},
 	{121, 121, CODE_XID, "corrected errors on the link to the CPU"},
 	{126, 135, COPY_ENGINE},
-	{136, 136, CODE_GPU_FAULT, "that an NVLink failed to train"},
+	{136, 136, CODE_GPU_FAULT, "that an NVLink failed to train", OF_NVLINK},
 	{137, 137, CODE_XID, "a forbidden access over NVLink"},
 	{139, 139, VIDEO_ENGINE},
 	{140, 140, CODE_ECC, "an unrecovered ECC error"},
@@ -72,12 +74,12 @@ static const struct xid_class {
 	{142, 142, VIDEO_ENGINE},
 	{143, 143, CODE_GPU_FAULT, "that the GPU failed to start"},
 	/* Only the kernel log tells the fatal ones apart, but those also set a recovery action. */
-	{144, 149, CODE_XID, "an NVLink error"},
-	{150, 150, CODE_GPU_FAULT, "a failure of NVLink's controller"},
+	{144, 149, CODE_XID, "an NVLink error", OF_NVLINK},
+	{150, 150, CODE_GPU_FAULT, "a failure of NVLink's controller", OF_NVLINK},
 	{151, 151, CODE_GPU_FAULT, "a failure to change its encryption keys"},
 	{152, 153, CODE_XID, "an error in the deep-learning accelerator"},
 	{154, 154, CODE_XID, "a change in the recovery that the GPU needs"},
-	{155, 155, CODE_GPU_FAULT, "that an NVLink was taken down"},
+	{155, 155, CODE_GPU_FAULT, "that an NVLink was taken down", OF_NVLINK},
 	{156, 156, CODE_REMAP, "that a bad multiprocessor is being taken out of use"},
 	{157, 157, CODE_XID, "that a bad multiprocessor has no spare"},
 	{158, 158, CODE_GPU_FAULT, "a fatal timeout in the GPU"},
@@ -86,11 +88,11 @@ static const struct xid_class {
 	{161, 161, CODE_XID, "that a bad memory channel has no spare"},
 	{162, 163, REMARK, "that power smoothing was switched"},
 	{164, 165, CODE_XID, "that the power smoothing is wearing out"},
-	{166, 166, CODE_XID, "an error on an encrypted NVLink"},
+	{166, 166, CODE_XID, "an error on an encrypted NVLink", OF_NVLINK},
 	{167, 167, CODE_XID, "a fatal timeout on PCIe"},
 	{168, 168, CODE_XID, "errors that leave the GPU less memory"},
 	{169, 169, CODE_XID, "a halt of the security microcontroller"},
-	{170, 170, CODE_XID, "an error on an encrypted NVLink"},
+	{170, 170, CODE_XID, "an error on an encrypted NVLink", OF_NVLINK},
 	{171, 171, CODE_ECC, "an uncorrectable error in DRAM"},
 	{172, 172, CODE_ECC, "an uncorrectable error in SRAM"},
 };
@@ -112,8 +114,9 @@ void judge_xids(struct gpu_record *gpu, note_list *notes)
 		const struct xid_class class = class_of(xid->code);
 
 		if (class.code != REMARK && !notes_find(notes, class.code))
-			notes_add(notes, class.code, "the driver reported %s (Xid %" PRIu64 ")",
-				  class.meaning, xid->code);
+			(class.between_gpus ? notes_add_of_link : notes_add)(
+				notes, class.code, "the driver reported %s (Xid %" PRIu64 ")",
+				class.meaning, xid->code);
 		else
 			text_append(&untold, "%sXid %" PRIu64 ", %s", untold ? "; " : "", xid->code,
 				    class.meaning);

@@ -73,6 +73,7 @@ int verdict_exit_status(enum verdict verdict);
 struct error {
 	enum code code;
 	char reason[2048];
+	bool between_gpus; /* the driver blames a link between GPUs */
 };
 
 /* Keeps the first error, which later ones follow from. Returns false, for `return fail(...)`. */

@@ -26,9 +26,6 @@ bool cuda_load(struct cuda *cuda, struct error *error);
 /* True for success. Otherwise the error gets the status's class, its meaning and what to do. */
 bool cuda_check(const struct cuda *cuda, cuda_status status, const char *call, struct error *error);
 
-/* Whether it was an uncorrectable error of memory or NVLink, which no mistake in a call causes. */
-bool cuda_error_is_of_hardware(const struct error *error);
-
 #define CUDA_CALL(cuda, error, function, ...) \
 	cuda_check(cuda, (cuda)->function(__VA_ARGS__), cuda_symbols.function, error)
 

@@ -79,12 +79,6 @@ static struct meaning meaning_of(cuda_status status)
 				"the driver failed; try nvidia-smi, and " SEE_KERNEL_LOG};
 }
 
-bool cuda_error_is_of_hardware(const struct error *error)
-{
-	return error->code == CODE_ECC ||
-	       text_starts(error->reason, meaning_of(DRIVER_NVLINK_UNCORRECTABLE).text);
-}
-
 bool cuda_check(const struct cuda *cuda, cuda_status status, const char *call, struct error *error)
 {
 	const char *name = NULL;
@@ -96,6 +90,8 @@ bool cuda_check(const struct cuda *cuda, cuda_status status, const char *call, s
 
 	const struct meaning meaning = meaning_of(status);
 
+	if (error->code == CODE_NONE)
+		error->between_gpus = status == DRIVER_NVLINK_UNCORRECTABLE;
 	return fail(error, meaning.code, "%s (%s: %s %u)", meaning.text, call,
 		    text_or(name, "error"), status);
 }

@@ -11,6 +11,7 @@ static const char *const buffer_names[] = {NULL, "in", "out", "both"};
 static const struct field note_fields[] = {
 	FIELD_NAMED(note, code, code_names),
 	FIELD(note, reason, TEXT),
+	FIELD(note, between_gpus, BOOL),
 };
 SCHEMA(note);
 
@@ -136,15 +137,37 @@ static const struct field record_fields[] = {
 };
 SCHEMA(record);
 
+/* Takes the note's reason over. */
+static void keep_if_first(note_list *notes, struct note note)
+{
+	if (notes_find(notes, note.code))
+		free(note.reason);
+	else
+		*LIST_ADD(*notes) = note;
+}
+
 void notes_add(note_list *notes, enum code code, const char *format, ...)
 {
 	va_list arguments;
 
-	if (notes_find(notes, code))
-		return;
 	va_start(arguments, format);
-	*LIST_ADD(*notes) = (struct note){code, text_format_list(format, arguments)};
+	keep_if_first(notes, (struct note){code, text_format_list(format, arguments)});
 	va_end(arguments);
+}
+
+void notes_add_of_link(note_list *notes, enum code code, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	keep_if_first(notes, (struct note){code, text_format_list(format, arguments), true});
+	va_end(arguments);
+}
+
+void notes_add_copy(note_list *notes, const struct note *note)
+{
+	keep_if_first(notes, (struct note){note->code, text_copy(text_or(note->reason, "")),
+					   note->between_gpus});
 }
 
 void notes_join(note_list *notes, enum code code, const char *format, ...)
@@ -163,7 +186,8 @@ void notes_join(note_list *notes, enum code code, const char *format, ...)
 
 void notes_add_error(note_list *notes, const struct error *error)
 {
-	notes_add(notes, error->code, "%s", error->reason);
+	keep_if_first(notes,
+		      (struct note){error->code, text_copy(error->reason), error->between_gpus});
 }
 
 const struct note *notes_find(const note_list *notes, enum code code)

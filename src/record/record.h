@@ -27,6 +27,7 @@ enum { DEFAULT_JIT_LEVEL = 4 };
 struct note {
 	enum code code;
 	char *reason;
+	bool between_gpus; /* it is about a link between GPUs, and not the GPU itself */
 };
 typedef LIST_OF(struct note) note_list;
 
@@ -182,6 +183,8 @@ extern const struct schema note_schema, driver_schema, memory_schema, repro_sche
 
 /* A list keeps the first note of each code, which bounds it. */
 void notes_add(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
+void notes_add_of_link(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
+void notes_add_copy(note_list *notes, const struct note *note);
 /* Joins it to an earlier note of its code: for remarks and the like, of which none may be lost. */
 void notes_join(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
 void notes_add_error(note_list *notes, const struct error *error);

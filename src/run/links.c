@@ -177,6 +177,10 @@ void links_break_off(struct crew *crew, enum code code, const char *what)
 	const struct errand *errand = &crew->errand;
 	char *reason = errand->doing ? text_format("while %s, %s", errand->doing, what)
 				     : text_format("before the links were tested, %s", what);
+	const bool is_on_one_gpu = errand->one != UNKNOWN && errand->other == UNKNOWN;
+	const struct note note = {code, reason,
+				  errand->doing && !is_on_one_gpu &&
+					  (code == CODE_HANG || code == CODE_GPU_FAULT)};
 
 	for (uint64_t i = 0; i < crew->slots.count; i++) {
 		struct gpu_record *gpu = &crew->record->gpus.items[i];
@@ -184,7 +188,7 @@ void links_break_off(struct crew *crew, enum code code, const char *what)
 				      errand->other == gpu->index;
 
 		if (crew->slots.items[i].is_linked && is_named)
-			notes_add(&gpu->problems, code, "%s", reason);
+			notes_add_copy(&gpu->problems, &note);
 		else if (crew->slots.items[i].is_linked)
 			notes_add(&gpu->problems,
 				  code_verdict(code) == VERDICT_FAIL ? CODE_NO_PROOF : code,

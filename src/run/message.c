@@ -30,9 +30,9 @@ void message_put_problems(json_t *message, const note_list *problems, const stru
 	json_t *list = allocated(json_array());
 
 	if (error->code != CODE_NONE)
-		message_append(list,
-			       schema_write(&note_schema,
-					    &(struct note){error->code, (char *)error->reason}));
+		message_append(list, schema_write(&note_schema,
+						  &(struct note){error->code, (char *)error->reason,
+								 error->between_gpus}));
 	LIST_EACH(const struct note, note, *problems)
 		message_append(list, schema_write(&note_schema, note));
 	message_put(message, KEY_PROBLEMS, list);
@@ -48,7 +48,7 @@ bool message_take_problems(const json_t *message, note_list *problems, struct er
 
 		ok = schema_read(&note_schema, &note, json_array_get(list, i), error);
 		if (ok)
-			notes_add(problems, note.code, "%s", text_or(note.reason, ""));
+			notes_add_copy(problems, &note);
 		free(note.reason);
 	}
 	return ok;

@@ -54,10 +54,11 @@ static bool report(const struct session *session)
 
 static void tell_error(const struct error *error)
 {
-	const enum code code =
-		cuda_error_is_of_hardware(error) || code_verdict(error->code) != VERDICT_FAIL
-			? error->code
-			: CODE_DRIVER_ERROR;
+	/* No mistake in a call causes an uncorrectable error of memory or NVLink. */
+	const bool is_of_hardware = error->code == CODE_ECC || error->between_gpus;
+	const enum code code = is_of_hardware || code_verdict(error->code) != VERDICT_FAIL
+				       ? error->code
+				       : CODE_DRIVER_ERROR;
 
 	if (code != CODE_NONE)
 		tell(KEY_MISHAP,

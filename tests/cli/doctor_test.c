@@ -53,6 +53,14 @@ static const struct {
 	 "A link is probably at fault", "--test peer"},
 	{"gpus=2 hang-peer=0:1", "--stall-timeout 2", "hang", "link", "pppfnnn",
 	 "A link is probably at fault", "IOMMU"},
+	{"gpus=2 peers=nvlink xid=74", "", "gpu-fault", "link", "cccfnnn",
+	 "A link is probably at fault", "--test peer"},
+	{"gpus=2 peers=nvlink xid=145", "", "xid", NULL, "cccwccn", "there is a warning",
+	 "doctor again"},
+	{"error=20:220", "", "gpu-fault", "link", "ppnfnnn", "A link is probably at fault",
+	 "--test peer"},
+	{"gpus=2 call-error=cuMemcpyPeerAsync:214", "", "ecc", "card", "fpppnnn",
+	 "The card is at fault", "Reset the GPU"},
 	{"gpus=2 peer-speed=0:1:0.1", "", "low-rate", NULL, "cccwccn", "there is a warning",
 	 "doctor again"},
 	{"", RACE, "wrong-data", "kernel", "ccccccf", "Your kernel is probably at fault",
@@ -79,6 +87,16 @@ START_TEST(each_trouble_gets_its_answer)
 	ck_assert_str_eq(states(run.json), troubles[_i].states);
 	assert_contains(text_at(run.json, "doctor.answer"), troubles[_i].answer);
 	assert_contains(text_at(run.json, "doctor.next"), troubles[_i].next);
+}
+END_TEST
+
+START_TEST(a_hang_while_all_gpus_copy_is_of_a_link_too)
+{
+	const struct run run = doctor("gpus=2 call-hang=cuMemcpyPeerAsync@11", "--stall-timeout 2");
+
+	assert_contains(text_at(run.json, "doctor.checklist.links.detail"), "copying all-to-all");
+	ck_assert_str_eq(text_at(run.json, "doctor.culprit"), "link");
+	ck_assert(json_is_true(at(run.json, "gpus.0.problems.0.between_gpus")));
 }
 END_TEST
 
@@ -187,6 +205,7 @@ START_TEST(without_a_driver_it_says_so)
 END_TEST
 
 TEST_MAIN(EACH(each_trouble_gets_its_answer, troubles), ONCE(a_known_miscompile_is_only_mentioned),
+	  ONCE(a_hang_while_all_gpus_copy_is_of_a_link_too),
 	  ONCE(two_faults_of_one_card_are_both_named),
 	  ONCE(a_bad_gpu_is_left_out_and_comes_before_a_race_on_the_other),
 	  ONCE(a_kernel_that_is_right_on_a_twin_is_not_blamed),
