@@ -3,10 +3,16 @@
 
 enum { L2_WINDOWS = 4 };
 
+/* Starting and draining a launch take 10 microseconds: 1.5% of one that is just enough. */
+static uint64_t bytes_of_all_laps(const struct pass *pass)
+{
+	return smaller(4 * enough_to_time(pass), pass->session->gpu.launch_bytes);
+}
+
 /* The untimed lap also brings the data into L2, as far as it fits. */
 static void time_laps(struct pass *pass, struct region *window, struct pattern pattern)
 {
-	const uint64_t laps = divide_up(enough_to_time(pass), window->bytes);
+	const uint64_t laps = divide_up(bytes_of_all_laps(pass), window->bytes);
 
 	bench_prepare(pass, window, pattern);
 	bench_prove(pass, window, window, launch_reread(window_of(pass, window), 1));
