@@ -182,6 +182,13 @@ static void check_line(struct warp *warp, const struct instruction *in, uint32_t
 	}
 }
 
+/* Loads in a row from one address register are on their way together, as on a real card. */
+static bool shares_wait(const struct warp *warp, const struct instruction *in)
+{
+	return in > warp->block->launch->kernel->code && in[-1].form == in->form &&
+	       in[-1].inputs[0] == in->inputs[0] && in[-1].outputs[0] != in->inputs[0];
+}
+
 static void load(struct warp *warp, const struct instruction *in, uint32_t lanes)
 {
 	struct block *block = warp->block;
@@ -211,9 +218,11 @@ static void load(struct warp *warp, const struct instruction *in, uint32_t lanes
 			values[i][lane] = values[i][0];
 		warp_write(warp, in, i, values[i], lanes);
 	}
+	if (uniform || shares_wait(warp, in))
+		return;
 	if (in_l1 && !block->l1.missed)
 		warp->spent.latency_ns += SHARED_NS;
-	else if (!uniform)
+	else
 		wait_for_data(warp, &at, fills);
 }
 
