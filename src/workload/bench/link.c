@@ -59,10 +59,7 @@ static bool queue_engine(struct pass *pass, const struct transfer *transfer)
 	       GPU_CALL(gpu, stream_follow, gpu->stream, ends->second_done, 0);
 }
 
-/*
- * Data that the CPU has just written comes up to a tenth slower, out of its caches. An untimed copy
- * to the other half of the window takes that cost, and has the link at work when the timer starts.
- */
+/* An untimed copy to the other half of the window has the link at work when the timer starts. */
 static bool lead_in(struct pass *pass, const struct transfer *transfer)
 {
 	const struct region *up = &transfer->up;
