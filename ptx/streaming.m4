@@ -5,7 +5,7 @@ TILED_KERNEL(fill, 512, 4, <<NEXT()STORE(next, %target)>>)
 
 // verify: check the source against the pattern "want". Its loads go past L1, so that a grid of
 // several rows reads L2 once for each.
-TILED_KERNEL(verify, 256, 4, <<LOAD(got, %source, global.cg)WANT()CHECK()>>)
+TILED_KERNEL(verify, 128, 8, <<LOAD(got, %source, global.cg)CHECK_MANY()>>)
 
 // rewrite: check the source against "want", and replace it with "next". A recorded word stays.
 TILED_KERNEL(rewrite, 128, 2, <<REWRITE_BODY>>)

@@ -115,19 +115,26 @@ number; %spared then says that the word was recorded. Stores belong in these arg
 wait for the compare, which keeps the evidence and, in place, is twice as fast.
 m4_define(<<CHECK>>, <<
 	{
-	.reg .b64 %flipped, %all_flipped, %first_offset, %word_offset;
+	.reg .b64 %word_offset;
+	.reg .pred %spared;COMPARE(<<$1>>)FIND_OFFSET()REPEAT(THREAD_WORDS, <<REPORT_WORD>>, <<$2>>)
+	}>>)
+
+COMPARE(when right): what follows it is reached only by a warp with a wrong word.
+m4_define(<<COMPARE>>, <<
+	.reg .b64 %flipped, %all_flipped, %first_offset;
 	.reg .b32 %was_recorded;
-	.reg .pred %mismatch, %spared;m4_ifelse(WIDTH, 1, <<
+	.reg .pred %mismatch;m4_ifelse(WIDTH, 1, <<
 	@!%inside mov.u64 %got0, %want0;>>)
 	mov.u64 %all_flipped, 0;REPEAT(THREAD_WORDS, <<COMPARE_WORD>>)
 	setp.ne.u64 %mismatch, %all_flipped, 0;
 	vote.sync.any.pred %mismatch, %mismatch, ALL_LANES;
 	@%mismatch bra.uni reporting;$1
 	bra.uni handled;
-reporting:
+reporting:>>)
+
+m4_define(<<FIND_OFFSET>>, <<
 	ld.param.u64 %first_offset, [ARG_OFFSET];
-	mad.lo.u64 %first_offset, %index, 8, %first_offset;REPEAT(THREAD_WORDS, <<REPORT_WORD>>, <<$2>>)
-	}>>)
+	mad.lo.u64 %first_offset, %index, 8, %first_offset;>>)
 
 m4_define(<<COMPARE_WORD>>, <<
 	xor.b64 %flipped, %got$1, %want$1;
@@ -137,6 +144,35 @@ m4_define(<<REPORT_WORD>>, <<
 	add.u64 %word_offset, %first_offset, BYTE_DISTANCE($1);
 	call.uni (%was_recorded), report_word, (%got$1, %want$1, %word_offset);
 	setp.ne.u32 %spared, %was_recorded, 0;m4_ifelse(<<$2>>, <<>>, <<>>, <<$2($1)>>)>>)
+
+CHECK_MANY(): check %got against the pattern "want", in a body with no stores. The fault path is a
+loop that works each expected word out again, so that only the loaded ones take up registers. Bits
+that differed at first and do not now were miscalculated, and are reported in the last expected
+word. No predicate is held across the call, which would cost four registers and a resident block.
+m4_define(<<CHECK_MANY>>, <<WANT()m4_ifelse(WIDTH, 1, <<CHECK()>>, <<
+	{
+	.reg .b64 %onward;
+	.reg .b32 %reported;
+	.reg .pred %last, %left;COMPARE()
+	mov.u32 %reported, 0;
+	mov.u64 %onward, 1;
+next_word:
+	.pragma "nounroll";PATTERN(want, ARG_WANT, 1)FIND_OFFSET()
+	add.u32 %reported, %reported, 1;
+	setp.eq.u32 %last, %reported, THREAD_WORDS;
+	xor.b64 %flipped, %got0, %want0;
+	and.b64 %flipped, %flipped, %all_flipped;
+	xor.b64 %all_flipped, %all_flipped, %flipped;
+	@%last xor.b64 %want0, %want0, %all_flipped;
+	call.uni (%was_recorded), report_word, (%got0, %want0, %first_offset);REPEAT(m4_decr(THREAD_WORDS), <<MOVE_UP>>)
+	add.u64 %index, %index, %onward;
+	sub.u64 %onward, WORD_DISTANCE(WIDTH), %onward;
+	setp.lt.u32 %left, %reported, THREAD_WORDS;
+	@%left bra.uni next_word;
+	}>>)>>)
+
+m4_define(<<MOVE_UP>>, <<
+	mov.u64 %got$1, %got<<>>m4_incr($1);>>)
 
 PLANT_IN_SHARED(shape): between barriers, invert the bits of "flip" in that word of %start.
 m4_define(<<PLANT_IN_SHARED>>, <<

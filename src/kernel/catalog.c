@@ -3,7 +3,7 @@
 extern const char ptx_core[], ptx_memtest[];
 
 const struct kernel kernel_fill = {&module_core, "fill", 512, 8};
-const struct kernel kernel_verify = {&module_core, "verify", 256, 8};
+const struct kernel kernel_verify = {&module_core, "verify", 128, 16};
 const struct kernel kernel_rewrite = {&module_core, "rewrite", 128, 4};
 const struct kernel kernel_copy = {&module_core, "copy", 128, 4};
 const struct kernel kernel_toggle = {&module_core,	"toggle",     512, 1,

@@ -157,6 +157,8 @@ static const struct {
 } miscompiles[] = {
 	/* The hash is wrong in fill and in verify alike: only the host can tell. */
 	{"miscompile=3-4:shr.u64", "compiler"},
+	/* One expected word is wrong at first, and right when the fault path works it out again. */
+	{"miscompile=3-4:shr.u64:1:verify", "compiler"},
 	/* There is room for the other level's code only once memory is lent, or never. */
 	{"miscompile=2-4:st.global.v2:1:rewrite call-error=cuModuleLoadDataEx@1:2", "compiler"},
 	{"miscompile=2-4:st.global.v2:1:rewrite call-error=cuModuleLoadDataEx:2", "unknown"},

@@ -234,31 +234,34 @@ START_TEST(kernels_match_the_reference_at_every_length)
 }
 END_TEST
 
+static const struct kernel *const checkers[] = {&kernel_verify, &kernel_rewrite, &kernel_copy};
+
 START_TEST(every_place_in_a_tile_is_compared)
 {
-	const struct kernel *const kernels[] = {&kernel_verify, &kernel_rewrite, &kernel_copy};
-	struct rig rig = rig_for(small_device(), (struct extent){0, 4096});
+	const struct kernel *kernel = checkers[_i];
+	const uint64_t tile_words = kernel_tile_words(kernel);
+	struct rig rig = rig_for(small_device(), (struct extent){0, 2 * tile_words});
 	const struct pattern want = nth_pattern(0);
+	const uint64_t target = kernel == &kernel_copy ? (uint64_t)SECOND_HALF * WORD_BYTES : 0;
 
 	/* One fault alone each time: a second would bring the whole warp to the cold path. */
-	for (uint64_t place = 0; place < 16; place++) {
-		for (size_t n = 0; n < ARRAY_LENGTH(kernels); n++) {
-			const uint64_t index = place / 2 * 512 + place % 2 + place * 26;
+	for (uint64_t place = 0; place < 2 * tile_words / kernel->threads; place++) {
+		const uint64_t thread = place * 13 % kernel->threads;
+		const uint64_t index = 2 * (place / 2 * kernel->threads + thread) + place % 2;
+		const uint64_t bit = place * 29 % WORD_BITS;
 
-			model_pattern(&rig, 0, want);
-			rig.model[index] ^= UINT64_C(1) << (4 * place + n);
-			put_words(rig.device, 0, rig.model, rig.words);
+		model_pattern(&rig, 0, want);
+		rig.model[index] ^= UINT64_C(1) << bit;
+		put_words(rig.device, 0, rig.model, rig.words);
 
-			const struct outcome outcome = sweep_over(
-				&rig,
-				(struct sweep){kernels[n], .want = want, .next = want,
-					       .target = n == 2 ? (uint64_t)SECOND_HALF * WORD_BYTES
-								: 0});
+		const struct outcome outcome = sweep_over(
+			&rig, (struct sweep){kernel, .want = want, .next = want, .target = target});
 
-			ck_assert_uint_eq(outcome.bad_words, 1);
-			ck_assert_uint_eq(outcome.found[0].offset, index * WORD_BYTES);
-			ck_assert_uint_eq(outcome.by_bit[4 * place + n], 1);
-		}
+		ck_assert_uint_eq(outcome.bad_words, 1);
+		ck_assert_uint_eq(outcome.found[0].offset, index * WORD_BYTES);
+		ck_assert_uint_eq(outcome.found[0].expected, pattern_word(&want, index));
+		ck_assert_uint_eq(outcome.found[0].actual, rig.model[index]);
+		ck_assert_uint_eq(outcome.by_bit[bit], 1);
 	}
 }
 END_TEST
@@ -268,9 +271,11 @@ START_TEST(counts_are_exact_when_every_word_is_wrong)
 	struct rig rig = rig_for(small_device(), (struct extent){0, 6145});
 	const struct pattern want = nth_pattern(0);
 	const struct pattern next = nth_pattern(1);
+	const struct outcome read = sweep_over(&rig, (struct sweep){&kernel_verify, .want = want});
 	const struct outcome outcome =
 		sweep_over(&rig, (struct sweep){&kernel_rewrite, .want = want, .next = next});
 
+	ck_assert_uint_eq(read.bad_words, rig.words);
 	ck_assert_uint_eq(outcome.bad_words, rig.words);
 	ck_assert_uint_eq(outcome.found_count, RECORD_SLOTS);
 	for (uint64_t bit = 0; bit < WORD_BITS; bit++) {
@@ -278,6 +283,7 @@ START_TEST(counts_are_exact_when_every_word_is_wrong)
 
 		for (uint64_t i = 0; i < rig.words; i++)
 			flips += (pattern_word(&want, i) ^ BACKGROUND) >> bit & 1;
+		ck_assert_uint_eq(read.by_bit[bit], flips);
 		ck_assert_uint_eq(outcome.by_bit[bit], flips);
 	}
 	model_pattern(&rig, 0, next);
@@ -288,4 +294,5 @@ START_TEST(counts_are_exact_when_every_word_is_wrong)
 END_TEST
 
 TEST_MAIN(EACH(kernels_match_the_reference_at_every_length, checks),
-	  ONCE(every_place_in_a_tile_is_compared), ONCE(counts_are_exact_when_every_word_is_wrong))
+	  EACH(every_place_in_a_tile_is_compared, checkers),
+	  ONCE(counts_are_exact_when_every_word_is_wrong))

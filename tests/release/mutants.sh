@@ -56,6 +56,7 @@ compare only the low half|sweep.m4|s/setp.ne.u64 %mismatch, %all_flipped, 0;/shl
 report only if the whole warp is wrong|sweep.m4|s/vote.sync.any/vote.sync.all/
 cut a fault's offset to 32 bits|sweep.m4|s/ld.param.u64 %first_offset, \[ARG_OFFSET\];/& and.b64 %first_offset, %first_offset, 0xffffffff;/
 cut an address's offset to 32 bits|sweep.m4|s/mad.lo.u64 %target, %index, 8, %target;/{ .reg .b64 %cut; and.b64 %cut, %index, 0x1fffffff; mad.lo.u64 %target, %cut, 8, %target; }/
+report a vector's words at the wrong place|sweep.m4|s/sub.u64 %onward, WORD_DISTANCE(WIDTH), %onward;//
 skip the tail|sweep.m4|s/@%more bra.uni next_round;//
 run one word past the end|sweep.m4|s/setp.lt.u64 %inside, %index, %words;/setp.le.u64 %inside, %index, %words;/
 store before the check|sweep.m4|s/WANT()NEXT()CHECK(/WANT()NEXT()STORE(next, %source)CHECK(/
