@@ -1,5 +1,6 @@
 /* What the doctor's answer does not cover. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/doctor.h"
@@ -68,6 +69,16 @@ static void add_hardware_left_out(struct doctor *doctor, const struct record *ch
 		texts_add(&doctor->not_covered, "any other GPU, and the links to it");
 }
 
+/* Without the pauses between load steps, so less than was asked for. */
+static double shortest_load(const struct record *load)
+{
+	double seconds = NAN;
+
+	LIST_EACH(const struct gpu_record, gpu, load->gpus)
+		seconds = fmin(seconds, gpu->load_seconds);
+	return seconds;
+}
+
 void list_gaps(struct record *record)
 {
 	struct doctor *doctor = record->doctor;
@@ -79,7 +90,7 @@ void list_gaps(struct record *record)
 	add_hardware_left_out(doctor, record->rounds.items);
 	if (load && load->complete)
 		texts_add(&doctor->not_covered, "faults that need more than %s of load",
-			  time_label(doctor->load_seconds).text);
+			  time_label(shortest_load(load)).text);
 	texts_add(&doctor->not_covered, "%s",
 		  doctor->kernel ? "other inputs, and the rest of your program" : "your own code");
 }

@@ -184,6 +184,18 @@ START_TEST(a_run_that_is_cut_short_clears_only_what_it_finished)
 }
 END_TEST
 
+START_TEST(the_load_that_was_borne_is_the_limit_of_what_was_covered)
+{
+	const struct run run = doctor("", "--duration 1");
+	const char *borne = text_at(run.json, "doctor.checklist.load.detail");
+
+	ck_assert(text_starts(borne, "right for "));
+	borne += strlen("right for ");
+	assert_contains(run.out,
+			kept("need more than %.*s of load", (int)strcspn(borne, ","), borne));
+}
+END_TEST
+
 START_TEST(the_timeout_covers_all_stages)
 {
 	const struct run run = doctor("", "--duration 1h --timeout 0.5");
@@ -211,4 +223,5 @@ TEST_MAIN(EACH(each_trouble_gets_its_answer, troubles), ONCE(a_known_miscompile_
 	  ONCE(a_kernel_that_is_right_on_a_twin_is_not_blamed),
 	  ONCE(the_page_has_the_serial_number_unless_it_is_redacted),
 	  ONCE(a_run_that_is_cut_short_clears_only_what_it_finished),
+	  ONCE(the_load_that_was_borne_is_the_limit_of_what_was_covered),
 	  ONCE(the_timeout_covers_all_stages), ONCE(without_a_driver_it_says_so))
