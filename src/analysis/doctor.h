@@ -17,6 +17,9 @@ const struct gpu_record *gpu_in_stage(const struct record *record, enum stage st
 /* The check that speaks for its card: the unoptimised one, if the compiler broke the first. */
 const struct gpu_record *checked_gpu(const struct record *record, const struct gpu_record *gpu);
 
+/* The seconds of load that all its GPUs bore, without the pauses between load steps. */
+double shortest_load(const struct record *load);
+
 /* Whether that stage is to be run on it, given the rounds before. */
 bool stage_is_due(const struct record *record, enum stage stage, const struct gpu_record *gpu);
 

@@ -192,7 +192,6 @@ struct totals {
 	uint64_t tested;
 	uint64_t memory;
 	uint64_t sms;
-	double seconds; /* the shortest */
 	double celsius;
 	double watts;
 	const struct gpu_record *first;
@@ -200,7 +199,7 @@ struct totals {
 
 static struct totals totals_of(const struct record *record, enum item_name name)
 {
-	struct totals totals = {.seconds = NAN, .celsius = NAN, .watts = NAN};
+	struct totals totals = {.celsius = NAN, .watts = NAN};
 
 	LIST_EACH(const struct gpu_record, each, record->rounds.items[0].gpus) {
 		const struct gpu_record *gpu = gpu_for_item(record, name, each);
@@ -209,16 +208,15 @@ static struct totals totals_of(const struct record *record, enum item_name name)
 		totals.tested += gpu->memory.tested_bytes;
 		totals.memory += or_zero(gpu->memory.total_bytes);
 		totals.sms += or_zero(gpu->device.multiprocessors);
-		totals.seconds = fmin(totals.seconds, gpu->load_seconds);
 		totals.celsius = fmax(totals.celsius, hottest_core(&gpu->health));
 		totals.watts = fmax(totals.watts, gpu->health.load.max_watts);
 	}
 	return totals;
 }
 
-static char *what_load_was_borne(const struct totals *totals)
+static char *what_load_was_borne(const struct record *load, const struct totals *totals)
 {
-	char *text = text_format("right for %s", time_label(totals->seconds).text);
+	char *text = text_format("right for %s", time_label(shortest_load(load)).text);
 
 	if (!isnan(totals->celsius))
 		text_append(&text, ", at up to %.0f C", totals->celsius);
@@ -245,7 +243,7 @@ static char *what_cleared(const struct record *record, enum item_name name)
 		return text_format("every word right to and from the host%s",
 				   record->rounds.items[0].gpus.count > 1 ? " and each other" : "");
 	case ITEM_LOAD:
-		return what_load_was_borne(&totals);
+		return what_load_was_borne(round_of(record, STAGE_LOAD), &totals);
 	case ITEM_COMPILER:
 		return text_copy("right code for our own kernels and the general probes");
 	default:

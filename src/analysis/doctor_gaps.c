@@ -1,6 +1,5 @@
 /* What the doctor's answer does not cover. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/doctor.h"
@@ -67,16 +66,6 @@ static void add_hardware_left_out(struct doctor *doctor, const struct record *ch
 		texts_add(&doctor->not_covered, "the card beyond its MIG slice");
 	if (any_chosen || check->unseen_gpus.count > 0)
 		texts_add(&doctor->not_covered, "any other GPU, and the links to it");
-}
-
-/* Without the pauses between load steps, so less than was asked for. */
-static double shortest_load(const struct record *load)
-{
-	double seconds = NAN;
-
-	LIST_EACH(const struct gpu_record, gpu, load->gpus)
-		seconds = fmin(seconds, gpu->load_seconds);
-	return seconds;
 }
 
 void list_gaps(struct record *record)

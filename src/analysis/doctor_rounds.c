@@ -1,4 +1,5 @@
 /* Following one GPU through the doctor's rounds, and which of them it is fit for. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/doctor.h"
@@ -79,4 +80,13 @@ bool stage_is_due(const struct record *record, enum stage stage, const struct gp
 	if (stage == STAGE_KERNEL && !record->doctor->kernel)
 		return false;
 	return is_due && checked->complete && checked->faults.bad_words == 0;
+}
+
+double shortest_load(const struct record *load)
+{
+	double seconds = NAN;
+
+	LIST_EACH(const struct gpu_record, gpu, load->gpus)
+		seconds = fmin(seconds, gpu->load_seconds);
+	return seconds;
 }
