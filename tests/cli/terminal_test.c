@@ -104,7 +104,8 @@ static const char *const commands[] = {
 
 START_TEST(all_that_is_wrong_with_eight_gpus_is_on_the_last_screen)
 {
-	const char *screen = last_screen(run_program(TROUBLES, "%s", commands[_i]).out);
+	/* With some seeds, all the data of one pass of a benchmark agrees with the stuck bit. */
+	const char *screen = last_screen(run_program(TROUBLES, "%s --seed 1", commands[_i]).out);
 
 	assert_contains(screen, "a bad cell");
 	assert_contains(screen, "return the");
