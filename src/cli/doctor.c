@@ -14,45 +14,28 @@
 /* The user's kernel is repeated under heat too, for this share of that time. */
 #define KERNEL_SHARE (1.0 / 6)
 
-static const struct command *const stage_commands[STAGE_COUNT] = {
-	[STAGE_CHECK] = &command_check,	 [STAGE_UNOPTIMISED] = &command_check,
-	[STAGE_LOAD] = &command_stress,	 [STAGE_PROBES] = &command_probe,
-	[STAGE_KERNEL] = &command_probe,
+static const enum subrun_kind stage_kinds[STAGE_COUNT] = {
+	[STAGE_CHECK] = TO_DOCTOR_CHECK,   [STAGE_UNOPTIMISED] = TO_DOCTOR_UNOPTIMISED,
+	[STAGE_LOAD] = TO_DOCTOR_LOAD,	   [STAGE_PROBES] = TO_DOCTOR_PROBES,
+	[STAGE_KERNEL] = TO_DOCTOR_KERNEL,
 };
 
-static struct settings settings_for(const struct settings *given, const struct record *record,
-				    enum stage stage)
+static void set_stage_options(struct subrun *subrun, const struct record *record, enum stage stage)
 {
-	struct settings settings = round_settings(given, stage_commands[stage]);
-	struct job *job = &settings.job;
+	const struct command *command = subrun_command(subrun->kind);
+	const double load_seconds = record->doctor->load_seconds;
 	const bool shuns_optimiser =
 		stage == STAGE_UNOPTIMISED || round_of(record, STAGE_UNOPTIMISED);
-	const bool is_probe = settings.command == &command_probe;
 
-	/* --strict is for the whole, in which not every warning of a round counts. */
-	settings.policy.strict = false;
-	settings.supervision.without_jit_cache = is_probe;
-	job->level = settings.command == &command_check ? LEVEL_STANDARD : job->level;
-	job->passes = is_probe ? job->passes : UNKNOWN;
-	job->duration = stage == STAGE_LOAD ? record->doctor->load_seconds : NAN;
-	if (stage != STAGE_CHECK) {
-		settings.supervision.expected_gpus = UNKNOWN;
-		settings.policy.min_gbps = settings.policy.min_percent = NAN;
-		job->injections.count = 0;
-	}
-	/* One level alone would clear a compiler that was never held against anything. */
-	if (is_probe)
-		job->jit_level = UNKNOWN;
-	else if (shuns_optimiser)
-		job->jit_level = 0;
+	if (command == &command_check)
+		subrun_set(subrun, "level", level_names[LEVEL_STANDARD]);
+	if (stage == STAGE_LOAD)
+		subrun_set_seconds(subrun, "duration", load_seconds);
+	if (shuns_optimiser && command != &command_probe)
+		subrun_set_count(subrun, "jit-opt", 0);
 	/* The heat comes from our own kernels, which a bad compiler would break again. */
 	if (stage == STAGE_KERNEL && !shuns_optimiser)
-		job->duration = record->doctor->load_seconds * KERNEL_SHARE;
-	if (stage != STAGE_KERNEL) {
-		schema_init(&probe_request_schema, &job->probe);
-		settings.kernel_repeat = NULL;
-	}
-	return settings;
+		subrun_set_seconds(subrun, "duration", load_seconds * KERNEL_SHARE);
 }
 
 /* The items before this stage as they have come out, and the others as still to come. */
@@ -80,16 +63,19 @@ static text_list checklist_lines(const struct record *record, enum stage stage)
 static void run_stage(const struct settings *given, struct record *record, enum stage stage,
 		      const text_list *devices)
 {
-	struct settings settings = settings_for(given, record, stage);
+	struct subrun subrun = {given, stage_kinds[stage]};
 	struct backdrop backdrop = {given, record, checklist_lines(record, stage)};
+
+	set_stage_options(&subrun, record, stage);
+	subrun_set_devices(&subrun, devices);
+
 	struct record *round = LIST_ADD(record->rounds);
 
-	settings.supervision.devices = *devices;
-	round_begin(round, &settings);
+	subrun_begin(&subrun, round);
 	round->stage = stage;
 	if (!live_has_terminal())
 		complain("running %s", round->repeat);
-	round_run(round, &settings, &backdrop);
+	round_run(&subrun, round, &backdrop);
 	texts_free(&backdrop.lines);
 }
 
@@ -97,7 +83,7 @@ static void run_stages(const struct settings *settings, struct record *record)
 {
 	bool goes_on = true;
 
-	run_stage(settings, record, STAGE_CHECK, &settings->supervision.devices);
+	run_stage(settings, record, STAGE_CHECK, &(text_list){0});
 	for (enum stage stage = STAGE_CHECK + 1; stage < STAGE_COUNT && goes_on; stage++) {
 		text_list devices = {0};
 

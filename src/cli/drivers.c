@@ -29,9 +29,6 @@ static bool validate_kernel(struct settings *settings, struct error *error)
 	 */
 	if (job->probe.ptx.path && !settings->has_seed)
 		job->seed = 1;
-	/* Whoever brings a kernel wants its time, and not to wait for the memory's. */
-	if (job->probe.ptx.path && job->tests.count == 0)
-		texts_add(&job->tests, "driver");
 	return validate_probe_options(settings, error);
 }
 
@@ -76,9 +73,10 @@ static int run(const struct settings *settings)
 
 static const struct option options[] = {
 	{"rounds", 0, "N", TOPIC_OWN, "runs of the benchmarks with each driver (default: 8)",
-	 take_rounds},
+	 take_rounds, .passed = TO_NONE},
 	{"programs", 0, "N", TOPIC_OWN,
-	 "random programs for each driver's compiler (default: 4096)", take_programs},
+	 "random programs for each driver's compiler (default: 4096)", take_programs,
+	 .passed = TO_NONE},
 	{NULL},
 };
 

@@ -22,6 +22,30 @@ enum topic {
 	TOPIC_DURATION = 1 << 13,
 };
 
+/* The runs that a command starts within itself, each a bit, and sets of them. */
+enum subrun_kind {
+	TO_NONE = 1 << 0, /* the option is for the whole, or each sub-run is given its own value */
+	TO_DOCTOR_CHECK = 1 << 1,
+	TO_DOCTOR_UNOPTIMISED = 1 << 2,
+	TO_DOCTOR_LOAD = 1 << 3,
+	TO_DOCTOR_PROBES = 1 << 4,
+	TO_DOCTOR_KERNEL = 1 << 5,
+	TO_DRIVERS_CHECK = 1 << 6,
+	TO_DRIVERS_PROBES = 1 << 7,
+	TO_DRIVERS_FUZZ = 1 << 8,
+	TO_DRIVERS_KERNEL = 1 << 9,
+	TO_DRIVERS_BENCH = 1 << 10,
+	TO_CARD_CHECK = 1 << 11,
+
+	TO_DOCTOR_TESTS = TO_DOCTOR_CHECK | TO_DOCTOR_UNOPTIMISED | TO_DOCTOR_LOAD,
+	TO_DOCTOR = TO_DOCTOR_TESTS | TO_DOCTOR_PROBES | TO_DOCTOR_KERNEL,
+	TO_DRIVERS_SWEEPS = TO_DRIVERS_CHECK | TO_DRIVERS_BENCH,
+	TO_DRIVERS = TO_DRIVERS_SWEEPS | TO_DRIVERS_PROBES | TO_DRIVERS_FUZZ | TO_DRIVERS_KERNEL,
+	TO_PROBES = TO_DOCTOR_PROBES | TO_DRIVERS_PROBES,
+	TO_KERNELS = TO_DOCTOR_KERNEL | TO_DRIVERS_KERNEL,
+	TO_ALL = TO_DOCTOR | TO_DRIVERS | TO_CARD_CHECK,
+};
+
 struct option {
 	const char *name;  /* NULL ends a table */
 	char letter;	   /* or 0 */
@@ -32,6 +56,9 @@ struct option {
 	/* The error need only say what was wanted; the parser adds the option and its value. */
 	bool (*take)(struct settings *settings, const char *value, struct error *error);
 	bool not_repeated; /* left out of the command that repeats the run */
+
+	/* The sub-runs that get it. A test sees that each option of a command with any says so. */
+	enum subrun_kind passed;
 };
 
 extern const struct option common_options[];

@@ -1,11 +1,9 @@
 /* It is a run of its own, since a kernel that faults or hangs takes its process with it. */
 #include "cli/probe_card.h"
 
-#include <math.h>
-
 #include "analysis/probe_own_rules.h"
 #include "cli/deliver.h"
-#include "cli/live.h"
+#include "cli/subrun.h"
 #include "run/signals.h"
 
 /* One round over each part of a card that a kernel can use. */
@@ -18,32 +16,18 @@ static const char *const evidence[] = {
 
 static void run_check(const struct settings *given, const text_list *devices, struct record *check)
 {
-	struct settings settings = *given;
-	struct job *job = &settings.job;
-	struct live live;
+	struct subrun subrun = {given, TO_CARD_CHECK};
 
-	settings.outputs = (text_list){0};
-	settings.supervision.devices = *devices;
-	settings.supervision.expected_gpus = UNKNOWN;
-	settings.supervision.without_jit_cache = false;
-	job->workload = WORKLOAD_CHECK;
-	job->tests = (text_list){0};
-	job->passes = UNKNOWN;
-	job->duration = NAN;
-	job->stop_on_error = true;
+	subrun_set_devices(&subrun, devices);
+	subrun_set(&subrun, "test", TESTS);
+	subrun_set(&subrun, "stop-on-error", NULL);
 	/* If the optimiser broke the kernel, it must not break our tests too, and frame the card.
 	 */
-	job->jit_level = 0;
-	(void)texts_split(&job->tests, TESTS);
-
-	const struct observer observer = live_start(&live, &settings);
-
-	/* It can only refuse output files, and this has none. */
-	(void)record_begin(check, &settings);
-	supervise(job, &settings.supervision, &observer, check);
-	live_end(&live);
-	judge_record(check, &(struct policy){.min_gbps = NAN, .min_percent = NAN});
-	texts_free(&job->tests);
+	subrun_set_count(&subrun, "jit-opt", 0);
+	subrun_begin(&subrun, check);
+	subrun_observe(&subrun, check, NULL);
+	judge_record(check, &subrun.settings.policy);
+	subrun_free(&subrun);
 }
 
 static void take_verdict(struct gpu_record *gpu, const struct record *check)

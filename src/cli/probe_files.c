@@ -57,14 +57,18 @@ static bool find_ptxas(char **ptxas, struct error *error)
 static bool read_given(const struct given_file *file, uint64_t limit, struct contents *contents,
 		       struct error *error)
 {
-	return file_read(text_equal(file->path, "-") ? "/dev/stdin" : file->path, limit, contents,
-			 error);
+	const char *path = text_equal(file->path, "-") ? "/dev/stdin" : file->path;
+
+	return file_read(text_or(file->copy, path), limit, contents, error);
 }
 
 /* In memory, where workers reach it through /proc and nothing is left to clean up. */
 static bool keep_copy(struct given_file *file, const char *bytes, uint64_t size,
 		      struct error *error)
 {
+	if (file->copy)
+		return true;
+
 	const int descriptor = memfd_create("copy", MFD_CLOEXEC);
 	char *process = descriptor >= 0 && write_all(descriptor, bytes, size)
 				? realpath("/proc/self", NULL)
@@ -184,6 +188,26 @@ static bool make_folder(const char *folder, struct error *error)
 		     strerror(errno));
 	free(inside);
 	return ok;
+}
+
+static void share_copy(struct given_file *file, const struct given_file *earlier)
+{
+	if (text_equal(file->path, earlier->path))
+		text_set(&file->copy, earlier->copy);
+}
+
+static void share_copies(argument_list *arguments, const argument_list *earlier)
+{
+	for (uint64_t i = 0; i < smaller(arguments->count, earlier->count); i++)
+		share_copy(&arguments->items[i].file, &earlier->items[i].file);
+}
+
+void probe_share_files(struct probe_request *request, const struct probe_request *earlier)
+{
+	share_copy(&request->ptx, &earlier->ptx);
+	share_copies(&request->arguments, &earlier->arguments);
+	share_copies(&request->constants, &earlier->constants);
+	share_copies(&request->expected, &earlier->expected);
 }
 
 bool probe_read_files(struct probe_request *request, struct error *error)

@@ -10,4 +10,10 @@
  */
 bool probe_read_files(struct probe_request *request, struct error *error);
 
+/*
+ * Has probe_read_files() take the copies of an earlier request with the same kernel, since a pipe
+ * can be read only once, and a file may have changed.
+ */
+void probe_share_files(struct probe_request *request, const struct probe_request *earlier);
+
 #endif

@@ -108,28 +108,34 @@ static bool take_save_folder(struct settings *settings, const char *value, struc
 
 const struct option probe_options[] = {
 	{"ptxas", 0, "PATH", TOPIC_KERNEL, "also compile with this ptxas, at -O0 to -O3",
-	 take_ptxas},
-	{"ptx", 0, "FILE", TOPIC_KERNEL, "run your own kernel, from nvcc -ptx", take_ptx},
+	 take_ptxas, .passed = TO_KERNELS | TO_DRIVERS_PROBES},
+	{"ptx", 0, "FILE", TOPIC_KERNEL, "run your own kernel, from nvcc -ptx", take_ptx,
+	 .passed = TO_KERNELS},
 	{"entry", 0, "NAME", TOPIC_KERNEL, "which kernel of that file (default: its only one)",
-	 take_entry},
-	{"grid", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "its blocks (default: 1)", take_grid},
-	{"block", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "the threads of each block", take_block},
-	{"shared", 0, "SIZE", TOPIC_KERNEL, "the dynamic shared memory of each block", take_shared},
+	 take_entry, .passed = TO_KERNELS},
+	{"grid", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "its blocks (default: 1)", take_grid,
+	 .passed = TO_KERNELS},
+	{"block", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "the threads of each block", take_block,
+	 .passed = TO_KERNELS},
+	{"shared", 0, "SIZE", TOPIC_KERNEL, "the dynamic shared memory of each block", take_shared,
+	 .passed = TO_KERNELS},
 	{"arg", 0, "TYPE:VALUE", TOPIC_KERNEL,
 	 "its next argument: a value such as i32:-5, u64:7, f32:1.5 or bytes:00ff, or a buffer: "
 	 "zero:SIZE[:TYPE], random:SIZE[:TYPE], edge:SIZE:TYPE, list:TYPE:1,2,3 or "
 	 "file:PATH[:TYPE]",
-	 take_argument},
+	 take_argument, .passed = TO_KERNELS},
 	{"const", 0, "NAME=DATA", TOPIC_KERNEL,
-	 "set a __constant__ or __device__ variable, to data as for --arg", take_constant},
+	 "set a __constant__ or __device__ variable, to data as for --arg", take_constant,
+	 .passed = TO_KERNELS},
 	{"expect", 0, "N=DATA", TOPIC_KERNEL,
-	 "what the buffer of argument N must hold afterwards: 2=file:out.bin", take_expected},
+	 "what the buffer of argument N must hold afterwards: 2=file:out.bin", take_expected,
+	 .passed = TO_KERNELS},
 	{"tolerance", 0, "REL[,ABS]", TOPIC_KERNEL,
-	 "let floats differ by ABS plus REL times their size (default: not at all)",
-	 take_tolerance},
+	 "let floats differ by ABS plus REL times their size (default: not at all)", take_tolerance,
+	 .passed = TO_KERNELS},
 	{"save-outputs", 0, "DIR", TOPIC_KERNEL,
-	 "save its buffers after the first run, and after the first that differs",
-	 take_save_folder},
+	 "save its buffers after the first run, and after the first that differs", take_save_folder,
+	 .passed = TO_DOCTOR_KERNEL},
 	{NULL},
 };
 
@@ -185,6 +191,8 @@ bool validate_probe_options(struct settings *settings, struct error *error)
 	    !spares_inputs(settings, &request->constants, error) ||
 	    !spares_inputs(settings, &request->expected, error))
 		return false;
+	if (settings->parent)
+		probe_share_files(request, &settings->parent->job.probe);
 	if (probe_read_files(request, &trouble))
 		return true;
 	request->bad_file = text_copy(trouble.reason);

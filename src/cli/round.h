@@ -2,17 +2,10 @@
 #ifndef CLI_ROUND_H
 #define CLI_ROUND_H
 
-#include "cli/live.h"
+#include "cli/subrun.h"
 
-/* A shallow copy, never to be freed, to be made into what a user would give to that command. */
-struct settings round_settings(const struct settings *given, const struct command *command);
-
-/* The new record has a command line that repeats this round alone. */
-void round_begin(struct record *round, const struct settings *settings);
-
-/* Runs and judges it. The backdrop may be NULL. */
-void round_run(struct record *round, const struct settings *settings,
-	       const struct backdrop *backdrop);
+/* Runs and judges a sub-run that has been begun, and frees it. The backdrop may be NULL. */
+void round_run(struct subrun *subrun, struct record *round, const struct backdrop *backdrop);
 
 /* False, with the reason among the problems, after a signal or the deadline. */
 bool round_may_start(const struct settings *settings, note_list *problems);

@@ -1,7 +1,6 @@
 #include "cli/rounds.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,9 +24,6 @@ struct contender {
 	bool kernel_is_out; /* the user's kernel did not pass, so its time is of no use */
 };
 
-/* What the probe command runs. The first run of a user's kernel tries every level. */
-enum subject { SUBJECT_BUILT_IN, SUBJECT_KERNEL, SUBJECT_KERNEL_AGAIN };
-
 struct contest {
 	const struct settings *settings;
 	struct record *record;
@@ -36,37 +32,27 @@ struct contest {
 	double started;
 	double saved_at;
 	bool is_over;
-	enum subject subject;
+	uint64_t round_number; /* of the benchmarks, from 1 */
 };
 
-static struct settings settings_for(const struct contest *contest, const struct command *command,
-				    const char *driver)
+static void set_round_options(struct subrun *subrun, const struct contest *contest,
+			      const char *driver)
 {
-	const struct settings *given = contest->settings;
-	struct settings settings = round_settings(given, command);
-	struct job *job = &settings.job;
+	const struct job *job = &contest->settings->job;
 
-	settings.supervision.without_jit_cache = true;
-	job->driver_folder = text_equal(driver, SYSTEM_DRIVER) ? NULL : (char *)driver;
-	if (command != &command_bench)
-		job->tests = (text_list){0};
-	/* The programs after a reboot must be those before it. */
-	if (command == &command_fuzz)
-		job->seed = FUZZ_SEED;
-	if (command == &command_probe || command == &command_fuzz) {
-		job->passes = job->jit_level = UNKNOWN;
-		job->injections.count = 0;
-		settings.policy.min_gbps = settings.policy.min_percent = NAN;
+	if (!text_equal(driver, SYSTEM_DRIVER))
+		subrun_set(subrun, "driver", driver);
+	if (subrun->kind == TO_DRIVERS_FUZZ) {
+		subrun_set_count(subrun, "programs", job->fuzz.programs);
+		/* The programs after a reboot must be those before it. */
+		subrun_set_count(subrun, "seed", FUZZ_SEED);
 	}
-	if (contest->subject != SUBJECT_BUILT_IN) {
-		job->jit_level = given->job.jit_level;
-	} else if (job->probe.ptx.path) {
-		schema_init(&probe_request_schema, &job->probe);
-		settings.kernel_repeat = NULL;
-	}
-	if (contest->subject == SUBJECT_KERNEL_AGAIN)
-		job->jit_level = smaller(job->jit_level, DEFAULT_JIT_LEVEL);
-	return settings;
+	/* Only the first run of a user's kernel tries every level. */
+	if (subrun->kind == TO_DRIVERS_KERNEL && contest->round_number > 1)
+		subrun_set_count(subrun, "jit-opt", smaller(job->jit_level, DEFAULT_JIT_LEVEL));
+	/* Whoever brings a kernel wants its time, and not to wait for the memory's. */
+	if (subrun->kind == TO_DRIVERS_BENCH && job->probe.ptx.path && job->tests.count == 0)
+		subrun_set(subrun, "test", "driver");
 }
 
 static void thin_samples(struct health *health)
@@ -81,13 +67,14 @@ static void thin_samples(struct health *health)
 	health->samples.count = SAMPLES_KEPT;
 }
 
-static void run_once(const struct contest *contest, const struct command *command,
-		     const char *driver, struct record *round)
+static void run_once(const struct contest *contest, enum subrun_kind kind, const char *driver,
+		     struct record *round)
 {
-	const struct settings settings = settings_for(contest, command, driver);
+	struct subrun subrun = {contest->settings, kind};
 
-	round_begin(round, &settings);
-	round_run(round, &settings, NULL);
+	set_round_options(&subrun, contest, driver);
+	subrun_begin(&subrun, round);
+	round_run(&subrun, round, NULL);
 	LIST_EACH(struct gpu_record, gpu, round->gpus)
 		if (gpu->verdict == VERDICT_PASS)
 			thin_samples(&gpu->health);
@@ -189,16 +176,17 @@ static bool may_go_on(struct contest *contest)
 	return !contest->is_over;
 }
 
-static void take_turn(struct contest *contest, struct contender *driver,
-		      const struct command *command, const char *stage)
+static void take_turn(struct contest *contest, struct contender *driver, enum subrun_kind kind,
+		      const char *stage)
 {
 	struct record round;
 	bool any_finished = false;
 
 	if (driver->is_out || !may_go_on(contest))
 		return;
-	complain("%s%s with driver %s", command->name, stage, driver->label);
-	run_once(contest, command, driver->label, &round);
+	complain("%s%s%s with driver %s", subrun_command(kind)->name,
+		 kind == TO_DRIVERS_KERNEL ? " --ptx" : "", stage, driver->label);
+	run_once(contest, kind, driver->label, &round);
 	file_round(contest, driver, &round);
 
 	const struct note *obstacle = find_obstacle(&round);
@@ -208,26 +196,12 @@ static void take_turn(struct contest *contest, struct contender *driver,
 			  driver->label, obstacle->reason);
 	LIST_EACH(const struct gpu_record, gpu, round.gpus)
 		any_finished |= gpu->complete;
-	driver->is_out = command == &command_bench && !any_finished;
-	driver->kernel_is_out |= contest->subject != SUBJECT_BUILT_IN &&
-				 verdict_exit_status(round.verdict) != EXIT_PASS;
+	driver->is_out = kind == TO_DRIVERS_BENCH && !any_finished;
+	driver->kernel_is_out |=
+		kind == TO_DRIVERS_KERNEL && verdict_exit_status(round.verdict) != EXIT_PASS;
 	contest->is_over =
 		obstacle || (round.verdict == VERDICT_FAIL && contest->settings->job.stop_on_error);
 	save_if_due(contest, round.verdict == VERDICT_FAIL);
-}
-
-static void take_kernel_turn(struct contest *contest, struct contender *driver, uint64_t number,
-			     const char *stage)
-{
-	if (!contest->settings->job.probe.ptx.path || driver->kernel_is_out)
-		return;
-
-	char *own_stage = text_format(" --ptx%s", stage);
-
-	contest->subject = number == 1 ? SUBJECT_KERNEL : SUBJECT_KERNEL_AGAIN;
-	take_turn(contest, driver, &command_probe, own_stage);
-	contest->subject = SUBJECT_BUILT_IN;
-	free(own_stage);
 }
 
 /* Every other round goes backwards, so that a card's warming favours no driver. */
@@ -238,12 +212,14 @@ static void run_benchmarks(struct contest *contest)
 	for (uint64_t number = 1; number <= rounds; number++) {
 		char *stage = text_format(", round %" PRIu64 " of %" PRIu64 ",", number, rounds);
 
+		contest->round_number = number;
 		for (uint64_t i = 0; i < contest->count; i++) {
 			struct contender *driver =
 				&contest->drivers[number % 2 ? i : contest->count - 1 - i];
 
-			take_kernel_turn(contest, driver, number, stage);
-			take_turn(contest, driver, &command_bench, stage);
+			if (contest->settings->job.probe.ptx.path && !driver->kernel_is_out)
+				take_turn(contest, driver, TO_DRIVERS_KERNEL, stage);
+			take_turn(contest, driver, TO_DRIVERS_BENCH, stage);
 		}
 		free(stage);
 	}
@@ -266,19 +242,25 @@ void run_rounds(const struct settings *settings, struct record *record)
 {
 	const uint64_t count = settings->arguments.count;
 	const double now = clock_now();
-	struct contest contest = {settings, record, allocate(count, sizeof(struct contender)),
-				  count,    now,    now};
+	struct contest contest = {
+		.settings = settings,
+		.record = record,
+		.drivers = allocate(count, sizeof(struct contender)),
+		.count = count,
+		.started = now,
+		.saved_at = now,
+	};
 
 	for (uint64_t i = 0; i < count; i++)
 		contest.drivers[i].label = settings->arguments.items[i];
 	/* The first round may take long, and no older verdict may stand meanwhile. */
 	save_if_due(&contest, true);
 	for (uint64_t i = 0; i < count; i++)
-		take_turn(&contest, &contest.drivers[i], &command_check, "");
+		take_turn(&contest, &contest.drivers[i], TO_DRIVERS_CHECK, "");
 	for (uint64_t i = 0; i < count; i++)
-		take_turn(&contest, &contest.drivers[i], &command_probe, "");
+		take_turn(&contest, &contest.drivers[i], TO_DRIVERS_PROBES, "");
 	for (uint64_t i = 0; i < count && settings->job.fuzz.programs > 0; i++)
-		take_turn(&contest, &contest.drivers[i], &command_fuzz, "");
+		take_turn(&contest, &contest.drivers[i], TO_DRIVERS_FUZZ, "");
 
 	const uint64_t rounds_before = record->rounds.count;
 

@@ -15,7 +15,7 @@
 struct parser {
 	struct settings *settings;
 	char **rest; /* of argv */
-	LIST_OF(const struct option *) given;
+	char **end;
 	struct error *error;
 	const struct command *command; /* as a first reading of the line found it */
 	bool takes_options;	       /* that reading does not */
@@ -34,6 +34,9 @@ void settings_init(struct settings *settings)
 
 void settings_free(struct settings *settings)
 {
+	LIST_EACH(struct given_option, given, settings->given)
+		free(given->value);
+	free(settings->given.items);
 	texts_free(&settings->argv);
 	texts_free(&settings->arguments);
 	texts_free(&settings->outputs);
@@ -41,7 +44,6 @@ void settings_free(struct settings *settings)
 	texts_free(&settings->supervision.devices);
 	limits_free(&settings->limits);
 	free(settings->repeat);
-	free(settings->kernel_repeat);
 	free(settings->findings_folder);
 	schema_clear(&job_schema, &settings->job);
 }
@@ -91,9 +93,12 @@ static const struct option *find_option(const struct parser *parser, const char 
 
 static void append_option(char **line, const struct option *option, const char *value)
 {
-	text_append(line, " --%s", option->name);
-	if (value)
-		append_quoted(line, value);
+	text_list words = {0};
+
+	add_option_words(&words, option->name, value);
+	LIST_EACH(char *const, word, words)
+		append_quoted(line, *word);
+	texts_free(&words);
 }
 
 static void apply(struct parser *parser, const struct option *option, const char *value)
@@ -101,13 +106,11 @@ static void apply(struct parser *parser, const struct option *option, const char
 	struct settings *settings = parser->settings;
 	struct error complaint = {0};
 
-	*LIST_ADD(parser->given) = option;
+	*LIST_ADD(settings->given) = (struct given_option){option, text_copy(value)};
 	if (!option->take(settings, value, &complaint))
 		refuse(parser->error, "--%s '%s': %s", option->name, value, complaint.reason);
 	if (!option->not_repeated)
 		append_option(&settings->repeat, option, value);
-	if (option->topic & TOPIC_KERNEL)
-		append_option(&settings->kernel_repeat, option, value);
 }
 
 /* --name value, --name=value, -n value or -nvalue. */
@@ -122,7 +125,8 @@ static void parse_option(struct parser *parser, const char *word)
 	free(name);
 	if (!option)
 		return;
-	if (option->value && !value && *parser->rest && !text_starts(*parser->rest, "--"))
+	if (option->value && !value && parser->rest < parser->end &&
+	    !text_starts(*parser->rest, "--"))
 		value = *parser->rest++;
 	if (option->value && !value)
 		refuse(parser->error, "--%s needs a value: %s", option->name, option->value);
@@ -171,10 +175,10 @@ static void check_whole(struct parser *parser)
 	const struct command *command = settings->command;
 	const struct job *job = &settings->job;
 
-	LIST_EACH(const struct option *const, option, parser->given)
-		if (!command_takes(command, *option))
+	LIST_EACH(const struct given_option, given, settings->given)
+		if (!command_takes(command, given->option))
 			refuse(parser->error, "%s does not take --%s; see gpumemstress %s --help",
-			       command->name, (*option)->name, command->name);
+			       command->name, given->option->name, command->name);
 	if (!command->arguments && settings->arguments.count > 0)
 		refuse(parser->error, "%s takes no argument such as '%s'", command->name,
 		       settings->arguments.items[0]);
@@ -194,7 +198,7 @@ static void parse_line(struct parser *parser)
 {
 	bool options_ended = false;
 
-	while (*parser->rest) {
+	while (parser->rest < parser->end) {
 		const char *word = *parser->rest++;
 
 		if (!options_ended && text_equal(word, "--"))
@@ -207,11 +211,12 @@ static void parse_line(struct parser *parser)
 }
 
 /* Commands may have options of one name, and an option may stand before its command. */
-static const struct command *command_named(char **words)
+static const struct command *command_named(char **words, char **end)
 {
 	struct settings scratch = {0};
 
-	parse_line(&(struct parser){&scratch, words, .error = &(struct error){0}});
+	parse_line(&(struct parser){
+		.settings = &scratch, .rest = words, .end = end, .error = &(struct error){0}});
 	texts_free(&scratch.arguments);
 	return scratch.command;
 }
@@ -219,7 +224,14 @@ static const struct command *command_named(char **words)
 bool settings_parse(struct settings *settings, int argc, char **argv, struct error *error)
 {
 	char **words = argv + (argc > 0);
-	struct parser parser = {settings, words, .error = error, command_named(words), true};
+	struct parser parser = {
+		.settings = settings,
+		.rest = words,
+		.end = argv + argc,
+		.error = error,
+		.command = command_named(words, argv + argc),
+		.takes_options = true,
+	};
 
 	for (int i = 0; i < argc; i++)
 		texts_add(&settings->argv, "%s", argv[i]);
@@ -230,6 +242,5 @@ bool settings_parse(struct settings *settings, int argc, char **argv, struct err
 		if (settings->command->validate)
 			settings->command->validate(settings, error);
 	}
-	free(parser.given.items);
 	return !error->reason[0];
 }

@@ -6,12 +6,18 @@
 #include "report/format.h"
 #include "run/supervisor.h"
 
+struct given_option {
+	const struct option *option;
+	char *value; /* NULL if it takes none */
+};
+
 struct settings {
+	const struct settings *parent; /* of a sub-run, or NULL */
 	const struct command *command;
 	text_list argv;
 	text_list arguments; /* those after the command that are no options */
-	char *repeat;	     /* the options that decide what is tested, quoted for a shell */
-	char *kernel_repeat; /* those of them that describe a user's kernel */
+	LIST_OF(struct given_option) given;
+	char *repeat; /* the options that decide what is tested, quoted for a shell */
 	bool wants_help;
 	bool wants_version;
 

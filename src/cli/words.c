@@ -56,3 +56,15 @@ void append_quoted(char **command, const char *word)
 		text_append(command, *word == '\'' ? "'\\'%c" : "%c", *word);
 	text_append(command, "'");
 }
+
+void add_option_words(text_list *words, const char *name, const char *value)
+{
+	/* As a word of its own, such a value would be read as the next option. */
+	if (text_starts(value, "--")) {
+		texts_add(words, "--%s=%s", name, value);
+		return;
+	}
+	texts_add(words, "--%s", name);
+	if (value)
+		texts_add(words, "%s", value);
+}

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "base/text.h"
+
 /* The known word that is closest to a mistyped one, if any is close. */
 struct guess {
 	const char *typed;
@@ -15,5 +17,8 @@ void guess_consider(struct guess *guess, const char *known);
 
 /* Appends a space and the word, quoted if a shell would otherwise change it. */
 void append_quoted(char **command, const char *word);
+
+/* Adds an option as the parser reads it back. The value is NULL if it takes none. */
+void add_option_words(text_list *words, const char *name, const char *value);
 
 #endif
