@@ -94,10 +94,13 @@ m4_define(<<ROUNDS_KERNEL>>, <<m4_define(<<STEPS>>, 0).visible .entry $1(ROUND_A
 	$2
 	.reg .b32 %thread, %block, %sm, %chosen, %seed, %round, %last_round, %levels_left;
 	.reg .b32 %hash, %planted, %source, %low, %high, %spare, %keep32, %set32, %result32;
-	.reg .b64 %trace, %answer, %place, %started, %ended, %product, %keep64, %set64, %result64;
+	.reg .b32 %started, %ended, %first_cycle, %last_cycle;
+	.reg .b64 %trace, %answer, %place, %product, %keep64, %set64, %result64;
 	.reg .pred %tracing, %is_chosen, %more;
 
-	mov.u64 %started, %globaltimer;
+	mov.u64 %product, %globaltimer;
+	mov.u32 %first_cycle, %clock;
+	mov.b64 {%started, %high}, %product;
 	mov.u32 %thread, %tid.x;
 	mov.u32 %block, %ctaid.x;
 	mov.u32 %sm, %smid;
@@ -124,7 +127,9 @@ next_round:
 	@%more bra.uni next_round;
 
 	bar.sync 0;
-	mov.u64 %ended, %globaltimer;
+	mov.u64 %product, %globaltimer;
+	mov.u32 %last_cycle, %clock;
+	mov.b64 {%ended, %high}, %product;
 	ld.param.u64 %answer, [ARG_ANSWERS];
 	mad.wide.u32 %answer, %block, ANSWER_BYTES, %answer;
 	mad.wide.u32 %place, %thread, 4, %answer;
@@ -132,7 +137,7 @@ next_round:
 	st.global.u32 [%place+m4_eval(32 + 4 * ROUND_THREADS)], %hash;
 	ld.param.u64 %product, [ARG_STAMP];
 	setp.eq.u32 %is_chosen, %thread, 0;
-	@%is_chosen st.global.v2.u64 [%answer], {%started, %ended};
+	@%is_chosen st.global.v4.u32 [%answer], {%started, %ended, %first_cycle, %last_cycle};
 	@%is_chosen st.global.u64 [%answer+16], %product;
 	@%is_chosen st.global.v2.u32 [%answer+24], {%sm, %round};
 	ret;

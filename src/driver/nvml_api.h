@@ -231,6 +231,7 @@ struct nvml_event {
 	  (nvml_device device, unsigned int which, unsigned int *celsius)) \
 	X(fields, nvmlDeviceGetFieldValues, (nvml_device device, int count, struct nvml_field *fields)) \
 	X(power, nvmlDeviceGetPowerUsage, (nvml_device device, unsigned int *milliwatts)) \
+	X(default_power_limit, nvmlDeviceGetPowerManagementDefaultLimit, (nvml_device device, unsigned int *milliwatts)) \
 	X(power_limit, nvmlDeviceGetEnforcedPowerLimit, (nvml_device device, unsigned int *milliwatts)) \
 	X(throttle_reasons, nvmlDeviceGetCurrentClocksThrottleReasons, \
 	  (nvml_device device, unsigned long long *reasons)) \

@@ -105,6 +105,7 @@ bool describe_gpu(const struct cuda *cuda, cuda_device device, struct gpu_record
 	facts->ecc = attribute(cuda, device, DEVICE_ECC_ENABLED, error) ? ANSWER_YES : ANSWER_NO;
 	facts->multiprocessors = attribute(cuda, device, DEVICE_MULTIPROCESSORS, error);
 	facts->l2_bytes = attribute(cuda, device, DEVICE_L2_BYTES, error);
+	facts->core_mhz = (double)attribute(cuda, device, DEVICE_CLOCK_KHZ, error) / 1000;
 	facts->bus_bits = attribute(cuda, device, DEVICE_BUS_BITS, error);
 	facts->memory_mhz = (double)attribute(cuda, device, DEVICE_MEMORY_CLOCK_KHZ, error) / 1000;
 

@@ -71,6 +71,7 @@ void mark_answers(const struct block_answer *answers, const struct marking_schem
 	     answer++) {
 		marks->sms[answer->sm].blocks++;
 		marks->sms[answer->sm].nanoseconds = answer->ended - answer->started;
+		marks->sms[answer->sm].cycles = answer->last_cycle - answer->first_cycle;
 	}
 	if (all_right(answers, scheme))
 		return;

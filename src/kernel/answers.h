@@ -7,8 +7,10 @@
 
 /* ptx/compute/rounds.m4 has the same layout. */
 struct block_answer {
-	uint64_t started; /* by the GPU's timer, in nanoseconds */
-	uint64_t ended;
+	uint32_t started; /* the low half of the GPU's timer, in nanoseconds */
+	uint32_t ended;
+	uint32_t first_cycle; /* of the multiprocessor's clock */
+	uint32_t last_cycle;
 	uint64_t stamp;
 	uint32_t sm;
 	uint32_t last_round;
@@ -33,6 +35,7 @@ struct sm_marks {
 	uint32_t wrong_threads;
 	uint32_t wrong_thread; /* one of them */
 	uint64_t nanoseconds;  /* of one of the blocks */
+	uint64_t cycles;
 };
 
 struct marks {

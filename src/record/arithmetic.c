@@ -30,6 +30,8 @@ static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, operations, REAL),
 	FIELD(arithmetic, launches, COUNT),
 	FIELD(arithmetic, timed_launches, COUNT),
+	FIELD(arithmetic, min_core_mhz, REAL),
+	FIELD(arithmetic, core_mhz, REAL),
 	FIELD_LIST(arithmetic, slow_launches, bin_schema),
 	{FIELD_AT(arithmetic, relative_times), FIELD_REAL, true},
 	FIELD(arithmetic, wrong_words, COUNT),

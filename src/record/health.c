@@ -24,6 +24,7 @@ static const struct field board_fields[] = {
 	FIELD(board, subsystem_id, TEXT),
 	FIELD(board, display, ANSWER),
 	FIELD(board, power_limit_watts, REAL),
+	FIELD(board, default_power_limit_watts, REAL),
 	FIELD(board, max_core_mhz, REAL),
 	FIELD(board, max_memory_mhz, REAL),
 	FIELD(board, core_offset_mhz, REAL),

@@ -24,6 +24,7 @@ struct board {
 	char *subsystem_id; /* the same for the board's maker and model */
 	enum answer display;
 	double power_limit_watts;
+	double default_power_limit_watts;
 	double max_core_mhz;
 	double max_memory_mhz;
 	double core_offset_mhz; /* against stock */

@@ -38,6 +38,7 @@ static const struct field device_fields[] = {
 	FIELD(device, compute_capability, TEXT),
 	FIELD(device, multiprocessors, READING),
 	FIELD(device, l2_bytes, READING),
+	FIELD(device, core_mhz, REAL),
 	FIELD(device, bus_bits, READING),
 	FIELD(device, memory_mhz, REAL),
 };

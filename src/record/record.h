@@ -57,6 +57,7 @@ struct device {
 	char *compute_capability;
 	uint64_t multiprocessors;
 	uint64_t l2_bytes;
+	double core_mhz; /* the rated boost clock, which some cards exceed */
 	uint64_t bus_bits;
 	double memory_mhz;
 };

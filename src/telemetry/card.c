@@ -143,6 +143,7 @@ void card_describe(struct card *card, struct gpu_record *gpu)
 	}
 	board->display = as_answer(ask_count(card, nvml->display_active));
 	board->power_limit_watts = ask_watts(card, nvml->power_limit);
+	board->default_power_limit_watts = ask_watts(card, nvml->default_power_limit);
 	board->max_core_mhz = ask_which(card, nvml->max_clock, MONITOR_CORE_CLOCK);
 	board->max_memory_mhz = ask_which(card, nvml->max_clock, MONITOR_MEMORY_CLOCK);
 	board->core_offset_mhz = ask_offset(card, nvml->core_offset);

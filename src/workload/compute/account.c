@@ -22,19 +22,27 @@ static void add_to_row(struct pass *pass, struct ledger *ledger, const char *nam
 static void compare_times(struct compute_rig *rig, const struct marks *marks)
 {
 	double times[SM_SLOTS];
+	double cycles[SM_SLOTS];
 	uint64_t count = 0;
 
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
 		if (marks->sms[sm].blocks > 1)
 			return;
-		if (marks->sms[sm].blocks == 1)
-			times[count++] = (double)marks->sms[sm].nanoseconds;
+		if (marks->sms[sm].blocks == 0)
+			continue;
+		cycles[count] = (double)marks->sms[sm].cycles;
+		times[count++] = (double)marks->sms[sm].nanoseconds;
 	}
 
 	const double median = median_of(times, count);
 
 	if (!(median > 0))
 		return;
+
+	const double mhz = round(1000 * median_of(cycles, count) / median);
+
+	rig->findings->min_core_mhz = fmin(rig->findings->min_core_mhz, mhz);
+	rig->findings->core_mhz = fmax(rig->findings->core_mhz, mhz);
 	rig->findings->timed_launches++;
 	rig->median_nanoseconds += median;
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {

@@ -47,6 +47,7 @@ void clock_start_block(struct clock *clock, uint32_t sm, const struct gpu_settin
 {
 	clock->sm = &clock->sms[sm];
 	clock->sm->speed = 1;
+	clock->cycle_ns = CORE_MHZ / (double)gpu->core_mhz;
 	for (size_t i = 0; i < gpu->fault_count; i++)
 		if (gpu->faults[i].kind == FAULT_SLOW_SM && gpu->faults[i].sm == sm)
 			clock->sm->speed = gpu->faults[i].driver.factor;
@@ -59,7 +60,8 @@ static double warp_time(const struct clock *clock, struct spent spent)
 {
 	const double rivals = (double)(clock->blocks_per_wave * clock->warps_per_block);
 
-	return clock->barrier_ns + GREATER(spent.latency_ns, spent.unit_ns * rivals);
+	return clock->barrier_ns +
+	       GREATER(spent.latency_ns, spent.unit_ns * clock->cycle_ns * rivals);
 }
 
 void clock_arrive(struct clock *clock, struct spent *spent)
@@ -68,7 +70,7 @@ void clock_arrive(struct clock *clock, struct spent *spent)
 
 	clock->next_barrier_ns = GREATER(clock->next_barrier_ns, now);
 	clock->latency_ns += spent->latency_ns;
-	clock->sm->unit_ns += spent->unit_ns;
+	clock->sm->unit_ns += spent->unit_ns * clock->cycle_ns;
 	*spent = (struct spent){0};
 }
 

@@ -64,12 +64,19 @@ int special_find(const char *name, size_t length, char axis, uint32_t *bits)
 	return -1;
 }
 
+static double now_ns(const struct warp *warp)
+{
+	const struct block *block = warp->block;
+
+	return block->launch->start_ns +
+	       clock_read(&block->clock, warp->spent) / block->memory->gpu->speed;
+}
+
 static uint64_t uniform_value(const struct warp *warp, enum special special, uint64_t axis)
 {
 	const struct block *block = warp->block;
 	const struct launch *launch = block->launch;
 
-	_Static_assert(CORE_MHZ == 1000, "a cycle is taken to be a nanosecond");
 	switch (special) {
 	case BLOCK_SIZE:
 		return launch->block[axis];
@@ -87,9 +94,10 @@ static uint64_t uniform_value(const struct warp *warp, enum special special, uin
 		return launch->sms;
 	case DYNAMIC_SHARED:
 		return launch->dynamic_shared_bytes;
+	case TIMER:
+		return (uint64_t)now_ns(warp);
 	default:
-		return (uint64_t)(launch->start_ns + clock_read(&block->clock, warp->spent) /
-							     block->memory->gpu->speed);
+		return (uint64_t)(now_ns(warp) * (double)block->memory->gpu->core_mhz / 1000);
 	}
 }
 

@@ -53,6 +53,7 @@ static const struct setting rows[] = {
 	{"noise", GPU, NOT_A_FAULT, 1, {REAL(G(noise_percent), 0, 100)}},
 	{"sag", GPU, NOT_A_FAULT, 1, {REAL(G(sag_percent), 0, 99), REAL(G(sag_seconds), 1e-3, 1e9)}},
 	{"negative-time", GPU, NOT_A_FAULT, 1, {FLAG(G(negative_time))}},
+	{"core-clock", GPU, NOT_A_FAULT, 1, {NUMBER(G(core_mhz), 1, 1e5)}},
 	{"memory-clock", GPU, NOT_A_FAULT, 1, {NUMBER(G(memory_mhz), 1, 1e5)}},
 	{"memory-offset", GPU, NOT_A_FAULT, 1, {REAL(G(memory_offset_mhz), -1e5, 1e5)}},
 	{"link", GPU, NOT_A_FAULT, 2, {NUMBER(G(link_generation), 1, TOP_LINK_GENERATION),
@@ -92,6 +93,7 @@ static const struct setting rows[] = {
 	{"throttle", GPU, NOT_A_FAULT, 1, {CHOICE(G(throttle), throttles)}},
 	{"temp", GPU, NOT_A_FAULT, 1, {NUMBER(G(celsius), 0, 200)}},
 	{"temp-limit", GPU, NOT_A_FAULT, 2, {NUMBER(G(core_limit), 0, 200), NUMBER(G(memory_limit), 0, 200)}},
+	{"default-power-limit", GPU, NOT_A_FAULT, 1, {NUMBER(G(default_power_limit_watts), 0, 1e4)}},
 	{"power-limit", GPU, NOT_A_FAULT, 1, {NUMBER(G(power_limit_watts), 0, 1e4)}},
 };
 /* clang-format on */
@@ -110,7 +112,9 @@ static const struct gpu_settings healthy_gpu = {
 	.efficiency_percent = 93,
 	.top_link_generation = 4,
 	.top_link_width = 16,
+	.core_mhz = CORE_MHZ,
 	.power_limit_watts = 250,
+	.default_power_limit_watts = NOT_SET,
 	.core_limit = 93,
 	.memory_limit = 100,
 	.spares = SPARES_BOTH,
@@ -171,6 +175,8 @@ static void complete_gpu(struct gpu_settings *gpu)
 	gpu->spares |= gpu->retired || gpu->retire_pending ? SPARES_PAGES : 0;
 	complete_links(gpu);
 	gpu->memory_mhz = gpu->memory_mhz ? gpu->memory_mhz : gpu->top_memory_mhz;
+	if (gpu->default_power_limit_watts == NOT_SET)
+		gpu->default_power_limit_watts = gpu->power_limit_watts;
 	if (!gpu->link_generation) {
 		gpu->link_generation = gpu->top_link_generation;
 		gpu->link_width = gpu->top_link_width;

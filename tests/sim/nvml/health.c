@@ -48,6 +48,8 @@ READING(nvmlDeviceGetPowerUsage, unsigned int *, milliwatts,
 	GREATER(gpu->power_limit_watts, 50) * (gpu->throttle == THROTTLE_POWER ? 1000 : 600))
 READING_IF(gpu->power_limit_watts, nvmlDeviceGetEnforcedPowerLimit, unsigned int *, milliwatts,
 	gpu->power_limit_watts * 1000)
+READING_IF(gpu->default_power_limit_watts, nvmlDeviceGetPowerManagementDefaultLimit, unsigned int *,
+	milliwatts, gpu->default_power_limit_watts * 1000)
 READING(nvmlDeviceGetVirtualizationMode, unsigned int *, mode, gpu->vgpu ? MONITOR_MODE_VGPU : 0)
 READING_IF(gpu->numa_node != NOT_SET, nvmlDeviceGetNumaNodeId, unsigned int *, node, gpu->numa_node)
 READING(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long *, reasons,
@@ -155,7 +157,7 @@ static nvml_status read_clock(const char *function, nvml_device device, unsigned
 	if (status != MONITOR_OK)
 		return status;
 	if (which != MONITOR_MEMORY_CLOCK)
-		*mhz = CORE_MHZ;
+		*mhz = (unsigned int)(top ? CORE_MHZ : device->gpu->core_mhz);
 	else
 		*mhz = (unsigned int)(top ? device->gpu->top_memory_mhz : device->gpu->memory_mhz);
 	return MONITOR_OK;
