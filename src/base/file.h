@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* The bytes are followed by a NUL, and are the caller's to free. */
 struct contents {
@@ -32,11 +33,23 @@ bool file_can_replace(const char *path, struct error *error);
 /* Whether so many bytes would fit beside a plain file that is there. Changes nothing. */
 bool file_has_room(const char *path, uint64_t bytes);
 
-/* Whether both paths lead to one file, by whatever links. */
+/* The absolute path without links, also of a file that is not there yet. The caller frees it. */
+char *file_resolve(const char *path);
+
+/* Appends .2, .3 or the like if anything has that name. */
+void file_make_name_unused(char **path);
+
+/* Whether both paths lead to one file by whatever links, or will once it is made. */
 bool file_is_same(const char *path, const char *other);
 
 /* Whether the path is a device or a pipe, which is written to and cannot be replaced. */
 bool file_is_stream(const char *path);
+
+/* Makes it unless it is there, and sees that it can be written to. */
+bool folder_make(const char *path, struct error *error);
+
+/* Adds the names in it, sorted, apart from those that begin with a dot. */
+bool folder_list(const char *path, text_list *names, struct error *error);
 
 /* Sets errno on failure. */
 bool write_all(int descriptor, const char *bytes, uint64_t size);

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "cli/command.h"
+#include "cli/save_folders.h"
 #include "telemetry/host.h"
 
 void complain(const char *format, ...)
@@ -55,10 +56,26 @@ int print_page(struct page *page)
 bool outputs_spare(const struct settings *settings, const char *input, struct error *error)
 {
 	LIST_EACH(char *const, path, settings->outputs)
-		if (input && file_is_same(*path, input))
+		if (file_is_same(*path, input))
 			return refuse(error, "--output %s would overwrite the input %s", *path,
 				      input);
 	return true;
+}
+
+/* The error keeps the first refusal. */
+void refuse_overwriting(const struct settings *settings, struct error *error)
+{
+	LIST_EACH(char *const, input, settings->inputs) {
+		(void)outputs_spare(settings, *input, error);
+		(void)save_folders_spare(settings, "input", *input, error);
+	}
+	LIST_EACH(char *const, path, settings->outputs) {
+		LIST_EACH(char *const, other, settings->outputs)
+			if (other < path && !file_is_stream(*path) && file_is_same(*path, *other))
+				refuse(error, "--output %s would overwrite the output %s", *path,
+				       *other);
+		(void)save_folders_spare(settings, "output", *path, error);
+	}
 }
 
 /*
@@ -106,6 +123,9 @@ bool record_begin(struct record *record, const struct settings *settings)
 		record->repeat = text_format("gpumemstress %s%s --seed 0x%" PRIx64, command->name,
 					     text_or(settings->repeat, ""), record->seed);
 	host_describe(&record->host);
+	/* An output file may lie in one of them. */
+	if (!save_folders_prepare(settings, &error))
+		notes_add_error(&record->problems, &error);
 	LIST_EACH(char *const, path, settings->outputs)
 		if (!file_can_replace(*path, &error))
 			notes_add_error(&record->problems, &error);

@@ -8,12 +8,15 @@
  * A new record with what is known before any work. False, with the problem in it, if an output
  * file could not be written, or a kernel's could not be read: then no work should start. Older
  * output files now say that the run has not finished, so that a kill cannot leave an earlier
- * verdict standing for this run's.
+ * verdict standing for this run's, and what earlier runs saved in its folders is moved aside.
  */
 bool record_begin(struct record *record, const struct settings *settings);
 
-/* Refuses, as bad usage, an --output that is this file by any path. NULL is no file. */
+/* Refuses, as bad usage, an --output that is this file by any path. */
 bool outputs_spare(const struct settings *settings, const char *input, struct error *error);
+
+/* Refuses any file that the run writes, if it is also one of its inputs or another output. */
+void refuse_overwriting(const struct settings *settings, struct error *error);
 
 /* Delivers a copy, which is judged first unless it has a verdict. Gives the exit status. */
 int deliver(const struct record *record, const struct settings *settings);

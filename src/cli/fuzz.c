@@ -49,13 +49,12 @@ static bool validate(struct settings *settings, struct error *error)
 
 static int run(const struct settings *settings)
 {
-	const char *folder = settings->findings_folder;
 	struct error error = {0};
 	struct record record;
 
-	if (record_begin(&record, settings) && (!folder || findings_folder_make(folder, &error)))
+	if (record_begin(&record, settings))
 		observe_gpus(settings, &record);
-	if (folder && error.code == CODE_NONE)
+	if (settings->findings_folder)
 		findings_save(&record, settings, &error);
 	if (error.code != CODE_NONE)
 		notes_add_error(&record.problems, &error);

@@ -1,11 +1,8 @@
 #include "cli/fuzz_files.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "cli/deliver.h"
@@ -24,18 +21,6 @@ struct bug_report {
 	char *folder;
 	struct error *error;
 };
-
-bool findings_folder_make(const char *path, struct error *error)
-{
-	char *inside = text_format("%s/.", path);
-	const bool ok =
-		((mkdir(path, 0777) == 0 || errno == EEXIST) && access(inside, W_OK | X_OK) == 0) ||
-		fail(error, CODE_BAD_FILE, "cannot write to the folder %s: %s", path,
-		     strerror(errno));
-
-	free(inside);
-	return ok;
-}
 
 /* Frees the bytes. */
 static bool save_bytes(const struct bug_report *report, const char *name, void *bytes,
@@ -170,7 +155,7 @@ static bool save_report(const struct bug_report *report)
 	const struct fuzz_finding *finding = report->finding;
 	struct program program;
 
-	if (!findings_folder_make(report->folder, report->error) ||
+	if (!folder_make(report->folder, report->error) ||
 	    !save_text(report, "kernel.ptx", text_copy(finding->ptx)))
 		return false;
 
@@ -193,6 +178,7 @@ static char *folder_of(const struct bug_report *report)
 		text_append(&path, "-%" PRIu64, finding->program);
 	if (report->record->gpus.count > 1)
 		text_append(&path, "-gpu%" PRIu64, report->gpu->index);
+	file_make_name_unused(&path);
 	return path;
 }
 

@@ -4,9 +4,6 @@
 
 #include "cli/settings.h"
 
-/* Makes it unless it is there, and sees that it can be written to. */
-bool findings_folder_make(const char *path, struct error *error);
-
 /* Saves all that it can, and keeps the first error. */
 void findings_save(const struct record *record, const struct settings *settings,
 		   struct error *error);

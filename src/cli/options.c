@@ -208,6 +208,8 @@ TAKE(min_bandwidth)
 
 TAKE(require)
 {
+	if (value[0] == '@')
+		texts_add_once(&settings->inputs, value + 1);
 	return limits_parse(&settings->limits, value, error);
 }
 

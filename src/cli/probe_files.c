@@ -54,12 +54,15 @@ static bool find_ptxas(char **ptxas, struct error *error)
 	return true;
 }
 
+static const char *path_of(const struct given_file *file)
+{
+	return text_equal(file->path, "-") ? "/dev/stdin" : file->path;
+}
+
 static bool read_given(const struct given_file *file, uint64_t limit, struct contents *contents,
 		       struct error *error)
 {
-	const char *path = text_equal(file->path, "-") ? "/dev/stdin" : file->path;
-
-	return file_read(text_or(file->copy, path), limit, contents, error);
+	return file_read(text_or(file->copy, path_of(file)), limit, contents, error);
 }
 
 /* In memory, where workers reach it through /proc and nothing is left to clean up. */
@@ -178,18 +181,6 @@ static bool has_what_to_compare(struct probe_request *request, struct error *err
 	       refuse(error, "--tolerance is for floats, so give the outputs a type: zero:4K:f32");
 }
 
-static bool make_folder(const char *folder, struct error *error)
-{
-	char *inside = text_format("%s/.", folder);
-	const bool ok = (mkdir(folder, 0777) == 0 || errno == EEXIST) && access(inside, W_OK) == 0;
-
-	if (!ok)
-		fail(error, CODE_BAD_FILE, "cannot save outputs in %s: %s", folder,
-		     strerror(errno));
-	free(inside);
-	return ok;
-}
-
 static void share_copy(struct given_file *file, const struct given_file *earlier)
 {
 	if (text_equal(file->path, earlier->path))
@@ -217,6 +208,17 @@ bool probe_read_files(struct probe_request *request, struct error *error)
 	return !request->ptx.path ||
 	       (read_buffers(&request->constants, error) && read_ptx(request, error) &&
 		read_buffers(&request->arguments, error) &&
-		read_buffers(&request->expected, error) && has_what_to_compare(request, error) &&
-		(!request->save_folder || make_folder(request->save_folder, error)));
+		read_buffers(&request->expected, error) && has_what_to_compare(request, error));
+}
+
+void probe_list_files(const struct probe_request *request, text_list *paths)
+{
+	const argument_list *const lists[] = {&request->arguments, &request->constants,
+					      &request->expected};
+
+	texts_add_once(paths, request->ptxas);
+	texts_add_once(paths, path_of(&request->ptx));
+	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++)
+		LIST_EACH(const struct kernel_argument, argument, *lists[i])
+			texts_add_once(paths, path_of(&argument->file));
 }

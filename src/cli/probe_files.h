@@ -16,4 +16,7 @@ bool probe_read_files(struct probe_request *request, struct error *error);
  */
 void probe_share_files(struct probe_request *request, const struct probe_request *earlier);
 
+/* Adds the path of each file that the request reads or runs. */
+void probe_list_files(const struct probe_request *request, text_list *paths);
+
 #endif

@@ -1,11 +1,9 @@
 #include "cli/probe_options.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/units.h"
-#include "cli/deliver.h"
 #include "cli/probe_files.h"
 #include "cli/probe_values.h"
 
@@ -139,31 +137,6 @@ const struct option probe_options[] = {
 	{NULL},
 };
 
-/* Saving over the expected outputs would make a wrong run the standard. */
-static bool is_saved_output(const char *folder, const char *path)
-{
-	char *real = folder && path ? realpath(path, NULL) : NULL;
-	const bool is_one = real && text_starts(strrchr(real, '/'), "/gpu") &&
-			    strstr(strrchr(real, '/'), "-arg") &&
-			    file_is_same(dirname(real), folder);
-
-	free(real);
-	return is_one;
-}
-
-static bool spares_inputs(const struct settings *settings, const argument_list *inputs,
-			  struct error *error)
-{
-	LIST_EACH(const struct kernel_argument, input, *inputs) {
-		if (!outputs_spare(settings, input->file.path, error))
-			return false;
-		if (is_saved_output(settings->job.probe.save_folder, input->file.path))
-			return refuse(error, "--save-outputs would overwrite the input %s",
-				      input->file.path);
-	}
-	return true;
-}
-
 static bool describes_kernel(const struct probe_request *request)
 {
 	return request->entry || request->grid.x > 0 || request->block.x > 0 ||
@@ -186,14 +159,13 @@ bool validate_probe_options(struct settings *settings, struct error *error)
 			"--ptx needs --block, the threads of each block, such as --block 256");
 	if (request->ptx.path && request->grid.x == 0)
 		request->grid = (struct extent){1, 1, 1};
-	if (!outputs_spare(settings, request->ptx.path, error) ||
-	    !spares_inputs(settings, &request->arguments, error) ||
-	    !spares_inputs(settings, &request->constants, error) ||
-	    !spares_inputs(settings, &request->expected, error))
-		return false;
 	if (settings->parent)
 		probe_share_files(request, &settings->parent->job.probe);
-	if (probe_read_files(request, &trouble))
+
+	const bool has_read = probe_read_files(request, &trouble);
+
+	probe_list_files(request, &settings->inputs);
+	if (has_read)
 		return true;
 	request->bad_file = text_copy(trouble.reason);
 	return trouble.code == CODE_BAD_FILE || refuse(error, "%s", trouble.reason);

@@ -6,7 +6,8 @@ static bool validate(struct settings *settings, struct error *error)
 {
 	if (settings->arguments.count != 1)
 		return refuse(error, "report needs one saved record: RUN.json");
-	return outputs_spare(settings, settings->arguments.items[0], error);
+	texts_add_once(&settings->inputs, settings->arguments.items[0]);
+	return true;
 }
 
 static int run(const struct settings *settings)

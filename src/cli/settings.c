@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "cli/command.h"
+#include "cli/deliver.h"
 #include "cli/words.h"
 #include "reference/pattern.h"
 
@@ -39,6 +40,7 @@ void settings_free(struct settings *settings)
 	free(settings->given.items);
 	texts_free(&settings->argv);
 	texts_free(&settings->arguments);
+	texts_free(&settings->inputs);
 	texts_free(&settings->outputs);
 	texts_free(&settings->expected_hosts);
 	texts_free(&settings->supervision.devices);
@@ -241,6 +243,7 @@ bool settings_parse(struct settings *settings, int argc, char **argv, struct err
 		check_whole(&parser);
 		if (settings->command->validate)
 			settings->command->validate(settings, error);
+		refuse_overwriting(settings, error);
 	}
 	return !error->reason[0];
 }

@@ -34,6 +34,7 @@ struct settings {
 	text_list expected_hosts;
 
 	const struct format *format;
+	text_list inputs; /* the files that it reads, which no output may overwrite */
 	text_list outputs;
 	bool redact;
 };

@@ -78,7 +78,7 @@ static const char *const bad_files[][2] = {
 	{"--block 1 --ptx cut.ptx", "cannot read the parameters of k"},
 	{POKE "--arg file:. --arg i64:0", "cannot read ."},
 	{POKE "--arg file:/dev/null --arg i64:0", "is empty"},
-	{WEIGH "--save-outputs k.ptx", "cannot save outputs in k.ptx"},
+	{WEIGH "--save-outputs k.ptx", "cannot write to the folder k.ptx"},
 };
 
 START_TEST(a_bad_file_gives_a_record)

@@ -1,12 +1,32 @@
 #include "workload/probe/outputs.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
+
+static char *output_name(uint64_t gpu, uint64_t argument, bool is_first)
+{
+	return text_format("gpu%" PRIu64 "-arg%" PRIu64 "%s.bin", gpu, argument,
+			   is_first ? "" : "-differs");
+}
+
+bool is_output_name(const char *name)
+{
+	const char *argument = strstr(name, "-arg");
+
+	if (!text_starts(name, "gpu") || !argument)
+		return false;
+
+	char *own = output_name(strtoull(name + strlen("gpu"), NULL, 10),
+				strtoull(argument + strlen("-arg"), NULL, 10),
+				!strstr(name, "-differs"));
+	const bool is_one = text_equal(name, own);
+
+	free(own);
+	return is_one;
+}
 
 static bool save_buffer(const struct attempt *attempt, uint64_t number,
 			const struct plan_buffer *buffer, bool is_first)
@@ -15,18 +35,12 @@ static bool save_buffer(const struct attempt *attempt, uint64_t number,
 	struct error *error = &attempt->session->error;
 	const struct contents data = {(char *)rig_output(&attempt->inspector.rig, buffer),
 				      buffer->bytes};
-	char *stem = text_format("%s/gpu%" PRIu64 "-arg%" PRIu64, job->probe.save_folder,
-				 job->index, number);
-	char *first = text_format("%s.bin", stem);
-	char *differs = text_format("%s-differs.bin", stem);
-	bool ok = file_replace(is_first ? first : differs, &data, error);
+	char *name = output_name(job->index, number, is_first);
+	char *path = text_format("%s/%s", job->probe.save_folder, name);
+	const bool ok = file_replace(path, &data, error);
 
-	/* That of an earlier command would seem to be this one's. */
-	if (ok && is_first && unlink(differs) != 0 && errno != ENOENT)
-		ok = fail(error, CODE_BAD_FILE, "cannot remove %s: %s", differs, strerror(errno));
-	free(differs);
-	free(first);
-	free(stem);
+	free(path);
+	free(name);
 	return ok;
 }
 

@@ -7,4 +7,7 @@
 /* Saves what the last run left, if it is the very first, or the first to be wrong after that. */
 bool outputs_save(struct attempt *attempt, const struct probe_build *build, bool was_right);
 
+/* Whether outputs_save() could give a file exactly this name. */
+bool is_output_name(const char *name);
+
 #endif
