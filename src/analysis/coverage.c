@@ -96,6 +96,8 @@ static void judge_watch(struct gpu_record *gpu, note_list *notes)
 			(gpu->health.before.nvlink_replays == UNKNOWN ||
 			 gpu->health.after.nvlink_replays == UNKNOWN),
 		"NVLink errors");
+	list_if(&unwatched, gpu->board.vgpu && gpu->health.after.licensed == ANSWER_UNKNOWN,
+		"licence");
 	if (gpu->load_seconds > 0)
 		list_unread_sensors(gpu, &unwatched);
 	if (gpu->device.ecc == ANSWER_YES) {

@@ -17,6 +17,11 @@ enum { RETIRED_PAGE_LIMIT = 63, UNCORRECTABLE_ROW_LIMIT = 512 };
 /* For a card that names no limit of its own. */
 #define HOT_CELSIUS 100.0
 
+/* A vGPU that streams at this share of its card's peak is not being throttled. */
+#define UNTHROTTLED_PERCENT 50.0
+
+#define SEE_LICENCE "check nvidia-gridd, and the licence that nvidia-smi -q shows"
+
 static void judge_ecc(const struct health *health, note_list *notes)
 {
 	const struct counters worst = worst_counters(health);
@@ -87,11 +92,6 @@ static void judge_what_is_beyond_repair(const struct counters *worst, note_list 
 
 static void judge_repairs(struct gpu_record *gpu, note_list *notes)
 {
-	static const char *const recoveries[] = {
-		[RECOVERY_DRAIN] = "that all traffic between GPUs be stopped",
-		[RECOVERY_RESET] = "for a reset of the GPU",
-		[RECOVERY_REBOOT] = "for a reboot",
-	};
 	const struct health *health = &gpu->health;
 	const struct counters worst = worst_counters(health);
 	const uint64_t fresh = counter_growth(health->before.remapped_rows, worst.remapped_rows) +
@@ -107,14 +107,63 @@ static void judge_repairs(struct gpu_record *gpu, note_list *notes)
 		notes_add(notes, CODE_REMAP,
 			  "a bad memory channel or multiprocessor is waiting for its spare; reset "
 			  "the GPU or reboot");
-	if (recoveries[worst.recovery])
-		notes_add(notes, CODE_GPU_FAULT,
-			  "the driver asks %s; look for Xid lines in the kernel log (dmesg)",
-			  recoveries[worst.recovery]);
 	if (repairs > 0 && !notes_find(notes, CODE_REMAP))
 		notes_join(&gpu->remarks, CODE_REMAP, "%" PRIu64 " %s%s %s earlier", repairs,
 			   rows > 0 ? "row" : "page", plural(repairs),
 			   rows > 0 ? "remapped" : "retired");
+}
+
+static void judge_recovery(struct gpu_record *gpu, note_list *notes)
+{
+	static const char *const requests[] = {
+		[RECOVERY_OTHER] = "for a recovery that this release does not know",
+		[RECOVERY_DRAIN] = "that all traffic between GPUs be stopped",
+		[RECOVERY_RESET] = "for a reset of the GPU",
+		[RECOVERY_REBOOT] = "for a reboot",
+	};
+	const enum recovery recovery = worst_counters(&gpu->health).recovery;
+
+	if (recovery == RECOVERY_IMEX)
+		notes_join(&gpu->remarks, CODE_LINK,
+			   "the driver asks for a recovery of the IMEX domain, which only jobs "
+			   "across hosts use");
+	/* Like an unknown Xid, an unknown request need not be about the card. */
+	if (requests[recovery])
+		notes_add(notes, recovery == RECOVERY_OTHER ? CODE_XID : CODE_GPU_FAULT,
+			  "the driver asks %s; look for Xid lines in the kernel log (dmesg)",
+			  requests[recovery]);
+}
+
+static bool ran_unthrottled(const struct gpu_record *gpu)
+{
+	LIST_EACH(const struct result, result, gpu->results)
+		if (result->reach == REACH_DRAM && result_share(result) >= UNTHROTTLED_PERCENT)
+			return true;
+	return false;
+}
+
+/*
+ * A vGPU runs at full speed for a while after its guest starts, so that it can get its licence.
+ * NVML in the guest does not say whether that time is over, and only a rate can show that it is
+ * not.
+ */
+static void judge_licence(const struct gpu_record *gpu, note_list *notes)
+{
+	const struct health *health = &gpu->health;
+	const enum answer licensed = health->after.licensed != ANSWER_UNKNOWN
+					     ? health->after.licensed
+					     : health->before.licensed;
+
+	if (licensed != ANSWER_NO)
+		return;
+	if (ran_unthrottled(gpu))
+		notes_add(notes, CODE_LICENCE,
+			  "this virtual GPU has no licence, and the driver will soon throttle "
+			  "it; " SEE_LICENCE);
+	else
+		notes_add(notes, CODE_UNLICENSED,
+			  "this virtual GPU has no licence, without which the driver throttles "
+			  "it; " SEE_LICENCE);
 }
 
 static void judge_heat(const struct gpu_record *gpu, note_list *notes)
@@ -147,6 +196,13 @@ void judge_health(struct gpu_record *gpu, note_list *notes)
 {
 	judge_ecc(&gpu->health, notes);
 	judge_repairs(gpu, notes);
+	judge_recovery(gpu, notes);
+	judge_licence(gpu, notes);
+	if (gpu->board.inforom_damaged == ANSWER_YES)
+		notes_add(notes, CODE_INFOROM,
+			  "the InfoROM is damaged, so the card may forget its repairs and its "
+			  "errors; "
+			  "ask the vendor to rewrite it");
 	judge_heat(gpu, notes);
 	if (gpu_was_shared(gpu))
 		notes_add(notes, CODE_SHARED,

@@ -163,12 +163,17 @@ static void advise(const struct damage *damage, uint64_t common, text_list *advi
 			  "Copies through the host are damaged: test the host's RAM, reseat "
 			  "both cards, and remove any riser.");
 	else if (never_arrived(inquiry) && inquiry->staged.tried > 0)
-		texts_add(advice,
-			  "This points to the IOMMU, or to ACS on a PCIe switch or root port, and "
-			  "not to a card. On bare metal, turn the IOMMU off (VT-d or AMD-Vi in the "
-			  "BIOS) or boot with iommu=pt, and turn ACS off: lspci -vvv shows it as "
-			  "ACSCtl: SrcValid+. In a guest, ask the host's operator. Until then, "
-			  "NCCL_P2P_DISABLE=1 keeps NCCL off this path.");
+		texts_add(
+			advice,
+			"This points to the IOMMU, to ACS on a PCIe switch or root port, or to the "
+			"driver, and not to a card. Some drivers offer peer access on GeForce "
+			"cards "
+			"that lack it, so on those try another driver first. On bare metal, turn "
+			"the IOMMU off (VT-d or AMD-Vi in the BIOS) or boot with iommu=pt, and "
+			"turn "
+			"ACS off: lspci -vvv shows it as ACSCtl: SrcValid+. In a guest, ask the "
+			"host's operator. Until then, NCCL_P2P_DISABLE=1 keeps NCCL off this "
+			"path.");
 	else if (link->route == ROUTE_NVLINK)
 		texts_add(advice,
 			  "Read the counters with nvidia-smi nvlink -e, and reseat any "

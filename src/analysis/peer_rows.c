@@ -36,12 +36,29 @@ static bool is_slower(const struct peer_link *link, const struct peer_link *othe
 	return isnan(link->gbps.median) || link->gbps.median < other->gbps.median;
 }
 
-/* Links may share a port or have one each, so together they have no known peak. */
-static void add_rate(struct result *row, const struct peer_link *link)
+/* Where groups change, a GPU has more links than it uses at once, and each counts for less. */
+static struct spread counted_rate(const link_list *links, const struct peer_link *link)
 {
-	row->gbps.median += link->gbps.median;
-	row->gbps.min += link->gbps.min;
-	row->gbps.max += link->gbps.max;
+	uint64_t peers = 0;
+
+	if (link->name != METHOD_ALL_TO_ALL)
+		return link->gbps;
+	LIST_EACH(const struct peer_link, other, *links)
+		peers += other->name == link->name && other->from == link->from;
+
+	const double share = (double)link->peers_at_once / (double)peers;
+
+	return (struct spread){.median = share * link->gbps.median,
+			       .min = share * link->gbps.min,
+			       .max = share * link->gbps.max};
+}
+
+/* Links may share a port or have one each, so together they have no known peak. */
+static void add_rate(struct result *row, const struct peer_link *link, struct spread gbps)
+{
+	row->gbps.median += gbps.median;
+	row->gbps.min += gbps.min;
+	row->gbps.max += gbps.max;
 	row->peak_gbps = NAN;
 	row->flags |= link->route == ROUTE_NVLINK ? 0 : RESULT_HOST_BOUND;
 }
@@ -65,10 +82,12 @@ static void add_method(const link_list *links, struct gpu_record *gpu, enum meth
 		if (!row)
 			row = add_row(gpu, text_format(PEER_ROW "-%s", method_names[method]),
 				      what_is_counted(method));
-		if (slowest && method_is_collective(method))
-			add_rate(row, link);
-		else if (!slowest || is_slower(link, slowest))
+		if (slowest && method_is_collective(method)) {
+			add_rate(row, link, counted_rate(links, link));
+		} else if (!slowest || is_slower(link, slowest)) {
 			take_figures(row, slowest = link);
+			row->gbps = counted_rate(links, link);
+		}
 		row->bytes_moved = row->bytes_verified += link->bytes_verified;
 		row->bad_words += link->bad_words;
 	}

@@ -95,6 +95,11 @@ static const struct xid_class {
 	{170, 170, CODE_XID, "an error on an encrypted NVLink", OF_NVLINK},
 	{171, 171, CODE_ECC, "an uncorrectable error in DRAM"},
 	{172, 172, CODE_ECC, "an uncorrectable error in SRAM"},
+	/* These four go by their names and their use in NVIDIA's open kernel modules. */
+	{173, 173, CODE_GPU_FAULT, "a fatal failure of the link to the CPU"},
+	{174, 174, REMARK, "that a program was ended when its channel was reset"},
+	{175, 175, CODE_GPU_FAULT, "an error in the GPU's memory subsystem"},
+	{176, 176, CODE_XID, "corrected errors on PCIe"},
 };
 
 static struct xid_class class_of(uint64_t xid)

@@ -26,7 +26,7 @@ static const struct meaning {
 	 "the driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES"},
 	{DRIVER_INVALID_DEVICE, CODE_NO_GPU,
 	 "the driver does not know that GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES"},
-	{102, CODE_DRIVER_ERROR,
+	{DRIVER_NOT_LICENSED, CODE_UNLICENSED,
 	 "this virtual GPU has no licence; check nvidia-gridd, and the licence that nvidia-smi -q "
 	 "shows"},
 	{DRIVER_INVALID_IMAGE, REFUSED_KERNELS},

@@ -62,6 +62,21 @@ struct nvml_fabric {
 	unsigned int health;
 };
 
+struct nvml_feature {
+	unsigned int code;
+	unsigned int licensed;
+	char licence[128];
+	char product[128];
+	unsigned int enabled;
+	unsigned int expiry[4];
+};
+
+struct nvml_features {
+	int can_be_licensed;
+	unsigned int count;
+	struct nvml_feature items[3];
+};
+
 struct nvml_process {
 	unsigned int pid;
 	unsigned long long used_bytes;
@@ -101,6 +116,7 @@ struct nvml_event {
 	X(MONITOR_TOO_SMALL, NVML_ERROR_INSUFFICIENT_SIZE, 7) \
 	X(MONITOR_NO_DRIVER, NVML_ERROR_DRIVER_NOT_LOADED, 9) \
 	X(MONITOR_TIMEOUT, NVML_ERROR_TIMEOUT, 10) \
+	X(MONITOR_BAD_INFOROM, NVML_ERROR_CORRUPTED_INFOROM, 14) \
 	X(MONITOR_GPU_LOST, NVML_ERROR_GPU_IS_LOST, 15) \
 	X(MONITOR_RESET_REQUIRED, NVML_ERROR_RESET_REQUIRED, 16) \
 	X(MONITOR_WRONG_VERSION, NVML_ERROR_ARGUMENT_VERSION_MISMATCH, 25) \
@@ -120,6 +136,10 @@ struct nvml_event {
 	X(MONITOR_NVLINK5_BAD_PACKETS, NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS, 208) \
 	X(MONITOR_NVLINK5_RECOVERIES, NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS, 215) \
 	X(MONITOR_NVLINK5_BAD_SYMBOLS, NVML_FI_DEV_NVLINK_COUNT_SYMBOL_ERRORS, 221) \
+	X(MONITOR_COUNTER_REPLAYS, NVML_NVLINK_ERROR_DL_REPLAY, 0) \
+	X(MONITOR_COUNTER_RECOVERIES, NVML_NVLINK_ERROR_DL_RECOVERY, 1) \
+	X(MONITOR_COUNTER_FLIT_CRC, NVML_NVLINK_ERROR_DL_CRC_FLIT, 2) \
+	X(MONITOR_COUNTER_DATA_CRC, NVML_NVLINK_ERROR_DL_CRC_DATA, 3) \
 	X(MONITOR_END_GPU, NVML_NVLINK_DEVICE_TYPE_GPU, 0) \
 	X(MONITOR_END_CPU, NVML_NVLINK_DEVICE_TYPE_IBMNPU, 1) \
 	X(MONITOR_END_SWITCH, NVML_NVLINK_DEVICE_TYPE_SWITCH, 2) \
@@ -134,15 +154,23 @@ struct nvml_event {
 	X(MONITOR_PEER_UNSUPPORTED, NVML_P2P_STATUS_NOT_SUPPORTED, 5) \
 	X(MONITOR_PEER_UNKNOWN, NVML_P2P_STATUS_UNKNOWN, 6) \
 	X(MONITOR_FABRIC_NONE, NVML_GPU_FABRIC_STATE_NOT_SUPPORTED, 0) \
+	X(MONITOR_FABRIC_NOT_STARTED, NVML_GPU_FABRIC_STATE_NOT_STARTED, 1) \
 	X(MONITOR_FABRIC_STARTING, NVML_GPU_FABRIC_STATE_IN_PROGRESS, 2) \
 	X(MONITOR_FABRIC_COMPLETED, NVML_GPU_FABRIC_STATE_COMPLETED, 3) \
 	X(MONITOR_FABRIC_FLAG_MASK, NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW, 3) \
 	X(MONITOR_FABRIC_FLAG_SET, NVML_GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE, 1) \
 	X(MONITOR_FABRIC_DEGRADED_AT, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_DEGRADED_BW, 0) \
 	X(MONITOR_FABRIC_UNHEALTHY_AT, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY, 4) \
+	X(MONITOR_FABRIC_REROUTING_AT, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_RECOVERY, 2) \
+	X(MONITOR_FABRIC_TIMEOUT_AT, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ACCESS_TIMEOUT_RECOVERY, 6) \
+	X(MONITOR_FABRIC_SETUP_AT, NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_INCORRECT_CONFIGURATION, 8) \
+	X(MONITOR_FABRIC_SETUP_MASK, NVML_GPU_FABRIC_HEALTH_MASK_WIDTH_INCORRECT_CONFIGURATION, 0xf) \
+	X(MONITOR_FABRIC_SETUP_RIGHT, NVML_GPU_FABRIC_HEALTH_MASK_INCORRECT_CONFIGURATION_NONE, 1) \
 	X(MONITOR_RECOVERY_NONE, NVML_GPU_RECOVERY_ACTION_NONE, 0) \
+	X(MONITOR_RECOVERY_RESET, NVML_GPU_RECOVERY_ACTION_GPU_RESET, 1) \
 	X(MONITOR_RECOVERY_REBOOT, NVML_GPU_RECOVERY_ACTION_NODE_REBOOT, 2) \
 	X(MONITOR_RECOVERY_DRAIN, NVML_GPU_RECOVERY_ACTION_DRAIN_P2P, 3) \
+	X(MONITOR_RECOVERY_DRAIN_AND_RESET, NVML_GPU_RECOVERY_ACTION_DRAIN_AND_RESET, 4) \
 	X(MONITOR_LIMIT_SLOWDOWN, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN, 1) \
 	X(MONITOR_LIMIT_MEMORY, NVML_TEMPERATURE_THRESHOLD_MEM_MAX, 2) \
 	X(MONITOR_LIMIT_CORE, NVML_TEMPERATURE_THRESHOLD_GPU_MAX, 3) \
@@ -180,6 +208,9 @@ struct nvml_event {
 	X(memory_2, nvmlDeviceGetMemoryInfo_v2, (nvml_device device, struct nvml_memory_2 *memory)) \
 	X(numa_node, nvmlDeviceGetNumaNodeId, (nvml_device device, unsigned int *node)) \
 	X(virtualization, nvmlDeviceGetVirtualizationMode, (nvml_device device, unsigned int *mode)) \
+	X(features, nvmlDeviceGetGridLicensableFeatures_v4, \
+	  (nvml_device device, struct nvml_features *features)) \
+	X(validate_inforom, nvmlDeviceValidateInforom, (nvml_device device)) \
 	X(driver_model, nvmlDeviceGetDriverModel, \
 	  (nvml_device device, unsigned int *current, unsigned int *pending)) \
 	X(display_active, nvmlDeviceGetDisplayActive, (nvml_device device, unsigned int *active)) \
@@ -208,6 +239,8 @@ struct nvml_event {
 	  (nvml_device device, unsigned int link, unsigned int *kind)) \
 	X(nvlink_end_pci, nvmlDeviceGetNvLinkRemotePciInfo_v2, \
 	  (nvml_device device, unsigned int link, struct nvml_pci *pci)) \
+	X(nvlink_errors, nvmlDeviceGetNvLinkErrorCounter, (nvml_device device, unsigned int link, \
+	  unsigned int which, unsigned long long *count)) \
 	X(fabric, nvmlDeviceGetGpuFabricInfoV, (nvml_device device, struct nvml_fabric *fabric)) \
 	X(meeting_point, nvmlDeviceGetTopologyCommonAncestor, \
 	  (nvml_device device, nvml_device other, unsigned int *level)) \
@@ -242,6 +275,9 @@ struct nvml_event {
 	  (nvml_events events, struct nvml_event *event, unsigned int milliseconds)) \
 	X(events_free, nvmlEventSetFree, (nvml_events events))
 /* clang-format on */
+
+/* NVML_GPU_RECOVERY_ACTION_RECOVER_IMEX_DOMAIN, which only the newest nvml.h names. */
+enum { MONITOR_RECOVERY_IMEX = 5 };
 
 #define NVML_CONSTANT(ours, theirs, value) ours = (value),
 enum nvml_constant { NVML_CONSTANTS(NVML_CONSTANT) };

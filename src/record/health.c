@@ -1,7 +1,9 @@
 #include "record/health.h"
 
-const char *const recovery_names[] = {NULL, "none", "drain", "reset", "reboot"};
-const char *const fabric_names[] = {NULL, "ready", "starting", "degraded", "unhealthy", "failed"};
+const char *const recovery_names[] = {NULL, "none", "imex", "other", "drain", "reset", "reboot"};
+const char *const fabric_names[] = {NULL,	  "ready",     "starting",	"degraded",
+				    "recovering", "unhealthy", "misconfigured", "not-started",
+				    "failed"};
 static const char *const nvlink_end_names[] = {NULL, "switch", "gpu", "cpu"};
 
 static const struct field link_fields[] = {
@@ -16,6 +18,15 @@ static const struct field nvlinks_fields[] = {
 	FIELD_NAMED(nvlinks, end, nvlink_end_names),
 };
 SCHEMA(nvlinks);
+
+static const struct field nvlink_card_fields[] = {
+	FIELD(nvlink_card, uuid, TEXT),
+	FIELD(nvlink_card, name, TEXT),
+	FIELD_OF(nvlink_card, nvlinks, OBJECT, nvlinks_schema),
+	FIELD(nvlink_card, up, READING),
+	FIELD_NAMED(nvlink_card, fabric, fabric_names),
+};
+SCHEMA(nvlink_card);
 
 static const struct field board_fields[] = {
 	FIELD(board, part_number, TEXT),
@@ -34,6 +45,7 @@ static const struct field board_fields[] = {
 	FIELD(board, memory_limit_celsius, REAL),
 	FIELD(board, vgpu, BOOL),
 	FIELD(board, paged, BOOL),
+	FIELD(board, inforom_damaged, ANSWER),
 	FIELD(board, numa_node, READING),
 	FIELD_OF(board, nvlinks, OBJECT, nvlinks_schema),
 };
@@ -60,6 +72,7 @@ static const struct field counters_fields[] = {
 	FIELD(counters, nvlink_replays, READING),
 	FIELD(counters, nvlink_recoveries, READING),
 	FIELD_NAMED(counters, fabric, fabric_names),
+	FIELD(counters, licensed, ANSWER),
 };
 SCHEMA(counters);
 

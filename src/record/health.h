@@ -17,6 +17,28 @@ struct nvlinks {
 	enum nvlink_end end;
 };
 
+/* The state of the switches between GPUs, from best to worst. Most machines have none. */
+enum fabric {
+	FABRIC_UNKNOWN,
+	FABRIC_READY,
+	FABRIC_STARTING,
+	FABRIC_DEGRADED,
+	FABRIC_RECOVERING,
+	FABRIC_UNHEALTHY,
+	FABRIC_MISCONFIGURED,
+	FABRIC_NOT_STARTED,
+	FABRIC_FAILED
+};
+
+/* A card of the machine before the run, tested or not: what the links of its model should be. */
+struct nvlink_card {
+	char *uuid;
+	char *name; /* NVML's, which may differ from CUDA's */
+	struct nvlinks nvlinks;
+	uint64_t up;
+	enum fabric fabric;
+};
+
 struct board {
 	char *part_number;
 	char *vbios;
@@ -36,19 +58,18 @@ struct board {
 	bool paged;	    /* Windows manages its memory, and may move it to the host's RAM */
 	uint64_t numa_node; /* where Linux manages its memory, as on Grace */
 	struct nvlinks nvlinks;
+	enum answer inforom_damaged;
 };
 
 /* What the driver wants done before the GPU is used again. */
-enum recovery { RECOVERY_UNKNOWN, RECOVERY_NONE, RECOVERY_DRAIN, RECOVERY_RESET, RECOVERY_REBOOT };
-
-/* The state of the switches between GPUs, from best to worst. Most machines have none. */
-enum fabric {
-	FABRIC_UNKNOWN,
-	FABRIC_READY,
-	FABRIC_STARTING,
-	FABRIC_DEGRADED,
-	FABRIC_UNHEALTHY,
-	FABRIC_FAILED
+enum recovery {
+	RECOVERY_UNKNOWN,
+	RECOVERY_NONE,
+	RECOVERY_IMEX,	/* of the service that shares memory between hosts, and not of the card */
+	RECOVERY_OTHER, /* an action that is newer than this release */
+	RECOVERY_DRAIN,
+	RECOVERY_RESET,
+	RECOVERY_REBOOT
 };
 
 struct counters {
@@ -72,6 +93,7 @@ struct counters {
 	uint64_t nvlink_replays;    /* on Blackwell, packets and symbols beyond correction */
 	uint64_t nvlink_recoveries;
 	enum fabric fabric;
+	enum answer licensed; /* known only of a vGPU */
 };
 
 /* One look at the sensors. */
@@ -144,6 +166,6 @@ struct health {
 extern const char *const recovery_names[RECOVERY_REBOOT + 1];
 extern const char *const fabric_names[FABRIC_FAILED + 1];
 extern const struct schema board_schema, counters_schema, reading_schema, sample_schema,
-	health_schema;
+	health_schema, nvlink_card_schema;
 
 #endif

@@ -24,6 +24,7 @@ static const struct field peer_link_fields[] = {
 	FIELD(peer_link, direct, BOOL),
 	FIELD(peer_link, benchmark, BOOL),
 	FIELD(peer_link, transfer_bytes, COUNT),
+	FIELD(peer_link, peers_at_once, COUNT),
 	FIELD(peer_link, bytes_verified, COUNT),
 	FIELD(peer_link, bad_words, COUNT),
 	FIELD(peer_link, samples, COUNT),

@@ -46,6 +46,7 @@ struct peer_link {
 	bool direct; /* or else staged through the host */
 	bool benchmark;
 	uint64_t transfer_bytes;
+	uint64_t peers_at_once; /* to which the sender last sent at the same time */
 	uint64_t bytes_verified;
 	uint64_t bad_words;
 	uint64_t samples;

@@ -128,6 +128,7 @@ static const struct field record_fields[] = {
 	FIELD_LIST(record, remarks, note_schema),
 	FIELD_OF(record, driver, OBJECT, driver_schema),
 	FIELD_TEXTS(record, unseen_gpus),
+	FIELD_LIST(record, nvlink_cards, nvlink_card_schema),
 	FIELD_LIST(record, gpus, gpu_record_schema),
 	FIELD_LIST(record, topology, peer_path_schema),
 	FIELD_LIST(record, links, peer_link_schema),

@@ -170,6 +170,7 @@ struct record {
 	note_list remarks;
 	struct driver driver;
 	text_list unseen_gpus; /* those that NVML shows and CUDA does not */
+	LIST_OF(struct nvlink_card) nvlink_cards;
 	LIST_OF(struct gpu_record) gpus;
 	path_list topology;
 	link_list links;

@@ -161,8 +161,10 @@ bool hear_watcher(struct crew *crew, const json_t *message, struct error *error)
 {
 	const json_t *slot = json_object_get(message, KEY_SLOT);
 
-	if (json_object_get(message, KEY_CARDS))
+	if (json_object_get(message, KEY_CARDS)) {
 		take_inventory(crew, message);
+		return take(message, KEY_RECORD, &record_schema, crew->record, error);
+	}
 	if (json_object_get(message, KEY_PATH))
 		return take_path(crew->record, message, error);
 	crew->watcher_ready |= json_is_true(json_object_get(message, KEY_READY));

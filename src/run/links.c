@@ -158,8 +158,17 @@ void test_links(struct crew *crew)
 	}
 }
 
+/* The user who names tests knows what they leave out. */
+static bool level_leaves_links_out(const struct job *job)
+{
+	return job->workload == WORKLOAD_CHECK && job->tests.count == 0 && !job_tests_links(job);
+}
+
 void list_skipped_links(struct crew *crew)
 {
+	if (level_leaves_links_out(crew->job) && has_a_pair(crew->record))
+		notes_join(&crew->record->remarks, CODE_SKIPPED,
+			   "the links between the GPUs were not tested (--test peer)");
 	for (uint64_t i = 0; i < crew->slots.count; i++) {
 		struct gpu_record *gpu = &crew->record->gpus.items[i];
 		const char *reason = crew->slots.items[i].left_out;

@@ -54,9 +54,11 @@ static bool report(const struct session *session)
 
 static void tell_error(const struct error *error)
 {
-	/* No mistake in a call causes an uncorrectable error of memory or NVLink. */
-	const bool is_of_hardware = error->code == CODE_ECC || error->between_gpus;
-	const enum code code = is_of_hardware || code_verdict(error->code) != VERDICT_FAIL
+	/* No mistake in a call causes an uncorrectable error of memory or NVLink, or ends a
+	 * licence. */
+	const bool is_of_machine =
+		error->code == CODE_ECC || error->between_gpus || error->code == CODE_UNLICENSED;
+	const enum code code = is_of_machine || code_verdict(error->code) != VERDICT_FAIL
 				       ? error->code
 				       : CODE_DRIVER_ERROR;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/verdict.h"
 #include "run/crew.h"
 #include "run/selection.h"
 
@@ -51,20 +52,37 @@ static void hold_against_nvml(struct crew *crew, bool cuda_answered, bool wants_
 			  record->unseen_gpus.count > 1 ? ", nor some others" : "");
 }
 
-/* The only one that drives a display, or one that is there to: smaller than any other model. */
+static bool alone_draws(const struct record *record, const struct gpu_record *gpu)
+{
+	LIST_EACH(const struct gpu_record, other, record->gpus)
+		if (other != gpu && other->device.watchdog)
+			return false;
+	return gpu->device.watchdog;
+}
+
+/* Within one model, ECC and the driver's reserve change the size by less than a quarter. */
+static bool is_smaller_model(const struct gpu_record *gpu, const struct gpu_record *other)
+{
+	const uint64_t size = or_zero(other->memory.total_bytes);
+
+	return !gpu->device.mig &&
+	       gpu->memory.total_bytes < (text_equal(other->name, gpu->name) ? size / 4 * 3 : size);
+}
+
+static uint64_t count_larger_cards(const struct record *record, const struct gpu_record *gpu)
+{
+	uint64_t count = 0;
+
+	LIST_EACH(const struct gpu_record, other, record->gpus)
+		count += is_smaller_model(gpu, other);
+	return count;
+}
+
+/* The only one that drives a display, or one that is there to: smaller than all the others. */
 static bool is_display_card(const struct record *record, const struct gpu_record *gpu)
 {
-	bool is_smallest = !gpu->device.mig;
-	bool alone_draws = gpu->device.watchdog;
-
-	LIST_EACH(const struct gpu_record, other, record->gpus) {
-		if (other == gpu)
-			continue;
-		is_smallest &= !text_equal(other->name, gpu->name) &&
-			       other->memory.total_bytes > gpu->memory.total_bytes;
-		alone_draws &= !other->device.watchdog;
-	}
-	return is_smallest || alone_draws;
+	return alone_draws(record, gpu) ||
+	       count_larger_cards(record, gpu) == record->gpus.count - 1;
 }
 
 /* A scheduler that does not count a card does not number it either. */
@@ -84,7 +102,23 @@ static void leave_out_display_card(struct record *record)
 	*spare = record->gpus.items[--record->gpus.count];
 }
 
-static void hold_against_expected(struct record *record, uint64_t expected)
+/* With such a card counted, the count is right although a GPU may be gone. */
+static void look_for_stand_in(struct record *record)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
+		const bool is_smaller = count_larger_cards(record, gpu) > 0;
+
+		if (record->gpus.count > 1 && (is_smaller || alone_draws(record, gpu)))
+			notes_add(&record->warnings, CODE_OUTLIER,
+				  "the %" PRIu64 " GPUs expected include the %s card at %s, which "
+				  "may stand in for a missing one; if it belongs, list the GPUs in "
+				  "CUDA_VISIBLE_DEVICES",
+				  record->gpus.count, is_smaller ? "smaller" : "display",
+				  text_or(gpu->pci, "?"));
+	}
+}
+
+static void hold_against_expected(struct record *record, uint64_t expected, bool cuda_is_restricted)
 {
 	if (record->gpus.count == expected + 1)
 		leave_out_display_card(record);
@@ -92,6 +126,16 @@ static void hold_against_expected(struct record *record, uint64_t expected)
 		notes_add(&record->problems, CODE_MISSING,
 			  "%" PRIu64 " GPU%s found, %" PRIu64 " expected", record->gpus.count,
 			  plural(record->gpus.count), expected);
+	else if (!cuda_is_restricted)
+		look_for_stand_in(record);
+}
+
+/* CUDA does not start on a fabric that has failed, so no GPU is there to be judged for it. */
+static void look_for_failed_fabric(struct record *record)
+{
+	LIST_EACH(const struct nvlink_card, card, record->nvlink_cards)
+		if (card->fabric > FABRIC_STARTING)
+			judge_fabric(card->fabric, &record->problems);
 }
 
 void take_stock(struct crew *crew, bool cuda_is_restricted)
@@ -107,7 +151,10 @@ void take_stock(struct crew *crew, bool cuda_is_restricted)
 		record->driver.version = text_copy(crew->nvml_version);
 	hold_against_nvml(crew, cuda_answered, wants_all);
 	if (cuda_answered && crew->supervision->expected_gpus != UNKNOWN)
-		hold_against_expected(record, crew->supervision->expected_gpus);
+		hold_against_expected(record, crew->supervision->expected_gpus, cuda_is_restricted);
+	if (!cuda_answered && crew->job->workload != WORKLOAD_NONE &&
+	    notes_find(&record->problems, CODE_DRIVER_ERROR))
+		look_for_failed_fabric(record);
 	gpus_number(record);
 	LIST_EACH(struct gpu_record, gpu, record->gpus)
 		gpu->chosen = !wants_all;

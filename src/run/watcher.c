@@ -36,6 +36,33 @@ static void tell_of(struct watcher *watcher, uint64_t slot, const char *key, jso
 	tell(watcher, message_put(message, KEY_SLOT, json_integer((json_int_t)slot)));
 }
 
+/* A card's links are judged by those of the others, so even the cards that are left out are read.
+ */
+static json_t *survey_nvlinks(struct watcher *watcher)
+{
+	static const char *const parts[] = {"nvlink_cards", NULL};
+	struct record record;
+	bool any_links = false;
+
+	schema_init(&record_schema, &record);
+	LIST_EACH(struct card, card, watcher->cards) {
+		if (!card->uuid)
+			continue;
+
+		struct nvlink_card *survey =
+			schema_init(&nvlink_card_schema, LIST_ADD(record.nvlink_cards));
+
+		card_survey_nvlinks(card, survey);
+		any_links |= survey->up != UNKNOWN || survey->fabric != FABRIC_UNKNOWN;
+	}
+
+	json_t *json =
+		any_links ? schema_write_some(&record_schema, &record, parts) : message_new();
+
+	schema_clear(&record_schema, &record);
+	return json;
+}
+
 static void tell_inventory(struct watcher *watcher)
 {
 	json_t *cards = allocated(json_array());
@@ -51,7 +78,7 @@ static void tell_inventory(struct watcher *watcher)
 
 	if (NVML_GOT(&watcher->nvml, driver_version, version, sizeof(version) - 1))
 		message_put(message, KEY_VERSION, json_string(version));
-	tell(watcher, message);
+	tell(watcher, message_put(message, KEY_RECORD, survey_nvlinks(watcher)));
 }
 
 static struct card *card_with(struct watcher *watcher, const char *uuid)

@@ -18,7 +18,7 @@ bool card_answered(struct card *card, nvml_status status)
 	return status == MONITOR_OK;
 }
 
-static char *ask_text(struct card *card, nvml_status (*get)(nvml_device, char *, unsigned int))
+char *card_ask_text(struct card *card, nvml_status (*get)(nvml_device, char *, unsigned int))
 {
 	char text[TEXT_SIZE + 1] = "";
 
@@ -84,7 +84,7 @@ void cards_list(const struct nvml *nvml, card_list *cards)
 
 		card->nvml = nvml;
 		if (card_answered(card, NVML_CALL(nvml, device_get, index, &card->device)))
-			card->uuid = ask_text(card, nvml->uuid);
+			card->uuid = card_ask_text(card, nvml->uuid);
 		/* A cgroup hides the cards of other jobs by refusing permission. */
 		card->silent = !card->uuid && card->status != MONITOR_NO_PERMISSION &&
 			       card->status != MONITOR_NOT_SUPPORTED;
@@ -114,12 +114,17 @@ static double ask_limit(struct card *card, unsigned int which)
 	return celsius >= 60 && celsius <= 130 ? celsius : NAN;
 }
 
+static bool is_vgpu(struct card *card)
+{
+	return ask_count(card, card->nvml->virtualization) == MONITOR_MODE_VGPU;
+}
+
 static void describe_setting(struct card *card, struct board *board)
 {
 	unsigned int model;
 	unsigned int next_model;
 
-	board->vgpu = ask_count(card, card->nvml->virtualization) == MONITOR_MODE_VGPU;
+	board->vgpu = is_vgpu(card);
 	board->paged = host_is_wsl() || (CARD_ASK(card, driver_model, &model, &next_model) &&
 					 model == MONITOR_MODEL_WDDM);
 	board->numa_node = ask_count(card, card->nvml->numa_node);
@@ -128,15 +133,23 @@ static void describe_setting(struct card *card, struct board *board)
 		board->numa_node = UNKNOWN;
 }
 
+/* The InfoROM is the flash memory in which a card keeps its repairs and its lifetime counts. */
+static enum answer ask_inforom_damaged(struct card *card)
+{
+	if (card_answered(card, NVML_CALL(card->nvml, validate_inforom, card->device)))
+		return ANSWER_NO;
+	return card->status == MONITOR_BAD_INFOROM ? ANSWER_YES : ANSWER_UNKNOWN;
+}
+
 void card_describe(struct card *card, struct gpu_record *gpu)
 {
 	const struct nvml *nvml = card->nvml;
 	struct board *board = &gpu->board;
 	struct nvml_pci pci;
 
-	gpu->serial = ask_text(card, nvml->serial);
-	board->part_number = ask_text(card, nvml->part_number);
-	board->vbios = ask_text(card, nvml->vbios);
+	gpu->serial = card_ask_text(card, nvml->serial);
+	board->part_number = card_ask_text(card, nvml->part_number);
+	board->vbios = card_ask_text(card, nvml->vbios);
 	if (CARD_ASK(card, pci, &pci)) {
 		board->device_id = pci_id_text(pci.device_id);
 		board->subsystem_id = pci_id_text(pci.subsystem_id);
@@ -153,6 +166,7 @@ void card_describe(struct card *card, struct gpu_record *gpu)
 	board->core_limit_celsius =
 		fmin(ask_limit(card, MONITOR_LIMIT_CORE), ask_limit(card, MONITOR_LIMIT_SLOWDOWN));
 	board->memory_limit_celsius = ask_limit(card, MONITOR_LIMIT_MEMORY);
+	board->inforom_damaged = ask_inforom_damaged(card);
 	describe_setting(card, board);
 	card_describe_nvlinks(card, &board->nvlinks);
 	card_read_memory(card, board->numa_node, &gpu->memory);
@@ -183,8 +197,13 @@ static enum recovery ask_recovery(struct card *card)
 		return RECOVERY_REBOOT;
 	if (action == MONITOR_RECOVERY_DRAIN)
 		return RECOVERY_DRAIN;
-	if (action > MONITOR_RECOVERY_NONE || card->needs_reset)
+	if (action == MONITOR_RECOVERY_RESET || action == MONITOR_RECOVERY_DRAIN_AND_RESET ||
+	    card->needs_reset)
 		return RECOVERY_RESET;
+	if (action == MONITOR_RECOVERY_IMEX)
+		return RECOVERY_IMEX;
+	if (action > MONITOR_RECOVERY_NONE)
+		return RECOVERY_OTHER;
 	return isnan(action) ? RECOVERY_UNKNOWN : RECOVERY_NONE;
 }
 
@@ -201,6 +220,23 @@ static void read_repairs(struct card *card, struct counters *counters)
 	if (CARD_ASK(card, sram, &sram))
 		counters->sram_worn_out = as_answer(sram.threshold_exceeded);
 	counters->recovery = ask_recovery(card);
+}
+
+/* A whole card may list licences too, but it computes at full speed without one. */
+static enum answer ask_licensed(struct card *card)
+{
+	struct nvml_features features = {0};
+	enum answer licensed = ANSWER_UNKNOWN;
+
+	if (!is_vgpu(card) || !CARD_ASK(card, features, &features) || !features.can_be_licensed)
+		return ANSWER_UNKNOWN;
+	for (uint64_t i = 0; i < smaller(features.count, ARRAY_LENGTH(features.items)); i++) {
+		if (features.items[i].licensed)
+			return ANSWER_YES;
+		if (features.items[i].enabled)
+			licensed = ANSWER_NO;
+	}
+	return licensed;
 }
 
 void card_read_counters(struct card *card, struct counters *counters)
@@ -222,6 +258,7 @@ void card_read_counters(struct card *card, struct counters *counters)
 		.retired_pages = retired_count(card, MONITOR_RETIRED_CORRECTED),
 		.retirement_pending = as_answer(ask_count(card, card->nvml->retirement_pending)),
 		.link_replays = ask_count(card, card->nvml->link_replays),
+		.licensed = ask_licensed(card),
 	};
 	if (counters->retired_pages != UNKNOWN)
 		counters->retired_pages +=

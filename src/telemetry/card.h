@@ -27,6 +27,9 @@ bool card_answered(struct card *card, nvml_status status);
 #define CARD_ASK(card, function, ...) \
 	card_answered(card, NVML_CALL((card)->nvml, function, (card)->device, __VA_ARGS__))
 
+/* NULL without an answer. The caller frees it. */
+char *card_ask_text(struct card *card, nvml_status (*get)(nvml_device, char *, unsigned int));
+
 /* Every card that NVML counts, in its order, lost ones too. */
 void cards_list(const struct nvml *nvml, card_list *cards);
 void cards_free(card_list *cards);

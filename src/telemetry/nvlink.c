@@ -93,29 +93,62 @@ static enum nvlink_end find_ends(struct card *card, uint64_t up)
 	return first;
 }
 
-void card_describe_nvlinks(struct card *card, struct nvlinks *nvlinks)
+/* The mean, so that one slow link shows. A link that sleeps may give no speed. */
+static double link_gbps(struct card *card, uint64_t up)
 {
-	const struct link_states states = read_states(card);
+	uint64_t sum = 0;
+	uint64_t count = 0;
 
+	for (; up; up &= up - 1) {
+		const uint64_t mbps = or_zero(sum_field(card, MONITOR_NVLINK_SPEED, up & -up));
+
+		sum += mbps;
+		count += mbps > 0;
+	}
+	/* Older drivers know only one speed for all links. */
+	if (count == 0)
+		sum = or_zero(sum_field(card, MONITOR_NVLINK_COMMON_SPEED, 1));
+	return sum > 0 ? (double)sum / (double)larger(count, 1) / 1000 : NAN;
+}
+
+static void describe(struct card *card, struct link_states states, struct nvlinks *nvlinks)
+{
 	if (states.are_known)
 		nvlinks->count = count_bits(states.present);
 	if (!states.up)
 		return;
-
-	uint64_t mbps = sum_field(card, MONITOR_NVLINK_SPEED, states.up & -states.up);
-
-	/* Older drivers know only one speed for all links. */
-	if (or_zero(mbps) == 0)
-		mbps = sum_field(card, MONITOR_NVLINK_COMMON_SPEED, 1);
-	nvlinks->gbps = or_zero(mbps) > 0 ? (double)mbps / 1000 : NAN;
+	nvlinks->gbps = link_gbps(card, states.up);
 	/* The slices of one card share this struct. */
 	card->link_ends.count = 0;
 	nvlinks->end = find_ends(card, states.up);
 }
 
+void card_describe_nvlinks(struct card *card, struct nvlinks *nvlinks)
+{
+	describe(card, read_states(card), nvlinks);
+}
+
+static uint64_t count_up(struct link_states states)
+{
+	return states.are_known ? count_bits(states.up) : UNKNOWN;
+}
+
 static bool has_flag(unsigned int health, unsigned int position)
 {
 	return (health >> position & MONITOR_FABRIC_FLAG_MASK) == MONITOR_FABRIC_FLAG_SET;
+}
+
+static enum fabric fabric_of_health(unsigned int health)
+{
+	if ((health >> MONITOR_FABRIC_SETUP_AT & MONITOR_FABRIC_SETUP_MASK) >
+	    MONITOR_FABRIC_SETUP_RIGHT)
+		return FABRIC_MISCONFIGURED;
+	if (has_flag(health, MONITOR_FABRIC_UNHEALTHY_AT))
+		return FABRIC_UNHEALTHY;
+	if (has_flag(health, MONITOR_FABRIC_REROUTING_AT) ||
+	    has_flag(health, MONITOR_FABRIC_TIMEOUT_AT))
+		return FABRIC_RECOVERING;
+	return has_flag(health, MONITOR_FABRIC_DEGRADED_AT) ? FABRIC_DEGRADED : FABRIC_READY;
 }
 
 static enum fabric ask_fabric(struct card *card)
@@ -124,13 +157,52 @@ static enum fabric ask_fabric(struct card *card)
 
 	if (!CARD_ASK(card, fabric, &fabric) || fabric.state == MONITOR_FABRIC_NONE)
 		return FABRIC_UNKNOWN;
+	if (fabric.state == MONITOR_FABRIC_NOT_STARTED)
+		return FABRIC_NOT_STARTED;
 	if (fabric.state != MONITOR_FABRIC_COMPLETED)
 		return FABRIC_STARTING;
-	if (fabric.status != MONITOR_OK)
-		return FABRIC_FAILED;
-	if (has_flag(fabric.health, MONITOR_FABRIC_UNHEALTHY_AT))
-		return FABRIC_UNHEALTHY;
-	return has_flag(fabric.health, MONITOR_FABRIC_DEGRADED_AT) ? FABRIC_DEGRADED : FABRIC_READY;
+	/* That says that there is no fabric to join, and not that joining one failed. */
+	if (fabric.status == MONITOR_NOT_SUPPORTED)
+		return FABRIC_UNKNOWN;
+	return fabric.status == MONITOR_OK ? fabric_of_health(fabric.health) : FABRIC_FAILED;
+}
+
+void card_survey_nvlinks(struct card *card, struct nvlink_card *survey)
+{
+	const struct link_states states = read_states(card);
+
+	survey->uuid = text_copy(card->uuid);
+	survey->name = card_ask_text(card, card->nvml->name);
+	describe(card, states, &survey->nvlinks);
+	survey->up = count_up(states);
+	survey->fabric = ask_fabric(card);
+}
+
+/* The sum over these links; UNKNOWN unless each of them has answered. */
+static uint64_t sum_counter(struct card *card, unsigned int which, uint64_t links)
+{
+	uint64_t sum = links ? 0 : UNKNOWN;
+
+	for (; links; links &= links - 1) {
+		unsigned long long count = 0;
+
+		if (!CARD_ASK(card, nvlink_errors, (unsigned int)__builtin_ctzll(links), which,
+			      &count))
+			return UNKNOWN;
+		sum += count;
+	}
+	return sum;
+}
+
+/* Cards before Hopper have a call of their own, and two kinds of CRC error. */
+static void count_older_errors(struct card *card, uint64_t up, struct counters *counters)
+{
+	const uint64_t flits = sum_counter(card, MONITOR_COUNTER_FLIT_CRC, up);
+	const uint64_t data = sum_counter(card, MONITOR_COUNTER_DATA_CRC, up);
+
+	counters->nvlink_crc_errors = flits == UNKNOWN ? data : flits + or_zero(data);
+	counters->nvlink_replays = sum_counter(card, MONITOR_COUNTER_REPLAYS, up);
+	counters->nvlink_recoveries = sum_counter(card, MONITOR_COUNTER_RECOVERIES, up);
 }
 
 /* Blackwell's links correct errors, and count those that were beyond correction. */
@@ -154,13 +226,15 @@ void card_count_nvlink_errors(struct card *card, struct counters *counters)
 
 	const uint64_t links = card->links_counted & states.up;
 
-	counters->nvlinks_up = states.are_known ? count_bits(states.up) : UNKNOWN;
-	counters->fabric = states.are_known ? ask_fabric(card) : FABRIC_UNKNOWN;
+	counters->nvlinks_up = count_up(states);
+	counters->fabric = ask_fabric(card);
 	counters->nvlink_crc_errors = sum_field(card, MONITOR_NVLINK_CRC_ERRORS, links);
 	counters->nvlink_replays = sum_field(card, MONITOR_NVLINK_REPLAYS, links);
 	counters->nvlink_recoveries = sum_field(card, MONITOR_NVLINK_RECOVERIES, links);
 	if (counters->nvlink_replays == UNKNOWN)
 		count_newer_errors(card, links, counters);
+	if (counters->nvlink_replays == UNKNOWN)
+		count_older_errors(card, links, counters);
 }
 
 static uint64_t nvlinks_between(const struct card *card, struct card *other)

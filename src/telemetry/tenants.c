@@ -58,7 +58,9 @@ uint64_t card_count_jobs(struct card *card)
 	for (unsigned int i = 0; i < computing.count; i++) {
 		const unsigned int pid = computing.items[i].pid;
 
-		jobs += !has(&drawing, pid) && !has(&clients, pid) && !is_mps_server(card, pid);
+		/* A Jetson lists process 0 when it is idle. */
+		jobs += pid != 0 && !has(&drawing, pid) && !has(&clients, pid) &&
+			!is_mps_server(card, pid);
 	}
 	return jobs;
 }
@@ -81,10 +83,13 @@ void card_read_memory(struct card *card, uint64_t numa_node, struct memory *memo
 	if (!CARD_ASK(card, memory, &older))
 		return;
 	memory->card_bytes = older.total;
+	/* Some cards report more in use than they have. Then only CUDA can say what is free. */
+	if (larger(older.used, older.free) > older.total)
+		return;
 	memory->free_bytes = older.free;
 	/* Linux puts whatever it likes in a node, so there a little use does not mean a job. */
 	if (numa_node != UNKNOWN)
 		memory->cache_bytes = smaller(or_zero(host_cache_bytes(numa_node)), older.used);
-	else if (CARD_ASK(card, memory_2, &newer))
+	else if (CARD_ASK(card, memory_2, &newer) && newer.used <= newer.total)
 		memory->others_bytes = less_the_desktop(card, newer.used);
 }

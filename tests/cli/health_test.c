@@ -55,10 +55,24 @@ static const struct situation sick[] = {
 	{"lost-after=1:999", "--duration 1.2", "missing", "lost"},
 	{"gpus=3", "--expect-gpus 2", "missing", "3 GPUs found"},
 	{"gpus=3 display=1", "--expect-gpus 2 -m 64K", "missing", "3 GPUs found"},
+	{"gpus=2 1/name=T400 1/mem=64K", "--expect-gpus 2", "outlier", "smaller card at 0000:0a"},
+	{"gpus=3 mem=64K 0/mem=256K", "--expect-gpus 3", "outlier", "smaller card"},
+	{"gpus=2 0/display=1", "--expect-gpus 2 -m 64K", "outlier", "display card at 0000:01"},
+
+	/* Licences. */
+	{"licence=none speed=0.001", "", "unlicensed", "has no licence"},
+	{"licence=none call-error=cuCtxCreate:801", "", "unlicensed", "has no licence"},
+	{"licence=none", "", "licence", "will soon throttle it"},
 
 	/* What the driver knows. */
 	{"xid=158", "", "gpu-fault", "Xid 158"},
 	{"xid=172", "", "ecc", "Xid 172"},
+	{"xid=173", "", "gpu-fault", "link to the CPU (Xid 173)"},
+	{"xid=175", "", "gpu-fault", "memory subsystem (Xid 175)"},
+	{"xid=176", "", "xid", "on PCIe (Xid 176)"},
+	{"inforom=corrupt", "", "inforom", "InfoROM is damaged"},
+	{"recovery=unknown", "", "xid", "does not know"},
+	{"recovery=imex call-error=nvmlDeviceGetSerial:16", "", "gpu-fault", "reset of the GPU"},
 	{"xid=40", "", "xid", "copy engine (Xid 40)"},
 	{"xid=777", "", "xid", "does not know"},
 	{"retired=64", "", "remap", "64 pages"},
@@ -80,6 +94,8 @@ static const struct situation sick[] = {
 	{"held=112K nvml=0", "", "busy", "another program"},
 	{"held=112K driver=470.57.02", "", "busy", "another program"},
 	{"held=32K jobs=1 container=1", "-m 50%", "shared", "another process"},
+	{"pid-0=1 jobs=1", "", "busy", "another compute job"},
+	{"held=160K used-shown=1T", "", "busy", "another program"},
 	{"jobs=300", "", "busy", "another compute job"},
 	{"mps=1", "", "busy", "another compute job"},
 	{"jobs=1 speed=0.5", "-m 100% --min-bandwidth 85%", "busy", "another process shared"},
@@ -127,6 +143,10 @@ static const struct situation sound[] = {
 	{"link-max=3:16", "bench -t h2d --passes 1", NULL, "every word right"},
 
 	{"xid=13", "", NULL, "Xid 13, an exception"},
+	{"xid=174", "", NULL, "Xid 174"},
+	{"card=gb200 recovery=imex", "", NULL, "IMEX domain"},
+	{"vgpu=1 nvml-missing=nvmlDeviceGetGridLicensableFeatures", "", NULL,
+	 "not watched: licence"},
 	{"remapped=3", "", NULL, "3 rows remapped earlier"},
 	{"retired=62", "", NULL, "62 pages retired earlier"},
 	{"nvml=0", "", NULL, "not watched: Xids, temperature, throttling, PCIe, other jobs"},
@@ -134,6 +154,9 @@ static const struct situation sound[] = {
 	{"call-error=nvmlEventSetWait:999", "", NULL, "not watched: Xids"},
 	{"ecc=1 driver=470.57.02", "", NULL, "not watched: repair flags"},
 
+	{"integrated=1 pid-0=1", "", NULL, "every word right"},
+	{"used-shown=1T", "", NULL, "every word right"},
+	{"gpus=2", "", NULL, "the links between the GPUs were not tested"},
 	{"mps=0", "", NULL, "every word right"},
 	{"reserved=20 held=4K", "", NULL, "252.0 KiB of"},
 	{"gpus=2 1/hidden=1 " NO_HANDLE ":4", "", NULL, "every word right"},
@@ -145,6 +168,28 @@ static const struct situation sound[] = {
 START_TEST(a_sound_card_raises_no_alarm)
 {
 	assert_situation(&sound[_i], "--strict");
+}
+END_TEST
+
+static const char *const commands[] = {
+	"stress --passes 1",
+	"bench -t verify --passes 1",
+	"probe --passes 2",
+	"fuzz --programs 1",
+	"repro --words 1000",
+	"doctor --duration 1s -m 16K",
+	"drivers --rounds 1 --programs 0 -t verify",
+};
+
+START_TEST(every_command_fails_a_crippled_card)
+{
+	const struct run links =
+		run_program("gpus=2 card=a100 1/nvlink-down=1", "%s -d 1 -f json", commands[_i]);
+	const struct run licence =
+		run_program("call-error=cuCtxCreate:102", "%s -f json", commands[_i]);
+
+	assert_code(&links, "gpu-fault");
+	assert_code(&licence, "unlicensed");
 }
 END_TEST
 
@@ -249,6 +294,7 @@ START_TEST(drivers_passes_on_what_its_rounds_found)
 END_TEST
 
 TEST_MAIN(EACH(trouble_is_named, sick), EACH(a_sound_card_raises_no_alarm, sound),
+	  EACH(every_command_fails_a_crippled_card, commands),
 	  ONCE(a_slow_link_has_its_share_of_what_the_slot_allows),
 	  ONCE(a_busy_gpu_does_not_even_get_a_context),
 	  ONCE(gpus_are_numbered_without_a_display_card_that_is_not_counted),

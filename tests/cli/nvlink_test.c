@@ -11,7 +11,13 @@ static const struct {
 	{"gpus=2 card=b200 nvlink-asleep=1", NULL, "every word right"},
 	{"card=b200 nvlink-asleep=1 nvlink-down=2", "link", "only 16 of its 18"},
 	{"card=h100 nvlink-down=1", "link", "only 17 of its 18 NVLinks"},
-	{"gpus=2 card=a100 1/nvlink-down=12", "link", "GPU 1: only 0 of its 12"},
+	{"gpus=2 card=a100 1/nvlink-down=12", "gpu-fault", "GPU 1: only 0 of its 12"},
+	{"gpus=3 card=h100 2/nvlink-down=1", "gpu-fault", "GPU 2: only 17 of its 18"},
+	{"gpus=2 card=h100 1/nvlinks=16", "gpu-fault", "GPU 1: only 16 of its 18"},
+	{"gpus=2 card=h100 1/nvlinks=0", "link", "GPU 1: NVML shows no NVLinks"},
+	{"gpus=2 card=h100 nvlink-down=2", "link", "only 16 of its 18"},
+	{"gpus=2 card=h100 1/card=a100 1/peers=pcie", NULL, "GPU 1: 0 of 12 NVLinks up"},
+	{"gpus=2 card=h100 1/mig=2", NULL, "every word right"},
 	{"gpus=2 card=h100 nvlink-down=18", "link", "only 0 of its 18"},
 	{"gpus=4 card=a100 peers=bridge 2/nvlink-down=4", "link", "GPU 2 (and 3): only 8 of"},
 	/* One GPU of a board in a guest, cards without bridges, and with two of three. */
@@ -22,11 +28,29 @@ static const struct {
 	{"card=h100 nvlink-errors=1e3:replay", "gpu-fault", "had to resend"},
 	{"card=b200 nvlink-errors=1e3", "gpu-fault", "had to resend"},
 	{"card=b200 nvlink-errors=1e3:recovery", "gpu-fault", "had to be recovered"},
-	{"card=h100 fabric=degraded", "link", "less than its full bandwidth"},
+	{"card=h100 fabric=degraded", "gpu-fault", "less than its full bandwidth"},
 	{"card=h100 fabric=starting", "link", "is not ready"},
 	{"card=h100 fabric=unhealthy", "gpu-fault", "unhealthy route"},
 	{"card=h100 fabric=failed", "gpu-fault", "failed to take"},
-	{"nvlinks=12 nvml-missing=nvmlDeviceGetFieldValues", NULL, "NVLink errors"},
+	{"card=h100 fabric=failed nvlink-down=18", "gpu-fault", "failed to take"},
+	{"gpus=2 card=h100 fabric=unhealthy nvlink-down=18", "gpu-fault", "unhealthy route"},
+	{"card=h100 fabric=failed nvml-missing=nvmlDeviceGetNvLinkState", "gpu-fault", "failed to take"},
+	{"card=h100 fabric=failed init-error=802", "gpu-fault", "failed to take"},
+	{"card=h100 fabric=starting init-error=802", "driver-error", "fabricmanager"},
+	{"card=h100 fabric=not-started", "gpu-fault", "has not been started"},
+	{"card=b200 fabric=route-recovery", "gpu-fault", "is recovering"},
+	{"card=b200 fabric=access-timeout", "gpu-fault", "is recovering"},
+	{"card=b200 fabric=misconfigured", "gpu-fault", "configured wrongly"},
+	{"gpus=2 card=h100 fabric=unsupported", NULL, "every word right"},
+	{"gpus=2 card=h100 1/nvlink-speed=13281", "link", "GPU 1: its NVLinks run at 13.3 GB/s"},
+	{"gpus=2 card=h100 0/nvlink-slow=1", "link", "GPU 0: its NVLinks run at 25.8 GB/s"},
+	{"gpus=2 card=h100 peers-refused=1", "link", "refuses peer access"},
+	{"gpus=2 card=l40s peers-refused=1", NULL, "every word right"},
+	{"card=a100 nvlink-errors=1e6", "gpu-fault", "CRC errors during the run"},
+	{"card=a100 nvlink-errors=1e3:recovery", "gpu-fault", "had to be recovered"},
+	{"capability=7:0 driver=470.57.02 nvlinks=6 nvlink-errors=1e3:replay", "gpu-fault", "had to resend"},
+	{"card=h100 nvml-missing=nvmlDeviceGetFieldValues", NULL, "NVLink errors"},
+	{"nvlinks=12 nvml-missing=nvmlDeviceGetNvLinkErrorCounter", NULL, "NVLink errors"},
 };
 /* clang-format on */
 
@@ -36,6 +60,24 @@ START_TEST(each_state_of_the_links_has_its_verdict)
 
 	assert_code(&run, states[_i].code);
 	assert_contains(text_at(run.json, "reason"), states[_i].words);
+}
+END_TEST
+
+/* clang-format off */
+static const char *const selections[][3] = {
+	{"1/nvlink-down=12", "gpumemstress -d 1", "gpu-fault"},
+	{"1/nvlink-down=1", "CUDA_VISIBLE_DEVICES=1 gpumemstress", "gpu-fault"},
+	{"1/nvlink-speed=20000", "gpumemstress -d 1", "link"},
+	{"1/nvlink-down=12", "gpumemstress -d 0,2", NULL},
+};
+/* clang-format on */
+
+START_TEST(a_selected_card_is_held_against_those_that_were_left_out)
+{
+	const struct run run = run_shell(kept("gpus=3 card=a100 %s", selections[_i][0]),
+					 "%s -t random -f json", selections[_i][1]);
+
+	assert_code(&run, selections[_i][2]);
 }
 END_TEST
 
@@ -69,5 +111,6 @@ START_TEST(info_shows_the_topology_of_the_chosen_gpus)
 END_TEST
 
 TEST_MAIN(EACH(each_state_of_the_links_has_its_verdict, states),
+	  EACH(a_selected_card_is_held_against_those_that_were_left_out, selections),
 	  EACH(what_happens_during_the_run_is_seen, lasting),
 	  ONCE(info_shows_the_topology_of_the_chosen_gpus))

@@ -1,6 +1,8 @@
 /* The links between GPUs as a user meets them: what is tested, and whom a fault is laid to. */
+#include <inttypes.h>
 #include <signal.h>
 
+#include "base/number.h"
 #include "base/text.h"
 #include "support/program.h"
 
@@ -69,6 +71,7 @@ START_TEST(a_bad_link_is_named_with_its_direction_and_movers)
 	ck_assert(json_is_null(at(link_of(run.json, 2, 0, "write-engine"), "gbps.median")));
 	assert_contains(diagnosis, faults[_i][1]);
 	ck_assert((strstr(diagnosis, "IOMMU") != NULL) == (_i > 0));
+	ck_assert((strstr(diagnosis, "another driver") != NULL) == (_i > 0));
 }
 END_TEST
 
@@ -121,6 +124,7 @@ static const struct {
 	{"gpus=2 call-error=cuCtxEnablePeerAccess@2:999", "check -t peer", "driver-error", "turning on peer access"},
 	{"gpus=2 call-error=cuCtxEnablePeerAccess:711", "check -t peer", "driver-error", "TOO_MANY_PEERS"},
 	{"gpus=2 call-error=cuCtxEnablePeerAccess@2:217", "check -t peer", NULL, "staged through the host"},
+	{"gpus=2 card=h100 call-error=cuCtxEnablePeerAccess:217", "check -t peer", "link", "refuses peer access"},
 	{"gpus=2", "check -t peer --inject 0x7ff00:3", "no-memory", "past the"},
 };
 /* clang-format on */
@@ -161,6 +165,33 @@ START_TEST(stress_goes_on_between_all_until_it_is_stopped)
 	assert_code(&run, NULL);
 	ck_assert_uint_gt(count_at(link_of(run.json, 0, 1, "all-to-all"), "samples"),
 			  count_at(link_of(run.json, 0, 1, "write-engine"), "samples"));
+}
+END_TEST
+
+static const uint64_t too_many_for_one_group[] = {10, 13};
+
+START_TEST(stress_in_groups_gives_every_pair_a_fair_share)
+{
+	const uint64_t gpus = too_many_for_one_group[_i];
+	const struct run run = run_program(kept("gpus=%" PRIu64 " peers=pcie", gpus),
+					   "stress -t peer --passes 18 -m 4K -f json");
+	uint64_t least = UNKNOWN;
+	uint64_t most = 0;
+
+	assert_code(&run, NULL);
+	for (uint64_t pair = 0; pair < gpus * gpus; pair++) {
+		const json_t *link = link_of(run.json, pair / gpus, pair % gpus, "all-to-all");
+
+		if (pair / gpus == pair % gpus)
+			continue;
+		ck_assert_ptr_nonnull(link);
+		least = smaller(least, count_at(link, "bytes_verified"));
+		most = larger(most, count_at(link, "bytes_verified"));
+	}
+	ck_assert_uint_le(most, 2 * least);
+	/* A GPU's rates to peers that took turns do not add up to more than its port carries. */
+	ck_assert(number_at(run.json, "gpus.0.results.peer-all-to-all.gbps.median") <=
+		  number_at(run.json, "gpus.0.results.peer-fastest.gbps.median"));
 }
 END_TEST
 
@@ -253,6 +284,7 @@ TEST_MAIN(EACH(a_healthy_machine_passes_strictly_with_every_ordered_pair, health
 	  EACH(each_case_has_its_verdict_and_says_why, outcomes),
 	  EACH(a_breakdown_names_its_pair_and_keeps_what_came_before, breakdowns),
 	  ONCE(stress_goes_on_between_all_until_it_is_stopped),
+	  EACH(stress_in_groups_gives_every_pair_a_fair_share, too_many_for_one_group),
 	  ONCE(stress_with_no_end_has_the_links_first_and_tells_a_fault_at_once),
 	  ONCE(every_format_has_the_links_and_eight_gpus_fit_a_terminal),
 	  ONCE(a_comparison_sees_a_slow_pair), ONCE(a_fleet_sees_the_host_with_slow_links))

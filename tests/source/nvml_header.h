@@ -24,6 +24,8 @@ SAME_LAYOUT(nvml_repairs, tpc_pending, nvmlRepairStatus_v1_t, bTpcRepairPending)
 SAME_LAYOUT(nvml_unrepairable, flag, nvmlUnrepairableMemoryStatus_v1_t, bUnrepairableMemory)
 SAME_LAYOUT(nvml_sram, threshold_exceeded, nvmlEccSramErrorStatus_v1_t, bThresholdExceeded)
 SAME_LAYOUT(nvml_fabric, health, nvmlGpuFabricInfo_v2_t, healthMask)
+SAME_LAYOUT(nvml_feature, enabled, nvmlGridLicensableFeature_t, featureEnabled)
+SAME_LAYOUT(nvml_features, items, nvmlGridLicensableFeatures_t, gridLicensableFeatures)
 SAME_LAYOUT(nvml_process, pid, nvmlProcessInfo_v2_t, pid)
 SAME_LAYOUT(nvml_field, status, nvmlFieldValue_t, nvmlReturn)
 SAME_LAYOUT(nvml_event, data, nvmlEventData_t, eventData)
@@ -42,6 +44,7 @@ SAME_VALUE(MONITOR_VERSION(nvml_sram, 1U), nvmlEccSramErrorStatus_v1, 0)
 #define nvml_unrepairable nvmlUnrepairableMemoryStatus_v1_t
 #define nvml_sram nvmlEccSramErrorStatus_v1_t
 #define nvml_fabric nvmlGpuFabricInfoV_t
+#define nvml_features nvmlGridLicensableFeatures_t
 #define nvml_process nvmlProcessInfo_v2_t
 #define nvml_field nvmlFieldValue_t
 #define nvml_event nvmlEventData_t

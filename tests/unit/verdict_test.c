@@ -397,7 +397,7 @@ START_TEST(every_xid_is_told)
 		*LIST_ADD(record.gpus.items[0].health.xids) = (struct xid){code, 1};
 		judge_record(&record, &healthy.policy);
 		assert_contains(record.reason, kept("Xid %" PRIu64, code));
-		if (code < 8 || code > 172)
+		if (code < 8 || code > 175)
 			ck_assert_int_eq(record.code, CODE_XID);
 		schema_clear(&record_schema, &record);
 	}

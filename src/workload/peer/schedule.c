@@ -7,6 +7,7 @@
 #include "workload/bench/measure.h"
 #include "workload/memtest/memtest.h"
 #include "workload/peer/exchange.h"
+#include "workload/peer/groups.h"
 #include "workload/peer/peer.h"
 
 /* A rate is judged only from several samples. */
@@ -19,8 +20,6 @@ enum { MOST_IN_A_GROUP = 8 };
 #define PCIE_BYTES (64 * MIB)
 #define ATOMICS_BYTES MIB
 #define CHASE_BYTES MIB
-
-typedef LIST_OF(struct end *) end_list;
 
 struct schedule {
 	struct mesh *mesh;
@@ -151,6 +150,9 @@ static void test_in_groups(const struct schedule *schedule, const end_list *all)
 {
 	struct mesh *mesh = schedule->mesh;
 
+	/* A benchmark repeats the same exchanges, so that its samples can be compared. */
+	if (!schedule->is_bench)
+		order_for_groups(mesh, all);
 	for (uint64_t first = 0; first < all->count && has_time(schedule);
 	     first += mesh->group_size) {
 		const end_list group = {all->items + first,

@@ -45,6 +45,15 @@ void tally_tell_all(struct mesh *mesh)
 			tally_tell(mesh, &mesh->links.items[i]);
 }
 
+static uint64_t count_sent_by(const struct exchange *exchange, const struct end *sender)
+{
+	uint64_t count = 0;
+
+	LIST_EACH(const struct transfer, transfer, exchange->transfers)
+		count += transfer->from == sender;
+	return count;
+}
+
 static void tally_transfer(struct mesh *mesh, const struct exchange *exchange,
 			   const struct transfer *transfer)
 {
@@ -55,6 +64,7 @@ static void tally_transfer(struct mesh *mesh, const struct exchange *exchange,
 	const double nanoseconds = exchange->seconds * 1e9;
 
 	link->transfer_bytes = bytes;
+	link->peers_at_once = count_sent_by(exchange, transfer->from);
 	link->bytes_verified += bytes;
 	link->bad_words += transfer->outcome.bad_words;
 	if (!exchange->is_warm_up)

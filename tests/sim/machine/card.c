@@ -7,10 +7,16 @@ static const char *const remaps[] = {"none", "pending", "failed", NULL};
 static const char *const repairs[] = {"none", "channel", "tpc", NULL};
 static const char *const spares[] = {"none", "rows", "pages", "both", NULL};
 /* In NVML's order. */
-static const char *const recoveries[] = {"none", "reset", "reboot", "drain", "drain-reset", NULL};
+static const char *const recoveries[] = {"none",	"reset", "reboot",  "drain",
+					 "drain-reset", "imex",	 "unknown", NULL};
 static const char *const peers[] = {"auto", "nvlink", "bridge", "pcie", "none", NULL};
 static const char *const nvlink_errors[] = {"crc", "replay", "recovery", NULL};
-static const char *const fabrics[] = {"ready", "degraded", "starting", "failed", "unhealthy", NULL};
+static const char *const fabrics[] = {
+	"ready",       "degraded",	 "starting",	   "failed",	    "unhealthy",
+	"not-started", "route-recovery", "access-timeout", "misconfigured", "unsupported",
+	NULL};
+static const char *const licences[] = {"held", "none", NULL};
+static const char *const inforoms[] = {"sound", "corrupt", NULL};
 static const char *const throttles[] = {"none", "power", "thermal", "hardware", "brake", NULL};
 
 /* clang-format off */
@@ -32,6 +38,10 @@ static const struct setting rows[] = {
 	{"container", GPU, NOT_A_FAULT, 1, {FLAG(G(container))}},
 	{"wsl", GPU, NOT_A_FAULT, 1, {FLAG(G(wsl))}},
 	{"vgpu", GPU, NOT_A_FAULT, 1, {FLAG(G(vgpu))}},
+	{"licence", GPU, NOT_A_FAULT, 1, {CHOICE(G(licence), licences)}},
+	{"inforom", GPU, NOT_A_FAULT, 1, {CHOICE(G(bad_inforom), inforoms)}},
+	{"pid-0", GPU, NOT_A_FAULT, 1, {FLAG(G(lists_pid_0))}},
+	{"used-shown", GPU, NOT_A_FAULT, 1, {ANY(G(shown_used_bytes))}},
 	{"mem", GPU, NOT_A_FAULT, 1, {NUMBER(G(memory_bytes), 4096, 0x1p40)}},
 	{"held", GPU, NOT_A_FAULT, 1, {ANY(G(held_bytes))}},
 	{"max-alloc", GPU, NOT_A_FAULT, 1, {ANY(G(max_alloc))}},
@@ -69,6 +79,8 @@ static const struct setting rows[] = {
 	{"nvlink-errors", GPU, NOT_A_FAULT, 1, {REAL(G(nvlink_error_rate), 0, 1e9),
 						CHOICE(G(nvlink_error), nvlink_errors)}},
 	{"peers", GPU, NOT_A_FAULT, 1, {CHOICE(G(peers), peers)}},
+	{"peers-refused", GPU, NOT_A_FAULT, 1, {FLAG(G(refuses_peers))}},
+	{"nvlink-slow", GPU, NOT_A_FAULT, 1, {NUMBER(G(slow_nvlinks), 0, MAX_NVLINKS)}},
 	{"fabric", GPU, NOT_A_FAULT, 1, {CHOICE(G(fabric), fabrics)}},
 	{"mps", GPU, NOT_A_FAULT, 1, {NUMBER(G(mps_clients), 0, 48)}},
 	{"jobs", GPU, NOT_A_FAULT, 1, {NUMBER(G(jobs), 0, 1e4)}},
@@ -169,6 +181,7 @@ static void complete_gpu(struct gpu_settings *gpu)
 {
 	gpu->ecc |= gpu->corrected || gpu->uncorrected || gpu->old_uncorrected ||
 		    gpu->corrected_rate > 0 || isfinite(gpu->uncorrected_after);
+	gpu->vgpu |= gpu->licence == LICENCE_NONE;
 	if ((gpu->slices || gpu->vgpu) && gpu->spares == SPARES_ROWS)
 		gpu->spares = SPARES_NONE;
 	gpu->spares |= gpu->remap || gpu->remapped || gpu->uncorrectable_rows ? SPARES_ROWS : 0;

@@ -32,7 +32,19 @@ enum repair { REPAIR_NONE, REPAIR_CHANNEL, REPAIR_TPC };
 enum spares { SPARES_NONE, SPARES_ROWS, SPARES_PAGES, SPARES_BOTH };
 enum peers { PEERS_UNSET, PEERS_NVLINK, PEERS_BRIDGE, PEERS_PCIE, PEERS_NONE };
 enum nvlink_error { NVLINK_CRC, NVLINK_REPLAY, NVLINK_RECOVERY };
-enum fabric { FABRIC_READY, FABRIC_DEGRADED, FABRIC_STARTING, FABRIC_FAILED, FABRIC_UNHEALTHY };
+enum fabric {
+	FABRIC_READY,
+	FABRIC_DEGRADED,
+	FABRIC_STARTING,
+	FABRIC_FAILED,
+	FABRIC_UNHEALTHY,
+	FABRIC_NOT_STARTED,
+	FABRIC_REROUTING,
+	FABRIC_TIMEOUT,
+	FABRIC_MISCONFIGURED,
+	FABRIC_UNSUPPORTED
+};
+enum licence { LICENCE_HELD, LICENCE_NONE };
 enum throttle {
 	THROTTLE_NONE,
 	THROTTLE_POWER,
@@ -56,6 +68,7 @@ struct gpu_settings {
 	uint64_t container, wsl, vgpu, numa_node, mps_clients;
 	uint64_t unseen_bytes; /* held, but not so that CUDA knows it */
 	uint64_t old_uncorrected, uncorrectable_rows, recovery, repair, unrepairable, worn_sram;
+	uint64_t licence, bad_inforom, lists_pid_0, shown_used_bytes, refuses_peers, slow_nvlinks;
 	uint64_t lost_status;
 	double efficiency_percent, reserved_percent, cache_percent;
 	double speed, noise_percent, sag_percent, sag_seconds;

@@ -41,7 +41,8 @@ bool topology_has_access(const struct settings *settings, size_t a, size_t b)
 	const struct gpu_settings *one = &settings->gpus[a], *other = &settings->gpus[b];
 
 	return a != b && one->peers != PEERS_NONE && other->peers != PEERS_NONE && !one->slices &&
-	       !other->slices && one->major == other->major;
+	       !other->slices && !one->refuses_peers && !other->refuses_peers &&
+	       one->major == other->major;
 }
 
 double topology_host_rate(const struct gpu_settings *gpu)

@@ -149,6 +149,30 @@ nvml_status nvmlDeviceGetDriverModel(nvml_device device, unsigned int *current,
 	return MONITOR_OK;
 }
 
+nvml_status nvmlDeviceValidateInforom(nvml_device device)
+{
+	const nvml_status status = enter_gpu(__func__, device);
+
+	return status == MONITOR_OK && device->gpu->bad_inforom ? MONITOR_BAD_INFOROM : status;
+}
+
+nvml_status nvmlDeviceGetGridLicensableFeatures_v4(nvml_device device,
+						   struct nvml_features *features)
+{
+	const nvml_status status = enter_gpu(__func__, device);
+
+	if (status != MONITOR_OK)
+		return status;
+	*features = (struct nvml_features){0};
+	if (device->gpu->vgpu)
+		*features = (struct nvml_features){
+			.can_be_licensed = 1,
+			.count = 1,
+			.items = {
+				{.licensed = device->gpu->licence == LICENCE_HELD, .enabled = 1}}};
+	return MONITOR_OK;
+}
+
 static nvml_status read_clock(const char *function, nvml_device device, unsigned int which,
 			      bool top, unsigned int *mhz)
 {

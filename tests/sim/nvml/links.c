@@ -2,7 +2,7 @@
 #include "../machine/topology.h"
 #include "monitor.h"
 
-enum { FIRST_MAJOR_OF_NVLINK_5 = 10, NO_BUS = 0xff };
+enum { FIRST_MAJOR_OF_NVLINK_4 = 9, FIRST_MAJOR_OF_NVLINK_5 = 10, NO_BUS = 0xff };
 
 static bool is_up(nvml_device device, unsigned int link)
 {
@@ -58,6 +58,16 @@ nvml_status nvmlDeviceGetNvLinkRemotePciInfo_v2(nvml_device device, unsigned int
 	return MONITOR_OK;
 }
 
+/* Of each flag's two bits, 1 means true and 2 false. A wrong configuration counts from 2. */
+static unsigned int fabric_health(uint64_t state)
+{
+	return (state == FABRIC_DEGRADED ? 1U : 2U) << MONITOR_FABRIC_DEGRADED_AT |
+	       (state == FABRIC_REROUTING ? 1U : 2U) << MONITOR_FABRIC_REROUTING_AT |
+	       (state == FABRIC_UNHEALTHY ? 1U : 2U) << MONITOR_FABRIC_UNHEALTHY_AT |
+	       (state == FABRIC_TIMEOUT ? 1U : 2U) << MONITOR_FABRIC_TIMEOUT_AT |
+	       (state == FABRIC_MISCONFIGURED ? 4U : 1U) << MONITOR_FABRIC_SETUP_AT;
+}
+
 nvml_status nvmlDeviceGetGpuFabricInfoV(nvml_device device, struct nvml_fabric *fabric)
 {
 	const nvml_status status = enter_newer(__func__, device);
@@ -68,12 +78,16 @@ nvml_status nvmlDeviceGetGpuFabricInfoV(nvml_device device, struct nvml_fabric *
 	*fabric = (struct nvml_fabric){fabric->version};
 	if (device->gpu->peers != PEERS_NVLINK)
 		return MONITOR_OK;
-	fabric->state =
-		state == FABRIC_STARTING ? MONITOR_FABRIC_STARTING : MONITOR_FABRIC_COMPLETED;
-	fabric->status = state == FABRIC_FAILED ? MONITOR_UNKNOWN : MONITOR_OK;
-	/* Of each flag's two bits, 1 means true and 2 false. */
-	fabric->health = (state == FABRIC_DEGRADED ? 1U : 2U) << MONITOR_FABRIC_DEGRADED_AT |
-			 (state == FABRIC_UNHEALTHY ? 1U : 2U) << MONITOR_FABRIC_UNHEALTHY_AT;
+	if (state == FABRIC_STARTING || state == FABRIC_NOT_STARTED) {
+		fabric->state = state == FABRIC_STARTING ? MONITOR_FABRIC_STARTING
+							 : MONITOR_FABRIC_NOT_STARTED;
+		return MONITOR_OK;
+	}
+	fabric->state = MONITOR_FABRIC_COMPLETED;
+	if (state == FABRIC_FAILED || state == FABRIC_UNSUPPORTED)
+		fabric->status = state == FABRIC_FAILED ? MONITOR_UNKNOWN : MONITOR_NOT_SUPPORTED;
+	else
+		fabric->health = fabric_health(state);
 	return MONITOR_OK;
 }
 
@@ -112,6 +126,28 @@ nvml_status nvmlDeviceGetP2PStatus(nvml_device device, nvml_device other, unsign
 }
 
 /* The last link has all the errors, on top of a few from before the run. */
+static uint64_t error_count(const struct gpu_settings *gpu, unsigned int link, uint64_t kind)
+{
+	const bool rises = kind == gpu->nvlink_error && link + 1 == gpu->nvlinks;
+
+	return 3 + (rises ? (uint64_t)(gpu->nvlink_error_rate * monitor_seconds()) : 0);
+}
+
+/* Cards before Hopper have this call, and later ones the fields. */
+nvml_status nvmlDeviceGetNvLinkErrorCounter(nvml_device device, unsigned int link,
+					    unsigned int which, unsigned long long *count)
+{
+	static const enum nvlink_error kinds[] = {[MONITOR_COUNTER_REPLAYS] = NVLINK_REPLAY,
+						  [MONITOR_COUNTER_RECOVERIES] = NVLINK_RECOVERY,
+						  [MONITOR_COUNTER_FLIT_CRC] = NVLINK_CRC};
+	const nvml_status status = enter_link(__func__, device, link);
+
+	if (status != MONITOR_OK || device->gpu->major >= FIRST_MAJOR_OF_NVLINK_4)
+		return status ? status : MONITOR_NOT_SUPPORTED;
+	*count = which < COUNT(kinds) ? error_count(device->gpu, link, kinds[which]) : 0;
+	return MONITOR_OK;
+}
+
 static nvml_status read_errors(nvml_device device, struct nvml_field *field)
 {
 	static const unsigned int ids[][2] = {
@@ -121,14 +157,11 @@ static nvml_status read_errors(nvml_device device, struct nvml_field *field)
 	};
 	const struct gpu_settings *gpu = device->gpu;
 
-	for (size_t kind = 0; kind < COUNT(ids); kind++) {
-		const bool rises = kind == gpu->nvlink_error && field->scope + 1 == gpu->nvlinks;
-
+	for (size_t kind = 0; kind < COUNT(ids) && gpu->major >= FIRST_MAJOR_OF_NVLINK_4; kind++) {
 		if (field->id != ids[kind][gpu->major >= FIRST_MAJOR_OF_NVLINK_5])
 			continue;
 		field->type = MONITOR_VALUE_WIDE;
-		field->value.wide =
-			3 + (rises ? (uint64_t)(gpu->nvlink_error_rate * monitor_seconds()) : 0);
+		field->value.wide = error_count(gpu, field->scope, kind);
 		return MONITOR_OK;
 	}
 	return MONITOR_NOT_SUPPORTED;
@@ -149,5 +182,7 @@ nvml_status read_link_field(nvml_device device, struct nvml_field *field)
 	if (!is_common && field->id != MONITOR_NVLINK_SPEED)
 		return read_errors(device, field);
 	field->value.narrow = (unsigned int)device->gpu->nvlink_mbps;
+	if (!is_common && field->scope + device->gpu->slow_nvlinks >= device->gpu->nvlinks)
+		field->value.narrow /= 2;
 	return is_common || is_up(device, field->scope) ? MONITOR_OK : MONITOR_NOT_SUPPORTED;
 }

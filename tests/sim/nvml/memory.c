@@ -7,11 +7,13 @@ static struct nvml_memory_2 memory_of(const struct gpu_settings *gpu)
 	const uint64_t reserved =
 		(uint64_t)((double)gpu->memory_bytes * gpu->reserved_percent / 100);
 	const uint64_t held = gpu->held_bytes + gpu->unseen_bytes;
-	const uint64_t used = held + page_cache_bytes(gpu, gpu->memory_bytes - held);
+	const uint64_t used = gpu->shown_used_bytes
+				      ? gpu->shown_used_bytes
+				      : held + page_cache_bytes(gpu, gpu->memory_bytes - held);
 
 	return (struct nvml_memory_2){MONITOR_VERSION(nvml_memory_2, 2U),
 				      gpu->memory_bytes + reserved, reserved,
-				      gpu->memory_bytes - used, used};
+				      gpu->memory_bytes - LESSER(used, gpu->memory_bytes), used};
 }
 
 nvml_status nvmlDeviceGetMemoryInfo(nvml_device device, struct nvml_memory *memory)
@@ -58,6 +60,7 @@ static nvml_status list_processes(const char *function, nvml_device device, enum
 	const struct family families[] = {
 		{DESKTOP_PID, list != MPS_CLIENTS ? gpu->display : 0, share},
 		{DESKTOP_PID + 1, list == COMPUTING ? jobs : 0, share},
+		{0, list == COMPUTING && gpu->lists_pid_0},
 		{MPS_SERVER_PID, list == COMPUTING && has_mps},
 		{MPS_CLIENT_PID, list == MPS_CLIENTS && has_mps ? gpu->mps_clients : 0},
 	};

@@ -1,0 +1,81 @@
+#include "workload/peer/groups.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+struct pair_bytes {
+	const struct mesh *mesh;
+	uint64_t *bytes; /* by the two ends' places in the mesh */
+};
+
+static uint64_t *bytes_between(const struct pair_bytes *sent, const struct end *one,
+			       const struct end *other)
+{
+	const struct end *first = sent->mesh->ends.items;
+
+	return &sent->bytes[(uint64_t)(one - first) * sent->mesh->ends.count +
+			    (uint64_t)(other - first)];
+}
+
+static void count_traffic(const struct pair_bytes *sent, const end_list *ends)
+{
+	LIST_EACH(struct end *const, from, *ends) {
+		LIST_EACH(struct end *const, to, *ends) {
+			const struct peer_link *link =
+				link_find(&sent->mesh->links, (*from)->record.index,
+					  (*to)->record.index, METHOD_ALL_TO_ALL);
+
+			*bytes_between(sent, *from, *to) = link ? link->bytes_verified : 0;
+		}
+	}
+}
+
+/* What the pairs within the groups have sent so far. */
+static uint64_t bytes_within_groups(const struct pair_bytes *sent, const end_list *ends)
+{
+	const uint64_t size = sent->mesh->group_size;
+	uint64_t bytes = 0;
+
+	for (uint64_t i = 0; i < ends->count; i++)
+		for (uint64_t j = i - i % size; j < i; j++)
+			bytes += *bytes_between(sent, ends->items[i], ends->items[j]) +
+				 *bytes_between(sent, ends->items[j], ends->items[i]);
+	return bytes;
+}
+
+static void swap(struct end **one, struct end **other)
+{
+	struct end *kept = *one;
+
+	*one = *other;
+	*other = kept;
+}
+
+/* Lets two GPUs change places for as long as that brings together pairs that have sent less. */
+void order_for_groups(const struct mesh *mesh, const end_list *ends)
+{
+	const struct pair_bytes sent = {
+		mesh, allocated(calloc(mesh->ends.count * mesh->ends.count, sizeof(uint64_t)))};
+
+	count_traffic(&sent, ends);
+
+	uint64_t least = bytes_within_groups(&sent, ends);
+
+	for (uint64_t before = UNKNOWN; least < before;) {
+		before = least;
+		LIST_EACH(struct end *, one, *ends) {
+			for (struct end **other = ends->items; other < one; other++) {
+				swap(one, other);
+
+				const uint64_t bytes = bytes_within_groups(&sent, ends);
+
+				if (bytes < least)
+					least = bytes;
+				else
+					swap(one, other);
+			}
+		}
+	}
+	free(sent.bytes);
+}
