@@ -35,9 +35,9 @@ static void put_counts_and_body(struct page *page, struct suite *suite, double s
 		all += suite->cases[i];
 	put(page,
 	    " tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"%" PRIu64
-	    "\" skipped=\"%" PRIu64 "\" time=\"%.3f\">\n%s",
-	    all, suite->cases[VERDICT_FAIL], suite->cases[VERDICT_INCONCLUSIVE],
-	    suite->cases[VERDICT_NONE], fmax(seconds, 0), body.bytes);
+	    "\" time=\"%.3f\">\n%s",
+	    all, suite->cases[VERDICT_FAIL], suite->cases[VERDICT_INCONCLUSIVE], fmax(seconds, 0),
+	    body.bytes);
 	free(body.bytes);
 	free(suite->name);
 }
@@ -98,6 +98,8 @@ static void close_suite(struct suite *suite, struct suite *all, const struct rec
 		or_unknown(record->host.name));
 	if (!isnan(run_start_time(record)))
 		put_xml(&all->body, " timestamp=\"%s\"", record->started);
+	/* junit-10.xsd allows this count on a suite, and forbids it on the root. */
+	put(&all->body, " skipped=\"%" PRIu64 "\"", suite->cases[VERDICT_NONE]);
 	put_counts_and_body(&all->body, suite, seconds);
 	put(&all->body, "  </testsuite>\n");
 }

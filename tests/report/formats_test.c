@@ -132,6 +132,10 @@ START_TEST(files_take_their_format_from_their_names)
 	assert_contains(read_text("a.html"), "<strong>INCONCLUSIVE (no-gpu)");
 	assert_contains(read_text("a.prom"), "gpumemstress_run_exit_status{command=\"check\"} 2\n");
 	assert_contains(read_text("a.xml"), "<error type=\"no-gpu\"");
+	/* These are all the attributes that junit-10.xsd allows on the root. */
+	assert_contains(
+		read_text("a.xml"),
+		"<testsuites name=\"gpumemstress\" tests=\"1\" failures=\"0\" errors=\"1\" time=");
 }
 END_TEST
 
