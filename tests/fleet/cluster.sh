@@ -56,6 +56,8 @@ start_cluster() {
 	for hook in prolog epilog health-check; do
 		wrap_hook $hook
 	done
+	# Nothing goes to the system's log.
+	echo true | script bin/logger
 	# The daemons look up their own host names.
 	echo '127.0.0.1 localhost host1 host2 host3' >hosts
 	mount --bind hosts /etc/hosts

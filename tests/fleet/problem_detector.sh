@@ -8,7 +8,8 @@ isolate
 start_api_server
 echo '{"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1"}}' | kubectl create -f -
 
-sed "s|/usr/local/bin/|$work/bin/|; s|/run/[^\"]*|$work/failure|; s|\"1h\"|\"2s\"|" \
+sed -e "s|/usr/local/bin/|$work/bin/|; s|\"1h\"|\"2s\"|" \
+	-e "s|/run/[^\"]*|$work/failure\", \"--timeout\", \"4\", \"--stall-timeout\", \"2|" \
 	"$examples/kubernetes/node-problem-detector.json" >plugin.json
 simulate localhost
 node-problem-detector --config.custom-plugin-monitor=plugin.json --hostname-override=n1 \

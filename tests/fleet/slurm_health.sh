@@ -39,7 +39,14 @@ expect 'sound GPUs' 'idle none' "$(node_state n1)"
 expect 'busy GPUs' 'idle none' "$(node_state n2)"
 expect "an administrator's reason stays" 'drain new fan' "$(node_state n3)"
 
-# This check keeps the GPUs until the test lets it go on, and a job arrives meanwhile.
+simulate host2 bad-peer=1:0:100
+await 'a bad link' 'drain gpumemstress: wrong-data: *GPU 0 (and 1): *' node_state n2
+simulate host2 1/jobs=1
+resume n2
+await_two_checks n2
+expect 'a busy GPU, which leaves the other no link' 'idle none' "$(node_state n2)"
+
+# This check keeps the GPUs for longer than Slurm allows, and a job arrives meanwhile.
 cp bin/gpumemstress bin/gpumemstress.real
 script bin/held <<EOF
 if [ "\$(uname -n)" = host1 ]; then
@@ -52,8 +59,9 @@ mv bin/held bin/gpumemstress
 await 'a check is under way' checking ls checking
 sbatch --quiet --nodelist=n1 --gres=gpu:1 --wrap='touch started; sleep 600'
 await 'the job has the node' 'mix none' node_state n1
-sleep 3
+sleep 65
 [ ! -e started ] || fail 'the job started while the check held the GPUs'
+expect 'a slow check drains no node' 'mix none' "$(node_state n1)"
 touch go-on
 await 'the job starts after the check' started ls started
 

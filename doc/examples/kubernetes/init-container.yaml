@@ -11,7 +11,8 @@ spec:
   initContainers:
     - name: gpumemstress
       image: registry.example.org/gpumemstress:0.2.0
-      args: [check, --stop-on-error, --timeout, 2m, --format, line]
+      # The limit allows for a driver that takes a minute each time that it starts.
+      args: [check, --stop-on-error, --timeout, 7m, --format, line]
       terminationMessagePolicy: FallbackToLogsOnError
       resources:
         limits:
