@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/explain.h"
+#include "analysis/private_paths.h"
 #include "analysis/pseudonym.h"
 #include "base/name_index.h"
 #include "base/number.h"
@@ -12,6 +13,7 @@
 struct redactor {
 	struct name_index secrets; /* host names and serials */
 	size_t longest;
+	const text_list *user_names;
 	bool hides_file_names;
 
 	/* A first pass finds all that is to be hidden, so that its pseudonyms are made together. */
@@ -42,15 +44,6 @@ static size_t uuid_at(const char *text, size_t at)
 	const size_t length = has_prefix ? strspn(text + at, "0123456789abcdefABCDEF-") : 0;
 
 	return length >= 6 ? length : 0;
-}
-
-/* The user's name is in the path of a home folder. */
-static size_t user_at(const char *text, size_t at)
-{
-	const size_t before = strlen("/home/");
-
-	return at >= before && text_starts(text + at - before, "/home/") ? strcspn(text + at, "/ ")
-									 : 0;
 }
 
 /* A fleet's files are named after their hosts, also where the record within says otherwise. */
@@ -90,7 +83,8 @@ static size_t secret_at(const struct redactor *redactor, const char *text, size_
 
 static size_t hidden_at(const struct redactor *redactor, const char *text, size_t at)
 {
-	const size_t by_form = larger(uuid_at(text, at), user_at(text, at));
+	const size_t by_form =
+		larger(uuid_at(text, at), private_path_at(text, at, redactor->user_names));
 	const size_t file_name = redactor->hides_file_names ? file_name_at(text, at) : 0;
 
 	return larger(larger(by_form, file_name), secret_at(redactor, text, at));
@@ -133,7 +127,7 @@ static void hide_in_text(const char *member, char **text, void *context)
 					    "test",   "level",	 "model", "target"};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(fixed); i++)
-		if (text_equal(member, fixed[i]))
+		if (text_equal(member, fixed[i]) && **text != '/')
 			return;
 	hide(context, text);
 }
@@ -237,9 +231,10 @@ static void keep_repeats_working(struct record *record)
 		keep_repeats_working(round);
 }
 
-void redact_record(struct record *record)
+void redact_record(struct record *record, const text_list *user_names)
 {
-	struct redactor redactor = {.hides_file_names = record->kind == KIND_COMPARISON};
+	struct redactor redactor = {.user_names = user_names,
+				    .hides_file_names = record->kind == KIND_COMPARISON};
 
 	keep_repeats_working(record);
 	add_expected_hosts(&redactor, &record->argv);

@@ -17,7 +17,6 @@ enum { BATCH = 64 };
 struct input {
 	const char *path;
 	bool is_in_folder;
-	bool is_wanted_whole; /* a limit may name any figure */
 	struct record record;
 	struct error error;
 };
@@ -42,8 +41,8 @@ static bool search(const struct settings *settings, const char *folder, found_li
 static bool is_comparison(const char *path)
 {
 	struct record record;
-	const bool loaded = record_load_abridged(path, schema_init(&record_schema, &record),
-						 &(struct error){0});
+	const bool loaded =
+		record_load(path, schema_init(&record_schema, &record), &(struct error){0});
 	const bool is_one = loaded && record.kind == KIND_COMPARISON;
 
 	schema_clear(&record_schema, &record);
@@ -89,8 +88,7 @@ static void load(uint64_t number, void *batch)
 {
 	struct input *input = (struct input *)batch + number;
 
-	if ((input->is_wanted_whole ? record_load : record_load_abridged)(
-		    input->path, &input->record, &input->error) &&
+	if (record_load(input->path, &input->record, &input->error) &&
 	    input->record.kind == KIND_COMPARISON && !input->is_in_folder)
 		fail(&input->error, CODE_NOT_COMPARABLE,
 		     "%s is itself a comparison; give the runs that it was made from", input->path);
@@ -124,7 +122,7 @@ static void add_file(struct reader *reader, const char *path, bool is_in_folder)
 
 	struct input *input = &reader->batch[reader->waiting++];
 
-	*input = (struct input){path, is_in_folder, reader->settings->limits.count > 0};
+	*input = (struct input){path, is_in_folder};
 	schema_init(&record_schema, &input->record);
 	if (reader->waiting == BATCH)
 		finish_batch(reader);

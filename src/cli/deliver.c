@@ -12,6 +12,7 @@
 #include "analysis/redact.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/user.h"
 #include "cli/command.h"
 #include "cli/save_folders.h"
 #include "telemetry/host.h"
@@ -135,6 +136,17 @@ bool record_begin(struct record *record, const struct settings *settings)
 	return record->problems.count == 0;
 }
 
+void redact_on_request(struct record *record, const struct settings *settings)
+{
+	if (!settings->redact)
+		return;
+
+	text_list names = user_names();
+
+	redact_record(record, &names);
+	texts_free(&names);
+}
+
 /* The copy that is shown: judged if need be, held to the limits, and redacted on request. */
 static void finish_copy(struct record *copy, const struct record *record,
 			const struct settings *settings, const struct error *failure)
@@ -148,8 +160,7 @@ static void finish_copy(struct record *copy, const struct record *record,
 	/* A comparison has held each of its records to them as it read it. */
 	if (settings->command->kind != KIND_COMPARISON)
 		require_limits(copy, &settings->limits);
-	if (settings->redact)
-		redact_record(copy);
+	redact_on_request(copy, settings);
 }
 
 static bool save(const struct record *record, const struct settings *settings, bool to_streams,

@@ -31,4 +31,7 @@ int print_page(struct page *page);
 /* One line on standard error, with nothing in it that a terminal would obey. */
 void complain(const char *format, ...) PRINTF_LIKE(1);
 
+/* Does what --redact asks for, if it was given. */
+void redact_on_request(struct record *record, const struct settings *settings);
+
 #endif

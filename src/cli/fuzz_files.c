@@ -185,12 +185,16 @@ static char *folder_of(const struct bug_report *report)
 void findings_save(const struct record *record, const struct settings *settings,
 		   struct error *error)
 {
-	struct bug_report report = {settings, record, .error = error};
+	struct record shown;
+	struct bug_report report = {settings, &shown, .error = error};
 	uint64_t saved = 0;
 
+	/* The findings come from the original: a host may have the name of a register. */
+	schema_copy(&record_schema, schema_init(&record_schema, &shown), record);
+	redact_on_request(&shown, settings);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
 		for (uint64_t i = 0; gpu->fuzz && i < gpu->fuzz->findings.count; i++) {
-			report.gpu = gpu;
+			report.gpu = &shown.gpus.items[gpu - record->gpus.items];
 			report.finding = &gpu->fuzz->findings.items[i];
 			report.folder = folder_of(&report);
 			/* The error is kept, and the others still deserve their turn. */
@@ -198,6 +202,7 @@ void findings_save(const struct record *record, const struct settings *settings,
 			free(report.folder);
 		}
 	}
+	schema_clear(&record_schema, &shown);
 	if (saved > 0)
 		complain("saved %" PRIu64 " bug report%s in %s", saved, plural(saved),
 			 settings->findings_folder);

@@ -302,7 +302,7 @@ const struct option common_options[] = {
 	{"output", 'o', "FILE", TOPIC_OUTPUT,
 	 "also write FILE, in the format of its extension; may be repeated", take_output,
 	 .not_repeated = true, .passed = TO_NONE},
-	{"redact", 0, NULL, TOPIC_OUTPUT, "pseudonyms for host names, serials and UUIDs",
+	{"redact", 0, NULL, TOPIC_OUTPUT, "pseudonyms for hosts, serials, UUIDs and private paths",
 	 take_redact, .not_repeated = true, .passed = TO_NONE},
 	{"help", 'h', NULL, TOPIC_ALWAYS, "show this help, or a command's", take_help,
 	 .passed = TO_NONE},

@@ -20,6 +20,7 @@ struct row {
 	const struct rate *rate;
 	struct row_samples samples;
 	uint64_t withheld; /* by new runs with wrong data, which is a finding of its own */
+	bool is_minor;	   /* of a lesser command, with too few runs for an interval */
 };
 
 struct table {
@@ -114,16 +115,12 @@ static bool can_test(const struct row *row)
 	       FEWEST_SAMPLES;
 }
 
-/* The one check among the many benchmarks of drivers would only add rows with too few runs. */
-static bool is_worth_a_row(const struct table *table, const struct course *course,
-			   const struct row *row, bool is_one_model)
+static bool is_worth_a_row(const struct row *row, bool is_one_model)
 {
 	if (row->samples.new.count + row->samples.gaps == 0 && row->withheld > 0)
 		return false;
 	/* The sizes of a sweep follow the model's cache. */
-	if (row->samples.new.count == 0)
-		return is_one_model || !(row->rate->flags & RESULT_SWEPT);
-	return course == table->courses.items || can_test(row);
+	return row->samples.new.count > 0 || is_one_model || !(row->rate->flags & RESULT_SWEPT);
 }
 
 static void add_rows(struct table *table, bool is_one_model)
@@ -136,9 +133,11 @@ static void add_rows(struct table *table, bool is_one_model)
 				if (!name_index_is_first(&names, rate->name))
 					continue;
 
-				const struct row row = row_of(table, course, rate);
+				struct row row = row_of(table, course, rate);
 
-				if (is_worth_a_row(table, course, &row, is_one_model))
+				row.is_minor = course != table->courses.items &&
+					       row.samples.new.count > 0 && !can_test(&row);
+				if (is_worth_a_row(&row, is_one_model))
 					*LIST_ADD(table->rows) = row;
 				else
 					row_free(&row);
@@ -193,9 +192,54 @@ static void add_change(const struct comparison *comparison, const struct row *ro
 	change->unit = row->rate->unit;
 	change->threshold_percent = fmax(comparison->threshold_percent,
 					 comparison->kind == COMPARISON_DRIVERS ? 0 : pace->drift);
-	change->serious_percent =
-		fmin(fmax(comparison->threshold_percent, pace->drift) + pace->serious, 100);
+	change->serious_percent = fmin(fmax(comparison->threshold_percent, pace->drift) +
+					       (can_test(row) ? pace->serious : pace->gross),
+				       100);
 	weigh_change(yardstick, &row->samples, change);
+}
+
+/*
+ * The one check among the many benchmarks of drivers would only add rows with too few runs. Those
+ * are shown where they hold a loss, and no other row is a regression.
+ */
+static void add_minor_losses(const struct comparison *comparison, const struct table *table,
+			     struct yardstick *yardstick, change_list *changes)
+{
+	LIST_EACH(const struct change, change, *changes)
+		if (change->regression)
+			return;
+	LIST_EACH(const struct row, row, table->rows) {
+		if (!row->is_minor)
+			continue;
+		add_change(comparison, row, yardstick, changes);
+		if (changes->items[changes->count - 1].outcome != OUTCOME_UNCLEAR)
+			schema_clear(&change_schema, &changes->items[--changes->count]);
+	}
+}
+
+/* A card that fails may be slow for the same reason. */
+static void doubt_regressions(change_list *changes)
+{
+	LIST_EACH(struct change, change, *changes)
+		if (change->regression) {
+			change->regression = false;
+			change->outcome = OUTCOME_UNCLEAR;
+		}
+}
+
+static char *tell_unclear(const struct change *change, const struct match *match, const char *label)
+{
+	if (match->has_bad_new_card)
+		return text_format("%s may be slower in %s, but on a card that failed",
+				   change->name, label);
+	if (isnan(change->low_percent))
+		return text_format(
+			"%s is %.1f%% slower with %s, far beyond the usual noise, but it "
+			"takes %d runs a side to show a regression",
+			change->name, -change->percent, label, FEWEST_SAMPLES);
+	return text_format(
+		"the runs vary too much to rule out that %s is up to %.1f%% slower with %s",
+		change->name, -change->low_percent, label);
 }
 
 static char *tell_missing(const struct change *change, const struct match *match, const char *label)
@@ -227,11 +271,8 @@ static void find_unjudged(struct comparison *comparison, const struct match *mat
 	if (!first)
 		return;
 
-	char *reason = outcome == OUTCOME_MISSING
-			       ? tell_missing(first, match, label)
-			       : text_format("the runs vary too much to rule out that %s is up to "
-					     "%.1f%% slower with %s",
-					     first->name, -first->low_percent, label);
+	char *reason =
+		(outcome == OUTCOME_MISSING ? tell_missing : tell_unclear)(first, match, label);
 
 	if (count > 1)
 		text_append(&reason, "; likewise %" PRIu64 " more result%s", count - 1,
@@ -249,7 +290,11 @@ struct match add_changes(struct comparison *comparison, const struct match *matc
 	struct match timed = {match->side};
 
 	LIST_EACH(const struct row, row, table.rows)
-		add_change(comparison, row, yardstick, changes);
+		if (!row->is_minor)
+			add_change(comparison, row, yardstick, changes);
+	add_minor_losses(comparison, &table, yardstick, changes);
+	if (match->has_bad_new_card)
+		doubt_regressions(changes);
 	find_unjudged(comparison, match, changes, OUTCOME_MISSING);
 	find_unjudged(comparison, match, changes, OUTCOME_UNCLEAR);
 	selection_extend(&timed.old, is_shared ? first->old : &match->old);

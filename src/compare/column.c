@@ -42,11 +42,6 @@ void sheet_free(struct sheet *sheet)
 	name_index_free(&sheet->index);
 }
 
-bool column_is_common(const struct column *column, uint64_t cards)
-{
-	return column->cells.count > 1 && 2 * column->cells.count >= cards;
-}
-
 static const char *slot_of(const struct cell *cell)
 {
 	return text_or(card_latest(cell->card)->pci, "");

@@ -40,10 +40,6 @@ void sheet_add(struct sheet *sheet, const struct column *like, double value);
 void sheet_end_card(struct sheet *sheet, struct card *card);
 void sheet_free(struct sheet *sheet);
 
-/* Whether several, and at least half of so many cards, have the figure, so that its lack stands
- * out. */
-bool column_is_common(const struct column *column, uint64_t cards);
-
 /*
  * Sets the norms. Where a figure follows the slot, a card's peers are those at its PCI address, if
  * there are enough: hosts are built with slots that differ.

@@ -150,6 +150,7 @@ static void compare_model(const struct fleet *fleet, const struct group *group)
 	}
 	judge_fleet_rates(&cards, comparison->threshold_percent, model);
 	judge_fleet_readings(&cards, model);
+	judge_fleet_parts(&cards);
 	judge_fleet_drift(&cards);
 	LIST_EACH(struct card, card, cards) {
 		report_card(card, model, comparison);

@@ -25,6 +25,7 @@ double settled_score(const value_list *scores_by_time);
 
 void judge_fleet_rates(card_list *cards, double threshold_percent, struct model_group *model);
 void judge_fleet_readings(card_list *cards, struct model_group *model);
+void judge_fleet_parts(card_list *cards);
 void judge_fleet_drift(card_list *cards);
 
 /* A limit is broken if any run broke it, and must have been measured in at least one. */
@@ -32,5 +33,11 @@ void judge_fleet_limits(struct card *card, const limit_list *limits);
 
 /* Fills in all of a row but its state and its codes. */
 void describe_card(const struct card *card, struct fleet_gpu *row);
+
+/* Whether several, and at least half of the cards, have something, so that its lack stands out. */
+static inline bool is_common(uint64_t have_it, uint64_t cards)
+{
+	return have_it > 1 && 2 * have_it >= cards;
+}
 
 #endif

@@ -134,7 +134,7 @@ static void find_lacking_rates(const struct sheet *sheet, struct card *card, uin
 		return;
 	}
 	LIST_EACH(const struct column, column, sheet->columns)
-		if (column->cells.count < cards && column_is_common(column, cards) &&
+		if (column->cells.count < cards && is_common(column->cells.count, cards) &&
 		    !has_rate(card, column->name) && count++ == 0)
 			first = column->name;
 	if (!first)

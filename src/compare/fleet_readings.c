@@ -104,7 +104,7 @@ static void find_unread(const struct sheet *sheet, struct card *card, uint64_t c
 	LIST_EACH(const struct column, column, sheet->columns) {
 		const struct gauge *gauge = column->kind;
 
-		if (is_told[gauge->condition] || !column_is_common(column, cards) ||
+		if (is_told[gauge->condition] || !is_common(column->cells.count, cards) ||
 		    !was_unread(card, gauge->condition))
 			continue;
 		is_told[gauge->condition] = true;

@@ -49,6 +49,22 @@ const struct summary *worst_summary(const selection *list)
 	return worst;
 }
 
+const struct summary *first_hardware_fault(const selection *list)
+{
+	EACH_SUMMARY(summary, *list)
+		if (summary_has_hardware_fault(summary))
+			return summary;
+	return NULL;
+}
+
+bool any_has_test(const selection *list, const char *name)
+{
+	EACH_SUMMARY(summary, *list)
+		if (summary_has_test(summary, name))
+			return true;
+	return false;
+}
+
 bool is_excused(const selection *runs, enum code code)
 {
 	return code == CODE_BUSY && worst_summary(runs)->code != CODE_BUSY;

@@ -26,6 +26,11 @@ void selection_sort_by_time(selection *list);
 /* The one with the worst verdict, or NULL for none. */
 const struct summary *worst_summary(const selection *list);
 
+/* The first that has a failure of the hardware, or NULL. */
+const struct summary *first_hardware_fault(const selection *list);
+
+bool any_has_test(const selection *list, const char *name);
+
 /* Being busy once says nothing against a GPU that was tested another time. */
 bool is_excused(const selection *runs, enum code code);
 

@@ -184,7 +184,8 @@ static void weigh_scores(struct yardstick *yardstick, const struct scores *old,
 	change->regression =
 		change->high_percent < 0 && -change->percent >= change->threshold_percent;
 	if (isnan(change->low_percent))
-		change->outcome = OUTCOME_TOO_FEW;
+		change->outcome = -change->percent >= change->serious_percent ? OUTCOME_UNCLEAR
+									      : OUTCOME_TOO_FEW;
 	else if (!change->regression && -change->low_percent >= change->serious_percent)
 		change->outcome = OUTCOME_UNCLEAR;
 	else if (change->high_percent < 0)

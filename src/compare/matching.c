@@ -60,6 +60,44 @@ void match_gpus(const struct intake *intake, uint64_t side, match_list *matches)
 	match_free(&rest);
 }
 
+static const char *key_bad_card(const struct summary *run)
+{
+	return summary_has_hardware_fault(run) ? run->uuid : NULL;
+}
+
+struct grouping bad_cards_of(const struct intake *intake)
+{
+	const selection all = select_side(intake, ANY_SIDE);
+	const struct grouping cards = group_by(&all, key_bad_card);
+
+	free(all.items);
+	return cards;
+}
+
+static const struct summary *fault_among(const struct grouping *bad_cards, const selection *runs)
+{
+	EACH_SUMMARY(run, *runs) {
+		const struct group *card = run->uuid ? group_find(bad_cards, run->uuid) : NULL;
+
+		if (card)
+			return card->members.items[0];
+	}
+	return NULL;
+}
+
+void find_bad_cards(const struct intake *intake, match_list *matches)
+{
+	struct grouping bad_cards = bad_cards_of(intake);
+
+	LIST_EACH(struct match, match, *matches) {
+		const struct summary *of_new = fault_among(&bad_cards, &match->new);
+
+		match->has_bad_new_card = of_new != NULL;
+		match->hardware_fault = of_new ? of_new : fault_among(&bad_cards, &match->old);
+	}
+	grouping_free(&bad_cards);
+}
+
 void match_free(const struct match *match)
 {
 	free(match->old.items);

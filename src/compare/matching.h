@@ -9,6 +9,8 @@ struct match {
 	uint64_t side;
 	selection old;
 	selection new;
+	const struct summary *hardware_fault; /* of any of these cards on any side, or NULL */
+	bool has_bad_new_card;
 };
 typedef LIST_OF(struct match) match_list;
 
@@ -17,6 +19,13 @@ typedef LIST_OF(struct match) match_list;
  * remaining cards of a model, taken together.
  */
 void match_gpus(const struct intake *intake, uint64_t side, match_list *matches);
+
+/* The runs of all sides in which the hardware failed, by UUID. Free it with grouping_free(). */
+struct grouping bad_cards_of(const struct intake *intake);
+
+/* Fills in the last two members of each match. */
+void find_bad_cards(const struct intake *intake, match_list *matches);
+
 void match_free(const struct match *match);
 void matches_free(match_list *matches);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "compare/compare.h"
+#include "compare/lost_parts.h"
 
 static char *only_text(const selection *side, summary_key *key)
 {
@@ -33,25 +34,55 @@ static void complain_of_nothing_in_common(struct comparison *comparison, const s
 			    text_or(old->reason, text_or(new->reason, "")));
 }
 
-static double best_coverage(const selection *side)
+static void find_lost_parts(struct comparison *comparison, const struct match *match)
 {
-	double best = 0;
+	note_list notes = {0};
 
-	EACH_SUMMARY(run, *side)
-		best = fmax(best, summary_coverage(run));
-	return best;
+	if (text_equal(match->old.items[0]->model, match->new.items[0]->model))
+		note_lost_parts(&match->old, &match->new, &notes);
+	LIST_EACH(const struct note, note, notes)
+		finding_add(comparison, match->new.items[0], note->code, "less hardware in %s: %s",
+			    side_label(comparison, match->side), note->reason);
+	notes_free(&notes);
 }
 
-/* A little less is only unfair. With none at all, every result is missing. */
-static void compare_coverage(struct comparison *comparison, const struct match *match)
+static void compare_compilers(struct comparison *comparison, const struct match *match,
+			      struct pair *pair)
 {
-	const double before = best_coverage(&match->old);
-	const double after = best_coverage(&match->new);
+	const bool has_programs = compare_miscompiles(comparison, match, &pair->differences);
 
-	if (after > 0 && after < before / 4)
-		finding_add(comparison, match->new.items[0], CODE_PARTIAL,
-			    "%s tested only %.2g%% of the memory, against %.0f%% before",
-			    side_label(comparison, match->side), 100 * after, 100 * before);
+	if (!differ_in_probes(match, &pair->differences) && !has_programs &&
+	    !has_sample_on_both_sides(pair))
+		complain_of_nothing_in_common(comparison, match);
+	compare_outputs(comparison, match, &pair->differences);
+}
+
+static bool tried_the_compiler(const selection *side)
+{
+	EACH_SUMMARY(run, *side)
+		if (run->ran_probes || run->fuzz || run->known_bugs.count > 0)
+			return true;
+	return false;
+}
+
+/* A bad card's wrong answers say nothing of a compiler, and neither does their absence. */
+static void tell_of_bad_card(struct comparison *comparison, const struct match *match)
+{
+	const struct summary *bad = match->hardware_fault;
+
+	if (first_hardware_fault(&match->new) || comparison->kind == COMPARISON_DRIVERS)
+		return;
+	if (match->has_bad_new_card)
+		finding_add(
+			comparison, bad, CODE_UNCLEAR,
+			"this card failed in %s, and a pass in %s does not clear it, since faults "
+			"come and go: %s",
+			side_label(comparison, bad->side), side_label(comparison, match->side),
+			bad->reason);
+	else if (tried_the_compiler(&match->old))
+		finding_add(comparison, bad, CODE_UNCLEAR,
+			    "the compilers were not compared, since this card failed: %s",
+			    bad->reason);
 }
 
 static void add_pair(struct comparison *comparison, const struct match *match,
@@ -66,14 +97,12 @@ static void add_pair(struct comparison *comparison, const struct match *match,
 	pair->old_uuid = only_text(&match->old, key_uuid);
 	pair->new_uuid = only_text(&match->new, key_uuid);
 	differ_in_faults(match, &pair->differences);
-
-	const bool has_programs = compare_miscompiles(comparison, match, &pair->differences);
-
-	if (!differ_in_probes(match, &pair->differences) && !has_programs &&
-	    !has_sample_on_both_sides(pair))
-		complain_of_nothing_in_common(comparison, match);
+	if (match->hardware_fault)
+		tell_of_bad_card(comparison, match);
+	else
+		compare_compilers(comparison, match, pair);
 	find_lacking_probes(comparison, match);
-	compare_outputs(comparison, match, &pair->differences);
+	find_lost_parts(comparison, match);
 	compare_coverage(comparison, match);
 	differ_in_conditions(&timed, &pair->differences);
 	match_free(&timed);
@@ -88,20 +117,22 @@ static void remark_on_changes(struct comparison *comparison)
 
 	LIST_EACH(const struct pair, pair, comparison->pairs)
 		LIST_EACH(const struct change, change, pair->changes) {
-			has_too_few |= change->outcome == OUTCOME_TOO_FEW;
+			has_too_few |=
+				change->outcome != OUTCOME_MISSING && isnan(change->low_percent);
 			has_outlier |= change_hides_slow_run(change);
 			if (change->outcome == OUTCOME_SLOWER && !change->regression &&
 			    -change->percent >= comparison->threshold_percent)
 				threshold = change->threshold_percent;
 		}
 	if (has_too_few)
-		texts_add(&comparison->remarks,
-			  "With fewer than %d runs a side, a change may be noise, and is never "
-			  "called a regression. For more, %s.",
-			  FEWEST_SAMPLES,
-			  is_drivers ? "give --rounds 8"
-				     : "save each side with gpumemstress drivers -o FILE.json, or "
-				       "give folders of records");
+		texts_add(
+			&comparison->remarks,
+			"With fewer than %d runs a side, no change is called a regression, and "
+			"a loss is unclear only if it is far beyond the usual noise. For more, %s.",
+			FEWEST_SAMPLES,
+			is_drivers ? "give --rounds 8"
+				   : "save each side with gpumemstress drivers -o FILE.json, or "
+				     "give folders of records");
 	if (has_outlier)
 		texts_add(&comparison->remarks,
 			  "A new run that was much slower than the others was set aside as an "
@@ -122,6 +153,7 @@ void compare_sides(const struct intake *intake)
 	comparison->confidence_percent = CONFIDENCE_PERCENT;
 	for (uint64_t side = 1; side < comparison->sides.count; side++)
 		match_gpus(intake, side, &matches);
+	find_bad_cards(intake, &matches);
 	if (comparison->kind == COMPARISON_DRIVERS)
 		find_all_symptoms(intake);
 	else

@@ -34,6 +34,9 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 void find_new_symptoms(const struct intake *intake, const match_list *matches);
 void find_all_symptoms(const struct intake *intake);
 
+/* coverage.c */
+void compare_coverage(struct comparison *comparison, const struct match *match);
+
 /* absences.c */
 void find_absent_gpus(const struct intake *intake, const match_list *matches);
 

@@ -5,15 +5,18 @@
 #include "base/number.h"
 
 const struct pace_facts pace_table[] = {
-	[PACE_MEMORY] = {.serious = 4, .least_gap = 3, .most_gap = 20, .best_gap = 30},
-	[PACE_CORE] = {.serious = 14, .least_gap = 15, .most_gap = 40, .best_gap = 100},
+	[PACE_MEMORY] = {.serious = 4, .gross = 4, .least_gap = 3, .most_gap = 20, .best_gap = 30},
+	[PACE_CORE] =
+		{.serious = 14, .gross = 14, .least_gap = 15, .most_gap = 40, .best_gap = 100},
 	[PACE_HOST] = {.serious = 40,
+		       .gross = 15,
 		       .drift = 10,
 		       .least_gap = 35,
 		       .most_gap = 60,
 		       .slow_gap = 60,
 		       .best_gap = 100},
 	[PACE_INCIDENTAL] = {.serious = 50,
+			     .gross = 50,
 			     .drift = 10,
 			     .least_gap = 45,
 			     .most_gap = 70,

@@ -16,6 +16,7 @@ enum pace {
 struct pace_facts {
 	/* Old against new. */
 	double serious; /* beyond the threshold: a comparison that cannot rule it out is unclear */
+	double gross;	/* the same for a loss that was seen in too few runs for an interval */
 	double drift;	/* what may change between two sittings: the least threshold for records */
 
 	/* A card against its peers. */

@@ -62,86 +62,6 @@ void summarise_run(struct summary *summary, struct name_index *texts, const stru
 	summary->index = UNKNOWN;
 }
 
-/* A later release may have codes that we do not know, and its failures must still fail. */
-static void set_verdict(struct summary *summary, struct name_index *texts, enum verdict verdict,
-			enum code code, const char *reason)
-{
-	if (code == CODE_NONE && verdict == VERDICT_WARN)
-		verdict = VERDICT_PASS;
-	if (verdict == VERDICT_FAIL && code_verdict(code) != VERDICT_FAIL &&
-	    code_verdict(code) != VERDICT_WARN)
-		code = CODE_GPU_FAULT;
-	if (verdict == VERDICT_INCONCLUSIVE && code_verdict(code) != VERDICT_INCONCLUSIVE)
-		code = CODE_NO_PROOF;
-	summary->verdict = verdict;
-	summary->code = verdict == VERDICT_PASS ? CODE_NONE : code;
-	if (verdict != VERDICT_PASS)
-		summary->reason = name_index_keep(texts, text_or(reason, "no reason was recorded"));
-}
-
-void summarise_trouble(struct summary *summary, struct name_index *texts, enum verdict verdict,
-		       enum code code, const char *reason)
-{
-	set_verdict(summary, texts, verdict, code, reason);
-	if (summary->code != CODE_NONE)
-		*LIST_ADD(summary->symptoms) =
-			(struct symptom){summary->code, summary->verdict, "", summary->reason};
-}
-
-/* What tells one such trouble from another. A symptom is listed once for each of these. */
-static text_list marks_of(const struct gpu_record *gpu, enum code code)
-{
-	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
-	const char *origin = gpu->probes ? "probe" : "test";
-	text_list marks = {0};
-
-	if (code != CODE_WRONG_DATA) {
-		texts_add(&marks, "%s", origin);
-		LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
-			if (code == CODE_MISCOMPILE && bug->state == BUG_DIFFERENT)
-				texts_add(&marks, "%s", text_or(bug->name, ""));
-		LIST_EACH(const struct xid, xid, gpu->health.xids)
-			if (code_verdict(code) == VERDICT_FAIL)
-				texts_add(&marks, "Xid %" PRIu64, xid->code);
-		return marks;
-	}
-	texts_add(&marks, "%s %s", origin, cause_names[cause]);
-	/* Offsets change from run to run, and so does all else for the other causes. */
-	LIST_EACH(const struct bin, bit, gpu->faults.by_bit)
-		if (cause == CAUSE_STORED_BIT)
-			texts_add(&marks, "bit %" PRIu64, bit->index);
-	LIST_EACH(const struct bin, sm, gpu->faults.by_sm)
-		if (cause == CAUSE_ONE_SM)
-			texts_add(&marks, "SM %" PRIu64, sm->index);
-	if (gpu->diagnosis && gpu->diagnosis->sm != UNKNOWN && cause != CAUSE_ONE_SM)
-		texts_add(&marks, "SM %" PRIu64 " %s", gpu->diagnosis->sm,
-			  text_or(sm_unit_names[gpu->diagnosis->unit], ""));
-	return marks;
-}
-
-static void add_symptom(struct summary *summary, struct name_index *texts,
-			const struct gpu_record *gpu, struct symptom symptom)
-{
-	text_list marks = marks_of(gpu, symptom.code);
-
-	LIST_EACH(char *const, mark, marks) {
-		symptom.mark = name_index_keep(texts, *mark);
-		*LIST_ADD(summary->symptoms) = symptom;
-	}
-	texts_free(&marks);
-}
-
-static void add_notes(struct summary *summary, struct name_index *texts,
-		      const struct gpu_record *gpu, const note_list *notes)
-{
-	LIST_EACH(const struct note, note, *notes)
-		if (note->code != CODE_NONE && note->code != summary->code)
-			add_symptom(summary, texts, gpu,
-				    (struct symptom){
-					    note->code, code_verdict(note->code), NULL,
-					    name_index_keep(texts, text_or(note->reason, ""))});
-}
-
 /* The first samples are of the idle moments before the work. */
 static void read_core_clock(double *conditions, const struct health *health)
 {
@@ -181,6 +101,10 @@ static void read_conditions(double *conditions, const struct record *run,
 		gpu->memory.tested_bytes > 0 ? (double)gpu->memory.tested_bytes : NAN;
 	conditions[CONDITION_LINK_GENERATION] = real_of(pcie_generation(gpu));
 	conditions[CONDITION_LINK_WIDTH] = real_of(health->load.link.width);
+	conditions[CONDITION_MULTIPROCESSORS] = real_of(gpu->device.multiprocessors);
+	conditions[CONDITION_L2_BYTES] = real_of(gpu->device.l2_bytes);
+	conditions[CONDITION_BUS_BITS] = real_of(gpu->device.bus_bits);
+	conditions[CONDITION_NVLINKS_UP] = real_of(worst_counters(health).nvlinks_up);
 	conditions[CONDITION_JIT_LEVEL] =
 		run->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : (double)run->jit_level;
 }
@@ -203,6 +127,16 @@ static void read_rates(struct summary *summary, struct name_index *texts,
 	}
 }
 
+static void read_peers(struct summary *summary, struct name_index *texts, const struct record *run,
+		       const struct gpu_record *gpu)
+{
+	LIST_EACH(const struct gpu_record, other, run->gpus)
+		if (other != gpu && other->uuid)
+			*LIST_ADD(summary->peers) = (struct peer){
+				name_index_keep(texts, other->uuid),
+				path_between(&run->topology, gpu->index, other->index).peer_access};
+}
+
 static void identify(struct summary *summary, struct name_index *texts,
 		     const struct gpu_record *gpu)
 {
@@ -217,24 +151,16 @@ static void identify(struct summary *summary, struct name_index *texts,
 	summary->serial = name_index_keep(texts, gpu->serial);
 	summary->pci = name_index_keep(texts, gpu->pci);
 	summary->vbios = name_index_keep(texts, gpu->board.vbios);
+	if (!gpu->device.mig && !gpu->board.vgpu)
+		summary->device_id = name_index_keep(texts, gpu->board.device_id);
 }
 
 void summarise_gpu(struct summary *summary, struct name_index *texts, const struct record *run,
 		   const struct gpu_record *gpu)
 {
 	identify(summary, texts, gpu);
-	if (run->kind == KIND_DESCRIPTION && gpu->verdict < VERDICT_INCONCLUSIVE)
-		set_verdict(summary, texts, VERDICT_INCONCLUSIVE, CODE_NO_PROOF,
-			    "the record is of info, which tests nothing");
-	else
-		set_verdict(summary, texts, gpu->verdict, gpu->code, gpu->reason);
-	if (summary->code != CODE_NONE)
-		add_symptom(
-			summary, texts, gpu,
-			(struct symptom){summary->code, summary->verdict, NULL, summary->reason});
-	summary->cause = gpu->diagnosis ? cause_names[gpu->diagnosis->cause] : NULL;
-	add_notes(summary, texts, gpu, &gpu->problems);
-	add_notes(summary, texts, gpu, &gpu->warnings);
+	summarise_symptoms(summary, texts, run, gpu);
+	read_peers(summary, texts, run, gpu);
 	read_conditions(summary->conditions, run, gpu);
 	summary->is_complete = gpu->complete;
 	summary->ran_probes = gpu->probes != NULL;
@@ -243,6 +169,9 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 		summary->command = "probe --ptx";
 	if ((!gpu->probes || own_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))
 		read_rates(summary, texts, gpu);
+	LIST_EACH(const struct result, test, gpu->tests)
+		if (test->name)
+			*LIST_ADD(summary->tests) = name_index_keep(texts, test->name);
 	LIST_EACH(const struct skip, skip, gpu->skipped)
 		*LIST_ADD(summary->skipped) = (struct omission){
 			name_index_keep(texts, skip->name), name_index_keep(texts, skip->reason)};
@@ -252,7 +181,9 @@ void summary_free(struct summary *summary)
 {
 	free(summary->symptoms.items);
 	free(summary->rates.items);
+	free(summary->tests.items);
 	free(summary->skipped.items);
+	free(summary->peers.items);
 	free(summary->limits.items);
 	if (summary->probes)
 		schema_clear(&probes_schema, summary->probes);
@@ -270,6 +201,14 @@ double summary_coverage(const struct summary *summary)
 	const double tested = summary->conditions[CONDITION_TESTED_BYTES];
 
 	return tested > 0 ? tested / fmax(summary->conditions[CONDITION_MEMORY_BYTES], tested) : 0;
+}
+
+bool summary_has_test(const struct summary *summary, const char *name)
+{
+	LIST_EACH(const char *const, test, summary->tests)
+		if (text_equal(*test, name))
+			return true;
+	return false;
 }
 
 const struct rate *summary_rate(const struct summary *summary, const char *name)

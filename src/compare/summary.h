@@ -22,6 +22,10 @@ enum condition {
 	CONDITION_LINK_GENERATION,
 	CONDITION_LINK_WIDTH,
 	CONDITION_JIT_LEVEL,
+	CONDITION_MULTIPROCESSORS,
+	CONDITION_L2_BYTES,
+	CONDITION_BUS_BITS,
+	CONDITION_NVLINKS_UP,
 	CONDITION_COUNT
 };
 
@@ -40,12 +44,26 @@ struct omission {
 	const char *reason;
 };
 
+/* Another GPU of the same run. */
+struct peer {
+	const char *uuid;
+	enum answer has_access;
+};
+
+/* What a failure is put down to. */
+enum suspect {
+	SUSPECT_OPEN,	  /* the run does not say, as for a hang or a broken limit */
+	SUSPECT_SOFTWARE, /* the compiler, or the user's kernel */
+	SUSPECT_HARDWARE, /* also wrong data whose cause is unknown */
+};
+
 /* A problem or a warning. Two are the same trouble if code and mark agree on one card. */
 struct symptom {
 	enum code code;
 	enum verdict verdict; /* that of the code, or fail under --strict */
 	const char *mark;     /* such as the cause of wrong data; never NULL */
 	const char *reason;
+	enum suspect suspect;
 };
 
 /* A limit whose figure the run measured. */
@@ -73,6 +91,7 @@ struct summary {
 	const char *serial;
 	const char *pci;
 	const char *vbios;
+	const char *device_id; /* NULL for a MIG slice or a virtual GPU */
 
 	enum verdict verdict;
 	enum code code; /* never CODE_NONE unless it passed */
@@ -82,7 +101,9 @@ struct summary {
 
 	double conditions[CONDITION_COUNT]; /* NAN where unknown */
 	LIST_OF(struct rate) rates;	    /* none if the run was cut short or shared the GPU */
+	LIST_OF(const char *) tests;
 	LIST_OF(struct omission) skipped;
+	LIST_OF(struct peer) peers;
 	LIST_OF(struct judged_limit) limits;
 	bool ran_probes;
 	bool is_complete;
@@ -96,6 +117,9 @@ void summarise_run(struct summary *summary, struct name_index *texts, const stru
 		   const char *source);
 void summarise_gpu(struct summary *summary, struct name_index *texts, const struct record *run,
 		   const struct gpu_record *gpu);
+/* summary_symptoms.c. It is a part of summarise_gpu(). */
+void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
+			const struct gpu_record *gpu);
 void summarise_limits(struct summary *summary, struct name_index *texts,
 		      const struct gpu_record *gpu, const limit_list *limits);
 void summarise_trouble(struct summary *summary, struct name_index *texts, enum verdict verdict,
@@ -105,6 +129,9 @@ void summary_free(struct summary *summary);
 
 /* The share of its memory that the run tested; 0 for none. */
 double summary_coverage(const struct summary *summary);
+
+bool summary_has_test(const struct summary *summary, const char *name);
+bool summary_has_hardware_fault(const struct summary *summary);
 
 /* NULL if it has none of that name. */
 const struct rate *summary_rate(const struct summary *summary, const char *name);

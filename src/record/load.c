@@ -72,9 +72,9 @@ static bool check_agreement(const struct record *record, struct error *error)
 	return true;
 }
 
-static bool parse(struct contents *file, bool abridged, struct record *record, struct error *error)
+static bool parse(struct contents *file, struct record *record, struct error *error)
 {
-	json_t *json = saved_json(file, abridged, error);
+	json_t *json = saved_json(file, error);
 
 	if (!json)
 		return false;
@@ -89,7 +89,7 @@ static bool parse(struct contents *file, bool abridged, struct record *record, s
 	return ok;
 }
 
-static bool load(const char *path, bool abridged, struct record *record, struct error *error)
+bool record_load(const char *path, struct record *record, struct error *error)
 {
 	struct error cause = {0};
 	struct contents file;
@@ -97,18 +97,8 @@ static bool load(const char *path, bool abridged, struct record *record, struct 
 	if (!file_read(path, MOST_RECORD_BYTES, &file, error))
 		return false;
 
-	const bool ok = parse(&file, abridged, record, &cause);
+	const bool ok = parse(&file, record, &cause);
 
 	free(file.bytes);
 	return ok || fail(error, CODE_BAD_FILE, "cannot read %s: %s", path, cause.reason);
-}
-
-bool record_load(const char *path, struct record *record, struct error *error)
-{
-	return load(path, false, record, error);
-}
-
-bool record_load_abridged(const char *path, struct record *record, struct error *error)
-{
-	return load(path, true, record, error);
 }

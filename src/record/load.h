@@ -7,7 +7,4 @@
 /* Reads into a record that is as new. An error names the file and the cause. */
 bool record_load(const char *path, struct record *record, struct error *error);
 
-/* The same, several times faster, but without what abridge() leaves out. */
-bool record_load_abridged(const char *path, struct record *record, struct error *error);
-
 #endif

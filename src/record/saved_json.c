@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "record/abridge.h"
-
 /* These bound the time and memory that parsing takes. A record is 10 levels deep. */
 enum { MOST_DEPTH = 32, MOST_VALUES = 2000000 };
 
@@ -95,17 +93,7 @@ static json_t *parse(char *text, struct error *error)
 	return NULL;
 }
 
-/* NULL for any trouble, which the whole text then explains in its own lines. */
-static json_t *parse_abridged(const char *text)
-{
-	char *shorter = abridge(text);
-	json_t *json = parse(shorter, &(struct error){0});
-
-	free(shorter);
-	return json;
-}
-
-json_t *saved_json(struct contents *file, bool abridged, struct error *error)
+json_t *saved_json(struct contents *file, struct error *error)
 {
 	if (!contents_decode(file, error))
 		return NULL;
@@ -119,11 +107,6 @@ json_t *saved_json(struct contents *file, bool abridged, struct error *error)
 			   : "it is empty");
 		return NULL;
 	}
-
-	json_t *json = abridged ? parse_abridged(text) : NULL;
-
-	if (json)
-		return json;
 	unindent(text);
 	return parse(text, error);
 }

@@ -7,6 +7,6 @@
 #include "base/file.h"
 
 /* One object, within the limits. Uses up the bytes. The error gives only the cause. */
-json_t *saved_json(struct contents *file, bool abridged, struct error *error);
+json_t *saved_json(struct contents *file, struct error *error);
 
 #endif

@@ -152,6 +152,32 @@ START_TEST(many_files_are_taken_in_in_their_order)
 }
 END_TEST
 
+/* Each is in a part of the record that no comparison reads. */
+static const char *const damages[] = {
+	"s/\"first\": \\[/&,/",
+	"s/\"inquiries\": \\[/&7/",
+	"s/\"bytes_moved\": [0-9]+/\"bytes_moved\": -1/",
+	"s/\"early_gbps\": null/&, &/",
+	"s/\"late_gbps\": null/&x/",
+	"s/\"counted\": \"/&\\xff/",
+};
+
+START_TEST(what_report_refuses_is_not_compared)
+{
+	save_runs("old", "a", 1, "", "check");
+	assert_status(run_shell("", "cp -r old new"), 0);
+	edit_file("new/a-0.json", damages[_i]);
+
+	struct run run = run_program("", "report new/a-0.json -f json");
+
+	assert_code(&run, "bad-file");
+	run = run_program("", "compare old new -f json");
+	assert_code(&run, "bad-file");
+	run = run_program("", "compare --fleet old new -f json");
+	assert_code(&run, "bad-file");
+}
+END_TEST
+
 START_TEST(real_records_of_the_first_release_compare)
 {
 	const char *data = source_path("tests/data");
@@ -181,4 +207,5 @@ TEST_MAIN(EACH(no_output_replaces_an_input, overwrites),
 	  EACH(subfolders_are_searched_once, layouts),
 	  ONCE(a_side_within_another_is_not_part_of_it),
 	  ONCE(many_files_are_taken_in_in_their_order),
+	  EACH(what_report_refuses_is_not_compared, damages),
 	  ONCE(real_records_of_the_first_release_compare))

@@ -124,7 +124,10 @@ static const struct {
 } lesser_runs[] = {
 	{"probe -t wrap-loop,const-negate", "probe -t wrap-loop", "unclear", "probe const-negate"},
 	{"check", "probe -t wrap-loop", "not-comparable", "new lacks"},
-	{"check", "check -m 8K", "partial", "new tested only"},
+	{"check", "check -m 8K", "unclear", "new tested only"},
+	{"check", "check -t random,copy", "unclear", "lacks tests that old ran: int, "},
+	{"check -t int,sfu,random", "check -t int,random", "unclear", "old ran: sfu"},
+	{"check -t random", "check", NULL, "only new ran them: copy, int"},
 	{"check", "check -d 0", "unclear", "is in old but not in new"},
 };
 
@@ -162,12 +165,12 @@ START_TEST(copies_of_one_run_are_too_few)
 
 	const struct run run = compare("");
 
-	assert_code(&run, NULL);
-	ck_assert_str_eq(text_at(run.json, VERIFY ".outcome"), "too-few-samples");
+	assert_code(&run, "unclear");
+	ck_assert_uint_eq(count_at(run.json, VERIFY ".new.samples"), 1);
 	ck_assert_double_eq_tol(number_at(run.json, VERIFY ".percent"), -50, 1);
 	assert_contains(run.out, "copies of other runs that were given: 2");
 	assert_contains(run.out, "drivers -o");
-	assert_contains(text_at(run.json, "reason"), "too few runs to judge");
+	assert_contains(text_at(run.json, "reason"), "takes 3 runs a side");
 }
 END_TEST
 
@@ -203,14 +206,15 @@ static const struct {
 	const char *command;
 	const char *subject;
 	const char *new;
+	const char *code;
 } unfair[] = {
 	{"name=B host=1", "check", "model", "SIMULATED GPU B"},
-	{"memory-clock=1500", "check", "memory clock", "1500 MHz"},
+	{"memory-clock=1500", "check", "memory clock", "1500 MHz", "unclear"},
 	{"memory-offset=200", "check", "memory clock offset", "200 MHz"},
 	{"ecc=1", "check", "ECC", "on"},
-	{"", "check -m 64K", "memory tested", "64"},
+	{"", "check -m 64K", "memory tested", "64", "unclear"},
 	{"", "check --jit-opt 0", "JIT level", "0"},
-	{"", "bench -t dram --passes 1", "command", "bench"},
+	{"", "bench -t dram --passes 1", "command", "bench", "unclear"},
 };
 
 START_TEST(unfair_comparisons_are_flagged)
@@ -220,9 +224,10 @@ START_TEST(unfair_comparisons_are_flagged)
 
 	const struct run run = compare("");
 
-	assert_code(&run, NULL);
+	assert_code(&run, unfair[_i].code);
 	assert_contains(text_at(find_difference(&run, unfair[_i].subject), "new"), unfair[_i].new);
-	assert_contains(text_at(run.json, "reason"), "unfair");
+	if (!unfair[_i].code)
+		assert_contains(text_at(run.json, "reason"), "unfair");
 }
 END_TEST
 
@@ -234,10 +239,15 @@ static const struct {
 	const char *says;
 } faults[] = {
 	{"", STUCK, "check", "wrong-data", "new fault"},
-	{STUCK, "", "check", NULL, "\"old\": \"wrong-data\""},
-	{STUCK, STUCK, "check", NULL, "but both sides FAIL alike"},
+	{STUCK, "", "check", "unclear", "does not clear it"},
+	{STUCK, "host=1", "check", NULL, "\"old\": \"wrong-data\""},
+	{STUCK, STUCK, "check", "wrong-data", "both sides FAIL alike"},
+	{"miscompile=2-4:neg", "miscompile=2-4:neg", "probe -t const-negate", NULL, "FAIL alike"},
+	{"gpus=3 bad-peer=0:1:100", "gpus=3 bad-peer=0:1:100 drop-peer=1:0", "check -t peer",
+	 "wrong-data", "only the new side has the link from GPU-"},
 	/* Another row is withheld on each side. */
-	{"stuck=0x1b18:37:1", "stuck=0x1b18:37:0", "check -t random --seed 1", NULL, "FAIL alike"},
+	{"stuck=0x1b18:37:1", "stuck=0x1b18:37:0", "check -t random --seed 1", "wrong-data",
+	 "FAIL alike"},
 	{STUCK, STUCK " remap=failed", "check", "remap", "new fault"},
 	{STUCK, STUCK " stuck=0x1b18:50:1 stuck=0x2b18:51:0", "check", "wrong-data", "new fault"},
 	{STUCK, STUCK " host=1", "check", "wrong-data", "new fault"},
@@ -259,7 +269,7 @@ static const struct {
 	 "safe at level 3"},
 };
 
-START_TEST(only_new_faults_fail)
+START_TEST(faults_fail_and_new_ones_are_told_first)
 {
 	save_runs("old", "a", 1, faults[_i].old, faults[_i].command);
 	save_runs("new", "a", 1, faults[_i].new, faults[_i].command);
@@ -352,6 +362,7 @@ TEST_MAIN(ONCE(a_slowdown_beyond_the_threshold_is_a_regression),
 	  ONCE(an_old_fault_hides_none_with_another_cause), ONCE(copies_of_one_run_are_too_few),
 	  ONCE(gpus_pair_by_uuid_whatever_their_index),
 	  ONCE(other_cards_of_a_model_are_taken_together),
-	  EACH(unfair_comparisons_are_flagged, unfair), EACH(only_new_faults_fail, faults),
+	  EACH(unfair_comparisons_are_flagged, unfair),
+	  EACH(faults_fail_and_new_ones_are_told_first, faults),
 	  ONCE(bandwidth_stops_following_the_clock), {made_up_runs_never_mix_with_real_ones, 2},
 	  ONCE(what_is_no_run_is_named), EACH(bad_usage_is_refused, misuses))

@@ -18,9 +18,10 @@ const struct record *model_run(void)
 {
 	struct record *model = keep(schema_new(&record_schema));
 
-	ck_assert(record_load_abridged(source_path("tests/data/bench.json"), model,
-				       &(struct error){0}));
+	ck_assert(record_load(source_path("tests/data/bench.json"), model, &(struct error){0}));
 	at_case_end(release_model, model);
+	/* Every run is copied several times, and the samples are most of a record. */
+	model->gpus.items[0].health.samples.count = 1;
 	/* So that noise makes no rate implausible. */
 	LIST_EACH(struct result, result, model->gpus.items[0].results)
 		result->peak_gbps = NAN;

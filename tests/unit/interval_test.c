@@ -196,7 +196,9 @@ static const struct {
 	{{100, 100, 100}, {99.5, 99.5, 99.5}, -0.5, OUTCOME_SLOWER},
 	{{100, 100, 100}, {80, 80, 80}, -20, OUTCOME_SLOWER, true},
 	{{100, 100, 100}, {125, 125, 125}, 25, OUTCOME_FASTER},
-	{{100, 100}, {50, 50, 50}, -50, OUTCOME_TOO_FEW},
+	{{100, 100}, {98, 98, 98}, -2, OUTCOME_TOO_FEW},
+	{{100, 100}, {50, 50, 50}, -50, OUTCOME_UNCLEAR},
+	{{100}, {200}, -50, OUTCOME_UNCLEAR, false, UNIT_NANOSECONDS},
 	{{100, 100, 100}, {125, 125, 125}, -20, OUTCOME_SLOWER, true, UNIT_NANOSECONDS},
 	{{100, 100, 100}, {80, 80, 80}, 25, OUTCOME_FASTER, false, UNIT_NANOSECONDS},
 	/* An outlier, whichever way and on whichever side. */

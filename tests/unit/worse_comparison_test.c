@@ -191,7 +191,7 @@ START_TEST(a_worse_new_side_is_never_judged_better)
 END_TEST
 
 /* A run that is not given leaves no trace, so this can hold only for a loss that is serious. */
-START_TEST(leaving_runs_out_hides_no_serious_loss_until_too_few_are_left)
+START_TEST(leaving_runs_out_hides_no_serious_loss)
 {
 	const struct record *model = model_run();
 	uint64_t state = (uint64_t)_i;
@@ -201,18 +201,12 @@ START_TEST(leaving_runs_out_hides_no_serious_loss_until_too_few_are_left)
 		add_noisy_run(&sides[run % 2], model, 1, 1, &state, NOISE_HEAVY, 0.5);
 	LIST_EACH(struct record, run, sides[1])
 		scale_speed(result_named(run->gpus.items, "copy"), 0.92);
-	while (sides[0].count >= FEWEST_SAMPLES && sides[1].count >= FEWEST_SAMPLES) {
+	while (sides[0].count > 0 && sides[1].count > 0) {
 		run_list *side = &sides[draw_below(&state, 2)];
 
 		ck_assert_int_ge(verdict_of(&sides[0], &sides[1]), VERDICT_INCONCLUSIVE);
 		schema_clear(&record_schema, &side->items[--side->count]);
 	}
-
-	struct record record = compare_runs(&sides[0], &sides[1]);
-
-	ck_assert_int_eq(record.verdict, VERDICT_PASS);
-	assert_contains(record.reason, "too few runs");
-	schema_clear(&record_schema, &record);
 	runs_free(&sides[0]);
 	runs_free(&sides[1]);
 }
@@ -264,5 +258,5 @@ START_TEST(a_worse_fleet_is_never_judged_better)
 END_TEST
 
 TEST_MAIN({a_worse_new_side_is_never_judged_better, SEEDS},
-	  {leaving_runs_out_hides_no_serious_loss_until_too_few_are_left, SEEDS},
+	  {leaving_runs_out_hides_no_serious_loss, SEEDS},
 	  {a_worse_fleet_is_never_judged_better, SEEDS})

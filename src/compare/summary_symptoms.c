@@ -1,0 +1,145 @@
+/* A run's verdict, problems and warnings, as a comparison keeps them. */
+#include <inttypes.h>
+
+#include "compare/summary.h"
+
+/* A later release may have codes that we do not know, and its failures must still fail. */
+static void set_verdict(struct summary *summary, struct name_index *texts, enum verdict verdict,
+			enum code code, const char *reason)
+{
+	if (code == CODE_NONE && verdict == VERDICT_WARN)
+		verdict = VERDICT_PASS;
+	if (verdict == VERDICT_FAIL && code_verdict(code) != VERDICT_FAIL &&
+	    code_verdict(code) != VERDICT_WARN)
+		code = CODE_GPU_FAULT;
+	if (verdict == VERDICT_INCONCLUSIVE && code_verdict(code) != VERDICT_INCONCLUSIVE)
+		code = CODE_NO_PROOF;
+	summary->verdict = verdict;
+	summary->code = verdict == VERDICT_PASS ? CODE_NONE : code;
+	if (verdict != VERDICT_PASS)
+		summary->reason = name_index_keep(texts, text_or(reason, "no reason was recorded"));
+}
+
+void summarise_trouble(struct summary *summary, struct name_index *texts, enum verdict verdict,
+		       enum code code, const char *reason)
+{
+	set_verdict(summary, texts, verdict, code, reason);
+	if (summary->code != CODE_NONE)
+		*LIST_ADD(summary->symptoms) =
+			(struct symptom){summary->code, summary->verdict, "", summary->reason};
+}
+
+/* Each direction is a trouble of its own. A GPU's index may change, so UUIDs name its ends. */
+static void add_link_marks(const struct record *run, const struct gpu_record *gpu, enum code code,
+			   text_list *marks)
+{
+	LIST_EACH(const struct peer_link, link, run->links) {
+		const struct gpu_record *from = gpu_with_index(run, link->from);
+		const struct gpu_record *to = gpu_with_index(run, link->to);
+		const bool has_it = code == CODE_WRONG_DATA ? link->bad_words > 0
+							    : code == CODE_LOW_RATE && link->slow;
+
+		if (has_it && from && to && link_touches(link, gpu->index))
+			texts_add(marks, "the link from %s to %s", text_or(from->uuid, "a GPU"),
+				  text_or(to->uuid, "a GPU"));
+	}
+}
+
+/* What tells one such trouble from another. A symptom is listed once for each of these. */
+static text_list marks_of(const struct gpu_record *gpu, enum code code)
+{
+	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
+	const char *origin = gpu->probes ? "probe" : "test";
+	text_list marks = {0};
+
+	if (code != CODE_WRONG_DATA) {
+		texts_add(&marks, "%s", origin);
+		LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
+			if (code == CODE_MISCOMPILE && bug->state == BUG_DIFFERENT)
+				texts_add(&marks, "%s", text_or(bug->name, ""));
+		LIST_EACH(const struct xid, xid, gpu->health.xids)
+			if (code_verdict(code) == VERDICT_FAIL)
+				texts_add(&marks, "Xid %" PRIu64, xid->code);
+		return marks;
+	}
+	texts_add(&marks, "%s %s", origin, cause_names[cause]);
+	/* Offsets change from run to run, and so does all else for the other causes. */
+	LIST_EACH(const struct bin, bit, gpu->faults.by_bit)
+		if (cause == CAUSE_STORED_BIT)
+			texts_add(&marks, "bit %" PRIu64, bit->index);
+	LIST_EACH(const struct bin, sm, gpu->faults.by_sm)
+		if (cause == CAUSE_ONE_SM)
+			texts_add(&marks, "SM %" PRIu64, sm->index);
+	if (gpu->diagnosis && gpu->diagnosis->sm != UNKNOWN && cause != CAUSE_ONE_SM)
+		texts_add(&marks, "SM %" PRIu64 " %s", gpu->diagnosis->sm,
+			  text_or(sm_unit_names[gpu->diagnosis->unit], ""));
+	return marks;
+}
+
+static enum suspect suspect_of(const struct gpu_record *gpu, enum code code)
+{
+	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
+
+	if (code == CODE_MISCOMPILE || code == CODE_KNOWN_MISCOMPILE)
+		return SUSPECT_SOFTWARE;
+	if (code == CODE_ECC || code == CODE_REMAP || code == CODE_GPU_FAULT)
+		return SUSPECT_HARDWARE;
+	if (code != CODE_WRONG_DATA)
+		return SUSPECT_OPEN;
+	if (cause == CAUSE_COMPILER)
+		return SUSPECT_SOFTWARE;
+	/* A user's kernel may be wrong by itself, unless our own tests failed too. */
+	return cause == CAUSE_UNKNOWN && own_kernel_of(gpu) && gpu->faults.bad_words == 0
+		       ? SUSPECT_OPEN
+		       : SUSPECT_HARDWARE;
+}
+
+static void add_symptom(struct summary *summary, struct name_index *texts, const struct record *run,
+			const struct gpu_record *gpu, struct symptom symptom)
+{
+	text_list marks = marks_of(gpu, symptom.code);
+
+	add_link_marks(run, gpu, symptom.code, &marks);
+	symptom.suspect = suspect_of(gpu, symptom.code);
+	LIST_EACH(char *const, mark, marks) {
+		symptom.mark = name_index_keep(texts, *mark);
+		*LIST_ADD(summary->symptoms) = symptom;
+	}
+	texts_free(&marks);
+}
+
+static void add_notes(struct summary *summary, struct name_index *texts, const struct record *run,
+		      const struct gpu_record *gpu, const note_list *notes)
+{
+	LIST_EACH(const struct note, note, *notes)
+		if (note->code != CODE_NONE && note->code != summary->code)
+			add_symptom(summary, texts, run, gpu,
+				    (struct symptom){
+					    note->code, code_verdict(note->code), NULL,
+					    name_index_keep(texts, text_or(note->reason, ""))});
+}
+
+void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
+			const struct gpu_record *gpu)
+{
+	if (run->kind == KIND_DESCRIPTION && gpu->verdict < VERDICT_INCONCLUSIVE)
+		set_verdict(summary, texts, VERDICT_INCONCLUSIVE, CODE_NO_PROOF,
+			    "the record is of info, which tests nothing");
+	else
+		set_verdict(summary, texts, gpu->verdict, gpu->code, gpu->reason);
+	if (summary->code != CODE_NONE)
+		add_symptom(
+			summary, texts, run, gpu,
+			(struct symptom){summary->code, summary->verdict, NULL, summary->reason});
+	summary->cause = gpu->diagnosis ? cause_names[gpu->diagnosis->cause] : NULL;
+	add_notes(summary, texts, run, gpu, &gpu->problems);
+	add_notes(summary, texts, run, gpu, &gpu->warnings);
+}
+
+bool summary_has_hardware_fault(const struct summary *summary)
+{
+	LIST_EACH(const struct symptom, symptom, summary->symptoms)
+		if (symptom->suspect == SUSPECT_HARDWARE)
+			return true;
+	return false;
+}
