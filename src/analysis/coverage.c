@@ -21,8 +21,7 @@ static void list_if(char **list, bool belongs, const char *item)
 
 static bool remaps_rows(const struct gpu_record *gpu)
 {
-	return strtoul(text_or(gpu->device.compute_capability, ""), NULL, 10) >=
-	       FIRST_MAJOR_WITH_ROWS;
+	return device_capability(&gpu->device) / 10 >= FIRST_MAJOR_WITH_ROWS;
 }
 
 static bool repairs_were_read(const struct gpu_record *gpu)
@@ -161,4 +160,7 @@ void judge_coverage(struct gpu_record *gpu, note_list *notes)
 		judge_extent(gpu, notes);
 	}
 	judge_skips(gpu, notes);
+	if (gpu->arithmetic && gpu->arithmetic->launches > 0 && device_has_tcgen05(&gpu->device))
+		notes_join(&gpu->remarks, CODE_SKIPPED,
+			   "the tensor cores' tcgen05 instructions were not tested");
 }

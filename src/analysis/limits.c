@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "analysis/ceilings.h"
 #include "analysis/gauges.h"
 #include "analysis/sharing.h"
 #include "base/number.h"
@@ -53,6 +54,8 @@ static const char *measure_result(struct limit *limit, const struct gpu_record *
 
 	if (!result || isnan(result_spread(result).median))
 		return "it was not measured";
+	if (is_impossible(gpu, result))
+		return "its figure is better than the hardware allows";
 	if (stayed_in_cache(gpu, result))
 		return "it was not measured from DRAM";
 

@@ -4,11 +4,23 @@
 #include <math.h>
 
 #include "analysis/counters.h"
+#include "analysis/speed.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
+#include "base/units.h"
 
 /* A stray replay is normal on a fast link. */
 enum { MANY_REPLAYS = 100 };
+
+/* Sound links reach 75 to 90% of their peak, but from another socket's RAM as little as 16%. */
+#define LOWEST_LINK_SHARE 0.15
+
+/* A shorter transfer is bound by latency. A very small card has shorter ones in proportion. */
+#define SMALLEST_TRANSFER MIB
+enum { SMALLEST_TRANSFER_PART = 64 };
+
+/* A GPU with another link to its CPU has a PCIe link of fewer lanes than this. */
+enum { FEWEST_DATA_LANES = 4 };
 
 double pcie_gbps(uint64_t generation, uint64_t width)
 {
@@ -54,6 +66,16 @@ static bool moved_data(const struct gpu_record *gpu)
 static bool moves_data_by_pcie(const struct gpu_record *gpu)
 {
 	return !gpu->device.integrated && gpu->board.numa_node == UNKNOWN;
+}
+
+double pcie_ceiling(const struct gpu_record *gpu)
+{
+	const struct board *board = &gpu->board;
+
+	if (!moves_data_by_pcie(gpu) || board->vgpu || board->nvlinks.end == NVLINK_TO_CPU ||
+	    gpu->health.load.link.width < FEWEST_DATA_LANES)
+		return NAN;
+	return pcie_gbps(board->max_link.generation, board->max_link.width);
 }
 
 uint64_t pcie_generation(const struct gpu_record *gpu)
@@ -109,7 +131,48 @@ static void judge_shape(struct gpu_record *gpu, note_list *notes)
 			   generation, top_generation);
 }
 
-void judge_pcie(struct gpu_record *gpu, note_list *notes)
+/* At its best. Where the readings missed the link's state, it is held to the slot's best. */
+static double share_of_link(const struct gpu_record *gpu, const struct result *result)
+{
+	return result->gbps.max /
+	       (isnan(result->peak_gbps) ? ways_of(result) * pcie_ceiling(gpu) : result->peak_gbps);
+}
+
+/* The nearest to its peak, of those that are long enough to say anything; or NULL. */
+static const struct result *best_transfer(const struct gpu_record *gpu)
+{
+	const uint64_t smallest =
+		smaller(SMALLEST_TRANSFER, gpu->memory.total_bytes / SMALLEST_TRANSFER_PART);
+	const struct result *best = NULL;
+
+	LIST_EACH(const struct result, result, gpu->results)
+		if (result->reach == REACH_LINK && result->working_set_bytes >= smallest &&
+		    !(result->flags & RESULT_HOST_BOUND) &&
+		    share_of_link(gpu, result) >= (best ? share_of_link(gpu, best) : 0))
+			best = result;
+	return best;
+}
+
+/* In a test the GPUs do not take turns, and all of them may be behind one link. */
+static void judge_rate(const struct record *record, const struct gpu_record *gpu, note_list *notes)
+{
+	const struct result *best = best_transfer(gpu);
+
+	if (!best)
+		return;
+
+	const double sharers = best->flags & RESULT_BENCHMARK ? 1 : (double)record->gpus.count;
+	const double share = share_of_link(gpu, best);
+
+	if (share < LOWEST_LINK_SHARE * assured_share(gpu) / sharers)
+		notes_add(
+			notes, CODE_LINK,
+			"%s ran at %.2g GB/s, %.0f%% of the PCIe link's peak; look for a narrower "
+			"link between the card and the CPU (lspci -tv), and check the host's RAM",
+			best->name, best->gbps.median, 100 * share);
+}
+
+void judge_pcie(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
 	const uint64_t replays =
 		counter_growth(gpu->health.before.link_replays, gpu->health.after.link_replays);
@@ -117,6 +180,7 @@ void judge_pcie(struct gpu_record *gpu, note_list *notes)
 	/* A guest is shown a link that its hypervisor made up. */
 	if (moves_data_by_pcie(gpu) && !gpu->board.vgpu)
 		judge_shape(gpu, notes);
+	judge_rate(record, gpu, notes);
 	if (replays >= MANY_REPLAYS)
 		notes_add(notes, CODE_LINK,
 			  "the PCIe link had to resend %" PRIu64 " times; reseat the card",

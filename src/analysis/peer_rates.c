@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/ceilings.h"
 #include "analysis/pcie.h"
 #include "analysis/peer_cause.h"
 #include "analysis/sharing.h"
@@ -117,11 +118,39 @@ static uint64_t slow_samples(const link_list *links, const struct peer_link *lik
 	return samples;
 }
 
+static void withhold(struct peer_link *link)
+{
+	link->gbps = link->latency_ns = (struct spread){NAN, NAN, NAN};
+}
+
+/* A GPU that timed one link wrongly is not trusted with the others. */
+static void screen_sender(link_list *links, struct gpu_record *gpu)
+{
+	bool any_impossible = false;
+
+	LIST_EACH(const struct peer_link, link, *links) {
+		const double ways = method_is_one_way(link->name) ? 1 : 2;
+
+		any_impossible |=
+			link->from == gpu->index && link->gbps.median > ways * peer_ceiling(gpu);
+	}
+	if (!any_impossible)
+		return;
+	notes_add_of_link(&gpu->warnings, CODE_IMPLAUSIBLE_RATE,
+			  "data went to other GPUs faster than the hardware allows, so those "
+			  "figures are withheld");
+	LIST_EACH(struct peer_link, link, *links)
+		if (link->from == gpu->index)
+			withhold(link);
+}
+
 void screen_links(struct record *record)
 {
+	LIST_EACH(struct gpu_record, gpu, record->gpus)
+		screen_sender(&record->links, gpu);
 	LIST_EACH(struct peer_link, link, record->links) {
 		if (link->bad_words > 0)
-			link->gbps = link->latency_ns = (struct spread){NAN, NAN, NAN};
+			withhold(link);
 		set_peak(record, link);
 	}
 	LIST_EACH(struct peer_link, link, record->links)

@@ -80,7 +80,7 @@ static void judge_work(const struct record *record, struct gpu_record *gpu,
 	judge_coverage(gpu, notes);
 	judge_health(gpu, notes);
 	judge_xids(gpu, notes);
-	judge_pcie(gpu, notes);
+	judge_pcie(record, gpu, notes);
 	judge_nvlinks(record, gpu, notes);
 	judge_speed(record, gpu, notes);
 	judge_peer_rates(record, gpu, notes);

@@ -114,9 +114,7 @@ bool describe_gpu(const struct cuda *cuda, cuda_device device, struct gpu_record
 
 	facts->compute_capability = text_format("%d.%d", major, minor);
 
-	/* Two transfers a clock. A slice has no pins of its own, and shared RAM no fixed share. */
-	const double peak = 2 * facts->memory_mhz * (double)facts->bus_bits / 8 / 1000;
-
-	gpu->peak_gbps = facts->mig || facts->integrated || peak <= 0 ? NAN : peak;
+	/* A slice has no pins of its own, and shared RAM no fixed share. */
+	gpu->peak_gbps = facts->mig || facts->integrated ? NAN : device_bus_gbps(facts);
 	return error->code == CODE_NONE;
 }

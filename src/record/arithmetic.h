@@ -9,6 +9,10 @@
 /* A block is slow in a launch if it takes this much longer than the median one. */
 #define SLOW_SM_RATIO 1.1
 
+/* A card that was asleep may take this long under load to leave a clock below this share. */
+#define WAKING_SECONDS 2.0
+#define LOW_CLOCK_SHARE 0.5
+
 /* The first step of a traced round that was wrong, with all before it right. */
 struct wrong_operation {
 	char *instruction;

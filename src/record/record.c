@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/number.h"
@@ -214,6 +215,21 @@ const struct gpu_record *gpu_with_index(const struct record *record, uint64_t in
 		if (gpu->index == index)
 			return gpu;
 	return NULL;
+}
+
+unsigned int device_capability(const struct device *device)
+{
+	char *rest;
+	const unsigned long major = strtoul(text_or(device->compute_capability, ""), &rest, 10);
+
+	return (unsigned int)(10 * major + (*rest == '.' ? strtoul(rest + 1, NULL, 10) : 0));
+}
+
+double device_bus_gbps(const struct device *device)
+{
+	const double gbps = 2 * device->memory_mhz * real_of(device->bus_bits) / 8 / 1000;
+
+	return gbps > 0 ? gbps : NAN;
 }
 
 bool tested_only_cache(const struct gpu_record *gpu)

@@ -196,6 +196,18 @@ void notes_free(note_list *notes);
 /* NULL if the run has none. */
 const struct gpu_record *gpu_with_index(const struct record *record, uint64_t index);
 
+/* 86 for compute capability 8.6, and 0 if it is not known. */
+unsigned int device_capability(const struct device *device);
+
+/* Whether its tensor cores have instructions of their own, beside the mma that we run. */
+static inline bool device_has_tcgen05(const struct device *device)
+{
+	return device_capability(device) >= 100 && device_capability(device) < 120;
+}
+
+/* Two transfers a clock over the bus that CUDA reports; NAN if it reports none. */
+double device_bus_gbps(const struct device *device);
+
 /* Whether so little was tested that it may have stayed in L2. */
 bool tested_only_cache(const struct gpu_record *gpu);
 

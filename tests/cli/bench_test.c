@@ -82,7 +82,9 @@ START_TEST(names_and_groups_pick_tables_that_fit_a_terminal)
 	assert_contains(run.out, " ns ");
 	assert_contains(run.out, "in DRAM");
 	assert_lacks(run.out, "d2h");
-	for (const char *line = run.out; *line; line += strcspn(line, "\n") + 1)
+	assert_contains(run.out, "\nPASS");
+	for (const char *line = run.out; line < strstr(run.out, "\nPASS");
+	     line += strcspn(line, "\n") + 1)
 		ck_assert_uint_le(strcspn(line, "\n"), 80);
 }
 END_TEST

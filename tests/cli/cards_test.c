@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "support/program.h"
 
+#define NO_TCGEN05 "; skipped: tensor-fp8; the tensor cores' tcgen05 instructions were not tested"
+
 static const struct {
 	const char *name;
 	const char *capability;
@@ -15,8 +17,8 @@ static const struct {
 	{"a100", "8.0", 2039, "; skipped: tensor-fp8"},
 	{"l40s", "8.9", 864, "; PCIe at x8 of x16"},
 	{"h100", "9.0", 3352, ""},
-	{"b200", "10.0", 7672, ""},
-	{"gb200", "10.0", 7928, ""},
+	{"b200", "10.0", 7672, NO_TCGEN05},
+	{"gb200", "10.0", 7928, NO_TCGEN05},
 	{"gb10", "12.1", 0, "; speed not judged: the memory is the host's"},
 };
 
@@ -43,9 +45,11 @@ START_TEST(no_quirk_hides_a_sick_card)
 {
 	const char *name = cards[_i].name;
 	const struct run slow = run_program(kept("speed=0.6 card=%s", name), "-f json");
+	const struct run crippled = run_program(kept("speed=0.3 card=%s", name), "-f json");
 	const struct run worn = run_program(kept("card=%s retired=64", name), "-f json");
 
 	assert_code(&slow, cards[_i].peak_gbps > 0 ? "low-rate" : NULL);
+	assert_code(&crippled, cards[_i].peak_gbps > 0 ? "slow" : "low-rate");
 	assert_code(&worn, "remap");
 }
 END_TEST

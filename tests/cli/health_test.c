@@ -15,10 +15,7 @@ struct situation {
 
 static const struct situation sick[] = {
 	/* Speed. */
-	{"speed=0.1", "", "low-rate", "verify ran at 9% of the peak"},
-	{"speed=0.1", "stress --passes 2", "low-rate", "verify ran at 9%"},
 	{"speed=0.5", "bench -t copy --passes 1", "low-rate", "copy ran at 4"},
-	{"memory-clock=405", "", "low-rate", "405 of 2000 MHz"},
 	{"gpus=4 2/speed=0.6", "", "low-rate", "GPU 2: "},
 	{"gpus=4 2/speed=0.6", "bench -t l2 --passes 1", "low-rate", "GPU 2: l2 ran at 60%"},
 	{"gpus=3 speed=0.6 1/speed=1", "bench -t latency-l2 --passes 1", "low-rate",

@@ -27,8 +27,18 @@ START_TEST(a_healthy_model_passes_strictly)
 	static const char *const commands[] = {
 		"check", "check --level standard --retention-wait 1ms", "bench --passes 1",
 		"stress --passes 8 --retention-wait 1ms", "repro --words 4000 --iterations 2"};
-	static const char *const places[] = {
-		"", "gpus=2", "container=1", "driver=570.86.15", "mps=0", "scatter=3", "mem=384K"};
+	/* Sound, if odd: at the power cap with a low clock, capped by the site, or a guest's. */
+	static const char *const places[] = {"",
+					     "gpus=2",
+					     "container=1",
+					     "driver=570.86.15",
+					     "mps=0",
+					     "scatter=3",
+					     "mem=384K",
+					     "throttle=power core-clock=400",
+					     "gpus=3 noise=10 1/core-clock=900",
+					     "default-power-limit=70 power-limit=60 core-clock=700",
+					     "vgpu=1 speed=0.06"};
 
 	for (size_t trial = 0; trial < 24; trial++) {
 		const size_t turn = trial + 24 * (size_t)_i;

@@ -329,8 +329,8 @@ START_TEST(a_card_that_is_still_waking_is_not_slow)
 		enum code code;
 	} runs[] = {{0.2, 405, 0.3, CODE_NONE},
 		    {0.2, 2619, 0.9, CODE_NONE},
-		    {0.2, 2619, 0.3, CODE_LOW_RATE},
-		    {60, 405, 0.9, CODE_LOW_RATE}};
+		    {0.2, 2619, 0.3, CODE_SLOW},
+		    {60, 405, 0.9, CODE_SLOW}};
 	struct record record;
 
 	for (size_t i = 0; i < ARRAY_LENGTH(runs); i++) {
@@ -354,7 +354,8 @@ START_TEST(twins_are_not_held_to_what_their_host_decides)
 	struct record record;
 
 	machine.gpus = 2;
-	machine.badness[1][LATENCY] = machine.badness[1][LINK_RATE] = 1;
+	machine.badness[1][LATENCY] = 1;
+	machine.badness[1][LINK_RATE] = 0.7;
 	make_record(&record, &machine);
 	ck_assert_int_eq(code_of(&record), CODE_LOW_RATE);
 	make_record(&record, &machine);

@@ -107,10 +107,12 @@ static void transfer_step(struct pass *pass, struct transfer *transfer)
 {
 	static const char *const counted[] = {
 		[TO_DEVICE] = "sent", [TO_HOST] = "received", [BOTH_WAYS] = "sent + received"};
+	const bool is_paced_by_host = transfer->manner == PAGEABLE || transfer->manner == ALL_GPUS;
 	struct step step = {
 		.name = transfer->way == BOTH_WAYS ? kernel_exchange.entry : kernel_transfer.entry,
 		.counted = counted[transfer->way],
-		.flags = transfer->way == BOTH_WAYS ? RESULT_BOTH_WAYS : 0,
+		.flags = (transfer->way == BOTH_WAYS ? RESULT_BOTH_WAYS : 0) |
+			 (is_paced_by_host ? RESULT_HOST_BOUND : 0),
 		.reach = REACH_LINK,
 		.host = transfer->incoming,
 		.run = run_transfer,

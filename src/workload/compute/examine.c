@@ -149,6 +149,17 @@ void examine(struct pass *pass, const struct calculation *calculation, const cha
 	examine_by_agreement(pass, calculation, row, seconds);
 }
 
+/* A low clock is only a fault once the card has had the time to raise it. */
+static void wait_for_clock(struct pass *pass, const struct calculation *calculation, double started)
+{
+	const struct gpu_record *gpu = pass->session->record;
+
+	while (gpu->arithmetic->core_mhz < LOW_CLOCK_SHARE * gpu->device.core_mhz &&
+	       gpu->load_seconds + clock_now() - started < WAKING_SECONDS && pass_is_live(pass) &&
+	       !pass->saw_fault)
+		examine_by_agreement(pass, calculation, NULL, 0);
+}
+
 void compute_run(struct pass *pass)
 {
 	struct session *session = pass->session;
@@ -158,9 +169,12 @@ void compute_run(struct pass *pass)
 
 	/* A brief round is over before the clocks have settled, and gives no rate. */
 	for (const struct discipline *const *each = pass->turn.test->disciplines; *each; each++)
-		for (size_t nth = 0; (calculation = discipline_kernel(session, *each, nth)); nth++)
+		for (size_t nth = 0; (calculation = discipline_kernel(session, *each, nth));
+		     nth++) {
 			examine(pass, calculation,
 				nth > 0 || job_is_brief(session->job) ? NULL : (*each)->row,
 				seconds);
+			wait_for_clock(pass, calculation, started);
+		}
 	session->record->load_seconds += clock_now() - started;
 }

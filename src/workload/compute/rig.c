@@ -37,8 +37,12 @@ const struct calculation *discipline_kernel(const struct session *session,
 /* Gives why none of its kernels can be had, or NULL. */
 static char *load_discipline(struct session *session, const struct discipline *discipline)
 {
-	char *reason = NULL;
+	char *reason = discipline->why_emulated
+			       ? text_copy(discipline->why_emulated(session->record))
+			       : NULL;
 
+	if (reason)
+		return reason;
 	for (const struct calculation *const *choice = discipline->choices;
 	     *choice && session->error.code == CODE_NONE; choice++) {
 		free(reason);

@@ -13,6 +13,8 @@ struct discipline {
 	const char *row; /* of the results, if it has a rate; or NULL */
 	const struct calculation *choices[5];
 	bool adds_only_heat; /* another has the same operations, so a brief round leaves it out */
+	/* Why its kernels, although they compile, would not test the unit; or NULL. Optional. */
+	const char *(*why_emulated)(const struct gpu_record *gpu);
 };
 
 /* How much of a calculation fills a launch. */

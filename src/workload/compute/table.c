@@ -1,5 +1,27 @@
+#include <fnmatch.h>
+
 #include "workload/compute/compute.h"
 #include "workload/compute/rig.h"
+
+/* The chips TU116 and TU117 run mma on other units, and only the card's name tells them apart. */
+static const char *why_no_tensor_cores(const struct gpu_record *gpu)
+{
+	static const char *const names[] = {"*GTX*", "*MX[0-9]*", "* T[0-9][0-9][0-9]*",
+					    "*CMP 30HX*"};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
+		if (device_capability(&gpu->device) == 75 &&
+		    fnmatch(names[i], text_or(gpu->name, ""), 0) == 0)
+			return "this model has no tensor cores";
+	return NULL;
+}
+
+static const char *why_no_fp8(const struct gpu_record *gpu)
+{
+	return device_has_tcgen05(&gpu->device)
+		       ? "this GPU runs FP8 mma as FP16, and its own FP8 needs tcgen05"
+		       : NULL;
+}
 
 static const struct discipline
 	fp32_operations = {NULL, {&fp32_mix}},
@@ -7,11 +29,15 @@ static const struct discipline
 	int_operations = {NULL, {&int_mix}}, sfu_operations = {NULL, {&sfu_mix}},
 	registers = {NULL, {&held_registers}}, fp32 = {"fp32", {&fp32_fma}, .adds_only_heat = true},
 	fp64 = {"fp64", {&fp64_fma}, .adds_only_heat = true},
-	tensor_fp16 = {"tensor-fp16", {&hopper_fp16, &ampere_fp16, &turing_fp16, &volta_fp16}},
+	tensor_fp16 = {"tensor-fp16",
+		       {&hopper_fp16, &ampere_fp16, &turing_fp16, &volta_fp16},
+		       .why_emulated = why_no_tensor_cores},
 	tensor_bf16 = {"tensor-bf16", {&hopper_bf16, &ampere_bf16}},
 	tensor_tf32 = {"tensor-tf32", {&hopper_tf32, &ampere_tf32}},
-	tensor_int8 = {"tensor-int8", {&hopper_int8, &ampere_int8, &turing_int8}},
-	tensor_fp8 = {"tensor-fp8", {&hopper_fp8, &ada_fp8}},
+	tensor_int8 = {"tensor-int8",
+		       {&hopper_int8, &ampere_int8, &turing_int8},
+		       .why_emulated = why_no_tensor_cores},
+	tensor_fp8 = {"tensor-fp8", {&hopper_fp8, &ada_fp8}, .why_emulated = why_no_fp8},
 	tensor_fp64 = {"tensor-fp64", {&hopper_fp64, &ampere_fp64}};
 
 #define WITH(...) \

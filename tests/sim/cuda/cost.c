@@ -5,7 +5,9 @@
 #define L2_SPEEDUP 2.5
 #define SHARED_RATE_PER_SM 128.0
 #define PAGEABLE_EFFICIENCY 0.5
+#define WARP_THREADS 32
 #define START_NS 1.0
+#define SHORTEST_CALL_NS 16.0
 
 static double link_rate(const struct gpu_settings *gpu, bool pageable)
 {
@@ -45,7 +47,7 @@ static double latency_ns(const struct gpu_settings *gpu, const struct launch *la
 			      (PLAIN_BUS_BITS * (double)PLAIN_MEMORY_MHZ);
 
 	return launch->latency_ns /
-	       (launch->blocks * launch->block[0] > 1 ? GREATER(faster, 1) : 1);
+	       (launch->blocks * launch->block[0] > WARP_THREADS ? GREATER(faster, 1) : 1);
 }
 
 /* Noise only ever slows, so that it cannot lift a rate above the peak. */
@@ -74,7 +76,9 @@ struct cost cost_of(cuda_context context, const struct operation *op)
 		{traffic->receive_ns, ENGINE_RECEIVE},
 		{op->launch.arithmetic_ns, ENGINE_ARITHMETIC},
 	};
-	struct cost cost = {START_NS, ENGINE_MEMORY};
+	const bool is_local_call = (op->kind == OP_COPY || op->kind == OP_LAUNCH) &&
+				   traffic->send_ns + traffic->receive_ns == 0;
+	struct cost cost = {is_local_call ? SHORTEST_CALL_NS : START_NS, ENGINE_MEMORY};
 
 	for (size_t i = 0; i < COUNT(limits); i++)
 		if (limits[i].ns > cost.ns)

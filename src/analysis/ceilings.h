@@ -1,0 +1,16 @@
+/* The most that a card's hardware can do. Each is NAN where the record does not tell. */
+#ifndef ANALYSIS_CEILINGS_H
+#define ANALYSIS_CEILINGS_H
+
+#include "record/record.h"
+
+/* A fused multiply-add in every FP32 lane, in every cycle of that clock. */
+double fp32_tflops_at(const struct gpu_record *gpu, double mhz);
+
+/* GB/s, one way, that the GPU cannot exceed to another. */
+double peer_ceiling(const struct gpu_record *gpu);
+
+/* Whether its median is better than the hardware allows, so that it was measured wrongly. */
+bool is_impossible(const struct gpu_record *gpu, const struct result *result);
+
+#endif
