@@ -84,7 +84,7 @@ static bool require_of_run(struct record *record, const limit_list *limits)
 static bool has_benchmarks(const struct record *round)
 {
 	LIST_EACH(const struct gpu_record, gpu, round->gpus)
-		if (result_with(&gpu->results, RESULT_BENCHMARK))
+		if (result_with(&gpu->results, RESULT_BENCHMARK) && !own_kernel_of(gpu))
 			return true;
 	return false;
 }

@@ -124,6 +124,7 @@ static char *blame(const struct doctor_finding *finding)
 		[CULPRIT_LINK] = "A link",
 		[CULPRIT_KERNEL] = "Your kernel",
 		[CULPRIT_DRIVER] = "The driver's compiler",
+		[CULPRIT_TOOLKIT] = "The toolkit's compiler, ptxas,",
 	};
 
 	if (finding->culprit == CULPRIT_UNKNOWN)

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_DOCTOR_H
 #define ANALYSIS_DOCTOR_H
 
+#include "analysis/controls.h"
 #include "analysis/verdict.h"
 
 /* Takes the place of judge_record(), and calls it for a round that is still under way. */
@@ -28,6 +29,7 @@ struct round_note {
 	const struct record *round;
 	const struct gpu_record *gpu; /* as that round saw it */
 	const struct note *note;
+	enum card_status card; /* by the check that followed what the note tells of */
 };
 typedef LIST_OF(struct round_note) round_note_list;
 round_note_list round_notes_of(const struct record *record, const struct gpu_record *gpu);

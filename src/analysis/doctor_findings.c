@@ -29,9 +29,11 @@ static struct suspicion suspicion_by_cause(const struct round_note *noted)
 
 	switch (gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN) {
 	case CAUSE_UNKNOWN:
-		return (struct suspicion){CULPRIT_UNKNOWN};
+		/* That code is given only where the controls make the compiler probable. */
+		return (struct suspicion){noted->note->code == CODE_MISCOMPILE ? CULPRIT_DRIVER
+									       : CULPRIT_UNKNOWN};
 	case CAUSE_COMPILER:
-		return (struct suspicion){CULPRIT_DRIVER, true};
+		return (struct suspicion){CULPRIT_DRIVER, noted->card == CARD_CLEARED};
 	case CAUSE_HOST_MEMORY:
 		return (struct suspicion){CULPRIT_HOST, true};
 	case CAUSE_HOST_LINK:
@@ -60,6 +62,9 @@ static bool is_right_on_a_twin(const struct round_note *noted)
 static const struct suspicion miscompile = {
 	CULPRIT_DRIVER, false,
 	SANITIZE ". If it is clean, try another driver, and send NVIDIA this report and the PTX."};
+static const struct suspicion miscompile_by_ptxas = {
+	CULPRIT_TOOLKIT, false,
+	SANITIZE ". If it is clean, try another toolkit, and send NVIDIA this report and the PTX."};
 static const struct suspicion race = {
 	CULPRIT_KERNEL, false,
 	SANITIZE ". If its outputs may depend on the order of its atomics, give --tolerance."};
@@ -76,18 +81,34 @@ static struct suspicion suspicion_of_stop(const struct probe *probe)
 		return none;
 	if (build->runs > 0)
 		return race;
+	/* A build that stops the GPU is not run again, so nothing shows that this follows it. */
 	if (build != probe->builds.items)
-		return miscompile;
+		return (struct suspicion){CULPRIT_UNKNOWN, false,
+					  SANITIZE ". If it is clean, try another driver."};
 	return (struct suspicion){CULPRIT_KERNEL, false,
 				  "Check its arguments, --grid, --block and --shared. " SANITIZE
 				  "."};
 }
 
-static struct suspicion suspicion_of_kernel(const struct probe *probe, enum code code)
+static struct suspicion suspicion_of_levels(const struct probe *probe, enum card_status card)
 {
+	const struct compiler_controls controls = {.follows_build = probe_follows_build(probe)};
+
+	if (confidence_in_miscompile(controls, card) == CONFIDENCE_NONE)
+		return race_or_card;
+	return probe_was_wrong_by(probe, COMPILER_JIT) ? miscompile : miscompile_by_ptxas;
+}
+
+static struct suspicion suspicion_of_kernel(const struct probe *probe,
+					    const struct round_note *noted)
+{
+	const enum code code = noted->note->code;
+
+	if (card_check_of(noted->gpu) && noted->card != CARD_CLEARED)
+		return race_or_card;
 	switch (probe->finding) {
 	case FINDING_LEVELS_DIFFER:
-		return miscompile;
+		return suspicion_of_levels(probe, noted->card);
 	case FINDING_UNSTEADY:
 		return probe_hot_build(probe) ? race_or_card : race;
 	case FINDING_SPILLED:
@@ -123,7 +144,7 @@ struct suspicion suspicion_of(const struct round_note *noted)
 
 	if (own && own->finding != FINDING_CARD && gpu->faults.bad_words == 0 &&
 	    (code == CODE_WRONG_DATA || code == CODE_BAD_KERNEL)) {
-		const struct suspicion suspicion = suspicion_of_kernel(own, code);
+		const struct suspicion suspicion = suspicion_of_kernel(own, noted);
 
 		return suspicion.culprit && is_right_on_a_twin(noted) ? race_or_card : suspicion;
 	}

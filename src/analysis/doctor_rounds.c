@@ -33,6 +33,15 @@ const struct gpu_record *checked_gpu(const struct record *record, const struct g
 	return again ? again : gpu;
 }
 
+static enum card_status status_after(const struct record *record, const struct record *round,
+				     const struct gpu_record *seen)
+{
+	const struct gpu_record *again = gpu_in_stage(record, STAGE_UNOPTIMISED, seen);
+
+	return round->stage == STAGE_CHECK && again ? card_status_after_check(again)
+						    : card_status_of(seen);
+}
+
 round_note_list round_notes_of(const struct record *record, const struct gpu_record *gpu)
 {
 	round_note_list all = {0};
@@ -42,10 +51,13 @@ round_note_list round_notes_of(const struct record *record, const struct gpu_rec
 
 		if (!seen)
 			continue;
+
+		const enum card_status card = status_after(record, round, seen);
+
 		LIST_EACH(const struct note, note, seen->problems)
-			*LIST_ADD(all) = (struct round_note){round, seen, note};
+			*LIST_ADD(all) = (struct round_note){round, seen, note, card};
 		LIST_EACH(const struct note, note, seen->warnings)
-			*LIST_ADD(all) = (struct round_note){round, seen, note};
+			*LIST_ADD(all) = (struct round_note){round, seen, note, card};
 	}
 	return all;
 }

@@ -7,14 +7,6 @@
 
 enum { MOST_OPERANDS_SHOWN = 9 };
 
-static uint64_t failures_of(const struct arithmetic *arithmetic, uint64_t sm)
-{
-	LIST_EACH(const struct bin, bin, arithmetic->failed_by_sm)
-		if (bin->index == sm)
-			return bin->count;
-	return 0;
-}
-
 static void tell_who_failed(const struct gpu_record *gpu, const struct blame *blame,
 			    text_list *evidence)
 {
@@ -27,7 +19,14 @@ static void tell_who_failed(const struct gpu_record *gpu, const struct blame *bl
 			  "Multiprocessor %" PRIu64 " gave a wrong answer in %" PRIu64
 			  " launches, and %" PRIu64 " of the other %" PRIu64
 			  " never did, on the same work.",
-			  blame->sm, failures_of(arithmetic, blame->sm), sms - failing, sms - 1);
+			  blame->sm, bins_count(&arithmetic->failed_by_sm, blame->sm),
+			  sms - failing, sms - 1);
+	else if (failing > 0 && arithmetic->confirmed_by_sm.count == 0)
+		texts_add(evidence,
+			  "The multiprocessors gave different answers to the same work in %" PRIu64
+			  " launch%s, and the CPU could not tell which of them were wrong.",
+			  arithmetic->failed_launches - arithmetic->failed_alike,
+			  arithmetic->failed_launches - arithmetic->failed_alike == 1 ? "" : "es");
 	else if (failing > 0)
 		texts_add(evidence,
 			  "%" PRIu64 " of %" PRIu64

@@ -2,6 +2,7 @@
 
 #include "analysis/cause.h"
 #include "analysis/chance.h"
+#include "analysis/controls.h"
 #include "base/number.h"
 
 /* Of blaming one multiprocessor for errors that fall on all alike, at each look. */
@@ -92,6 +93,9 @@ static enum sm_unit unit_shown(const struct arithmetic *arithmetic, const struct
 
 static struct blame blame_one_sm(const struct arithmetic *arithmetic, uint64_t sm)
 {
+	/* The multiprocessors disagree, but it may be the others that are wrong. */
+	if (bins_count(&arithmetic->confirmed_by_sm, sm) == 0)
+		return (struct blame){CAUSE_ARITHMETIC, UNKNOWN};
 	if (arithmetic->examined_sm != sm)
 		return (struct blame){CAUSE_ARITHMETIC, sm};
 
@@ -118,6 +122,22 @@ static enum cause cause_of_scatter(const struct arithmetic *arithmetic)
 		       : CAUSE_UNKNOWN;
 }
 
+/*
+ * One unit that is bad in every multiprocessor gives the same answer everywhere too. These tests
+ * are the check of the card, so only their pass at the other level can clear it.
+ */
+static enum cause cause_of_alike(const struct arithmetic *arithmetic)
+{
+	const bool other_level_passed =
+		arithmetic->other_launches > 0 && arithmetic->other_failed == 0;
+	const struct compiler_controls controls = {
+		.follows_build = other_level_passed && arithmetic->failed_again == ANSWER_YES};
+
+	return confidence_in_miscompile(controls, other_level_passed ? CARD_CLEARED : CARD_SUSPECT)
+		       ? CAUSE_COMPILER
+		       : CAUSE_UNKNOWN;
+}
+
 static struct blame blame_arithmetic(const struct gpu_record *gpu)
 {
 	const struct arithmetic *arithmetic = gpu->arithmetic;
@@ -128,11 +148,7 @@ static struct blame blame_arithmetic(const struct gpu_record *gpu)
 	case FAILURES_FOLLOW_ONE_SM:
 		return blame_one_sm(arithmetic, sm);
 	case FAILURES_ALIKE:
-		/* A lone multiprocessor agrees with itself. */
-		if (sms > 1 || (arithmetic->other_launches > 0 && arithmetic->other_failed == 0))
-			return (struct blame){CAUSE_COMPILER, UNKNOWN, SM_UNIT_UNKNOWN,
-					      telling_trial(arithmetic)};
-		return (struct blame){CAUSE_UNKNOWN, UNKNOWN, SM_UNIT_UNKNOWN,
+		return (struct blame){cause_of_alike(arithmetic), UNKNOWN, SM_UNIT_UNKNOWN,
 				      telling_trial(arithmetic)};
 	case FAILURES_SCATTERED:
 		break;

@@ -2,11 +2,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/controls.h"
 #include "analysis/explain.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
-
-#define CHECK_THE_CARD "Run gpumemstress check --level standard, which tests the card itself."
 
 enum { MOST_NAMED = 3 };
 
@@ -27,27 +26,28 @@ static const char *compiler_words(enum compiler compiler)
 	return compiler == COMPILER_JIT ? "the driver's compiler" : "ptxas";
 }
 
-/* Frees the names. */
-static void note_families(note_list *notes, enum code code, const char *compiler, text_list *names,
-			  const char *doubt)
+/* A compiler that crashes does so on the CPU, and a known family foretells its wrong value. */
+static enum confidence confidence_in_case(enum symptom_kind symptom, bool is_known,
+					  struct compiler_controls controls, enum card_status card)
 {
-	const bool known = code == CODE_KNOWN_MISCOMPILE;
+	if (!symptom_needs_gpu(symptom))
+		return CONFIDENCE_CERTAIN;
+	if (is_known)
+		return card == CARD_CLEARED || card == CARD_UNCHECKED ? CONFIDENCE_CERTAIN
+								      : CONFIDENCE_NONE;
+	return confidence_in_miscompile(controls, card);
+}
+
+/* Frees the names. */
+static void note_known_families(note_list *notes, const char *compiler, text_list *names)
+{
 	char *list = some_of(names);
 
 	if (names->count > 0)
-		notes_add(notes, code, "%s has %" PRIu64 " %smiscompile%s%s: %s%s", compiler,
-			  names->count, known ? "known " : "", plural(names->count),
-			  known ? "" : " of no known family", list, doubt);
+		notes_add(notes, CODE_KNOWN_MISCOMPILE, "%s has %" PRIu64 " known miscompile%s: %s",
+			  compiler, names->count, plural(names->count), list);
 	free(list);
 	texts_free(names);
-}
-
-/* To follow a sentence that blames the compiler, where the diagnosis does not. */
-static const char *doubt_of(const struct gpu_record *gpu)
-{
-	return gpu->diagnosis && gpu->diagnosis->cause != CAUSE_COMPILER
-		       ? "; but the card is not ruled out"
-		       : "";
 }
 
 static void append_mismatch(char **text, const struct fuzz_mismatch *mismatch)
@@ -70,29 +70,77 @@ static void add_case(text_list *evidence, const char *name, enum symptom_kind sy
 	free(at);
 }
 
-/* NULL if another rule has given the GPU its diagnosis. */
-static struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause)
+/* The cases of no known kind that a run met, and the most that any of them shows. */
+struct new_cases {
+	text_list confirmed;
+	text_list unconfirmed;
+	text_list evidence;
+	enum confidence confidence;
+};
+
+static void add_new_case(struct new_cases *cases, const char *name, enum confidence confidence)
 {
-	if (gpu->diagnosis)
-		return NULL;
-	gpu->diagnosis = schema_new(&diagnosis_schema);
-	gpu->diagnosis->cause = cause;
-	return gpu->diagnosis;
+	texts_add_once(confidence == CONFIDENCE_NONE ? &cases->unconfirmed : &cases->confirmed,
+		       text_or(name, "?"));
+	cases->confidence = confidence > cases->confidence ? confidence : cases->confidence;
 }
 
-/* Hardware that is bad throughout is wrong at every level too. */
-static void advise_on_compiler(const struct record *record, struct gpu_record *gpu,
-			       bool any_level_is_right)
+static void diagnose_new_cases(const struct record *record, struct gpu_record *gpu,
+			       const struct new_cases *cases)
 {
-	text_list *advice = &gpu->diagnosis->advice;
+	struct diagnosis *own = begin_diagnosis(
+		gpu, cases->confidence == CONFIDENCE_CERTAIN ? CAUSE_COMPILER : CAUSE_UNKNOWN);
 
-	if (!any_level_is_right)
-		texts_add(advice, "No level was seen to be right, so first rule out the card: run "
-				  "gpumemstress check --level standard.");
-	texts_add(advice,
-		  "Report it to NVIDIA with %s. Returning the card does not cure a compiler.",
-		  gpu->fuzz ? "the files that fuzz --save DIR writes" : "this record");
-	advise_repeat(record, gpu, gpu->diagnosis);
+	if (!own)
+		return;
+	for (uint64_t i = 0; i < smaller(cases->evidence.count, MOST_NAMED); i++)
+		texts_add(&own->evidence, "%s", cases->evidence.items[i]);
+	if (cases->confidence != CONFIDENCE_CERTAIN)
+		texts_add(&own->advice, CHECK_THE_CARD);
+	if (cases->confidence != CONFIDENCE_NONE)
+		texts_add(
+			&own->advice,
+			"Report it to NVIDIA with %s. Returning the card does not cure a compiler.",
+			gpu->fuzz ? "the files that fuzz --save DIR writes" : "this record");
+	advise_repeat(record, gpu, own);
+}
+
+static void note_new_cases(const struct gpu_record *gpu, const struct new_cases *cases,
+			   const char *compiler, note_list *notes)
+{
+	const bool is_shown = cases->confidence != CONFIDENCE_NONE;
+	const text_list *names = is_shown ? &cases->confirmed : &cases->unconfirmed;
+	const char *doubt = cases->confidence == CONFIDENCE_PROBABLE
+				    ? "; but no level is right, so the card is not ruled out"
+				    : "";
+	char *list = some_of(names);
+
+	if (!is_shown)
+		notes_add(notes, CODE_WRONG_DATA,
+			  "%s went wrong, but that is not shown to be the compiler's doing; %s",
+			  list, card_status_words(card_status_of(gpu)));
+	else if (gpu->fuzz)
+		notes_add(notes, CODE_MISCOMPILE,
+			  "%s has %" PRIu64 " miscompile%s of no known family: %s%s", compiler,
+			  names->count, plural(names->count), list, doubt);
+	else
+		notes_add(notes, CODE_MISCOMPILE,
+			  "%s gets %s wrong, and not in the way that is known%s", compiler, list,
+			  doubt);
+	free(list);
+}
+
+/* Frees the cases. */
+static void judge_new_cases(const struct record *record, struct gpu_record *gpu,
+			    struct new_cases *cases, const char *compiler, note_list *notes)
+{
+	if (cases->evidence.count > 0) {
+		diagnose_new_cases(record, gpu, cases);
+		note_new_cases(gpu, cases, compiler, notes);
+	}
+	texts_free(&cases->confirmed);
+	texts_free(&cases->unconfirmed);
+	texts_free(&cases->evidence);
 }
 
 static void add_glitch(text_list *evidence, const struct fuzz_glitch *glitch)
@@ -132,6 +180,7 @@ static void place_glitches(const struct fuzz *fuzz, struct diagnosis *diagnosis)
 	}
 	diagnosis->sm = first->sm;
 	diagnosis->cause = misreads ? CAUSE_ONE_SM : CAUSE_UNKNOWN;
+	diagnosis->open = misreads ? 0 : diagnosis->open & ~SET_OF(CAUSE_COMPILER);
 }
 
 /* If the check that followed found wrong words, they have given the verdict and the cause. */
@@ -148,51 +197,77 @@ static void judge_glitches(const struct record *record, struct gpu_record *gpu, 
 	texts_add(&own->advice, CHECK_THE_CARD);
 	advise_repeat(record, gpu, own);
 
-	char *where = own->sm == UNKNOWN
-			      ? text_copy("in a way that does not follow the code")
-			      : text_format("on multiprocessor %" PRIu64 " alone", own->sm);
-
-	notes_add(notes, CODE_WRONG_DATA,
-		  "%" PRIu64 " program%s went wrong %s: that is the hardware, not the compiler",
-		  fuzz->unsteady, plural(fuzz->unsteady), where);
-	free(where);
+	if (own->sm == UNKNOWN)
+		notes_add(notes, CODE_WRONG_DATA,
+			  "%" PRIu64
+			  " program%s went wrong in a way that does not follow the code, "
+			  "which points to the hardware; %s",
+			  fuzz->unsteady, plural(fuzz->unsteady),
+			  card_status_words(card_status_of(gpu)));
+	else
+		notes_add(notes, CODE_WRONG_DATA,
+			  "%" PRIu64 " program%s went wrong on multiprocessor %" PRIu64
+			  " alone: that is the hardware, not the compiler",
+			  fuzz->unsteady, plural(fuzz->unsteady), own->sm);
 }
 
-static void diagnose_new_families(const struct record *record, struct gpu_record *gpu)
+void drop_findings_of_faulty_card(struct gpu_record *gpu)
 {
-	struct diagnosis *diagnosis = begin_diagnosis(gpu, CAUSE_COMPILER);
-	bool any_level_is_right = false;
+	struct fuzz *fuzz = gpu->fuzz;
+	uint64_t kept = 0;
 
-	if (!diagnosis)
+	if (!fuzz || card_status_of(gpu) != CARD_FAULTY)
 		return;
-	LIST_EACH(const struct fuzz_finding, finding, gpu->fuzz->findings) {
-		if (finding->known)
-			continue;
-		any_level_is_right |= finding->levels.count <= top_level(gpu->fuzz->compiler) ||
-				      !finding->mismatch;
-		if (diagnosis->evidence.count < MOST_NAMED)
-			add_case(&diagnosis->evidence, finding->family, finding->symptom,
-				 &finding->levels, finding->mismatch);
+	LIST_EACH(struct fuzz_finding, finding, fuzz->findings) {
+		if (symptom_needs_gpu(finding->symptom)) {
+			fuzz->unsteady += finding->hits;
+			schema_clear(&fuzz_finding_schema, finding);
+		} else {
+			fuzz->findings.items[kept++] = *finding;
+		}
 	}
-	diagnosis->cause = any_level_is_right ? CAUSE_COMPILER : CAUSE_UNKNOWN;
-	advise_on_compiler(record, gpu, any_level_is_right);
+	fuzz->findings.count = kept;
+	fuzz->unsteady += fuzz->unlisted;
+	fuzz->unlisted = 0;
+}
+
+/* The search ends with this problem where a program stops the GPU only when it is optimised. */
+static void withdraw_blame_for_stop(struct gpu_record *gpu)
+{
+	LIST_EACH(struct note, problem, gpu->problems)
+		if (problem->code == CODE_MISCOMPILE) {
+			problem->code = CODE_GPU_FAULT;
+			text_append(&problem->reason, "; but %s",
+				    card_status_words(card_status_of(gpu)));
+		}
 }
 
 void judge_fuzz(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
 	const struct fuzz *fuzz = gpu->fuzz;
+	const enum card_status card = card_status_of(gpu);
+	struct new_cases cases = {0};
 	text_list known = {0};
-	text_list others = {0};
 
-	LIST_EACH(const struct fuzz_finding, finding, fuzz->findings)
-		texts_add(finding->known ? &known : &others, "%s", text_or(finding->family, "?"));
+	LIST_EACH(struct fuzz_finding, finding, fuzz->findings) {
+		const enum confidence confidence = confidence_in_case(
+			finding->symptom, finding->known, finding->controls, card);
+
+		finding->unconfirmed = confidence == CONFIDENCE_NONE;
+		if (finding->known && !finding->unconfirmed) {
+			texts_add(&known, "%s", text_or(finding->family, "?"));
+			continue;
+		}
+		add_new_case(&cases, finding->family, confidence);
+		add_case(&cases.evidence, finding->family, finding->symptom, &finding->levels,
+			 finding->mismatch);
+	}
+	if (card != CARD_CLEARED)
+		withdraw_blame_for_stop(gpu);
 	if (fuzz->unsteady > 0)
 		judge_glitches(record, gpu, notes);
-	if (others.count > 0)
-		diagnose_new_families(record, gpu);
-	note_families(notes, CODE_MISCOMPILE, compiler_words(fuzz->compiler), &others,
-		      doubt_of(gpu));
-	note_families(notes, CODE_KNOWN_MISCOMPILE, compiler_words(fuzz->compiler), &known, "");
+	judge_new_cases(record, gpu, &cases, compiler_words(fuzz->compiler), notes);
+	note_known_families(notes, compiler_words(fuzz->compiler), &known);
 	if (gpu->complete && fuzz->values_checked == 0)
 		notes_add(notes, CODE_NO_PROOF, "no value of any program was checked");
 	if (gpu->complete && !gpu->reason)
@@ -217,59 +292,61 @@ static const char *list_bugs(const struct gpu_record *gpu, enum bug_state state,
 		       : compiler_words(has[COMPILER_JIT] ? COMPILER_JIT : COMPILER_PTXAS);
 }
 
-static void diagnose_bugs(const struct record *record, struct gpu_record *gpu, enum bug_state state)
+/* Those that are present as they are known to be are left out. */
+static struct new_cases surprises_of(struct gpu_record *gpu)
 {
-	struct diagnosis *diagnosis = begin_diagnosis(gpu, CAUSE_UNKNOWN);
-	bool any_level_is_right = false;
+	const enum card_status card = card_status_of(gpu);
+	struct new_cases cases = {0};
 
-	if (!diagnosis)
-		return;
-	LIST_EACH(const struct known_bug, bug, gpu->known_bugs) {
-		any_level_is_right |= bug->state == state && bug->right_levels.count > 0;
-		if (bug->state == state && diagnosis->evidence.count < MOST_NAMED)
-			add_case(&diagnosis->evidence, bug->name, bug->symptom, &bug->wrong_levels,
-				 bug->mismatch);
+	LIST_EACH(struct known_bug, bug, gpu->known_bugs) {
+		const enum confidence confidence =
+			bug->state >= BUG_UNSTEADY
+				? CONFIDENCE_NONE
+				: confidence_in_case(bug->symptom, bug->state == BUG_PRESENT,
+						     bug->controls, card);
+
+		if (bug->state <= BUG_ABSENT ||
+		    (bug->state == BUG_PRESENT && confidence != CONFIDENCE_NONE))
+			continue;
+		if (confidence == CONFIDENCE_NONE && bug->state != BUG_UNSTEADY)
+			bug->state = BUG_UNCONFIRMED;
+		add_new_case(&cases, bug->name, confidence);
+		add_case(&cases.evidence, bug->name, bug->symptom, &bug->wrong_levels,
+			 bug->mismatch);
 	}
-	if (state == BUG_DIFFERENT) {
-		diagnosis->cause = any_level_is_right ? CAUSE_COMPILER : CAUSE_UNKNOWN;
-		advise_on_compiler(record, gpu, any_level_is_right);
-		return;
-	}
-	texts_add(&diagnosis->advice, CHECK_THE_CARD);
-	advise_repeat(record, gpu, diagnosis);
+	return cases;
 }
 
-/* In either state, a probe says something else than that its bug is there. */
-static void judge_surprises(const struct record *record, struct gpu_record *gpu,
-			    enum bug_state state, note_list *notes)
+static void judge_unsteady_bugs(const struct record *record, struct gpu_record *gpu,
+				const struct new_cases *cases, note_list *notes)
 {
-	text_list names = {0};
-	const char *compiler = list_bugs(gpu, state, &names);
-	char *list = some_of(&names);
+	struct new_cases unsteady = {.evidence = cases->evidence};
 
-	if (names.count > 0)
-		diagnose_bugs(record, gpu, state);
-	if (names.count > 0 && state == BUG_UNSTEADY)
+	(void)list_bugs(gpu, BUG_UNSTEADY, &unsteady.unconfirmed);
+
+	char *list = some_of(&unsteady.unconfirmed);
+
+	if (unsteady.unconfirmed.count > 0) {
+		diagnose_new_cases(record, gpu, &unsteady);
 		notes_add(notes, CODE_WRONG_DATA,
 			  "%s went wrong in some blocks only, which points away from the compiler",
 			  list);
-	else if (names.count > 0)
-		notes_add(notes, CODE_MISCOMPILE,
-			  "%s gets %s wrong, and not in the way that is known%s", compiler, list,
-			  doubt_of(gpu));
+	}
 	free(list);
-	texts_free(&names);
+	texts_free(&unsteady.unconfirmed);
 }
 
 void judge_known_bugs(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
+	struct new_cases cases = surprises_of(gpu);
+	text_list different = {0};
 	text_list present = {0};
 	text_list absent = {0};
-	const char *compiler = list_bugs(gpu, BUG_PRESENT, &present);
 
-	judge_surprises(record, gpu, BUG_UNSTEADY, notes);
-	judge_surprises(record, gpu, BUG_DIFFERENT, notes);
-	note_families(notes, CODE_KNOWN_MISCOMPILE, compiler, &present, "");
+	judge_unsteady_bugs(record, gpu, &cases, notes);
+	judge_new_cases(record, gpu, &cases, list_bugs(gpu, BUG_DIFFERENT, &different), notes);
+	note_known_families(notes, list_bugs(gpu, BUG_PRESENT, &present), &present);
+	texts_free(&different);
 	LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
 		if (gpu->complete && (!bug->finished || bug->state == BUG_NOT_RUN))
 			notes_add(notes, CODE_NO_PROOF, "not every known bug was probed");

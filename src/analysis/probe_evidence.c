@@ -82,6 +82,16 @@ struct note *problem_of_launch(const struct gpu_record *gpu)
 	return NULL;
 }
 
+bool card_could_explain(const struct probe *probe, const struct note *stop)
+{
+	/* Where one of our own probes stops the GPU, nothing else is blamed for it. */
+	if (probe->finding == FINDING_STOPPED)
+		return probe->file && stop && stop->code != CODE_BAD_KERNEL;
+	return probe->finding == FINDING_UNSTEADY || probe->finding == FINDING_LEVELS_DIFFER ||
+	       probe->finding == FINDING_WRONG_EVERYWHERE || probe->finding == FINDING_SPILLED ||
+	       probe->finding == FINDING_COMPILER;
+}
+
 static void tell_crash(const struct probe *probe, const struct probe_build *build,
 		       struct note *problem)
 {

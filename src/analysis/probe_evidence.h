@@ -4,8 +4,6 @@
 
 #include "record/record.h"
 
-#define CHECK_THE_CARD "Run gpumemstress check --level standard, which tests the card itself."
-
 /* The build that shows the finding best, or NULL. */
 const struct probe_build *telling_build(const struct probe *probe);
 
@@ -17,6 +15,9 @@ void add_mismatch(const struct probe *probe, text_list *evidence);
 
 /* The problem that says that a launch was turned down, faulted or hung; or NULL. */
 struct note *problem_of_launch(const struct gpu_record *gpu);
+
+/* Whether a bad card could have brought that finding about. `stop` is the problem above. */
+bool card_could_explain(const struct probe *probe, const struct note *stop);
 
 /* If the worker was lost while it compiled this probe, marks the build and blames the compiler. */
 void blame_crash(struct probe *probe, struct gpu_record *gpu);

@@ -37,6 +37,42 @@ const struct probe_build *probe_first(const struct probe *probe, enum build_outc
 	return NULL;
 }
 
+/* Where builds without fusion are wrong too, those decide, since the others may differ legally. */
+static bool is_deciding(const struct probe *probe, const struct probe_build *build)
+{
+	bool control_is_wrong = false;
+
+	LIST_EACH(const struct probe_build, other, probe->builds)
+		control_is_wrong |= other->unfused && other->wrong_runs > 0;
+	return build->unfused == control_is_wrong;
+}
+
+bool probe_depends_on_address(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (is_deciding(probe, build) &&
+		    build->wrong_when_moved == (build->wrong_runs > 0 ? ANSWER_NO : ANSWER_YES))
+			return true;
+	return false;
+}
+
+bool probe_follows_build(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (is_deciding(probe, build) && build->wrong_when_moved == ANSWER_UNKNOWN)
+			return false;
+	return !probe_depends_on_address(probe);
+}
+
+bool probe_was_wrong_by(const struct probe *probe, enum compiler compiler)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->compiler == compiler && is_deciding(probe, build) &&
+		    build->wrong_runs > 0)
+			return true;
+	return false;
+}
+
 static struct tally tally_of(const struct probe *probe, bool unfused)
 {
 	struct tally tally = {0};
@@ -142,7 +178,7 @@ static enum probe_finding finding_of(const struct probe *probe)
 		return own_kernel_finding(probe, tally);
 	if (tally.wrong == 0)
 		return finding_without_mismatch(probe, tally);
-	if (tally.unsteady > 0)
+	if (tally.unsteady > 0 || probe_depends_on_address(probe))
 		return FINDING_UNSTEADY;
 	return tally.right > 0 ? FINDING_COMPILER : FINDING_WRONG_EVERYWHERE;
 }

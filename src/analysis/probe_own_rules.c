@@ -4,65 +4,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/controls.h"
 #include "analysis/explain.h"
 #include "analysis/probe_evidence.h"
 #include "analysis/probe_finding.h"
 #include "base/number.h"
 
-static bool card_could_explain(const struct probe *probe, const struct note *stop)
+/* A kernel cannot be held to have stopped a GPU that our own tests stop too. */
+static bool card_explains(const struct gpu_record *gpu, const struct probe *probe)
 {
-	if (probe->finding == FINDING_STOPPED)
-		return stop && stop->code != CODE_BAD_KERNEL;
-	return probe->finding == FINDING_UNSTEADY || probe->finding == FINDING_LEVELS_DIFFER ||
-	       probe->finding == FINDING_WRONG_EVERYWHERE || probe->finding == FINDING_SPILLED;
-}
+	const enum card_status card = card_status_of(gpu);
 
-bool needs_card_check(struct gpu_record *gpu)
-{
-	struct probe *probe = own_kernel_of(gpu);
-	const struct note *stop = problem_of_launch(gpu);
-
-	if (!probe || gpu->faults.bad_words > 0)
-		return false;
-	probe_derive(probe, stop != NULL);
-	return card_could_explain(probe, stop);
-}
-
-static bool card_is_bad(const struct gpu_record *gpu, const struct probe *probe)
-{
-	const struct card_check *check = gpu->probes->card_check;
-
-	if (probe_misread_runs(probe) > 0)
-		return true;
-	if (gpu->diagnosis)
-		return gpu->diagnosis->cause != CAUSE_COMPILER;
-	return check && check->verdict == VERDICT_FAIL;
-}
-
-static const char *word_on_card(const struct gpu_record *gpu)
-{
-	const struct card_check *check = gpu->probes->card_check;
-
-	return check && (check->verdict == VERDICT_PASS || check->verdict == VERDICT_WARN)
-		       ? "the card passed a check"
-		       : "the card could not be checked";
+	return probe_misread_runs(probe) > 0 || card == CARD_FAULTY ||
+	       (card == CARD_SUSPECT && probe->finding == FINDING_STOPPED);
 }
 
 static void blame_card(const struct record *record, struct gpu_record *gpu, struct probe *probe,
 		       note_list *notes)
 {
-	const struct card_check *check = gpu->probes->card_check;
-	const bool was_diagnosed = gpu->diagnosis != NULL;
-
 	probe->finding = FINDING_CARD;
 	probe->safe_level = UNKNOWN;
-	if (check && check->verdict == VERDICT_FAIL)
-		notes_add(notes, check->code, "the card fails our own tests too: %s",
-			  text_or(check->reason, ""));
 	if (!telling_build(probe))
 		return;
-	if (!was_diagnosed)
-		gpu->diagnosis = schema_new(&diagnosis_schema);
+
+	struct diagnosis *own = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+
 	add_mismatch(probe, &gpu->diagnosis->evidence);
 	texts_add(&gpu->diagnosis->evidence, "%s, so that says nothing against the kernel.",
 		  probe_misread_runs(probe) > 0
@@ -74,10 +40,10 @@ static void blame_card(const struct record *record, struct gpu_record *gpu, stru
 			"two readings of the buffers of %s differed: the card or its link, not the "
 			"kernel",
 			probe->name);
-	if (was_diagnosed)
+	if (!own)
 		return;
-	texts_add(&gpu->diagnosis->advice, CHECK_THE_CARD);
-	advise_repeat(record, gpu, gpu->diagnosis);
+	texts_add(&own->advice, CHECK_THE_CARD);
+	advise_repeat(record, gpu, own);
 }
 
 static const char *freedom_of(const struct probe *probe)
@@ -103,8 +69,11 @@ static char *tell_levels_differ(const struct probe *probe)
 
 	if (probe->safe_level != UNKNOWN)
 		text_append(&text, ", above level %" PRIu64, probe->safe_level);
-	text_append(&text, ", and not by float fusion: the compiler, or undefined behaviour in the "
-			   "kernel");
+	text_append(&text, ", and not by float fusion%s",
+		    probe_depends_on_address(probe)
+			    ? ", but otherwise at other addresses: undefined behaviour in the "
+			      "kernel, or the card"
+			    : ": the compiler, or undefined behaviour in the kernel");
 	return text;
 }
 
@@ -166,18 +135,17 @@ static void judge_outputs(const struct record *record, struct gpu_record *gpu,
 	if (!summary)
 		return;
 	if (!finding_is_benign(probe->finding))
-		text_append(&summary, "; %s", word_on_card(gpu));
+		text_append(&summary, "; %s", card_status_words(card_status_of(gpu)));
 	notes_add(notes, CODE_WRONG_DATA, "%s", summary);
 	free(summary);
-	if (gpu->diagnosis) {
-		add_mismatch(probe, &gpu->diagnosis->evidence);
+
+	struct diagnosis *diagnosis = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+
+	add_mismatch(probe, &gpu->diagnosis->evidence);
+	if (!diagnosis)
 		return;
-	}
-
-	struct diagnosis *diagnosis = gpu->diagnosis = schema_new(&diagnosis_schema);
-
-	diagnosis->cause = CAUSE_UNKNOWN;
-	add_mismatch(probe, &diagnosis->evidence);
+	if (finding_is_benign(probe->finding))
+		diagnosis->open = 0;
 	if (difference < 0.5)
 		texts_add(&diagnosis->evidence,
 			  "Floats differed by at most %.2g of the largest in their buffer.",
@@ -196,7 +164,7 @@ static void judge_spill(const struct gpu_record *gpu, const struct probe *probe,
 		append_place(&text, build->mismatch);
 	}
 	notes_add(notes, CODE_BAD_KERNEL, "%s wrote outside its buffers as %s; %s", probe->name,
-		  text, word_on_card(gpu));
+		  text, card_status_words(card_status_of(gpu)));
 	free(text);
 }
 
@@ -230,7 +198,8 @@ static void judge_stop(const struct gpu_record *gpu, const struct probe *probe, 
 		reason = text_format("%s as %s: %.*s", probe->name, name, (int)strcspn(said, ";"),
 				     said);
 	if (!stands)
-		text_append(&reason, "; %s; %s", suspects_of_stop(probe, build), word_on_card(gpu));
+		text_append(&reason, "; %s; %s", suspects_of_stop(probe, build),
+			    card_status_words(card_status_of(gpu)));
 	free(name);
 	free(stop->reason);
 	*stop = (struct note){stands ? stop->code : CODE_BAD_KERNEL, reason};
@@ -291,7 +260,7 @@ void judge_own_kernel(const struct record *record, struct gpu_record *gpu, note_
 
 	blame_crash(probe, gpu);
 	probe_derive(probe, stop != NULL);
-	if (card_could_explain(probe, stop) && card_is_bad(gpu, probe))
+	if (card_could_explain(probe, stop) && card_explains(gpu, probe))
 		blame_card(record, gpu, probe, notes);
 	if (stop && probe_first(probe, BUILD_STOPPED))
 		judge_stop(gpu, probe, stop);

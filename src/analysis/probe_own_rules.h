@@ -4,9 +4,6 @@
 
 #include "record/record.h"
 
-/* Whether such a kernel went wrong in a way that a bad card could explain, and none has yet. */
-bool needs_card_check(struct gpu_record *gpu);
-
 /* Comes after the card's own wrong words, if there are any, have had their diagnosis. */
 void judge_own_kernel(const struct record *record, struct gpu_record *gpu, note_list *notes);
 

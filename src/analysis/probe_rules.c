@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/controls.h"
 #include "analysis/explain.h"
 #include "analysis/probe_evidence.h"
 #include "analysis/probe_finding.h"
@@ -12,7 +13,22 @@
 static bool means_wrong_data(enum probe_finding finding)
 {
 	return finding == FINDING_COMPILER || finding == FINDING_WRONG_EVERYWHERE ||
-	       finding == FINDING_UNSTEADY;
+	       finding == FINDING_UNSTEADY || finding == FINDING_LEVELS_DIFFER ||
+	       finding == FINDING_CARD;
+}
+
+/* The grid alone only suggests the compiler: bad memory can spoil one build and spare the rest. */
+static void apply_controls(struct probe *probe, enum card_status card)
+{
+	const struct compiler_controls controls = {.follows_build = probe_follows_build(probe)};
+
+	if (means_wrong_data(probe->finding) && card == CARD_FAULTY) {
+		probe->finding = FINDING_CARD;
+		probe->safe_level = UNKNOWN;
+	} else if (probe->finding == FINDING_COMPILER &&
+		   confidence_in_miscompile(controls, card) != CONFIDENCE_CERTAIN) {
+		probe->finding = FINDING_LEVELS_DIFFER;
+	}
 }
 
 static bool all_outputs_alike(const struct probe *probe)
@@ -24,18 +40,10 @@ static bool all_outputs_alike(const struct probe *probe)
 	return true;
 }
 
-static bool was_wrong_by(const struct probe *probe, enum compiler compiler)
-{
-	LIST_EACH(const struct probe_build, build, probe->builds)
-		if (build->compiler == compiler && build->wrong_runs > 0)
-			return true;
-	return false;
-}
-
 static char *blame_compiler(const struct probe *probe)
 {
-	const bool by_jit = was_wrong_by(probe, COMPILER_JIT);
-	const bool by_ptxas = was_wrong_by(probe, COMPILER_PTXAS);
+	const bool by_jit = probe_was_wrong_by(probe, COMPILER_JIT);
+	const bool by_ptxas = probe_was_wrong_by(probe, COMPILER_PTXAS);
 	char *text = text_format("%s is compiled wrongly by %s%s%s", probe->name,
 				 by_jit ? "the driver" : "", by_jit && by_ptxas ? " and by " : "",
 				 by_ptxas ? "ptxas" : "");
@@ -48,18 +56,28 @@ static char *blame_compiler(const struct probe *probe)
 }
 
 /* One line on a probe that had wrong data. */
-static char *summary_of(const struct probe *probe)
+static char *summary_of(const struct probe *probe, enum card_status card)
 {
+	const char *on_card = card_status_words(card);
+
 	switch (probe->finding) {
 	case FINDING_COMPILER:
 		return blame_compiler(probe);
 	case FINDING_WRONG_EVERYWHERE:
-		return text_format("%s is wrong in every build that ran, %s", probe->name,
+		return text_format("%s is wrong in every build that ran, %s; %s", probe->name,
 				   all_outputs_alike(probe) ? "and in the same way"
-							    : "each in a way of its own");
+							    : "each in a way of its own",
+				   on_card);
+	case FINDING_LEVELS_DIFFER:
+		return text_format("%s is wrong in some builds only, but the card is not ruled "
+				   "out; %s",
+				   probe->name, on_card);
+	case FINDING_CARD:
+		return text_format("%s went wrong, and %s", probe->name, on_card);
 	default:
-		return text_format("%s is wrong now and then, which points away from the compiler",
-				   probe->name);
+		return text_format(
+			"%s is wrong now and then, which points away from the compiler; %s",
+			probe->name, on_card);
 	}
 }
 
@@ -67,7 +85,7 @@ static void advise(const struct probe *probe, text_list *advice)
 {
 	if (probe->finding == FINDING_COMPILER) {
 		texts_add(advice, "Install another %s, and report this to NVIDIA with this record.",
-			  was_wrong_by(probe, COMPILER_JIT) ? "driver" : "toolkit");
+			  probe_was_wrong_by(probe, COMPILER_JIT) ? "driver" : "toolkit");
 	} else {
 		texts_add(advice, CHECK_THE_CARD);
 		texts_add(advice,
@@ -99,17 +117,19 @@ static void judge_wrong_data(const struct record *record, struct gpu_record *gpu
 	if (!deciding)
 		return;
 
-	struct diagnosis *diagnosis = gpu->diagnosis = schema_new(&diagnosis_schema);
-	char *summary = summary_of(deciding);
+	struct diagnosis *own = begin_diagnosis(
+		gpu, deciding->finding == FINDING_COMPILER ? CAUSE_COMPILER : CAUSE_UNKNOWN);
+	char *summary = summary_of(deciding, card_status_of(gpu));
 
 	notes_add(notes, CODE_WRONG_DATA, "%s", summary);
 	free(summary);
-	diagnosis->cause = deciding->finding == FINDING_COMPILER ? CAUSE_COMPILER : CAUSE_UNKNOWN;
 	LIST_EACH(const struct probe, probe, gpu->probes->kernels)
 		if (means_wrong_data(probe->finding))
-			add_mismatch(probe, &diagnosis->evidence);
-	advise(deciding, &diagnosis->advice);
-	advise_repeat(record, gpu, diagnosis);
+			add_mismatch(probe, &gpu->diagnosis->evidence);
+	if (!own)
+		return;
+	advise(deciding, &own->advice);
+	advise_repeat(record, gpu, own);
 }
 
 static void name_the_build(const struct probe *probe, struct note *problem)
@@ -145,6 +165,7 @@ void judge_probes(const struct record *record, struct gpu_record *gpu, note_list
 	LIST_EACH(struct probe, probe, gpu->probes->kernels) {
 		blame_crash(probe, gpu);
 		probe_derive(probe, stop != NULL);
+		apply_controls(probe, card_status_of(gpu));
 		if (stop && probe_first(probe, BUILD_STOPPED))
 			name_the_build(probe, stop);
 		all_right &= probe->finding == FINDING_RIGHT;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/controls.h"
 #include "analysis/explain.h"
 #include "analysis/limits.h"
 #include "analysis/peer_cause.h"
@@ -78,6 +79,7 @@ static void judge_work(const struct record *record, struct gpu_record *gpu,
 		       const struct policy *policy, note_list *notes)
 {
 	judge_coverage(gpu, notes);
+	judge_scope(record, gpu);
 	judge_health(gpu, notes);
 	judge_xids(gpu, notes);
 	judge_pcie(record, gpu, notes);
@@ -107,6 +109,7 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 	judge_data(record, gpu, &notes);
 	if (!gpu->diagnosis)
 		judge_peer_data(record, gpu, &notes);
+	judge_card_check(gpu, &notes);
 	if (gpu->probes)
 		judge_probes(record, gpu, &notes);
 	if (gpu->known_bugs.count > 0)

@@ -31,9 +31,13 @@ void judge_nvlinks(const struct record *record, struct gpu_record *gpu, note_lis
 void judge_fabric(enum fabric fabric, note_list *notes);
 void judge_speed(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_coverage(struct gpu_record *gpu, note_list *notes);
+void judge_scope(const struct record *record, struct gpu_record *gpu);
 
 /* What one or more GPUs that have nothing against them have passed. The caller frees it. */
 char *what_was_tested(const struct gpu_record *gpus, uint64_t count);
+
+/* What went wrong on a faulty card says nothing of the compiler, so it counts as the hardware's. */
+void drop_findings_of_faulty_card(struct gpu_record *gpu);
 
 /* These may also set the reason that a pass gives, and those of a GPU a diagnosis. */
 void judge_probes(const struct record *record, struct gpu_record *gpu, note_list *notes);

@@ -14,6 +14,7 @@ const struct command command_bench = {
 	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS,
 	.examples = examples,
 	.workload = WORKLOAD_BENCH,
+	.untried = UNTRIED_TESTS_AND_HEAT,
 	.validate = validate_benchmarks,
 	.run = run_on_gpus,
 };

@@ -79,6 +79,7 @@ const struct command command_fuzz = {
 	.options = options,
 	.examples = examples,
 	.workload = WORKLOAD_FUZZ,
+	.untried = UNTRIED_TESTS_AND_HEAT,
 	.validate = validate,
 	.run = run,
 };

@@ -51,6 +51,7 @@ const struct command command_probe = {
 	.options = probe_options,
 	.examples = examples,
 	.workload = WORKLOAD_PROBE,
+	.untried = UNTRIED_TESTS_AND_HEAT,
 	.validate = validate,
 	.run = run_on_gpus,
 };

@@ -28,11 +28,13 @@ static struct showing showing_of(const selection *side, const char *name, enum c
 	EACH_SUMMARY(run, *side) {
 		LIST_EACH(const struct known_bug, bug, run->known_bugs)
 			if (text_equal(bug->name, name) && bug->compiler == compiler &&
-			    bug->state != BUG_UNSTEADY &&
+			    bug->state < BUG_UNSTEADY &&
 			    (!showing.probe || bug->state > showing.probe->state))
 				showing.probe = bug;
 		if (!showing.finding && run->fuzz && run->fuzz->compiler == compiler) {
-			showing.finding = fuzz_find(run->fuzz, name);
+			const struct fuzz_finding *finding = fuzz_find(run->fuzz, name);
+
+			showing.finding = finding && !finding->unconfirmed ? finding : NULL;
 			showing.search = run;
 		}
 	}

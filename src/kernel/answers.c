@@ -55,6 +55,15 @@ static bool all_right(const struct block_answer *answers, const struct marking_s
 	return true;
 }
 
+static uint64_t digest_of(const struct block_answer *answer)
+{
+	uint64_t digest = 0;
+
+	for (uint32_t thread = 0; thread < ROUND_THREADS; thread++)
+		digest += (uint64_t)answer->hashes[0][thread] * (2 * thread + 1);
+	return digest;
+}
+
 void mark_answers(const struct block_answer *answers, const struct marking_scheme *scheme,
 		  struct marks *marks)
 {
@@ -67,10 +76,12 @@ void mark_answers(const struct block_answer *answers, const struct marking_schem
 		if (!arrived(&answers[block], scheme))
 			return;
 	marks->proven = marks->alike = true;
+	marks->by_cpu = scheme->key != NULL;
 	for (const struct block_answer *answer = answers; answer < answers + scheme->blocks;
 	     answer++) {
 		marks->sms[answer->sm].blocks++;
 		marks->sms[answer->sm].nanoseconds = answer->ended - answer->started;
+		marks->sms[answer->sm].digest = digest_of(answer);
 		marks->sms[answer->sm].cycles = answer->last_cycle - answer->first_cycle;
 	}
 	if (all_right(answers, scheme))

@@ -35,6 +35,7 @@ struct sm_marks {
 	uint32_t wrong_threads;
 	uint32_t wrong_thread; /* one of them */
 	uint64_t nanoseconds;  /* of one of the blocks */
+	uint64_t digest;       /* of that block's answer */
 	uint64_t cycles;
 };
 
@@ -43,6 +44,7 @@ struct marks {
 		      */
 	bool caught; /* the planted error */
 	bool alike;  /* all blocks gave the same answer, whether right or wrong */
+	bool by_cpu; /* the right answer is the CPU's, and not that of most blocks */
 	uint64_t wrong_threads;
 	struct sm_marks sms[SM_SLOTS];
 	double seconds;

@@ -38,6 +38,7 @@ static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, failed_launches, COUNT),
 	FIELD(arithmetic, failed_alike, COUNT),
 	FIELD_LIST(arithmetic, failed_by_sm, bin_schema),
+	FIELD_LIST(arithmetic, confirmed_by_sm, bin_schema),
 	FIELD(arithmetic, failed_kernel, TEXT),
 	FIELD(arithmetic, replays, COUNT),
 	FIELD(arithmetic, failed_replays, COUNT),
@@ -46,5 +47,6 @@ static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, other_jit_level, READING),
 	FIELD(arithmetic, other_launches, COUNT),
 	FIELD(arithmetic, other_failed, COUNT),
+	FIELD(arithmetic, failed_again, ANSWER),
 };
 SCHEMA(arithmetic);

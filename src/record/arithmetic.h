@@ -52,6 +52,8 @@ struct arithmetic {
 	uint64_t failed_launches;
 	uint64_t failed_alike; /* with the same wrong answer from every multiprocessor */
 	bin_list failed_by_sm; /* the others */
+	/* Those in which it was not merely outvoted: it differed from the CPU, or from itself. */
+	bin_list confirmed_by_sm;
 
 	char *failed_kernel; /* the one that was examined last */
 	uint64_t replays;
@@ -61,6 +63,7 @@ struct arithmetic {
 	uint64_t other_jit_level;
 	uint64_t other_launches;
 	uint64_t other_failed;
+	enum answer failed_again; /* at the run's own level, after the other one had passed */
 };
 
 extern const char *const sm_unit_names[SM_UNIT_COUNT];

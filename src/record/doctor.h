@@ -40,6 +40,7 @@ enum culprit {
 	CULPRIT_UNKNOWN,
 	CULPRIT_KERNEL,
 	CULPRIT_DRIVER,
+	CULPRIT_TOOLKIT, /* the wrong machine code came from ptxas */
 	CULPRIT_COUNT
 };
 

@@ -26,7 +26,8 @@ const char *const symptom_words[] = {
 	[SYMPTOM_KERNEL_HANG] = "never ends, unless it is compiled at level 0",
 };
 
-const char *const bug_state_names[] = {"not-run", "absent", "present", "different", "unsteady"};
+const char *const bug_state_names[] = {"not-run",   "absent",	"present",
+				       "different", "unsteady", "unconfirmed"};
 
 static const struct field fuzz_mismatch_fields[] = {
 	FIELD(fuzz_mismatch, output, COUNT),
@@ -36,9 +37,16 @@ static const struct field fuzz_mismatch_fields[] = {
 };
 SCHEMA(fuzz_mismatch);
 
+static const struct field compiler_controls_fields[] = {
+	FIELD(compiler_controls, follows_build, BOOL),
+	FIELD(compiler_controls, uniform, BOOL),
+};
+SCHEMA(compiler_controls);
+
 static const struct field fuzz_finding_fields[] = {
 	FIELD(fuzz_finding, family, TEXT),
 	FIELD(fuzz_finding, known, BOOL),
+	FIELD(fuzz_finding, unconfirmed, BOOL),
 	FIELD(fuzz_finding, hits, COUNT),
 	{FIELD_AT(fuzz_finding, programs), FIELD_COUNT, true},
 	FIELD(fuzz_finding, first_seconds, REAL),
@@ -47,6 +55,7 @@ static const struct field fuzz_finding_fields[] = {
 	FIELD(fuzz_finding, program, COUNT),
 	FIELD(fuzz_finding, instructions, COUNT),
 	{FIELD_AT(fuzz_finding, levels), FIELD_COUNT, true},
+	FIELD_OF(fuzz_finding, controls, OBJECT, compiler_controls_schema),
 	FIELD_OF(fuzz_finding, mismatch, POINTER, fuzz_mismatch_schema),
 	FIELD(fuzz_finding, source, TEXT),
 	FIELD(fuzz_finding, ptx, TEXT),
@@ -79,6 +88,7 @@ static const struct field fuzz_fields[] = {
 	{FIELD_AT(fuzz, wrong_programs), FIELD_COUNT, true},
 	FIELD_LIST(fuzz, findings, fuzz_finding_schema),
 	FIELD_LIST(fuzz, glitches, fuzz_glitch_schema),
+	FIELD_OF(fuzz, card_check, POINTER, card_check_schema),
 };
 SCHEMA(fuzz);
 
@@ -90,6 +100,7 @@ static const struct field known_bug_fields[] = {
 	FIELD(known_bug, finished, BOOL),
 	{FIELD_AT(known_bug, right_levels), FIELD_COUNT, true},
 	{FIELD_AT(known_bug, wrong_levels), FIELD_COUNT, true},
+	FIELD_OF(known_bug, controls, OBJECT, compiler_controls_schema),
 	FIELD_NAMED(known_bug, symptom, symptom_kind_names),
 	FIELD_OF(known_bug, mismatch, POINTER, fuzz_mismatch_schema),
 };

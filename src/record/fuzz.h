@@ -28,10 +28,19 @@ struct fuzz_mismatch {
 
 typedef LIST_OF(uint64_t) number_list;
 
+/* The controls that must hold before a wrong result is put down to the compiler. */
+struct compiler_controls {
+	/* Another build is right in between, on the same buffers, and at several addresses. */
+	bool follows_build;
+	/* No build is right, and every one gives the same wrong value on every multiprocessor. */
+	bool uniform;
+};
+
 /* A family of miscompiles. From `symptom` on, it tells of the shortest case that was found. */
 struct fuzz_finding {
 	char *family; /* the name of a known one, or else its operations, such as "max+neg" */
 	bool known;
+	bool unconfirmed; /* derived: it is not shown to be the compiler's doing */
 	uint64_t hits;
 	number_list programs; /* the lowest numbers of those */
 	double first_seconds; /* into the search, when its first case had been reduced */
@@ -41,6 +50,7 @@ struct fuzz_finding {
 	uint64_t program; /* the number of the one that it was reduced from */
 	uint64_t instructions;
 	number_list levels; /* at which it goes wrong */
+	struct compiler_controls controls;
 	struct fuzz_mismatch *mismatch;
 	char *source; /* in the notation of program/notation.h; NULL for a whole module */
 	char *ptx;
@@ -72,6 +82,7 @@ struct fuzz {
 	number_list wrong_programs; /* the lowest of their numbers */
 	LIST_OF(struct fuzz_finding) findings;
 	LIST_OF(struct fuzz_glitch) glitches;
+	struct card_check *card_check;
 };
 
 /* From best to worst. Scripts depend on these names: add, never rename. */
@@ -79,8 +90,10 @@ enum bug_state {
 	BUG_NOT_RUN,
 	BUG_ABSENT,
 	BUG_PRESENT,
-	BUG_DIFFERENT, /* the probe goes wrong, but not as the bug is known to make it */
-	BUG_UNSTEADY,  /* it goes wrong in some blocks only, which points to the hardware */
+	BUG_DIFFERENT,	 /* the probe goes wrong, but not as the bug is known to make it */
+	BUG_UNSTEADY,	 /* it goes wrong in some blocks only, which points to the hardware */
+	BUG_UNCONFIRMED, /* derived: it goes wrong, but that is not shown to be the compiler's doing
+			  */
 	BUG_STATE_COUNT
 };
 
@@ -93,6 +106,8 @@ struct known_bug {
 	bool finished;
 	number_list right_levels;
 	number_list wrong_levels;
+	struct compiler_controls
+		controls;	   /* of the levels that go wrong in a way that is not known */
 	enum symptom_kind symptom; /* these two are of a level in that state */
 	struct fuzz_mismatch *mismatch;
 };
@@ -100,11 +115,17 @@ typedef LIST_OF(struct known_bug) known_bug_list;
 
 extern const char *const bug_state_names[BUG_STATE_COUNT];
 extern const char *const symptom_kind_names[SYMPTOM_COUNT];
-extern const struct schema fuzz_mismatch_schema, fuzz_finding_schema, fuzz_glitch_schema,
-	fuzz_schema, known_bug_schema;
+extern const struct schema compiler_controls_schema, fuzz_mismatch_schema, fuzz_finding_schema,
+	fuzz_glitch_schema, fuzz_schema, known_bug_schema;
 
 /* For people: "hangs the compiler". */
 extern const char *const symptom_words[SYMPTOM_COUNT];
+
+/* Whether it shows only once the code runs, so that a bad card can have the same effect. */
+static inline bool symptom_needs_gpu(enum symptom_kind symptom)
+{
+	return symptom == SYMPTOM_WRONG_VALUE || symptom >= SYMPTOM_KERNEL_FAULT;
+}
 
 /* Takes and gives NULL for none. */
 const struct fuzz_finding *fuzz_find(const struct fuzz *fuzz, const char *family);

@@ -48,6 +48,7 @@ static const struct field probe_build_fields[] = {
 	FIELD(probe_build, words_checked, COUNT),
 	FIELD(probe_build, wrong_words, COUNT),
 	FIELD(probe_build, output_hash, TEXT),
+	FIELD(probe_build, wrong_when_moved, ANSWER),
 	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch_schema),
 };
 SCHEMA(probe_build);
@@ -72,6 +73,7 @@ static const struct field card_check_fields[] = {
 	FIELD_NAMED(card_check, verdict, verdict_names),
 	FIELD_NAMED(card_check, code, code_names),
 	FIELD(card_check, reason, TEXT),
+	FIELD(card_check, complete, BOOL),
 };
 SCHEMA(card_check);
 

@@ -31,12 +31,12 @@ enum probe_finding {
 	FINDING_COMPILER,	  /* repeatably wrong at some levels, and right at others */
 	FINDING_WRONG_EVERYWHERE, /* repeatably wrong in every build */
 	FINDING_UNSTEADY,	  /* wrong now and then; a user's kernel: its repeats differ */
-	FINDING_LEVELS_DIFFER,	  /* a user's kernel: each build is steady, but they disagree */
+	FINDING_LEVELS_DIFFER,	  /* steady builds disagree, but the compiler is not proven wrong */
 	FINDING_SPILLED,	  /* a user's kernel wrote into a guard band */
 	FINDING_REFUSED,
 	FINDING_STOPPED,
 	FINDING_CRASHED,
-	FINDING_CARD, /* a user's kernel went wrong on a card that fails our own tests too */
+	FINDING_CARD, /* it went wrong on a card that fails our own tests too */
 	FINDING_COUNT
 };
 
@@ -82,7 +82,8 @@ struct probe_build {
 	double largest_difference; /* of floats, as a share of the largest in their buffer */
 	uint64_t words_checked;
 	uint64_t wrong_words;
-	char *output_hash; /* of its first run; it depends on the inputs */
+	char *output_hash;	      /* of its first run; it depends on the inputs */
+	enum answer wrong_when_moved; /* in a run at other addresses, made only after a mismatch */
 	struct probe_mismatch *mismatch;
 };
 typedef LIST_OF(struct probe_build) probe_build_list;
@@ -108,8 +109,9 @@ struct probe {
 	probe_build_list builds;
 };
 
-/* Our own tests of the card, which run before a user's kernel is blamed. */
+/* Our own tests of the card, which run before a compiler or a user's kernel is blamed. */
 struct card_check {
+	bool complete;
 	enum verdict verdict;
 	enum code code;
 	char *reason;

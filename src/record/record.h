@@ -217,6 +217,14 @@ static inline struct probe *own_kernel_of(const struct gpu_record *gpu)
 	return probes_own_kernel(gpu->probes);
 }
 
+/* The check that followed its probes or its search, or NULL. */
+static inline const struct card_check *card_check_of(const struct gpu_record *gpu)
+{
+	if (gpu->fuzz)
+		return gpu->fuzz->card_check;
+	return gpu->probes ? gpu->probes->card_check : NULL;
+}
+
 /* Whether it says so itself, or any of its GPUs does. */
 bool record_is_simulated(const struct record *record);
 

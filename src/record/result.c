@@ -131,3 +131,11 @@ void bins_add(bin_list *bins, uint64_t index, uint64_t count)
 	}
 	bins->items[at].count += count;
 }
+
+uint64_t bins_count(const bin_list *bins, uint64_t index)
+{
+	LIST_EACH(const struct bin, bin, *bins)
+		if (bin->index == index)
+			return bin->count;
+	return 0;
+}

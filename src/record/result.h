@@ -119,5 +119,6 @@ void result_set_spread(struct result *result, struct spread spread);
 double result_share(const struct result *result);
 
 void bins_add(bin_list *bins, uint64_t index, uint64_t count);
+uint64_t bins_count(const bin_list *bins, uint64_t index);
 
 #endif

@@ -135,13 +135,22 @@ static void multiply_add(struct hand *hand, const struct twin *twin)
 	}
 }
 
-/* The manual's bounds are 2^-22 or tighter, and 2^-20.5 for a sine; these leave a margin. */
-static void approximate(struct hand *hand, const char *instruction, double exact, double least,
-			uint64_t operand)
+/* The manual's bound on an error: so many bits below the result, or below `least` if that is more.
+ */
+struct error_bound {
+	double bits;
+	double least;
+};
+
+static void approximate(struct hand *hand, const char *instruction, double exact,
+			struct error_bound bound, uint64_t operand)
 {
+	const double scale = fmax(fabs(exact), bound.least);
+
 	hand->sheet->operations++;
 	hand_step(hand, &(struct operation){instruction, 32, rounded(32, exact), OPERANDS(operand),
-					    0x1p-19 * fmax(fabs(exact), least)});
+					    .exact = exact, .tolerance = 0x1p-19 * scale,
+					    .bound = exp2(-bound.bits) * scale});
 }
 
 static void sfu_mix(struct hand *hand, const struct twin *twin)
@@ -151,15 +160,19 @@ static void sfu_mix(struct hand *hand, const struct twin *twin)
 	const uint64_t power = hand_draw(hand, bits, (struct shape){0x81ffffff, 0x40000000});
 	const uint64_t angle = hand_draw(hand, bits, (struct shape){0x83ffffff, 0x3c000000});
 	const uint64_t any = hand_draw(hand, bits, hand->sheet->work.shapes[0]);
+	const struct error_bound one_ulp = {23};
+	const struct error_bound two_ulps = {22};
+	const struct error_bound of_logarithm = {22, 1};
+	const struct error_bound of_sine = {20.5, 1};
 
-	approximate(hand, "rcp.approx.ftz.f32", 1 / X(any), 0, any);
-	approximate(hand, "rsqrt.approx.ftz.f32", 1 / sqrt(X(positive)), 0, positive);
-	approximate(hand, "sqrt.approx.ftz.f32", sqrt(X(positive)), 0, positive);
-	approximate(hand, "lg2.approx.ftz.f32", log2(X(positive)), 1, positive);
-	approximate(hand, "ex2.approx.ftz.f32", exp2(X(power)), 0, power);
-	approximate(hand, "ex2.approx.ftz.f32", exp2(X(angle)), 0, angle);
-	approximate(hand, "sin.approx.ftz.f32", sin(X(angle)), 1, angle);
-	approximate(hand, "cos.approx.ftz.f32", cos(X(angle)), 1, angle);
+	approximate(hand, "rcp.approx.ftz.f32", 1 / X(any), one_ulp, any);
+	approximate(hand, "rsqrt.approx.ftz.f32", 1 / sqrt(X(positive)), two_ulps, positive);
+	approximate(hand, "sqrt.approx.ftz.f32", sqrt(X(positive)), one_ulp, positive);
+	approximate(hand, "lg2.approx.ftz.f32", log2(X(positive)), of_logarithm, positive);
+	approximate(hand, "ex2.approx.ftz.f32", exp2(X(power)), two_ulps, power);
+	approximate(hand, "ex2.approx.ftz.f32", exp2(X(angle)), two_ulps, angle);
+	approximate(hand, "sin.approx.ftz.f32", sin(X(angle)), of_sine, angle);
+	approximate(hand, "cos.approx.ftz.f32", cos(X(angle)), of_sine, angle);
 }
 
 /* a * b + c in both halves. The shapes keep that exact in a double. */

@@ -65,8 +65,8 @@ static uint64_t hold_against_trace(const struct hand *hand, const struct operati
 	uint64_t expected = sheet->witness ? traced(sheet->witness, hand, operation->bits) : result;
 
 	if (operation->tolerance > 0 && !sheet->witness &&
-	    fabs(number_value(&number_fp32, actual) - number_value(&number_fp32, result)) <=
-		    operation->tolerance)
+	    fabs(number_value(&number_fp32, actual) - operation->exact) <=
+		    (sheet->without_margin ? operation->bound : operation->tolerance))
 		expected = actual;
 	if (actual != expected)
 		note_wrong(hand, operation, expected, actual);

@@ -34,7 +34,9 @@ struct operation {
 	uint64_t result;
 	const uint64_t *operands;
 	uint32_t operand_count;
-	double tolerance; /* of an approximate result, which is FP32 */
+	double exact;	  /* of an approximate result, which is FP32, */
+	double tolerance; /* how far from that a sound GPU may be, with a margin, */
+	double bound;	  /* and by the PTX manual */
 };
 
 struct wrong_step {
@@ -58,6 +60,7 @@ struct sheet {
 	struct work work;
 	const struct trace *trace;   /* or NULL. The work must then be one round */
 	const struct trace *witness; /* what the trace should be; NULL for what the CPU computes */
+	bool without_margin;	     /* for approximate results */
 
 	uint32_t hashes[ROUND_THREADS];
 	uint32_t steps;	     /* in a round */

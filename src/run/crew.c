@@ -231,7 +231,7 @@ static bool all_are_tidying(const struct crew *crew)
 /* Why the workers are to stop, or NULL. */
 static char *reason_to_stop(const struct crew *crew)
 {
-	if (signals_count() > 0)
+	if (signals_count() > crew->supervision->earlier_signals)
 		return text_format("%s ended the run before it was done", signals_last_name());
 	for (uint64_t i = 0; i < crew->slots.count; i++) {
 		const struct gpu_record *gpu = &crew->record->gpus.items[i];

@@ -14,7 +14,8 @@ struct supervision {
 	double deadline;	/* by clock_now(), or NAN */
 	double stall_seconds;
 	bool without_jit_cache;
-	limit_list stop_at; /* not owned; breaking one that guards against harm ends the run */
+	int earlier_signals; /* so many came before this run, and do not end it */
+	limit_list stop_at;  /* not owned; breaking one that guards against harm ends the run */
 };
 
 /* One GPU as it is just now. */

@@ -41,6 +41,7 @@ static const struct {
 	{"bad-alu=1:fp64:63", "compute", "arithmetic", "fp64", 1, "fma.rn.f64 of 0x"},
 	{"bad-alu=0:fp16:17:1000", "fp16", "arithmetic", "fp16", 0, ".f16"},
 	{"bad-alu=3:sfu:1", "sfu", "arithmetic", "sfu", 3, "approx"},
+	{"bad-alu=2:sfu:0", "sfu", "arithmetic", "sfu", 2, "approx"},
 	{"bad-alu=3:tensor:30", "tensor", "arithmetic", "tensor", 3, "mma"},
 	{"capability=9:0 bad-alu=1:tensor:2", "tensor", "arithmetic", "tensor", 1, "wgmma"},
 	{"bad-register=2:9", "registers", "register-file", "registers", 2, "Only thread"},
@@ -65,19 +66,34 @@ START_TEST(a_bad_unit_is_named_with_its_multiprocessor)
 }
 END_TEST
 
-static const char *const miscompiles[][2] = {
-	{"miscompile=0-4:fma", "level 0, it failed 3 of 3"},
-	{"miscompile=2-4:fma", "level 0, it failed 0 of 3"},
+/* Where no level is right, the two faults cannot be told apart. */
+static const char *const miscompiles[][3] = {
+	{"miscompile=2-4:fma", "level 0, it failed 0 of 3", "compiler"},
+	{"miscompile=0-4:fma", "level 0, it failed 3 of 3", "unknown"},
+	{"bad-alu=0:fp32:0 bad-alu=1:fp32:0 bad-alu=2:fp32:0 bad-alu=3:fp32:0",
+	 "level 0, it failed 3 of 3", "unknown"},
 };
 
-START_TEST(what_all_get_wrong_alike_is_the_compilers)
+START_TEST(what_all_get_wrong_alike_is_the_compilers_if_a_level_is_right)
 {
 	const struct run run = run_program(miscompiles[_i][0], "check -t fp32 -f json");
 
 	assert_code(&run, "wrong-data");
-	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "compiler");
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), miscompiles[_i][2]);
 	assert_contains(run.out, miscompiles[_i][1]);
 	assert_lacks(run.out, "return the card");
+}
+END_TEST
+
+/* The CPU knows approximate results only within bounds, so there the multiprocessors vote. */
+START_TEST(a_multiprocessor_is_not_blamed_for_being_outvoted)
+{
+	const struct run run = run_program(
+		kept("bad-alu=0:sfu:%d bad-alu=1:sfu:%d bad-alu=2:sfu:%d", 7 * _i, 7 * _i, 7 * _i),
+		"check -t sfu --level standard -f json");
+
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "arithmetic");
+	ck_assert(json_is_null(at(run.json, "gpus.0.diagnosis.sm")));
 }
 END_TEST
 
@@ -194,7 +210,8 @@ END_TEST
 TEST_MAIN(ONCE(a_quick_check_says_that_it_covered_the_arithmetic),
 	  ONCE(dram_is_memory_alone_and_compute_claims_no_memory),
 	  EACH(a_bad_unit_is_named_with_its_multiprocessor, faults),
-	  EACH(what_all_get_wrong_alike_is_the_compilers, miscompiles),
+	  {a_multiprocessor_is_not_blamed_for_being_outvoted, 3},
+	  EACH(what_all_get_wrong_alike_is_the_compilers_if_a_level_is_right, miscompiles),
 	  ONCE(errors_everywhere_blame_no_one_multiprocessor),
 	  ONCE(bad_memory_is_not_taken_for_bad_arithmetic),
 	  ONCE(with_a_bad_unit_and_bad_memory_both_are_told),

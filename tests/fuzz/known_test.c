@@ -24,10 +24,12 @@ START_TEST(a_sound_driver_has_none_of_those_that_are_listed)
 }
 END_TEST
 
-static const char *const outcomes[][3] = {
-	{HAS_BUG, "known-miscompile", "present"},
-	{"miscompile=1-4:max.s32:2", "miscompile", "different"},
-	{"bad-alu=1:int:3", "wrong-data", "unsteady"},
+static const char *const outcomes[][4] = {
+	{HAS_BUG, "known-miscompile", "present", "negated-min-max"},
+	{"miscompile=1-4:max.s32:2", "miscompile", "different", "negated-min-max"},
+	{"bad-alu=1:int:3", "wrong-data", "unsteady", "multiprocessor 1, int"},
+	{"bad-alu=0:int:3 bad-alu=1:int:3 bad-alu=2:int:3 bad-alu=3:int:3", "wrong-data",
+	 "unconfirmed", "wrong words"},
 };
 
 START_TEST(only_the_known_mistake_is_a_mere_warning)
@@ -35,7 +37,7 @@ START_TEST(only_the_known_mistake_is_a_mere_warning)
 	const struct run run = run_program(outcomes[_i][0], PROBE);
 
 	assert_code(&run, outcomes[_i][1]);
-	assert_contains(text_at(run.json, "reason"), "negated-min-max");
+	assert_contains(text_at(run.json, "reason"), outcomes[_i][3]);
 	ck_assert_str_eq(text_at(run.json, BUG "negated-min-max.state"), outcomes[_i][2]);
 }
 END_TEST

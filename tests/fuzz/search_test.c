@@ -41,12 +41,34 @@ END_TEST
 
 START_TEST(a_bug_at_every_level_is_found_but_the_card_is_not_cleared)
 {
-	const struct run run = fuzz("miscompile=0-4:max", 64);
+	const struct run run = fuzz("miscompile=0-4:bfind", 64);
 
 	assert_code(&run, "miscompile");
 	ck_assert_str_eq(levels_at(run.json, FIRST "levels"), "[0,1,2,3,4]");
 	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "unknown");
 	assert_contains(text_at(run.json, "reason"), "the card is not ruled out");
+}
+END_TEST
+
+/* Our own tests have that instruction too, and one unit that is bad throughout would do the same.
+ */
+START_TEST(a_bug_that_fails_the_check_at_every_level_is_not_confirmed)
+{
+	const struct run run = fuzz("miscompile=0-4:max", 64);
+
+	assert_code(&run, "wrong-data");
+	ck_assert(json_is_true(at(run.json, FIRST "unconfirmed")));
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "unknown");
+}
+END_TEST
+
+START_TEST(a_unit_that_is_bad_in_most_multiprocessors_is_no_miscompile)
+{
+	const struct run run = fuzz("bad-alu=0:fp32:5 bad-alu=1:fp32:5 bad-alu=2:fp32:5", 64);
+
+	assert_code(&run, "wrong-data");
+	ck_assert_uint_eq(length_at(run.json, FUZZ "findings"), 0);
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "arithmetic");
 }
 END_TEST
 
@@ -249,6 +271,8 @@ END_TEST
 TEST_MAIN(ONCE(a_sound_compiler_passes),
 	  EACH(a_miscompiled_opcode_is_found_and_reduced_to_it, opcodes),
 	  ONCE(a_bug_at_every_level_is_found_but_the_card_is_not_cleared),
+	  ONCE(a_bug_that_fails_the_check_at_every_level_is_not_confirmed),
+	  ONCE(a_unit_that_is_bad_in_most_multiprocessors_is_no_miscompile),
 	  ONCE(a_bug_at_level_0_alone_is_the_compilers),
 	  ONCE(a_search_that_ends_before_a_bug_does_not_show_it_gone),
 	  ONCE(the_findings_do_not_depend_on_the_processes),

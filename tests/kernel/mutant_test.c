@@ -31,7 +31,7 @@ START_TEST(a_changed_kernel_fails_and_the_card_is_not_blamed)
 		mutants[_i].edit, mutants[_i].test);
 
 	assert_code(&run, "wrong-data");
-	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "compiler");
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "unknown");
 }
 END_TEST
 

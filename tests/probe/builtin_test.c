@@ -76,12 +76,13 @@ static const struct {
 	const char *machine;
 	const char *finding;
 	const char *reason;
+	const char *cause;
 } other_causes[] = {
-	{"miscompile=0-4:neg", "wrong-everywhere", "in the same way"},
-	{"stuck=0x408:62:0", "wrong-everywhere", "in the same way"},
-	{"skip=1", "unsteady", "now and then"},
-	{"skip=100", "unsteady", "now and then"},
-	{"flaky=5000", "unsteady", "now and then"},
+	{"miscompile=0-4:neg", "wrong-everywhere", "in the same way", "unknown"},
+	{"stuck=0x408:62:0", "card", "a bad cell", "stored-bit"},
+	{"skip=100", "unsteady", "now and then", "unknown"},
+	{"skip=1", "unsteady", "now and then", "unknown"},
+	{"flaky=5000", "card", "misread", "read-path"},
 };
 
 START_TEST(other_faults_are_not_the_compilers)
@@ -90,7 +91,7 @@ START_TEST(other_faults_are_not_the_compilers)
 					   "probe -f json --passes 2 -t const-negate --seed 1");
 
 	assert_code(&run, "wrong-data");
-	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "unknown");
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), other_causes[_i].cause);
 	ck_assert_str_eq(text_at(run.json, KERNELS "0.finding"), other_causes[_i].finding);
 	assert_contains(text_at(run.json, "reason"), other_causes[_i].reason);
 }

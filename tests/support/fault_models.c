@@ -101,12 +101,17 @@ static void expand(struct draft *draft, const char *letter)
 	}
 }
 
+char *draw_settings(const char *settings, uint64_t seed)
+{
+	struct draft draft = {.state = scramble(seed)};
+
+	expand(&draft, settings);
+	return keep(draft.text);
+}
+
 char *fault_settings(const struct fault_model *model, uint64_t seed)
 {
-	struct draft draft = {.state = scramble(seed << 8 | (uint64_t)(model - fault_models))};
-
-	expand(&draft, model->settings);
-	return keep(draft.text);
+	return draw_settings(model->settings, seed << 8 | (uint64_t)(model - fault_models));
 }
 
 char *check_command(const char *faults, uint64_t seed, const char *options)

@@ -24,6 +24,9 @@ extern const struct fault_model fault_models[FAULT_MODELS];
 /* A small machine, and so a fast one, whose L2 is still an eighth of its memory. */
 #define SMALL_MACHINE "mem=128K l2=16K"
 
+/* Settings written like those of a model, with their places and rates drawn. */
+char *draw_settings(const char *settings, uint64_t seed);
+
 /* The model's settings alone. */
 char *fault_settings(const struct fault_model *model, uint64_t seed);
 

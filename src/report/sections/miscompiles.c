@@ -28,8 +28,8 @@ static void add_outcome(struct table *table, enum symptom_kind symptom,
 
 static void add_bug(struct table *table, const struct known_bug *bug)
 {
-	static const enum tone tones[BUG_STATE_COUNT] = {TONE_MUTED, TONE_GOOD, TONE_WARN, TONE_BAD,
-							 TONE_BAD};
+	static const enum tone tones[BUG_STATE_COUNT] = {TONE_MUTED, TONE_GOOD, TONE_WARN,
+							 TONE_BAD,   TONE_BAD,	TONE_BAD};
 
 	table_add(table, TONE_PLAIN, "%s\t%s", or_unknown(bug->name),
 		  compiler_names[bug->compiler]);
@@ -47,7 +47,7 @@ void show_known_bugs(struct document *document, const struct gpu_record *gpu)
 	const bool is_terse = document->terse;
 	const struct column columns[] = {
 		{"Known bug", .width = 27},   {"By", .width = 5},
-		{"State", .width = 9},	      {"Levels", .width = 6},
+		{"State", .width = 11},	      {"Levels", .width = 6},
 		{"Gave", .hidden = is_terse}, {"What goes wrong", .hidden = is_terse}};
 	struct table table = TABLE_OF(columns);
 	uint64_t counts[BUG_STATE_COUNT] = {0};
@@ -73,7 +73,11 @@ void show_known_bugs(struct document *document, const struct gpu_record *gpu)
 static void add_finding(struct table *table, const struct fuzz_finding *finding)
 {
 	table_add(table, TONE_PLAIN, "%s", or_unknown(finding->family));
-	table_add(table, finding->known ? TONE_WARN : TONE_BAD, finding->known ? "known" : "NEW");
+	if (finding->unconfirmed)
+		table_add(table, TONE_BAD, "unconfirmed");
+	else
+		table_add(table, finding->known ? TONE_WARN : TONE_BAD,
+			  finding->known ? "known" : "NEW");
 	table_add(table, TONE_PLAIN, "%" PRIu64 "\t%" PRIu64, finding->hits, finding->instructions);
 	add_levels(table, TONE_PLAIN, &finding->levels);
 	table_add(table, TONE_PLAIN, "%s\t%s", time_label(finding->first_seconds).text,
@@ -85,7 +89,8 @@ static void show_case(struct document *document, const struct fuzz_finding *find
 	const struct fuzz_mismatch *mismatch = finding->mismatch;
 	text_list lines = {0};
 
-	show_heading(document, 3, "Miscompile %s", or_unknown(finding->family));
+	show_heading(document, 3, "%s %s", finding->unconfirmed ? "Unconfirmed" : "Miscompile",
+		     or_unknown(finding->family));
 	show_fact(document, "Case", "case", "%s, from program %" PRIu64,
 		  or_unknown(finding->description), finding->program);
 	if (mismatch)
@@ -127,7 +132,7 @@ static void show_search(struct document *document, const struct fuzz *fuzz)
 void show_fuzz(struct document *document, const struct gpu_record *gpu)
 {
 	const struct column columns[] = {{"Family", .width = 27},
-					 {"Kind", .width = 5},
+					 {"Kind", .width = 11},
 					 {"Programs", COLUMN_NUMBER, 8},
 					 {"Instructions", COLUMN_NUMBER, 12},
 					 {"Levels", .width = 6},
@@ -147,4 +152,5 @@ void show_fuzz(struct document *document, const struct gpu_record *gpu)
 	LIST_EACH(const struct fuzz_finding, finding, fuzz->findings)
 		if (!document->terse || (!finding->known && shown++ < CASES_SHOWN))
 			show_case(document, finding);
+	show_card_check(document, fuzz->card_check);
 }

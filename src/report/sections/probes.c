@@ -138,8 +138,12 @@ void show_probes(struct document *document, const struct gpu_record *gpu)
 	LIST_EACH(const struct probe, probe, probes->kernels)
 		if (probe->finding != FINDING_RIGHT)
 			show_finding(document, probe, &has_log);
-	if (probes->card_check)
+	show_card_check(document, probes->card_check);
+}
+
+void show_card_check(struct document *document, const struct card_check *check)
+{
+	if (check)
 		show_fact(document, "Check of the card", "card", "%s: %s",
-			  or_unknown(verdict_names[probes->card_check->verdict]),
-			  or_unknown(probes->card_check->reason));
+			  or_unknown(verdict_names[check->verdict]), or_unknown(check->reason));
 }

@@ -38,4 +38,7 @@ void show_spread(struct document *document, const struct comparison *comparison,
 /* What a terminal had no room for. */
 void show_left_out(struct document *document, uint64_t count, uint64_t shown, const char *what);
 
+/* A line of two of them. The check may be NULL. */
+void show_card_check(struct document *document, const struct card_check *check);
+
 #endif

@@ -54,7 +54,7 @@ static cuda_status submit(const struct rig *rig, const struct plan_launch *launc
 		values[i] = argument->bits;
 		if (argument->buffer)
 			values[i] += rig->buffers.items[argument->buffer->index].address +
-				     rig->plan->guard_bytes;
+				     rig->offset + rig->plan->guard_bytes;
 		pointers[i] = argument->bytes ? argument->bytes : &values[i];
 	}
 

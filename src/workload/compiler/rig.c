@@ -6,6 +6,9 @@
 #include "base/alloc.h"
 #include "workload/compiler/launch.h"
 
+/* Each buffer has room to move so far. It stays aligned as an allocation is. */
+enum { MOVE_BYTES = 9 * 256 };
+
 /* An output starts as the inverse of what is due, so that no bit is right by being left alone. */
 static void make_images(struct rig_buffer *buffer, struct plan *plan)
 {
@@ -32,15 +35,16 @@ static void make_images(struct rig_buffer *buffer, struct plan *plan)
 
 static bool place(struct gpu *gpu, struct rig_buffer *buffer)
 {
+	const uint64_t bytes = buffer->image_bytes + MOVE_BYTES;
 	cuda_address address;
 
 	if (buffer->planned->in_host_memory) {
-		const bool ok = host_buffer_create(gpu, &buffer->host, buffer->image_bytes);
+		const bool ok = host_buffer_create(gpu, &buffer->host, bytes);
 
 		buffer->address = buffer->host.address;
 		return ok;
 	}
-	if (!GPU_CALL(gpu, memory_alloc, &address, buffer->image_bytes))
+	if (!GPU_CALL(gpu, memory_alloc, &address, bytes))
 		return false;
 	buffer->address = address;
 	return true;
@@ -76,15 +80,21 @@ void rig_close(struct rig *rig)
 	*rig = (struct rig){0};
 }
 
+void rig_move(struct rig *rig)
+{
+	rig->offset = MOVE_BYTES - rig->offset;
+}
+
 static bool refresh(const struct rig *rig)
 {
 	struct gpu *gpu = rig->gpu;
 
 	LIST_EACH(const struct rig_buffer, buffer, rig->buffers) {
 		if (buffer->host.words)
-			memcpy(buffer->host.words, buffer->fresh, buffer->image_bytes);
-		else if (!GPU_CALL(gpu, upload, buffer->address, buffer->fresh, buffer->image_bytes,
-				   gpu->stream))
+			memcpy((char *)buffer->host.words + rig->offset, buffer->fresh,
+			       buffer->image_bytes);
+		else if (!GPU_CALL(gpu, upload, buffer->address + rig->offset, buffer->fresh,
+				   buffer->image_bytes, gpu->stream))
 			return false;
 	}
 	return gpu_wait(gpu);
@@ -96,8 +106,9 @@ static bool fetch(const struct rig *rig)
 
 	LIST_EACH(const struct rig_buffer, buffer, rig->buffers) {
 		if (buffer->host.words)
-			memcpy(buffer->seen, buffer->host.words, buffer->image_bytes);
-		else if (!GPU_CALL(gpu, download, buffer->seen, buffer->address,
+			memcpy(buffer->seen, (char *)buffer->host.words + rig->offset,
+			       buffer->image_bytes);
+		else if (!GPU_CALL(gpu, download, buffer->seen, buffer->address + rig->offset,
 				   buffer->image_bytes, gpu->stream))
 			return false;
 	}
@@ -120,8 +131,8 @@ bool rig_read_again(struct rig *rig, bool *is_alike)
 		char *again = allocate(buffer->image_bytes, 1);
 
 		ok = ok &&
-		     GPU_CALL(gpu, download, again, buffer->address, buffer->image_bytes,
-			      gpu->stream) &&
+		     GPU_CALL(gpu, download, again, buffer->address + rig->offset,
+			      buffer->image_bytes, gpu->stream) &&
 		     gpu_wait(gpu);
 		*is_alike &= !ok || memcmp(again, buffer->seen, buffer->image_bytes) == 0;
 		free(again);

@@ -12,7 +12,7 @@ struct rig_buffer {
 	char *fresh;
 	char *wanted;
 	char *seen;
-	cuda_address address; /* of the image */
+	cuda_address address; /* of its allocation */
 	struct host_buffer host;
 };
 
@@ -20,6 +20,7 @@ struct rig {
 	struct gpu *gpu;
 	const struct plan *plan;
 	LIST_OF(struct rig_buffer) buffers;
+	uint64_t offset;    /* of each image within its allocation */
 	uint64_t registers; /* the most that a kernel of the last run had */
 	bool is_timed;
 	double seconds; /* of the last launch then, or NAN */
@@ -28,6 +29,9 @@ struct rig {
 /* Close it also after an error. Errors are the GPU's. */
 bool rig_open(struct rig *rig, struct gpu *gpu, struct plan *plan);
 void rig_close(struct rig *rig);
+
+/* Gives every buffer another address; a second call undoes that. */
+void rig_move(struct rig *rig);
 
 /* Runs the whole plan once, from fresh buffers, and fetches what they then hold. */
 bool rig_run(struct rig *rig, cuda_module module);

@@ -57,8 +57,12 @@ void note_failure(struct arithmetic *findings, const struct marks *marks)
 {
 	findings->failed_launches++;
 	findings->failed_alike += marks->alike;
-	for (size_t sm = 0; sm < SM_SLOTS && !marks->alike; sm++)
-		bins_add(&findings->failed_by_sm, sm, marks->sms[sm].wrong_threads > 0);
+	for (size_t sm = 0; sm < SM_SLOTS && !marks->alike; sm++) {
+		const bool failed = marks->sms[sm].wrong_threads > 0;
+
+		bins_add(&findings->failed_by_sm, sm, failed);
+		bins_add(&findings->confirmed_by_sm, sm, failed && marks->by_cpu);
+	}
 }
 
 static void follow_up(struct pass *pass, const struct exam *exam, const struct marks *marks)
@@ -74,7 +78,7 @@ static void follow_up(struct pass *pass, const struct exam *exam, const struct m
 	note_failure(session->compute->findings, marks);
 	/* At once, in case the GPU does not survive what follows. */
 	session_report(session);
-	inquire(session, exam, pass_random(pass));
+	inquire(session, exam, marks, pass_random(pass));
 	session->stop_for_fault = session->job->stop_on_error;
 }
 

@@ -16,7 +16,8 @@ struct inquiry_room {
 	struct arithmetic *findings;
 	uint64_t random;
 	uint32_t sm;
-	struct marks marks; /* of the last launch */
+	struct marks marks;   /* of the last launch */
+	struct marks earlier; /* of a launch of the failed work; not proven while there is none */
 };
 
 /* False if the launch tells nothing. */
@@ -45,22 +46,65 @@ static enum pattern_of_failure pattern_so_far(const struct inquiry_room *room, u
 	return failure_pattern(room->findings, room->session->record->device.multiprocessors, sm);
 }
 
-static void replay(struct inquiry_room *room, const struct exam *failed)
+/* Of two answers to the same work one is wrong, whatever the other multiprocessors say. */
+static void compare_with_earlier(struct inquiry_room *room)
 {
-	const double until = clock_now() + REPLAY_SECONDS;
+	if (!room->earlier.proven)
+		room->earlier = room->marks;
+	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
+		const struct sm_marks *now = &room->marks.sms[sm];
+		const struct sm_marks *then = &room->earlier.sms[sm];
+
+		bins_add(&room->findings->confirmed_by_sm, sm,
+			 now->blocks > 0 && then->blocks > 0 && now->digest != then->digest);
+	}
+}
+
+static bool has_pattern(const struct inquiry_room *room)
+{
 	uint64_t sm;
 
-	for (int i = 0; i < MOST_REPLAYS && (i < FEWEST_FAILURES || clock_now() < until) &&
-			pattern_so_far(room, &sm) == FAILURES_SCATTERED;
+	return pattern_so_far(room, &sm) != FAILURES_SCATTERED;
+}
+
+static bool suspect_is_confirmed(const struct inquiry_room *room)
+{
+	return bins_count(&room->findings->confirmed_by_sm, room->sm) > 0;
+}
+
+static void replay(struct inquiry_room *room, const struct exam *failed,
+		   bool (*is_enough)(const struct inquiry_room *room))
+{
+	const double until = clock_now() + REPLAY_SECONDS;
+
+	for (int i = 0;
+	     i < MOST_REPLAYS && (i < FEWEST_FAILURES || clock_now() < until) && !is_enough(room);
 	     i++) {
 		if (!run(room, *failed))
 			continue;
 		room->findings->replays++;
+		compare_with_earlier(room);
 		if (room->marks.wrong_threads > 0) {
 			room->findings->failed_replays++;
 			note_failure(room->findings, &room->marks);
 		}
 	}
+}
+
+/*
+ * After a traced launch of one round. Approximate results are held to the PTX manual's own bounds,
+ * without the margin that a pass allows. Nothing fixes the sums of matrices of full precision.
+ */
+static bool trace_differs_from_cpu(const struct inquiry_room *room, const struct exam *exam)
+{
+	const struct twin *twin = exam->calculation->twin;
+	struct sheet sheet = {.work = exam->work,
+			      .trace = exam_trace(&room->session->compute->room),
+			      .without_margin = true};
+
+	if (exam->known || twin->round)
+		twin_follow(twin, &sheet);
+	return sheet.wrong.instruction != NULL;
 }
 
 static struct wrong_operation *describe(const struct wrong_step *wrong, const struct exam *exam)
@@ -125,6 +169,9 @@ static void count_launch(struct inquiry_room *room, struct exam exam, struct uni
 	const bool as_before = trial->failed++ == 0 || trial->only_thread == marks->wrong_thread;
 
 	trial->only_thread = marks->wrong_threads == 1 && as_before ? marks->wrong_thread : UNKNOWN;
+	if (!room->marks.alike && !suspect_is_confirmed(room))
+		bins_add(&room->findings->confirmed_by_sm, room->sm,
+			 room->marks.by_cpu || trace_differs_from_cpu(room, &exam));
 	if (!trial->operation)
 		trial->operation = first_wrong_operation(room, &exam);
 }
@@ -216,9 +263,12 @@ static void try_other_jit_level(struct inquiry_room *room, struct exam exam, uin
 	}
 	/* A failure stays in the session's error, which ends the job. */
 	(void)loader_close(&other);
+	if (findings->other_launches > 0 && findings->other_failed == 0 && run(room, exam))
+		findings->failed_again = room->marks.wrong_threads > 0 ? ANSWER_YES : ANSWER_NO;
 }
 
-void inquire(struct session *session, const struct exam *failed, uint64_t random)
+void inquire(struct session *session, const struct exam *failed, const struct marks *marks,
+	     uint64_t random)
 {
 	struct inquiry_room room = {session, session->compute->findings, random};
 	const bool was_diagnosing = session->progress.diagnosing;
@@ -229,16 +279,21 @@ void inquire(struct session *session, const struct exam *failed, uint64_t random
 		return;
 	session->progress.diagnosing = true;
 	text_set(&room.findings->failed_kernel, failed->calculation->kernel.entry);
-	replay(&room, failed);
+	/* A planted error is in that launch's answers alone. */
+	if (!failed->plant)
+		room.earlier = *marks;
+	replay(&room, failed, has_pattern);
 
 	const enum pattern_of_failure pattern = pattern_so_far(&room, &sm);
 
 	room.sm = (uint32_t)sm;
 	if (pattern != FAILURES_SCATTERED)
 		try_units(&room, failed, pattern == FAILURES_FOLLOW_ONE_SM);
-	if (pattern == FAILURES_ALIKE)
+	if (pattern == FAILURES_FOLLOW_ONE_SM)
+		replay(&room, failed, suspect_is_confirmed);
+	else if (pattern == FAILURES_ALIKE)
 		try_other_jit_level(&room, *failed, FEWEST_FAILURES);
-	else if (pattern == FAILURES_SCATTERED && room.findings->failed_launches >= FEWEST_FAILURES)
+	else if (room.findings->failed_launches >= FEWEST_FAILURES)
 		try_other_jit_level(&room, *failed, MOST_REPLAYS);
 	session->progress.diagnosing = was_diagnosing;
 	session_report(session);

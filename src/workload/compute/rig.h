@@ -75,7 +75,8 @@ void account_exam(struct pass *pass, const struct exam *exam, const struct marks
 void note_failure(struct arithmetic *findings, const struct marks *marks);
 
 /* The experiments after a wrong answer. */
-void inquire(struct session *session, const struct exam *failed, uint64_t random);
+void inquire(struct session *session, const struct exam *failed, const struct marks *marks,
+	     uint64_t random);
 
 /* For load.c. Each has the disciplines that give the most heat. */
 void full_load_run(struct pass *pass);

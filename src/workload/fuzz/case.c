@@ -48,11 +48,12 @@ static void note_program(struct fuzz_finding *finding, const struct program *pro
 }
 
 void file_as_it_is(const struct module_trial *module, enum symptom_kind symptom, size_t place,
-		   const struct wrong_value *wrong)
+		   const struct wrong_value *wrong, bool follows_build)
 {
 	struct fuzz_finding finding;
 
 	schema_init(&fuzz_finding_schema, &finding);
+	finding.controls.follows_build = follows_build;
 	finding.family = text_format("unreduced-%s", symptom_kind_names[symptom]);
 	finding.symptom = symptom;
 	finding.program = module->first + place;
@@ -110,13 +111,20 @@ static bool judge_values(void *context, const struct program *candidates, size_t
 	return ok;
 }
 
+static bool repeat_at(struct desk *desk, const struct program *program, uint64_t level,
+		      struct repeats *repeats)
+{
+	*repeats = (struct repeats){0};
+	return trial_compile(desk, program, 1, level, 0)
+		       ? repeat_everywhere(desk, program, 0, repeats)
+		       : compiler_broke(desk);
+}
+
 static bool try_level(struct desk *desk, const struct program *program, uint64_t level,
 		      struct wrong_value *wrong)
 {
-	struct repeats repeats = {0};
-	const bool ok = trial_compile(desk, program, 1, level, 0)
-				? repeat_everywhere(desk, program, 0, &repeats)
-				: compiler_broke(desk);
+	struct repeats repeats;
+	const bool ok = repeat_at(desk, program, level, &repeats);
 
 	*wrong = repeats.is_widespread ? repeats.wrong : (struct wrong_value){0};
 	return ok;
@@ -175,21 +183,41 @@ static bool test_family(const struct module_trial *alone, struct program *progra
 	return ok;
 }
 
+/* The search's own level comes last, so that the wrong value must come back after a right one. */
+static bool try_all_levels(const struct module_trial *alone, const struct program *program,
+			   struct fuzz_finding *finding)
+{
+	const uint64_t count = alone->top_level + 1;
+	struct repeats first = {0};
+	struct repeats repeats = {0};
+	bool any_is_right = false;
+
+	finding->controls.uniform = true;
+	for (uint64_t step = 1; step <= count; step++) {
+		const uint64_t level = (alone->level + step) % count;
+
+		if (!repeat_at(alone->desk, program, level, &repeats))
+			return false;
+		first = step == 1 ? repeats : first;
+		any_is_right |= !repeats.wrong.found;
+		finding->controls.uniform &= are_uniform(&first, &repeats);
+		if (repeats.is_widespread || level == alone->level)
+			numbers_add(&finding->levels, level, count);
+	}
+	finding->controls.follows_build = any_is_right && repeats.is_widespread;
+	return true;
+}
+
 static bool file_reduced(const struct module_trial *alone, const struct program *program,
 			 const struct wrong_value *wrong)
 {
 	struct fuzz_finding finding;
-	bool ok = true;
 
 	schema_init(&fuzz_finding_schema, &finding);
 	finding.program = alone->first;
-	for (uint64_t level = 0; ok && level <= alone->top_level; level++) {
-		struct wrong_value value = *wrong;
 
-		ok = level == alone->level || try_level(alone->desk, program, level, &value);
-		if (value.found)
-			*LIST_ADD(finding.levels) = level;
-	}
+	const bool ok = try_all_levels(alone, program, &finding);
+
 	if (ok) {
 		describe(&finding, program, wrong);
 		file(alone, &finding);
@@ -198,19 +226,33 @@ static bool file_reduced(const struct module_trial *alone, const struct program 
 	return ok;
 }
 
+bool module_follows_level(const struct module_trial *module, size_t place, bool *follows)
+{
+	const struct wrong_entry wrong = {.programs = module->programs,
+					  .count = module->count,
+					  .entry = place,
+					  .level = module->level,
+					  .other_level = module->level > 0 ? 0 : module->top_level};
+
+	return follows_level(module->desk, &wrong, follows);
+}
+
 bool file_wrong_value(const struct module_trial *module, size_t place,
 		      const struct wrong_value *wrong)
 {
 	const struct module_trial alone = module_single(module, place);
 	struct program program = *alone.programs;
 	struct wrong_value value = *wrong;
+	bool follows;
 
 	if (!reduce_value(&alone, &program, &value))
 		return false;
 	if (value.found)
 		return test_family(&alone, &program, &value) &&
 		       file_reduced(&alone, &program, &value);
-	file_as_it_is(module, SYMPTOM_WRONG_VALUE, place, wrong);
+	if (!module_follows_level(module, place, &follows))
+		return false;
+	file_as_it_is(module, SYMPTOM_WRONG_VALUE, place, wrong, follows);
 	return true;
 }
 

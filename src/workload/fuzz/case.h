@@ -14,6 +14,9 @@ bool file_broken_compiler(const struct module_trial *alone, bool *repeats);
 
 /* For what cannot be reduced. `wrong` is of the program at `place`, or NULL. */
 void file_as_it_is(const struct module_trial *module, enum symptom_kind symptom, size_t place,
-		   const struct wrong_value *wrong);
+		   const struct wrong_value *wrong, bool follows_build);
+
+/* follows_level() for one program of the module, against level 0 or else the highest. */
+bool module_follows_level(const struct module_trial *module, size_t place, bool *follows);
 
 #endif

@@ -12,14 +12,6 @@ static bool compile(const struct module_trial *module, unsigned int flags)
 	return trial_compile(module->desk, module->programs, module->count, module->level, flags);
 }
 
-static bool repeat_at(const struct module_trial *module, size_t place, uint64_t level,
-		      struct repeats *repeats)
-{
-	return trial_compile(module->desk, module->programs, module->count, level, TRIAL_PATIENT) &&
-	       repeat_among_neighbours(module->desk, module->programs, module->count, place,
-				       repeats);
-}
-
 /*
  * The control for a steady value: a GPU that cannot even load and store is steady too. It stores a
  * constant as well, since a bit that flips on the way there may flip back on the way home.
@@ -31,22 +23,10 @@ static bool copy_is_right(struct desk *desk, bool *is_right)
 
 	if (!program_parse("rd0 = edges 0; mov.b64 rd1, 1; out rd0; out rd1", &copy,
 			   &desk->sandbox.error) ||
-	    !repeat_at(&(struct module_trial){desk, &copy, 1}, 0, 0, &repeats))
+	    !trial_compile(desk, &copy, 1, 0, TRIAL_PATIENT) ||
+	    !repeat_everywhere(desk, &copy, 0, &repeats))
 		return false;
 	*is_right = !repeats.is_steady;
-	return true;
-}
-
-/* The control for any other: it goes away at another level, and then comes back. */
-static bool follows_level(const struct module_trial *module, size_t place, bool *follows)
-{
-	struct repeats other;
-	struct repeats again;
-
-	if (!repeat_at(module, place, module->level > 0 ? 0 : module->top_level, &other) ||
-	    !repeat_at(module, place, module->level, &again))
-		return false;
-	*follows = !other.wrong.found && again.is_widespread;
 	return true;
 }
 
@@ -70,7 +50,7 @@ static bool examine_value(const struct module_trial *module, size_t place,
 
 	if (repeats->is_widespread &&
 	    !(repeats->is_steady ? copy_is_right(module->desk, &is_the_code)
-				 : follows_level(module, place, &is_the_code)))
+				 : module_follows_level(module, place, &is_the_code)))
 		return false;
 	return is_the_code ? file_wrong_value(module, place, &repeats->wrong)
 			   : file_glitch(&alone, wrong);
@@ -110,7 +90,7 @@ static bool examine_stop(const struct module_trial *module)
 		if (runs_rightly(&alone, alone.level) || sandbox->pid > 0)
 			continue;
 		if (sandbox->had_mishap && stops_by_its_code(&alone, symptom)) {
-			file_as_it_is(&alone, symptom, 0, NULL);
+			file_as_it_is(&alone, symptom, 0, NULL, true);
 			error = (struct error){CODE_MISCOMPILE};
 			text_fit(error.reason, sizeof(error.reason),
 				 "a program that is right at level 0 stops the GPU when it is "
@@ -164,7 +144,7 @@ static bool examine_lone_break(const struct module_trial *module, enum symptom_k
 	if (!compiled && !module->desk->sandbox.had_mishap)
 		return false;
 	if (!compiled || symptom != SYMPTOM_COMPILER_HANG) {
-		file_as_it_is(module, symptom, 0, NULL);
+		file_as_it_is(module, symptom, 0, NULL, false);
 		*broke = true;
 	}
 	return !compiled || module->count > 1 || examine_compiled(module, values_checked);

@@ -21,7 +21,8 @@ struct errands {
 struct showing {
 	enum bug_state state;
 	enum symptom_kind symptom;
-	struct wrong_value wrong;
+	struct repeats repeats;
+	bool follows_build;
 };
 
 static void show_by_value(const struct family *family, const struct program *probe,
@@ -30,7 +31,7 @@ static void show_by_value(const struct family *family, const struct program *pro
 	const bool is_its_own =
 		repeats->wrong.found && family_explains(family, probe, &repeats->wrong);
 
-	showing->wrong = repeats->wrong;
+	showing->repeats = *repeats;
 	if (!repeats->wrong.found)
 		showing->state = BUG_ABSENT;
 	else if (repeats->is_widespread && is_its_own)
@@ -62,18 +63,36 @@ static bool try_level(struct desk *desk, const struct family *family, const stru
 	return true;
 }
 
+static bool is_same_value(const struct fuzz_mismatch *mismatch, const struct wrong_value *wrong)
+{
+	return mismatch && mismatch->output == wrong->output && mismatch->thread == wrong->thread &&
+	       mismatch->actual == wrong->actual;
+}
+
+static void note_controls(struct known_bug *bug, const struct showing *showing)
+{
+	const bool is_first = bug->state == BUG_NOT_RUN;
+
+	bug->controls.follows_build |= showing->follows_build;
+	bug->controls.uniform =
+		showing->repeats.is_uniform &&
+		(is_first ||
+		 (bug->controls.uniform && is_same_value(bug->mismatch, &showing->repeats.wrong)));
+}
+
 static void note_level(struct known_bug *bug, uint64_t level, const struct showing *showing)
 {
 	number_list *levels =
 		showing->state == BUG_ABSENT ? &bug->right_levels : &bug->wrong_levels;
 
+	note_controls(bug, showing);
 	numbers_add(levels, level, LEVELS);
 	if (showing->state <= bug->state)
 		return;
 	bug->state = showing->state;
 	bug->symptom = showing->symptom;
 	free(bug->mismatch);
-	bug->mismatch = mismatch_new(&showing->wrong);
+	bug->mismatch = mismatch_new(&showing->repeats.wrong);
 }
 
 static bool probe_family(struct desk *desk, const struct job *job, struct known_bug *bug,
@@ -90,6 +109,15 @@ static bool probe_family(struct desk *desk, const struct job *job, struct known_
 	desk->sandbox.ptxas = bug->compiler == COMPILER_PTXAS ? job->probe.ptxas : NULL;
 	if (!program_parse(family->probe, &probe, &desk->sandbox.error) ||
 	    !try_level(desk, family, &probe, level, &showing))
+		return false;
+
+	const struct wrong_entry wrong = {.programs = &probe,
+					  .count = 1,
+					  .level = level,
+					  .other_level = level > 0 ? 0 : top_level(bug->compiler)};
+
+	if (showing.state == BUG_DIFFERENT && showing.repeats.wrong.found &&
+	    !follows_level(desk, &wrong, &showing.follows_build))
 		return false;
 	pool_lock(desk->pool);
 	note_level(bug, level, &showing);

@@ -47,6 +47,21 @@ static struct wrong_value commonest_value(const block_verdict_list *verdicts)
 	return 3 * alike > 2 * verdicts->count ? *leader : (struct wrong_value){0};
 }
 
+static bool all_gave(const block_verdict_list *verdicts, const struct wrong_value *value)
+{
+	LIST_EACH(const struct block_verdict, verdict, *verdicts)
+		if (!in_same_place(value, &verdict->wrong) ||
+		    verdict->wrong.actual != value->actual)
+			return false;
+	return true;
+}
+
+bool are_uniform(const struct repeats *a, const struct repeats *b)
+{
+	return a->is_uniform && b->is_uniform && in_same_place(&a->wrong, &b->wrong) &&
+	       a->wrong.actual == b->wrong.actual;
+}
+
 static bool add_repeat(struct desk *desk, struct rerun rerun, block_verdict_list *verdicts,
 		       struct repeats *repeats)
 {
@@ -79,7 +94,10 @@ bool repeat_everywhere(struct desk *desk, const struct program *programs, size_t
 	const struct wrong_value steady = ok ? commonest_value(&verdicts) : (struct wrong_value){0};
 
 	if (steady.found)
-		*repeats = (struct repeats){steady, true, true};
+		*repeats = (struct repeats){.wrong = steady,
+					    .is_steady = true,
+					    .is_widespread = true,
+					    .is_uniform = all_gave(&verdicts, &steady)};
 	free(verdicts.items);
 	return ok;
 }
@@ -98,6 +116,25 @@ bool repeat_among_neighbours(struct desk *desk, const struct program *programs, 
 				&verdicts, repeats);
 	free(verdicts.items);
 	return ok;
+}
+
+static bool repeat_at(struct desk *desk, const struct wrong_entry *wrong, uint64_t level,
+		      struct repeats *repeats)
+{
+	return trial_compile(desk, wrong->programs, wrong->count, level, TRIAL_PATIENT) &&
+	       repeat_among_neighbours(desk, wrong->programs, wrong->count, wrong->entry, repeats);
+}
+
+bool follows_level(struct desk *desk, const struct wrong_entry *wrong, bool *follows)
+{
+	struct repeats other;
+	struct repeats again;
+
+	if (!repeat_at(desk, wrong, wrong->other_level, &other) ||
+	    !repeat_at(desk, wrong, wrong->level, &again))
+		return false;
+	*follows = !other.wrong.found && again.is_widespread;
+	return true;
 }
 
 static uint64_t count_sms(const block_verdict_list *verdicts, bool only_wrong)

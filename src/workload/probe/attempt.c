@@ -51,17 +51,25 @@ static bool look_at_run(struct attempt *attempt, struct probe_build *build)
 	return !attempt->after_run || attempt->after_run(attempt, build, was_right);
 }
 
+static bool ensure_loaded(struct session *session, struct compiled *code)
+{
+	if (code->module)
+		return true;
+	(void)session_enter(session, PHASE_PREPARING);
+
+	const bool ok = code_reload(&session->gpu, code);
+
+	(void)session_enter(session, PHASE_WORKING);
+	return ok;
+}
+
 static bool run_once(struct attempt *attempt, struct probe_build *build, struct compiled *code)
 {
 	struct session *session = attempt->session;
 	struct rig *rig = &attempt->inspector.rig;
 
-	if (!code->module) {
-		(void)session_enter(session, PHASE_PREPARING);
-		if (!code_reload(&session->gpu, code))
-			return false;
-		(void)session_enter(session, PHASE_WORKING);
-	}
+	if (!ensure_loaded(session, code))
+		return false;
 
 	bool ok = rig_run(rig, code->module);
 
@@ -127,20 +135,77 @@ bool any_was_wrong_from(const struct probe *probe, uint64_t first)
 	return false;
 }
 
-/*
- * After a mismatch each runs once more, so that a card that went bad halfway through is not taken
- * for a compiler that is bad at the later levels.
- */
-bool attempt_builds(struct attempt *attempt, uint64_t first, const char *ptx)
+/* Whether some builds are wrong in every run and the others in none, as with a miscompile. */
+static bool is_steadily_wrong_from(const struct probe *probe, uint64_t first)
+{
+	for (uint64_t i = first; i < probe->builds.count; i++) {
+		const struct probe_build *build = &probe->builds.items[i];
+
+		if (build->wrong_runs > 0 && build->wrong_runs < build->runs)
+			return false;
+	}
+	return any_was_wrong_from(probe, first);
+}
+
+/* It is counted apart from the build's own runs, since a user's outputs may hold addresses. */
+static bool run_moved(struct attempt *attempt, struct probe_build *build, struct compiled *code)
+{
+	struct session *session = attempt->session;
+	struct probe_build moved;
+
+	build->finished = false;
+	if (!session_goes_on(session) || !ensure_loaded(session, code) ||
+	    !rig_run(&attempt->inspector.rig, code->module))
+		return false;
+	build->finished = true;
+	(void)session_enter(session, PHASE_IDLE);
+	build->wrong_when_moved =
+		inspect_run(&attempt->inspector, schema_init(&probe_build_schema, &moved))
+			? ANSWER_NO
+			: ANSWER_YES;
+	schema_clear(&probe_build_schema, &moved);
+	code_unload(&session->gpu, code);
+	return true;
+}
+
+/* A miscompile goes with its build to other addresses, and a bad cell or wire stays behind. */
+static bool run_all_moved(struct attempt *attempt, uint64_t first, struct compiled *codes,
+			  enum learning learning)
+{
+	struct session *session = attempt->session;
+	struct probe *probe = attempt->probe;
+	/* It holds the addresses that the code and its variables have had so far. */
+	struct compiled placeholder = codes[first];
+	bool ok = ensure_loaded(session, &placeholder);
+
+	rig_move(&attempt->inspector.rig);
+	attempt->inspector.learning = learning;
+	for (uint64_t i = first; ok && i < probe->builds.count; i++)
+		ok = run_moved(attempt, &probe->builds.items[i], &codes[i]);
+	code_unload(&session->gpu, &placeholder);
+	return ok;
+}
+
+/* Only one build is loaded at a time, so that all have their variables at the same addresses. */
+static bool run_alone(struct attempt *attempt, struct probe_build *build, struct compiled *code,
+		      uint64_t runs)
+{
+	const bool ok = attempt_run(attempt, build, code, runs);
+
+	code_unload(&attempt->session->gpu, code);
+	return ok;
+}
+
+static bool run_first_turn(struct attempt *attempt, uint64_t first, const char *ptx,
+			   struct compiled *codes)
 {
 	struct probe *probe = attempt->probe;
 	struct probe_build *builds = probe->builds.items;
-	struct compiled *codes = allocate(probe->builds.count, sizeof(*codes));
 	bool ok = true;
 
 	for (uint64_t i = first; ok && i < probe->builds.count;) {
 		ok = attempt_compile(attempt, &builds[i], ptx, &codes[i]) &&
-		     attempt_run(attempt, &builds[i], &codes[i], runs_asked(attempt->session->job));
+		     run_alone(attempt, &builds[i], &codes[i], runs_asked(attempt->session->job));
 		if (!misfits_target(attempt, &builds[i])) {
 			i++;
 			continue;
@@ -149,8 +214,24 @@ bool attempt_builds(struct attempt *attempt, uint64_t first, const char *ptx)
 		builds_drop(probe, i, builds[i].target);
 		ok = true;
 	}
+	return ok;
+}
+
+/*
+ * After a mismatch each runs once more, so that a card that went bad halfway through is not taken
+ * for a compiler that is bad at the later levels.
+ */
+bool attempt_builds(struct attempt *attempt, uint64_t first, const char *ptx)
+{
+	struct probe *probe = attempt->probe;
+	const enum learning learning = attempt->inspector.learning;
+	struct compiled *codes = allocate(probe->builds.count, sizeof(*codes));
+	bool ok = run_first_turn(attempt, first, ptx, codes);
+
 	for (uint64_t i = first; ok && i < probe->builds.count && any_was_wrong_from(probe, 0); i++)
-		ok = attempt_run(attempt, &builds[i], &codes[i], 1);
+		ok = run_alone(attempt, &probe->builds.items[i], &codes[i], 1);
+	if (ok && is_steadily_wrong_from(probe, first))
+		ok = run_all_moved(attempt, first, codes, learning);
 	for (uint64_t i = first; i < probe->builds.count; i++)
 		code_free(&attempt->session->gpu, &codes[i]);
 	free(codes);
