@@ -122,6 +122,7 @@ static char *blame(const struct doctor_finding *finding)
 		[CULPRIT_HOST] = "The host's RAM",
 		[CULPRIT_CARD] = "The card",
 		[CULPRIT_LINK] = "A link",
+		[CULPRIT_SETUP] = "The machine's set-up",
 		[CULPRIT_KERNEL] = "Your kernel",
 		[CULPRIT_DRIVER] = "The driver's compiler",
 		[CULPRIT_TOOLKIT] = "The toolkit's compiler, ptxas,",
@@ -165,6 +166,8 @@ static const char *step_without_findings(const struct record *record)
 			"See to the card's cooling and power supply, and run doctor again.",
 		[CODE_LINK] = "Reseat the card and any bridge, remove any riser, and run doctor "
 			      "again.",
+		[CODE_INFOROM] = "Have the card's vendor rewrite its InfoROM.",
+		[CODE_LICENCE] = "See to the vGPU's licence (nvidia-gridd), and run doctor again.",
 		[CODE_ECC_CORRECTED] = "Run doctor --duration 1h, to see whether the errors go on.",
 	};
 
@@ -225,8 +228,8 @@ void judge_doctor(struct record *record, const struct policy *policy)
 		gather_rounds(record, policy);
 	conclude_run(record, policy);
 	record->doctor->checklist = checklist_of(record);
+	list_findings(record);
 	if (record->gpus.count > 0) {
-		list_findings(record);
 		list_gaps(record);
 		mention_known_miscompiles(record);
 	}

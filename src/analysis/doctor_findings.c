@@ -1,7 +1,9 @@
 /* Whose fault each thing is that the doctor's rounds met. */
 #include <stdlib.h>
 
+#include "analysis/counters.h"
 #include "analysis/doctor.h"
+#include "analysis/peer_cause.h"
 #include "analysis/probe_finding.h"
 
 #define SANITIZE "Run the kernel under compute-sanitizer (racecheck, initcheck and memcheck)"
@@ -17,6 +19,11 @@
 	"IOMMU and ACS."
 
 static const struct suspicion none = {CULPRIT_NONE};
+static const struct suspicion unlicensed = {
+	CULPRIT_SETUP, true, "See to the vGPU's licence (nvidia-gridd), and run doctor again."};
+static const struct suspicion bad_fabric = {
+	CULPRIT_LINK, false,
+	"Read the fabric manager's log and nvidia-smi -q, restart it, and run doctor again."};
 
 static bool is_overclocked(const struct gpu_record *gpu)
 {
@@ -37,8 +44,10 @@ static struct suspicion suspicion_by_cause(const struct round_note *noted)
 	case CAUSE_HOST_MEMORY:
 		return (struct suspicion){CULPRIT_HOST, true};
 	case CAUSE_HOST_LINK:
-	case CAUSE_PEER_LINK:
 		return (struct suspicion){CULPRIT_LINK, true};
+	case CAUSE_PEER_LINK:
+		return (struct suspicion){CULPRIT_LINK,
+					  !peer_data_was_only_lost(&noted->round->links)};
 	case CAUSE_TRANSIENT:
 		return (struct suspicion){noted->round->injected ? CULPRIT_UNKNOWN : CULPRIT_CARD};
 	case CAUSE_COPY_ENGINE:
@@ -160,6 +169,11 @@ struct suspicion suspicion_of(const struct round_note *noted)
 					  "Power the machine off, reseat the card and its power "
 					  "cables, and run doctor "
 					  "again."};
+	if (code == CODE_UNLICENSED)
+		return unlicensed;
+	if (code == CODE_GPU_FAULT && noted->note->between_gpus &&
+	    worst_counters(&gpu->health).fabric > FABRIC_STARTING)
+		return bad_fabric;
 	if (code == CODE_SLOW)
 		return (struct suspicion){
 			CULPRIT_UNKNOWN, false,
@@ -236,28 +250,51 @@ static int by_urgency(const void *left, const void *right)
 	return (a->gpus.items[0] > b->gpus.items[0]) - (a->gpus.items[0] < b->gpus.items[0]);
 }
 
-void list_findings(struct record *record)
+/* For a failure of the whole machine, which no GPU has to itself. */
+static struct suspicion suspicion_of_machine(const struct note *problem)
 {
-	struct doctor *doctor = record->doctor;
-	const struct note *missing = notes_find(&record->problems, CODE_MISSING);
+	if (problem->code == CODE_UNLICENSED)
+		return unlicensed;
+	if (problem->code == CODE_MISSING)
+		return (struct suspicion){CULPRIT_UNKNOWN, false,
+					  "Look for the missing GPU with lspci and nvidia-smi, and "
+					  "for Xid lines in the kernel log (dmesg)."};
+	return problem->between_gpus ? bad_fabric
+				     : (struct suspicion){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
+}
 
-	if (missing)
-		*LIST_ADD(doctor->findings) = (struct doctor_finding){
-			CULPRIT_UNKNOWN,
-			false,
-			STAGE_CHECK,
-			missing->code,
-			.reason = text_copy(missing->reason),
-			.next = text_copy(
-				"Look for the missing GPU with lspci and nvidia-smi, and for "
-				"Xid lines in the kernel log (dmesg).")};
+static void add_machine_finding(struct doctor *doctor, const struct note *problem)
+{
+	const struct suspicion suspicion = suspicion_of_machine(problem);
+
+	*LIST_ADD(doctor->findings) = (struct doctor_finding){.culprit = suspicion.culprit,
+							      .certain = suspicion.certain,
+							      .stage = STAGE_CHECK,
+							      .code = problem->code,
+							      .reason = text_copy(problem->reason),
+							      .next = text_copy(suspicion.next)};
+}
+
+static void add_gpu_findings(struct record *record)
+{
 	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
 		const round_note_list round_notes = round_notes_of(record, gpu);
 
 		LIST_EACH(const struct round_note, noted, round_notes)
-			add_finding(doctor, noted);
+			add_finding(record->doctor, noted);
 		free(round_notes.items);
 	}
+}
+
+void list_findings(struct record *record)
+{
+	struct doctor *doctor = record->doctor;
+
+	LIST_EACH(const struct note, problem, record->problems)
+		if (code_verdict(problem->code) == VERDICT_FAIL)
+			add_machine_finding(doctor, problem);
+	if (record->rounds.count > 0)
+		add_gpu_findings(record);
 	if (doctor->findings.items)
 		qsort(doctor->findings.items, doctor->findings.count, sizeof(struct doctor_finding),
 		      by_urgency);

@@ -74,7 +74,7 @@ static bool is_in_doubt(const struct round_note *noted)
 
 	if (culprit == CULPRIT_LINK)
 		return !has_cause(noted->gpu, CAUSE_PEER_LINK);
-	return culprit == CULPRIT_HOST || culprit == CULPRIT_CARD || culprit == CULPRIT_UNKNOWN;
+	return culprit != CULPRIT_NONE && culprit <= CULPRIT_UNKNOWN;
 }
 
 /* Heat would only harm a card that has failed, and what it computes can convict nothing else. */

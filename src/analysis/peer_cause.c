@@ -108,6 +108,14 @@ static bool never_arrived(const struct link_inquiry *inquiry)
 	return inquiry->examined > 0 && inquiry->zeros + inquiry->old == inquiry->examined;
 }
 
+bool peer_data_was_only_lost(const link_list *links)
+{
+	LIST_EACH(const struct peer_link, link, *links)
+		if (link->inquiry && !never_arrived(link->inquiry))
+			return false;
+	return true;
+}
+
 static void tell_inquiry(const struct link_inquiry *inquiry, text_list *evidence)
 {
 	if (never_arrived(inquiry))

@@ -7,7 +7,7 @@ const char *const stage_names[] = {NULL, "check", "unoptimised", "load", "probes
 const char *const item_names[] = {"health", "memory",	"arithmetic", "links",
 				  "load",   "compiler", "kernel"};
 const char *const item_state_names[] = {"not-run", "cleared", "partial", "warning", "failed"};
-const char *const culprit_names[] = {NULL,	"host",	  "card",   "link",
+const char *const culprit_names[] = {NULL,	"host",	  "card",   "link",   "setup",
 				     "unknown", "kernel", "driver", "toolkit"};
 
 static const struct field item_fields[] = {

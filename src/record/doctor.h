@@ -37,6 +37,7 @@ enum culprit {
 	CULPRIT_HOST,
 	CULPRIT_CARD,
 	CULPRIT_LINK,
+	CULPRIT_SETUP, /* a licence or a service that the GPU needs */
 	CULPRIT_UNKNOWN,
 	CULPRIT_KERNEL,
 	CULPRIT_DRIVER,

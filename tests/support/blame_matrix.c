@@ -52,7 +52,8 @@ static const struct matrix_command {
 	{"doctor --duration 0.05 --passes 2 --stop-on-error -m 4K --ptx $KERNELS " SCALE
 	 " $OPTIONS $WAIT",
 	 "of memory", false, 0.2},
-	{"drivers --rounds 1 -t verify $OPTIONS", "the card's memory and arithmetic", false, 0.1},
+	{"drivers --rounds 1 -t verify --programs 24 --passes 2 $OPTIONS",
+	 "the card's memory and arithmetic", false, 0.1},
 	{"probe --passes 2 $OPTIONS >$NAME.new; GPUSIM=$SOUND gpumemstress probe --passes 2 "
 	 "$OPTIONS "
 	 ">$NAME.old; gpumemstress compare $NAME.old $NAME.new -f json",
