@@ -44,14 +44,6 @@ static double tflops_of(const struct gpu_record *gpu, double products_per_cycle,
 	return 2 * products_per_cycle * cycles_per_nanosecond(gpu, mhz) / 1000;
 }
 
-double fp32_tflops_at(const struct gpu_record *gpu, double mhz)
-{
-	const unsigned int capability = device_capability(&gpu->device);
-	const bool has_half = capability == 60 || (capability >= 70 && capability <= 80);
-
-	return tflops_of(gpu, has_half ? MOST_FP32_LANES / 2 : MOST_FP32_LANES, mhz);
-}
-
 /* Products of 16-bit elements, on the best card of the generation. Later ones get much room. */
 static double most_tensor_products(unsigned int capability)
 {

@@ -4,9 +4,6 @@
 
 #include "record/record.h"
 
-/* A fused multiply-add in every FP32 lane, in every cycle of that clock. */
-double fp32_tflops_at(const struct gpu_record *gpu, double mhz);
-
 /* GB/s, one way, that the GPU cannot exceed to another. */
 double peer_ceiling(const struct gpu_record *gpu);
 

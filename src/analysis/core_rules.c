@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/ceilings.h"
 #include "analysis/sharing.h"
 #include "analysis/speed.h"
 
@@ -64,24 +63,25 @@ static void judge_clock(struct gpu_record *gpu, note_list *notes)
 			  clock, gpu->device.core_mhz);
 }
 
-/* The best launch over the lowest clock, so that no change of the clock counts against it. */
+static double fp32_lanes(const struct device *device)
+{
+	const unsigned int capability = device_capability(device);
+
+	return capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
+}
+
+/* By the blocks' own count, so that neither the clock nor the host's link has a part in it. */
 static void judge_work_per_cycle(const struct gpu_record *gpu, note_list *notes)
 {
-	const struct result *fp32 = result_find(&gpu->results, "fp32");
-
-	if (!fp32 || !gpu->arithmetic || isnan(gpu->arithmetic->min_core_mhz))
-		return;
-
-	const double mhz = fmin(gpu->arithmetic->min_core_mhz, gpu->device.core_mhz);
-	const double share = fp32->tflops.max / fp32_tflops_at(gpu, mhz);
+	const double share = gpu->arithmetic->fp32_per_cycle / fp32_lanes(&gpu->device);
 
 	if (share < LOWEST_LANE_SHARE * assured_share(gpu))
 		notes_add(notes,
 			  share < FAILING_SHARE * LOWEST_LANE_SHARE * assured_share(gpu)
 				  ? CODE_SLOW
 				  : CODE_LOW_RATE,
-			  "fp32 ran at %.2g%% of what the card can do at its clock of %.0f MHz; %s",
-			  100 * share, mhz,
+			  "fp32 ran at %.2g%% of what the card can do in a clock cycle; %s",
+			  100 * share,
 			  gpu->board.vgpu ? "check the vGPU's licence"
 					  : "reset the GPU, and test again");
 }
@@ -118,7 +118,7 @@ void judge_core(const struct record *record, struct gpu_record *gpu, note_list *
 			  "nvidia-smi -pl sets it",
 			  gpu->board.power_limit_watts, gpu->board.default_power_limit_watts);
 	judge_clock(gpu, notes);
-	if (record->jit_level != 0)
+	if (gpu->arithmetic && record->jit_level != 0)
 		judge_work_per_cycle(gpu, notes);
 	/* Another job's blocks, or a neighbour's time slices, slow some multiprocessors too. */
 	if (gpu->arithmetic && !gpu_was_shared(gpu) && !gpu->board.vgpu)

@@ -41,8 +41,8 @@ struct arithmetic {
 
 	/* Launches in which each multiprocessor had one block, so that their times compare. */
 	uint64_t timed_launches;
-	double min_core_mhz;		/* as their blocks counted it */
-	double core_mhz;		/* the highest */
+	double core_mhz;		/* the highest that their blocks counted */
+	double fp32_per_cycle;		/* fused multiply-adds of one multiprocessor, at best */
 	bin_list slow_launches;		/* of the multiprocessors that were slow in most */
 	LIST_OF(double) relative_times; /* by multiprocessor; 1 is the median's */
 

@@ -51,8 +51,9 @@ static const struct situation situations[] = {
 	{"core-clock=150", "stress -t burn --duration 2.5", "slow", "150 of 1000 MHz"},
 	{"core-clock=150", "stress -t burn --duration 0.5", NULL, "core clock not judged"},
 	{"card=h100 core-clock=600", "bench -t fp32" ONE_PASS, NULL, "arithmetic right"},
-	{"card=h100 speed=0.3", "bench -t fp32" ONE_PASS, "low-rate", "fp32 ran at 30% of what"},
-	{"card=h100 speed=0.1", "bench -t fp32" ONE_PASS, "slow", "fp32 ran at 10% of what"},
+	{"speed=0.3", "bench -t fp32" ONE_PASS, "low-rate", "can do in a clock cycle"},
+	{"speed=0.1", "bench -t fp32" ONE_PASS, "slow", "can do in a clock cycle"},
+	{"card=gb10", "bench -t fp32" ONE_PASS, NULL, "arithmetic right"},
 	{"power-limit=200 default-power-limit=700", "", "power-limit", "200 W, where the card's"},
 	{"power-limit=500 default-power-limit=700", "", NULL, "every word right"},
 

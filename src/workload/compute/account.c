@@ -19,7 +19,8 @@ static void add_to_row(struct pass *pass, struct ledger *ledger, const char *nam
 	row->seconds += fmax(marks->seconds, 0);
 }
 
-static void compare_times(struct compute_rig *rig, const struct marks *marks)
+static void compare_times(struct compute_rig *rig, const struct marks *marks,
+			  uint64_t fp32_operations)
 {
 	double times[SM_SLOTS];
 	double cycles[SM_SLOTS];
@@ -39,10 +40,14 @@ static void compare_times(struct compute_rig *rig, const struct marks *marks)
 	if (!(median > 0))
 		return;
 
-	const double mhz = round(1000 * median_of(cycles, count) / median);
+	const double median_cycles = median_of(cycles, count);
 
-	rig->findings->min_core_mhz = fmin(rig->findings->min_core_mhz, mhz);
-	rig->findings->core_mhz = fmax(rig->findings->core_mhz, mhz);
+	rig->findings->core_mhz =
+		fmax(rig->findings->core_mhz, round(1000 * median_cycles / median));
+	if (fp32_operations > 0)
+		rig->findings->fp32_per_cycle =
+			fmax(rig->findings->fp32_per_cycle,
+			     (double)fp32_operations / 2 / (double)count / median_cycles);
 	rig->findings->timed_launches++;
 	rig->median_nanoseconds += median;
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
@@ -96,7 +101,7 @@ void account_exam(struct pass *pass, const struct exam *exam, const struct marks
 	rig->findings->launches++;
 	rig->findings->operations = fmax(rig->findings->operations, 0) + (double)operations;
 	if (marks->seconds > 0)
-		compare_times(rig, marks);
+		compare_times(rig, marks, exam->calculation == &fp32_fma ? operations : 0);
 	if (test->needs_no_memory && !pass->turn.is_benchmark && is_told)
 		add_to_row(pass, &session->tests, test->name, operations, marks);
 	if (row && is_told) {
