@@ -85,13 +85,15 @@ static void assert_why_told(const struct shown *shown, const json_t *gpu)
 		assert_told(shown, member(*item, "family"));
 }
 
-static void assert_gpu_told(const struct shown *shown, const json_t *gpu)
+/* The doctor lists what was skipped by name alone. */
+static void assert_gpu_told(const struct shown *shown, const json_t *gpu, bool is_doctor)
 {
 	assert_notes_told(shown, gpu, "problems");
 	assert_notes_told(shown, gpu, "warnings");
 	assert_why_told(shown, gpu);
 	for (const json_t **skip = items(gpu, "skipped"); *skip; skip++)
-		assert_told(shown, kept("%s %s", member(*skip, "name"), member(*skip, "reason")));
+		assert_told(shown, kept("%s %s", member(*skip, "name"),
+					is_doctor ? "" : member(*skip, "reason")));
 }
 
 /* The word follows the interval in its row. */
@@ -134,7 +136,7 @@ static void assert_all_told(const char *path)
 	for (const json_t **item = items(run.json, "unseen_gpus"); *item; item++)
 		assert_told(&shown, json_string_value(*item));
 	for (const json_t **item = items(run.json, "gpus"); *item; item++)
-		assert_gpu_told(&shown, *item);
+		assert_gpu_told(&shown, *item, json_is_object(at(run.json, "doctor")));
 	assert_comparison_told(&shown, json_object_get(run.json, "comparison"));
 	/* Later rounds may fail again, and are not told. The first is a check. */
 	for (const json_t **round = items(run.json, "rounds"); *round; round++)

@@ -1,4 +1,4 @@
-/* The records in tests/data, from real GPUs. Every later release must still read them. */
+/* The records in tests/data, saved by earlier releases. Every later one must still read them. */
 #ifndef TESTS_REPORT_SAVED_H
 #define TESTS_REPORT_SAVED_H
 
