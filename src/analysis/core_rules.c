@@ -124,3 +124,18 @@ void judge_core(const struct record *record, struct gpu_record *gpu, note_list *
 	if (gpu->arithmetic && !gpu_was_shared(gpu) && !gpu->board.vgpu)
 		judge_multiprocessors(gpu->arithmetic, notes);
 }
+
+bool core_is_too_slow(const struct record *record, const struct gpu_record *gpu)
+{
+	struct gpu_record copy = *gpu;
+	note_list notes = {0};
+
+	copy.remarks = (note_list){0};
+	judge_core(record, &copy, &notes);
+
+	const bool is_slow = notes_find(&notes, CODE_SLOW) != NULL;
+
+	notes_free(&copy.remarks);
+	notes_free(&notes);
+	return is_slow;
+}

@@ -166,6 +166,7 @@ static const char *step_without_findings(const struct record *record)
 			"See to the card's cooling and power supply, and run doctor again.",
 		[CODE_LINK] = "Reseat the card and any bridge, remove any riser, and run doctor "
 			      "again.",
+		[CODE_POWER_LIMIT] = "Raise the limit with nvidia-smi -pl, unless it is meant.",
 		[CODE_INFOROM] = "Have the card's vendor rewrite its InfoROM.",
 		[CODE_LICENCE] = "See to the vGPU's licence (nvidia-gridd), and run doctor again.",
 		[CODE_ECC_CORRECTED] = "Run doctor --duration 1h, to see whether the errors go on.",

@@ -10,6 +10,7 @@
 #include "analysis/peer_rates.h"
 #include "analysis/probe_own_rules.h"
 #include "analysis/series.h"
+#include "analysis/speed.h"
 #include "base/number.h"
 #include "base/units.h"
 
@@ -73,6 +74,8 @@ static enum item_name item_of(const struct round_note *noted, enum culprit culpr
 		return noted->round->stage == STAGE_KERNEL ? ITEM_KERNEL : ITEM_COMPILER;
 	if (code_verdict(code) == VERDICT_INCONCLUSIVE || code == CODE_KNOWN_MISCOMPILE)
 		return ITEM_COUNT;
+	if (code == CODE_SLOW && core_is_too_slow(noted->round, noted->gpu))
+		return ITEM_ARITHMETIC;
 	if (code == CODE_PARTIAL || code == CODE_SLOW)
 		return ITEM_MEMORY;
 	if (code == CODE_SLOW_SM)

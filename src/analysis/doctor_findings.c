@@ -177,7 +177,8 @@ struct suspicion suspicion_of(const struct round_note *noted)
 	if (code == CODE_SLOW)
 		return (struct suspicion){
 			CULPRIT_UNKNOWN, false,
-			"Look at its clocks and cooling, and run gpumemstress bench."};
+			"Look for locked clocks, check its power limit, cables and cooling, and "
+			"reset it. If gpumemstress bench is still slow, it is the card."};
 	if (code_verdict(code) != VERDICT_FAIL)
 		return none;
 	return noted->note->between_gpus

@@ -47,6 +47,7 @@ static void add_hardware_left_out(struct doctor *doctor, const struct record *ch
 	uint64_t untested = 0;
 	bool any_chosen = false;
 	bool any_slice = false;
+	bool speed_is_open = false;
 	text_list untouched = {0};
 
 	LIST_EACH(const struct gpu_record, gpu, check->gpus) {
@@ -58,10 +59,13 @@ static void add_hardware_left_out(struct doctor *doctor, const struct record *ch
 			texts_add(&untouched, "%" PRIu64, gpu->index);
 		any_chosen |= gpu->chosen;
 		any_slice |= gpu->device.mig;
+		speed_is_open |= notes_find(&gpu->remarks, CODE_LOW_RATE) != NULL;
 	}
 	add_gap(doctor, "GPU ", &untouched);
 	if (untested > 0)
 		texts_add(&doctor->not_covered, "%s of memory", size_label(untested).text);
+	if (speed_is_open)
+		texts_add(&doctor->not_covered, "the card's speed");
 	if (any_slice)
 		texts_add(&doctor->not_covered, "the card beyond its MIG slice");
 	if (any_chosen || check->unseen_gpus.count > 0)

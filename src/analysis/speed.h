@@ -25,5 +25,6 @@ void judge_against_twins(const struct record *record, const struct gpu_record *g
 
 /* core_rules.c: its power limit, its clock, and its work in each cycle. */
 void judge_core(const struct record *record, struct gpu_record *gpu, note_list *notes);
+bool core_is_too_slow(const struct record *record, const struct gpu_record *gpu);
 
 #endif

@@ -77,6 +77,8 @@ static const struct {
 	{"gpus=2 peers=nvlink fabric=failed", "", "gpu-fault", "link", "cccfnnn",
 	 "A link is probably at fault", "fabric manager"},
 	{"init-error=102", "", "unlicensed", "setup", "nnnnnnn", "set-up is at fault", "licence"},
+	{"sms=2 core-clock=150", "", "slow", "unknown", "ccfcnnn", "does not say whose",
+	 "locked clocks"},
 	{"jobs=1", "", "busy", NULL, "nnnnnnn", "No answer", "Stop the other job"},
 	{"temp=104", "", "thermal", NULL, "wcccccn", "there is a warning", "cooling"},
 	{"nvml=0", "", NULL, NULL, "pcccccn", "No fault was found", "--ptx"},
