@@ -16,6 +16,8 @@
 #define OPENING_SECONDS 10.0
 #define USUAL_BYTES (8 * GIB)
 
+static const char no_partner[] = "no other GPU was fit to test its links with";
+
 static bool has_a_pair(const struct record *record)
 {
 	uint64_t whole_cards = 0;
@@ -152,7 +154,7 @@ void test_links(struct crew *crew)
 			if (!has_a_link(crew->record, gpu))
 				slot->left_out =
 					is_single ? "it takes two GPUs, and only one was selected"
-						  : "no other GPU was fit to test its links with";
+						  : no_partner;
 		}
 		slot->is_linked = false;
 	}
@@ -162,6 +164,14 @@ void test_links(struct crew *crew)
 static bool level_leaves_links_out(const struct job *job)
 {
 	return job->workload == WORKLOAD_CHECK && job->tests.count == 0 && !job_tests_links(job);
+}
+
+static bool any_is_busy(const struct record *record)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (notes_find(&gpu->problems, CODE_BUSY))
+			return true;
+	return false;
 }
 
 void list_skipped_links(struct crew *crew)
@@ -174,10 +184,15 @@ void list_skipped_links(struct crew *crew)
 		const char *reason = crew->slots.items[i].left_out;
 		/* A GPU that has a problem has a better reason for its verdict. */
 		const bool decides = job_names_links(crew->job) && gpu->problems.count == 0;
+		const bool must_wait = decides && reason == no_partner && any_is_busy(crew->record);
 
+		if (must_wait)
+			notes_add(&gpu->problems, CODE_BUSY,
+				  "its links were not tested, since no other GPU was free");
 		if (reason)
-			*LIST_ADD(gpu->skipped) = (struct skip){text_copy(test_peer.name),
-								text_copy(reason), decides};
+			*LIST_ADD(gpu->skipped) =
+				(struct skip){text_copy(test_peer.name), text_copy(reason),
+					      decides && !must_wait};
 	}
 }
 

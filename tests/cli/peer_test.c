@@ -106,6 +106,8 @@ static const struct {
 	{"gpus=2", "bench -t peer -d 1", "skipped", "only one was selected"},
 	{"gpus=2 1/mig=2", "check -t peer", "skipped", "no other GPU was fit"},
 	{"gpus=3 1/jobs=1", "check -t peer", "busy", "GPU 1: another compute job"},
+	{"gpus=2 1/jobs=1", "check -t peer", "busy", "no other GPU was free"},
+	{"gpus=3 0/jobs=1 1/jobs=1", "check -t random,peer", "busy", "GPU 0 (and 1, 2): another compute job"},
 	{"gpus=3 1/capability=9:0", "check -t peer --strict", NULL, "GPU 0, 2: no peer access to GPU 1"},
 	{"gpus=4 drop-peer=1:3 drop-peer=3:2", "check -t peer", "wrong-data", "all the bad pairs share GPU 3"},
 	{"gpus=3 drop-peer=1:2", "check -t peer -d 1,2", "wrong-data", "from GPU 1 to GPU 2"},
