@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/gauges.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "cli/command.h"
@@ -35,6 +36,14 @@ struct contest {
 	uint64_t round_number; /* of the benchmarks, from 1 */
 };
 
+static bool any_is_on_a_result(const limit_list *limits)
+{
+	LIST_EACH(const struct limit, limit, *limits)
+		if (!gauge_named(limit->name))
+			return true;
+	return false;
+}
+
 static void set_round_options(struct subrun *subrun, const struct contest *contest,
 			      const char *driver)
 {
@@ -51,7 +60,8 @@ static void set_round_options(struct subrun *subrun, const struct contest *conte
 	if (subrun->kind == TO_DRIVERS_KERNEL && contest->round_number > 1)
 		subrun_set_count(subrun, "jit-opt", smaller(job->jit_level, DEFAULT_JIT_LEVEL));
 	/* Whoever brings a kernel wants its time, and not to wait for the memory's. */
-	if (subrun->kind == TO_DRIVERS_BENCH && job->probe.ptx.path && job->tests.count == 0)
+	if (subrun->kind == TO_DRIVERS_BENCH && job->probe.ptx.path && job->tests.count == 0 &&
+	    !any_is_on_a_result(&contest->settings->limits))
 		subrun_set(subrun, "test", "driver");
 }
 

@@ -63,6 +63,9 @@ static const struct {
 	 {"check --passes 1 --seed 0x1", "probe --seed 0x1", "probe " KERNEL " --seed 0x1",
 	  "bench --test driver --passes 1 --seed 0x1", "probe --jit-opt 4 " KERNEL " --seed 0x1",
 	  "bench --test driver --passes 1 --seed 0x1"}},
+	{"drivers --rounds 1 --programs 0 --passes 1 --require 'verify>=1' " KERNEL,
+	 {"check --passes 1 --seed 0x1", "probe --seed 0x1", "probe " KERNEL " --seed 0x1",
+	  "bench --passes 1 --seed 0x1"}},
 	{DOCTOR " -m 64K --passes 2 --min-bandwidth 1 --jit-opt 2 --driver next --seed 7 " KERNEL
 		" --save-outputs out",
 	 {"check --level standard --retention-wait 0.01 --memory 64K --min-bandwidth 1 --jit-opt 2 "
