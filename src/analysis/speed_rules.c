@@ -20,7 +20,8 @@ enum { INTEGRATED_PARTS = 3 };
 /* HBM's bus is at least so wide. */
 enum { HBM_BITS = 1024 };
 
-/* Any card takes 0.2 ms or more to sweep this part of its memory, in which a launch is lost. */
+/* A launch is lost in a sweep this long. Any card takes as long for this part of its memory. */
+#define SHORTEST_SWEEP_NS 2e5
 enum { SMALLEST_PART = 64 };
 
 /* A launch ends with its allocation, and one of only a few blocks is bound by latency. */
@@ -35,9 +36,11 @@ bool load_was_brief(const struct gpu_record *gpu)
 static bool is_enough(const struct gpu_record *gpu, uint64_t bytes)
 {
 	const uint64_t allocations = larger(or_zero(gpu->memory.allocations), 1);
+	const bool takes_long = bytes >= gpu->memory.total_bytes / SMALLEST_PART ||
+				(double)bytes / device_bus_gbps(&gpu->device) >= SHORTEST_SWEEP_NS;
 
-	return bytes >= gpu->memory.total_bytes / SMALLEST_PART &&
-	       bytes / allocations >= SMALLEST_LAUNCH && allocations <= MOST_ALLOCATIONS;
+	return takes_long && bytes / allocations >= SMALLEST_LAUNCH &&
+	       allocations <= MOST_ALLOCATIONS;
 }
 
 double speed_of(const struct result *result, bool at_best)

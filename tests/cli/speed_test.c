@@ -18,6 +18,9 @@ static const struct situation situations[] = {
 	{"speed=0.3", "bench -t copy" ONE_PASS, "slow", "copy ran at 28%"},
 	{"speed=0.3", "repro --words 16000 --iterations 2", "slow", "of the peak"},
 	{"speed=0.3", "drivers --rounds 1 --programs 0 -t verify", "slow", "verify ran at 28%"},
+	{"mem=64M bus=32:125 speed=0.3", "-t random -m 256K", "slow", "of the peak"},
+	{"mem=64M bus=32:125", "-t random -m 256K", NULL, "every word right"},
+	{"mem=64M bus=32:250 speed=0.3", "-t random -m 256K", NULL, "too little memory"},
 	{"memory-clock=405", "", "slow", "405 of 2000 MHz"},
 	{"card=h100 speed=0.48", "", "slow", "healthy cards reach about 94%"},
 	{"card=t4 speed=0.48", "", "slow", "healthy cards reach about 76%"},
@@ -42,8 +45,9 @@ static const struct situation situations[] = {
 	{"gpus=2 default-power-limit=250 1/power-limit=200 1/speed=0.6", "bench -t l2" ONE_PASS,
 	 "low-rate", "l2 ran at 60%"},
 
-	/* The core. Each of the first five is kept under load for two seconds. */
+	/* The core. Each of the first six is kept under load for two seconds. */
 	{"core-clock=150", "", "slow", " of 1000 MHz under load"},
+	{"core-clock=150", "stress --passes 1", "slow", " of 1000 MHz under load"},
 	{"card=t4 core-clock=190", "bench -t fp32" ONE_PASS, "slow", " of 1000 MHz under load"},
 	{"core-clock=200 nvml=0", "-t int", "slow", " of 1000 MHz under load"},
 	{"core-clock=400", "-t int", "low-rate", " of 1000 MHz under load"},

@@ -149,8 +149,7 @@ void examine(struct pass *pass, const struct calculation *calculation, const cha
 	examine_by_agreement(pass, calculation, row, seconds);
 }
 
-/* A low clock is only a fault once the card has had the time to raise it. */
-static void wait_for_clock(struct pass *pass, const struct calculation *calculation, double started)
+void wait_for_clock(struct pass *pass, const struct calculation *calculation, double started)
 {
 	const struct gpu_record *gpu = pass->session->record;
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "workload/compute/rig.h"
 #include "workload/steps.h"
 
@@ -32,11 +33,18 @@ static const struct calculation *choose_calculation(const struct pass *pass)
 	return chosen;
 }
 
+/* A step counts its own time as load, but not that of the arithmetic before or after it. */
+static void count_load_since(struct pass *pass, double started)
+{
+	pass->session->record->load_seconds += clock_now() - started;
+}
+
 static void furnace_open(struct furnace *furnace, struct pass *pass)
 {
 	const uint64_t bytes = pass->turn.bytes;
 	const uint64_t count = divide_up(bytes, pass->session->gpu.launch_bytes);
 	const uint64_t piece = round_down(bytes / count, 4 * KIB);
+	const double started = clock_now();
 
 	*furnace = (struct furnace){pass, choose_calculation(pass)};
 	for (uint64_t i = 0; i < count; i++)
@@ -45,6 +53,8 @@ static void furnace_open(struct furnace *furnace, struct pass *pass)
 	/* These rates are not the memory's own, and must stay out of its rows. */
 	pass->count_as = pass->turn.test->name;
 	examine(pass, furnace->calculation, NULL, launch_seconds(pass->session) / 2);
+	wait_for_clock(pass, furnace->calculation, started);
+	count_load_since(pass, started);
 }
 
 static void step(struct pass *pass, struct region *piece, enum stroke stroke)
@@ -75,8 +85,12 @@ static void step_with_arithmetic(struct furnace *furnace, struct region *piece, 
 		return;
 	step(pass, piece, stroke);
 	furnace->seconds_a_byte = (pass->seconds - seconds_before) / (double)piece->bytes;
+
+	const double step_ended = clock_now();
+
 	if (!exam_finish(pass->loader, &rig->room, &exam, &marks))
 		return;
+	count_load_since(pass, step_ended);
 	if (marks.proven)
 		account_exam(pass, &exam, &marks, NULL);
 	else

@@ -67,6 +67,12 @@ struct exam exam_of_levels(struct pass *pass, const struct calculation *calculat
 void examine(struct pass *pass, const struct calculation *calculation, const char *row,
 	     double seconds);
 
+/*
+ * A low clock is only a fault once the card has had the time to raise it. The time since `started`
+ * is load that the record does not count yet.
+ */
+void wait_for_clock(struct pass *pass, const struct calculation *calculation, double started);
+
 /* Enters the marks in the record, under the row unless it is NULL, and follows up a wrong answer.
  */
 void account_exam(struct pass *pass, const struct exam *exam, const struct marks *marks,
