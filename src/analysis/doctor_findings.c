@@ -4,6 +4,7 @@
 #include "analysis/counters.h"
 #include "analysis/doctor.h"
 #include "analysis/peer_cause.h"
+#include "analysis/probe_evidence.h"
 #include "analysis/probe_finding.h"
 
 #define SANITIZE "Run the kernel under compute-sanitizer (racecheck, initcheck and memcheck)"
@@ -112,8 +113,10 @@ static struct suspicion suspicion_of_kernel(const struct probe *probe,
 					    const struct round_note *noted)
 {
 	const enum code code = noted->note->code;
+	/* A signal can end the run before the check that was due. */
+	const bool needs_check = card_check_of(noted->gpu) || card_could_explain(probe, NULL);
 
-	if (card_check_of(noted->gpu) && noted->card != CARD_CLEARED)
+	if ((needs_check && noted->card != CARD_CLEARED) || probe_depends_on_address(probe))
 		return race_or_card;
 	switch (probe->finding) {
 	case FINDING_LEVELS_DIFFER:

@@ -100,10 +100,14 @@ static enum probe_finding finding_without_mismatch(const struct probe *probe, st
 	return tally.builds > 0 && tally.right == tally.builds ? FINDING_RIGHT : FINDING_INCOMPLETE;
 }
 
-/* A kernel's own overrun comes in every run. One in optimised builds alone may be the compiler's.
+/*
+ * A kernel's own overrun comes in every run, and moves with its buffer. One in optimised builds
+ * alone may be the compiler's.
  */
 static enum probe_finding finding_of_spill(const struct probe *probe)
 {
+	if (probe_depends_on_address(probe))
+		return FINDING_UNSTEADY;
 	LIST_EACH(const struct probe_build, build, probe->builds)
 		if (build->spilled_runs > 0 && build->spilled_runs == build->runs)
 			return build == probe->builds.items ? FINDING_SPILLED
@@ -158,7 +162,8 @@ static enum probe_finding own_kernel_finding(const struct probe *probe, struct t
 	if (plain.finished < plain.builds || (hot && hot->outcome != BUILD_RIGHT))
 		return finding_without_mismatch(probe, (struct tally){0});
 	if (never_as_expected(probe))
-		return FINDING_WRONG_EVERYWHERE;
+		return probe_depends_on_address(probe) ? FINDING_UNSTEADY
+						       : FINDING_WRONG_EVERYWHERE;
 	if (control.wrong > 0 || (plain.wrong > 0 && control.builds == 0 && !has_sums))
 		return FINDING_LEVELS_DIFFER;
 	if (control.right < control.builds || (plain.wrong > 0 && control.builds == 0))

@@ -91,6 +91,11 @@ static char *summary_of(const struct probe *probe)
 				   freedom_of(probe));
 	if (probe->finding != FINDING_UNSTEADY)
 		return NULL;
+	if (probe_depends_on_address(probe))
+		return text_format(
+			"the buffers of %s were wrong, but otherwise at other addresses: "
+			"bad memory, or undefined behaviour in the kernel",
+			probe->name);
 	if (probe_hot_build(probe))
 		return text_format(
 			"the outputs of %s agreed while the card was cool, and not under "

@@ -53,6 +53,21 @@ START_TEST(without_a_check_only_what_repeats_is_the_kernels)
 }
 END_TEST
 
+/* The check is too small to reach these cells. Both bits are stuck, so that most data shows it. */
+#define CELL(address) "stuck=" address ":1:0 stuck=" address ":2:1"
+
+static const struct kind beyond_the_check[] = {
+	{CELL("0x3000"), SCALE " --memory 4K", "wrong-data", "unsteady", "other addresses"},
+	{CELL("0x8000"), SCALE " --memory 4K", "wrong-data", "unsteady", "other addresses"},
+	{"", POKE "13 --memory 4K", "bad-kernel", "spilled", "passed a check"},
+};
+
+START_TEST(a_bad_cell_in_a_guard_band_is_no_overrun)
+{
+	(void)assert_kind(&beyond_the_check[_i]);
+}
+END_TEST
+
 static const struct kind heated[] = {
 	{"", SCALE " --duration 0.1", NULL, "right", "runs under heat agreed too"},
 	{"", TOTAL " --arg u32:0 --duration 0.1", NULL, "sum-order", "runs under heat agreed too"},
@@ -92,4 +107,5 @@ END_TEST
 
 TEST_MAIN(EACH(the_card_is_blamed_and_not_the_kernel, faults), ONCE(only_the_suspect_is_checked),
 	  EACH(without_a_check_only_what_repeats_is_the_kernels, unchecked),
+	  EACH(a_bad_cell_in_a_guard_band_is_no_overrun, beyond_the_check),
 	  EACH(a_sound_card_bears_the_heat, heated), ONCE(a_fault_that_only_heat_brings_is_found))

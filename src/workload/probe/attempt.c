@@ -147,6 +147,17 @@ static bool is_steadily_wrong_from(const struct probe *probe, uint64_t first)
 	return any_was_wrong_from(probe, first);
 }
 
+/* A bad cell may still lie in a buffer that has moved, but then at another offset. */
+static bool is_wrong_elsewhere(const struct probe_build *build, const struct probe_build *moved)
+{
+	const struct probe_mismatch *before = build->mismatch;
+	const struct probe_mismatch *now = moved->mismatch;
+
+	return before && now && build->odd_runs == 0 &&
+	       (!text_equal(before->buffer, now->buffer) || before->offset != now->offset ||
+		before->before_start != now->before_start);
+}
+
 /* It is counted apart from the build's own runs, since a user's outputs may hold addresses. */
 static bool run_moved(struct attempt *attempt, struct probe_build *build, struct compiled *code)
 {
@@ -159,10 +170,12 @@ static bool run_moved(struct attempt *attempt, struct probe_build *build, struct
 		return false;
 	build->finished = true;
 	(void)session_enter(session, PHASE_IDLE);
+
+	const bool was_right =
+		inspect_run(&attempt->inspector, schema_init(&probe_build_schema, &moved));
+
 	build->wrong_when_moved =
-		inspect_run(&attempt->inspector, schema_init(&probe_build_schema, &moved))
-			? ANSWER_NO
-			: ANSWER_YES;
+		was_right || is_wrong_elsewhere(build, &moved) ? ANSWER_NO : ANSWER_YES;
 	schema_clear(&probe_build_schema, &moved);
 	code_unload(&session->gpu, code);
 	return true;
