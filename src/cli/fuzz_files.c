@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/verdict.h"
 #include "base/alloc.h"
 #include "cli/deliver.h"
 #include "program/family.h"
@@ -20,6 +21,7 @@ struct bug_report {
 	const struct fuzz_finding *finding;
 	char *folder;
 	struct error *error;
+	bool unconfirmed;
 };
 
 /* Frees the bytes. */
@@ -132,6 +134,10 @@ static char *report_text(const struct bug_report *report)
 	char *levels = levels_text(&finding->levels);
 	char *text = text_format("%s: %s\n\n", finding->family, finding->description);
 
+	if (report->unconfirmed)
+		text_append(&text,
+			    "Unconfirmed: this may be the card's doing and not the compiler's. "
+			    "Repeat it on another card before you report it.\n\n");
 	describe_machine(report, &text);
 	text_append(&text, "Wrong at:  level%s %s\n", plural(finding->levels.count), levels);
 	if (mismatch)
@@ -191,11 +197,13 @@ void findings_save(const struct record *record, const struct settings *settings,
 
 	/* The findings come from the original: a host may have the name of a register. */
 	schema_copy(&record_schema, schema_init(&record_schema, &shown), record);
+	judge_record(&shown, &settings->policy);
 	redact_on_request(&shown, settings);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
 		for (uint64_t i = 0; gpu->fuzz && i < gpu->fuzz->findings.count; i++) {
 			report.gpu = &shown.gpus.items[gpu - record->gpus.items];
 			report.finding = &gpu->fuzz->findings.items[i];
+			report.unconfirmed = report.gpu->fuzz->findings.items[i].unconfirmed;
 			report.folder = folder_of(&report);
 			/* The error is kept, and the others still deserve their turn. */
 			saved += save_report(&report);

@@ -95,7 +95,8 @@ static void tell_families(struct live *live, const struct gpu_record *gpu)
 		    live->families.count >= FAULTS_LOGGED)
 			continue;
 		erase(live);
-		complain("GPU %" PRIu64 ": new miscompile: %s", gpu->index, finding->description);
+		complain("GPU %" PRIu64 ": possible new miscompile: %s", gpu->index,
+			 finding->description);
 		texts_add(&live->families, "%s", finding->family);
 	}
 }

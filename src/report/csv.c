@@ -62,7 +62,7 @@ static const struct csv_column later_columns[] = {
 static const struct csv_column miscompile_columns[] = {
 	{"family", INNER, "family"}, {"known", INNER, "known"}, {"hits", INNER, "hits"},
 	{"instructions", INNER, "instructions"}, {"compiler", INNER, "compiler"},
-	{"state", INNER, "state"}, {NULL},
+	{"state", INNER, "state"}, {"unconfirmed", INNER, "unconfirmed"}, {NULL},
 };
 
 static const struct csv_column subject_columns[] = {

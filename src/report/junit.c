@@ -154,7 +154,8 @@ static void add_known_bug(struct suite *suite, const struct known_bug *bug)
 
 static void add_family(struct suite *suite, const struct fuzz_finding *finding)
 {
-	const enum code code = finding->known ? CODE_KNOWN_MISCOMPILE : CODE_MISCOMPILE;
+	const enum code if_confirmed = finding->known ? CODE_KNOWN_MISCOMPILE : CODE_MISCOMPILE;
+	const enum code code = finding->unconfirmed ? CODE_WRONG_DATA : if_confirmed;
 
 	add_case(suite, (struct test_case){or_unknown(finding->family), code_verdict(code), code},
 		 "%s", or_unknown(finding->description));

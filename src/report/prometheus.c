@@ -162,10 +162,12 @@ static void add_miscompiles(const struct subject *subject, const struct gpu_reco
 	gauge(subject, "gpu_fuzz_wrong_programs", "Those that went wrong, whatever the cause.",
 	      real_of(gpu->fuzz->wrong));
 	LIST_EACH(const struct fuzz_finding, finding, gpu->fuzz->findings)
-		gauge(PART_OF(subject, "family", finding->family, "known",
-			      finding->known ? "true" : "false"),
-		      "gpu_fuzz_family_programs", "Those that one family of miscompiles spoiled.",
-		      real_of(finding->hits));
+		if (!finding->unconfirmed)
+			gauge(PART_OF(subject, "family", finding->family, "known",
+				      finding->known ? "true" : "false"),
+			      "gpu_fuzz_family_programs",
+			      "Those that one family of miscompiles spoiled.",
+			      real_of(finding->hits));
 }
 
 static void add_gpu(const struct subject *subject, const struct gpu_record *gpu)

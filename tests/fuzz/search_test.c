@@ -62,6 +62,21 @@ START_TEST(a_bug_that_fails_the_check_at_every_level_is_not_confirmed)
 }
 END_TEST
 
+START_TEST(no_output_calls_an_unconfirmed_case_a_miscompile)
+{
+	const struct run run =
+		run_program("mem=128K l2=16K sms=1 bad-alu=0:fp32:5",
+			    "fuzz --seed 2 --programs 24 --save cases -o r.xml -o r.prom -o r.csv");
+
+	assert_status(run, 1);
+	assert_contains(read_text("cases/mul/report.txt"), "Unconfirmed");
+	assert_contains(read_text("r.xml"), "name=\"mul\"");
+	assert_lacks(read_text("r.xml"), "miscompile");
+	assert_lacks(read_text("r.prom"), "gpu_fuzz_family_programs{");
+	assert_contains(read_text("r.csv"), ",true\n");
+}
+END_TEST
+
 START_TEST(a_unit_that_is_bad_in_most_multiprocessors_is_no_miscompile)
 {
 	const struct run run = fuzz("bad-alu=0:fp32:5 bad-alu=1:fp32:5 bad-alu=2:fp32:5", 64);
@@ -247,6 +262,7 @@ START_TEST(a_saved_command_passes_where_the_right_answer_is_zero)
 
 	assert_contains(search.err, " in bugs\n");
 	assert_contains(read_text("bugs/xor/report.txt"), "Expected:  0x0\n");
+	assert_lacks(read_text("bugs/xor/report.txt"), "Unconfirmed");
 	assert_status(run_shell("", "cd bugs/xor && $(tail -n 1 report.txt)"), 0);
 }
 END_TEST
@@ -272,6 +288,7 @@ TEST_MAIN(ONCE(a_sound_compiler_passes),
 	  EACH(a_miscompiled_opcode_is_found_and_reduced_to_it, opcodes),
 	  ONCE(a_bug_at_every_level_is_found_but_the_card_is_not_cleared),
 	  ONCE(a_bug_that_fails_the_check_at_every_level_is_not_confirmed),
+	  ONCE(no_output_calls_an_unconfirmed_case_a_miscompile),
 	  ONCE(a_unit_that_is_bad_in_most_multiprocessors_is_no_miscompile),
 	  ONCE(a_bug_at_level_0_alone_is_the_compilers),
 	  ONCE(a_search_that_ends_before_a_bug_does_not_show_it_gone),
