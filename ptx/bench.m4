@@ -10,6 +10,6 @@ handled:
 	}>>)
 m4_divert(0)m4_dnl
 m4_include(<<bench_triad.m4>>)
-m4_include(<<bench_levels.m4>>)
+m4_include(<<bench_caches.m4>>)
 m4_include(<<bench_access.m4>>)
 m4_include(<<bench_link.m4>>)

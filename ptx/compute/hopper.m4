@@ -13,19 +13,19 @@ m4_define(<<WGMMA_KERNEL>>, <<PRODUCT_KERNEL($1, 32, 8, 0, 64, <<
 	.reg .b32 %cell;
 	.reg .b64 %descriptor<2>;
 	.reg .pred %adding;
-	setp.ne.u32 %adding, %thread, ROUND_THREADS;
+	setp.ne.u32 %adding, %thread, COMPUTE_THREADS;
 	mov.u32 %cell, matrices;
 	shr.u32 %chosen, %cell, 4;
 	cvt.u64.u32 %descriptor0, %chosen;
 	// From one half of k to the other are 128 bytes, and 256 to the next eight columns.
 	or.b64 %descriptor0, %descriptor0, 0x1000080000;
 	add.u64 %descriptor1, %descriptor0, 256;
-	mad.lo.u32 %cell, %thread, 4, %cell;START_ROUND(-1)REPEAT(8, <<PUT_B>>)
+	mad.lo.u32 %cell, %thread, 4, %cell;START_ITERATION(-1)REPEAT(8, <<PUT_B>>)
 	fence.proxy.async;
 	bar.sync 0;REPEAT(8, <<READ_B>>)>>)>>)
 m4_define(<<PUT_B>>, <<DRAW_SHAPED(32, %b0, 1)
-	st.shared.b32 [%cell+m4_eval(4 * ROUND_THREADS * $1)], %b0;>>)
-m4_define(<<READ_B>>, <<DO(32, ld.volatile.shared.b32, [%cell+m4_eval(4 * ROUND_THREADS * $1)])>>)
+	st.shared.b32 [%cell+m4_eval(4 * COMPUTE_THREADS * $1)], %b0;>>)
+m4_define(<<READ_B>>, <<DO(32, ld.volatile.shared.b32, [%cell+m4_eval(4 * COMPUTE_THREADS * $1)])>>)
 m4_define(<<WGMMA>>, <<
 	wgmma.mma_async.sync.aligned.m64n128k$2.$3 FRAGMENT(sum, 0, 64), m4_dnl
 FRAGMENT(a, $1, 4), %descriptor$1, %adding$4;>>)

@@ -1,4 +1,4 @@
-m4_include(<<compute/rounds.m4>>)m4_divert(-1)
+m4_include(<<compute/iterations.m4>>)m4_divert(-1)
 FRAGMENT(registers, which, size): the list of one matrix's registers.
 m4_define(<<FRAGMENT>>, <<{REPEAT($3, <<LIST_REGISTER>>, $1, m4_eval(($2) * $3))}>>)
 m4_define(<<LIST_REGISTER>>, <<m4_ifelse($1, 0, <<>>, <<<<, >>>>)%$2<<>>m4_eval($3 + $1)>>)

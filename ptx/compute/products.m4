@@ -1,5 +1,5 @@
 m4_include(`prelude.m4')MODULE(6.0, sm_50)
-m4_include(<<compute/rounds.m4>>)m4_dnl
+m4_include(<<compute/iterations.m4>>)m4_dnl
 m4_divert(-1)
 FMA_KERNEL(name, bits, factors on each side, how often a level adds each product): with two warps
 for each scheduler, the branch costs about as much as 25 instructions, so a level must be long.

@@ -1,11 +1,11 @@
 m4_include(`prelude.m4')MODULE(6.0, sm_50)
-m4_include(<<compute/rounds.m4>>)m4_dnl
+m4_include(<<compute/iterations.m4>>)m4_dnl
 m4_divert(-1)
 The units that every GPU has. What the hardware builds from simpler operations comes last in each
 kernel, so that the first wrong step names the unit that is really at fault.
 
 FLOAT_KERNEL(name, bits, then as masks: all of a subnormal, of a number near 1, and of one under 2^31)
-m4_define(<<FLOAT_KERNEL>>, <<ROUNDS_KERNEL($1, <<.reg .b$2 %a, %b, %c, %tiny, %speck, %near_one, %modest;
+m4_define(<<FLOAT_KERNEL>>, <<COMPUTE_KERNEL($1, <<.reg .b$2 %a, %b, %c, %tiny, %speck, %near_one, %modest;
 	.reg .b32 %whole;>>, <<DRAW_SHAPED($2, %a, 0)DRAW_SHAPED($2, %b, 1)DRAW_SHAPED($2, %c, 2)m4_dnl
 DRAW($2, %tiny, $3, 1)DRAW($2, %speck, $3, 1)DRAW($2, %near_one, $4, $5)DRAW($2, %modest, $6, $7)m4_dnl
 DRAW(32, %whole, -1, 0)
@@ -29,7 +29,7 @@ m4_define(<<READ_HELD>>, <<
 m4_divert(0)m4_dnl
 
 // int_mix: integer arithmetic, logic, shifts, bit operations, shuffles and votes.
-ROUNDS_KERNEL(int_mix, <<.reg .b32 %a, %b, %c, %count, %bytes, %divisor, %lane;
+COMPUTE_KERNEL(int_mix, <<.reg .b32 %a, %b, %c, %count, %bytes, %divisor, %lane;
 	.reg .b64 %x, %y;
 	.reg .pred %less;>>, <<DRAW(32, %a, -1, 0)DRAW(32, %b, -1, 0)DRAW(32, %c, -1, 0)m4_dnl
 DRAW(32, %count, 31, 0)DRAW(32, %bytes, 0x7777, 0)DRAW(32, %divisor, 0xfffff, 1)m4_dnl
@@ -42,13 +42,13 @@ DO(32, min.s32, %a, %b)DO(32, max.u32, %b, %c)DO(32, popc.b32, %a)DO(32, clz.b32
 DO(32, brev.b32, %b)DO(32, prmt.b32, %a, %c, %bytes)m4_dnl
 DO(64, add.u64, %x, %y)DO(64, mul.lo.u64, %x, %y)DO(64, mul.hi.u64, %x, %y)
 	setp.lt.s32 %less, %a, %c;DO(32, selp.b32, %b, %c, %less)DO(32, vote.sync.ballot.b32, %less, ALL_LANES)
-	mad.lo.u32 %lane, %thread, 5, %round;
+	mad.lo.u32 %lane, %thread, 5, %iteration;
 	and.b32 %lane, %lane, 31;DO(32, shfl.sync.idx.b32, %a, %lane, 31, ALL_LANES)m4_dnl
 DO(32, shfl.sync.bfly.b32, %b, 21, 31, ALL_LANES)DO(32, shfl.sync.up.b32, %c, 3, 0, ALL_LANES)m4_dnl
 DO(32, div.u32, %a, %divisor)DO(32, rem.u32, %b, %divisor)>>)
 
 // sfu_mix: the approximate functions, each within the range for which its error is stated.
-ROUNDS_KERNEL(sfu_mix, <<.reg .b32 %positive, %power, %angle;>>,
+COMPUTE_KERNEL(sfu_mix, <<.reg .b32 %positive, %power, %angle;>>,
 <<DRAW(32, %positive, 0x1fffffff, 0x20000000)DRAW(32, %power, 0x81ffffff, 0x40000000)m4_dnl
 DRAW(32, %angle, 0x83ffffff, 0x3c000000)DRAW_SHAPED(32, %result32, 0)
 	rcp.approx.ftz.f32 %result32, %result32;PLANT(32, %result32)STEP(32, %result32)m4_dnl
@@ -66,7 +66,7 @@ FLOAT_KERNEL(fp64_mix, 64, 0x800fffffffffffff, 0x801fffffffffffff, 0x3fe00000000
 // held_registers: 240 values in each thread, of the 255 registers that it can own, so that one block
 // fills the register file. Each level waits, reads them all and inverts them. A step is the
 // parity of 15, which shows a wrong bit and compiles in half the time of a step for each.
-ROUNDS_KERNEL(held_registers, <<.reg .b32 %held<HELD>;>>, <<RANDOM_32(%held0)REPEAT(m4_decr(HELD), <<NEXT_HELD>>)m4_dnl
+COMPUTE_KERNEL(held_registers, <<.reg .b32 %held<HELD>;>>, <<RANDOM_32(%held0)REPEAT(m4_decr(HELD), <<NEXT_HELD>>)m4_dnl
 PLANT(32, %held0)DEEPEN(<<
 	.pragma "nounroll";
 	bar.sync 0;REPEAT(m4_eval(HELD / 15), <<READ_GROUP>>)>>)>>)

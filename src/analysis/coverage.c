@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/counters.h"
+#include "analysis/health/counters.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 #include "base/units.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/peer_rates.h"
+#include "analysis/health/peer_rates.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 #include "base/units.h"

@@ -1,5 +1,5 @@
 /* What the commands that are no test of the whole card leave out, for their pass to name. */
-#include "analysis/controls.h"
+#include "analysis/compiler/controls.h"
 #include "analysis/verdict.h"
 
 static const char *left_out_of(const struct gpu_record *gpu)

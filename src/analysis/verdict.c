@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/controls.h"
-#include "analysis/explain.h"
-#include "analysis/limits.h"
-#include "analysis/peer_cause.h"
-#include "analysis/peer_rates.h"
+#include "analysis/cause/explain.h"
+#include "analysis/cause/peer.h"
+#include "analysis/compiler/controls.h"
+#include "analysis/health/peer_rates.h"
+#include "analysis/limits/limits.h"
 
 static const struct note *worst_of(const note_list *notes)
 {
@@ -150,7 +150,7 @@ static char *what_all_passed(const struct record *record)
 	if (count == 1)
 		return text_copy(first->reason);
 	/* A user's kernel, and a command without tests or benchmarks, have their own words. */
-	if (own_kernel_of(first) || (first->tests.count == 0 && first->results.count == 0))
+	if (user_kernel_of(first) || (first->tests.count == 0 && first->results.count == 0))
 		return text_format("%" PRIu64 " GPUs: %s", count, first->reason);
 	return what_was_tested(first, count);
 }

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_VERDICT_H
 #define ANALYSIS_VERDICT_H
 
-#include "analysis/sharing.h"
+#include "analysis/health/sharing.h"
 
 struct policy {
 	bool strict;

@@ -24,14 +24,14 @@ static inline uint64_t larger(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
-static inline uint64_t round_down(uint64_t value, uint64_t unit)
+static inline uint64_t round_down(uint64_t value, uint64_t step)
 {
-	return value - value % unit;
+	return value - value % step;
 }
 
-static inline uint64_t divide_up(uint64_t value, uint64_t unit)
+static inline uint64_t divide_up(uint64_t value, uint64_t step)
 {
-	return value / unit + (value % unit != 0);
+	return value / step + (value % step != 0);
 }
 
 static inline uint64_t or_zero(uint64_t count)

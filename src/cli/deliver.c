@@ -7,17 +7,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/doctor.h"
-#include "analysis/limits.h"
-#include "analysis/redact.h"
+#include "analysis/doctor/doctor.h"
+#include "analysis/limits/limits.h"
+#include "analysis/redact/redact.h"
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/user.h"
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "cli/save_folders.h"
 #include "telemetry/host.h"
 
-void complain(const char *format, ...)
+void print_error(const char *format, ...)
 {
 	va_list arguments;
 
@@ -44,7 +44,7 @@ static bool print_contents(struct contents contents)
 	const bool written = write_all(STDOUT_FILENO, contents.bytes, contents.size);
 
 	if (!written)
-		complain("cannot write to standard output: %s", strerror(errno));
+		print_error("cannot write to standard output: %s", strerror(errno));
 	free(contents.bytes);
 	return written;
 }
@@ -54,7 +54,7 @@ int print_page(struct page *page)
 	return print_contents(page_close(page)) ? EXIT_PASS : EXIT_INCONCLUSIVE;
 }
 
-bool outputs_spare(const struct settings *settings, const char *input, struct error *error)
+bool outputs_avoid(const struct settings *settings, const char *input, struct error *error)
 {
 	LIST_EACH(char *const, path, settings->outputs)
 		if (file_is_same(*path, input))
@@ -67,15 +67,15 @@ bool outputs_spare(const struct settings *settings, const char *input, struct er
 void refuse_overwriting(const struct settings *settings, struct error *error)
 {
 	LIST_EACH(char *const, input, settings->inputs) {
-		(void)outputs_spare(settings, *input, error);
-		(void)save_folders_spare(settings, "input", *input, error);
+		(void)outputs_avoid(settings, *input, error);
+		(void)save_folders_avoid(settings, "input", *input, error);
 	}
 	LIST_EACH(char *const, path, settings->outputs) {
 		LIST_EACH(char *const, other, settings->outputs)
 			if (other < path && !file_is_stream(*path) && file_is_same(*path, *other))
 				refuse(error, "--output %s would overwrite the output %s", *path,
 				       *other);
-		(void)save_folders_spare(settings, "output", *path, error);
+		(void)save_folders_avoid(settings, "output", *path, error);
 	}
 }
 
@@ -117,8 +117,8 @@ bool record_begin(struct record *record, const struct settings *settings)
 	LIST_EACH(char *const, word, settings->argv)
 		texts_add(&record->argv, "%s", *word);
 	if (command->topics & TOPIC_LEVEL)
-		record->level = text_copy(level_names[settings->job.level]);
-	if (record->level && settings->job.level == LEVEL_QUICK)
+		record->level = text_copy(level_names[settings->job.test_level]);
+	if (record->level && settings->job.test_level == LEVEL_QUICK)
 		record->untried = UNTRIED_TESTS_AND_HEAT;
 	if (command->topics & TOPIC_WORK)
 		record->repeat = text_format("gpumemstress %s%s --seed 0x%" PRIx64, command->name,
@@ -198,8 +198,8 @@ static bool print_record(const struct record *record, const struct settings *set
 	const bool is_only_a_message = record_is_empty(record);
 
 	if (is_only_a_message && (settings->format == &format_text || isatty(STDERR_FILENO)))
-		complain("%s [%s]", text_or(record->reason, ""),
-			 text_or(code_names[record->code], ""));
+		print_error("%s [%s]", text_or(record->reason, ""),
+			    text_or(code_names[record->code], ""));
 	if (is_only_a_message && settings->format == &format_text)
 		return true;
 	return print_contents(format_render(settings->format, record, wants_colour()));
@@ -215,7 +215,7 @@ int deliver(const struct record *record, const struct settings *settings)
 	/* A file that was refused before the run has been complained of already. */
 	if (!save(&shown, settings, true, &failure) &&
 	    !notes_find(&record->problems, CODE_BAD_FILE)) {
-		complain("%s", failure.reason);
+		print_error("%s", failure.reason);
 		schema_clear(&record_schema, &shown);
 		finish_copy(&shown, record, settings, &failure);
 		(void)save(&shown, settings, false, &again);

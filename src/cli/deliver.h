@@ -2,7 +2,7 @@
 #ifndef CLI_DELIVER_H
 #define CLI_DELIVER_H
 
-#include "cli/settings.h"
+#include "cli/options/settings.h"
 
 /*
  * A new record with what is known before any work. False, with the problem in it, if an output
@@ -13,7 +13,7 @@
 bool record_begin(struct record *record, const struct settings *settings);
 
 /* Refuses, as bad usage, an --output that is this file by any path. */
-bool outputs_spare(const struct settings *settings, const char *input, struct error *error);
+bool outputs_avoid(const struct settings *settings, const char *input, struct error *error);
 
 /* Refuses any file that the run writes, if it is also one of its inputs or another output. */
 void refuse_overwriting(const struct settings *settings, struct error *error);
@@ -29,7 +29,7 @@ bool checkpoint(const struct record *observed, const struct settings *settings,
 int print_page(struct page *page);
 
 /* One line on standard error, with nothing in it that a terminal would obey. */
-void complain(const char *format, ...) PRINTF_LIKE(1);
+void print_error(const char *format, ...) PRINTF_LIKE(1);
 
 /* Does what --redact asks for, if it was given. */
 void redact_on_request(struct record *record, const struct settings *settings);

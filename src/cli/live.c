@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "analysis/explain.h"
-#include "analysis/miscalculation.h"
+#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/explain.h"
 #include "base/units.h"
 #include "cli/deliver.h"
 #include "cli/live_lines.h"
@@ -41,8 +41,8 @@ static void erase(struct live *live)
 static bool is_time_to_draw(const struct live *live, double seconds)
 {
 	if (live->on_terminal)
-		return (live->backdrop && live->drawn_at == 0) ||
-		       ((live->backdrop || seconds >= QUIET_SECONDS) &&
+		return (live->outer && live->drawn_at == 0) ||
+		       ((live->outer || seconds >= QUIET_SECONDS) &&
 			seconds - live->drawn_at >= REDRAW_SECONDS);
 	/* In a log, ever more rarely: a week gives about two hundred lines for each GPU. */
 	return seconds - live->drawn_at >=
@@ -71,8 +71,8 @@ static void draw(struct live *live, const struct record *record, const struct li
 	text_list lines = {0};
 
 	erase(live);
-	if (live->on_terminal && live->backdrop)
-		draw_lines(live, &live->backdrop->lines);
+	if (live->on_terminal && live->outer)
+		draw_lines(live, &live->outer->lines);
 	if (live->on_terminal && record->gpus.count > 0) {
 		live_table(record, gpus, &lines);
 		draw_lines(live, &lines);
@@ -81,7 +81,7 @@ static void draw(struct live *live, const struct record *record, const struct li
 		char *line = live_sentence(&gpus[i]);
 
 		if (gpus[i].at_work)
-			complain("after %s: %s", time_label(record->seconds).text, line);
+			print_error("after %s: %s", time_label(record->seconds).text, line);
 		free(line);
 	}
 	texts_free(&lines);
@@ -95,43 +95,44 @@ static void tell_families(struct live *live, const struct gpu_record *gpu)
 		    live->families.count >= FAULTS_LOGGED)
 			continue;
 		erase(live);
-		complain("GPU %" PRIu64 ": possible new miscompile: %s", gpu->index,
-			 finding->description);
+		print_error("GPU %" PRIu64 ": possible new miscompile: %s", gpu->index,
+			    finding->description);
 		texts_add(&live->families, "%s", finding->family);
 	}
 }
 
 static void tell_news(struct live *live, const struct record *record, const struct live_gpu *now,
-		      struct told *told)
+		      struct printed *printed)
 {
 	const struct gpu_record *gpu = now->record;
 	const enum cause cause = blame_of(gpu, record->injected).cause;
 	const uint64_t most = live->on_terminal ? FAULTS_SHOWN : FAULTS_LOGGED;
 
-	for (; told->faults < smaller(gpu->faults.first.count, most); told->faults++) {
-		const struct fault *fault = &gpu->faults.first.items[told->faults];
+	for (; printed->faults < smaller(gpu->faults.first.count, most); printed->faults++) {
+		const struct fault *fault = &gpu->faults.first.items[printed->faults];
 
 		erase(live);
-		complain("GPU %" PRIu64 ": wrong word at 0x%" PRIx64
-			 " in %s: expected 0x%016" PRIx64 ", found 0x%016" PRIx64 " (%s)",
-			 gpu->index, fault->offset, fault->test, fault->expected, fault->actual,
-			 bits_label(fault->expected ^ fault->actual).text);
+		print_error("GPU %" PRIu64 ": wrong word at 0x%" PRIx64
+			    " in %s: expected 0x%016" PRIx64 ", found 0x%016" PRIx64 " (%s)",
+			    gpu->index, fault->offset, fault->test, fault->expected, fault->actual,
+			    bits_label(fault->expected ^ fault->actual).text);
 	}
 	if ((gpu->inquiries.count > 0 || has_miscalculated(gpu)) && !now->progress->diagnosing &&
-	    (!told->has_cause || cause != told->cause)) {
+	    (!printed->has_cause || cause != printed->cause)) {
 		erase(live);
-		complain("GPU %" PRIu64 ": cause %s: %s", gpu->index, cause_names[cause],
-			 cause_meaning(cause));
-		told->has_cause = true;
-		told->cause = cause;
+		print_error("GPU %" PRIu64 ": cause %s: %s", gpu->index, cause_names[cause],
+			    cause_meaning(cause));
+		printed->has_cause = true;
+		printed->cause = cause;
 	}
 	if (gpu->fuzz)
 		tell_families(live, gpu);
 	/* With one GPU, a problem is followed at once by the report. */
-	for (; told->problems < gpu->problems.count && record->gpus.count > 1; told->problems++) {
+	for (; printed->problems < gpu->problems.count && record->gpus.count > 1;
+	     printed->problems++) {
 		erase(live);
-		complain("GPU %" PRIu64 ": %s", gpu->index,
-			 gpu->problems.items[told->problems].reason);
+		print_error("GPU %" PRIu64 ": %s", gpu->index,
+			    gpu->problems.items[printed->problems].reason);
 	}
 }
 
@@ -145,10 +146,10 @@ static void tell_bad_links(struct live *live, const struct record *record)
 			text_format("wrong data from GPU %" PRIu64 " to GPU %" PRIu64 ", by %s",
 				    link->from, link->to, text_or(method_names[link->name], "?"));
 
-		if (!texts_contain(&live->links_told, news) && can_show()) {
+		if (!texts_contain(&live->links_printed, news) && can_show()) {
 			erase(live);
-			complain("%s", news);
-			texts_add(&live->links_told, "%s", news);
+			print_error("%s", news);
+			texts_add(&live->links_printed, "%s", news);
 		}
 		free(news);
 	}
@@ -157,18 +158,18 @@ static void tell_bad_links(struct live *live, const struct record *record)
 static void save_along_the_way(struct live *live, const struct record *record,
 			       const struct live_gpu *gpus)
 {
-	const struct backdrop *backdrop = live->backdrop;
-	const struct settings *settings = backdrop ? backdrop->settings : live->settings;
+	const struct outer_run *outer = live->outer;
+	const struct settings *settings = outer ? outer->settings : live->settings;
 	struct error error = {0};
 
-	if (settings->outputs.count == 0 || !saving_is_due(&live->saving, record, gpus))
+	if (settings->outputs.count == 0 || !checkpoint_is_due(&live->saving, record, gpus))
 		return;
 
-	const bool saved = checkpoint(backdrop ? backdrop->record : record, settings, &error);
+	const bool saved = checkpoint(outer ? outer->record : record, settings, &error);
 
 	if (!saved && !live->saving_failed && can_show()) {
 		erase(live);
-		complain("%s; the run goes on", error.reason);
+		print_error("%s; the run goes on", error.reason);
 	}
 	live->saving_failed = !saved;
 }
@@ -180,10 +181,10 @@ static void update(void *context, const struct record *record, const struct live
 		record->seconds >= QUIET_SECONDS || live->settings->job.workload == WORKLOAD_STRESS;
 
 	save_along_the_way(live, record, gpus);
-	while (live->told.count < record->gpus.count)
-		(void)LIST_ADD(live->told);
+	while (live->printed.count < record->gpus.count)
+		(void)LIST_ADD(live->printed);
 	for (uint64_t i = 0; is_long && i < record->gpus.count && can_show(); i++)
-		tell_news(live, record, &gpus[i], &live->told.items[i]);
+		tell_news(live, record, &gpus[i], &live->printed.items[i]);
 	if (is_long)
 		tell_bad_links(live, record);
 	if (is_time_to_draw(live, record->seconds) && can_show())
@@ -207,7 +208,7 @@ struct observer live_start(struct live *live, const struct settings *settings)
 void live_end(struct live *live)
 {
 	erase(live);
-	free(live->told.items);
+	free(live->printed.items);
 	texts_free(&live->families);
-	texts_free(&live->links_told);
+	texts_free(&live->links_printed);
 }

@@ -2,11 +2,11 @@
 #ifndef CLI_LIVE_H
 #define CLI_LIVE_H
 
-#include "cli/saving.h"
-#include "cli/settings.h"
+#include "cli/checkpoint.h"
+#include "cli/options/settings.h"
 
 /* What has been told of one GPU. */
-struct told {
+struct printed {
 	uint64_t faults;
 	uint64_t problems;
 	enum cause cause;
@@ -15,7 +15,7 @@ struct told {
 
 /* The larger run of which this is one round: it is saved in its place, and its lines stand above.
  */
-struct backdrop {
+struct outer_run {
 	const struct settings *settings;
 	const struct record *record;
 	text_list lines;
@@ -23,15 +23,15 @@ struct backdrop {
 
 struct live {
 	const struct settings *settings;
-	const struct backdrop *backdrop; /* may be set after live_start() */
+	const struct outer_run *outer; /* may be set after live_start() */
 	bool on_terminal;
 	uint64_t lines_drawn;
 	double drawn_at; /* seconds into the run */
-	struct saving saving;
+	struct checkpoint_state saving;
 	bool saving_failed;
-	LIST_OF(struct told) told;
+	LIST_OF(struct printed) printed;
 	text_list families; /* of miscompiles, that have been told */
-	text_list links_told;
+	text_list links_printed;
 };
 
 bool live_has_terminal(void);

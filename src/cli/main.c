@@ -1,7 +1,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "cli/deliver.h"
 #include "run/roles.h"
 #include "run/signals.h"
@@ -11,11 +11,11 @@ static int run_command_line(struct settings *settings, int argc, char **argv)
 	struct error error = {0};
 
 	if (!settings_parse(settings, argc, argv, &error)) {
-		complain("%s", error.reason);
+		print_error("%s", error.reason);
 		return format_exit_status(settings->format, VERDICT_NONE);
 	}
 	if (!signals_prepare(settings->command && settings->command->topics & TOPIC_DEVICES)) {
-		complain("cannot handle signals: %s", strerror(errno));
+		print_error("cannot handle signals: %s", strerror(errno));
 		return format_exit_status(settings->format, VERDICT_INCONCLUSIVE);
 	}
 	if (settings->wants_help)
@@ -30,7 +30,7 @@ int main(int argc, char **argv)
 	struct settings settings;
 	int status;
 
-	if (role_play(argc, argv, &status))
+	if (run_if_child(argc, argv, &status))
 		return status;
 	settings_init(&settings);
 	status = run_command_line(&settings, argc, argv);

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 #include "cli/deliver.h"
-#include "workload/probe/outputs.h"
+#include "workload/replay/outputs.h"
 
 #define EARLIER "gpumemstress-earlier"
 
@@ -105,7 +105,7 @@ static bool reports_would_touch(const char *folder, const char *path)
 	return touches;
 }
 
-bool save_folders_spare(const struct settings *settings, const char *role, const char *path,
+bool save_folders_avoid(const struct settings *settings, const char *role, const char *path,
 			struct error *error)
 {
 	const char *buffers = settings->job.probe.save_folder;
@@ -152,7 +152,7 @@ static bool prepare(const char *folder, bool (*is_ours)(const char *path), struc
 	LIST_EACH(char *const, name, old)
 		ok = ok && move_aside(folder, *name, error);
 	if (ok && old.count > 0)
-		complain("moved what was saved before to %s", earlier);
+		print_error("moved what was saved before to %s", earlier);
 	texts_free(&old);
 	free(earlier);
 	return ok;

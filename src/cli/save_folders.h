@@ -5,10 +5,10 @@
 #ifndef CLI_SAVE_FOLDERS_H
 #define CLI_SAVE_FOLDERS_H
 
-#include "cli/settings.h"
+#include "cli/options/settings.h"
 
 /* Refuses, as bad usage, another file of the run that saving could overwrite or move. */
-bool save_folders_spare(const struct settings *settings, const char *role, const char *path,
+bool save_folders_avoid(const struct settings *settings, const char *role, const char *path,
 			struct error *error);
 
 /* Makes the folders, and moves earlier runs' files aside. Errors are bad-file. */

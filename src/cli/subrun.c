@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "cli/deliver.h"
-#include "cli/words.h"
+#include "cli/options/words.h"
 
 const struct command *subrun_command(enum subrun_kind kind)
 {
@@ -96,7 +96,7 @@ void subrun_begin(struct subrun *subrun, struct record *record)
 }
 
 void subrun_observe(const struct subrun *subrun, struct record *record,
-		    const struct backdrop *backdrop)
+		    const struct outer_run *outer)
 {
 	const struct settings *settings = &subrun->settings;
 	struct live live;
@@ -106,7 +106,7 @@ void subrun_observe(const struct subrun *subrun, struct record *record,
 
 	const struct observer observer = live_start(&live, settings);
 
-	live.backdrop = backdrop;
+	live.outer = outer;
 	supervise(&settings->job, &settings->supervision, &observer, record);
 	live_end(&live);
 }

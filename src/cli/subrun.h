@@ -6,7 +6,7 @@
 #define CLI_SUBRUN_H
 
 #include "cli/live.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Give the first two members and leave the rest zero. Then set its options, and begin it. */
 struct subrun {
@@ -36,7 +36,7 @@ void subrun_begin(struct subrun *subrun, struct record *record);
 
 /* Runs it, if it can start, until the parent's deadline at most. The backdrop may be NULL. */
 void subrun_observe(const struct subrun *subrun, struct record *record,
-		    const struct backdrop *backdrop);
+		    const struct outer_run *outer);
 
 void subrun_free(struct subrun *subrun);
 

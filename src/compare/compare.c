@@ -3,25 +3,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-void compare_intake(const struct intake *intake, const text_list *expected_hosts)
+void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts)
 {
-	struct comparison *comparison = intake->comparison;
-	selection all = select_side(intake, ANY_SIDE);
+	struct comparison *comparison = run_set->comparison;
+	selection all = select_side(run_set, ANY_SIDE);
 
 	comparison->hosts = count_distinct(&all, key_host);
 	comparison->gpus = count_distinct(&all, key_uuid);
-	if (intake->copies > 0)
+	if (run_set->copies > 0)
 		texts_add(&comparison->remarks,
 			  "Left out as copies of other runs that were given: %" PRIu64 ".",
-			  intake->copies);
+			  run_set->copies);
 	if (comparison->kind == COMPARISON_FLEET) {
-		compare_fleet(&all, &intake->limits, comparison);
+		compare_fleet(&all, &run_set->limits, comparison);
 		find_absent_hosts(&all, expected_hosts, comparison);
 		LIST_EACH(struct side, side, comparison->sides)
 			schema_clear(&side_schema, side);
 		comparison->sides.count = 0;
 	} else {
-		compare_sides(intake);
+		compare_sides(run_set);
 	}
 	find_clock_sweeps(&all, comparison);
 	findings_sort(&comparison->findings);

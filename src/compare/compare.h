@@ -6,10 +6,10 @@
 #include "compare/grouping.h"
 
 /* Does all that the comparison's kind asks for. The expected hosts matter only to a fleet. */
-void compare_intake(const struct intake *intake, const text_list *expected_hosts);
+void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts);
 
 /* Its parts. */
-void compare_sides(const struct intake *intake);
+void compare_sides(const struct run_set *run_set);
 void compare_fleet(const selection *all, const limit_list *limits, struct comparison *comparison);
 void find_absent_hosts(const selection *all, const text_list *expected,
 		       struct comparison *comparison);

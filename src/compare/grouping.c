@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-selection select_side(const struct intake *intake, uint64_t side)
+selection select_side(const struct run_set *run_set, uint64_t side)
 {
 	selection list = {0};
 
-	LIST_EACH(const struct summary, summary, intake->summaries)
+	LIST_EACH(const struct summary, summary, run_set->summaries)
 		if (side == ANY_SIDE || summary->side == side)
 			*LIST_ADD(list) = summary;
 	return list;

@@ -2,7 +2,7 @@
 #ifndef COMPARE_GROUPING_H
 #define COMPARE_GROUPING_H
 
-#include "compare/intake.h"
+#include "compare/run_set.h"
 
 /* The summaries stay the intake's. Whoever makes a selection frees its items. */
 typedef LIST_OF(const struct summary *) selection;
@@ -17,7 +17,7 @@ typedef LIST_OF(const struct summary *) selection;
 /* For `side`: all of them. */
 #define ANY_SIDE UINT64_MAX
 
-selection select_side(const struct intake *intake, uint64_t side);
+selection select_side(const struct run_set *run_set, uint64_t side);
 void selection_extend(selection *list, const selection *more);
 
 /* By side, then by when they started. */

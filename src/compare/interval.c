@@ -8,9 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/statistics.h"
+#include "analysis/statistics/samples.h"
 #include "base/number.h"
-#include "compare/pace.h"
+#include "compare/bottleneck.h"
 #include "compare/prediction.h"
 
 /* Samples may agree exactly, because a timer is coarse; that does not make them exact. */
@@ -54,20 +54,20 @@ struct estimate estimate_of(const value_list *values)
 	return estimate;
 }
 
-void yardstick_free(struct yardstick *yardstick)
+void interval_cache_free(struct interval_cache *cache)
 {
-	free(yardstick->factors.items);
+	free(cache->factors.items);
 }
 
-static double factor_for(struct yardstick *yardstick, struct known_factor wanted)
+static double factor_for(struct interval_cache *cache, struct known_factor wanted)
 {
-	LIST_EACH(const struct known_factor, known, yardstick->factors)
+	LIST_EACH(const struct known_factor, known, cache->factors)
 		if (known->earlier == wanted.earlier && known->later == wanted.later &&
 		    known->excused == wanted.excused && known->chance == wanted.chance)
 			return known->factor;
 	wanted.factor =
 		prediction_factor(wanted.earlier, wanted.later, wanted.excused, wanted.chance);
-	*LIST_ADD(yardstick->factors) = wanted;
+	*LIST_ADD(cache->factors) = wanted;
 	return wanted.factor;
 }
 
@@ -129,7 +129,7 @@ static struct noise noise_of(const struct scores *scores, uint64_t kept)
  * The tightest of the bounds with no run set aside, one on each side, and so on. These share the
  * chance that an end is wrong, as do all the ways to choose the old runs that are kept.
  */
-static struct bounds bounds_of(struct yardstick *yardstick, const struct scores *old,
+static struct bounds bounds_of(struct interval_cache *cache, const struct scores *old,
 			       const struct scores *new, double chance)
 {
 	const uint64_t tries = larger(most_outliers(old), most_outliers(new)) + 1;
@@ -142,7 +142,7 @@ static struct bounds bounds_of(struct yardstick *yardstick, const struct scores 
 						    chance / (double)tries /
 							    binomial(old->count, dropped)};
 		const struct noise noise = noise_of(old, wanted.earlier);
-		const double margin = factor_for(yardstick, wanted) * noise.deviation;
+		const double margin = factor_for(cache, wanted) * noise.deviation;
 
 		bounds.low = fmax(bounds.low, new->items[excused] - noise.mean - margin);
 		bounds.high = fmin(bounds.high,
@@ -160,13 +160,13 @@ static double middle_of(const struct scores *scores)
  * Every row may raise a false alarm, so an end excludes zero only if it does so at the chance that
  * all rows share. A loss hides in its own row alone, so the far end needs no such correction.
  */
-static void find_interval(struct yardstick *yardstick, const struct scores *old,
+static void find_interval(struct interval_cache *cache, const struct scores *old,
 			  const struct scores *new, struct change *change)
 {
 	const double shared_chance =
-		(1 - CONFIDENCE_PERCENT / 100) / 2 / (double)larger(yardstick->rows, 1);
-	const struct bounds strict = bounds_of(yardstick, old, new, shared_chance);
-	const struct bounds own = bounds_of(yardstick, old, new, ROW_CHANCE);
+		(1 - CONFIDENCE_PERCENT / 100) / 2 / (double)larger(cache->rows, 1);
+	const struct bounds strict = bounds_of(cache, old, new, shared_chance);
+	const struct bounds own = bounds_of(cache, old, new, ROW_CHANCE);
 	const double low = strict.low > 0 ? own.low : fmin(own.low, 0);
 	const double high = strict.high < 0 ? own.high : fmax(own.high, 0);
 
@@ -174,13 +174,13 @@ static void find_interval(struct yardstick *yardstick, const struct scores *old,
 	change->high_percent = fmax(100 * expm1(high), change->percent);
 }
 
-static void weigh_scores(struct yardstick *yardstick, const struct scores *old,
+static void weigh_scores(struct interval_cache *cache, const struct scores *old,
 			 const struct scores *new, struct change *change)
 {
 	change->percent = 100 * expm1(middle_of(new) - middle_of(old));
 	change->low_percent = change->high_percent = NAN;
 	if (smaller(old->count, new->count) >= FEWEST_SAMPLES)
-		find_interval(yardstick, old, new, change);
+		find_interval(cache, old, new, change);
 	change->regression =
 		change->high_percent < 0 && -change->percent >= change->threshold_percent;
 	if (isnan(change->low_percent))
@@ -195,17 +195,17 @@ static void weigh_scores(struct yardstick *yardstick, const struct scores *old,
 }
 
 /* Whether the runs without a value could, if they had one, make the row anything but sound. */
-static bool gaps_matter(struct yardstick *yardstick, const struct scores *old,
+static bool gaps_matter(struct interval_cache *cache, const struct scores *old,
 			const struct row_samples *samples, const struct change *change)
 {
 	const struct scores at_worst = scores_of(change->unit, &samples->new, samples->gaps);
 	struct change feared = *change;
 
-	weigh_scores(yardstick, old, &at_worst, &feared);
+	weigh_scores(cache, old, &at_worst, &feared);
 	return feared.regression || feared.outcome == OUTCOME_UNCLEAR;
 }
 
-void weigh_change(struct yardstick *yardstick, const struct row_samples *samples,
+void judge_change(struct interval_cache *cache, const struct row_samples *samples,
 		  struct change *change)
 {
 	const struct scores old = scores_of(change->unit, &samples->old, 0);
@@ -213,8 +213,8 @@ void weigh_change(struct yardstick *yardstick, const struct row_samples *samples
 
 	change->old = estimate_of(&samples->old);
 	change->new = estimate_of(&samples->new);
-	weigh_scores(yardstick, &old, &new, change);
-	if (new.count == 0 || (samples->gaps > 0 && !change->regression &&
-			       gaps_matter(yardstick, &old, samples, change)))
+	weigh_scores(cache, &old, &new, change);
+	if (new.count == 0 ||
+	    (samples->gaps > 0 && !change->regression && gaps_matter(cache, &old, samples, change)))
 		change->outcome = OUTCOME_MISSING;
 }

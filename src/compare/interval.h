@@ -20,15 +20,15 @@ struct row_samples {
 };
 
 /* What the rows of one comparison share. Start with all but `rows` zeroed. */
-struct yardstick {
+struct interval_cache {
 	uint64_t rows; /* how many can be tested; they share the chance of a false alarm */
 	LIST_OF(struct known_factor) factors;
 };
 
-void yardstick_free(struct yardstick *yardstick);
+void interval_cache_free(struct interval_cache *cache);
 
 /* Fills in a change that has its unit, its threshold and its serious loss. */
-void weigh_change(struct yardstick *yardstick, const struct row_samples *samples,
+void judge_change(struct interval_cache *cache, const struct row_samples *samples,
 		  struct change *change);
 
 #endif

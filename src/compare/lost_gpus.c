@@ -75,15 +75,15 @@ static const struct roll *remember(struct history *history, const struct roll *r
 	return before;
 }
 
-static void add_losses(const struct roll *before, const struct roll *roll, struct name_index *told,
-		       loss_list *losses)
+static void add_losses(const struct roll *before, const struct roll *roll,
+		       struct name_index *printed, loss_list *losses)
 {
 	struct grouping present = group_by(&roll->gpus, key_uuid);
 
 	EACH_SUMMARY(gpu, before->gpus) {
 		char *key = text_format("%" PRIu64 " %s", roll->run->side, gpu->uuid);
 
-		if (!group_find(&present, gpu->uuid) && name_index_is_first(told, key))
+		if (!group_find(&present, gpu->uuid) && name_index_is_first(printed, key))
 			*LIST_ADD(*losses) = (struct loss){gpu, roll->run};
 		free(key);
 	}
@@ -94,21 +94,21 @@ static void search_host(const selection *host, loss_list *losses)
 {
 	const roll_list rolls = rolls_of(host);
 	struct history history = {0};
-	struct name_index told = {0};
+	struct name_index printed = {0};
 
 	LIST_EACH(const struct roll, roll, rolls) {
 		const struct roll *before = remember(&history, roll);
 
 		if (before && before->gpus.count > roll->gpus.count && !roll->run->is_narrowed &&
 		    (roll->gpus.count > 0 || roll->found_none))
-			add_losses(before, roll, &told, losses);
+			add_losses(before, roll, &printed, losses);
 	}
 	LIST_EACH(const struct roll, roll, rolls)
 		free(roll->gpus.items);
 	free(rolls.items);
 	free(history.fullest.items);
 	name_index_free(&history.uuids);
-	name_index_free(&told);
+	name_index_free(&printed);
 }
 
 loss_list find_lost_gpus(const selection *all)

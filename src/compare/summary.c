@@ -6,9 +6,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/counters.h"
-#include "analysis/pcie.h"
-#include "analysis/statistics.h"
+#include "analysis/health/counters.h"
+#include "analysis/health/pcie.h"
+#include "analysis/statistics/samples.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 
@@ -120,7 +120,7 @@ static void read_rates(struct summary *summary, struct name_index *texts,
 				.name = name_index_keep(texts, result->name),
 				.unit = result->unit,
 				.reach = result->reach,
-				.pace = pace_of(gpu, result),
+				.bottleneck = bottleneck_of(gpu, result),
 				.flags = result->flags,
 				.value = value,
 			};
@@ -165,9 +165,9 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 	summary->is_complete = gpu->complete;
 	summary->ran_probes = gpu->probes != NULL;
 	/* Its times are samples of their own, among which the built-in probes leave no gap. */
-	if (own_kernel_of(gpu))
+	if (user_kernel_of(gpu))
 		summary->command = "probe --ptx";
-	if ((!gpu->probes || own_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))
+	if ((!gpu->probes || user_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))
 		read_rates(summary, texts, gpu);
 	LIST_EACH(const struct result, test, gpu->tests)
 		if (test->name)

@@ -3,7 +3,7 @@
 #define COMPARE_SUMMARY_H
 
 #include "base/name_index.h"
-#include "compare/pace.h"
+#include "compare/bottleneck.h"
 
 /* The state of a card during a run. */
 enum condition {
@@ -34,7 +34,7 @@ struct rate {
 	const char *name;
 	enum unit unit;
 	enum reach reach;
-	enum pace pace;
+	enum bottleneck bottleneck;
 	uint32_t flags;
 	double value;
 };
@@ -51,19 +51,19 @@ struct peer {
 };
 
 /* What a failure is put down to. */
-enum suspect {
-	SUSPECT_OPEN,	  /* the run does not say, as for a hang or a broken limit */
-	SUSPECT_SOFTWARE, /* the compiler, or the user's kernel */
-	SUSPECT_HARDWARE, /* also wrong data whose cause is unknown */
+enum fault_origin {
+	ORIGIN_UNKNOWN,	 /* the run does not say, as for a hang or a broken limit */
+	ORIGIN_SOFTWARE, /* the compiler, or the user's kernel */
+	ORIGIN_HARDWARE, /* also wrong data whose cause is unknown */
 };
 
 /* A problem or a warning. Two are the same trouble if code and mark agree on one card. */
 struct symptom {
 	enum code code;
-	enum verdict verdict; /* that of the code, or fail under --strict */
-	const char *mark;     /* such as the cause of wrong data; never NULL */
+	enum verdict verdict;  /* that of the code, or fail under --strict */
+	const char *signature; /* such as the cause of wrong data; never NULL */
 	const char *reason;
-	enum suspect suspect;
+	enum fault_origin origin;
 };
 
 /* A limit whose figure the run measured. */
@@ -122,7 +122,7 @@ void summarise_symptoms(struct summary *summary, struct name_index *texts, const
 			const struct gpu_record *gpu);
 void summarise_limits(struct summary *summary, struct name_index *texts,
 		      const struct gpu_record *gpu, const limit_list *limits);
-void summarise_trouble(struct summary *summary, struct name_index *texts, enum verdict verdict,
+void summarise_problem(struct summary *summary, struct name_index *texts, enum verdict verdict,
 		       enum code code, const char *reason);
 
 void summary_free(struct summary *summary);

@@ -20,7 +20,7 @@ static void set_verdict(struct summary *summary, struct name_index *texts, enum 
 		summary->reason = name_index_keep(texts, text_or(reason, "no reason was recorded"));
 }
 
-void summarise_trouble(struct summary *summary, struct name_index *texts, enum verdict verdict,
+void summarise_problem(struct summary *summary, struct name_index *texts, enum verdict verdict,
 		       enum code code, const char *reason)
 {
 	set_verdict(summary, texts, verdict, code, reason);
@@ -30,8 +30,8 @@ void summarise_trouble(struct summary *summary, struct name_index *texts, enum v
 }
 
 /* Each direction is a trouble of its own. A GPU's index may change, so UUIDs name its ends. */
-static void add_link_marks(const struct record *run, const struct gpu_record *gpu, enum code code,
-			   text_list *marks)
+static void add_link_signatures(const struct record *run, const struct gpu_record *gpu,
+				enum code code, text_list *signatures)
 {
 	LIST_EACH(const struct peer_link, link, run->links) {
 		const struct gpu_record *from = gpu_with_index(run, link->from);
@@ -40,72 +40,72 @@ static void add_link_marks(const struct record *run, const struct gpu_record *gp
 							    : code == CODE_LOW_RATE && link->slow;
 
 		if (has_it && from && to && link_touches(link, gpu->index))
-			texts_add(marks, "the link from %s to %s", text_or(from->uuid, "a GPU"),
-				  text_or(to->uuid, "a GPU"));
+			texts_add(signatures, "the link from %s to %s",
+				  text_or(from->uuid, "a GPU"), text_or(to->uuid, "a GPU"));
 	}
 }
 
 /* What tells one such trouble from another. A symptom is listed once for each of these. */
-static text_list marks_of(const struct gpu_record *gpu, enum code code)
+static text_list signatures_of(const struct gpu_record *gpu, enum code code)
 {
 	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
 	const char *origin = gpu->probes ? "probe" : "test";
-	text_list marks = {0};
+	text_list signatures = {0};
 
 	if (code != CODE_WRONG_DATA) {
-		texts_add(&marks, "%s", origin);
+		texts_add(&signatures, "%s", origin);
 		LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
 			if (code == CODE_MISCOMPILE && bug->state == BUG_DIFFERENT)
-				texts_add(&marks, "%s", text_or(bug->name, ""));
+				texts_add(&signatures, "%s", text_or(bug->name, ""));
 		LIST_EACH(const struct xid, xid, gpu->health.xids)
 			if (code_verdict(code) == VERDICT_FAIL)
-				texts_add(&marks, "Xid %" PRIu64, xid->code);
-		return marks;
+				texts_add(&signatures, "Xid %" PRIu64, xid->code);
+		return signatures;
 	}
-	texts_add(&marks, "%s %s", origin, cause_names[cause]);
+	texts_add(&signatures, "%s %s", origin, cause_names[cause]);
 	/* Offsets change from run to run, and so does all else for the other causes. */
 	LIST_EACH(const struct bin, bit, gpu->faults.by_bit)
 		if (cause == CAUSE_STORED_BIT)
-			texts_add(&marks, "bit %" PRIu64, bit->index);
+			texts_add(&signatures, "bit %" PRIu64, bit->index);
 	LIST_EACH(const struct bin, sm, gpu->faults.by_sm)
 		if (cause == CAUSE_ONE_SM)
-			texts_add(&marks, "SM %" PRIu64, sm->index);
+			texts_add(&signatures, "SM %" PRIu64, sm->index);
 	if (gpu->diagnosis && gpu->diagnosis->sm != UNKNOWN && cause != CAUSE_ONE_SM)
-		texts_add(&marks, "SM %" PRIu64 " %s", gpu->diagnosis->sm,
+		texts_add(&signatures, "SM %" PRIu64 " %s", gpu->diagnosis->sm,
 			  text_or(sm_unit_names[gpu->diagnosis->unit], ""));
-	return marks;
+	return signatures;
 }
 
-static enum suspect suspect_of(const struct gpu_record *gpu, enum code code)
+static enum fault_origin suspect_of(const struct gpu_record *gpu, enum code code)
 {
 	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
 
 	if (code == CODE_MISCOMPILE || code == CODE_KNOWN_MISCOMPILE)
-		return SUSPECT_SOFTWARE;
+		return ORIGIN_SOFTWARE;
 	if (code == CODE_ECC || code == CODE_REMAP || code == CODE_GPU_FAULT)
-		return SUSPECT_HARDWARE;
+		return ORIGIN_HARDWARE;
 	if (code != CODE_WRONG_DATA)
-		return SUSPECT_OPEN;
+		return ORIGIN_UNKNOWN;
 	if (cause == CAUSE_COMPILER)
-		return SUSPECT_SOFTWARE;
+		return ORIGIN_SOFTWARE;
 	/* A user's kernel may be wrong by itself, unless our own tests failed too. */
-	return cause == CAUSE_UNKNOWN && own_kernel_of(gpu) && gpu->faults.bad_words == 0
-		       ? SUSPECT_OPEN
-		       : SUSPECT_HARDWARE;
+	return cause == CAUSE_UNKNOWN && user_kernel_of(gpu) && gpu->faults.bad_words == 0
+		       ? ORIGIN_UNKNOWN
+		       : ORIGIN_HARDWARE;
 }
 
 static void add_symptom(struct summary *summary, struct name_index *texts, const struct record *run,
 			const struct gpu_record *gpu, struct symptom symptom)
 {
-	text_list marks = marks_of(gpu, symptom.code);
+	text_list signatures = signatures_of(gpu, symptom.code);
 
-	add_link_marks(run, gpu, symptom.code, &marks);
-	symptom.suspect = suspect_of(gpu, symptom.code);
-	LIST_EACH(char *const, mark, marks) {
-		symptom.mark = name_index_keep(texts, *mark);
+	add_link_signatures(run, gpu, symptom.code, &signatures);
+	symptom.origin = suspect_of(gpu, symptom.code);
+	LIST_EACH(char *const, signature, signatures) {
+		symptom.signature = name_index_keep(texts, *signature);
 		*LIST_ADD(summary->symptoms) = symptom;
 	}
-	texts_free(&marks);
+	texts_free(&signatures);
 }
 
 static void add_notes(struct summary *summary, struct name_index *texts, const struct record *run,
@@ -139,7 +139,7 @@ void summarise_symptoms(struct summary *summary, struct name_index *texts, const
 bool summary_has_hardware_fault(const struct summary *summary)
 {
 	LIST_EACH(const struct symptom, symptom, summary->symptoms)
-		if (symptom->suspect == SUSPECT_HARDWARE)
+		if (symptom->origin == ORIGIN_HARDWARE)
 			return true;
 	return false;
 }

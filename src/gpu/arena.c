@@ -106,7 +106,7 @@ bool arena_copy(const struct arena *arena, uint64_t target, uint64_t source, uin
 		to = arena_piece(arena, target + done, from.bytes);
 		if (!GPU_CALL(arena->gpu, device_copy, to.address, from.address, to.bytes,
 			      arena->gpu->stream) ||
-		    !gpu_pace(arena->gpu))
+		    !gpu_limit_queue(arena->gpu))
 			return false;
 	}
 	return true;

@@ -42,7 +42,7 @@ bool gpu_open(struct gpu *gpu, bool drives_display)
 		return false;
 	}
 	for (size_t i = 0; i < GPU_QUEUE_DEPTH; i++)
-		if (!GPU_CALL(gpu, event_create, &gpu->marks[i],
+		if (!GPU_CALL(gpu, event_create, &gpu->queue_events[i],
 			      EVENT_BLOCKING_SYNC | EVENT_NO_TIMING))
 			return false;
 	return GPU_CALL(gpu, stream_create, &gpu->stream, STREAM_NON_BLOCKING) &&
@@ -75,19 +75,19 @@ static bool made_progress(struct gpu *gpu)
 	return true;
 }
 
-bool gpu_pace(struct gpu *gpu)
+bool gpu_limit_queue(struct gpu *gpu)
 {
-	cuda_event mark = gpu->marks[gpu->marks_queued % GPU_QUEUE_DEPTH];
+	cuda_event event = gpu->queue_events[gpu->events_queued % GPU_QUEUE_DEPTH];
 
-	if (gpu->marks_queued++ >= GPU_QUEUE_DEPTH &&
-	    !(GPU_CALL(gpu, event_wait, mark) && made_progress(gpu)))
+	if (gpu->events_queued++ >= GPU_QUEUE_DEPTH &&
+	    !(GPU_CALL(gpu, event_wait, event) && made_progress(gpu)))
 		return false;
-	return GPU_CALL(gpu, event_record, mark, gpu->stream);
+	return GPU_CALL(gpu, event_record, event, gpu->stream);
 }
 
 bool gpu_wait(struct gpu *gpu)
 {
-	gpu->marks_queued = 0;
+	gpu->events_queued = 0;
 	return GPU_CALL(gpu, stream_wait, gpu->stream) && made_progress(gpu);
 }
 

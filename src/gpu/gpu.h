@@ -16,8 +16,8 @@ struct gpu {
 	cuda_stream stream;
 	cuda_event started;
 	cuda_event stopped;
-	cuda_event marks[GPU_QUEUE_DEPTH];
-	uint64_t marks_queued;
+	cuda_event queue_events[GPU_QUEUE_DEPTH];
+	uint64_t events_queued;
 	uint64_t architecture; /* such as 90 */
 	uint64_t launch_bytes; /* the most that one launch should cover */
 
@@ -38,7 +38,7 @@ bool gpu_close(struct gpu *gpu);
 bool gpu_shared_bytes(struct gpu *gpu, uint64_t *bytes);
 
 /* Follows each piece of a long job: bounds the queue, and shows that work is moving. */
-bool gpu_pace(struct gpu *gpu);
+bool gpu_limit_queue(struct gpu *gpu);
 
 /* Returns once all that was submitted is done. */
 bool gpu_wait(struct gpu *gpu);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-static bool arrived(const struct block_answer *answer, const struct marking_scheme *scheme)
+static bool arrived(const struct block_answer *answer, const struct expected_answers *expected)
 {
-	return answer->stamp == scheme->stamp && answer->last_round == scheme->last_round &&
-	       answer->sm < SM_SLOTS &&
+	return answer->stamp == expected->stamp &&
+	       answer->last_iteration == expected->last_iteration && answer->sm < SM_SLOTS &&
 	       memcmp(answer->hashes[0], answer->hashes[1], sizeof(answer->hashes[0])) == 0;
 }
 
@@ -26,30 +26,31 @@ static bool vote(const struct block_answer *answers, uint64_t blocks, uint32_t t
 	return 2 * votes > blocks;
 }
 
-static void mark_thread(const struct block_answer *answers, const struct marking_scheme *scheme,
-			uint32_t thread, struct marks *marks)
+static void check_thread(const struct block_answer *answers,
+			 const struct expected_answers *expected, uint32_t thread,
+			 struct launch_results *results)
 {
-	uint32_t right = scheme->key ? scheme->key[thread] : 0;
-	const bool is_decided = scheme->key || vote(answers, scheme->blocks, thread, &right);
+	uint32_t right = expected->key ? expected->key[thread] : 0;
+	const bool is_decided = expected->key || vote(answers, expected->blocks, thread, &right);
 
-	for (const struct block_answer *answer = answers; answer < answers + scheme->blocks;
+	for (const struct block_answer *answer = answers; answer < answers + expected->blocks;
 	     answer++) {
-		struct sm_marks *sm = &marks->sms[answer->sm];
+		struct sm_results *sm = &results->sms[answer->sm];
 
-		marks->alike &= answer->hashes[0][thread] == answers->hashes[0][thread];
+		results->alike &= answer->hashes[0][thread] == answers->hashes[0][thread];
 		if (is_decided && answer->hashes[0][thread] == right)
 			continue;
-		marks->wrong_threads++;
+		results->wrong_threads++;
 		sm->wrong_threads += sm->wrong_threads == 0 || sm->wrong_thread != thread;
 		sm->wrong_thread = thread;
 	}
 }
 
-static bool all_right(const struct block_answer *answers, const struct marking_scheme *scheme)
+static bool all_right(const struct block_answer *answers, const struct expected_answers *expected)
 {
-	const uint32_t *right = scheme->key ? scheme->key : answers->hashes[0];
+	const uint32_t *right = expected->key ? expected->key : answers->hashes[0];
 
-	for (uint64_t block = 0; block < scheme->blocks; block++)
+	for (uint64_t block = 0; block < expected->blocks; block++)
 		if (memcmp(answers[block].hashes[0], right, sizeof(answers->hashes[0])) != 0)
 			return false;
 	return true;
@@ -59,37 +60,36 @@ static uint64_t digest_of(const struct block_answer *answer)
 {
 	uint64_t digest = 0;
 
-	for (uint32_t thread = 0; thread < ROUND_THREADS; thread++)
+	for (uint32_t thread = 0; thread < COMPUTE_THREADS; thread++)
 		digest += (uint64_t)answer->hashes[0][thread] * (2 * thread + 1);
 	return digest;
 }
 
-void mark_answers(const struct block_answer *answers, const struct marking_scheme *scheme,
-		  struct marks *marks)
+void check_answers(const struct block_answer *answers, const struct expected_answers *expected,
+		   struct launch_results *results)
 {
-	const bool has_plant = scheme->planted_thread != NOBODY;
-	const uint32_t planted = has_plant ? scheme->planted_thread % ROUND_THREADS : NOBODY;
-	struct marks of_planted = {0};
+	const bool has_plant = expected->planted_thread != NOBODY;
+	const uint32_t planted = has_plant ? expected->planted_thread % COMPUTE_THREADS : NOBODY;
+	struct launch_results of_planted = {0};
 
-	*marks = (struct marks){0};
-	for (uint64_t block = 0; block < scheme->blocks; block++)
-		if (!arrived(&answers[block], scheme))
+	*results = (struct launch_results){0};
+	for (uint64_t block = 0; block < expected->blocks; block++)
+		if (!arrived(&answers[block], expected))
 			return;
-	marks->proven = marks->alike = true;
-	marks->by_cpu = scheme->key != NULL;
-	for (const struct block_answer *answer = answers; answer < answers + scheme->blocks;
+	results->proven = results->alike = true;
+	results->by_cpu = expected->key != NULL;
+	for (const struct block_answer *answer = answers; answer < answers + expected->blocks;
 	     answer++) {
-		marks->sms[answer->sm].blocks++;
-		marks->sms[answer->sm].nanoseconds = answer->ended - answer->started;
-		marks->sms[answer->sm].digest = digest_of(answer);
-		marks->sms[answer->sm].cycles = answer->last_cycle - answer->first_cycle;
+		results->sms[answer->sm].blocks++;
+		results->sms[answer->sm].nanoseconds = answer->ended - answer->started;
+		results->sms[answer->sm].digest = digest_of(answer);
+		results->sms[answer->sm].cycles = answer->last_cycle - answer->first_cycle;
 	}
-	if (all_right(answers, scheme))
+	if (all_right(answers, expected))
 		return;
-	for (uint32_t thread = 0; thread < ROUND_THREADS; thread++)
-		mark_thread(answers, scheme, thread, thread == planted ? &of_planted : marks);
-	marks->caught =
-		has_plant &&
-		of_planted.sms[answers[scheme->planted_thread / ROUND_THREADS].sm].wrong_threads >
-			0;
+	for (uint32_t thread = 0; thread < COMPUTE_THREADS; thread++)
+		check_thread(answers, expected, thread, thread == planted ? &of_planted : results);
+	results->caught =
+		has_plant && of_planted.sms[answers[expected->planted_thread / COMPUTE_THREADS].sm]
+					     .wrong_threads > 0;
 }

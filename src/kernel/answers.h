@@ -3,9 +3,9 @@
 #define KERNEL_ANSWERS_H
 
 #include "kernel/sink.h"
-#include "reference/twins.h"
+#include "reference/arithmetic.h"
 
-/* ptx/compute/rounds.m4 has the same layout. */
+/* ptx/compute/iterations.m4 has the same layout. */
 struct block_answer {
 	uint32_t started; /* the low half of the GPU's timer, in nanoseconds */
 	uint32_t ended;
@@ -13,8 +13,8 @@ struct block_answer {
 	uint32_t last_cycle;
 	uint64_t stamp;
 	uint32_t sm;
-	uint32_t last_round;
-	uint32_t hashes[2][ROUND_THREADS];
+	uint32_t last_iteration;
+	uint32_t hashes[2][COMPUTE_THREADS];
 };
 
 static_assert(sizeof(struct block_answer) == 2080, "ANSWER_BYTES");
@@ -22,15 +22,15 @@ static_assert(sizeof(struct block_answer) == 2080, "ANSWER_BYTES");
 /* For a thread, block or multiprocessor. */
 #define NOBODY UINT32_MAX
 
-struct marking_scheme {
+struct expected_answers {
 	uint64_t blocks;
 	uint64_t stamp;
-	uint32_t last_round;
+	uint32_t last_iteration;
 	uint32_t planted_thread; /* counted through the grid */
 	const uint32_t *key;	 /* the right hashes; NULL for those that most blocks give */
 };
 
-struct sm_marks {
+struct sm_results {
 	uint32_t blocks;
 	uint32_t wrong_threads;
 	uint32_t wrong_thread; /* one of them */
@@ -39,19 +39,19 @@ struct sm_marks {
 	uint64_t cycles;
 };
 
-struct marks {
+struct launch_results {
 	bool proven; /* every block did its rounds, and its answer arrived whole. If not, all is 0
 		      */
 	bool caught; /* the planted error */
 	bool alike;  /* all blocks gave the same answer, whether right or wrong */
 	bool by_cpu; /* the right answer is the CPU's, and not that of most blocks */
 	uint64_t wrong_threads;
-	struct sm_marks sms[SM_SLOTS];
+	struct sm_results sms[SM_SLOTS];
 	double seconds;
 	uint64_t operations; /* of one round and level in one block, where the CPU followed it */
 };
 
-void mark_answers(const struct block_answer *answers, const struct marking_scheme *scheme,
-		  struct marks *marks);
+void check_answers(const struct block_answer *answers, const struct expected_answers *expected,
+		   struct launch_results *results);
 
 #endif

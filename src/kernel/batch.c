@@ -25,20 +25,20 @@ bool batch_launch(struct batch *batch, const struct kernel *kernel, const struct
 	void *parameters[] = {&arguments};
 
 	arguments.token = random_next(&batch->loader->token_state) | 1;
-	batch->owed.words += grid->words;
-	batch->owed.signature += grid->words * arguments.token;
+	batch->expected.words += grid->words;
+	batch->expected.signature += grid->words * arguments.token;
 	return loader_find(batch->loader, kernel, &loaded) &&
 	       (grid->shared_bytes == 0 ||
 		GPU_CALL(gpu, function_set, loaded.function, FUNCTION_MAX_DYNAMIC_SHARED,
 			 (int)grid->shared_bytes)) &&
 	       GPU_CALL(gpu, launch, loaded.function, (unsigned int)grid->blocks,
-			(unsigned int)larger(grid->laps, 1), 1, kernel->threads, 1, 1,
+			(unsigned int)larger(grid->repeats, 1), 1, kernel->threads, 1, 1,
 			(unsigned int)grid->shared_bytes, gpu->stream, parameters, NULL);
 }
 
 static uint64_t *sink_copy(const struct batch *batch, size_t which)
 {
-	return batch->loader->mailbox.words + which * SINK_WORDS;
+	return batch->loader->readback.words + which * SINK_WORDS;
 }
 
 static bool fetch_sink(struct batch *batch, size_t which)
@@ -54,7 +54,7 @@ static void interpret(const struct batch *batch, struct outcome *outcome)
 	struct sink sink;
 
 	memcpy(&sink, sink_copy(batch, 0), sizeof(sink));
-	sink_interpret(&sink, &batch->owed, outcome);
+	sink_interpret(&sink, &batch->expected, outcome);
 }
 
 /* Evidence must outlast a card that misreads, so anything but a clean sink is put to a vote. */

@@ -9,14 +9,14 @@
 struct batch {
 	struct loader *loader;
 	cuda_address sink; /* 0 if no kernel takes part */
-	struct proof owed;
+	struct proof expected;
 };
 
 struct grid {
 	uint64_t blocks;
 	uint64_t shared_bytes;
-	uint64_t words; /* what the launch must prove to have handled */
-	uint64_t laps;	/* how often all the blocks run, one lap after another; 0 is once too */
+	uint64_t words;	  /* what the launch must prove to have handled */
+	uint64_t repeats; /* how often all the blocks run, one lap after another; 0 is once too */
 };
 
 /* The kernels must all come from the module; it is NULL for the copy engine's work alone. */

@@ -2,7 +2,7 @@
 
 #include "kernel/catalog.h"
 
-enum { LINE_WORDS = LINE_BYTES / WORD_BYTES, MOST_LAPS = 65535 };
+enum { LINE_WORDS = LINE_BYTES / WORD_BYTES, MOST_REPEATS = 65535 };
 
 extern const char ptx_bench[], ptx_hinted[];
 
@@ -48,14 +48,14 @@ static struct launch launch_once(const struct kernel *kernel, struct kernel_argu
 	return (struct launch){kernel, grid, window};
 }
 
-struct launch launch_reread(struct kernel_arguments window, uint64_t laps)
+struct launch launch_reread(struct kernel_arguments window, uint64_t repeats)
 {
 	struct launch launch = launch_once(&kernel_verify, window, 0);
 
 	launch.arguments.tile_step = 1;
 	launch.arguments.whole_tiles = (uint32_t)(window.words / kernel_tile_words(&kernel_verify));
-	launch.grid.laps = smaller(laps, MOST_LAPS);
-	launch.grid.words *= launch.grid.laps;
+	launch.grid.repeats = smaller(repeats, MOST_REPEATS);
+	launch.grid.words *= launch.grid.repeats;
 	return launch;
 }
 
@@ -103,12 +103,12 @@ uint64_t chase_index(const struct kernel_arguments *window, uint64_t hops)
 	return index;
 }
 
-struct launch launch_shared(struct pattern pattern, uint64_t blocks, uint64_t laps)
+struct launch launch_shared(struct pattern pattern, uint64_t blocks, uint64_t repeats)
 {
 	const struct grid grid = {blocks, SHARED_TILE_BYTES,
-				  blocks * laps * (SHARED_TILE_BYTES / WORD_BYTES)};
+				  blocks * repeats * (SHARED_TILE_BYTES / WORD_BYTES)};
 
-	return (struct launch){&kernel_reread_shared, grid, {.want = pattern, .shape = {laps}}};
+	return (struct launch){&kernel_reread_shared, grid, {.want = pattern, .shape = {repeats}}};
 }
 
 struct launch launch_shared_planted(struct pattern pattern, uint64_t offset, uint64_t flip)

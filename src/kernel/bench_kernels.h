@@ -18,7 +18,7 @@ extern const struct kernel kernel_copy_hinted;
 struct kernel_arguments window_at(const struct arena *arena, uint64_t offset, uint64_t bytes,
 				  struct pattern holds);
 
-struct launch launch_reread(struct kernel_arguments window, uint64_t laps);
+struct launch launch_reread(struct kernel_arguments window, uint64_t repeats);
 
 /* These three need a power of two of bytes, 1 KiB or more. So is the stride, from a sector up. */
 struct launch launch_random(struct kernel_arguments window, uint64_t key);
@@ -31,7 +31,7 @@ struct pattern chase_pattern(uint64_t offset, uint64_t seed);
 /* The index, within the window, of the word that a chase reads after this many others. */
 uint64_t chase_index(const struct kernel_arguments *window, uint64_t hops);
 
-struct launch launch_shared(struct pattern pattern, uint64_t blocks, uint64_t laps);
+struct launch launch_shared(struct pattern pattern, uint64_t blocks, uint64_t repeats);
 
 /* The same by one block and once, with the bits of `flip` inverted in the word at `offset`. */
 struct launch launch_shared_planted(struct pattern pattern, uint64_t offset, uint64_t flip);

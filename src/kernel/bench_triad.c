@@ -71,7 +71,7 @@ bool triad_run(struct loader *loader, const struct arena *arena, const struct tr
 	for (uint64_t done = 0; ok && done < triad->bytes;) {
 		const struct kernel_arguments arguments = launch_from(arena, triad, done);
 
-		ok = (done == 0 || gpu_pace(arena->gpu)) &&
+		ok = (done == 0 || gpu_limit_queue(arena->gpu)) &&
 		     launch_over_words(&batch, &kernel_triad, false, arguments);
 		done += arguments.words * WORD_BYTES;
 	}

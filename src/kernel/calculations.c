@@ -6,12 +6,13 @@
 	static const struct module module_##name = {ptx_##name, name##_kernels, .has_no_sink = true}
 
 #define SCALAR(name, module) \
-	const struct calculation name = {{&module_##module, #name, ROUND_THREADS}, &twin_##name}
+	const struct calculation name = {{&module_##module, #name, COMPUTE_THREADS}, \
+					 &reference_##name}
 
 /* FP8 sums have few bits, so that deep rounds would round the products away. */
 #define MATRIX(name, module, operand, sum, ...) \
-	static const struct twin twin_##name = {SM_UNIT_TENSOR, NULL, &number_##operand, \
-						&number_##sum, __VA_ARGS__}; \
+	static const struct reference reference_##name = {SM_UNIT_TENSOR, NULL, &number_##operand, \
+							  &number_##sum, __VA_ARGS__}; \
 	SCALAR(name, module)
 #define DEEP 256, false
 #define SHALLOW 16, false

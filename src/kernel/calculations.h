@@ -3,11 +3,11 @@
 #define KERNEL_CALCULATIONS_H
 
 #include "kernel/loader.h"
-#include "reference/twins.h"
+#include "reference/arithmetic.h"
 
 struct calculation {
 	struct kernel kernel;
-	const struct twin *twin;
+	const struct reference *ref;
 };
 
 extern const struct calculation int_mix, sfu_mix, fp32_mix, fp32_fma, fp64_mix, fp64_fma, fp16_mix,

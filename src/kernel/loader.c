@@ -17,7 +17,7 @@ bool loader_open(struct loader *loader, struct gpu *gpu, uint64_t jit_level)
 	/* Tokens differ from run to run even with one seed, so that no old proof can pass. */
 	*loader = (struct loader){
 		.gpu = gpu, .jit_level = jit_level, .token_state = (uint64_t)(clock_now() * 1e9)};
-	return host_buffer_create(gpu, &loader->mailbox, 64 * KIB);
+	return host_buffer_create(gpu, &loader->readback, 64 * KIB);
 }
 
 bool loader_close(struct loader *loader)
@@ -31,7 +31,7 @@ bool loader_close(struct loader *loader)
 		previous = loaded->handle;
 	}
 	free(loader->loaded.items);
-	ok = host_buffer_destroy(loader->gpu, &loader->mailbox) && ok;
+	ok = host_buffer_destroy(loader->gpu, &loader->readback) && ok;
 	*loader = (struct loader){0};
 	return ok;
 }

@@ -40,7 +40,7 @@ struct loader {
 	struct gpu *gpu;
 	uint64_t jit_level; /* UNKNOWN for the driver's default */
 	LIST_OF(struct loaded_kernel) loaded;
-	struct host_buffer mailbox; /* where results arrive */
+	struct host_buffer readback; /* where results arrive */
 	uint64_t token_state;
 	bool was_refused; /* the driver turned down the text of the last module */
 };

@@ -5,23 +5,23 @@
 
 static int by_offset(const void *a, const void *b)
 {
-	const uint64_t left = ((const struct finding *)a)->offset;
-	const uint64_t right = ((const struct finding *)b)->offset;
+	const uint64_t left = ((const struct bad_word *)a)->offset;
+	const uint64_t right = ((const struct bad_word *)b)->offset;
 
 	return (left > right) - (left < right);
 }
 
-static bool proof_holds(const struct sink *sink, const struct proof *owed)
+static bool proof_holds(const struct sink *sink, const struct proof *expected)
 {
 	uint64_t signature = 0;
 
 	for (size_t row = 0; row < SM_SLOTS; row++)
 		signature += sink->rows[row].signature;
-	return signature == owed->signature;
+	return signature == expected->signature;
 }
 
 /* Kernels count each fault three ways, so a flipped counter neither hides nor invents one. */
-static bool counts_agree(const struct sink *sink, const struct proof *owed,
+static bool counts_agree(const struct sink *sink, const struct proof *expected,
 			 const struct outcome *outcome)
 {
 	const uint64_t bits = outcome_bits(outcome);
@@ -33,18 +33,18 @@ static bool counts_agree(const struct sink *sink, const struct proof *owed,
 		bad_bits += outcome->by_bit[bit];
 	}
 	for (uint64_t i = 0; i < outcome->found_count; i++) {
-		const struct finding *found = &outcome->found[i];
+		const struct bad_word *found = &outcome->found[i];
 
 		if (found->expected == found->actual || found->offset % WORD_BYTES != 0 ||
 		    found->sm >= SM_SLOTS || outcome->by_sm[found->sm] == 0 ||
 		    (found->expected ^ found->actual) & ~bits)
 			return false;
 	}
-	return outcome->bad_words <= owed->words && bad_bits >= outcome->bad_words &&
+	return outcome->bad_words <= expected->words && bad_bits >= outcome->bad_words &&
 	       sink->claims <= outcome->bad_words && (sink->claims > 0) == (outcome->bad_words > 0);
 }
 
-void sink_interpret(const struct sink *sink, const struct proof *owed, struct outcome *outcome)
+void sink_interpret(const struct sink *sink, const struct proof *expected, struct outcome *outcome)
 {
 	*outcome = (struct outcome){.found_count = smaller(sink->claims, RECORD_SLOTS)};
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
@@ -55,39 +55,39 @@ void sink_interpret(const struct sink *sink, const struct proof *owed, struct ou
 	for (size_t row = 0; row < BIT_ROWS; row++)
 		for (size_t bit = 0; bit < WORD_BITS; bit++)
 			outcome->by_bit[bit] += sink->bits[row][bit];
-	memcpy(outcome->found, sink->records, outcome->found_count * sizeof(struct finding));
-	qsort(outcome->found, outcome->found_count, sizeof(struct finding), by_offset);
+	memcpy(outcome->found, sink->records, outcome->found_count * sizeof(struct bad_word));
+	qsort(outcome->found, outcome->found_count, sizeof(struct bad_word), by_offset);
 
-	outcome->proven = proof_holds(sink, owed) && counts_agree(sink, owed, outcome);
+	outcome->proven = proof_holds(sink, expected) && counts_agree(sink, expected, outcome);
 	if (!outcome->proven)
 		*outcome = (struct outcome){0};
 }
 
 /* The change is 1, or -1 to take a finding out again. */
-static void count_finding(struct outcome *outcome, const struct finding *finding, uint64_t change)
+static void count_bad_word(struct outcome *outcome, const struct bad_word *wrong, uint64_t change)
 {
 	outcome->bad_words += change;
-	if (finding->sm != UNKNOWN)
-		outcome->by_sm[finding->sm % SM_SLOTS] += change;
+	if (wrong->sm != UNKNOWN)
+		outcome->by_sm[wrong->sm % SM_SLOTS] += change;
 	for (size_t bit = 0; bit < WORD_BITS; bit++)
-		outcome->by_bit[bit] += ((finding->expected ^ finding->actual) >> bit & 1) * change;
+		outcome->by_bit[bit] += ((wrong->expected ^ wrong->actual) >> bit & 1) * change;
 }
 
-void outcome_add(struct outcome *outcome, struct finding finding)
+void outcome_add(struct outcome *outcome, struct bad_word wrong)
 {
-	count_finding(outcome, &finding, 1);
+	count_bad_word(outcome, &wrong, 1);
 	if (outcome->found_count < RECORD_SLOTS)
-		outcome->found[outcome->found_count++] = finding;
+		outcome->found[outcome->found_count++] = wrong;
 }
 
 bool outcome_remove(struct outcome *outcome, uint64_t offset, uint64_t flipped)
 {
 	for (uint64_t i = 0; i < outcome->found_count; i++) {
-		struct finding *found = &outcome->found[i];
+		struct bad_word *found = &outcome->found[i];
 
 		if (found->offset != offset || (found->expected ^ found->actual) != flipped)
 			continue;
-		count_finding(outcome, found, (uint64_t)-1);
+		count_bad_word(outcome, found, (uint64_t)-1);
 		memmove(found, found + 1, (--outcome->found_count - i) * sizeof(*found));
 		return true;
 	}

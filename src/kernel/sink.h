@@ -14,7 +14,7 @@ struct proof {
 	uint64_t signature; /* the sum of token * words over all blocks */
 };
 
-struct finding {
+struct bad_word {
 	uint64_t offset;
 	uint64_t expected;
 	uint64_t actual;
@@ -32,7 +32,7 @@ struct sink {
 	uint32_t padding[7];
 	uint32_t sm_visits[SM_SLOTS];
 	uint64_t bits[BIT_ROWS][WORD_BITS];
-	struct finding records[RECORD_SLOTS];
+	struct bad_word records[RECORD_SLOTS];
 };
 static_assert(sizeof(struct sink) == 11296, "SINK_BYTES");
 
@@ -46,14 +46,14 @@ struct outcome {
 	uint64_t by_bit[WORD_BITS];
 	uint64_t by_sm[SM_SLOTS];
 	uint64_t found_count;
-	struct finding found[RECORD_SLOTS]; /* by offset */
+	struct bad_word found[RECORD_SLOTS]; /* by offset */
 };
 
 /* Fills in all but the time and `misread`. The sink lies in memory that may itself be bad. */
-void sink_interpret(const struct sink *sink, const struct proof *owed, struct outcome *outcome);
+void sink_interpret(const struct sink *sink, const struct proof *expected, struct outcome *outcome);
 
 /* For a wrong word that the host found. */
-void outcome_add(struct outcome *outcome, struct finding finding);
+void outcome_add(struct outcome *outcome, struct bad_word wrong);
 
 /* Takes out a fault that was planted. False if it is not among those found. */
 bool outcome_remove(struct outcome *outcome, uint64_t offset, uint64_t flipped);

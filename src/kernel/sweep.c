@@ -66,7 +66,7 @@ bool sweep_queue(struct batch *batch, const struct arena *arena, const struct sw
 		done += launch->words * WORD_BYTES;
 	}
 	for (uint64_t i = 0; ok && i < launches.count; i++)
-		ok = (i == 0 || gpu_pace(arena->gpu)) &&
+		ok = (i == 0 || gpu_limit_queue(arena->gpu)) &&
 		     launch_over_words(
 			     batch, sweep->kernel, sweep->downwards,
 			     launches.items[sweep->downwards ? launches.count - 1 - i : i]);

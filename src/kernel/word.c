@@ -17,9 +17,9 @@ bool word_peek(struct loader *loader, const struct arena *arena, uint64_t offset
 	const struct grid grid = {.blocks = sms * PEEKS_PER_SM};
 	const struct kernel_arguments arguments = {
 		.source = arena_piece(arena, offset, WORD_BYTES).address,
-		.target = loader->mailbox.address,
+		.target = loader->readback.address,
 	};
-	uint64_t *answers = loader->mailbox.words;
+	uint64_t *answers = loader->readback.words;
 	struct outcome outcome;
 	struct batch batch;
 
@@ -46,7 +46,7 @@ bool words_read(struct loader *loader, const struct arena *arena, const uint64_t
 		uint64_t count, uint64_t width, uint64_t *words)
 {
 	const uint64_t all = count * width;
-	uint64_t *reads = loader->mailbox.words;
+	uint64_t *reads = loader->readback.words;
 
 	if (all > MOST_WORDS_READ)
 		abort();
@@ -68,7 +68,7 @@ bool range_set(const struct arena *arena, uint64_t offset, uint64_t bytes, uint3
 
 	for (uint64_t done = 0; done < bytes; done += piece.bytes) {
 		piece = arena_piece(arena, offset + done, bytes - done);
-		if ((done > 0 && !gpu_pace(gpu)) ||
+		if ((done > 0 && !gpu_limit_queue(gpu)) ||
 		    !GPU_CALL(gpu, device_set, piece.address, value, piece.bytes / sizeof(value),
 			      gpu->stream))
 			return false;

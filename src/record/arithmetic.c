@@ -16,15 +16,15 @@ static const struct field wrong_operation_fields[] = {
 };
 SCHEMA(wrong_operation);
 
-static const struct field unit_trial_fields[] = {
-	FIELD(unit_trial, kernel, TEXT),
-	FIELD_NAMED(unit_trial, unit, sm_unit_names),
-	FIELD(unit_trial, launches, COUNT),
-	FIELD(unit_trial, failed, COUNT),
-	FIELD(unit_trial, only_thread, READING),
-	FIELD_OF(unit_trial, operation, POINTER, wrong_operation_schema),
+static const struct field sm_unit_trial_fields[] = {
+	FIELD(sm_unit_trial, kernel, TEXT),
+	FIELD_NAMED(sm_unit_trial, unit, sm_unit_names),
+	FIELD(sm_unit_trial, launches, COUNT),
+	FIELD(sm_unit_trial, failed, COUNT),
+	FIELD(sm_unit_trial, only_thread, READING),
+	FIELD_OF(sm_unit_trial, operation, POINTER, wrong_operation_schema),
 };
-SCHEMA(unit_trial);
+SCHEMA(sm_unit_trial);
 
 static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, operations, REAL),
@@ -43,7 +43,7 @@ static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, replays, COUNT),
 	FIELD(arithmetic, failed_replays, COUNT),
 	FIELD(arithmetic, examined_sm, READING),
-	FIELD_LIST(arithmetic, trials, unit_trial_schema),
+	FIELD_LIST(arithmetic, trials, sm_unit_trial_schema),
 	FIELD(arithmetic, other_jit_level, READING),
 	FIELD(arithmetic, other_launches, COUNT),
 	FIELD(arithmetic, other_failed, COUNT),

@@ -26,7 +26,7 @@ struct wrong_operation {
 };
 
 /* One kernel, on the multiprocessor under suspicion. */
-struct unit_trial {
+struct sm_unit_trial {
 	char *kernel;
 	enum sm_unit unit;
 	uint64_t launches;
@@ -59,7 +59,7 @@ struct arithmetic {
 	uint64_t replays;
 	uint64_t failed_replays;
 	uint64_t examined_sm;
-	LIST_OF(struct unit_trial) trials;
+	LIST_OF(struct sm_unit_trial) trials;
 	uint64_t other_jit_level;
 	uint64_t other_launches;
 	uint64_t other_failed;
@@ -67,6 +67,6 @@ struct arithmetic {
 };
 
 extern const char *const sm_unit_names[SM_UNIT_COUNT];
-extern const struct schema wrong_operation_schema, unit_trial_schema, arithmetic_schema;
+extern const struct schema wrong_operation_schema, sm_unit_trial_schema, arithmetic_schema;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RECORD_DOCTOR_H
 #define RECORD_DOCTOR_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 /* Scripts depend on the names of these four enums: add, never rename. */
 

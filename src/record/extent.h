@@ -2,7 +2,7 @@
 #ifndef RECORD_EXTENT_H
 #define RECORD_EXTENT_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 /* A place is a word that was wrong at least once. */
 struct fault_extent {

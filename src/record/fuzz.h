@@ -52,7 +52,7 @@ struct fuzz_finding {
 	number_list levels; /* at which it goes wrong */
 	struct compiler_controls controls;
 	struct fuzz_mismatch *mismatch;
-	char *source; /* in the notation of program/notation.h; NULL for a whole module */
+	char *source; /* in the notation of generator/notation.h; NULL for a whole module */
 	char *ptx;
 };
 

@@ -2,7 +2,7 @@
 #ifndef RECORD_HEALTH_H
 #define RECORD_HEALTH_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 struct link {
 	uint64_t generation;

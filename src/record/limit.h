@@ -2,7 +2,7 @@
 #ifndef RECORD_LIMIT_H
 #define RECORD_LIMIT_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 /* Those of two characters come before their own first character, for the parser. */
 enum relation { AT_LEAST, AT_MOST, MORE_THAN, LESS_THAN, EXACTLY, RELATION_COUNT };

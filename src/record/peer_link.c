@@ -3,19 +3,19 @@
 #define METHOD_NAME(method, name) name,
 const char *const method_names[] = {NULL, METHODS(METHOD_NAME)};
 
-static const struct field link_inquiry_fields[] = {
-	FIELD(link_inquiry, offset, HEX),
-	FIELD(link_inquiry, expected, WORD),
-	FIELD(link_inquiry, actual, WORD),
-	FIELD(link_inquiry, bits, WORD),
-	FIELD(link_inquiry, examined, COUNT),
-	FIELD(link_inquiry, zeros, COUNT),
-	FIELD(link_inquiry, old, COUNT),
-	FIELD_OF(link_inquiry, repeats, OBJECT, score_schema),
-	FIELD_OF(link_inquiry, controls, OBJECT, score_schema),
-	FIELD_OF(link_inquiry, staged, OBJECT, score_schema),
+static const struct field link_investigation_fields[] = {
+	FIELD(link_investigation, offset, HEX),
+	FIELD(link_investigation, expected, WORD),
+	FIELD(link_investigation, actual, WORD),
+	FIELD(link_investigation, bits, WORD),
+	FIELD(link_investigation, examined, COUNT),
+	FIELD(link_investigation, zeros, COUNT),
+	FIELD(link_investigation, old, COUNT),
+	FIELD_OF(link_investigation, repeats, OBJECT, error_count_schema),
+	FIELD_OF(link_investigation, controls, OBJECT, error_count_schema),
+	FIELD_OF(link_investigation, staged, OBJECT, error_count_schema),
 };
-SCHEMA(link_inquiry);
+SCHEMA(link_investigation);
 
 static const struct field peer_link_fields[] = {
 	FIELD(peer_link, from, COUNT),
@@ -30,7 +30,7 @@ static const struct field peer_link_fields[] = {
 	FIELD(peer_link, samples, COUNT),
 	FIELD_OF(peer_link, gbps, OBJECT, spread_schema),
 	FIELD_OF(peer_link, latency_ns, OBJECT, spread_schema),
-	FIELD_OF(peer_link, inquiry, POINTER, link_inquiry_schema),
+	FIELD_OF(peer_link, inquiry, POINTER, link_investigation_schema),
 	FIELD_NAMED(peer_link, route, route_names),
 	FIELD(peer_link, peak_gbps, REAL),
 	FIELD(peer_link, slow, BOOL),
@@ -45,7 +45,8 @@ struct peer_link *link_find(const link_list *links, uint64_t from, uint64_t to, 
 	return NULL;
 }
 
-struct link_inquiry *link_inquiry_find(const link_list *links, uint64_t from, uint64_t to)
+struct link_investigation *link_investigation_find(const link_list *links, uint64_t from,
+						   uint64_t to)
 {
 	LIST_EACH(const struct peer_link, link, *links)
 		if (link->from == from && link->to == to && link->inquiry)

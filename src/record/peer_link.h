@@ -2,7 +2,7 @@
 #ifndef RECORD_PEER_LINK_H
 #define RECORD_PEER_LINK_H
 
-#include "record/inquiry.h"
+#include "record/investigation.h"
 #include "record/topology.h"
 
 /* Scripts depend on these names: add, never rename. A write is the sender's, a read the other's. */
@@ -23,7 +23,7 @@
 enum method { METHOD_UNKNOWN, METHODS(METHOD_ENUMERATOR) METHOD_COUNT };
 #undef METHOD_ENUMERATOR
 
-struct link_inquiry {
+struct link_investigation {
 	/* The first wrong word; its offset counts from the start of the transfer. */
 	uint64_t offset;
 	uint64_t expected;
@@ -34,9 +34,9 @@ struct link_inquiry {
 	uint64_t old; /* still what the target held before */
 
 	/* In rounds, each with fresh data. */
-	struct score repeats;
-	struct score controls; /* the same mover and buffers within each of the two GPUs */
-	struct score staged;   /* through the host, with peer access off */
+	struct error_count repeats;
+	struct error_count controls; /* the same mover and buffers within each of the two GPUs */
+	struct error_count staged;   /* through the host, with peer access off */
 };
 
 struct peer_link {
@@ -52,7 +52,7 @@ struct peer_link {
 	uint64_t samples;
 	struct spread gbps; /* in this direction alone, whatever else moved meanwhile */
 	struct spread latency_ns;
-	struct link_inquiry *inquiry; /* on the first row of a direction to go wrong */
+	struct link_investigation *inquiry; /* on the first row of a direction to go wrong */
 
 	/* Derived from the rest by judge_record(). */
 	enum route route; /* unknown for one that is staged */
@@ -62,11 +62,12 @@ struct peer_link {
 typedef LIST_OF(struct peer_link) link_list;
 
 extern const char *const method_names[METHOD_COUNT];
-extern const struct schema link_inquiry_schema, peer_link_schema;
+extern const struct schema link_investigation_schema, peer_link_schema;
 
 /* NULL if there is none. */
 struct peer_link *link_find(const link_list *links, uint64_t from, uint64_t to, enum method name);
-struct link_inquiry *link_inquiry_find(const link_list *links, uint64_t from, uint64_t to);
+struct link_investigation *link_investigation_find(const link_list *links, uint64_t from,
+						   uint64_t to);
 
 /* One plain copy, with the link to itself. */
 static inline bool method_is_one_way(enum method method)

@@ -8,7 +8,7 @@ const char *const compiler_names[] = {"jit", "ptxas"};
 static const char *const build_outcome_names[BUILD_OUTCOME_COUNT] = {
 	"not-run", "right", "wrong", "unsteady", "spilled", "refused", "stopped", "crashed",
 };
-const char *const probe_finding_names[] = {
+const char *const probe_outcome_names[] = {
 	"incomplete",	    "right",	"fusion",	 "rounding", "sum-order", "compiler",
 	"wrong-everywhere", "unsteady", "levels-differ", "spilled",  "refused",	  "stopped",
 	"crashed",	    "card",
@@ -63,7 +63,7 @@ static const struct field probe_fields[] = {
 	FIELD(probe, wrote_only_zeros, BOOL),
 	FIELD_TEXTS(probe, unset_constants),
 	FIELD_TEXTS(probe, unset_globals),
-	FIELD_NAMED(probe, finding, probe_finding_names),
+	FIELD_NAMED(probe, finding, probe_outcome_names),
 	FIELD(probe, safe_level, READING),
 	FIELD_LIST(probe, builds, probe_build_schema),
 };
@@ -95,7 +95,7 @@ const struct probe *probes_find(const struct probes *probes, const char *name)
 	return NULL;
 }
 
-struct probe *probes_own_kernel(const struct probes *probes)
+struct probe *probes_user_kernel(const struct probes *probes)
 {
 	struct probe *first = probes ? probes->kernels.items : NULL;
 
@@ -142,9 +142,9 @@ uint64_t probe_misread_runs(const struct probe *probe)
 	return runs;
 }
 
-bool finding_is_benign(enum probe_finding finding)
+bool outcome_is_benign(enum probe_outcome finding)
 {
-	return finding >= FINDING_RIGHT && finding <= FINDING_SUM_ORDER;
+	return finding >= PROBE_RIGHT && finding <= PROBE_SUM_ORDER;
 }
 
 const char *probe_build_variant(const struct probe_build *build)

@@ -5,7 +5,7 @@
 #ifndef RECORD_PROBES_H
 #define RECORD_PROBES_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 enum compiler { COMPILER_JIT, COMPILER_PTXAS, COMPILER_COUNT };
 
@@ -22,22 +22,22 @@ enum build_outcome {
 	BUILD_OUTCOME_COUNT
 };
 
-enum probe_finding {
-	FINDING_INCOMPLETE, /* nothing wrong so far, but not every build ran */
-	FINDING_RIGHT,
-	FINDING_FUSION,		  /* a user's kernel: levels differ by float fusion alone */
-	FINDING_ROUNDING,	  /* a user's kernel: runs differ within the tolerance given */
-	FINDING_SUM_ORDER,	  /* a user's kernel: runs differ by the order of float atomics */
-	FINDING_COMPILER,	  /* repeatably wrong at some levels, and right at others */
-	FINDING_WRONG_EVERYWHERE, /* repeatably wrong in every build */
-	FINDING_UNSTEADY,	  /* wrong now and then; a user's kernel: its repeats differ */
-	FINDING_LEVELS_DIFFER,	  /* steady builds disagree, but the compiler is not proven wrong */
-	FINDING_SPILLED,	  /* a user's kernel wrote into a guard band */
-	FINDING_REFUSED,
-	FINDING_STOPPED,
-	FINDING_CRASHED,
-	FINDING_CARD, /* it went wrong on a card that fails our own tests too */
-	FINDING_COUNT
+enum probe_outcome {
+	PROBE_INCOMPLETE, /* nothing wrong so far, but not every build ran */
+	PROBE_RIGHT,
+	PROBE_FUSION,		/* a user's kernel: levels differ by float fusion alone */
+	PROBE_ROUNDING,		/* a user's kernel: runs differ within the tolerance given */
+	PROBE_SUM_ORDER,	/* a user's kernel: runs differ by the order of float atomics */
+	PROBE_COMPILER,		/* repeatably wrong at some levels, and right at others */
+	PROBE_WRONG_EVERYWHERE, /* repeatably wrong in every build */
+	PROBE_UNSTEADY,		/* wrong now and then; a user's kernel: its repeats differ */
+	PROBE_LEVELS_DIFFER,	/* steady builds disagree, but the compiler is not proven wrong */
+	PROBE_SPILLED,		/* a user's kernel wrote into a guard band */
+	PROBE_REFUSED,
+	PROBE_STOPPED,
+	PROBE_CRASHED,
+	PROBE_CARD, /* it went wrong on a card that fails our own tests too */
+	PROBE_COUNT
 };
 
 /* The first word that was not as expected: by C, or by the first run of a user's kernel. */
@@ -103,7 +103,7 @@ struct probe {
 	text_list unset_globals;
 
 	/* Derived by judge_record(). */
-	enum probe_finding finding;
+	enum probe_outcome finding;
 	uint64_t safe_level; /* where levels disagree: the highest up to which all were right */
 
 	probe_build_list builds;
@@ -125,13 +125,13 @@ struct probes {
 };
 
 extern const char *const compiler_names[COMPILER_COUNT];
-extern const char *const probe_finding_names[FINDING_COUNT];
+extern const char *const probe_outcome_names[PROBE_COUNT];
 extern const struct schema probe_mismatch_schema, probe_build_schema, probe_schema,
 	card_check_schema, probes_schema;
 
 /* These take and give NULL for none. */
 const struct probe *probes_find(const struct probes *probes, const char *name);
-struct probe *probes_own_kernel(const struct probes *probes);
+struct probe *probes_user_kernel(const struct probes *probes);
 const struct probe_build *probe_find_build(const struct probe *probe,
 					   const struct probe_build *like);
 const struct probe_build *probe_hot_build(const struct probe *probe);
@@ -141,7 +141,7 @@ double probe_largest_difference(const struct probe *probe);
 uint64_t probe_misread_runs(const struct probe *probe);
 
 /* Whether all runs agreed, or differed only as PTX or the user's tolerance allows. */
-bool finding_is_benign(enum probe_finding finding);
+bool outcome_is_benign(enum probe_outcome finding);
 
 /* Such as " unfused", or "" for the PTX as it was given. */
 const char *probe_build_variant(const struct probe_build *build);

@@ -90,7 +90,7 @@ static const struct field gpu_record_fields[] = {
 	FIELD_OF(gpu_record, diagnosis, POINTER, diagnosis_schema),
 	FIELD_OF(gpu_record, extent, OBJECT, fault_extent_schema),
 	FIELD_OF(gpu_record, onset, OBJECT, onset_schema),
-	FIELD_LIST(gpu_record, inquiries, inquiry_schema),
+	FIELD_LIST(gpu_record, inquiries, investigation_schema),
 	FIELD_OF(gpu_record, arithmetic, POINTER, arithmetic_schema),
 	FIELD_OF(gpu_record, repro, POINTER, repro_schema),
 	FIELD_OF(gpu_record, probes, POINTER, probes_schema),

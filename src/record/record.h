@@ -11,7 +11,7 @@
 #include "record/extent.h"
 #include "record/fuzz.h"
 #include "record/health.h"
-#include "record/inquiry.h"
+#include "record/investigation.h"
 #include "record/limit.h"
 #include "record/peer_link.h"
 #include "record/probes.h"
@@ -120,7 +120,7 @@ struct gpu_record {
 	struct faults faults;
 	struct fault_extent extent;
 	struct onset onset;
-	inquiry_list inquiries;
+	investigation_list inquiries;
 	struct arithmetic *arithmetic;
 	struct repro *repro;
 	struct probes *probes;
@@ -212,9 +212,9 @@ double device_bus_gbps(const struct device *device);
 bool tested_only_cache(const struct gpu_record *gpu);
 
 /* The user's kernel that it ran, or NULL. */
-static inline struct probe *own_kernel_of(const struct gpu_record *gpu)
+static inline struct probe *user_kernel_of(const struct gpu_record *gpu)
 {
-	return probes_own_kernel(gpu->probes);
+	return probes_user_kernel(gpu->probes);
 }
 
 /* The check that followed its probes or its search, or NULL. */

@@ -9,7 +9,7 @@ static const char *const flag_names[] = {"benchmark", "headline",   "steady",	"s
 					 "both-ways", "host-bound", "streaming"};
 static const char *const space_names[] = {"device", "shared"};
 
-const struct unit_facts unit_table[] = {
+const struct unit_info unit_table[] = {
 	[UNIT_GBPS] = {"GB/s", "bandwidth", "bytes counted", false, "bytes_per_second", 1e9,
 		       offsetof(struct result, gbps)},
 	[UNIT_NANOSECONDS] = {"ns", "latency", "timed", true, "seconds", 1e-9,

@@ -2,7 +2,7 @@
 #ifndef RECORD_RESULT_H
 #define RECORD_RESULT_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 /* The part of the memory system that a rate says something about. */
 enum reach { REACH_UNKNOWN, REACH_DRAM, REACH_L2, REACH_SHARED, REACH_LINK, REACH_PEER };
@@ -19,7 +19,7 @@ struct spread {
 /* A new unit is a row of `unit_table` in result.c, and a spread in struct result. */
 enum unit { UNIT_GBPS, UNIT_NANOSECONDS, UNIT_TFLOPS, UNIT_PER_SECOND, UNIT_COUNT };
 
-struct unit_facts {
+struct unit_info {
 	const char *label;    /* for people: "GB/s" */
 	const char *quantity; /* "bandwidth" */
 	const char *counts;   /* the heading over the results' `counted` */
@@ -102,7 +102,7 @@ struct faults {
 
 extern const char *const reach_names[REACH_PEER + 1];
 extern const char *const unit_names[UNIT_COUNT];
-extern const struct unit_facts unit_table[UNIT_COUNT];
+extern const struct unit_info unit_table[UNIT_COUNT];
 extern const struct schema spread_schema, result_schema, skip_schema, bin_schema, fault_schema,
 	faults_schema;
 

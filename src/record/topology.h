@@ -2,7 +2,7 @@
 #ifndef RECORD_TOPOLOGY_H
 #define RECORD_TOPOLOGY_H
 
-#include "record/schema.h"
+#include "schema/schema.h"
 
 /* NVLink, or else how far up the PCIe tree the data has to go. */
 enum route {

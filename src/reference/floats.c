@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "reference/twins.h"
+#include "reference/arithmetic.h"
 
 static double wide(uint64_t bits)
 {
@@ -45,48 +45,48 @@ static uint64_t fused(uint32_t bits, uint64_t a, uint64_t b, uint64_t c)
 					: fmaf(narrow(a), narrow(b), narrow(c)));
 }
 
-/* These serve both widths, and use the caller's `hand` and `bits`. */
+/* These serve both widths, and use the caller's `state` and `bits`. */
 #define X(word) value_of(bits, word)
 #define NAME(head, tail) (bits == 64 ? head ".f64" tail : head ".f32" tail)
 #define DO(opcode, value, ...) \
-	HAND_DO(hand, bits, NAME(opcode, ""), rounded(bits, value), __VA_ARGS__)
+	DO_STEP(state, bits, NAME(opcode, ""), rounded(bits, value), __VA_ARGS__)
 
-static void convert(struct hand *hand, uint32_t bits, uint64_t whole, uint64_t modest)
+static void convert(struct thread_state *state, uint32_t bits, uint64_t whole, uint64_t modest)
 {
-	HAND_DO(hand, bits, NAME("cvt.rn", ".s32"), rounded(bits, (int32_t)whole), whole);
-	HAND_DO(hand, bits, bits == 64 ? "cvt.rni.f64.f64" : "cvt.rni.f32.f32",
+	DO_STEP(state, bits, NAME("cvt.rn", ".s32"), rounded(bits, (int32_t)whole), whole);
+	DO_STEP(state, bits, bits == 64 ? "cvt.rni.f64.f64" : "cvt.rni.f32.f32",
 		rounded(bits, nearbyint(X(modest))), modest);
-	HAND_DO(hand, 32, NAME("cvt.rzi.s32", ""), (uint32_t)(int32_t)X(modest), modest);
+	DO_STEP(state, 32, NAME("cvt.rzi.s32", ""), (uint32_t)(int32_t)X(modest), modest);
 	if (bits == 32) {
-		HAND_DO(hand, 32, "cvt.rn.f32.u32", rounded(32, (uint32_t)whole), whole);
+		DO_STEP(state, 32, "cvt.rn.f32.u32", rounded(32, (uint32_t)whole), whole);
 		return;
 	}
 
 	const uint64_t single =
-		HAND_DO(hand, 32, "cvt.rn.f32.f64", rounded(32, wide(modest)), modest);
+		DO_STEP(state, 32, "cvt.rn.f32.f64", rounded(32, wide(modest)), modest);
 
-	HAND_DO(hand, 64, "cvt.f64.f32", rounded(64, narrow(single)), single);
+	DO_STEP(state, 64, "cvt.f64.f32", rounded(64, narrow(single)), single);
 }
 
-static void float_mix(struct hand *hand, const struct twin *twin)
+static void float_mix(struct thread_state *state, const struct reference *ref)
 {
 	/* A subnormal number, one near 1, and one under 2^31. */
-	static const struct shape fixed[][3] = {
+	static const struct operand_mask fixed[][3] = {
 		{{0x807fffff, 1}, {0x80ffffff, 0x3f000000}, {0x87ffffff, 0x40000000}},
 		{{0x800fffffffffffff, 1},
 		 {0x801fffffffffffff, 0x3fe0000000000000},
 		 {0x80ffffffffffffff, 0x4000000000000000}},
 	};
-	const uint32_t bits = twin->operand->bits;
-	const struct shape *shapes = hand->sheet->work.shapes;
-	const uint64_t a = hand_draw(hand, bits, shapes[0]);
-	const uint64_t b = hand_draw(hand, bits, shapes[1]);
-	const uint64_t c = hand_draw(hand, bits, shapes[2]);
-	const uint64_t tiny = hand_draw(hand, bits, fixed[bits == 64][0]);
-	const uint64_t speck = hand_draw(hand, bits, fixed[bits == 64][0]);
-	const uint64_t near_one = hand_draw(hand, bits, fixed[bits == 64][1]);
-	const uint64_t modest = hand_draw(hand, bits, fixed[bits == 64][2]);
-	const uint64_t whole = hand_draw(hand, 32, (struct shape){UINT32_MAX});
+	const uint32_t bits = ref->operand->bits;
+	const struct operand_mask *masks = state->block->work.masks;
+	const uint64_t a = thread_random(state, bits, masks[0]);
+	const uint64_t b = thread_random(state, bits, masks[1]);
+	const uint64_t c = thread_random(state, bits, masks[2]);
+	const uint64_t tiny = thread_random(state, bits, fixed[bits == 64][0]);
+	const uint64_t speck = thread_random(state, bits, fixed[bits == 64][0]);
+	const uint64_t near_one = thread_random(state, bits, fixed[bits == 64][1]);
+	const uint64_t modest = thread_random(state, bits, fixed[bits == 64][2]);
+	const uint64_t whole = thread_random(state, 32, (struct operand_mask){UINT32_MAX});
 
 	DO("fma.rn", X(fused(bits, a, b, c)), a, b, c);
 
@@ -99,8 +99,8 @@ static void float_mix(struct hand *hand, const struct twin *twin)
 	DO("fma.rn", X(fused(bits, tiny, near_one, speck)), tiny, near_one, speck);
 	DO("mul.rn", X(speck) * X(near_one), speck, near_one);
 	DO("add.rn", X(tiny) + X(speck), tiny, speck);
-	hand->is_composite = true;
-	convert(hand, bits, whole, modest);
+	state->is_composite = true;
+	convert(state, bits, whole, modest);
 
 	const uint64_t positive = DO("abs", fabs(X(a)), a);
 
@@ -109,29 +109,29 @@ static void float_mix(struct hand *hand, const struct twin *twin)
 	DO("div.rn", X(tiny) / X(near_one), tiny, near_one);
 }
 
-static void multiply_add(struct hand *hand, const struct twin *twin)
+static void multiply_add(struct thread_state *state, const struct reference *ref)
 {
 	enum { MOST_FACTORS = 8 };
-	const struct work *work = &hand->sheet->work;
-	const uint32_t bits = twin->operand->bits;
-	const uint32_t count = twin->a_registers;
+	const struct work *work = &state->block->work;
+	const uint32_t bits = ref->operand->bits;
+	const uint32_t count = ref->a_registers;
 	uint64_t factors[2][MOST_FACTORS] = {{0}};
 
 	for (uint32_t i = 0; i < 2 * count; i++)
-		factors[i / count][i % count] = hand_draw(hand, bits, work->shapes[i / count]);
+		factors[i / count][i % count] = thread_random(state, bits, work->masks[i / count]);
 
-	const uint64_t start = hand_draw(hand, bits, work->shapes[2]);
+	const uint64_t start = thread_random(state, bits, work->masks[2]);
 
 	for (uint32_t i = 0; i < count * count; i++) {
 		const uint64_t a = factors[0][i / count];
 		const uint64_t b = factors[1][i % count];
 		uint64_t sum = start;
 
-		for (uint32_t level = 0; level < work->depth * twin->repeats; level++)
+		for (uint32_t layer = 0; layer < work->depth * ref->repeats; layer++)
 			sum = fused(bits, a, b, sum);
-		hand->sheet->operations += 2 * (uint64_t)work->depth * twin->repeats;
-		hand_step(hand, &(struct operation){NAME("fma.rn", ""), bits, sum,
-						    OPERANDS(a, b, start)});
+		state->block->operations += 2 * (uint64_t)work->depth * ref->repeats;
+		thread_step(state, &(struct thread_op){NAME("fma.rn", ""), bits, sum,
+						       OPERANDS(a, b, start)});
 	}
 }
 
@@ -142,37 +142,41 @@ struct error_bound {
 	double least;
 };
 
-static void approximate(struct hand *hand, const char *instruction, double exact,
+static void approximate(struct thread_state *state, const char *instruction, double exact,
 			struct error_bound bound, uint64_t operand)
 {
 	const double scale = fmax(fabs(exact), bound.least);
 
-	hand->sheet->operations++;
-	hand_step(hand, &(struct operation){instruction, 32, rounded(32, exact), OPERANDS(operand),
-					    .exact = exact, .tolerance = 0x1p-19 * scale,
-					    .bound = exp2(-bound.bits) * scale});
+	state->block->operations++;
+	thread_step(state,
+		    &(struct thread_op){instruction, 32, rounded(32, exact), OPERANDS(operand),
+					.exact = exact, .tolerance = 0x1p-19 * scale,
+					.bound = exp2(-bound.bits) * scale});
 }
 
-static void sfu_mix(struct hand *hand, const struct twin *twin)
+static void sfu_mix(struct thread_state *state, const struct reference *ref)
 {
-	const uint32_t bits = twin->operand->bits;
-	const uint64_t positive = hand_draw(hand, bits, (struct shape){0x1fffffff, 0x20000000});
-	const uint64_t power = hand_draw(hand, bits, (struct shape){0x81ffffff, 0x40000000});
-	const uint64_t angle = hand_draw(hand, bits, (struct shape){0x83ffffff, 0x3c000000});
-	const uint64_t any = hand_draw(hand, bits, hand->sheet->work.shapes[0]);
+	const uint32_t bits = ref->operand->bits;
+	const uint64_t positive =
+		thread_random(state, bits, (struct operand_mask){0x1fffffff, 0x20000000});
+	const uint64_t power =
+		thread_random(state, bits, (struct operand_mask){0x81ffffff, 0x40000000});
+	const uint64_t angle =
+		thread_random(state, bits, (struct operand_mask){0x83ffffff, 0x3c000000});
+	const uint64_t any = thread_random(state, bits, state->block->work.masks[0]);
 	const struct error_bound one_ulp = {23};
 	const struct error_bound two_ulps = {22};
 	const struct error_bound of_logarithm = {22, 1};
 	const struct error_bound of_sine = {20.5, 1};
 
-	approximate(hand, "rcp.approx.ftz.f32", 1 / X(any), one_ulp, any);
-	approximate(hand, "rsqrt.approx.ftz.f32", 1 / sqrt(X(positive)), two_ulps, positive);
-	approximate(hand, "sqrt.approx.ftz.f32", sqrt(X(positive)), one_ulp, positive);
-	approximate(hand, "lg2.approx.ftz.f32", log2(X(positive)), of_logarithm, positive);
-	approximate(hand, "ex2.approx.ftz.f32", exp2(X(power)), two_ulps, power);
-	approximate(hand, "ex2.approx.ftz.f32", exp2(X(angle)), two_ulps, angle);
-	approximate(hand, "sin.approx.ftz.f32", sin(X(angle)), of_sine, angle);
-	approximate(hand, "cos.approx.ftz.f32", cos(X(angle)), of_sine, angle);
+	approximate(state, "rcp.approx.ftz.f32", 1 / X(any), one_ulp, any);
+	approximate(state, "rsqrt.approx.ftz.f32", 1 / sqrt(X(positive)), two_ulps, positive);
+	approximate(state, "sqrt.approx.ftz.f32", sqrt(X(positive)), one_ulp, positive);
+	approximate(state, "lg2.approx.ftz.f32", log2(X(positive)), of_logarithm, positive);
+	approximate(state, "ex2.approx.ftz.f32", exp2(X(power)), two_ulps, power);
+	approximate(state, "ex2.approx.ftz.f32", exp2(X(angle)), two_ulps, angle);
+	approximate(state, "sin.approx.ftz.f32", sin(X(angle)), of_sine, angle);
+	approximate(state, "cos.approx.ftz.f32", cos(X(angle)), of_sine, angle);
 }
 
 /* a * b + c in both halves. The shapes keep that exact in a double. */
@@ -189,38 +193,43 @@ static uint64_t fused_pair(uint64_t a, uint64_t b, uint64_t c)
 	return pair;
 }
 
-static void fp16_mix(struct hand *hand, const struct twin *twin)
+static void fp16_mix(struct thread_state *state, const struct reference *ref)
 {
 	const uint64_t ones = 0x3c003c00;
 	const uint64_t signs = 0x80008000;
-	const struct shape *shapes = hand->sheet->work.shapes;
-	const uint64_t a = hand_draw(hand, 32, shapes[0]);
-	const uint64_t b = hand_draw(hand, 32, shapes[1]);
-	const uint64_t c = hand_draw(hand, 32, shapes[2]);
-	const uint64_t tiny = hand_draw(hand, 32, (struct shape){0x83ff83ff, 0x00010001});
-	const uint64_t near_one = hand_draw(hand, 32, (struct shape){0x87ff87ff, 0x38003800});
-	const uint64_t single = hand_draw(hand, 32, (struct shape){0x87ffffff, 0x38000000});
+	const struct operand_mask *masks = state->block->work.masks;
+	const uint64_t a = thread_random(state, 32, masks[0]);
+	const uint64_t b = thread_random(state, 32, masks[1]);
+	const uint64_t c = thread_random(state, 32, masks[2]);
+	const uint64_t tiny =
+		thread_random(state, 32, (struct operand_mask){0x83ff83ff, 0x00010001});
+	const uint64_t near_one =
+		thread_random(state, 32, (struct operand_mask){0x87ff87ff, 0x38003800});
+	const uint64_t single =
+		thread_random(state, 32, (struct operand_mask){0x87ffffff, 0x38000000});
 
-	HAND_DO(hand, 32, "fma.rn.f16x2", fused_pair(a, b, c), a, b, c);
+	DO_STEP(state, 32, "fma.rn.f16x2", fused_pair(a, b, c), a, b, c);
 
-	const uint64_t product = HAND_DO(hand, 32, "mul.rn.f16x2", fused_pair(a, b, signs), a, b);
+	const uint64_t product = DO_STEP(state, 32, "mul.rn.f16x2", fused_pair(a, b, signs), a, b);
 
-	HAND_DO(hand, 32, "add.rn.f16x2", fused_pair(product, ones, c), product, c);
-	HAND_DO(hand, 32, "sub.rn.f16x2", fused_pair(a, ones, near_one ^ signs), a, near_one);
-	HAND_DO(hand, 32, "fma.rn.f16x2", fused_pair(tiny, near_one, tiny), tiny, near_one, tiny);
-	HAND_DO(hand, 32, "mul.rn.f16x2", fused_pair(tiny, near_one, signs), tiny, near_one);
-	hand->is_composite = true;
-	HAND_DO(hand, 32, "cvt.f32.f16", rounded(32, number_value(twin->operand, a >> 16)),
+	DO_STEP(state, 32, "add.rn.f16x2", fused_pair(product, ones, c), product, c);
+	DO_STEP(state, 32, "sub.rn.f16x2", fused_pair(a, ones, near_one ^ signs), a, near_one);
+	DO_STEP(state, 32, "fma.rn.f16x2", fused_pair(tiny, near_one, tiny), tiny, near_one, tiny);
+	DO_STEP(state, 32, "mul.rn.f16x2", fused_pair(tiny, near_one, signs), tiny, near_one);
+	state->is_composite = true;
+	DO_STEP(state, 32, "cvt.f32.f16", rounded(32, number_value(ref->operand, a >> 16)),
 		a >> 16);
-	HAND_DO(hand, 32, "cvt.rn.f16.f32",
-		(a & 0xffff0000) | number_bits(twin->operand, narrow(single)), single);
+	DO_STEP(state, 32, "cvt.rn.f16.f32",
+		(a & 0xffff0000) | number_bits(ref->operand, narrow(single)), single);
 }
 
-const struct twin twin_fp32_mix = {SM_UNIT_FP32, float_mix, &number_fp32};
-const struct twin twin_fp64_mix = {SM_UNIT_FP64, float_mix, &number_fp64};
-const struct twin twin_fp16_mix = {SM_UNIT_FP16, fp16_mix, &number_fp16};
-const struct twin twin_sfu_mix = {SM_UNIT_SFU, sfu_mix, &number_fp32, .is_approximate = true};
-const struct twin twin_fp32_fma = {SM_UNIT_FP32, multiply_add,	   &number_fp32, &number_fp32,
-				   64,		 .a_registers = 8, .repeats = 6};
-const struct twin twin_fp64_fma = {SM_UNIT_FP64, multiply_add,	   &number_fp64, &number_fp64,
-				   32,		 .a_registers = 4, .repeats = 12};
+const struct reference reference_fp32_mix = {SM_UNIT_FP32, float_mix, &number_fp32};
+const struct reference reference_fp64_mix = {SM_UNIT_FP64, float_mix, &number_fp64};
+const struct reference reference_fp16_mix = {SM_UNIT_FP16, fp16_mix, &number_fp16};
+const struct reference reference_sfu_mix = {SM_UNIT_SFU, sfu_mix, &number_fp32,
+					    .is_approximate = true};
+const struct reference reference_fp32_fma = {
+	SM_UNIT_FP32, multiply_add, &number_fp32, &number_fp32, 64, .a_registers = 8, .repeats = 6};
+const struct reference reference_fp64_fma = {SM_UNIT_FP64, multiply_add, &number_fp64,
+					     &number_fp64, 32,		 .a_registers = 4,
+					     .repeats = 12};

@@ -1,12 +1,12 @@
 /* The twins of the kernels int_mix and held_registers. */
 #include "base/number.h"
-#include "reference/twins.h"
+#include "reference/arithmetic.h"
 
 enum { DRAW_OF_A, DRAW_OF_B, DRAW_OF_C, HELD = 240, GROUP = 15 };
 
-static uint32_t draw(struct hand *hand, uint32_t keep, uint32_t set)
+static uint32_t draw(struct thread_state *state, uint32_t keep, uint32_t set)
 {
-	return (uint32_t)hand_draw(hand, 32, (struct shape){keep, set});
+	return (uint32_t)thread_random(state, 32, (struct operand_mask){keep, set});
 }
 
 static uint32_t reversed(uint32_t word)
@@ -27,91 +27,91 @@ static uint32_t permuted(uint64_t bytes, uint32_t choices)
 	return result;
 }
 
-static uint32_t in_lane(const struct hand *hand, uint32_t lane, uint32_t nth)
+static uint32_t in_lane(const struct thread_state *state, uint32_t lane, uint32_t nth)
 {
-	return random_word(&hand->sheet->work, hand->round,
-			   hand->thread / WARP_LANES * WARP_LANES + lane, nth);
+	return random_word(&state->block->work, state->iteration,
+			   state->thread / WARP_LANES * WARP_LANES + lane, nth);
 }
 
-static void across_lanes(struct hand *hand, uint32_t a, uint32_t b, uint32_t c)
+static void across_lanes(struct thread_state *state, uint32_t a, uint32_t b, uint32_t c)
 {
-	const uint32_t lane = hand->thread % WARP_LANES;
-	const uint32_t chosen = (5 * hand->thread + hand->round) % WARP_LANES;
+	const uint32_t lane = state->thread % WARP_LANES;
+	const uint32_t chosen = (5 * state->thread + state->iteration) % WARP_LANES;
 	uint32_t ballot = 0;
 
 	for (uint32_t other = 0; other < WARP_LANES; other++)
-		ballot |= (uint32_t)((int32_t)in_lane(hand, other, DRAW_OF_A) <
-				     (int32_t)in_lane(hand, other, DRAW_OF_C))
+		ballot |= (uint32_t)((int32_t)in_lane(state, other, DRAW_OF_A) <
+				     (int32_t)in_lane(state, other, DRAW_OF_C))
 			  << other;
-	HAND_DO(hand, 32, "setp.lt.s32, selp.b32", ballot >> lane & 1 ? b : c, a, c, b);
-	HAND_DO(hand, 32, "vote.sync.ballot.b32", ballot, ballot >> lane & 1);
-	HAND_DO(hand, 32, "shfl.sync.idx.b32", in_lane(hand, chosen, DRAW_OF_A), a, chosen);
-	HAND_DO(hand, 32, "shfl.sync.bfly.b32", in_lane(hand, lane ^ 21, DRAW_OF_B), b, 21);
-	HAND_DO(hand, 32, "shfl.sync.up.b32", lane < 3 ? c : in_lane(hand, lane - 3, DRAW_OF_C), c,
-		3);
+	DO_STEP(state, 32, "setp.lt.s32, selp.b32", ballot >> lane & 1 ? b : c, a, c, b);
+	DO_STEP(state, 32, "vote.sync.ballot.b32", ballot, ballot >> lane & 1);
+	DO_STEP(state, 32, "shfl.sync.idx.b32", in_lane(state, chosen, DRAW_OF_A), a, chosen);
+	DO_STEP(state, 32, "shfl.sync.bfly.b32", in_lane(state, lane ^ 21, DRAW_OF_B), b, 21);
+	DO_STEP(state, 32, "shfl.sync.up.b32", lane < 3 ? c : in_lane(state, lane - 3, DRAW_OF_C),
+		c, 3);
 }
 
-static void int_mix(struct hand *hand, const struct twin *twin)
+static void int_mix(struct thread_state *state, const struct reference *ref)
 {
 	__extension__ typedef unsigned __int128 wide;
-	const uint32_t a = draw(hand, UINT32_MAX, 0);
-	const uint32_t b = draw(hand, UINT32_MAX, 0);
-	const uint32_t c = draw(hand, UINT32_MAX, 0);
-	const uint32_t count = draw(hand, 31, 0);
-	const uint32_t bytes = draw(hand, 0x7777, 0);
-	const uint32_t divisor = draw(hand, 0xfffff, 1);
-	const uint64_t x = hand_draw(hand, 64, (struct shape){UINT64_MAX});
-	const uint64_t y = hand_draw(hand, 64, (struct shape){UINT64_MAX});
+	const uint32_t a = draw(state, UINT32_MAX, 0);
+	const uint32_t b = draw(state, UINT32_MAX, 0);
+	const uint32_t c = draw(state, UINT32_MAX, 0);
+	const uint32_t count = draw(state, 31, 0);
+	const uint32_t bytes = draw(state, 0x7777, 0);
+	const uint32_t divisor = draw(state, 0xfffff, 1);
+	const uint64_t x = thread_random(state, 64, (struct operand_mask){UINT64_MAX});
+	const uint64_t y = thread_random(state, 64, (struct operand_mask){UINT64_MAX});
 	const uint64_t signed_c = (uint64_t)(int64_t)(int32_t)c;
 
-	(void)twin;
-	HAND_DO(hand, 32, "add.u32", a + b, a, b);
-	HAND_DO(hand, 32, "sub.u32", a - c, a, c);
-	HAND_DO(hand, 32, "mad.lo.u32", a * b + c, a, b, c);
-	HAND_DO(hand, 32, "mul.hi.u32", (uint64_t)a * b >> 32, a, b);
-	HAND_DO(hand, 32, "mul.hi.s32", (uint64_t)(int64_t)(int32_t)b * signed_c >> 32, b, c);
-	HAND_DO(hand, 32, "lop3.b32", (a & b) | (~a & c), a, b, c, 0xca);
-	HAND_DO(hand, 32, "shl.b32", a << count, a, count);
-	HAND_DO(hand, 32, "shr.u32", b >> count, b, count);
-	HAND_DO(hand, 32, "shr.s32", signed_c >> count, c, count);
-	HAND_DO(hand, 32, "shf.r.wrap.b32", ((uint64_t)b << 32 | a) >> count, a, b, count);
-	HAND_DO(hand, 32, "min.s32", (int32_t)a < (int32_t)b ? a : b, a, b);
-	HAND_DO(hand, 32, "max.u32", larger(b, c), b, c);
-	HAND_DO(hand, 32, "popc.b32", count_bits(a), a);
-	HAND_DO(hand, 32, "clz.b32", (uint64_t)__builtin_clz(divisor), divisor);
-	HAND_DO(hand, 32, "brev.b32", reversed(b), b);
-	HAND_DO(hand, 32, "prmt.b32", permuted((uint64_t)c << 32 | a, bytes), a, c, bytes);
-	HAND_DO(hand, 64, "add.u64", x + y, x, y);
-	HAND_DO(hand, 64, "mul.lo.u64", x * y, x, y);
-	HAND_DO(hand, 64, "mul.hi.u64", (uint64_t)((wide)x * y >> 64), x, y);
-	across_lanes(hand, a, b, c);
-	hand->is_composite = true;
-	HAND_DO(hand, 32, "div.u32", a / divisor, a, divisor);
-	HAND_DO(hand, 32, "rem.u32", b % divisor, b, divisor);
+	(void)ref;
+	DO_STEP(state, 32, "add.u32", a + b, a, b);
+	DO_STEP(state, 32, "sub.u32", a - c, a, c);
+	DO_STEP(state, 32, "mad.lo.u32", a * b + c, a, b, c);
+	DO_STEP(state, 32, "mul.hi.u32", (uint64_t)a * b >> 32, a, b);
+	DO_STEP(state, 32, "mul.hi.s32", (uint64_t)(int64_t)(int32_t)b * signed_c >> 32, b, c);
+	DO_STEP(state, 32, "lop3.b32", (a & b) | (~a & c), a, b, c, 0xca);
+	DO_STEP(state, 32, "shl.b32", a << count, a, count);
+	DO_STEP(state, 32, "shr.u32", b >> count, b, count);
+	DO_STEP(state, 32, "shr.s32", signed_c >> count, c, count);
+	DO_STEP(state, 32, "shf.r.wrap.b32", ((uint64_t)b << 32 | a) >> count, a, b, count);
+	DO_STEP(state, 32, "min.s32", (int32_t)a < (int32_t)b ? a : b, a, b);
+	DO_STEP(state, 32, "max.u32", larger(b, c), b, c);
+	DO_STEP(state, 32, "popc.b32", count_bits(a), a);
+	DO_STEP(state, 32, "clz.b32", (uint64_t)__builtin_clz(divisor), divisor);
+	DO_STEP(state, 32, "brev.b32", reversed(b), b);
+	DO_STEP(state, 32, "prmt.b32", permuted((uint64_t)c << 32 | a, bytes), a, c, bytes);
+	DO_STEP(state, 64, "add.u64", x + y, x, y);
+	DO_STEP(state, 64, "mul.lo.u64", x * y, x, y);
+	DO_STEP(state, 64, "mul.hi.u64", (uint64_t)((wide)x * y >> 64), x, y);
+	across_lanes(state, a, b, c);
+	state->is_composite = true;
+	DO_STEP(state, 32, "div.u32", a / divisor, a, divisor);
+	DO_STEP(state, 32, "rem.u32", b % divisor, b, divisor);
 }
 
-static void registers(struct hand *hand, const struct twin *twin)
+static void registers(struct thread_state *state, const struct reference *ref)
 {
-	const struct work *work = &hand->sheet->work;
+	const struct work *work = &state->block->work;
 
-	(void)twin;
-	for (uint32_t level = 0; level < work->depth; level++) {
-		uint32_t held = random_word(work, hand->round, hand->thread, 0);
+	(void)ref;
+	for (uint32_t layer = 0; layer < work->depth; layer++) {
+		uint32_t held = random_word(work, state->iteration, state->thread, 0);
 
-		hand->step = 0;
-		hand->is_overwritten = level + 1 < work->depth;
+		state->step = 0;
+		state->is_overwritten = layer + 1 < work->depth;
 		for (uint32_t group = 0; group < HELD / GROUP; group++) {
 			uint32_t parity = 0;
 
 			for (uint32_t i = 0; i < GROUP;
 			     i++, held = held * 0x915f77f5U + 0x6c078965U)
-				parity ^= level % 2 ? ~held : held;
-			hand_step(hand,
-				  &(struct operation){"the parity of 15 registers", 32, parity});
+				parity ^= layer % 2 ? ~held : held;
+			thread_step(state,
+				    &(struct thread_op){"the parity of 15 registers", 32, parity});
 		}
-		hand->sheet->operations += HELD;
+		state->block->operations += HELD;
 	}
 }
 
-const struct twin twin_int_mix = {SM_UNIT_INT, int_mix};
-const struct twin twin_held_registers = {SM_UNIT_REGISTERS, registers, .most_depth = 16};
+const struct reference reference_int_mix = {SM_UNIT_INT, int_mix};
+const struct reference reference_held_registers = {SM_UNIT_REGISTERS, registers, .most_depth = 16};

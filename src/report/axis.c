@@ -49,7 +49,7 @@ static double time_step(double least)
 	return day * decimal_step(fmax(least / day, 1));
 }
 
-static double step_for(enum scale scale, double least)
+static double step_for(enum axis_scale scale, double least)
 {
 	switch (scale) {
 	case SCALE_COUNTS:

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 
-enum scale {
+enum axis_scale {
 	SCALE_PLAIN,   /* from one round number to another */
 	SCALE_COUNTS,  /* the same, in whole numbers */
 	SCALE_INDEXES, /* of bits or multiprocessors */
@@ -17,7 +17,7 @@ enum scale {
 
 struct axis {
 	const char *title;
-	enum scale scale;
+	enum axis_scale scale;
 	double low; /* the range that it must have at least; NAN leaves an end to the data */
 	double high;
 	double step; /* between ticks, once settled */

@@ -2,29 +2,29 @@
 
 #include <stdlib.h>
 
-void chart_trace(struct chart *chart, const char *name)
+void chart_series(struct chart *chart, const char *name)
 {
-	LIST_ADD(chart->traces)->name = name;
+	LIST_ADD(chart->series)->name = name;
 }
 
 void chart_point(struct chart *chart, struct point point)
 {
-	if (chart->traces.count == 0)
-		chart_trace(chart, NULL);
-	*LIST_ADD(chart->traces.items[chart->traces.count - 1].points) = point;
+	if (chart->series.count == 0)
+		chart_series(chart, NULL);
+	*LIST_ADD(chart->series.items[chart->series.count - 1].points) = point;
 }
 
-struct rule chart_rule(double value, const char *name, struct label amount)
+struct guide_line chart_guide(double value, const char *name, struct label amount)
 {
-	struct rule rule = {.value = value};
+	struct guide_line guide = {.value = value};
 
-	text_fit(rule.label.text, sizeof(rule.label.text), "%s %s", name, amount.text);
-	return rule;
+	text_fit(guide.label.text, sizeof(guide.label.text), "%s %s", name, amount.text);
+	return guide;
 }
 
 bool chart_has_rows(const struct chart *chart)
 {
-	return chart->shape == SHAPE_BARS || chart->shape == SHAPE_INTERVALS;
+	return chart->type == CHART_BARS || chart->type == CHART_INTERVALS;
 }
 
 bool chart_can_draw(const struct chart *chart, const struct point *point)
@@ -32,9 +32,9 @@ bool chart_can_draw(const struct chart *chart, const struct point *point)
 	return axis_can_show(&chart->x, point->x) && axis_can_show(&chart->y, point->y);
 }
 
-bool trace_is_empty(const struct chart *chart, const struct trace *trace)
+bool series_is_empty(const struct chart *chart, const struct series *series)
 {
-	LIST_EACH(const struct point, point, trace->points)
+	LIST_EACH(const struct point, point, series->points)
 		if (chart_can_draw(chart, point))
 			return false;
 	return true;
@@ -42,8 +42,8 @@ bool trace_is_empty(const struct chart *chart, const struct trace *trace)
 
 bool chart_is_empty(const struct chart *chart)
 {
-	LIST_EACH(const struct trace, trace, chart->traces)
-		if (!trace_is_empty(chart, trace))
+	LIST_EACH(const struct series, series, chart->series)
+		if (!series_is_empty(chart, series))
 			return false;
 	return true;
 }
@@ -51,7 +51,7 @@ bool chart_is_empty(const struct chart *chart)
 static void fit_point(struct chart *chart, const struct point *point)
 {
 	struct axis *ranged =
-		chart_has_rows(chart) || chart->shape == SHAPE_SPREAD ? &chart->x : &chart->y;
+		chart_has_rows(chart) || chart->type == CHART_SPREAD ? &chart->x : &chart->y;
 
 	axis_include(&chart->x, point->x);
 	axis_include(&chart->y, point->y);
@@ -59,31 +59,31 @@ static void fit_point(struct chart *chart, const struct point *point)
 	axis_include(ranged, point->high);
 }
 
-static void fit_rule(struct axis *axis, struct rule *rule)
+static void fit_guide(struct axis *axis, struct guide_line *guide)
 {
-	if (!axis_can_show(axis, rule->value))
-		*rule = (struct rule){0};
-	if (rule->label.text[0])
-		axis_include(axis, rule->value);
+	if (!axis_can_show(axis, guide->value))
+		*guide = (struct guide_line){0};
+	if (guide->label.text[0])
+		axis_include(axis, guide->value);
 }
 
 void chart_fit(struct chart *chart)
 {
-	LIST_EACH(const struct trace, trace, chart->traces)
-		LIST_EACH(const struct point, point, trace->points)
+	LIST_EACH(const struct series, series, chart->series)
+		LIST_EACH(const struct point, point, series->points)
 			if (chart_can_draw(chart, point))
 				fit_point(chart, point);
-	fit_rule(&chart->x, &chart->x_rule);
-	fit_rule(&chart->y, &chart->y_rule);
+	fit_guide(&chart->x, &chart->x_guide);
+	fit_guide(&chart->y, &chart->y_guide);
 	axis_settle(&chart->x);
 	axis_settle(&chart->y);
 }
 
 void chart_free(struct chart *chart)
 {
-	LIST_EACH(struct trace, trace, chart->traces)
-		free(trace->points.items);
-	free(chart->traces.items);
+	LIST_EACH(struct series, series, chart->series)
+		free(series->points.items);
+	free(chart->series.items);
 	free(chart->stretches.items);
 	*chart = (struct chart){0};
 }

@@ -6,15 +6,15 @@
 #include "report/axis.h"
 #include "report/page.h"
 
-enum shape {
-	SHAPE_LINES, /* through the points, in a band from low to high */
-	SHAPE_MARKED_LINES,
-	SHAPE_DOTS,
-	SHAPE_COLUMNS,
-	SHAPE_SPREAD, /* a small histogram with no y axis; a column reaches from low to high */
+enum chart_type {
+	CHART_LINES, /* through the points, in a band from low to high */
+	CHART_MARKED_LINES,
+	CHART_DOTS,
+	CHART_COLUMNS,
+	CHART_SPREAD, /* a small histogram with no y axis; a column reaches from low to high */
 	/* These two have a named row for each point, whose x, low and high lie along the x axis. */
-	SHAPE_BARS,
-	SHAPE_INTERVALS,
+	CHART_BARS,
+	CHART_INTERVALS,
 };
 
 /* Whatever is NAN is not drawn. */
@@ -28,19 +28,19 @@ struct point {
 	enum tone tone;
 };
 
-struct trace {
+struct series {
 	const char *name; /* for the legend; NULL leaves it out */
 	LIST_OF(struct point) points;
 };
 
 /* A dashed line to hold the points against. There is none without a label. */
-struct rule {
+struct guide_line {
 	double value;
 	struct label label;
 };
 
 /* A shaded part of the x axis. */
-struct stretch {
+struct x_range {
 	double from;
 	double to;
 };
@@ -48,26 +48,26 @@ struct stretch {
 /* Its texts are borrowed. */
 struct chart {
 	const char *title;
-	enum shape shape;
+	enum chart_type type;
 	struct axis x;
 	struct axis y;
-	LIST_OF(struct trace) traces;
-	struct rule x_rule;
-	struct rule y_rule;
+	LIST_OF(struct series) series;
+	struct guide_line x_guide;
+	struct guide_line y_guide;
 	const char *shading; /* what the stretches mean */
-	LIST_OF(struct stretch) stretches;
+	LIST_OF(struct x_range) stretches;
 	const char *footnote; /* names the points that stand out; may be NULL */
 };
 
 /* Points go to the trace that was begun last. */
-void chart_trace(struct chart *chart, const char *name);
+void chart_series(struct chart *chart, const char *name);
 void chart_point(struct chart *chart, struct point point);
 
-struct rule chart_rule(double value, const char *name, struct label amount);
+struct guide_line chart_guide(double value, const char *name, struct label amount);
 
 bool chart_has_rows(const struct chart *chart);
 bool chart_can_draw(const struct chart *chart, const struct point *point);
-bool trace_is_empty(const struct chart *chart, const struct trace *trace);
+bool series_is_empty(const struct chart *chart, const struct series *series);
 bool chart_is_empty(const struct chart *chart);
 
 /* Widens the axes to hold all that is drawn. */

@@ -26,20 +26,20 @@ void show_gap(struct document *document)
 		put_gap(next_block(document));
 }
 
-void show_heading(struct document *document, int level, const char *format, ...)
+void show_heading(struct document *document, int depth, const char *format, ...)
 {
 	FORMAT_ARGUMENTS(text, format);
-	document->markup->heading(next_block(document), level, text);
+	document->markup->heading(next_block(document), depth, text);
 	free(text);
 }
 
-void show_fold(struct document *document, bool folds, int level, const char *format, ...)
+void show_fold(struct document *document, bool folds, int depth, const char *format, ...)
 {
 	FORMAT_ARGUMENTS(title, format);
 	if (folds && document->markup->fold)
-		document->markup->fold(next_block(document), level, title);
+		document->markup->fold(next_block(document), depth, title);
 	else
-		show_heading(document, level, "%s", title);
+		show_heading(document, depth, "%s", title);
 	free(title);
 }
 

@@ -56,7 +56,7 @@ struct callout {
 };
 
 struct markup {
-	void (*heading)(struct page *page, int level, const char *text);
+	void (*heading)(struct page *page, int depth, const char *text);
 	void (*paragraph)(struct page *page, const char *text);
 	void (*callout)(struct page *page, const struct callout *callout);
 	void (*facts)(struct page *page, const fact_list *facts);
@@ -64,7 +64,7 @@ struct markup {
 	void (*code)(struct page *page, const char *margin, const text_list *lines);
 	void (*table)(struct page *page, const struct table *table);
 	void (*chart)(struct page *page, const struct chart *chart); /* NULL if it has none */
-	void (*fold)(struct page *page, int level,
+	void (*fold)(struct page *page, int depth,
 		     const char *title); /* the same; NULL title ends */
 	uint64_t most_faults;		 /* in a GPU's table */
 };
@@ -78,10 +78,10 @@ struct document {
 };
 
 /* Level 2 begins a subject. Level 3 is detail. */
-void show_heading(struct document *document, int level, const char *format, ...) PRINTF_LIKE(3);
+void show_heading(struct document *document, int depth, const char *format, ...) PRINTF_LIKE(3);
 
 /* A heading that hides what follows until it is asked for, if it is to and the markup can. */
-void show_fold(struct document *document, bool folds, int level, const char *format, ...)
+void show_fold(struct document *document, bool folds, int depth, const char *format, ...)
 	PRINTF_LIKE(4);
 void show_fold_end(struct document *document, bool folds);
 

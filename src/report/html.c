@@ -6,16 +6,16 @@
 #include "report/svg.h"
 #include "report/writers.h"
 
-static void put_heading(struct page *page, int level, const char *text)
+static void put_heading(struct page *page, int depth, const char *text)
 {
-	const struct label number = count_label((uint64_t)level);
+	const struct label number = count_label((uint64_t)depth);
 
 	put_xml(page, "<h%s>%s</h%s>\n", number.text, text, number.text);
 }
 
-static void put_fold(struct page *page, int level, const char *title)
+static void put_fold(struct page *page, int depth, const char *title)
 {
-	const struct label number = count_label((uint64_t)level);
+	const struct label number = count_label((uint64_t)depth);
 
 	if (title)
 		put_xml(page, "<details><summary><h%s>%s</h%s></summary>\n", number.text, title,
@@ -96,7 +96,7 @@ void write_html(struct page *page, const struct record *record)
 		  "<meta http-equiv=\"Content-Security-Policy\" "
 		  "content=\"default-src 'none'; style-src 'unsafe-inline'\"/>\n");
 	put_xml(page, "<title>%s: %s%s</title>\n<style>\n",
-		code_word(record->verdict, record->code), run_marks(record), title);
+		code_word(record->verdict, record->code), run_tags(record), title);
 	free(title);
 	for (const char *const *rule = html_style; *rule; rule++)
 		put(page, "%s\n", *rule);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/limits.h"
+#include "analysis/limits/limits.h"
 #include "report/wording.h"
 #include "report/writers.h"
 
@@ -77,7 +77,7 @@ static void put_property(struct page *page, const char *name, const char *value)
 /* Frees the subject. */
 static void open_suite(struct suite *suite, const struct record *record, char *subject)
 {
-	*suite = (struct suite){text_format("%sgpumemstress %s%s", run_marks(record),
+	*suite = (struct suite){text_format("%sgpumemstress %s%s", run_tags(record),
 					    text_or(record->command, ""), text_or(subject, ""))};
 	free(subject);
 	page_open(&suite->body, false);
@@ -129,11 +129,11 @@ static void add_probe(struct suite *suite, const struct gpu_record *gpu, const s
 {
 	struct test_case test = {probe->name, gpu->verdict, gpu->code};
 
-	if (probe->finding == FINDING_INCOMPLETE)
+	if (probe->finding == PROBE_INCOMPLETE)
 		test.verdict = VERDICT_NONE;
-	else if (finding_is_benign(probe->finding))
+	else if (outcome_is_benign(probe->finding))
 		test = (struct test_case){probe->name, VERDICT_PASS};
-	add_case(suite, test, "%s", probe_finding_names[probe->finding]);
+	add_case(suite, test, "%s", probe_outcome_names[probe->finding]);
 }
 
 static void add_known_bug(struct suite *suite, const struct known_bug *bug)

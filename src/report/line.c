@@ -19,7 +19,7 @@ static char *line_of(const struct record *record)
 	const char *reason = text_or(record->reason, "");
 	const char *remarks = strstr(reason, "; ");
 	char *line =
-		text_format("%s: %s", code_word(record->verdict, record->code), run_marks(record));
+		text_format("%s: %s", code_word(record->verdict, record->code), run_tags(record));
 	const char *right = strstr(reason, " right ");
 
 	if (record->verdict == VERDICT_PASS && remarks && right && right < remarks &&

@@ -43,11 +43,11 @@ static void put_text(struct page *page, const char *before, const char *text, co
 	put(page, "%s", after);
 }
 
-static void put_heading(struct page *page, int level, const char *text)
+static void put_heading(struct page *page, int depth, const char *text)
 {
 	/* One level down: a post has its own title. */
 	put_gap(page);
-	put(page, "%.*s", level + 1, "######");
+	put(page, "%.*s", depth + 1, "######");
 	put_text(page, " ", text, "\n");
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/limits.h"
+#include "analysis/limits/limits.h"
 #include "report/wording.h"
 #include "report/writers.h"
 
@@ -82,7 +82,7 @@ static void put_limits(struct page *page, const struct gpu_record *gpu)
 void write_nagios(struct page *page, const struct record *record)
 {
 	put(page, "GPUMEMSTRESS %s - %s: %s", states[record->verdict].name,
-	    code_word(record->verdict, record->code), run_marks(record));
+	    code_word(record->verdict, record->code), run_tags(record));
 	put_text(page, record->reason);
 	put(page, " | gpus=%" PRIu64 ";;;0", record->gpus.count);
 	if (isfinite(record->seconds))

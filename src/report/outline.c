@@ -88,6 +88,6 @@ void outline_write(struct page *page, const struct markup *markup, const struct 
 	if (record->kind != KIND_COMPARISON)
 		show_host(&document, record);
 	show_command(&document, record);
-	show_doctor_rounds(&document, record);
+	show_doctor_subruns(&document, record);
 	document_flush(&document);
 }

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/counters.h"
-#include "analysis/pcie.h"
+#include "analysis/health/counters.h"
+#include "analysis/health/pcie.h"
 #include "base/alloc.h"
 #include "report/metrics.h"
 #include "report/wording.h"
@@ -43,7 +43,7 @@ static void add_limit(const struct subject *subject, const struct limit *limit)
 
 static void add_result(const struct subject *gpu, const struct result *result)
 {
-	const struct unit_facts *unit = &unit_table[result->unit];
+	const struct unit_info *unit = &unit_table[result->unit];
 	char *name = text_format("gpu_%s_%s", unit->quantity, unit->base_unit);
 	char *help = text_format("Median %s.",
 				 result->unit == UNIT_GBPS
@@ -200,7 +200,7 @@ static void add_gpu(const struct subject *subject, const struct gpu_record *gpu)
 	if (gpu->probes)
 		LIST_EACH(const struct probe, probe, gpu->probes->kernels)
 			gauge(PART_OF(subject, "probe", probe->name, "finding",
-				      probe_finding_names[probe->finding]),
+				      probe_outcome_names[probe->finding]),
 			      "gpu_probe", "Always 1; the labels are a probe and its finding.", 1);
 	add_miscompiles(subject, gpu);
 	LIST_EACH(const struct skip, skip, gpu->skipped)

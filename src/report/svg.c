@@ -102,10 +102,10 @@ static void put_y_axis(const struct plot *plot)
 	put_xml(plot->page, "%s</text>\n", axis->title);
 }
 
-static void put_rules(const struct plot *plot)
+static void put_guides(const struct plot *plot)
 {
-	const struct rule *upright = &plot->chart->x_rule;
-	const struct rule *level = &plot->chart->y_rule;
+	const struct guide_line *upright = &plot->chart->x_guide;
+	const struct guide_line *level = &plot->chart->y_guide;
 
 	if (upright->label.text[0]) {
 		const double x = across(plot, upright->value);
@@ -123,12 +123,12 @@ static void put_rules(const struct plot *plot)
 }
 
 /* Adds to a path, which starts anew after a gap. A lone point is a line of no length: a dot. */
-static void put_stroke(const struct plot *plot, const struct trace *trace)
+static void put_stroke(const struct plot *plot, const struct series *series)
 {
 	bool joined = false;
 
 	put(plot->page, "<path class=\"stroke\" d=\"");
-	LIST_EACH(const struct point, point, trace->points) {
+	LIST_EACH(const struct point, point, series->points) {
 		const bool drawn = chart_can_draw(plot->chart, point);
 
 		if (drawn)
@@ -145,13 +145,13 @@ static bool has_band(const struct plot *plot, const struct point *point)
 }
 
 /* Each unbroken run of points is a polygon: out along the highs, and back along the lows. */
-static void put_band(const struct plot *plot, const struct trace *trace)
+static void put_band(const struct plot *plot, const struct series *series)
 {
-	const struct point *points = trace->points.items;
+	const struct point *points = series->points.items;
 
 	put(plot->page, "<path class=\"band\" d=\"");
-	for (uint64_t first = 0, end = 0; first < trace->points.count; first = ++end) {
-		for (; end < trace->points.count && has_band(plot, &points[end]); end++)
+	for (uint64_t first = 0, end = 0; first < series->points.count; first = ++end) {
+		for (; end < series->points.count && has_band(plot, &points[end]); end++)
 			put(plot->page, "%c%.2f %.1f", end == first ? 'M' : 'L',
 			    across(plot, points[end].x), down(plot, points[end].high));
 		for (uint64_t i = end; i > first; i--)
@@ -162,18 +162,18 @@ static void put_band(const struct plot *plot, const struct trace *trace)
 }
 
 /* A path cannot be written in percent, so it gets a viewport that is stretched to fit. */
-static void put_curve(const struct plot *plot, const struct trace *trace)
+static void put_curve(const struct plot *plot, const struct series *series)
 {
 	put(plot->page, "<svg viewBox=\"0 0 100 %.0f\" preserveAspectRatio=\"none\">\n",
 	    plot->height);
-	put_band(plot, trace);
-	put_stroke(plot, trace);
+	put_band(plot, series);
+	put_stroke(plot, series);
 	put(plot->page, "</svg>\n");
 }
 
 static void put_row(const struct plot *plot, const struct point *point, double top)
 {
-	const bool is_bar = plot->chart->shape == SHAPE_BARS;
+	const bool is_bar = plot->chart->type == CHART_BARS;
 	const double y = top + ROW_MARK;
 
 	put(plot->page, "<text class=\"name\" x=\"5\" y=\"%.1f\">", top + ROW_TEXT);
@@ -189,31 +189,31 @@ static void put_row(const struct plot *plot, const struct point *point, double t
 
 static void put_mark(const struct plot *plot, const struct point *point)
 {
-	const enum shape shape = plot->chart->shape;
+	const enum chart_type shape = plot->chart->type;
 	const double y = down(plot, point->y);
 	const double height = fmax(plot->height - y, 2);
 
-	if (shape == SHAPE_COLUMNS)
+	if (shape == CHART_COLUMNS)
 		put_box(plot, "solid", across(plot, point->x - 0.4), across(plot, point->x + 0.4),
 			plot->height - height, height);
-	else if (shape == SHAPE_SPREAD)
+	else if (shape == CHART_SPREAD)
 		put_box(plot, "solid", across(plot, point->low),
 			fmax(across(plot, point->high), across(plot, point->low) + 0.9),
 			plot->height - height, height);
 	else
-		put_dot(plot, across(plot, point->x), y, shape == SHAPE_DOTS ? 4 : 2.5);
+		put_dot(plot, across(plot, point->x), y, shape == CHART_DOTS ? 4 : 2.5);
 }
 
-static void put_trace(const struct plot *plot, const struct trace *trace)
+static void put_trace(const struct plot *plot, const struct series *series)
 {
 	const struct chart *chart = plot->chart;
 	double top = 0;
 
-	if (chart->shape == SHAPE_LINES || chart->shape == SHAPE_MARKED_LINES)
-		put_curve(plot, trace);
-	if (chart->shape == SHAPE_LINES)
+	if (chart->type == CHART_LINES || chart->type == CHART_MARKED_LINES)
+		put_curve(plot, series);
+	if (chart->type == CHART_LINES)
 		return;
-	LIST_EACH(const struct point, point, trace->points) {
+	LIST_EACH(const struct point, point, series->points) {
 		if (!chart_can_draw(chart, point))
 			continue;
 		put(plot->page, "<g class=\"%s\">", tone_class(point->tone));
@@ -231,8 +231,8 @@ static double height_of(const struct chart *chart)
 	double height = 4;
 
 	if (!chart_has_rows(chart))
-		return chart->shape == SHAPE_SPREAD ? SPREAD_HEIGHT : PLOT_HEIGHT;
-	LIST_EACH(const struct point, point, chart->traces.items[0].points)
+		return chart->type == CHART_SPREAD ? SPREAD_HEIGHT : PLOT_HEIGHT;
+	LIST_EACH(const struct point, point, chart->series.items[0].points)
 		height += chart_can_draw(chart, point) ? ROW_HEIGHT : 0;
 	return height;
 }
@@ -240,12 +240,12 @@ static double height_of(const struct chart *chart)
 static void put_caption(struct page *page, const struct chart *chart)
 {
 	put_xml(page, "<figcaption><b>%s</b>", chart->title);
-	for (uint64_t i = 0; i < chart->traces.count; i++) {
-		const struct trace *trace = &chart->traces.items[i];
+	for (uint64_t i = 0; i < chart->series.count; i++) {
+		const struct series *series = &chart->series.items[i];
 
-		if (trace->name && !trace_is_empty(chart, trace))
+		if (series->name && !series_is_empty(chart, series))
 			put_xml(page, " <span><i class=\"trace%s\"></i>%s</span>",
-				count_label(i % TRACE_COLOURS).text, trace->name);
+				count_label(i % TRACE_COLOURS).text, series->name);
 	}
 	if (chart->stretches.count > 0)
 		put_xml(page, " <span><i class=\"stretch\"></i>%s</span>", chart->shading);
@@ -255,7 +255,7 @@ static void put_caption(struct page *page, const struct chart *chart)
 void svg_chart(struct page *page, const struct chart *chart)
 {
 	const struct plot plot = {page, chart, height_of(chart)};
-	const bool is_spread = chart->shape == SHAPE_SPREAD;
+	const bool is_spread = chart->type == CHART_SPREAD;
 
 	put(page, "<figure class=\"%s\">\n",
 	    is_spread		    ? "spread"
@@ -265,16 +265,16 @@ void svg_chart(struct page *page, const struct chart *chart)
 	put(page, "<div><svg role=\"img\" width=\"100%%\" height=\"%.0f\" aria-label=\"",
 	    plot.height);
 	put_xml(page, "%s\">\n", chart->title);
-	LIST_EACH(const struct stretch, stretch, chart->stretches)
+	LIST_EACH(const struct x_range, stretch, chart->stretches)
 		put_box(&plot, "stretch", across(&plot, stretch->from), across(&plot, stretch->to),
 			0, plot.height);
 	if (!chart_has_rows(chart) && !is_spread)
 		put_y_axis(&plot);
 	put_x_axis(&plot);
-	put_rules(&plot);
-	for (uint64_t i = 0; i < chart->traces.count; i++) {
+	put_guides(&plot);
+	for (uint64_t i = 0; i < chart->series.count; i++) {
 		put(page, "<g class=\"trace%" PRIu64 "\">\n", i % TRACE_COLOURS);
-		put_trace(&plot, &chart->traces.items[i]);
+		put_trace(&plot, &chart->series.items[i]);
 		put(page, "</g>\n");
 	}
 	put(page, "</svg></div>\n");

@@ -19,9 +19,9 @@ void put_toned(struct page *page, enum tone tone, const char *text)
 		put(page, "%s", text);
 }
 
-static void put_heading(struct page *page, int level, const char *text)
+static void put_heading(struct page *page, int depth, const char *text)
 {
-	if (level < 3) {
+	if (depth < 3) {
 		put_gap(page);
 		put(page, "%s\n", text);
 	}

@@ -55,7 +55,7 @@ static void put_in_brief(struct document *document, const struct gpu_record *gpu
 	put(page, "  %s  %s\n", or_unknown(gpu->name), or_unknown(gpu->pci));
 	if (gpu->load_seconds > 0)
 		put_figures(page, gpu);
-	show_gpu_troubles(document, gpu);
+	show_gpu_problems(document, gpu);
 }
 
 static bool skipped_alike(const struct gpu_record *a, const struct gpu_record *b)
@@ -126,7 +126,7 @@ void write_terminal(struct page *page, const struct record *record)
 
 	if (!record_is_empty(record)) {
 		put_title(page, record);
-		show_marks(&document, record);
+		show_tags(&document, record);
 	}
 	if (record->gpus.count > 0 && record->kind == KIND_DESCRIPTION) {
 		show_heading(&document, 2, "Host %s", or_unknown(record->host.name));

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <time.h>
 
-#include "analysis/peer_rates.h"
+#include "analysis/health/peer_rates.h"
 #include "base/number.h"
 
 const char *or_unknown(const char *text)
@@ -72,7 +72,7 @@ const char *code_word(enum verdict verdict, enum code code)
 	return text_or(code_names[code], verdict_word(verdict));
 }
 
-const char *run_marks(const struct record *record)
+const char *run_tags(const struct record *record)
 {
 	if (record->simulated)
 		return record->injected ? "[simulated, injected] " : "[simulated] ";
@@ -87,7 +87,7 @@ const struct gpu_record *gpu_of_verdict(const struct record *record)
 	return NULL;
 }
 
-const char *gpu_trouble(const struct gpu_record *gpu)
+const char *gpu_problem(const struct gpu_record *gpu)
 {
 	const struct note *warning = notes_find(&gpu->warnings, gpu->code);
 

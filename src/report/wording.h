@@ -29,13 +29,13 @@ struct label verdict_label(enum verdict verdict, enum code code);
 const char *code_word(enum verdict verdict, enum code code);
 
 /* "[simulated] ", "[injected] ", both or nothing. */
-const char *run_marks(const struct record *record);
+const char *run_tags(const struct record *record);
 
 /* The GPU that the run's verdict tells of, or NULL. */
 const struct gpu_record *gpu_of_verdict(const struct record *record);
 
 /* The reason of its verdict, without the remarks that follow a warning. */
-const char *gpu_trouble(const struct gpu_record *gpu);
+const char *gpu_problem(const struct gpu_record *gpu);
 
 /* Its own, and those to and from other GPUs. */
 uint64_t wrong_words(const struct gpu_record *gpu);

@@ -79,21 +79,21 @@ void child_poll(struct child *child, double elapsed)
 	/* In this order, all that it wrote before it ended has been read once it counts as ended.
 	 */
 	check_state(child);
-	inbox_fill(&child->line);
-	inbox_fill(&child->output);
-	for (char *line; (line = inbox_line(&child->output)); free(line))
+	reader_fill(&child->line);
+	reader_fill(&child->output);
+	for (char *line; (line = reader_line(&child->output)); free(line))
 		if (line[0])
-			text_set(&child->last_words, line);
+			text_set(&child->last_output, line);
 	child->silence += child->stopped ? 0 : elapsed;
 }
 
 json_t *child_receive(struct child *child)
 {
-	char *line = child->killed ? NULL : inbox_line(&child->line);
+	char *line = child->killed ? NULL : reader_line(&child->line);
 	json_t *message = line ? json_loads(line, 0, NULL) : NULL;
 
 	if (line && !message) {
-		text_set(&child->last_words, "it sent a garbled message");
+		text_set(&child->last_output, "it sent a garbled message");
 		child_kill(child);
 	}
 	if (message) {
@@ -109,7 +109,7 @@ bool child_is_live(const struct child *child)
 	return child->pid > 0 && !child->killed;
 }
 
-void child_let_go_on(struct child *child)
+void child_continue(struct child *child)
 {
 	/* It fails only if the child has gone, or has been asked to stop. */
 	if (child->line.descriptor >= 0)
@@ -130,22 +130,22 @@ void child_kill(struct child *child)
 	child->killed = true;
 }
 
-char *child_fate(const struct child *child)
+char *child_exit_text(const struct child *child)
 {
 	char *fate = WIFSIGNALED(child->status)
 			     ? text_format("was ended by signal %d (%s)", WTERMSIG(child->status),
 					   strsignal(WTERMSIG(child->status)))
 			     : text_format("exited with status %d", WEXITSTATUS(child->status));
 
-	if (child->last_words)
-		text_append(&fate, ": %.200s", child->last_words);
+	if (child->last_output)
+		text_append(&fate, ": %.200s", child->last_output);
 	return fate;
 }
 
 void child_free(struct child *child)
 {
-	inbox_close(&child->line);
-	inbox_close(&child->output);
-	free(child->last_words);
+	reader_close(&child->line);
+	reader_close(&child->output);
+	free(child->last_output);
 	*child = NO_CHILD;
 }

@@ -9,9 +9,9 @@
 
 struct child {
 	pid_t pid; /* 0 if it was never started, or is gone */
-	struct inbox line;
-	struct inbox output; /* its standard output and error, which are never ours */
-	char *last_words;    /* the last line of that */
+	struct line_reader line;
+	struct line_reader output; /* its standard output and error, which are never ours */
+	char *last_output;	   /* the last line of that */
 	double silence; /* seconds since it spoke, not counting any when it or we were stopped */
 	bool stopped;
 	bool done;
@@ -35,12 +35,12 @@ json_t *child_receive(struct child *child);
 /* Whether anything more is to be expected of it. */
 bool child_is_live(const struct child *child);
 
-void child_let_go_on(struct child *child);
+void child_continue(struct child *child);
 void child_ask_to_stop(struct child *child);
 void child_kill(struct child *child);
 
 /* How it ended, for a reason: "was killed by SIGSEGV". The caller frees it. */
-char *child_fate(const struct child *child);
+char *child_exit_text(const struct child *child);
 
 void child_free(struct child *child);
 

@@ -32,7 +32,7 @@ void finder_run(const struct job *job)
 
 	message_put(message, KEY_RECORD, schema_write_some(&record_schema, &record, parts));
 	message_put_problems(message, &record.problems, &error);
-	parent_tell_done(message);
+	parent_send_done(message);
 	schema_clear(&record_schema, &record);
 	/* Without a job there is nothing more to do, and nothing has failed. */
 	if (count == 1)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/sharing.h"
-#include "run/crew.h"
+#include "analysis/health/sharing.h"
+#include "run/children.h"
 #include "run/roles.h"
 #include "workload/peer/peer.h"
 
@@ -32,13 +32,13 @@ bool links_come_first(const struct job *job)
 	return job_is_open_ended(job) && !job_is_links_alone(job);
 }
 
-double seconds_for_links(const struct crew *crew)
+double seconds_for_links(const struct run_state *run)
 {
-	const struct job *job = crew->job;
+	const struct job *job = run->job;
 	const double size =
-		(double)crew->record->gpus.items->memory.total_bytes / (double)USUAL_BYTES;
+		(double)run->record->gpus.items->memory.total_bytes / (double)USUAL_BYTES;
 
-	if (!job_tests_links(job) || !has_a_pair(crew->record))
+	if (!job_tests_links(job) || !has_a_pair(run->record))
 		return 0;
 	if (links_come_first(job))
 		return OPENING_SECONDS * fmin(size, 1);
@@ -48,67 +48,66 @@ double seconds_for_links(const struct crew *crew)
 }
 
 /* Why the GPU is left out, or NULL. */
-static const char *obstacle(const struct crew *crew, struct gpu_record *gpu)
+static const char *skip_reason(const struct run_state *run, struct gpu_record *gpu)
 {
 	struct error error = {0};
 
-	if (!gpu_is_unblemished(gpu))
+	if (!gpu_has_no_errors(gpu))
 		return "the GPU is not fit to test its links with";
 	if (gpu->device.mig)
 		return "a MIG slice has no links of its own";
 	/* Where a worker has run, it has asked this already. */
-	if (gpu->complete || memory_is_explicit(&crew->job->memory) || gpu_is_free(gpu, &error))
+	if (gpu->complete || memory_is_explicit(&run->job->memory) || gpu_is_free(gpu, &error))
 		return NULL;
 	notes_add_error(&gpu->problems, &error);
 	return "the GPU is busy";
 }
 
-static uint64_t choose_gpus(struct crew *crew)
+static uint64_t choose_gpus(struct run_state *run)
 {
 	uint64_t count = 0;
 
-	for (uint64_t i = 0; i < crew->slots.count; i++) {
-		struct gpu_record *gpu = &crew->record->gpus.items[i];
-		const char *reason = obstacle(crew, gpu);
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		struct gpu_record *gpu = &run->record->gpus.items[i];
+		const char *reason = skip_reason(run, gpu);
 
-		crew->slots.items[i].is_linked = !reason;
+		run->slots.items[i].is_linked = !reason;
 		count += !reason;
-		crew->slots.items[i].left_out = reason;
+		run->slots.items[i].left_out = reason;
 		/* With nothing else to do, the skip decides its verdict. */
-		gpu->complete |=
-			reason && gpu->problems.count == 0 && job_is_links_alone(crew->job);
+		gpu->complete |= reason && gpu->problems.count == 0 && job_is_links_alone(run->job);
 	}
 	return count;
 }
 
-static void start(struct crew *crew)
+static void start(struct run_state *run)
 {
-	struct job job = *crew->job;
+	struct job job = *run->job;
 	struct error error = {0};
 	char *visible = NULL;
 
-	job.duration = seconds_for_links(crew);
-	job.topology = crew->record->topology;
+	job.duration = seconds_for_links(run);
+	job.topology = run->record->topology;
 	/* They are the workers' to make, if there are any. */
 	if (!job_is_links_alone(&job))
 		job.injections.count = 0;
 
 	const struct job common = job;
 
-	for (uint64_t i = 0; i < crew->slots.count; i++) {
-		const struct gpu_record *gpu = &crew->record->gpus.items[i];
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		const struct gpu_record *gpu = &run->record->gpus.items[i];
 
-		if (!crew->slots.items[i].is_linked)
+		if (!run->slots.items[i].is_linked)
 			continue;
 
 		struct job *end = LIST_ADD(job.ends);
 
-		*end = crew_assign(crew, i, &common);
+		*end = assign_job(run, i, &common);
 		end->topology.count = 0;
 		text_append(&visible, "%s%s", visible ? "," : "", gpu->uuid);
 	}
-	if (!crew_start(crew, &crew->peers, ROLE_PEERS, &job, visible, &error))
-		links_break_off(crew, error.code, error.reason);
+	if (!run_start_child(run, &run->peers, ROLE_PEERS, &job, visible, &error))
+		links_abort(run, error.code, error.reason);
 	free(job.ends.items);
 	free(visible);
 }
@@ -122,36 +121,36 @@ static bool has_a_link(const struct record *record, const struct gpu_record *gpu
 }
 
 /* Until the links are done, no GPU that has a part in them is. */
-static void run(struct crew *crew)
+static void run_peers(struct run_state *run)
 {
-	for (uint64_t i = 0; i < crew->slots.count; i++)
-		crew->record->gpus.items[i].complete &= !crew->slots.items[i].is_linked;
-	if (crew->abort.reason || crew->stop_reason)
+	for (uint64_t i = 0; i < run->slots.count; i++)
+		run->record->gpus.items[i].complete &= !run->slots.items[i].is_linked;
+	if (run->abort.reason || run->stop_reason)
 		return;
-	start(crew);
+	start(run);
 	/* Its memory is free for whatever comes next only once it has gone. */
-	while (child_is_live(&crew->peers) && crew_turn(crew))
+	while (child_is_live(&run->peers) && poll_children(run))
 		continue;
 }
 
-void test_links(struct crew *crew)
+void test_links(struct run_state *run)
 {
-	const bool is_single = crew->slots.count == 1;
+	const bool is_single = run->slots.count == 1;
 
-	if (!job_tests_links(crew->job) || (is_single && !job_names_links(crew->job)))
+	if (!job_tests_links(run->job) || (is_single && !job_names_links(run->job)))
 		return;
-	if (choose_gpus(crew) >= 2)
-		run(crew);
+	if (choose_gpus(run) >= 2)
+		run_peers(run);
 	else
-		crew->links_are_done = true;
-	for (uint64_t i = 0; i < crew->slots.count; i++) {
-		struct gpu_record *gpu = &crew->record->gpus.items[i];
-		struct slot *slot = &crew->slots.items[i];
+		run->links_are_done = true;
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		struct gpu_record *gpu = &run->record->gpus.items[i];
+		struct slot *slot = &run->slots.items[i];
 
-		if (slot->is_linked && crew->links_are_done && gpu_is_unblemished(gpu)) {
-			gpu->complete = !links_come_first(crew->job) &&
-					(slot->worker_is_done || job_is_links_alone(crew->job));
-			if (!has_a_link(crew->record, gpu))
+		if (slot->is_linked && run->links_are_done && gpu_has_no_errors(gpu)) {
+			gpu->complete = !links_come_first(run->job) &&
+					(slot->worker_is_done || job_is_links_alone(run->job));
+			if (!has_a_link(run->record, gpu))
 				slot->left_out =
 					is_single ? "it takes two GPUs, and only one was selected"
 						  : no_partner;
@@ -174,17 +173,17 @@ static bool any_is_busy(const struct record *record)
 	return false;
 }
 
-void list_skipped_links(struct crew *crew)
+void list_skipped_links(struct run_state *run)
 {
-	if (level_leaves_links_out(crew->job) && has_a_pair(crew->record))
-		notes_join(&crew->record->remarks, CODE_SKIPPED,
+	if (level_leaves_links_out(run->job) && has_a_pair(run->record))
+		notes_join(&run->record->remarks, CODE_SKIPPED,
 			   "the links between the GPUs were not tested (--test peer)");
-	for (uint64_t i = 0; i < crew->slots.count; i++) {
-		struct gpu_record *gpu = &crew->record->gpus.items[i];
-		const char *reason = crew->slots.items[i].left_out;
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		struct gpu_record *gpu = &run->record->gpus.items[i];
+		const char *reason = run->slots.items[i].left_out;
 		/* A GPU that has a problem has a better reason for its verdict. */
-		const bool decides = job_names_links(crew->job) && gpu->problems.count == 0;
-		const bool must_wait = decides && reason == no_partner && any_is_busy(crew->record);
+		const bool decides = job_names_links(run->job) && gpu->problems.count == 0;
+		const bool must_wait = decides && reason == no_partner && any_is_busy(run->record);
 
 		if (must_wait)
 			notes_add(&gpu->problems, CODE_BUSY,
@@ -196,24 +195,24 @@ void list_skipped_links(struct crew *crew)
 	}
 }
 
-void links_break_off(struct crew *crew, enum code code, const char *what)
+void links_abort(struct run_state *run, enum code code, const char *what)
 {
-	const struct errand *errand = &crew->errand;
-	char *reason = errand->doing ? text_format("while %s, %s", errand->doing, what)
-				     : text_format("before the links were tested, %s", what);
-	const bool is_on_one_gpu = errand->one != UNKNOWN && errand->other == UNKNOWN;
+	const struct peer_step *step = &run->step;
+	char *reason = step->doing ? text_format("while %s, %s", step->doing, what)
+				   : text_format("before the links were tested, %s", what);
+	const bool is_on_one_gpu = step->one != UNKNOWN && step->other == UNKNOWN;
 	const struct note note = {code, reason,
-				  errand->doing && !is_on_one_gpu &&
+				  step->doing && !is_on_one_gpu &&
 					  (code == CODE_HANG || code == CODE_GPU_FAULT)};
 
-	for (uint64_t i = 0; i < crew->slots.count; i++) {
-		struct gpu_record *gpu = &crew->record->gpus.items[i];
-		const bool is_named = errand->one == UNKNOWN || errand->one == gpu->index ||
-				      errand->other == gpu->index;
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		struct gpu_record *gpu = &run->record->gpus.items[i];
+		const bool is_named = step->one == UNKNOWN || step->one == gpu->index ||
+				      step->other == gpu->index;
 
-		if (crew->slots.items[i].is_linked && is_named)
+		if (run->slots.items[i].is_linked && is_named)
 			notes_add_copy(&gpu->problems, &note);
-		else if (crew->slots.items[i].is_linked)
+		else if (run->slots.items[i].is_linked)
 			notes_add(&gpu->problems,
 				  code_verdict(code) == VERDICT_FAIL ? CODE_NO_PROOF : code,
 				  "not all of its links were tested: %s", reason);
@@ -234,51 +233,51 @@ static bool take_link(struct record *record, const json_t *json, struct error *e
 	return ok;
 }
 
-static bool take_mishap(struct crew *crew, const json_t *json, struct error *error)
+static bool take_failure(struct run_state *run, const json_t *json, struct error *error)
 {
 	struct note note = {0};
 	const bool ok = schema_read(&note_schema, &note, json, error);
 
 	if (ok)
-		links_break_off(crew, note.code, text_or(note.reason, ""));
+		links_abort(run, note.code, text_or(note.reason, ""));
 	free(note.reason);
 	return ok;
 }
 
 /* A session enters a phase by itself when it looks into a fault. */
-static bool take_report(struct crew *crew, const json_t *message, struct error *error)
+static bool take_report(struct run_state *run, const json_t *message, struct error *error)
 {
 	const uint64_t index = (uint64_t)json_integer_value(json_object_get(message, KEY_INDEX));
 
-	for (uint64_t i = 0; i < crew->slots.count; i++) {
-		if (crew->record->gpus.items[i].index != index)
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		if (run->record->gpus.items[i].index != index)
 			continue;
 
-		const bool ok = hear_worker(crew, i, message, error);
+		const bool ok = handle_worker(run, i, message, error);
 
-		if (crew->errand.one == index && crew->errand.other == UNKNOWN)
-			crew->errand.phase = crew->slots.items[i].progress.phase;
+		if (run->step.one == index && run->step.other == UNKNOWN)
+			run->step.phase = run->slots.items[i].progress.phase;
 		return ok;
 	}
 	return fail(error, CODE_WORKER_DIED, "there is no GPU %" PRIu64, index);
 }
 
-bool hear_peers(struct crew *crew, const json_t *message, struct error *error)
+bool handle_peers(struct run_state *run, const json_t *message, struct error *error)
 {
 	const json_int_t group_size = json_integer_value(json_object_get(message, KEY_GROUP_SIZE));
 
 	if (json_object_get(message, KEY_INDEX))
-		return take_report(crew, message, error);
+		return take_report(run, message, error);
 	if (json_object_get(message, KEY_LINK))
-		return take_link(crew->record, json_object_get(message, KEY_LINK), error);
-	if (json_object_get(message, KEY_MISHAP))
-		return take_mishap(crew, json_object_get(message, KEY_MISHAP), error);
+		return take_link(run->record, json_object_get(message, KEY_LINK), error);
+	if (json_object_get(message, KEY_FAILURE))
+		return take_failure(run, json_object_get(message, KEY_FAILURE), error);
 	if (group_size > 0)
-		notes_join(&crew->record->remarks, CODE_PARTIAL,
+		notes_join(&run->record->remarks, CODE_PARTIAL,
 			   "the driver allows too few peers for all GPUs to send at once, so they "
 			   "did in groups of %d",
 			   (int)group_size);
-	crew->links_are_done |= json_is_true(json_object_get(message, KEY_COMPLETE));
-	return schema_read(&errand_schema, &crew->errand, json_object_get(message, KEY_ERRAND),
+	run->links_are_done |= json_is_true(json_object_get(message, KEY_COMPLETE));
+	return schema_read(&peer_step_schema, &run->step, json_object_get(message, KEY_STEP),
 			   error);
 }

@@ -67,47 +67,47 @@ bool message_send(int descriptor, json_t *message)
 	return sent;
 }
 
-void inbox_fill(struct inbox *inbox)
+void reader_fill(struct line_reader *reader)
 {
 	enum { GULP = 1 << 16 };
-	struct pollfd ready = {inbox->descriptor, POLLIN};
+	struct pollfd ready = {reader->descriptor, POLLIN};
 
 	/* A bounded number of reads, so that a child that never stops talking cannot hold us. */
-	for (int gulp = 0; gulp < 64 && inbox->descriptor >= 0 && poll(&ready, 1, 0) > 0; gulp++) {
-		inbox->bytes = reallocate(inbox->bytes, inbox->size + GULP, 1);
+	for (int gulp = 0; gulp < 64 && reader->descriptor >= 0 && poll(&ready, 1, 0) > 0; gulp++) {
+		reader->bytes = reallocate(reader->bytes, reader->size + GULP, 1);
 
-		const ssize_t length = read(inbox->descriptor, inbox->bytes + inbox->size, GULP);
+		const ssize_t length = read(reader->descriptor, reader->bytes + reader->size, GULP);
 
 		if (length > 0) {
-			inbox->size += (size_t)length;
+			reader->size += (size_t)length;
 		} else if (length == 0 || errno != EINTR) {
-			(void)close(inbox->descriptor);
-			inbox->descriptor = -1;
+			(void)close(reader->descriptor);
+			reader->descriptor = -1;
 		}
 	}
 }
 
-char *inbox_line(struct inbox *inbox)
+char *reader_line(struct line_reader *reader)
 {
-	const char *end = inbox->size ? memchr(inbox->bytes, '\n', inbox->size) : NULL;
+	const char *end = reader->size ? memchr(reader->bytes, '\n', reader->size) : NULL;
 
 	if (!end)
 		return NULL;
 
-	const size_t length = (size_t)(end - inbox->bytes);
-	char *line = memcpy(allocate(length + 1, 1), inbox->bytes, length);
+	const size_t length = (size_t)(end - reader->bytes);
+	char *line = memcpy(allocate(length + 1, 1), reader->bytes, length);
 
-	inbox->size -= length + 1;
-	memmove(inbox->bytes, end + 1, inbox->size);
+	reader->size -= length + 1;
+	memmove(reader->bytes, end + 1, reader->size);
 	return line;
 }
 
-void inbox_close(struct inbox *inbox)
+void reader_close(struct line_reader *reader)
 {
-	if (inbox->descriptor >= 0)
-		(void)close(inbox->descriptor);
-	free(inbox->bytes);
-	*inbox = (struct inbox){.descriptor = -1};
+	if (reader->descriptor >= 0)
+		(void)close(reader->descriptor);
+	free(reader->bytes);
+	*reader = (struct line_reader){.descriptor = -1};
 }
 
 json_t *parent_receive(void)
@@ -131,7 +131,7 @@ enum order parent_listen(double seconds)
 	return read(PARENT_DESCRIPTOR, &byte, 1) == 1 ? ORDER_GO : ORDER_STOP;
 }
 
-void parent_tell_done(json_t *message)
+void parent_send_done(json_t *message)
 {
 	/* If the parent has gone there is nobody left to tell. */
 	(void)message_send(PARENT_DESCRIPTOR, message_put(message, KEY_DONE, json_true()));

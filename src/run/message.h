@@ -3,7 +3,7 @@
 #define RUN_MESSAGE_H
 
 #include "record/record.h"
-#include "workload/session.h"
+#include "workload/engine/session.h"
 
 /* A child's end of the line to its parent. Its job comes on standard input. */
 enum { PARENT_DESCRIPTOR = 3 };
@@ -27,9 +27,9 @@ enum { PARENT_DESCRIPTOR = 3 };
 #define KEY_CARDS "cards" /* all UUIDs; null for a lost card, false for one that is silent */
 #define KEY_PATH "path"	  /* between two slots */
 #define KEY_INDEX "index" /* which GPU the peers mean */
-#define KEY_ERRAND "errand"
+#define KEY_STEP "errand"
 #define KEY_LINK "link"
-#define KEY_MISHAP "mishap" /* an error in the latest errand */
+#define KEY_FAILURE "mishap" /* an error in the latest errand */
 #define KEY_GROUP_SIZE "group_size"
 #define KEY_COMPLETE "complete"
 #define KEY_PROBLEMS "problems"
@@ -50,18 +50,18 @@ bool message_take_problems(const json_t *message, note_list *problems, struct er
 bool message_send(int descriptor, json_t *message);
 
 /* The end of a line that is read without blocking. */
-struct inbox {
+struct line_reader {
 	int descriptor; /* -1 once the other end has closed */
 	char *bytes;
 	size_t size;
 };
 
 /* Reads what has arrived. */
-void inbox_fill(struct inbox *inbox);
+void reader_fill(struct line_reader *reader);
 
 /* The next whole line, which the caller frees, or NULL. */
-char *inbox_line(struct inbox *inbox);
-void inbox_close(struct inbox *inbox);
+char *reader_line(struct line_reader *reader);
+void reader_close(struct line_reader *reader);
 
 /* For a child: waits for a message of its parent's, which the caller frees. NULL if it hung up. */
 json_t *parent_receive(void);
@@ -70,6 +70,6 @@ json_t *parent_receive(void);
 enum order parent_listen(double seconds);
 
 /* Sends a child's last message, and frees it. */
-void parent_tell_done(json_t *message);
+void parent_send_done(json_t *message);
 
 #endif

@@ -11,12 +11,12 @@ static void tell(const char *key, json_t *value)
 	(void)message_send(PARENT_DESCRIPTOR, message_put(message_new(), key, value));
 }
 
-static void announce(const struct errand *errand)
+static void announce(const struct peer_step *step)
 {
-	tell(KEY_ERRAND, schema_write(&errand_schema, errand));
+	tell(KEY_STEP, schema_write(&peer_step_schema, step));
 }
 
-static void tell_link(const struct peer_link *link)
+static void send_link(const struct peer_link *link)
 {
 	tell(KEY_LINK, schema_write(&peer_link_schema, link));
 }
@@ -63,13 +63,13 @@ static void tell_error(const struct error *error)
 				       : CODE_DRIVER_ERROR;
 
 	if (code != CODE_NONE)
-		tell(KEY_MISHAP,
+		tell(KEY_FAILURE,
 		     schema_write(&note_schema, &(struct note){code, (char *)error->reason}));
 }
 
 void peers_run(const struct job *job)
 {
-	static const struct mesh_line line = {report, parent_listen, announce, tell_link};
+	static const struct mesh_hooks line = {report, parent_listen, announce, send_link};
 	struct mesh mesh;
 
 	mesh_open(&mesh, job, &line);
@@ -80,6 +80,6 @@ void peers_run(const struct job *job)
 	tell_error(&mesh.error);
 	mesh_close(&mesh);
 	message_put(last, KEY_GROUP_SIZE, json_integer((json_int_t)mesh.group_size));
-	parent_tell_done(last);
+	parent_send_done(last);
 	mesh_free(&mesh);
 }

@@ -28,7 +28,7 @@ int role_run(void (*run)(const struct job *job), json_t *json)
 	return ok ? EXIT_PASS : EXIT_INCONCLUSIVE;
 }
 
-bool role_play(int argc, char **argv, int *exit_status)
+bool run_if_child(int argc, char **argv, int *exit_status)
 {
 	static const struct {
 		const char *name;
@@ -44,5 +44,5 @@ bool role_play(int argc, char **argv, int *exit_status)
 			return true;
 		}
 	}
-	return sandbox_play(argc, argv, exit_status);
+	return run_if_sandbox(argc, argv, exit_status);
 }

@@ -25,6 +25,6 @@ void peers_run(const struct job *job);
 int role_run(void (*run)(const struct job *job), json_t *json);
 
 /* If this process was started as a child, plays its part and gives true. */
-bool role_play(int argc, char **argv, int *exit_status);
+bool run_if_child(int argc, char **argv, int *exit_status);
 
 #endif

@@ -228,7 +228,7 @@ void watcher_run(const struct job *job)
 		tell_xids(&watcher);
 	}
 	/* NVML is left as it is: shutting it down takes time, and the process is at its end. */
-	parent_tell_done(message_new());
+	parent_send_done(message_new());
 	free(watcher.slots.items);
 	cards_free(&watcher.cards);
 }

@@ -63,6 +63,6 @@ void worker_run(const struct job *job)
 	json_t *message = status_message(&session);
 
 	message_put(json_object_get(message, KEY_GPU), "complete", json_boolean(record.complete));
-	parent_tell_done(message);
+	parent_send_done(message);
 	schema_clear(&gpu_record_schema, &record);
 }

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "telemetry/host.h"
 #include "telemetry/nvlink.h"
-#include "telemetry/tenants.h"
+#include "telemetry/processes.h"
 
 enum { TEXT_SIZE = 128 };
 

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "workload/engine/runner.h"
 #include "workload/memtest/memtest.h"
-#include "workload/runner.h"
 #include "workload/workloads.h"
 
 /* Work in sweeps, and waiting in seconds, from which the time left is guessed. */
-struct effort {
+struct test_cost {
 	double sweeps;
 	double waiting;
 };
@@ -18,8 +18,8 @@ struct cycles {
 	uint64_t passes;
 	double started;
 	double deadline; /* or NAN */
-	struct effort done;
-	struct effort total;
+	struct test_cost done;
+	struct test_cost total;
 
 	/* The cycle under way, and its next turn. */
 	uint64_t number;
@@ -28,11 +28,11 @@ struct cycles {
 	bool is_whole;
 };
 
-static void add_effort(struct effort *effort, const struct job *job, const struct test *test,
-		       double times)
+static void add_cost(struct test_cost *cost, const struct job *job, const struct test *test,
+		     double times)
 {
-	effort->sweeps += test->sweeps * times;
-	effort->waiting += test->waits * retention_seconds(job) * times;
+	cost->sweeps += test->sweeps * times;
+	cost->waiting += test->waits * retention_seconds(job) * times;
 }
 
 static void estimate_end(struct session *session, const struct cycles *cycles)
@@ -50,24 +50,24 @@ static void estimate_end(struct session *session, const struct cycles *cycles)
 /* The first cycle ignores the deadline: a pass must stand on every test that was asked for. */
 static bool has_next_turn(const struct session *session, const struct cycles *cycles)
 {
-	return cycles->next_test < cycles->tests.count && session_goes_on(session) &&
+	return cycles->next_test < cycles->tests.count && session_continues(session) &&
 	       !(cycles->number > 0 && clock_now() > cycles->deadline);
 }
 
 static void take_next_turn(struct session *session, struct cycles *cycles)
 {
 	const struct test *test = cycles->tests.items[cycles->next_test];
-	struct turn turn = whole_turn(session, test, cycles->number);
+	struct pass_params params = default_params(session, test, cycles->number);
 
-	turn.deadline = cycles->number == 0 || isnan(cycles->deadline) ? 0 : cycles->deadline;
-	turn.round = cycles->next_round++;
-	if (cycles->next_round == memtest_rounds(test, session->job->level)) {
+	params.deadline = cycles->number == 0 || isnan(cycles->deadline) ? 0 : cycles->deadline;
+	params.round = cycles->next_round++;
+	if (cycles->next_round == memtest_rounds(test, session->job->test_level)) {
 		cycles->next_round = 0;
 		cycles->next_test++;
 	}
-	if (!runner_run(session, &turn))
+	if (!runner_run(session, &params))
 		cycles->is_whole = false;
-	add_effort(&cycles->done, session->job, test, 1);
+	add_cost(&cycles->done, session->job, test, 1);
 	estimate_end(session, cycles);
 }
 
@@ -97,7 +97,7 @@ static void run_cycles(struct session *session, struct cycles *cycles)
 
 	cycles->started = clock_now();
 	session->ends_at = cycles->deadline = cycles->started + session->job->duration;
-	for (uint64_t number = 0; number < cycles->passes && in_time && session_goes_on(session);
+	for (uint64_t number = 0; number < cycles->passes && in_time && session_continues(session);
 	     number++) {
 		record->passes += run_cycle(session, cycles, number);
 		in_time = !(clock_now() > cycles->deadline);
@@ -113,13 +113,13 @@ void check_run(struct session *session)
 	memtests_of_job(&cycles.tests, job);
 	if (runner_prepare(session, &cycles.tests, 0)) {
 		LIST_EACH(const struct test *const, test, cycles.tests)
-			add_effort(&cycles.total, job, *test,
-				   (double)memtest_rounds(*test, job->level) *
-					   (double)cycles.passes);
+			add_cost(&cycles.total, job, *test,
+				 (double)memtest_rounds(*test, job->test_level) *
+					 (double)cycles.passes);
 		session->cycles = &cycles;
-		session->meanwhile = use_the_wait;
+		session->while_waiting = use_the_wait;
 		run_cycles(session, &cycles);
-		session->meanwhile = NULL;
+		session->while_waiting = NULL;
 		session->cycles = NULL;
 	}
 	free(cycles.tests.items);

@@ -39,7 +39,7 @@ static const struct field job_fields[] = {
 	FIELD(job, jit_level, READING),
 	FIELD(job, seed, HEX),
 	FIELD_OF(job, memory, OBJECT, memory_request_schema),
-	FIELD_NAMED(job, level, level_names),
+	FIELD_NAMED(job, test_level, level_names),
 	FIELD_TEXTS(job, tests),
 	FIELD(job, passes, READING),
 	FIELD(job, duration, REAL),
@@ -58,17 +58,17 @@ static const struct field progress_fields[] = {
 	FIELD_NAMED(progress, phase, phase_names), FIELD(progress, activity, TEXT),
 	FIELD(progress, seconds_left, REAL),	   FIELD(progress, gbps, REAL),
 	FIELD(progress, bytes_verified, COUNT),	   FIELD(progress, diagnosing, BOOL),
-	FIELD(progress, meetings, COUNT),
+	FIELD(progress, barriers, COUNT),
 };
 SCHEMA(progress);
 
-static const struct field errand_fields[] = {
-	FIELD_NAMED(errand, phase, phase_names),
-	FIELD(errand, one, READING),
-	FIELD(errand, other, READING),
-	FIELD(errand, doing, TEXT),
+static const struct field peer_step_fields[] = {
+	FIELD_NAMED(peer_step, phase, phase_names),
+	FIELD(peer_step, one, READING),
+	FIELD(peer_step, other, READING),
+	FIELD(peer_step, doing, TEXT),
 };
-SCHEMA(errand);
+SCHEMA(peer_step);
 
 static bool is_bounded(const struct job *job)
 {

@@ -4,7 +4,7 @@
 
 #include "gpu/sizing.h"
 #include "record/record.h"
-#include "workload/probe/request.h"
+#include "workload/replay/request.h"
 
 enum workload {
 	WORKLOAD_NONE,
@@ -17,7 +17,7 @@ enum workload {
 	WORKLOAD_COUNT
 };
 
-enum level { LEVEL_QUICK, LEVEL_STANDARD, LEVEL_THOROUGH, LEVEL_COUNT };
+enum test_level { LEVEL_QUICK, LEVEL_STANDARD, LEVEL_THOROUGH, LEVEL_COUNT };
 
 struct injection {
 	uint64_t offset; /* of a word */
@@ -45,7 +45,7 @@ struct job {
 	uint64_t jit_level;  /* UNKNOWN for the driver's default */
 	uint64_t seed;
 	struct memory_request memory;
-	enum level level;
+	enum test_level test_level;
 	text_list tests; /* empty for the workload's own choice */
 	uint64_t passes; /* UNKNOWN if not given */
 	double duration; /* NAN if not given */
@@ -74,11 +74,11 @@ struct progress {
 	double gbps; /* over the last moments, by the wall clock */
 	uint64_t bytes_verified;
 	bool diagnosing;
-	uint64_t meetings; /* how many it has come to; see session_meet() */
+	uint64_t barriers; /* how many it has come to; see session_barrier() */
 };
 
 /* What the process that tests the links is about to do, and on which GPUs: one, two or all. */
-struct errand {
+struct peer_step {
 	enum phase phase;
 	uint64_t one; /* GPU indexes, or UNKNOWN */
 	uint64_t other;
@@ -86,7 +86,7 @@ struct errand {
 };
 
 extern const char *const level_names[LEVEL_COUNT];
-extern const struct schema job_schema, progress_schema, errand_schema;
+extern const struct schema job_schema, progress_schema, peer_step_schema;
 
 /* Whether it goes on until it is stopped. */
 bool job_is_open_ended(const struct job *job);

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "kernel/catalog.h"
+#include "workload/engine/plant.h"
+#include "workload/engine/runner.h"
 #include "workload/memtest/memtest.h"
-#include "workload/plant.h"
-#include "workload/runner.h"
 #include "workload/workloads.h"
 
 enum { DEFAULT_WORDS = 500000, DEFAULT_ITERATIONS = 500 };
@@ -39,15 +39,15 @@ static void note_words(struct repro *report, uint64_t index, uint64_t in, uint64
 }
 
 /* The kernel records `in` as found and `out` as expected. Make that a fault of one of them. */
-static void blame(const struct buffers *buffers, struct finding *finding)
+static void blame(const struct buffers *buffers, struct bad_word *wrong)
 {
-	const uint64_t expected = pattern_word(&buffers->in.holds, finding->offset / WORD_BYTES);
+	const uint64_t expected = pattern_word(&buffers->in.holds, wrong->offset / WORD_BYTES);
 
-	if (finding->actual == expected) {
-		finding->offset += buffers->in.bytes;
-		finding->actual = finding->expected;
+	if (wrong->actual == expected) {
+		wrong->offset += buffers->in.bytes;
+		wrong->actual = wrong->expected;
 	}
-	finding->expected = expected;
+	wrong->expected = expected;
 }
 
 static bool launch(struct pass *pass, const struct step *step, struct outcome *outcome)
@@ -59,10 +59,10 @@ static bool launch(struct pass *pass, const struct step *step, struct outcome *o
 	if (!sweep_run(pass->loader, &pass->session->arena, &sweep, outcome))
 		return false;
 	if (outcome->found_count > 0 && buffers->report && !pass->planted_flip) {
-		const struct finding *first = &outcome->found[0];
+		const struct bad_word *first = &outcome->found[0];
 
 		buffers->report->mismatch = true;
-		buffers->report->iteration = pass->turn.number;
+		buffers->report->iteration = pass->params.number;
 		note_words(buffers->report, first->offset / WORD_BYTES, first->actual,
 			   first->expected);
 	}
@@ -92,7 +92,7 @@ static void copy_and_compare(struct pass *pass, struct buffers *buffers, bool pl
 	step.counted = "read";
 	step.sweep.kernel = &kernel_compare;
 	step.checks = &buffers->in;
-	step.twin = &buffers->out;
+	step.compared = &buffers->out;
 	step.writes = NULL;
 	pass_step(pass, &step);
 }
@@ -106,7 +106,7 @@ static void check_against_formula(struct pass *pass, struct buffers *buffers)
 	if (!pass->saw_fault || !buffers->report)
 		return;
 
-	const struct finding *first = &pass->sighting.outcome.found[0];
+	const struct bad_word *first = &pass->mismatch.outcome.found[0];
 	const uint64_t index = first->offset % buffers->in.bytes / WORD_BYTES;
 
 	/* The last comparison found the two equal. */
@@ -119,7 +119,7 @@ static void iterate(struct pass *pass, struct buffers *buffers)
 	const uint64_t iterations = given == UNKNOWN ? DEFAULT_ITERATIONS : given;
 
 	for (uint64_t i = 0; i < iterations && !pass->saw_fault && pass_is_live(pass); i++) {
-		pass->turn.number = i;
+		pass->params.number = i;
 		copy_and_compare(pass, buffers, false);
 		if (buffers->report && (!pass->over || pass->saw_fault))
 			buffers->report->iterations = pass->session->record->passes = i + 1;
@@ -132,9 +132,9 @@ static void iterate(struct pass *pass, struct buffers *buffers)
 
 static void repro_test_run(struct pass *pass)
 {
-	const uint64_t bytes = round_down(pass->turn.bytes / 2, WORD_BYTES);
+	const uint64_t bytes = round_down(pass->params.bytes / 2, WORD_BYTES);
 	struct buffers buffers = {pass_part(pass, 0, bytes), pass_part(pass, bytes, bytes),
-				  pass->is_trial ? NULL : pass->session->record->repro};
+				  pass->is_experiment ? NULL : pass->session->record->repro};
 	const struct pattern formula = pattern_moved(pattern_linear(FIRST_WORD, WORD_STEP), 0,
 						     buffers.in.offset / WORD_BYTES);
 	struct host_buffer host;
@@ -151,7 +151,7 @@ static void prove_compare_run(struct pass *pass)
 	const uint64_t half = pass_half(pass);
 	struct buffers buffers = {pass_part(pass, 0, half), pass_part(pass, half, half)};
 
-	pass_fill(pass, &buffers.in, pass_fresh(pass));
+	pass_fill(pass, &buffers.in, pass_random_pattern(pass));
 	pass_verify(pass, &buffers.in);
 	copy_and_compare(pass, &buffers, true);
 }
@@ -175,22 +175,22 @@ void repro_run(struct session *session)
 	if (!runner_prepare(session, &tests, bytes_wanted(session->job)))
 		return;
 
-	struct turn turn = whole_turn(session, &prove_compare, 0);
+	struct pass_params params = default_params(session, &prove_compare, 0);
 
-	turn.bytes = SMALLEST_MEMORY;
-	turn.is_silent = true;
-	(void)runner_run(session, &turn);
+	params.bytes = SMALLEST_MEMORY;
+	params.is_silent = true;
+	(void)runner_run(session, &params);
 
 	record->repro = schema_new(&repro_schema);
 	record->repro->words = session->arena.bytes / 2 / WORD_BYTES;
 	record->repro->fits_in_l2 = session->arena.bytes <= record->device.l2_bytes;
-	turn = whole_turn(session, test, 0);
-	record->complete = runner_run(session, &turn) || record->repro->index != UNKNOWN;
+	params = default_params(session, test, 0);
+	record->complete = runner_run(session, &params) || record->repro->index != UNKNOWN;
 	/* Both buffers hold the same words, so only other data can show that they are the same
 	 * cells. */
-	turn = whole_turn(session, &memtest_random, record->passes);
+	params = default_params(session, &memtest_random, record->passes);
 	if (record->complete && record->faults.bad_words == 0)
-		record->complete = runner_run(session, &turn);
+		record->complete = runner_run(session, &params);
 	if (record->repro->mismatch)
 		record->memory.tested_bytes = session->arena.bytes;
 }

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "workload/compute/compute.h"
+#include "workload/engine/runner.h"
 #include "workload/memtest/memtest.h"
-#include "workload/runner.h"
 #include "workload/workloads.h"
 
 /* Some tests are slow by nature. Heating this many times as long keeps the card hot. */
@@ -38,10 +38,10 @@ static void list_tests(test_list *tests)
 		(void)memtests_select(tests, row->test->name);
 }
 
-static bool run_timed(struct session *session, const struct turn *turn, double *seconds)
+static bool run_timed(struct session *session, const struct pass_params *params, double *seconds)
 {
 	const double started = clock_now();
-	const bool whole = runner_run(session, turn);
+	const bool whole = runner_run(session, params);
 
 	*seconds += clock_now() - started;
 	return whole;
@@ -49,35 +49,35 @@ static bool run_timed(struct session *session, const struct turn *turn, double *
 
 static bool has_time(const struct session *session)
 {
-	return !(clock_now() > session->ends_at) && session_goes_on(session);
+	return !(clock_now() > session->ends_at) && session_continues(session);
 }
 
 /* Each batch has the memory alone, whose rate shows whether the card sags. */
 static void run_batch(struct session *session, struct rota *rota, uint64_t number)
 {
-	struct turn turn = whole_turn(session, &memtest_burn, number);
+	struct pass_params params = default_params(session, &memtest_burn, number);
 	const double until = rota->other_seconds + rota->batch_seconds;
 
 	rota->batches++;
-	(void)run_timed(session, &turn, &rota->other_seconds);
-	turn.deadline = isnan(session->ends_at) ? 0 : session->ends_at;
+	(void)run_timed(session, &params, &rota->other_seconds);
+	params.deadline = isnan(session->ends_at) ? 0 : session->ends_at;
 	for (bool first = true; has_time(session) && (first || rota->other_seconds < until);
 	     first = false) {
-		turn.test = rota->others.items[rota->turns_taken % rota->others.count];
-		turn.round = rota->turns_taken++ / rota->others.count;
+		params.test = rota->others.items[rota->turns_taken % rota->others.count];
+		params.round = rota->turns_taken++ / rota->others.count;
 		/* Only the deadline cuts it short without leaving a note in the record. */
-		(void)run_timed(session, &turn, &rota->other_seconds);
+		(void)run_timed(session, &params, &rota->other_seconds);
 	}
 }
 
 static void run_pass(struct session *session, struct rota *rota, uint64_t number)
 {
-	struct turn turn = whole_turn(session, &compute_full_load, number);
+	struct pass_params params = default_params(session, &compute_full_load, number);
 
-	turn.round = rota->batches;
-	session->record->passes += run_timed(session, &turn, &rota->heat_seconds);
+	params.round = rota->batches;
+	session->record->passes += run_timed(session, &params, &rota->heat_seconds);
 	if (rota->heat_seconds >= HEAT_SHARE * (rota->other_seconds + rota->batch_seconds) &&
-	    session_goes_on(session))
+	    session_continues(session))
 		run_batch(session, rota, number);
 }
 

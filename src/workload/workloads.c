@@ -1,7 +1,7 @@
 #include "workload/workloads.h"
 
-#include "workload/plant.h"
-#include "workload/runner.h"
+#include "workload/engine/plant.h"
+#include "workload/engine/runner.h"
 
 void workload_run(struct session *session)
 {
@@ -15,5 +15,5 @@ void workload_run(struct session *session)
 		workloads[session->job->workload](session);
 	runner_finish(session);
 	if (session->record->complete)
-		injections_settle(session);
+		injections_check(session);
 }

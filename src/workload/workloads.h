@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_WORKLOADS_H
 #define WORKLOAD_WORKLOADS_H
 
-#include "workload/session.h"
+#include "workload/engine/session.h"
 
 void check_run(struct session *session);
 void stress_run(struct session *session);

@@ -1,5 +1,5 @@
 /* One of each fault gets its true cause. The release's matrix does the same at many places. */
-#include "record/inquiry.h"
+#include "record/investigation.h"
 #include "support/fault_models.h"
 
 static const char *cause_in(const struct run *run)

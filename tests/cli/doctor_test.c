@@ -36,7 +36,7 @@ static const struct {
 	const char *states; /* health, memory, arithmetic, links, load, compiler, kernel */
 	const char *answer;
 	const char *next;
-} troubles[] = {
+} problems[] = {
 	{"", SCALE, NULL, NULL, "ccccccc", "No fault was found in the card, the driver or your",
 	 "--duration 1h"},
 	{BAD_CELL, SCALE, "wrong-data", "card", "cfcpnnn", "The card is at fault",
@@ -87,13 +87,13 @@ static const struct {
 
 START_TEST(each_trouble_gets_its_answer)
 {
-	const struct run run = doctor(troubles[_i].machine, troubles[_i].arguments);
+	const struct run run = doctor(problems[_i].machine, problems[_i].arguments);
 
-	assert_code(&run, troubles[_i].code);
-	ck_assert_pstr_eq(json_string_value(at(run.json, "doctor.culprit")), troubles[_i].culprit);
-	ck_assert_str_eq(states(run.json), troubles[_i].states);
-	assert_contains(text_at(run.json, "doctor.answer"), troubles[_i].answer);
-	assert_contains(text_at(run.json, "doctor.next"), troubles[_i].next);
+	assert_code(&run, problems[_i].code);
+	ck_assert_pstr_eq(json_string_value(at(run.json, "doctor.culprit")), problems[_i].culprit);
+	ck_assert_str_eq(states(run.json), problems[_i].states);
+	assert_contains(text_at(run.json, "doctor.answer"), problems[_i].answer);
+	assert_contains(text_at(run.json, "doctor.next"), problems[_i].next);
 }
 END_TEST
 
@@ -223,7 +223,7 @@ START_TEST(without_a_driver_it_says_so)
 }
 END_TEST
 
-TEST_MAIN(EACH(each_trouble_gets_its_answer, troubles), ONCE(a_known_miscompile_is_only_mentioned),
+TEST_MAIN(EACH(each_trouble_gets_its_answer, problems), ONCE(a_known_miscompile_is_only_mentioned),
 	  ONCE(a_hang_while_all_gpus_copy_is_of_a_link_too),
 	  ONCE(two_faults_of_one_card_are_both_named),
 	  ONCE(a_bad_gpu_is_left_out_and_comes_before_a_race_on_the_other),

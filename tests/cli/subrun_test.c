@@ -1,6 +1,6 @@
 /* The runs that doctor and drivers start: which options reach each, and that each can be repeated.
  */
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "cli/subrun.h"
 #include "support/program.h"
 

@@ -91,7 +91,7 @@ static const char *last_screen(const char *text)
 	return start;
 }
 
-#define TROUBLES \
+#define PROBLEMS \
 	"mem=32K l2=4K sms=1 capability=5:0 gpus=8 0/stuck=0x3b18:37:1 2/temp=104 5/alias=12 " \
 	"6/remap=pending " \
 	"7/jobs=1"
@@ -105,7 +105,7 @@ static const char *const commands[] = {
 START_TEST(all_that_is_wrong_with_eight_gpus_is_on_the_last_screen)
 {
 	/* With some seeds, all the data of one pass of a benchmark agrees with the stuck bit. */
-	const char *screen = last_screen(run_program(TROUBLES, "%s --seed 1", commands[_i]).out);
+	const char *screen = last_screen(run_program(PROBLEMS, "%s --seed 1", commands[_i]).out);
 
 	assert_contains(screen, "a bad cell");
 	assert_contains(screen, "return the");

@@ -5,8 +5,8 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#include "program/family.h"
-#include "program/notation.h"
+#include "generator/family.h"
+#include "generator/notation.h"
 #include "support/program.h"
 
 #define FUZZ "gpus.0.fuzz."

@@ -32,10 +32,10 @@ START_TEST(eight_contexts_take_turns)
 
 	printf("opening 8 contexts: %.2f s\n", clock_now() - started);
 	for (enum method method = METHOD_WRITE_ENGINE; method <= METHOD_LATENCY; method++) {
-		struct end *from = mesh->ends.items;
-		struct transfer transfer = {from, from + (method <= METHOD_READ_ENGINE),
-					    .bytes = method_is_one_way(method) ? mesh->box_bytes / 2
-									       : MIB};
+		struct endpoint *from = mesh->ends.items;
+		struct transfer transfer = {
+			from, from + (method <= METHOD_READ_ENGINE),
+			.bytes = method_is_one_way(method) ? mesh->buffer_bytes / 2 : MIB};
 		struct exchange exchange = exchange_of(method, &transfer);
 		const double began = clock_now();
 

@@ -6,85 +6,92 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "kernel/exam.h"
+#include "kernel/compute_launch.h"
 #include "reference/pattern.h"
 #include "support/device.h"
 
-struct desk {
+struct fixture {
 	struct device_under_test *device;
-	struct exam_room room;
+	struct answer_buffers buffers;
 	uint64_t random;
-	struct marks marks;
+	struct launch_results results;
 };
 
-static void close_desk(void *object)
+static void close_fixture(void *object)
 {
-	struct desk *desk = object;
+	struct fixture *fixture = object;
 
-	assert_call(desk->device, exam_room_close(&desk->room, &desk->device->gpu));
+	assert_call(fixture->device,
+		    answer_buffers_close(&fixture->buffers, &fixture->device->gpu));
 }
 
 /* Hopper takes every kernel. */
-static void each_calculation(void (*try)(struct desk *desk, const struct calculation *calculation))
+static void each_calculation(void (*try)(struct fixture *fixture,
+					 const struct calculation *calculation))
 {
-	struct desk *desk = keep(allocate(1, sizeof(*desk)));
+	struct fixture *fixture = keep(allocate(1, sizeof(*fixture)));
 
 	ck_assert_int_eq(setenv("GPUSIM", "capability=9:0 sms=3", 1), 0);
-	desk->device = open_device(4 * KIB);
-	assert_call(desk->device, exam_room_open(&desk->room, &desk->device->gpu));
-	at_case_end(close_desk, desk);
+	fixture->device = open_device(4 * KIB);
+	assert_call(fixture->device, answer_buffers_open(&fixture->buffers, &fixture->device->gpu));
+	at_case_end(close_fixture, fixture);
 	for (const struct calculation *const *each = all_calculations; *each; each++) {
 		char *reason;
 
-		if (loader_offer(&desk->device->loader, (*each)->kernel.module, &reason))
-			try(desk, *each);
+		if (loader_offer(&fixture->device->loader, (*each)->kernel.module, &reason))
+			try(fixture, *each);
 		else
-			ck_assert_msg(reason && desk->device->gpu.architecture != 90, "%s: %s%s",
+			ck_assert_msg(reason && fixture->device->gpu.architecture != 90, "%s: %s%s",
 				      (*each)->kernel.entry, text_or(reason, ""),
-				      desk->device->error.reason);
+				      fixture->device->error.reason);
 		free(reason);
 	}
 }
 
-static struct exam exam_of(struct desk *desk, const struct calculation *calculation,
-			   uint32_t rounds, uint32_t depth, bool known)
+static struct compute_launch launch_of(struct fixture *fixture,
+				       const struct calculation *calculation, uint32_t iterations,
+				       uint32_t depth, bool known)
 {
-	const struct twin *twin = calculation->twin;
+	const struct reference *ref = calculation->ref;
 
-	return (struct exam){
-		calculation,
-		twin_work(twin, &desk->random, rounds, twin->most_depth ? depth : 1, known), known};
+	return (struct compute_launch){calculation,
+				       reference_work(ref, &fixture->random, iterations,
+						      ref->most_depth ? depth : 1, known),
+				       known};
 }
 
-static const struct marks *sit(struct desk *desk, struct exam exam)
+static const struct launch_results *run_launch(struct fixture *fixture,
+					       struct compute_launch launch)
 {
-	assert_call(desk->device, exam_run(&desk->device->loader, &desk->room, exam, &desk->marks));
-	ck_assert_msg(desk->marks.proven, "%s gave no proof", exam.calculation->kernel.entry);
-	return &desk->marks;
+	assert_call(fixture->device, calculation_run(&fixture->device->loader, &fixture->buffers,
+						     launch, &fixture->results));
+	ck_assert_msg(fixture->results.proven, "%s gave no proof",
+		      launch.calculation->kernel.entry);
+	return &fixture->results;
 }
 
-static uint32_t seeds(const struct desk *desk)
+static uint32_t seeds(const struct fixture *fixture)
 {
-	return desk->device->facts.simulated ? 2 : 100;
+	return fixture->device->facts.simulated ? 2 : 100;
 }
 
-static void trace_every_step(struct desk *desk, const struct calculation *calculation)
+static void trace_every_step(struct fixture *fixture, const struct calculation *calculation)
 {
-	for (uint32_t i = 0; i < seeds(desk); i++) {
-		struct exam exam = exam_of(desk, calculation, 1, 1 + i % 2, true);
-		struct sheet sheet = {exam.work, exam_trace(&desk->room)};
-		const struct wrong_step *wrong = &sheet.wrong;
+	for (uint32_t i = 0; i < seeds(fixture); i++) {
+		struct compute_launch launch = launch_of(fixture, calculation, 1, 1 + i % 2, true);
+		struct block_state block = {launch.work, calculation_trace(&fixture->buffers)};
+		const struct wrong_step *wrong = &block.wrong;
 
-		exam.is_traced = true;
-		(void)sit(desk, exam);
-		twin_follow(calculation->twin, &sheet);
+		launch.is_traced = true;
+		(void)run_launch(fixture, launch);
+		reference_compute(calculation->ref, &block);
 		ck_assert_msg(!wrong->instruction,
 			      "%s: step %u of thread %u, %s of %" PRIx64 " %" PRIx64
 			      ", gave %" PRIx64 ", not %" PRIx64,
 			      calculation->kernel.entry, wrong->step, wrong->thread,
 			      wrong->instruction, wrong->operands[0], wrong->operands[1],
 			      wrong->actual, wrong->expected);
-		ck_assert_uint_eq(desk->marks.wrong_threads, 0);
+		ck_assert_uint_eq(fixture->results.wrong_threads, 0);
 	}
 }
 
@@ -94,13 +101,14 @@ START_TEST(every_step_is_as_the_twin_says)
 }
 END_TEST
 
-static void know_the_answer(struct desk *desk, const struct calculation *calculation)
+static void know_the_answer(struct fixture *fixture, const struct calculation *calculation)
 {
-	struct exam exam =
-		exam_of(desk, calculation, calculation->twin->is_approximate ? 1 : 2, 3, true);
+	struct compute_launch launch =
+		launch_of(fixture, calculation, calculation->ref->is_approximate ? 1 : 2, 3, true);
 
-	ck_assert_msg(sit(desk, exam)->wrong_threads == 0, "%s", calculation->kernel.entry);
-	ck_assert_uint_gt(desk->marks.operations, 0);
+	ck_assert_msg(run_launch(fixture, launch)->wrong_threads == 0, "%s",
+		      calculation->kernel.entry);
+	ck_assert_uint_gt(fixture->results.operations, 0);
 }
 
 START_TEST(several_rounds_and_levels_have_a_known_answer)
@@ -110,16 +118,16 @@ START_TEST(several_rounds_and_levels_have_a_known_answer)
 END_TEST
 
 /* The error enters a sum at its start, and must last through all its levels. */
-static void plant_an_error(struct desk *desk, const struct calculation *calculation)
+static void plant_an_error(struct fixture *fixture, const struct calculation *calculation)
 {
-	const uint32_t depth = desk->device->facts.simulated ? 4 : calculation->twin->most_depth;
+	const uint32_t depth = fixture->device->facts.simulated ? 4 : calculation->ref->most_depth;
 
-	for (uint32_t i = 0; i < seeds(desk) / 2; i++) {
-		struct exam exam = exam_of(desk, calculation, 1, depth, false);
+	for (uint32_t i = 0; i < seeds(fixture) / 2; i++) {
+		struct compute_launch launch = launch_of(fixture, calculation, 1, depth, false);
 
-		exam.plant = random_next(&desk->random) | 1;
-		ck_assert_msg(sit(desk, exam)->caught, "%s", calculation->kernel.entry);
-		ck_assert_msg(desk->marks.wrong_threads == 0, "%s", calculation->kernel.entry);
+		launch.plant = random_next(&fixture->random) | 1;
+		ck_assert_msg(run_launch(fixture, launch)->caught, "%s", calculation->kernel.entry);
+		ck_assert_msg(fixture->results.wrong_threads == 0, "%s", calculation->kernel.entry);
 	}
 }
 

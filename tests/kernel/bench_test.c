@@ -31,7 +31,7 @@ static struct outcome run(struct device_under_test *device, struct launch launch
 	return outcome;
 }
 
-static void assert_found(const struct finding *found, uint64_t offset, struct pattern pattern)
+static void assert_found(const struct bad_word *found, uint64_t offset, struct pattern pattern)
 {
 	ck_assert_uint_eq(found->offset, offset);
 	ck_assert_uint_eq(found->expected, pattern_word(&pattern, offset / WORD_BYTES));

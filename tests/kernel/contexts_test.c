@@ -1,5 +1,5 @@
 /* All of the test of the links that one GPU can run: contexts, copies between them, and movers. */
-#include "analysis/peer_cause.h"
+#include "analysis/cause/peer.h"
 #include "support/mesh.h"
 
 START_TEST(a_whole_benchmark_runs_between_three_contexts)
@@ -23,7 +23,7 @@ START_TEST(every_mover_is_right_within_one_context)
 	struct mesh *mesh = open_mesh(WORKLOAD_BENCH, 2);
 
 	for (enum method method = METHOD_WRITE_ENGINE; method <= METHOD_LATENCY; method++) {
-		struct end *end = &mesh->ends.items[method % 2];
+		struct endpoint *end = &mesh->ends.items[method % 2];
 		struct transfer transfer = {end, end, 4 * KIB, 128, 8 * KIB};
 		struct exchange exchange = exchange_of(method, &transfer);
 

@@ -13,7 +13,7 @@ static const struct extent {
 enum { ARENA_WORDS = 16384, SECOND_HALF = ARENA_WORDS / 2 };
 #define BACKGROUND UINT64_C(0xa5a5a5a5deadbeef)
 
-struct rig {
+struct fixture {
 	struct device_under_test *device;
 	uint64_t *model; /* what the memory should hold */
 	uint64_t first;
@@ -31,15 +31,15 @@ static struct pattern nth_pattern(size_t n)
 	return patterns[n % ARRAY_LENGTH(patterns)];
 }
 
-static void model_pattern(struct rig *rig, uint64_t first, struct pattern pattern)
+static void model_pattern(struct fixture *fixture, uint64_t first, struct pattern pattern)
 {
-	for (uint64_t i = first; i < first + rig->words; i++)
-		rig->model[i] = pattern_word(&pattern, i);
+	for (uint64_t i = first; i < first + fixture->words; i++)
+		fixture->model[i] = pattern_word(&pattern, i);
 }
 
-static void upload_model(struct rig *rig)
+static void upload_model(struct fixture *fixture)
 {
-	put_words(rig->device, 0, rig->model, ARENA_WORDS);
+	put_words(fixture->device, 0, fixture->model, ARENA_WORDS);
 }
 
 static struct device_under_test *small_device(void)
@@ -47,176 +47,177 @@ static struct device_under_test *small_device(void)
 	return open_device((uint64_t)ARENA_WORDS * WORD_BYTES);
 }
 
-static struct rig rig_for(struct device_under_test *device, struct extent extent)
+static struct fixture fixture_for(struct device_under_test *device, struct extent extent)
 {
-	struct rig rig = {device, keep(allocate(ARENA_WORDS, WORD_BYTES)), extent.first,
-			  extent.words};
+	struct fixture fixture = {device, keep(allocate(ARENA_WORDS, WORD_BYTES)), extent.first,
+				  extent.words};
 
 	for (uint64_t i = 0; i < ARENA_WORDS; i++)
-		rig.model[i] = BACKGROUND;
-	upload_model(&rig);
-	return rig;
+		fixture.model[i] = BACKGROUND;
+	upload_model(&fixture);
+	return fixture;
 }
 
 /* All of the memory, so that a write outside the sweep shows too. */
-static void assert_model(struct rig *rig)
+static void assert_model(struct fixture *fixture)
 {
-	const uint64_t *words = get_words(rig->device, 0, ARENA_WORDS);
+	const uint64_t *words = get_words(fixture->device, 0, ARENA_WORDS);
 
 	for (uint64_t i = 0; i < ARENA_WORDS; i++)
-		if (words[i] != rig->model[i])
+		if (words[i] != fixture->model[i])
 			ck_abort_msg("word %d is %llx, not %llx", (int)i,
 				     (unsigned long long)words[i],
-				     (unsigned long long)rig->model[i]);
+				     (unsigned long long)fixture->model[i]);
 }
 
-static struct outcome sweep_over(struct rig *rig, struct sweep sweep)
+static struct outcome sweep_over(struct fixture *fixture, struct sweep sweep)
 {
-	sweep.source = rig->first * WORD_BYTES;
+	sweep.source = fixture->first * WORD_BYTES;
 	sweep.target = sweep.target ? sweep.target : sweep.source;
-	sweep.bytes = rig->words * WORD_BYTES;
-	return run_sweep(rig->device, &sweep);
+	sweep.bytes = fixture->words * WORD_BYTES;
+	return run_sweep(fixture->device, &sweep);
 }
 
 /* Flips a bit in the first word and another in the last, on the device and in the model. */
-static void spoil_ends(struct rig *rig)
+static void spoil_ends(struct fixture *fixture)
 {
-	rig->model[rig->first] ^= UINT64_C(1) << 5;
-	rig->model[rig->first + rig->words - 1] ^= UINT64_C(1) << 63;
-	upload_model(rig);
+	fixture->model[fixture->first] ^= UINT64_C(1) << 5;
+	fixture->model[fixture->first + fixture->words - 1] ^= UINT64_C(1) << 63;
+	upload_model(fixture);
 }
 
-static void assert_ends_found(const struct rig *rig, const struct outcome *outcome,
+static void assert_ends_found(const struct fixture *fixture, const struct outcome *outcome,
 			      struct pattern want)
 {
-	const uint64_t ends[] = {rig->first, rig->first + rig->words - 1};
+	const uint64_t ends[] = {fixture->first, fixture->first + fixture->words - 1};
 
-	ck_assert_uint_eq(outcome->bad_words, rig->words > 1 ? 2 : 1);
+	ck_assert_uint_eq(outcome->bad_words, fixture->words > 1 ? 2 : 1);
 	ck_assert_uint_eq(outcome->found_count, outcome->bad_words);
 	ck_assert_uint_eq(outcome_bits(outcome), UINT64_C(1) << 5 | UINT64_C(1) << 63);
 	for (uint64_t i = 0; i < outcome->found_count; i++) {
 		ck_assert_uint_eq(outcome->found[i].offset, ends[i] * WORD_BYTES);
 		ck_assert_uint_eq(outcome->found[i].expected, pattern_word(&want, ends[i]));
-		ck_assert_uint_eq(outcome->found[i].actual, rig->model[ends[i]]);
+		ck_assert_uint_eq(outcome->found[i].actual, fixture->model[ends[i]]);
 		ck_assert_uint_gt(outcome->by_sm[outcome->found[i].sm], 0);
 	}
 }
 
-static void fill_writes_the_pattern_and_nothing_else(struct rig rig)
+static void fill_writes_the_pattern_and_nothing_else(struct fixture fixture)
 {
 	for (size_t n = 0; n < 3; n++) {
-		sweep_over(&rig, (struct sweep){&kernel_fill, .next = nth_pattern(n),
-						.downwards = n == 1});
-		model_pattern(&rig, rig.first, nth_pattern(n));
-		assert_model(&rig);
+		sweep_over(&fixture, (struct sweep){&kernel_fill, .next = nth_pattern(n),
+						    .downwards = n == 1});
+		model_pattern(&fixture, fixture.first, nth_pattern(n));
+		assert_model(&fixture);
 	}
 }
 
-static void verify_finds_exactly_the_wrong_words(struct rig rig)
+static void verify_finds_exactly_the_wrong_words(struct fixture fixture)
 {
 	for (size_t n = 0; n < 3; n++) {
 		const struct sweep sweep = {&kernel_verify, .want = nth_pattern(n)};
 
-		model_pattern(&rig, rig.first, sweep.want);
-		upload_model(&rig);
-		ck_assert_uint_eq(sweep_over(&rig, sweep).bad_words, 0);
-		spoil_ends(&rig);
+		model_pattern(&fixture, fixture.first, sweep.want);
+		upload_model(&fixture);
+		ck_assert_uint_eq(sweep_over(&fixture, sweep).bad_words, 0);
+		spoil_ends(&fixture);
 
-		const struct outcome outcome = sweep_over(&rig, sweep);
+		const struct outcome outcome = sweep_over(&fixture, sweep);
 
-		assert_ends_found(&rig, &outcome, sweep.want);
-		assert_model(&rig);
+		assert_ends_found(&fixture, &outcome, sweep.want);
+		assert_model(&fixture);
 	}
 }
 
-static void rewriters_replace_all_but_the_evidence(struct rig rig)
+static void rewriters_replace_all_but_the_evidence(struct fixture fixture)
 {
 	const struct kernel *const kernels[] = {&kernel_rewrite, &kernel_rewrite, &kernel_swap,
 						&kernel_shuffle};
-	const uint64_t last = rig.first + rig.words - 1;
+	const uint64_t last = fixture.first + fixture.words - 1;
 
 	for (size_t n = 0; n < ARRAY_LENGTH(kernels); n++) {
 		const struct sweep sweep = {kernels[n], .want = nth_pattern(n),
 					    .next = nth_pattern(n + 1),
-					    .shape = {0x9999 * rig.words}, .downwards = n == 1};
+					    .shape = {0x9999 * fixture.words}, .downwards = n == 1};
 
-		model_pattern(&rig, rig.first, sweep.want);
-		spoil_ends(&rig);
+		model_pattern(&fixture, fixture.first, sweep.want);
+		spoil_ends(&fixture);
 
-		const struct outcome outcome = sweep_over(&rig, sweep);
-		const uint64_t evidence[] = {rig.model[rig.first], rig.model[last]};
+		const struct outcome outcome = sweep_over(&fixture, sweep);
+		const uint64_t evidence[] = {fixture.model[fixture.first], fixture.model[last]};
 
-		assert_ends_found(&rig, &outcome, sweep.want);
-		model_pattern(&rig, rig.first, sweep.next);
-		rig.model[rig.first] = evidence[0];
-		rig.model[last] = evidence[1];
-		assert_model(&rig);
+		assert_ends_found(&fixture, &outcome, sweep.want);
+		model_pattern(&fixture, fixture.first, sweep.next);
+		fixture.model[fixture.first] = evidence[0];
+		fixture.model[last] = evidence[1];
+		assert_model(&fixture);
 	}
 }
 
-static void copy_passes_on_the_right_value_for_a_wrong_word(struct rig rig)
+static void copy_passes_on_the_right_value_for_a_wrong_word(struct fixture fixture)
 {
 	const struct sweep sweep = {&kernel_copy, .target = (uint64_t)SECOND_HALF * WORD_BYTES,
 				    .want = nth_pattern(0), .flip = 0xf00000000000000f};
 
-	model_pattern(&rig, rig.first, sweep.want);
-	spoil_ends(&rig);
+	model_pattern(&fixture, fixture.first, sweep.want);
+	spoil_ends(&fixture);
 
-	const struct outcome outcome = sweep_over(&rig, sweep);
+	const struct outcome outcome = sweep_over(&fixture, sweep);
 
-	assert_ends_found(&rig, &outcome, sweep.want);
+	assert_ends_found(&fixture, &outcome, sweep.want);
 	model_pattern(
-		&rig, SECOND_HALF,
-		pattern_flipped(pattern_moved(sweep.want, rig.first, SECOND_HALF), sweep.flip));
-	assert_model(&rig);
+		&fixture, SECOND_HALF,
+		pattern_flipped(pattern_moved(sweep.want, fixture.first, SECOND_HALF), sweep.flip));
+	assert_model(&fixture);
 }
 
-static void compare_finds_what_changed_after_a_plain_copy(struct rig rig)
+static void compare_finds_what_changed_after_a_plain_copy(struct fixture fixture)
 {
 	struct sweep sweep = {&kernel_plain_copy, .target = (uint64_t)SECOND_HALF * WORD_BYTES};
 
-	model_pattern(&rig, rig.first, nth_pattern(0));
-	upload_model(&rig);
-	sweep_over(&rig, sweep);
-	model_pattern(&rig, SECOND_HALF, pattern_moved(nth_pattern(0), rig.first, SECOND_HALF));
-	assert_model(&rig);
+	model_pattern(&fixture, fixture.first, nth_pattern(0));
+	upload_model(&fixture);
+	sweep_over(&fixture, sweep);
+	model_pattern(&fixture, SECOND_HALF,
+		      pattern_moved(nth_pattern(0), fixture.first, SECOND_HALF));
+	assert_model(&fixture);
 
 	sweep.kernel = &kernel_compare;
-	ck_assert_uint_eq(sweep_over(&rig, sweep).bad_words, 0);
-	spoil_ends(&rig);
+	ck_assert_uint_eq(sweep_over(&fixture, sweep).bad_words, 0);
+	spoil_ends(&fixture);
 
-	const struct outcome outcome = sweep_over(&rig, sweep);
+	const struct outcome outcome = sweep_over(&fixture, sweep);
 
-	assert_ends_found(&rig, &outcome, nth_pattern(0));
+	assert_ends_found(&fixture, &outcome, nth_pattern(0));
 }
 
-static void partial_writers_touch_only_their_part(struct rig rig)
+static void partial_writers_touch_only_their_part(struct fixture fixture)
 {
 	const struct pattern next = nth_pattern(0);
-	const uint64_t position = 2 * (rig.words % 3) + 2;
+	const uint64_t position = 2 * (fixture.words % 3) + 2;
 	const uint64_t parts = UINT64_C(0xff00) | UINT64_C(0xffff) << 8 * position;
 
-	sweep_over(&rig, (struct sweep){&kernel_patch, .next = next, .shape = {1, 1}});
-	sweep_over(&rig, (struct sweep){&kernel_patch, .next = next, .shape = {position, 2}});
-	sweep_over(&rig, (struct sweep){&kernel_toggle, .flip = 0x8001400220041008});
-	for (uint64_t i = rig.first; i < rig.first + rig.words; i++)
-		rig.model[i] = ((BACKGROUND & ~parts) | (pattern_word(&next, i) & parts)) ^
-			       0x8001400220041008;
-	assert_model(&rig);
+	sweep_over(&fixture, (struct sweep){&kernel_patch, .next = next, .shape = {1, 1}});
+	sweep_over(&fixture, (struct sweep){&kernel_patch, .next = next, .shape = {position, 2}});
+	sweep_over(&fixture, (struct sweep){&kernel_toggle, .flip = 0x8001400220041008});
+	for (uint64_t i = fixture.first; i < fixture.first + fixture.words; i++)
+		fixture.model[i] = ((BACKGROUND & ~parts) | (pattern_word(&next, i) & parts)) ^
+				   0x8001400220041008;
+	assert_model(&fixture);
 
 	for (uint64_t others = 0; others < 2; others++) {
 		const struct pattern word = pattern_constant(others);
 
-		sweep_over(&rig, (struct sweep){&kernel_sieve, .next = word,
-						.shape = {rig.words % 20, others}});
-		for (uint64_t i = rig.first; i < rig.first + rig.words; i++)
-			if ((i % 20 != rig.words % 20) == others)
-				rig.model[i] = others;
-		assert_model(&rig);
+		sweep_over(&fixture, (struct sweep){&kernel_sieve, .next = word,
+						    .shape = {fixture.words % 20, others}});
+		for (uint64_t i = fixture.first; i < fixture.first + fixture.words; i++)
+			if ((i % 20 != fixture.words % 20) == others)
+				fixture.model[i] = others;
+		assert_model(&fixture);
 	}
 }
 
-static void (*const checks[])(struct rig rig) = {
+static void (*const checks[])(struct fixture fixture) = {
 	fill_writes_the_pattern_and_nothing_else,
 	verify_finds_exactly_the_wrong_words,
 	rewriters_replace_all_but_the_evidence,
@@ -230,7 +231,7 @@ START_TEST(kernels_match_the_reference_at_every_length)
 	struct device_under_test *device = small_device();
 
 	for (size_t i = 0; i < ARRAY_LENGTH(extents); i++)
-		checks[_i](rig_for(device, extents[i]));
+		checks[_i](fixture_for(device, extents[i]));
 }
 END_TEST
 
@@ -240,7 +241,7 @@ START_TEST(every_place_in_a_tile_is_compared)
 {
 	const struct kernel *kernel = checkers[_i];
 	const uint64_t tile_words = kernel_tile_words(kernel);
-	struct rig rig = rig_for(small_device(), (struct extent){0, 2 * tile_words});
+	struct fixture fixture = fixture_for(small_device(), (struct extent){0, 2 * tile_words});
 	const struct pattern want = nth_pattern(0);
 	const uint64_t target = kernel == &kernel_copy ? (uint64_t)SECOND_HALF * WORD_BYTES : 0;
 
@@ -250,17 +251,18 @@ START_TEST(every_place_in_a_tile_is_compared)
 		const uint64_t index = 2 * (place / 2 * kernel->threads + thread) + place % 2;
 		const uint64_t bit = place * 29 % WORD_BITS;
 
-		model_pattern(&rig, 0, want);
-		rig.model[index] ^= UINT64_C(1) << bit;
-		put_words(rig.device, 0, rig.model, rig.words);
+		model_pattern(&fixture, 0, want);
+		fixture.model[index] ^= UINT64_C(1) << bit;
+		put_words(fixture.device, 0, fixture.model, fixture.words);
 
-		const struct outcome outcome = sweep_over(
-			&rig, (struct sweep){kernel, .want = want, .next = want, .target = target});
+		const struct outcome outcome =
+			sweep_over(&fixture, (struct sweep){kernel, .want = want, .next = want,
+							    .target = target});
 
 		ck_assert_uint_eq(outcome.bad_words, 1);
 		ck_assert_uint_eq(outcome.found[0].offset, index * WORD_BYTES);
 		ck_assert_uint_eq(outcome.found[0].expected, pattern_word(&want, index));
-		ck_assert_uint_eq(outcome.found[0].actual, rig.model[index]);
+		ck_assert_uint_eq(outcome.found[0].actual, fixture.model[index]);
 		ck_assert_uint_eq(outcome.by_bit[bit], 1);
 	}
 }
@@ -268,28 +270,29 @@ END_TEST
 
 START_TEST(counts_are_exact_when_every_word_is_wrong)
 {
-	struct rig rig = rig_for(small_device(), (struct extent){0, 6145});
+	struct fixture fixture = fixture_for(small_device(), (struct extent){0, 6145});
 	const struct pattern want = nth_pattern(0);
 	const struct pattern next = nth_pattern(1);
-	const struct outcome read = sweep_over(&rig, (struct sweep){&kernel_verify, .want = want});
+	const struct outcome read =
+		sweep_over(&fixture, (struct sweep){&kernel_verify, .want = want});
 	const struct outcome outcome =
-		sweep_over(&rig, (struct sweep){&kernel_rewrite, .want = want, .next = next});
+		sweep_over(&fixture, (struct sweep){&kernel_rewrite, .want = want, .next = next});
 
-	ck_assert_uint_eq(read.bad_words, rig.words);
-	ck_assert_uint_eq(outcome.bad_words, rig.words);
+	ck_assert_uint_eq(read.bad_words, fixture.words);
+	ck_assert_uint_eq(outcome.bad_words, fixture.words);
 	ck_assert_uint_eq(outcome.found_count, RECORD_SLOTS);
 	for (uint64_t bit = 0; bit < WORD_BITS; bit++) {
 		uint64_t flips = 0;
 
-		for (uint64_t i = 0; i < rig.words; i++)
+		for (uint64_t i = 0; i < fixture.words; i++)
 			flips += (pattern_word(&want, i) ^ BACKGROUND) >> bit & 1;
 		ck_assert_uint_eq(read.by_bit[bit], flips);
 		ck_assert_uint_eq(outcome.by_bit[bit], flips);
 	}
-	model_pattern(&rig, 0, next);
+	model_pattern(&fixture, 0, next);
 	for (uint64_t i = 0; i < outcome.found_count; i++)
-		rig.model[outcome.found[i].offset / WORD_BYTES] = BACKGROUND;
-	assert_model(&rig);
+		fixture.model[outcome.found[i].offset / WORD_BYTES] = BACKGROUND;
+	assert_model(&fixture);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
 /* The rules that turn a grid into a finding. */
-#include "analysis/probe_finding.h"
+#include "analysis/compiler/outcome.h"
 #include "base/number.h"
 #include "support/suite.h"
 
@@ -9,22 +9,16 @@
  */
 static const struct {
 	const char *grid;
-	enum probe_finding finding;
+	enum probe_outcome finding;
 	uint64_t safe_level;
 } grids[] = {
-	{"rrrrr rrrrr", FINDING_RIGHT, UNKNOWN},
-	{"rrrrr rrrr-", FINDING_INCOMPLETE, UNKNOWN},
-	{"", FINDING_INCOMPLETE, UNKNOWN},
-	{"rrWWW rrWWW", FINDING_COMPILER, 1},
-	{"rrrrW rWWWW", FINDING_COMPILER, 0},
-	{"rrWrr rrrrr", FINDING_COMPILER, 1},
-	{"rrW-- -----", FINDING_COMPILER, 1},
-	{"Wrrrr Wrrrr", FINDING_COMPILER, UNKNOWN},
-	{"rrrrr WWWWW", FINDING_COMPILER, UNKNOWN},
-	{"WWWWW WWWWW", FINDING_WRONG_EVERYWHERE, UNKNOWN},
-	{"rr1rr rrrrr", FINDING_UNSTEADY, UNKNOWN},
-	{"rrWWW rrW1W", FINDING_UNSTEADY, UNKNOWN},
-	{"rrO-- -----", FINDING_UNSTEADY, UNKNOWN},
+	{"rrrrr rrrrr", PROBE_RIGHT, UNKNOWN},	  {"rrrrr rrrr-", PROBE_INCOMPLETE, UNKNOWN},
+	{"", PROBE_INCOMPLETE, UNKNOWN},	  {"rrWWW rrWWW", PROBE_COMPILER, 1},
+	{"rrrrW rWWWW", PROBE_COMPILER, 0},	  {"rrWrr rrrrr", PROBE_COMPILER, 1},
+	{"rrW-- -----", PROBE_COMPILER, 1},	  {"Wrrrr Wrrrr", PROBE_COMPILER, UNKNOWN},
+	{"rrrrr WWWWW", PROBE_COMPILER, UNKNOWN}, {"WWWWW WWWWW", PROBE_WRONG_EVERYWHERE, UNKNOWN},
+	{"rr1rr rrrrr", PROBE_UNSTEADY, UNKNOWN}, {"rrWWW rrW1W", PROBE_UNSTEADY, UNKNOWN},
+	{"rrO-- -----", PROBE_UNSTEADY, UNKNOWN},
 };
 
 static void add_build(struct probe *probe, char letter, uint64_t level)
@@ -54,8 +48,8 @@ START_TEST(a_grid_gives_its_finding)
 			add_build(&probe, *letter, level++);
 	}
 	probe_derive(&probe, false);
-	ck_assert_str_eq(probe_finding_names[probe.finding],
-			 probe_finding_names[grids[_i].finding]);
+	ck_assert_str_eq(probe_outcome_names[probe.finding],
+			 probe_outcome_names[grids[_i].finding]);
 	ck_assert_uint_eq(probe.safe_level, grids[_i].safe_level);
 	schema_clear(&probe_schema, &probe);
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "probe/own_kernel.h"
-#include "workload/compiler/element.h"
+#include "workload/replay/element.h"
 
 /* x * 2 + x */
 #define TRIPLE "--entry scale --block 3 --arg list:f32:1,0.5,-2 --arg f32:2 "

@@ -3,10 +3,10 @@
 
 #include "kernel/ptx_text.h"
 #include "support/program.h"
-#include "workload/compiler/hash.h"
-#include "workload/compiler/ptxas.h"
 #include "workload/probe/probe.h"
 #include "workload/probe/rewrite.h"
+#include "workload/replay/hash.h"
+#include "workload/replay/ptxas.h"
 
 #define KERNEL "gpus.0.probes.kernels.0."
 
@@ -30,7 +30,7 @@ START_TEST(ptxas_adds_four_levels_for_each_target)
 }
 END_TEST
 
-static const char *const troubles[][3] = {
+static const char *const problems[][3] = {
 	{"lose-sign", "wrong-data", "compiled wrongly by ptxas; the highest safe level is 1"},
 	{"refuse", "bad-file", "refused as ptxas sm_50 -O0: ptxas fatal"},
 	{"crash", "bad-file", "ended by signal 11"},
@@ -41,10 +41,10 @@ static const char *const troubles[][3] = {
 
 START_TEST(trouble_with_ptxas_is_not_the_drivers)
 {
-	const struct run run = probe(troubles[_i][0]);
+	const struct run run = probe(problems[_i][0]);
 
-	assert_code(&run, troubles[_i][1]);
-	assert_contains(text_at(run.json, "reason"), troubles[_i][2]);
+	assert_code(&run, problems[_i][1]);
+	assert_contains(text_at(run.json, "reason"), problems[_i][2]);
 }
 END_TEST
 
@@ -111,7 +111,7 @@ int main(void)
 {
 	const struct test_case cases[] = {
 		ONCE(ptxas_adds_four_levels_for_each_target),
-		EACH(trouble_with_ptxas_is_not_the_drivers, troubles),
+		EACH(trouble_with_ptxas_is_not_the_drivers, problems),
 		ONCE(another_program_is_no_ptxas),
 		ONCE(the_hash_of_real_code_follows_the_code_alone),
 		ONCE(every_form_of_float_atomic_becomes_valid_ptx),

@@ -1,7 +1,7 @@
 /* Bad options and bad files are turned down before any GPU work. */
 #include <unistd.h>
 
-#include "cli/probe_values.h"
+#include "cli/options/kernel_values.h"
 #include "support/program.h"
 
 #define POKE "--ptx k.ptx --entry poke --block 1 "

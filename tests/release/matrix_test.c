@@ -11,7 +11,7 @@ enum { RUNS = 50, PAIRS = 200, FULL_RUNS = 4, LEAST_NAMED_PERCENT = 90 };
 
 #define UNTIL_FOUND "--level standard --stop-on-error"
 
-struct trial {
+struct round_counts {
 	const struct fault_model *models[2];
 	const char *command;
 };
@@ -22,18 +22,18 @@ struct tally {
 	int right;
 };
 
-static struct trial trial_of(const struct fault_model *one, const struct fault_model *other,
-			     uint64_t seed, const char *options)
+static struct round_counts trial_of(const struct fault_model *one, const struct fault_model *other,
+				    uint64_t seed, const char *options)
 {
 	const char *faults = fault_settings(one, seed);
 
 	if (other != one)
 		faults = kept("%s %s", faults, fault_settings(other, seed));
-	return (struct trial){{one, other}, check_command(faults, seed, options)};
+	return (struct round_counts){{one, other}, check_command(faults, seed, options)};
 }
 
 /* Several at once, since a diagnosis spends some of its time waiting. */
-static void run_trials(const struct trial *trials, size_t count)
+static void run_trials(const struct round_counts *trials, size_t count)
 {
 	char *script = NULL;
 
@@ -47,9 +47,9 @@ static void run_trials(const struct trial *trials, size_t count)
 }
 
 /* Gives the record's part about the GPU. */
-static const json_t *judge(const struct trial *trials, size_t index, struct tally *tally)
+static const json_t *judge(const struct round_counts *trials, size_t index, struct tally *tally)
 {
-	const struct trial *trial = &trials[index];
+	const struct round_counts *trial = &trials[index];
 	const json_t *record = load_json(kept("%zu.json", index));
 	const char *verdict = text_at(record, "verdict");
 	const char *cause = json_string_value(at(record, "gpus.0.diagnosis.cause"));
@@ -64,7 +64,7 @@ static const json_t *judge(const struct trial *trials, size_t index, struct tall
 	return at(record, "gpus.0");
 }
 
-static void find_all(const struct trial *trials, size_t count, struct tally *tally)
+static void find_all(const struct round_counts *trials, size_t count, struct tally *tally)
 {
 	run_trials(trials, count);
 	for (size_t i = 0; i < count; i++) {
@@ -82,7 +82,7 @@ static void add_row(char **table, const char *name, const char *settings, const 
 
 static struct tally try_alone(const struct fault_model *model)
 {
-	struct trial trials[RUNS];
+	struct round_counts trials[RUNS];
 	struct tally tally = {0};
 
 	for (uint64_t i = 0; i < RUNS; i++)
@@ -93,7 +93,7 @@ static struct tally try_alone(const struct fault_model *model)
 
 static struct tally try_pairs(void)
 {
-	struct trial trials[PAIRS];
+	struct round_counts trials[PAIRS];
 	struct tally tally = {0};
 	uint64_t state = scramble(FIRST_SEED);
 
@@ -152,7 +152,7 @@ static char *heading(const json_t *tests)
 
 static void add_detections(char **table, const struct fault_model *model, const json_t *tests)
 {
-	struct trial trials[2 * FULL_RUNS];
+	struct round_counts trials[2 * FULL_RUNS];
 	const json_t *gpus[FULL_RUNS];
 	struct tally quick = {0};
 	struct tally standard = {0};

@@ -3,7 +3,7 @@
 set -eu
 cd "$TOP_SRCDIR/src"
 
-layers='cli report run workload kernel gpu telemetry driver compare analysis program record reference base'
+layers='cli report run workload kernel gpu telemetry driver compare analysis generator record schema reference base'
 gpu_layers='run workload kernel gpu telemetry driver'
 
 grep -r --include='*.[ch]' '^#include "' . | awk -F'[/"]' -v layers="$layers" -v gpu="$gpu_layers" '

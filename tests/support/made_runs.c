@@ -87,23 +87,25 @@ void remove_result(struct gpu_record *gpu, struct result *result)
 
 void add_noise(struct gpu_record *gpu, uint64_t *state, enum noise_kind kind, double percent)
 {
-	static const double times[] = {[PACE_MEMORY] = 1, [PACE_CORE] = 4, [PACE_HOST] = 16};
+	static const double times[] = {
+		[BOTTLENECK_MEMORY] = 1, [BOTTLENECK_CORE] = 4, [BOTTLENECK_HOST] = 16};
 
 	LIST_EACH(struct result, result, gpu->results)
-		scale_speed(result, draw_noise(state, kind, percent * times[pace_of(gpu, result)]));
+		scale_speed(result,
+			    draw_noise(state, kind, percent * times[bottleneck_of(gpu, result)]));
 }
 
 static const struct policy policy = {.min_gbps = NAN, .min_percent = NAN};
 
-static void take_in(struct intake *intake, const run_list *runs, const char *label)
+static void take_in(struct run_set *run_set, const run_list *runs, const char *label)
 {
-	intake_add_side(intake, label);
+	run_set_add_side(run_set, label);
 	LIST_EACH(const struct record, run, *runs) {
 		struct record judged;
 
 		schema_copy(&record_schema, schema_init(&record_schema, &judged), run);
 		judge_record(&judged, &policy);
-		intake_add_run(intake, &judged, label);
+		run_set_add_run(run_set, &judged, label);
 		schema_clear(&record_schema, &judged);
 	}
 }
@@ -114,16 +116,16 @@ struct record compare_runs(const run_list *old, const run_list *new)
 
 	schema_init(&record_schema, &record);
 
-	struct intake intake = {record.comparison = schema_new(&comparison_schema)};
+	struct run_set run_set = {record.comparison = schema_new(&comparison_schema)};
 
 	record.complete = true;
 	record.comparison->kind = new ? COMPARISON_RECORDS : COMPARISON_FLEET;
 	record.comparison->threshold_percent = 1;
-	take_in(&intake, old, "old");
+	take_in(&run_set, old, "old");
 	if (new)
-		take_in(&intake, new, "new");
-	compare_intake(&intake, &(text_list){0});
-	intake_free(&intake);
+		take_in(&run_set, new, "new");
+	compare_run_set(&run_set, &(text_list){0});
+	run_set_free(&run_set);
 	judge_record(&record, &policy);
 	return record;
 }

@@ -15,9 +15,9 @@ static enum order hear_nothing(double seconds)
 	return ORDER_NONE;
 }
 
-static void announce_nothing(const struct errand *errand)
+static void announce_nothing(const struct peer_step *step)
 {
-	(void)errand;
+	(void)step;
 }
 
 static void tell_nothing(const struct peer_link *link)
@@ -25,48 +25,48 @@ static void tell_nothing(const struct peer_link *link)
 	(void)link;
 }
 
-struct rig {
+struct fixture {
 	struct device_under_test *device;
 	struct job job;
 	struct mesh mesh;
 };
 
-static void close_rig(void *object)
+static void close_fixture(void *object)
 {
-	struct rig *rig = object;
+	struct fixture *fixture = object;
 
-	mesh_close(&rig->mesh);
-	LIST_EACH(const struct end, end, rig->mesh.ends)
+	mesh_close(&fixture->mesh);
+	LIST_EACH(const struct endpoint, end, fixture->mesh.ends)
 		ck_assert_str_eq(end->session.error.reason, "");
-	mesh_free(&rig->mesh);
-	ck_assert(GPU_CALL(&rig->device->gpu, context_use, rig->device->gpu.context));
-	schema_clear(&job_schema, &rig->job);
+	mesh_free(&fixture->mesh);
+	ck_assert(GPU_CALL(&fixture->device->gpu, context_use, fixture->device->gpu.context));
+	schema_clear(&job_schema, &fixture->job);
 }
 
 struct mesh *open_mesh(enum workload workload, uint64_t contexts)
 {
-	static const struct mesh_line line = {report_nothing, hear_nothing, announce_nothing,
-					      tell_nothing};
-	struct rig *rig = keep(allocate(1, sizeof(*rig)));
-	struct job *job = schema_init(&job_schema, &rig->job);
+	static const struct mesh_hooks line = {report_nothing, hear_nothing, announce_nothing,
+					       tell_nothing};
+	struct fixture *fixture = keep(allocate(1, sizeof(*fixture)));
+	struct job *job = schema_init(&job_schema, &fixture->job);
 
-	rig->device = open_device(SMALLEST_MEMORY);
+	fixture->device = open_device(SMALLEST_MEMORY);
 	job->workload = workload;
 	for (uint64_t i = 0; i < contexts; i++) {
 		struct job *end = schema_init(&job_schema, LIST_ADD(job->ends));
 
 		end->workload = workload;
-		end->uuid = text_copy(rig->device->facts.uuid);
+		end->uuid = text_copy(fixture->device->facts.uuid);
 		end->index = i;
 		/* Each context's memory would make the GPU look busy to the next. */
 		end->memory.percent = 100;
 		for (uint64_t earlier = 0; earlier < i; earlier++)
 			*LIST_ADD(job->topology) = (struct peer_path){earlier, i, ROUTE_NVLINK};
 	}
-	mesh_open(&rig->mesh, job, &line);
-	LIST_EACH(const struct end, end, rig->mesh.ends)
-		ck_assert_msg(end->is_sound, "%s%s", rig->mesh.error.reason,
+	mesh_open(&fixture->mesh, job, &line);
+	LIST_EACH(const struct endpoint, end, fixture->mesh.ends)
+		ck_assert_msg(end->is_healthy, "%s%s", fixture->mesh.error.reason,
 			      end->session.error.reason);
-	at_case_end(close_rig, rig);
-	return &rig->mesh;
+	at_case_end(close_fixture, fixture);
+	return &fixture->mesh;
 }

@@ -32,7 +32,7 @@ double draw_noise(uint64_t *state, enum noise_kind kind, double percent)
 	return exp(percent / 100 * draw_normal(state) / sqrt(squares / 3));
 }
 
-double draw_mishap(uint64_t *state, enum noise_kind kind)
+double draw_failure(uint64_t *state, enum noise_kind kind)
 {
 	return kind == NOISE_OUTLIERS && draw_below(state, 20) == 0
 		       ? 0.6 + 0.35 * draw_uniform(state)

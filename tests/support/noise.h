@@ -16,6 +16,6 @@ uint64_t draw_below(uint64_t *state, uint64_t count);
 double draw_noise(uint64_t *state, enum noise_kind kind, double percent);
 
 /* 1, but with outliers one run in twenty is 5 to 40% slower. */
-double draw_mishap(uint64_t *state, enum noise_kind kind);
+double draw_failure(uint64_t *state, enum noise_kind kind);
 
 #endif

@@ -1,10 +1,10 @@
 /* The rules of diagnosis, in cases that the simulator cannot readily make. */
 #include <math.h>
 
-#include "analysis/cause.h"
-#include "analysis/chance.h"
-#include "analysis/likeness.h"
-#include "analysis/places.h"
+#include "analysis/cause/cause.h"
+#include "analysis/cause/places.h"
+#include "analysis/cause/traits.h"
+#include "analysis/statistics/significance.h"
 #include "base/alloc.h"
 #include "support/suite.h"
 
@@ -17,7 +17,7 @@ static double choose(uint64_t all, uint64_t some)
 	return ways;
 }
 
-static double fisher(struct score seen, struct score control)
+static double fisher(struct error_count seen, struct error_count control)
 {
 	const uint64_t wrong = seen.wrong + control.wrong;
 	double ways = 0;
@@ -31,21 +31,21 @@ START_TEST(a_count_stands_out_only_beyond_chance)
 {
 	for (uint64_t tried = 1; tried <= 40; tried += 3) {
 		for (uint64_t i = 0; i < (tried + 1) * 25; i++) {
-			const struct score seen = {tried, i / 25};
-			const struct score control = {24, i % 25};
+			const struct error_count seen = {tried, i / 25};
+			const struct error_count control = {24, i % 25};
 			const double chance = fisher(seen, control);
 
-			ck_assert(stands_out(seen, control, 1) ? chance <= CHANCE
-							       : chance > CHANCE / 2);
+			ck_assert(is_significant(seen, control, 1) ? chance <= CHANCE
+								   : chance > CHANCE / 2);
 		}
 	}
 	/* One in 12,870, which is no surprise as the worst of two. */
-	ck_assert(stands_out((struct score){8, 8}, (struct score){8, 0}, 1));
-	ck_assert(!stands_out((struct score){8, 8}, (struct score){8, 0}, 2));
-	ck_assert(beyond_share((struct score){7, 7}, 0.25, 1));
-	ck_assert(!beyond_share((struct score){6, 6}, 0.25, 1));
-	ck_assert(!beyond_share((struct score){99, 99}, 1, 1));
-	ck_assert_uint_eq(rounds_to_meet(0.25), 33);
+	ck_assert(is_significant((struct error_count){8, 8}, (struct error_count){8, 0}, 1));
+	ck_assert(!is_significant((struct error_count){8, 8}, (struct error_count){8, 0}, 2));
+	ck_assert(exceeds_share((struct error_count){7, 7}, 0.25, 1));
+	ck_assert(!exceeds_share((struct error_count){6, 6}, 0.25, 1));
+	ck_assert(!exceeds_share((struct error_count){99, 99}, 1, 1));
+	ck_assert_uint_eq(rounds_to_detect(0.25), 33);
 }
 END_TEST
 
@@ -61,49 +61,49 @@ START_TEST(every_cause_has_a_row)
 END_TEST
 
 /* One flipped bit, read by one of 132 multiprocessors, that no experiment brought back. */
-static struct inquiry lone_flip(bool stored)
+static struct investigation lone_flip(bool stored)
 {
 	const enum answer wrong = stored ? ANSWER_YES : ANSWER_NO;
-	struct inquiry inquiry;
+	struct investigation observed;
 
-	schema_init(&inquiry_schema, &inquiry);
-	inquiry.fault = (struct fault){.offset = 4096, .expected = 0, .actual = 32, .sm = 17};
-	inquiry.multiprocessors = 132;
-	inquiry.bad_words = inquiry.sms = inquiry.places_so_far = 1;
-	inquiry.evicted = inquiry.is_credible = inquiry.is_complete = true;
-	inquiry.as_it_lies = inquiry.after_eviction =
+	schema_init(&investigation_schema, &observed);
+	observed.fault = (struct fault){.offset = 4096, .expected = 0, .actual = 32, .sm = 17};
+	observed.multiprocessors = 132;
+	observed.bad_words = observed.sms = observed.places_so_far = 1;
+	observed.evicted = observed.is_credible = observed.is_complete = true;
+	observed.as_it_lies = observed.after_eviction =
 		(struct rereads){132, stored ? 132 : 0, UNKNOWN, wrong, wrong};
-	inquiry.experiments = SET_OF(EXPERIMENT_COUNT) - 1;
-	inquiry.replays.rounds = 3;
-	return inquiry;
+	observed.experiments = SET_OF(EXPERIMENT_COUNT) - 1;
+	observed.replays.rounds = 3;
+	return observed;
 }
 
 START_TEST(a_flip_that_does_not_come_back_is_transient)
 {
-	struct inquiry inquiry = lone_flip(true);
+	struct investigation observed = lone_flip(true);
 
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_TRANSIENT);
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_TRANSIENT);
 
 	/* A burst falls within one block, and says nothing against its multiprocessor. */
-	inquiry.bad_words = 40;
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_TRANSIENT);
+	observed.bad_words = 40;
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_TRANSIENT);
 
 	/* Nor does one flip after a copy say anything against the copy engine. */
-	inquiry.moved_by = MOVER_ENGINE;
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_TRANSIENT);
+	observed.moved_by = MOVED_BY_ENGINE;
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_TRANSIENT);
 
 	/* With no chance to come back, it is not known that it would not. */
-	inquiry.replays.rounds = 0;
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_UNKNOWN);
+	observed.replays.rounds = 0;
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_UNKNOWN);
 }
 END_TEST
 
 START_TEST(a_lone_misread_leaves_its_causes_open)
 {
-	struct inquiry inquiry = lone_flip(false);
-	const uint32_t open = causes_open(&(inquiry_list){&inquiry, 1});
+	struct investigation observed = lone_flip(false);
+	const uint32_t open = causes_open(&(investigation_list){&observed, 1});
 
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_UNKNOWN);
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_UNKNOWN);
 	ck_assert(open & SET_OF(CAUSE_READ_PATH) && open & SET_OF(CAUSE_ONE_SM));
 	ck_assert(!(open & (SET_OF(CAUSE_WRITE_PATH) | SET_OF(CAUSE_HOST_LINK))));
 }
@@ -118,34 +118,34 @@ START_TEST(marginal_hardware_that_slower_code_hides_is_not_the_compiler)
 		{4, 0, .rounds = 32, .failed = 32, .places = 50, .sms = 1},
 		{4, 0, .rounds = 32, .failed = 32, .places = 50, .sms = 9, .other_failed = 1},
 	};
-	struct inquiry inquiry = lone_flip(false);
+	struct investigation observed = lone_flip(false);
 
-	inquiry.replays = (struct replays){.rounds = 3, .failed = 3, .fleeting = 3};
+	observed.replays = (struct replays){.rounds = 3, .failed = 3, .fleeting = 3};
 	for (size_t i = 0; i < ARRAY_LENGTH(short_of_proof); i++) {
-		inquiry.jit = short_of_proof[i];
-		ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_UNKNOWN);
+		observed.jit = short_of_proof[i];
+		ck_assert_int_eq(investigation_cause(&observed), CAUSE_UNKNOWN);
 	}
-	inquiry.jit = (struct jit_trial){4, 0, .rounds = 8, .failed = 8, .places = 50, .sms = 9};
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_COMPILER);
+	observed.jit = (struct jit_trial){4, 0, .rounds = 8, .failed = 8, .places = 50, .sms = 9};
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_COMPILER);
 }
 END_TEST
 
 START_TEST(no_hardware_is_blamed_before_the_jit_trial)
 {
-	struct inquiry inquiry = lone_flip(true);
+	struct investigation observed = lone_flip(true);
 
-	inquiry.cell.writes = inquiry.cell.dropped_writes = 16;
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_WRITE_PATH);
-	inquiry.experiments &= ~SET_OF(EXPERIMENT_JIT);
-	ck_assert_int_eq(inquiry_cause(&inquiry), CAUSE_UNKNOWN);
-	ck_assert_int_eq(experiment_next(&inquiry, inquiry.experiments), EXPERIMENT_JIT);
+	observed.cell.writes = observed.cell.dropped_writes = 16;
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_WRITE_PATH);
+	observed.experiments &= ~SET_OF(EXPERIMENT_JIT);
+	ck_assert_int_eq(investigation_cause(&observed), CAUSE_UNKNOWN);
+	ck_assert_int_eq(experiment_next(&observed, observed.experiments), EXPERIMENT_JIT);
 }
 END_TEST
 
 START_TEST(rare_flips_add_up_over_a_long_run)
 {
-	struct inquiry flips[] = {lone_flip(true), lone_flip(true)};
-	const inquiry_list both = {flips, 2};
+	struct investigation flips[] = {lone_flip(true), lone_flip(true)};
+	const investigation_list both = {flips, 2};
 
 	flips[1].cell.waited.tried = 1;
 	ck_assert_int_eq(cause_of(&both, true), CAUSE_TRANSIENT);

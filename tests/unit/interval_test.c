@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "compare/bottleneck.h"
 #include "compare/interval.h"
-#include "compare/pace.h"
 #include "compare/prediction.h"
 #include "support/noise.h"
 #include "support/suite.h"
@@ -67,25 +67,26 @@ struct scenario {
 	enum noise_kind kind;
 	double noise_percent;
 	uint64_t runs;
-	enum pace pace;
-	struct yardstick yardstick;
+	enum bottleneck bottleneck;
+	struct interval_cache cache;
 	uint64_t state;
-	double mishaps[2][MOST_RUNS]; /* a run's own, which strikes all of its rows */
+	double failures[2][MOST_RUNS]; /* a run's own, which strikes all of its rows */
 };
 
 static struct change weigh_row(struct scenario *setup, double speed)
 {
-	const struct pace_facts *pace = &pace_table[setup->pace];
+	const struct loss_limits *bottleneck = &loss_limit_table[setup->bottleneck];
 	struct change change = {.threshold_percent = 1,
-				.serious_percent = fmax(1, pace->drift) + pace->serious};
+				.serious_percent =
+					fmax(1, bottleneck->drift) + bottleneck->serious};
 	double values[2][MOST_RUNS];
 
 	for (int side = 0; side < 2; side++)
 		for (uint64_t run = 0; run < setup->runs; run++)
 			values[side][run] =
-				(side ? speed : 1) * setup->mishaps[side][run] *
+				(side ? speed : 1) * setup->failures[side][run] *
 				draw_noise(&setup->state, setup->kind, setup->noise_percent);
-	weigh_change(&setup->yardstick,
+	judge_change(&setup->cache,
 		     &(struct row_samples){{values[0], setup->runs}, {values[1], setup->runs}},
 		     &change);
 	return change;
@@ -110,7 +111,7 @@ static void compare_once(struct scenario *setup, struct shares *shares)
 
 	for (int side = 0; side < 2; side++)
 		for (uint64_t run = 0; run < setup->runs; run++)
-			setup->mishaps[side][run] = draw_mishap(&setup->state, setup->kind);
+			setup->failures[side][run] = draw_failure(&setup->state, setup->kind);
 	for (int row = 0; row < ROWS; row++) {
 		const struct change change = weigh_row(setup, 1);
 
@@ -133,20 +134,20 @@ static const struct {
 	enum noise_kind kind;
 	double percent;
 	uint64_t runs;
-	enum pace pace;
+	enum bottleneck bottleneck;
 	double most_unclear;
 	double least_found; /* of the 5% losses */
 } settings[] = {
-	{NOISE_NORMAL, 0.03, 3, PACE_MEMORY, 0, 100},
-	{NOISE_NORMAL, 0.5, 3, PACE_MEMORY, 1, 15},
-	{NOISE_NORMAL, 0.5, 5, PACE_MEMORY, 0, 90},
-	{NOISE_NORMAL, 0.5, 8, PACE_MEMORY, 0, 99},
-	{NOISE_HEAVY, 0.5, 3, PACE_MEMORY, 70, 5},
-	{NOISE_HEAVY, 0.5, 8, PACE_MEMORY, 3, 85},
-	{NOISE_OUTLIERS, 0.5, 3, PACE_MEMORY, 30, 10},
-	{NOISE_OUTLIERS, 0.5, 8, PACE_MEMORY, 13, 85},
-	{NOISE_NORMAL, 5, 3, PACE_HOST, 1, 0},
-	{NOISE_HEAVY, 5, 8, PACE_HOST, 1, 0},
+	{NOISE_NORMAL, 0.03, 3, BOTTLENECK_MEMORY, 0, 100},
+	{NOISE_NORMAL, 0.5, 3, BOTTLENECK_MEMORY, 1, 15},
+	{NOISE_NORMAL, 0.5, 5, BOTTLENECK_MEMORY, 0, 90},
+	{NOISE_NORMAL, 0.5, 8, BOTTLENECK_MEMORY, 0, 99},
+	{NOISE_HEAVY, 0.5, 3, BOTTLENECK_MEMORY, 70, 5},
+	{NOISE_HEAVY, 0.5, 8, BOTTLENECK_MEMORY, 3, 85},
+	{NOISE_OUTLIERS, 0.5, 3, BOTTLENECK_MEMORY, 30, 10},
+	{NOISE_OUTLIERS, 0.5, 8, BOTTLENECK_MEMORY, 13, 85},
+	{NOISE_NORMAL, 5, 3, BOTTLENECK_HOST, 1, 0},
+	{NOISE_HEAVY, 5, 8, BOTTLENECK_HOST, 1, 0},
 };
 
 START_TEST(false_alarms_and_misses_are_rare)
@@ -154,16 +155,16 @@ START_TEST(false_alarms_and_misses_are_rare)
 	struct scenario setup = {settings[_i].kind,
 				 settings[_i].percent,
 				 settings[_i].runs,
-				 settings[_i].pace,
+				 settings[_i].bottleneck,
 				 {ROWS},
 				 2026};
 	struct shares shares = {0};
 
 	for (int comparison = 0; comparison < COMPARISONS; comparison++)
 		compare_once(&setup, &shares);
-	yardstick_free(&setup.yardstick);
+	interval_cache_free(&setup.cache);
 	printf("| %s, %g%%%s | %d | %.1f | %.1f |", noise_names[setup.kind], setup.noise_percent,
-	       setup.pace == PACE_HOST ? ", host" : "", (int)setup.runs, shares.alarms,
+	       setup.bottleneck == BOTTLENECK_HOST ? ", host" : "", (int)setup.runs, shares.alarms,
 	       shares.unclear);
 	for (size_t i = 0; i < ARRAY_LENGTH(losses); i++)
 		printf(" %.0f; %.1f |", shares.found[i], shares.missed[i]);
@@ -172,7 +173,7 @@ START_TEST(false_alarms_and_misses_are_rare)
 	ck_assert_double_le(shares.differences, 100 - CONFIDENCE_PERCENT + 0.5);
 	ck_assert_double_le(shares.unclear, settings[_i].most_unclear);
 	ck_assert_double_ge(shares.found[1] + 1e-6, settings[_i].least_found);
-	if (setup.pace == PACE_MEMORY) {
+	if (setup.bottleneck == BOTTLENECK_MEMORY) {
 		ck_assert_double_le(shares.missed[1], 3);
 		ck_assert_double_le(shares.missed[2], 0.5);
 	}
@@ -231,15 +232,15 @@ static value_list list_of(const double *values)
 
 START_TEST(changes_are_of_speed_and_outliers_blind_none)
 {
-	struct yardstick yardstick = {1};
+	struct interval_cache cache = {1};
 	struct change change = {
 		.unit = changes[_i].unit, .threshold_percent = 1, .serious_percent = 5};
 
-	weigh_change(&yardstick,
+	judge_change(&cache,
 		     &(struct row_samples){list_of(changes[_i].old), list_of(changes[_i].new),
 					   changes[_i].gaps},
 		     &change);
-	yardstick_free(&yardstick);
+	interval_cache_free(&cache);
 	ck_assert_double_eq_tol(change.percent, changes[_i].percent, 1e-6);
 	ck_assert_int_eq(change.outcome, changes[_i].outcome);
 	ck_assert_int_eq(change.regression, changes[_i].regression);
@@ -249,14 +250,14 @@ END_TEST
 
 START_TEST(many_runs_find_a_small_loss_among_outliers)
 {
-	struct scenario setup = {NOISE_OUTLIERS, 0.5, MOST_RUNS, PACE_MEMORY, {ROWS}, 7};
+	struct scenario setup = {NOISE_OUTLIERS, 0.5, MOST_RUNS, BOTTLENECK_MEMORY, {ROWS}, 7};
 
 	for (int side = 0; side < 2; side++)
 		for (int run = 0; run < MOST_RUNS; run++)
-			setup.mishaps[side][run] = draw_mishap(&setup.state, setup.kind);
+			setup.failures[side][run] = draw_failure(&setup.state, setup.kind);
 	ck_assert_int_eq(weigh_row(&setup, 1).outcome, OUTCOME_NO_DIFFERENCE);
 	ck_assert(weigh_row(&setup, 0.98).regression);
-	yardstick_free(&setup.yardstick);
+	interval_cache_free(&setup.cache);
 }
 END_TEST
 

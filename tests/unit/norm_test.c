@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compare/norm.h"
-#include "compare/pace.h"
+#include "compare/bottleneck.h"
+#include "compare/fleet/norm.h"
 #include "support/made_runs.h"
 #include "support/suite.h"
 
@@ -12,9 +12,10 @@
 static bool finds_any(uint64_t *state, uint64_t cards, enum noise_kind kind, uint64_t slow,
 		      double loss_percent)
 {
-	const struct pace_facts *pace = &pace_table[PACE_MEMORY];
-	const struct tolerance tolerance = {score_gap(pace->least_gap), score_gap(pace->most_gap),
-					    score_gap(pace->best_gap)};
+	const struct loss_limits *bottleneck = &loss_limit_table[BOTTLENECK_MEMORY];
+	const struct gap_limits tolerance = {score_gap(bottleneck->least_gap),
+					     score_gap(bottleneck->most_gap),
+					     score_gap(bottleneck->best_gap)};
 	double *scores = calloc(cards, sizeof(*scores));
 
 	for (uint64_t i = 0; i < cards; i++)

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "gpu/describe.h"
 #include "support/suite.h"
-#include "workload/runner.h"
+#include "workload/engine/runner.h"
 
 #define MODULE(name, version, target) \
 	static const struct module name; \
@@ -45,7 +45,7 @@ static const struct test ampere = {"ampere", "b", .module = &for_ampere, .open =
 				   .close = count_closing};
 static const struct test hopper = {"hopper", "b", .module = &for_hopper_alone};
 static const struct test recent = {"recent", "b", .module = &for_a_new_driver};
-static const struct test unfit = {"unfit", "c", .obstacle = never};
+static const struct test unfit = {"unfit", "c", .skip_reason = never};
 static const struct test broken = {"broken", "d", .module = &broken_core};
 static const struct test *const table[] = {&plain, &ampere, &hopper, &recent,
 					   &unfit, &broken, NULL};

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/counters.h"
-#include "analysis/series.h"
-#include "analysis/statistics.h"
+#include "analysis/health/counters.h"
+#include "analysis/health/series.h"
+#include "analysis/statistics/samples.h"
 #include "base/number.h"
 #include "reference/pattern.h"
 #include "report/format.h"
@@ -100,7 +100,7 @@ START_TEST(a_week_of_samples_stays_small_and_keeps_its_extremes)
 {
 	enum { READINGS = 7 * 24 * 3600 * 2 };
 	struct record record;
-	struct moment moment = {.interval = 0.5, .under_load = true};
+	struct timed_reading timed = {.interval = 0.5, .under_load = true};
 	uint64_t readings = 0;
 	double hottest = 0;
 	double slowest = INFINITY;
@@ -108,17 +108,17 @@ START_TEST(a_week_of_samples_stays_small_and_keeps_its_extremes)
 	schema_init(&record_schema, &record);
 	struct gpu_record *gpu = schema_init(&gpu_record_schema, LIST_ADD(record.gpus));
 
-	schema_init(&reading_schema, &moment.reading);
+	schema_init(&reading_schema, &timed.reading);
 	for (int i = 0; i < READINGS; i++) {
 		const double wobble = (double)(i % 97) / 97;
 
-		moment.seconds = i * 0.5;
-		moment.gbps = i == 777777 ? 12 : 3000 + wobble;
-		moment.reading.core_celsius = i == 123457 ? 104 : 60 + wobble;
-		moment.reading.memory_celsius = moment.reading.watts = moment.reading.core_mhz =
-			moment.reading.memory_mhz = 100 + wobble;
-		moment.reading.too_hot = i == 123457 ? ANSWER_YES : ANSWER_NO;
-		series_add(&gpu->health, &moment);
+		timed.seconds = i * 0.5;
+		timed.gbps = i == 777777 ? 12 : 3000 + wobble;
+		timed.reading.core_celsius = i == 123457 ? 104 : 60 + wobble;
+		timed.reading.memory_celsius = timed.reading.watts = timed.reading.core_mhz =
+			timed.reading.memory_mhz = 100 + wobble;
+		timed.reading.too_hot = i == 123457 ? ANSWER_YES : ANSWER_NO;
+		series_add(&gpu->health, &timed);
 	}
 	LIST_EACH(const struct sample, sample, gpu->health.samples) {
 		readings += sample->readings;
@@ -156,7 +156,7 @@ END_TEST
 
 START_TEST(a_short_storm_counts_and_a_moment_of_slowdown_does_not)
 {
-	struct moment moment = {.interval = 0.5, .under_load = true};
+	struct timed_reading timed = {.interval = 0.5, .under_load = true};
 	struct counters counters;
 	struct health health;
 
@@ -169,9 +169,9 @@ START_TEST(a_short_storm_counts_and_a_moment_of_slowdown_does_not)
 	}
 	ck_assert_double_eq(health.corrected_per_second, 17700);
 
-	schema_init(&reading_schema, &moment.reading);
-	moment.reading.hardware_slowdown = ANSWER_YES;
-	series_add(&health, &moment);
+	schema_init(&reading_schema, &timed.reading);
+	timed.reading.hardware_slowdown = ANSWER_YES;
+	series_add(&health, &timed);
 	ck_assert_double_eq(health.load.hardware_slowdown_seconds, 0);
 	schema_clear(&health_schema, &health);
 }

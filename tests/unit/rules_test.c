@@ -43,14 +43,14 @@ END_TEST
 
 START_TEST(more_than_2_to_the_32_faults_are_counted)
 {
-	const struct proof owed = {10 * GIB, 77};
-	struct sink sink = {.rows[3].signature = owed.signature,
+	const struct proof expected = {10 * GIB, 77};
+	struct sink sink = {.rows[3].signature = expected.signature,
 			    .claims = 1,
 			    .records = {{80 * GIB - 8, 1, 0, 2}}};
 	struct outcome outcome;
 
 	sink.rows[2].faults = sink.rows[131].faults = sink.bits[0][0] = sink.bits[7][0] = 5 * GIB;
-	sink_interpret(&sink, &owed, &outcome);
+	sink_interpret(&sink, &expected, &outcome);
 	ck_assert(outcome.proven);
 	ck_assert_uint_eq(outcome.bad_words, 10 * GIB);
 	ck_assert_uint_eq(outcome.found[0].offset, 80 * GIB - 8);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "analysis/limits.h"
+#include "analysis/limits/limits.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
-#include "cli/require.h"
+#include "cli/options/require.h"
 #include "reference/pattern.h"
 #include "support/suite.h"
 #include "telemetry/host.h"

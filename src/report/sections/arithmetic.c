@@ -26,7 +26,7 @@ static void show_speeds(struct document *document, const struct arithmetic *arit
 	const uint64_t count = arithmetic->relative_times.count;
 	struct chart chart = {
 		.title = "Speed of each multiprocessor on the same work",
-		.shape = SHAPE_COLUMNS,
+		.type = CHART_COLUMNS,
 		.x = {"multiprocessor (SM)", SCALE_INDEXES, -0.5, real_of(count) - 0.5},
 		.y = AXIS_FROM_ZERO("% of the median", SCALE_PLAIN),
 	};

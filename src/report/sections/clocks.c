@@ -9,10 +9,10 @@ static void show_clock_sweep(struct document *document, const struct clock_sweep
 	const struct label last = real_label(sweep->follows_to_mhz, 0, " MHz");
 	struct chart chart = {
 		.title = "Bandwidth by memory clock",
-		.shape = SHAPE_MARKED_LINES,
+		.type = CHART_MARKED_LINES,
 		.x = AXIS_FITTED("memory clock, MHz", SCALE_PLAIN),
 		.y = AXIS_FITTED("GB/s", SCALE_PLAIN),
-		.x_rule = chart_rule(sweep->follows_to_mhz, "follows to", last),
+		.x_guide = chart_guide(sweep->follows_to_mhz, "follows to", last),
 	};
 	const struct column columns[] = {{"Memory clock", COLUMN_NUMBER, 12},
 					 {"Runs", COLUMN_NUMBER, .hidden = document->terse},

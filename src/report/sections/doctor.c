@@ -11,10 +11,11 @@ static void add_detail(struct table *table, const struct doctor *doctor, const s
 	const char *detail = text_or(item->detail, "");
 
 	LIST_EACH(const struct doctor_finding, finding, doctor->findings) {
-		const char *told = finding->reason ? strstr(detail, finding->reason) : NULL;
+		const char *printed = finding->reason ? strstr(detail, finding->reason) : NULL;
 
-		if (terse && told) {
-			table_add(table, TONE_PLAIN, "%.*ssee below", (int)(told - detail), detail);
+		if (terse && printed) {
+			table_add(table, TONE_PLAIN, "%.*ssee below", (int)(printed - detail),
+				  detail);
 			return;
 		}
 	}
@@ -83,19 +84,20 @@ static bool is_in_a_finding(const struct doctor *doctor, const struct gpu_record
 }
 
 /* What is nobody's fault: a warning, or what kept the checklist from its end. */
-static void show_troubles(struct document *document, const struct record *record)
+static void show_problems(struct document *document, const struct record *record)
 {
 	const struct doctor *doctor = record->doctor;
-	const struct gpu_record *told = doctor->findings.count > 0 ? NULL : gpu_of_verdict(record);
+	const struct gpu_record *printed =
+		doctor->findings.count > 0 ? NULL : gpu_of_verdict(record);
 
 	if (doctor->findings.count == 0 && record->verdict != VERDICT_PASS &&
-	    (!told || record->gpus.count == 1))
+	    (!printed || record->gpus.count == 1))
 		show_fact(document, "Found", "found", "%s",
-			  told ? gpu_trouble(told) : or_unknown(record->reason));
+			  printed ? gpu_problem(printed) : or_unknown(record->reason));
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
 		if (record->gpus.count > 1 && gpu->code != CODE_NONE &&
 		    !is_in_a_finding(doctor, gpu))
-			show_shared_trouble(document, gpu, gpu == told);
+			show_shared_problem(document, gpu, gpu == printed);
 }
 
 static void show_gaps(struct document *document, const text_list *gaps)
@@ -119,10 +121,10 @@ void show_doctor(struct document *document, const struct record *record)
 						verdict_label(record->verdict, record->code).text,
 						doctor->answer});
 	if (!document->terse)
-		show_marks(document, record);
+		show_tags(document, record);
 	LIST_EACH(const struct doctor_finding, finding, doctor->findings)
 		show_finding(document, record, finding);
-	show_troubles(document, record);
+	show_problems(document, record);
 	if (doctor->known_miscompiles)
 		show_fact(document, "Known bugs", "note", "%s", doctor->known_miscompiles);
 	show_gaps(document, &doctor->not_covered);
@@ -137,24 +139,23 @@ static bool is_told_already(const struct record *record, const struct gpu_record
 	const struct gpu_record *gpu = gpu_with_index(record, seen->index);
 
 	return gpu && gpu->diagnosis && gpu->diagnosis->cause == seen->diagnosis->cause &&
-	       !own_kernel_of(gpu) == !own_kernel_of(seen);
+	       !user_kernel_of(gpu) == !user_kernel_of(seen);
 }
 
 void show_doctor_evidence(struct document *document, const struct record *record,
 			  gpu_section *show_why)
 {
-	LIST_EACH(const struct record, round, record->rounds)
-		LIST_EACH(const struct gpu_record, gpu, round->gpus) {
+	LIST_EACH(const struct record, run, record->rounds)
+		LIST_EACH(const struct gpu_record, gpu, run->gpus) {
 			if (!gpu->diagnosis || is_told_already(record, gpu))
 				continue;
 			show_heading(document, 2, "GPU %s, in %s%s", count_label(gpu->index).text,
-				     or_unknown(round->command),
-				     own_kernel_of(gpu) ? " --ptx" : "");
+				     or_unknown(run->command), user_kernel_of(gpu) ? " --ptx" : "");
 			show_why(document, gpu);
 		}
 }
 
-void show_doctor_rounds(struct document *document, const struct record *record)
+void show_doctor_subruns(struct document *document, const struct record *record)
 {
 	static const struct column columns[] = {{"Verdict"},
 						{"GPUs", COLUMN_NUMBER},
@@ -164,11 +165,11 @@ void show_doctor_rounds(struct document *document, const struct record *record)
 
 	if (!record->doctor || record->rounds.count == 0)
 		return;
-	LIST_EACH(const struct record, round, record->rounds) {
-		table_add(&table, verdict_tone(round->verdict), "%s",
-			  verdict_label(round->verdict, round->code).text);
-		table_add(&table, TONE_PLAIN, "%s\t%s\t%s", count_label(round->gpus.count).text,
-			  time_label(round->seconds).text, or_unknown(round->repeat));
+	LIST_EACH(const struct record, run, record->rounds) {
+		table_add(&table, verdict_tone(run->verdict), "%s",
+			  verdict_label(run->verdict, run->code).text);
+		table_add(&table, TONE_PLAIN, "%s\t%s\t%s", count_label(run->gpus.count).text,
+			  time_label(run->seconds).text, or_unknown(run->repeat));
 	}
 	show_paragraph(document, "The runs that it made:");
 	show_table(document, &table);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/explain.h"
+#include "analysis/cause/explain.h"
 #include "base/number.h"
 #include "report/sections/sections.h"
 
@@ -15,10 +15,10 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 
 	/* The last advice gives the command too, but folded it could not be pasted. */
 	text_list advice = diagnosis->advice;
-	const struct probe *own = own_kernel_of(gpu);
+	const struct probe *own = user_kernel_of(gpu);
 	/* There the finding has narrowed it down, which "the evidence does not decide" would deny.
 	 */
-	char *summary = own && own->finding != FINDING_CARD && diagnosis->cause == CAUSE_UNKNOWN
+	char *summary = own && own->finding != PROBE_CARD && diagnosis->cause == CAUSE_UNKNOWN
 				? text_copy("only a look inside the kernel can prove one")
 				: diagnosis_summary(diagnosis);
 
@@ -113,7 +113,7 @@ static void show_map(struct document *document, const struct gpu_record *gpu)
 {
 	struct chart chart = {
 		.title = "Wrong bits of the recorded words",
-		.shape = SHAPE_DOTS,
+		.type = CHART_DOTS,
 		.x = {"offset in the memory under test", SCALE_OFFSETS, 0,
 		      real_of(gpu->memory.tested_bytes)},
 		.y = {"bit", SCALE_INDEXES, -1, WORD_BITS - 0.5},
@@ -136,7 +136,7 @@ static void show_histogram(struct document *document, const char *title, const c
 {
 	struct chart chart = {
 		.title = title,
-		.shape = SHAPE_COLUMNS,
+		.type = CHART_COLUMNS,
 		.x = {of, SCALE_INDEXES, -0.5, real_of(bin_count) - 0.5},
 		.y = AXIS_FROM_ZERO("wrong words", SCALE_COUNTS),
 	};

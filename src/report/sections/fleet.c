@@ -74,7 +74,7 @@ static char *title_of(const char *name, const struct scatter *scatter, uint64_t 
 static void show_rates(struct document *document, const struct comparison *comparison,
 		       const struct model_group *model, enum unit unit)
 {
-	const struct unit_facts *facts = &unit_table[unit];
+	const struct unit_info *facts = &unit_table[unit];
 	figure_list figures = {0};
 
 	LIST_EACH(const struct model_rate, rate, model->rates) {

@@ -22,7 +22,7 @@ static const struct section {
 	comparison_section *of_comparison;
 	gpu_section *of_gpu;
 } sections[] = {
-	{PART_VERDICT, .of_run = show_other_troubles},
+	{PART_VERDICT, .of_run = show_other_problems},
 	{PART_VERDICT, .of_run = show_run_verdict},
 	{PART_NOTES, .of_run = show_run_notes},
 	{PART_OPENING, .of_run = show_start},
@@ -98,7 +98,7 @@ static void show_rounds(struct document *document, const struct record *record)
 	if (record->doctor)
 		show_doctor_evidence(document, record, show_why);
 	else
-		show_failed_rounds(document, record, show_why);
+		show_failed_subruns(document, record, show_why);
 }
 
 void show_run_outcome(struct document *document)

@@ -49,9 +49,9 @@ static void show_intervals(struct document *document, const struct comparison *c
 	const double threshold = -comparison->threshold_percent;
 	struct chart chart = {
 		.title = "Change in speed, with its confidence interval",
-		.shape = SHAPE_INTERVALS,
+		.type = CHART_INTERVALS,
 		.x = {"percent; below zero is slower", SCALE_PLAIN, -0.5, 0.5},
-		.x_rule = chart_rule(threshold, "threshold", change_label(threshold)),
+		.x_guide = chart_guide(threshold, "threshold", change_label(threshold)),
 	};
 
 	LIST_EACH(const struct change, change, *changes) {

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/peer_rates.h"
+#include "analysis/health/peer_rates.h"
 #include "report/sections/matrix.h"
 
 static const char *const titles[METHOD_COUNT] = {

@@ -21,11 +21,11 @@ static void add_cell(struct table *table, const struct probe *probe,
 	else if (build->outcome == BUILD_RIGHT)
 		table_add(table, TONE_GOOD, "%s",
 			  probe->file && !probe->has_expected ? "same" : "ok");
-	else if (build->wrong_runs > 0 && probe->finding == FINDING_SUM_ORDER)
+	else if (build->wrong_runs > 0 && probe->finding == PROBE_SUM_ORDER)
 		table_add(table, TONE_WARN, "varies");
-	else if (build->wrong_runs > 0 && probe->finding == FINDING_CARD)
+	else if (build->wrong_runs > 0 && probe->finding == PROBE_CARD)
 		table_add(table, TONE_BAD, "WRONG");
-	else if (build->outcome == BUILD_WRONG && probe->finding == FINDING_FUSION)
+	else if (build->outcome == BUILD_WRONG && probe->finding == PROBE_FUSION)
 		table_add(table, TONE_WARN, "fused");
 	else if (build->outcome == BUILD_WRONG && probe->file && build->unexpected_runs == 0)
 		table_add(table, TONE_BAD, "DIFFERS");
@@ -93,7 +93,7 @@ static void show_finding(struct document *document, const struct probe *probe, b
 			bad = build;
 	show_heading(document, 3, "Probe %s", or_unknown(probe->name));
 	show_fact(document, "Finding", "finding", "%s: %s", or_unknown(probe->name),
-		  probe_finding_names[probe->finding]);
+		  probe_outcome_names[probe->finding]);
 	if (probe->safe_level < LEVELS)
 		show_fact(document, "Right up to", ", right up to ", "-O%" PRIu64,
 			  probe->safe_level);
@@ -136,7 +136,7 @@ void show_probes(struct document *document, const struct gpu_record *gpu)
 	show_table(document, &table);
 	show_gap(document);
 	LIST_EACH(const struct probe, probe, probes->kernels)
-		if (probe->finding != FINDING_RIGHT)
+		if (probe->finding != PROBE_RIGHT)
 			show_finding(document, probe, &has_log);
 	show_card_check(document, probes->card_check);
 }

@@ -7,10 +7,10 @@ static void show_shares(struct document *document, const struct gpu_record *gpu)
 {
 	struct chart chart = {
 		.title = "Bandwidth against the peak of the memory bus",
-		.shape = SHAPE_BARS,
+		.type = CHART_BARS,
 		.x = AXIS_FROM_ZERO("GB/s: the median, and from lowest to highest", SCALE_PLAIN),
-		.x_rule =
-			chart_rule(gpu->peak_gbps, "peak", measure_label(gpu->peak_gbps, " GB/s")),
+		.x_guide =
+			chart_guide(gpu->peak_gbps, "peak", measure_label(gpu->peak_gbps, " GB/s")),
 	};
 
 	LIST_EACH(const struct result, result, gpu->results) {
@@ -31,12 +31,12 @@ static void show_sweep(struct document *document, const struct gpu_record *gpu)
 	const uint64_t l2_bytes = gpu->device.l2_bytes;
 	struct chart chart = {
 		.title = "Bandwidth by the size of the working set",
-		.shape = SHAPE_MARKED_LINES,
+		.type = CHART_MARKED_LINES,
 		.x = AXIS_FITTED("working set", SCALE_SIZES),
 		.y = AXIS_FROM_ZERO("GB/s", SCALE_PLAIN),
-		.x_rule = chart_rule(real_of(l2_bytes), "L2", size_label(l2_bytes)),
-		.y_rule = chart_rule(gpu->peak_gbps, "DRAM peak",
-				     measure_label(gpu->peak_gbps, " GB/s")),
+		.x_guide = chart_guide(real_of(l2_bytes), "L2", size_label(l2_bytes)),
+		.y_guide = chart_guide(gpu->peak_gbps, "DRAM peak",
+				       measure_label(gpu->peak_gbps, " GB/s")),
 	};
 
 	LIST_EACH(const struct result, result, gpu->results)
@@ -114,7 +114,7 @@ static const char *title_of(const struct gpu_record *gpu, const result_list *lis
 static void show_table_from(struct document *document, const struct gpu_record *gpu,
 			    const result_list *list, const struct result *first)
 {
-	const struct unit_facts *unit = &unit_table[first->unit];
+	const struct unit_info *unit = &unit_table[first->unit];
 	const bool is_bare = !result_is_of_memory(first);
 	const struct column columns[] = {
 		{title_of(gpu, list, first), COLUMN_NAME, 17},

@@ -48,10 +48,10 @@ void show_spread(struct document *document, const struct comparison *comparison,
 	char *outliers = name_outliers(comparison, scatter);
 	struct chart chart = {
 		.title = title,
-		.shape = SHAPE_SPREAD,
+		.type = CHART_SPREAD,
 		.x = AXIS_FITTED(NULL, is_whole ? SCALE_COUNTS : SCALE_PLAIN),
 		.y = {NULL, SCALE_PLAIN, 0, 1},
-		.x_rule = chart_rule(scatter->limit, "limit", estimate_label(scatter->limit)),
+		.x_guide = chart_guide(scatter->limit, "limit", estimate_label(scatter->limit)),
 		.footnote = outliers,
 	};
 	uint64_t fullest = 0;

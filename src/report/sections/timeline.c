@@ -5,7 +5,7 @@
 enum { FEWEST_SAMPLES_DRAWN = 8 };
 
 /* Less shows little of how a card warms up, and is folded away. */
-#define TELLING_SECONDS 30
+#define CLEAREST_SECONDS 30
 
 #define BAND(member) offsetof(struct sample, member)
 
@@ -29,7 +29,7 @@ static const struct timeline {
 
 static void add_curve(struct chart *chart, const struct health *health, const struct curve *curve)
 {
-	chart_trace(chart, curve->name);
+	chart_series(chart, curve->name);
 	LIST_EACH(const struct sample, sample, health->samples) {
 		const struct band *band = (const void *)((const char *)sample + curve->band);
 
@@ -57,20 +57,20 @@ static void add_slowdowns(struct chart *chart, const struct health *health)
 	}
 }
 
-static struct rule ceiling_of(const struct gpu_record *gpu, size_t band)
+static struct guide_line ceiling_of(const struct gpu_record *gpu, size_t band)
 {
 	const double watts = gpu->board.power_limit_watts;
 
 	if (band == BAND(gbps))
-		return chart_rule(gpu->peak_gbps, "peak", real_label(gpu->peak_gbps, 0, " GB/s"));
+		return chart_guide(gpu->peak_gbps, "peak", real_label(gpu->peak_gbps, 0, " GB/s"));
 	if (band == BAND(watts))
-		return chart_rule(watts, "limit", real_label(watts, 0, " W"));
-	return (struct rule){0};
+		return chart_guide(watts, "limit", real_label(watts, 0, " W"));
+	return (struct guide_line){0};
 }
 
 void show_timeline(struct document *document, const struct gpu_record *gpu)
 {
-	const bool is_short = !(gpu->load_seconds >= TELLING_SECONDS);
+	const bool is_short = !(gpu->load_seconds >= CLEAREST_SECONDS);
 
 	if (!document->markup->chart || gpu->health.samples.count < FEWEST_SAMPLES_DRAWN)
 		return;
@@ -81,10 +81,10 @@ void show_timeline(struct document *document, const struct gpu_record *gpu)
 		const struct timeline *timeline = &timelines[i];
 		struct chart chart = {
 			.title = timeline->title,
-			.shape = SHAPE_LINES,
+			.type = CHART_LINES,
 			.x = AXIS_FROM_ZERO("time from the start of the run", SCALE_SECONDS),
 			.y = {timeline->unit, SCALE_COUNTS, timeline->from, NAN},
-			.y_rule = ceiling_of(gpu, timeline->curves[0].band),
+			.y_guide = ceiling_of(gpu, timeline->curves[0].band),
 		};
 
 		for (size_t j = 0; j < ARRAY_LENGTH(timeline->curves) && timeline->curves[j].band;

@@ -1,7 +1,7 @@
 /* How the GPUs reach one another, and a GPU's NVLinks. */
 #include <inttypes.h>
 
-#include "analysis/counters.h"
+#include "analysis/health/counters.h"
 #include "base/number.h"
 #include "report/sections/matrix.h"
 

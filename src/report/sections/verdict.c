@@ -2,15 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/limits.h"
+#include "analysis/limits/limits.h"
 #include "report/sections/sections.h"
 
 /* All but the one that the verdict tells. */
 static void show_notes(struct document *document, const char *name, const char *margin,
-		       const note_list *notes, enum code told)
+		       const note_list *notes, enum code printed)
 {
 	LIST_EACH(const struct note, note, *notes)
-		if (note->code != told || told == CODE_NONE)
+		if (note->code != printed || printed == CODE_NONE)
 			show_fact(document, name, margin, "%s (%s)", or_unknown(note->reason),
 				  or_unknown(code_names[note->code]));
 }
@@ -65,7 +65,7 @@ void show_gpu_notes(struct document *document, const struct gpu_record *gpu)
 	show_limits(document, &gpu->limits);
 }
 
-void show_gpu_troubles(struct document *document, const struct gpu_record *gpu)
+void show_gpu_problems(struct document *document, const struct gpu_record *gpu)
 {
 	show_notes(document, "Problem", "problem", &gpu->problems, CODE_NONE);
 	show_notes(document, "Warning", "warning", &gpu->warnings, CODE_NONE);
@@ -87,7 +87,7 @@ static void show_verdict(struct document *document, enum verdict verdict, enum c
 				      reason, .of_gpu = of_gpu});
 }
 
-void show_marks(struct document *document, const struct record *record)
+void show_tags(struct document *document, const struct record *record)
 {
 	if (record->simulated)
 		show_callout(document,
@@ -107,7 +107,7 @@ void show_run_verdict(struct document *document, const struct record *record)
 	show_verdict(document, record->verdict, record->code, record->reason, false);
 	/* A terminal has them under its title. */
 	if (!document->terse)
-		show_marks(document, record);
+		show_tags(document, record);
 }
 
 static bool are_troubled_alike(const struct gpu_record *a, const struct gpu_record *b)
@@ -116,7 +116,7 @@ static bool are_troubled_alike(const struct gpu_record *a, const struct gpu_reco
 	       (!a->diagnosis || a->diagnosis->cause == b->diagnosis->cause);
 }
 
-void show_shared_trouble(struct document *document, const struct gpu_record *gpu, bool is_first)
+void show_shared_problem(struct document *document, const struct gpu_record *gpu, bool is_first)
 {
 	char *list = NULL;
 
@@ -129,20 +129,20 @@ void show_shared_trouble(struct document *document, const struct gpu_record *gpu
 	}
 	show_fact(document, is_first ? "Found" : "Also", is_first ? "found" : "also",
 		  "GPU %s: %s: %s", list, verdict_label(gpu->verdict, gpu->code).text,
-		  gpu_trouble(gpu));
+		  gpu_problem(gpu));
 	free(list);
 }
 
 /* The run's verdict tells of one kind of trouble, and the others have scrolled away by now. */
-void show_other_troubles(struct document *document, const struct record *record)
+void show_other_problems(struct document *document, const struct record *record)
 {
-	const struct gpu_record *told = gpu_of_verdict(record);
+	const struct gpu_record *printed = gpu_of_verdict(record);
 
 	if (!document->terse || record->gpus.count < 2 || record->doctor)
 		return;
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
-		if (gpu->code != CODE_NONE && !(told && are_troubled_alike(gpu, told)))
-			show_shared_trouble(document, gpu, false);
+		if (gpu->code != CODE_NONE && !(printed && are_troubled_alike(gpu, printed)))
+			show_shared_problem(document, gpu, false);
 }
 
 void show_gpu_verdict(struct document *document, const struct gpu_record *gpu)

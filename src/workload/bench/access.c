@@ -11,7 +11,7 @@ static void random_run(struct pass *pass)
 {
 	struct region window = scattered_window(pass);
 
-	bench_prepare(pass, &window, pass_fresh(pass));
+	bench_prepare(pass, &window, pass_random_pattern(pass));
 
 	const struct kernel_arguments words = window_of(pass, &window);
 
@@ -29,14 +29,14 @@ static void strided_run(struct pass *pass)
 		const struct row_name name = row_name("stride", strides[i]);
 
 		pass->count_as = name.text;
-		bench_prepare(pass, &window, pass_fresh(pass));
+		bench_prepare(pass, &window, pass_random_pattern(pass));
 
 		const struct launch launch = launch_strided(window_of(pass, &window), strides[i]);
 
 		if (i == 0)
 			bench_prove(pass, &window, &window, launch);
 		bench_read(pass, &window, launch);
-		pass->count_as = pass->turn.test->name;
+		pass->count_as = pass->params.test->name;
 	}
 }
 

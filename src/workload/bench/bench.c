@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "workload/compute/compute.h"
+#include "workload/engine/runner.h"
 #include "workload/peer/peer.h"
-#include "workload/runner.h"
 #include "workload/workloads.h"
 
 /* Without --passes: enough for a steady median, and fewer on a card that is slow for its size. */
@@ -39,12 +39,12 @@ static bool run_each(struct session *session, const test_list *benchmarks, uint6
 	bool whole = true;
 
 	LIST_EACH(const struct test *const, benchmark, *benchmarks) {
-		struct turn turn = whole_turn(session, *benchmark, number);
+		struct pass_params params = default_params(session, *benchmark, number);
 
-		turn.is_benchmark = true;
-		turn.is_silent = warm_up;
-		turn.round = warm_up;
-		whole &= session_goes_on(session) && runner_run(session, &turn);
+		params.is_benchmark = true;
+		params.is_silent = warm_up;
+		params.round = warm_up;
+		whole &= session_continues(session) && runner_run(session, &params);
 	}
 	return whole;
 }
@@ -70,7 +70,7 @@ static void run_passes(struct session *session, const test_list *benchmarks)
 	uint64_t passes = 1;
 
 	(void)run_each(session, benchmarks, 0, true);
-	for (uint64_t number = 0; session_goes_on(session); number++) {
+	for (uint64_t number = 0; session_continues(session); number++) {
 		const double now = clock_now();
 
 		passes = planned_passes(session->job, number, deadline - now, now - started);

@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_BENCH_BENCH_H
 #define WORKLOAD_BENCH_BENCH_H
 
-#include "workload/test.h"
+#include "workload/engine/test.h"
 
 extern const struct test bench_fill, bench_verify, bench_copy, bench_rewrite, bench_memcpy,
 	bench_triad;

@@ -3,13 +3,13 @@
 
 #include "kernel/catalog.h"
 #include "workload/bench/measure.h"
-#include "workload/plant.h"
+#include "workload/engine/plant.h"
 
 static void fill_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	pass_fill(pass, &all, pass_fresh(pass));
+	pass_fill(pass, &all, pass_random_pattern(pass));
 	bench_check(pass, &all);
 }
 
@@ -17,7 +17,7 @@ static void verify_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	bench_prepare(pass, &all, pass_fresh(pass));
+	bench_prepare(pass, &all, pass_random_pattern(pass));
 	pass_verify(pass, &all);
 }
 
@@ -25,8 +25,8 @@ static void rewrite_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	bench_prepare(pass, &all, pass_fresh(pass));
-	pass_rewrite(pass, &all, pass_fresh(pass));
+	bench_prepare(pass, &all, pass_random_pattern(pass));
+	pass_rewrite(pass, &all, pass_random_pattern(pass));
 	bench_check(pass, &all);
 }
 
@@ -47,7 +47,7 @@ static void copy_halves(struct pass *pass, uint64_t half, bool to_prove)
 	struct region to = pass_part(pass, half, half);
 
 	pass->measuring = !to_prove;
-	bench_prepare(pass, &from, pass_fresh(pass));
+	bench_prepare(pass, &from, pass_random_pattern(pass));
 	if (to_prove)
 		pass_plant(pass, &from);
 	pass_copy_with(pass, &from, &to, 0, is_hinted ? &kernel_copy_hinted : &kernel_copy);
@@ -65,7 +65,7 @@ static void memcpy_run(struct pass *pass)
 	struct region from = pass_part(pass, 0, pass_half(pass));
 	struct region to = pass_part(pass, from.bytes, from.bytes);
 
-	bench_prepare(pass, &from, pass_fresh(pass));
+	bench_prepare(pass, &from, pass_random_pattern(pass));
 	pass_engine_copy(pass, &from, &to);
 	bench_check(pass, &to);
 	bench_check(pass, &from);

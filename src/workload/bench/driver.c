@@ -21,7 +21,7 @@ struct calls {
 	uint64_t count;
 	enum unit unit;
 	const char *counted;
-	enum mover mover;
+	enum transfer_method moved_by;
 	double seconds;
 };
 
@@ -41,10 +41,10 @@ static bool spin(struct gpu *gpu)
 {
 	cuda_status status = DRIVER_NOT_READY;
 
-	if (!GPU_CALL(gpu, event_record, gpu->marks[0], gpu->stream))
+	if (!GPU_CALL(gpu, event_record, gpu->queue_events[0], gpu->stream))
 		return false;
 	while (status == DRIVER_NOT_READY)
-		status = gpu->cuda->event_query(gpu->marks[0]);
+		status = gpu->cuda->event_query(gpu->queue_events[0]);
 	return cuda_check(gpu->cuda, status, cuda_symbols.event_query, gpu->error);
 }
 
@@ -60,7 +60,7 @@ static bool launch_and_wait(struct pass *pass, struct batch *batch, const struct
 
 static bool copy_and_wait(struct pass *pass, struct batch *batch, const struct region *piece)
 {
-	const struct host_buffer *host = &batch->loader->mailbox;
+	const struct host_buffer *host = &batch->loader->readback;
 
 	host_fill(host, piece, &piece->holds);
 	return arena_upload(&pass->session->arena, piece->offset, host->words, piece->bytes) &&
@@ -126,9 +126,9 @@ static bool make_calls(struct pass *pass, const struct step *step, struct outcom
 
 static void add_sample(struct pass *pass, const struct calls *calls)
 {
-	struct ledger *ledger = &pass->session->results;
-	const struct test *test = pass->turn.test;
-	struct result *row = ledger_row(ledger, test->name);
+	struct result_table *table = &pass->session->results;
+	const struct test *test = pass->params.test;
+	struct result *row = result_row(table, test->name);
 	const double each = calls->seconds / (double)calls->count;
 
 	text_set(&row->group, test->group);
@@ -136,7 +136,7 @@ static void add_sample(struct pass *pass, const struct calls *calls)
 	row->unit = calls->unit;
 	row->flags = RESULT_BENCHMARK | RESULT_HOST_BOUND;
 	row->seconds += calls->seconds;
-	sampler_add(ledger_samples(ledger, test->name),
+	sampler_add(result_samples(table, test->name),
 		    calls->unit == UNIT_NANOSECONDS ? each * 1e9 : 1 / each);
 }
 
@@ -150,35 +150,36 @@ static bool leave_room(struct pass *pass)
 
 	if (!pass_is_live(pass) || !GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
 		return false;
-	if (free_bytes >= spare - spare / 4 || session->arena.bytes < 2 * spare || pass->is_trial)
+	if (free_bytes >= spare - spare / 4 || session->arena.bytes < 2 * spare ||
+	    pass->is_experiment)
 		return true;
 
 	const enum phase before = session_enter(session, PHASE_PREPARING);
 	const bool ok = arena_retake(&session->arena, session->arena.bytes - spare);
 
 	(void)session_enter(session, before);
-	pass->turn.bytes = smaller(pass->turn.bytes, session->arena.bytes);
+	pass->params.bytes = smaller(pass->params.bytes, session->arena.bytes);
 	return ok;
 }
 
 static void time_calls(struct pass *pass, struct calls calls)
 {
 	const uint64_t wanted = (uint64_t)((double)calls.count * size_share(pass->session));
-	const bool counts = !pass->is_trial && !pass->turn.is_silent;
+	const bool counts = !pass->is_experiment && !pass->params.is_silent;
 
 	/* These few bytes are no test of the memory. */
-	pass->turn.is_silent = true;
+	pass->params.is_silent = true;
 	pass->over |= !leave_room(pass);
 	calls.count = smaller(larger(wanted, smaller(calls.count, FEWEST_CALLS)),
-			      pass->turn.bytes / PIECE_BYTES);
+			      pass->params.bytes / PIECE_BYTES);
 
 	struct region region = pass_part(pass, 0, calls.count * PIECE_BYTES);
 
 	pass_step(pass, &(struct step){
-				.name = pass->turn.test->name,
+				.name = pass->params.test->name,
 				.writes = &region,
-				.leaves = pass_fresh(pass),
-				.mover = calls.mover,
+				.leaves = pass_random_pattern(pass),
+				.moved_by = calls.moved_by,
 				.bytes_pending = region.bytes,
 				.run = make_calls,
 				.context = &calls,
@@ -201,7 +202,7 @@ DRIVER_BENCHMARK(bench_launch, "launch", "launching a tiny kernel and waiting fo
 DRIVER_BENCHMARK(bench_launch_rate, "launch-rate", "launching tiny kernels without waiting",
 		 queue_launch, 2048, UNIT_PER_SECOND, "launches");
 DRIVER_BENCHMARK(bench_small_copy, "small-copy", "sending 32 bytes and waiting for them",
-		 copy_and_wait, 512, UNIT_NANOSECONDS, "copy + wait", MOVER_UPLOAD);
+		 copy_and_wait, 512, UNIT_NANOSECONDS, "copy + wait", MOVED_BY_UPLOAD);
 DRIVER_BENCHMARK(bench_allocate, "allocate", "allocating 32 MiB, using it and freeing it",
 		 allocate_use_and_free, 16, UNIT_NANOSECONDS, "allocate, use, free");
 DRIVER_BENCHMARK(bench_jit, "jit", "compiling a small module, and its first launch",

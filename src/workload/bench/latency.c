@@ -36,8 +36,8 @@ static void latency_l2_run(struct pass *pass)
 static void latency_dram_run(struct pass *pass)
 {
 	const uint64_t enough = L2_MULTIPLE * pass->session->record->device.l2_bytes;
-	struct region chain = bench_window(pass, smaller(2 * enough, pass->turn.bytes / 2));
-	const uint64_t others = smaller(enough, pass->turn.bytes - chain.bytes);
+	struct region chain = bench_window(pass, smaller(2 * enough, pass->params.bytes / 2));
+	const uint64_t others = smaller(enough, pass->params.bytes - chain.bytes);
 	const uint64_t hops = smaller(MOST_HOPS, chain.bytes / LINE_BYTES);
 
 	prepare_chain(pass, &chain);

@@ -1,5 +1,5 @@
 /* The host link. The CPU writes what is sent and checks what arrives; a kernel checks the rest. */
-#include "workload/bench/link_ends.h"
+#include "workload/bench/link_buffers.h"
 #include "workload/bench/measure.h"
 
 enum way { TO_DEVICE = 1, TO_HOST = 2, BOTH_WAYS = TO_DEVICE | TO_HOST };
@@ -8,7 +8,7 @@ enum manner { BY_ENGINE, BY_KERNEL, PAGEABLE, ALL_GPUS };
 struct transfer {
 	enum way way;
 	enum manner manner;
-	const struct link_ends *ends;
+	const struct link_buffers *buffers;
 	const struct host_buffer *outgoing; /* goes to the region `up` */
 	const struct host_buffer *incoming; /* comes from the region `down` */
 	struct region up;
@@ -45,18 +45,18 @@ static bool queue_download(struct pass *pass, const struct transfer *transfer, c
 static bool queue_engine(struct pass *pass, const struct transfer *transfer)
 {
 	struct gpu *gpu = &pass->session->gpu;
-	const struct link_ends *ends = transfer->ends;
+	const struct link_buffers *buffers = transfer->buffers;
 
 	if (transfer->way == TO_DEVICE)
 		return queue_upload(pass, transfer);
 	if (transfer->way == TO_HOST)
 		return queue_download(pass, transfer, gpu->stream);
 	/* The second stream forks off after the timer starts, and joins before it stops. */
-	return GPU_CALL(gpu, stream_follow, ends->second_stream, gpu->started, 0) &&
-	       queue_download(pass, transfer, ends->second_stream) &&
+	return GPU_CALL(gpu, stream_follow, buffers->second_stream, gpu->started, 0) &&
+	       queue_download(pass, transfer, buffers->second_stream) &&
 	       queue_upload(pass, transfer) &&
-	       GPU_CALL(gpu, event_record, ends->second_done, ends->second_stream) &&
-	       GPU_CALL(gpu, stream_follow, gpu->stream, ends->second_done, 0);
+	       GPU_CALL(gpu, event_record, buffers->second_done, buffers->second_stream) &&
+	       GPU_CALL(gpu, stream_follow, gpu->stream, buffers->second_done, 0);
 }
 
 /* An untimed copy to the other half of the window has the link at work when the timer starts. */
@@ -88,16 +88,16 @@ static bool run_transfer(struct pass *pass, const struct step *step, struct outc
 
 	if (step->writes)
 		host_fill(transfer->outgoing, step->writes, &step->leaves);
-	session_beat(session);
+	session_heartbeat(session);
 	/* A request to stop ends the pass after this step, as after any other. */
-	if (transfer->manner == ALL_GPUS && !pass->is_trial)
-		(void)session_meet(session);
+	if (transfer->manner == ALL_GPUS && !pass->is_experiment)
+		(void)session_barrier(session);
 	else
-		link_ends_take_turn(transfer->ends, session);
+		link_lock(transfer->buffers, session);
 
 	const bool ok = time_transfer(pass, transfer, outcome);
 
-	link_ends_end_turn(transfer->ends);
+	link_unlock(transfer->buffers);
 	if (ok && outcome->proven && step->checks)
 		host_check(transfer->incoming, step->checks, outcome);
 	return ok;
@@ -121,8 +121,8 @@ static void transfer_step(struct pass *pass, struct transfer *transfer)
 
 	if (transfer->way & TO_DEVICE) {
 		step.writes = &transfer->up;
-		step.leaves = pass_fresh(pass);
-		step.mover = MOVER_UPLOAD;
+		step.leaves = pass_random_pattern(pass);
+		step.moved_by = MOVED_BY_UPLOAD;
 		step.bytes_pending = transfer->up.bytes;
 	}
 	if (transfer->way & TO_HOST) {
@@ -136,20 +136,20 @@ static void transfer_step(struct pass *pass, struct transfer *transfer)
 
 static void link_run(struct pass *pass, enum way way, enum manner manner)
 {
-	struct link_ends *ends = pass->session->link;
+	struct link_buffers *buffers = pass->session->link;
 
-	if (!pass_is_live(pass) || !link_ends_choose_size(ends, pass->session)) {
+	if (!pass_is_live(pass) || !link_buffers_choose_size(buffers, pass->session)) {
 		pass->over = true;
 		return;
 	}
 
-	const uint64_t bytes = bench_window(pass, 2 * ends->bytes).bytes / 2;
+	const uint64_t bytes = bench_window(pass, 2 * buffers->bytes).bytes / 2;
 	struct transfer transfer = {
 		.way = way,
 		.manner = manner,
-		.ends = ends,
-		.outgoing = manner == PAGEABLE ? &ends->pageable : &ends->outgoing,
-		.incoming = manner == PAGEABLE ? &ends->pageable : &ends->incoming,
+		.buffers = buffers,
+		.outgoing = manner == PAGEABLE ? &buffers->pageable : &buffers->outgoing,
+		.incoming = manner == PAGEABLE ? &buffers->pageable : &buffers->incoming,
 		.up = pass_part(pass, 0, bytes),
 		.down = pass_part(pass, way == BOTH_WAYS ? bytes : 0, bytes),
 	};
@@ -157,7 +157,7 @@ static void link_run(struct pass *pass, enum way way, enum manner manner)
 	pass->working_set_bytes = way == BOTH_WAYS ? 2 * bytes : bytes;
 	/* The source is checked first, so that a fault in what arrives is the transfer's own. */
 	if (way & TO_HOST) {
-		bench_prepare(pass, &transfer.down, pass_fresh(pass));
+		bench_prepare(pass, &transfer.down, pass_random_pattern(pass));
 		bench_check(pass, &transfer.down);
 	}
 	transfer_step(pass, &transfer);
@@ -175,8 +175,8 @@ static void link_run(struct pass *pass, enum way way, enum manner manner)
 				summary, \
 				id##_run, \
 				(manner) == BY_KERNEL ? &module_bench : NULL, \
-				.open = link_ends_open, \
-				.close = link_ends_close}
+				.open = link_buffers_open, \
+				.close = link_buffers_close}
 
 LINK_BENCHMARK(bench_h2d, "h2d", TO_DEVICE, BY_ENGINE, "pinned host memory to the GPU");
 LINK_BENCHMARK(bench_d2h, "d2h", TO_HOST, BY_ENGINE, "the GPU to pinned host memory");

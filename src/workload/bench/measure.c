@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "kernel/word.h"
-#include "workload/plant.h"
+#include "workload/engine/plant.h"
 
 uint64_t window_size(uint64_t bytes)
 {
@@ -17,7 +17,7 @@ uint64_t window_size(uint64_t bytes)
 struct region bench_window(struct pass *pass, uint64_t limit)
 {
 	const struct chunk piece =
-		arena_piece(&pass->session->arena, pass->turn.offset, pass->turn.bytes);
+		arena_piece(&pass->session->arena, pass->params.offset, pass->params.bytes);
 
 	/* Only a trial starts elsewhere than at the start of an allocation. */
 	if (piece.bytes < SMALLEST_MEMORY)
@@ -61,7 +61,7 @@ void bench_flush(struct pass *pass, uint64_t start, uint64_t bytes)
 {
 	if (pass_is_live(pass))
 		pass->over = !range_touch(pass->loader, &pass->session->arena,
-					  pass->turn.offset + start, bytes);
+					  pass->params.offset + start, bytes);
 }
 
 cuda_address region_address(const struct pass *pass, const struct region *region)

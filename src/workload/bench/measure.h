@@ -4,7 +4,7 @@
 
 #include "kernel/bench_kernels.h"
 #include "workload/bench/bench.h"
-#include "workload/steps.h"
+#include "workload/engine/steps.h"
 
 /* Rounded down to a power of two, but not below SMALLEST_MEMORY. */
 uint64_t window_size(uint64_t bytes);

@@ -33,9 +33,9 @@ static void read_shared(struct pass *pass, struct launch launch)
 static void shared_run(struct pass *pass)
 {
 	const uint64_t blocks = BLOCKS_PER_SM * pass->session->record->device.multiprocessors;
-	const uint64_t laps =
+	const uint64_t repeats =
 		divide_up(SPEED_OVER_L2 * enough_to_time(pass), blocks * SHARED_TILE_BYTES);
-	const struct pattern pattern = pass_cheap(pass);
+	const struct pattern pattern = pass_linear_pattern(pass);
 	const uint64_t offset = round_down(pass_random(pass) % SHARED_TILE_BYTES, WORD_BYTES);
 	const uint64_t flip = UINT64_C(1) << pass_random(pass) % WORD_BITS;
 
@@ -43,8 +43,8 @@ static void shared_run(struct pass *pass)
 	pass->measuring = false;
 	read_shared(pass, launch_shared_planted(pattern, offset, flip));
 	pass->measuring = true;
-	read_shared(pass, launch_shared(pattern, blocks, laps));
-	read_shared(pass, launch_shared(pattern_inverse(pattern), blocks, laps));
+	read_shared(pass, launch_shared(pattern, blocks, repeats));
+	read_shared(pass, launch_shared(pattern_inverse(pattern), blocks, repeats));
 }
 
 const struct test bench_shared = {"shared", "cache", "reading from shared memory", shared_run,

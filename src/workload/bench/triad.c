@@ -1,7 +1,7 @@
 /* STREAM's triad: two arrays read and one written. */
 #include "kernel/bench_triad.h"
 #include "workload/bench/measure.h"
-#include "workload/plant.h"
+#include "workload/engine/plant.h"
 
 #define PROOF_BYTES (32 * KIB)
 
@@ -19,7 +19,7 @@ static bool run_triad(struct pass *pass, const struct step *step, struct outcome
 
 static void prepare_arrays(struct pass *pass, struct arrays *arrays, uint64_t bytes)
 {
-	*arrays = (struct arrays){triad_plan(pass->turn.offset, bytes, pass_random(pass)),
+	*arrays = (struct arrays){triad_plan(pass->params.offset, bytes, pass_random(pass)),
 				  pass_part(pass, 0, bytes), pass_part(pass, bytes, bytes),
 				  pass_part(pass, 2 * bytes, bytes)};
 	bench_prepare(pass, &arrays->first, arrays->triad.first.holds);
@@ -34,7 +34,7 @@ static void add_up(struct pass *pass, struct arrays *arrays)
 				.name = "triad",
 				.counted = "read + written",
 				.checks = &arrays->first,
-				.twin = &arrays->second,
+				.compared = &arrays->second,
 				.writes = &arrays->sum,
 				.leaves = arrays->triad.sum.holds,
 				.bytes_checked = 2 * arrays->triad.bytes,
@@ -48,7 +48,7 @@ static void add_up(struct pass *pass, struct arrays *arrays)
 static void triad_benchmark_run(struct pass *pass)
 {
 	/* Whole pages where that loses little, so that all three arrays are aligned alike. */
-	const uint64_t third = pass->turn.bytes / 3;
+	const uint64_t third = pass->params.bytes / 3;
 	const uint64_t bytes = round_down(third, third >= GIB ? 2 * MIB : LINE_BYTES);
 	struct arrays arrays;
 

@@ -1,25 +1,25 @@
 /* How the marks of an exam enter the record. */
 #include <math.h>
 
-#include "workload/compute/rig.h"
+#include "workload/compute/state.h"
 
-static void add_to_row(struct pass *pass, struct ledger *ledger, const char *name,
-		       uint64_t operations, const struct marks *marks)
+static void add_to_row(struct pass *pass, struct result_table *table, const char *name,
+		       uint64_t operations, const struct launch_results *results)
 {
-	struct result *row = ledger_row(ledger, name);
+	struct result *row = result_row(table, name);
 
 	if (!row->group) {
-		row->group = text_copy(pass->turn.test->group);
+		row->group = text_copy(pass->params.test->group);
 		row->counted = text_copy("multiply + add");
 		row->unit = UNIT_TFLOPS;
-		row->flags = pass->turn.is_benchmark ? RESULT_BENCHMARK : 0;
+		row->flags = pass->params.is_benchmark ? RESULT_BENCHMARK : 0;
 	}
 	row->operations = fmax(row->operations, 0) + (double)operations;
-	row->bad_words += marks->wrong_threads;
-	row->seconds += fmax(marks->seconds, 0);
+	row->bad_words += results->wrong_threads;
+	row->seconds += fmax(results->seconds, 0);
 }
 
-static void compare_times(struct compute_rig *rig, const struct marks *marks,
+static void compare_times(struct compute_state *state, const struct launch_results *results,
 			  uint64_t fp32_operations)
 {
 	double times[SM_SLOTS];
@@ -27,12 +27,12 @@ static void compare_times(struct compute_rig *rig, const struct marks *marks,
 	uint64_t count = 0;
 
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
-		if (marks->sms[sm].blocks > 1)
+		if (results->sms[sm].blocks > 1)
 			return;
-		if (marks->sms[sm].blocks == 0)
+		if (results->sms[sm].blocks == 0)
 			continue;
-		cycles[count] = (double)marks->sms[sm].cycles;
-		times[count++] = (double)marks->sms[sm].nanoseconds;
+		cycles[count] = (double)results->sms[sm].cycles;
+		times[count++] = (double)results->sms[sm].nanoseconds;
 	}
 
 	const double median = median_of(times, count);
@@ -42,74 +42,74 @@ static void compare_times(struct compute_rig *rig, const struct marks *marks,
 
 	const double median_cycles = median_of(cycles, count);
 
-	rig->findings->core_mhz =
-		fmax(rig->findings->core_mhz, round(1000 * median_cycles / median));
+	state->stats->core_mhz = fmax(state->stats->core_mhz, round(1000 * median_cycles / median));
 	if (fp32_operations > 0)
-		rig->findings->fp32_per_cycle =
-			fmax(rig->findings->fp32_per_cycle,
+		state->stats->fp32_per_cycle =
+			fmax(state->stats->fp32_per_cycle,
 			     (double)fp32_operations / 2 / (double)count / median_cycles);
-	rig->findings->timed_launches++;
-	rig->median_nanoseconds += median;
+	state->stats->timed_launches++;
+	state->median_nanoseconds += median;
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
-		const double time = (double)marks->sms[sm].nanoseconds;
+		const double time = (double)results->sms[sm].nanoseconds;
 
-		rig->nanoseconds[sm] += time;
-		rig->slow_launches[sm] += time > SLOW_SM_RATIO * median;
+		state->nanoseconds[sm] += time;
+		state->slow_launches[sm] += time > SLOW_SM_RATIO * median;
 	}
 }
 
-void note_failure(struct arithmetic *findings, const struct marks *marks)
+void note_failure(struct arithmetic *stats, const struct launch_results *results)
 {
-	findings->failed_launches++;
-	findings->failed_alike += marks->alike;
-	for (size_t sm = 0; sm < SM_SLOTS && !marks->alike; sm++) {
-		const bool failed = marks->sms[sm].wrong_threads > 0;
+	stats->failed_launches++;
+	stats->failed_alike += results->alike;
+	for (size_t sm = 0; sm < SM_SLOTS && !results->alike; sm++) {
+		const bool failed = results->sms[sm].wrong_threads > 0;
 
-		bins_add(&findings->failed_by_sm, sm, failed);
-		bins_add(&findings->confirmed_by_sm, sm, failed && marks->by_cpu);
+		bins_add(&stats->failed_by_sm, sm, failed);
+		bins_add(&stats->confirmed_by_sm, sm, failed && results->by_cpu);
 	}
 }
 
-static void follow_up(struct pass *pass, const struct exam *exam, const struct marks *marks)
+static void follow_up(struct pass *pass, const struct compute_launch *launch,
+		      const struct launch_results *results)
 {
 	struct session *session = pass->session;
 	struct faults *faults = &session->record->faults;
 
 	pass->saw_fault = true;
-	faults->bad_words += marks->wrong_threads;
-	session->compute->findings->wrong_words += marks->wrong_threads;
+	faults->bad_words += results->wrong_threads;
+	session->compute->stats->wrong_words += results->wrong_threads;
 	for (size_t sm = 0; sm < SM_SLOTS; sm++)
-		bins_add(&faults->by_sm, sm, marks->sms[sm].wrong_threads);
-	note_failure(session->compute->findings, marks);
+		bins_add(&faults->by_sm, sm, results->sms[sm].wrong_threads);
+	note_failure(session->compute->stats, results);
 	/* At once, in case the GPU does not survive what follows. */
 	session_report(session);
-	inquire(session, exam, marks, pass_random(pass));
+	investigate(session, launch, results, pass_random(pass));
 	session->stop_for_fault = session->job->stop_on_error;
 }
 
-void account_exam(struct pass *pass, const struct exam *exam, const struct marks *marks,
-		  const char *row)
+void account_launch(struct pass *pass, const struct compute_launch *launch,
+		    const struct launch_results *results, const char *row)
 {
 	struct session *session = pass->session;
-	struct compute_rig *rig = session->compute;
-	const struct test *test = pass->turn.test;
-	const bool is_told = !pass->turn.is_silent || marks->wrong_threads > 0;
-	const uint64_t operations = dose_of(rig, exam->calculation)->operations *
-				    exam->work.rounds * exam->work.depth *
-				    larger(exam->blocks, rig->room.fewest_blocks);
+	struct compute_state *state = session->compute;
+	const struct test *test = pass->params.test;
+	const bool is_told = !pass->params.is_silent || results->wrong_threads > 0;
+	const uint64_t operations = calibration_of(state, launch->calculation)->operations *
+				    launch->work.iterations * launch->work.depth *
+				    larger(launch->blocks, state->buffers.fewest_blocks);
 
-	rig->findings->launches++;
-	rig->findings->operations = fmax(rig->findings->operations, 0) + (double)operations;
-	if (marks->seconds > 0)
-		compare_times(rig, marks, exam->calculation == &fp32_fma ? operations : 0);
-	if (test->needs_no_memory && !pass->turn.is_benchmark && is_told)
-		add_to_row(pass, &session->tests, test->name, operations, marks);
+	state->stats->launches++;
+	state->stats->operations = fmax(state->stats->operations, 0) + (double)operations;
+	if (results->seconds > 0)
+		compare_times(state, results, launch->calculation == &fp32_fma ? operations : 0);
+	if (test->needs_no_memory && !pass->params.is_benchmark && is_told)
+		add_to_row(pass, &session->tests, test->name, operations, results);
 	if (row && is_told) {
-		add_to_row(pass, &session->results, row, operations, marks);
-		if (marks->wrong_threads == 0)
-			sampler_add(ledger_samples(&session->results, row),
-				    (double)operations / marks->seconds / 1e12);
+		add_to_row(pass, &session->results, row, operations, results);
+		if (results->wrong_threads == 0)
+			sampler_add(result_samples(&session->results, row),
+				    (double)operations / results->seconds / 1e12);
 	}
-	if (marks->wrong_threads > 0)
-		follow_up(pass, exam, marks);
+	if (results->wrong_threads > 0)
+		follow_up(pass, launch, results);
 }

@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_COMPUTE_COMPUTE_H
 #define WORKLOAD_COMPUTE_COMPUTE_H
 
-#include "workload/test.h"
+#include "workload/engine/test.h"
 
 extern const struct test compute_fp32, compute_fp64, compute_fp16, compute_int, compute_sfu,
 	compute_tensor, compute_registers;

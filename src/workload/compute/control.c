@@ -1,12 +1,12 @@
 /* A multiprocessor with a bad integer unit or register writes and expects wrong patterns too. */
 #include "workload/compute/compute.h"
-#include "workload/compute/rig.h"
-#include "workload/runner.h"
+#include "workload/compute/state.h"
+#include "workload/engine/runner.h"
 
 static void control_run(struct pass *pass)
 {
-	examine(pass, &int_mix, NULL, launch_seconds(pass->session));
-	examine(pass, &held_registers, NULL, launch_seconds(pass->session));
+	test_calculation(pass, &int_mix, NULL, launch_seconds(pass->session));
+	test_calculation(pass, &held_registers, NULL, launch_seconds(pass->session));
 }
 
 static const struct test control = {.name = "int",
@@ -18,9 +18,9 @@ static const struct test control = {.name = "int",
 static bool get_ready(struct session *session)
 {
 	const bool is_ready = loader_load(&session->loader, int_mix.kernel.module) &&
-			      (session->compute || compute_open_room(session));
+			      (session->compute || compute_open_buffers(session));
 
-	session_forgive_no_memory(session);
+	session_ignore_no_memory(session);
 	return is_ready;
 }
 
@@ -28,7 +28,7 @@ static bool get_ready_with_less(struct session *session)
 {
 	const uint64_t all = session->arena.bytes;
 
-	if (!session_lend_memory(session))
+	if (!session_release_some(session))
 		return false;
 
 	const bool is_ready = get_ready(session);
@@ -44,15 +44,15 @@ void rule_out_arithmetic(struct session *session, uint64_t number, bool may_move
 	const enum phase before = session_enter(session, PHASE_PREPARING);
 	const bool is_ready = get_ready(session) || (may_move && get_ready_with_less(session));
 	const bool was_to_stop = session->stop_for_fault;
-	struct turn turn = whole_turn(session, &control, number);
+	struct pass_params params = default_params(session, &control, number);
 
 	(void)session_enter(session, before);
 	session->has_checked_integers = is_ready || may_move;
 	if (!is_ready)
 		return;
 	*LIST_ADD(session->opened) = &control;
-	turn.is_silent = true;
+	params.is_silent = true;
 	session->stop_for_fault = false;
-	(void)runner_run(session, &turn);
+	(void)runner_run(session, &params);
 	session->stop_for_fault |= was_to_stop;
 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "workload/compute/rig.h"
-#include "workload/steps.h"
+#include "workload/compute/state.h"
+#include "workload/engine/steps.h"
 
 enum { REWRITES = 4 };
 
@@ -21,15 +21,15 @@ enum stroke { FILLING, REWRITING, VERIFYING };
 /* Each turn takes the next kind of arithmetic that this GPU has. */
 static const struct calculation *choose_calculation(const struct pass *pass)
 {
-	const struct discipline *const *disciplines = pass->turn.test->disciplines;
+	const struct arithmetic_kind *const *kinds = pass->params.test->kinds;
 	const struct calculation *chosen = NULL;
-	uint64_t next = pass->turn.round;
+	uint64_t next = pass->params.round;
 	size_t count = 1;
 
-	while (disciplines[count])
+	while (kinds[count])
 		count++;
 	while (!chosen)
-		chosen = discipline_kernel(pass->session, disciplines[next++ % count], 0);
+		chosen = kernel_of_kind(pass->session, kinds[next++ % count], 0);
 	return chosen;
 }
 
@@ -41,7 +41,7 @@ static void count_load_since(struct pass *pass, double started)
 
 static void furnace_open(struct furnace *furnace, struct pass *pass)
 {
-	const uint64_t bytes = pass->turn.bytes;
+	const uint64_t bytes = pass->params.bytes;
 	const uint64_t count = divide_up(bytes, pass->session->gpu.launch_bytes);
 	const uint64_t piece = round_down(bytes / count, 4 * KIB);
 	const double started = clock_now();
@@ -51,8 +51,8 @@ static void furnace_open(struct furnace *furnace, struct pass *pass)
 		*LIST_ADD(furnace->pieces) =
 			pass_part(pass, i * piece, i + 1 < count ? piece : bytes - i * piece);
 	/* These rates are not the memory's own, and must stay out of its rows. */
-	pass->count_as = pass->turn.test->name;
-	examine(pass, furnace->calculation, NULL, launch_seconds(pass->session) / 2);
+	pass->count_as = pass->params.test->name;
+	test_calculation(pass, furnace->calculation, NULL, launch_seconds(pass->session) / 2);
 	wait_for_clock(pass, furnace->calculation, started);
 	count_load_since(pass, started);
 }
@@ -60,9 +60,9 @@ static void furnace_open(struct furnace *furnace, struct pass *pass)
 static void step(struct pass *pass, struct region *piece, enum stroke stroke)
 {
 	if (stroke == FILLING)
-		pass_fill(pass, piece, pass_fresh(pass));
+		pass_fill(pass, piece, pass_random_pattern(pass));
 	else if (stroke == REWRITING)
-		pass_rewrite(pass, piece, pass_fresh(pass));
+		pass_rewrite(pass, piece, pass_random_pattern(pass));
 	else
 		pass_verify(pass, piece);
 }
@@ -71,28 +71,28 @@ static void step(struct pass *pass, struct region *piece, enum stroke stroke)
 static void step_with_arithmetic(struct furnace *furnace, struct region *piece, enum stroke stroke)
 {
 	struct pass *pass = furnace->pass;
-	struct compute_rig *rig = pass->session->compute;
+	struct compute_state *state = pass->session->compute;
 	const double share =
 		furnace->seconds_a_byte * (double)piece->bytes / launch_seconds(pass->session);
-	const double levels = dose_of(rig, furnace->calculation)->levels;
+	const double layers = calibration_of(state, furnace->calculation)->layers;
 	const double seconds_before = pass->seconds;
-	struct exam exam = exam_of_levels(pass, furnace->calculation,
-					  share > 0 ? levels * fmin(share, 1) : levels);
-	struct marks marks;
+	struct compute_launch launch = launch_of_layers(
+		pass, furnace->calculation, share > 0 ? layers * fmin(share, 1) : layers);
+	struct launch_results results;
 
-	exam.beside = rig->beside;
-	if (!pass_is_live(pass) || !exam_start(pass->loader, &rig->room, &exam))
+	launch.beside = state->beside;
+	if (!pass_is_live(pass) || !calculation_start(pass->loader, &state->buffers, &launch))
 		return;
 	step(pass, piece, stroke);
 	furnace->seconds_a_byte = (pass->seconds - seconds_before) / (double)piece->bytes;
 
 	const double step_ended = clock_now();
 
-	if (!exam_finish(pass->loader, &rig->room, &exam, &marks))
+	if (!calculation_finish(pass->loader, &state->buffers, &launch, &results))
 		return;
 	count_load_since(pass, step_ended);
-	if (marks.proven)
-		account_exam(pass, &exam, &marks, NULL);
+	if (results.proven)
+		account_launch(pass, &launch, &results, NULL);
 	else
 		pass_lose_proof(pass, "the answers of an arithmetic kernel did not arrive whole");
 }

@@ -1,7 +1,7 @@
 #include <fnmatch.h>
 
 #include "workload/compute/compute.h"
-#include "workload/compute/rig.h"
+#include "workload/compute/state.h"
 
 /* The chips TU116 and TU117 run mma on other units, and only the card's name tells them apart. */
 static const char *why_no_tensor_cores(const struct gpu_record *gpu)
@@ -23,7 +23,7 @@ static const char *why_no_fp8(const struct gpu_record *gpu)
 		       : NULL;
 }
 
-static const struct discipline
+static const struct arithmetic_kind
 	fp32_operations = {NULL, {&fp32_mix}},
 	fp64_operations = {NULL, {&fp64_mix}}, fp16_operations = {NULL, {&fp16_mix}},
 	int_operations = {NULL, {&int_mix}}, sfu_operations = {NULL, {&sfu_mix}},
@@ -41,8 +41,8 @@ static const struct discipline
 	tensor_fp64 = {"tensor-fp64", {&hopper_fp64, &ampere_fp64}};
 
 #define WITH(...) \
-	.disciplines = (const struct discipline *const[]){__VA_ARGS__, NULL}, \
-	.obstacle = compute_obstacle, .open = compute_open, .close = compute_close
+	.kinds = (const struct arithmetic_kind *const[]){__VA_ARGS__, NULL}, \
+	.skip_reason = compute_skip_reason, .open = compute_open, .close = compute_close
 
 #define COMPUTE(id, name, summary, ...) \
 	const struct test id = {name, \

@@ -1,6 +1,6 @@
 /* A bad cell of L2 spoils whichever word it holds, and one of DRAM has one address. */
 #include "workload/diagnose/experiments.h"
-#include "workload/steps.h"
+#include "workload/engine/steps.h"
 
 enum { ENOUGH_OFFSETS = 4, MOST_WINDOWS = 256, FEW_WORDS = 8, REWRITES = 3, MOVES = 4 };
 
@@ -9,29 +9,29 @@ enum { ENOUGH_OFFSETS = 4, MOST_WINDOWS = 256, FEW_WORDS = 8, REWRITES = 3, MOVE
 
 struct hunt {
 	uint64_t offsets[ENOUGH_OFFSETS];
-	struct trial *trial;
+	struct round_counts *trial;
 };
 
-static uint64_t rewritten(struct lab *lab, const struct finding *found)
+static uint64_t rewritten(struct diag_context *diag, const struct bad_word *found)
 {
-	lab_write(lab, found->offset, found->expected);
-	return lab_read(lab, found->offset);
+	diag_write(diag, found->offset, found->expected);
+	return diag_read(diag, found->offset);
 }
 
 /* No write puts the word right while it stays where it is. */
-static bool stays_wrong(struct lab *lab, const struct finding *found)
+static bool stays_wrong(struct diag_context *diag, const struct bad_word *found)
 {
 	for (int i = 0; i < REWRITES; i++)
-		if (rewritten(lab, found) != found->actual)
+		if (rewritten(diag, found) != found->actual)
 			return false;
 	return true;
 }
 
-static bool is_right_elsewhere(struct lab *lab, const struct finding *found)
+static bool is_right_elsewhere(struct diag_context *diag, const struct bad_word *found)
 {
 	for (int i = 0; i < MOVES; i++) {
-		lab_evict(lab);
-		if (rewritten(lab, found) == found->expected)
+		diag_evict(diag);
+		if (rewritten(diag, found) == found->expected)
 			return true;
 	}
 	return false;
@@ -45,41 +45,41 @@ static bool is_new(const struct hunt *hunt, uint64_t offset)
 	return true;
 }
 
-static bool window_fails(struct lab *lab, struct hunt *hunt, uint64_t offset, uint64_t bytes,
-			 uint32_t value)
+static bool window_fails(struct diag_context *diag, struct hunt *hunt, uint64_t offset,
+			 uint64_t bytes, uint32_t value)
 {
-	struct haul haul;
-	const struct outcome *outcome = &haul.outcome;
+	struct scan_result scan;
+	const struct outcome *outcome = &scan.outcome;
 
-	lab_set(lab, offset, bytes, value);
-	lab_find(lab, offset, bytes, pattern_constant(word_of_halves(value)), &haul);
+	diag_set(diag, offset, bytes, value);
+	diag_find(diag, offset, bytes, pattern_constant(word_of_halves(value)), &scan);
 	for (uint64_t i = 0; i < outcome->found_count && outcome->bad_words <= FEW_WORDS; i++) {
-		const struct finding *found = &outcome->found[i];
+		const struct bad_word *found = &outcome->found[i];
 
-		if (is_new(hunt, found->offset) && stays_wrong(lab, found)) {
+		if (is_new(hunt, found->offset) && stays_wrong(diag, found)) {
 			hunt->offsets[hunt->trial->failed] = found->offset;
-			return is_right_elsewhere(lab, found);
+			return is_right_elsewhere(diag, found);
 		}
 	}
 	return false;
 }
 
-bool try_cache(struct lab *lab)
+bool try_cache(struct diag_context *diag)
 {
-	struct hunt hunt = {.trial = &lab->inquiry->cache_only};
-	const uint64_t all_bytes = lab->session->arena.bytes;
-	const uint64_t bytes = l2_window_bytes(lab->session, all_bytes);
-	struct effort effort = effort_of(rounds_to_meet(WINDOW_SHARE), MOST_WINDOWS);
+	struct hunt hunt = {.trial = &diag->observed->cache_only};
+	const uint64_t all_bytes = diag->session->arena.bytes;
+	const uint64_t bytes = l2_window_bytes(diag->session, all_bytes);
+	struct round_budget budget = budget_of(rounds_to_detect(WINDOW_SHARE), MOST_WINDOWS);
 
 	while (hunt.trial->failed < ENOUGH_OFFSETS &&
-	       effort_goes_on(lab, &effort, hunt.trial->failed)) {
-		const uint64_t offset = lab_random(lab) % (all_bytes / bytes) * bytes;
-		const uint32_t value = (uint32_t)lab_random(lab);
+	       budget_allows(diag, &budget, hunt.trial->failed)) {
+		const uint64_t offset = diag_random(diag) % (all_bytes / bytes) * bytes;
+		const uint32_t value = (uint32_t)diag_random(diag);
 
-		lab_evict(lab);
+		diag_evict(diag);
 		hunt.trial->rounds++;
-		hunt.trial->failed += window_fails(lab, &hunt, offset, bytes, value) ||
-				      window_fails(lab, &hunt, offset, bytes, ~value);
+		hunt.trial->failed += window_fails(diag, &hunt, offset, bytes, value) ||
+				      window_fails(diag, &hunt, offset, bytes, ~value);
 	}
 	return true;
 }

@@ -1,12 +1,12 @@
 #include "workload/diagnose/diagnose.h"
 
-#include "analysis/cause.h"
+#include "analysis/cause/cause.h"
 #include "base/clock.h"
-#include "workload/account.h"
 #include "workload/diagnose/experiments.h"
+#include "workload/engine/account.h"
 
 static experiment_run *const experiments[EXPERIMENT_COUNT] = {
-	[EXPERIMENT_REPLAY] = try_replay,   [EXPERIMENT_SURVEY] = try_survey,
+	[EXPERIMENT_REPLAY] = try_rerun,    [EXPERIMENT_SURVEY] = try_survey,
 	[EXPERIMENT_READERS] = try_readers, [EXPERIMENT_LINK] = try_link,
 	[EXPERIMENT_CELL] = try_cell,	    [EXPERIMENT_DISTURB] = try_disturb,
 	[EXPERIMENT_MAP] = try_map,	    [EXPERIMENT_CACHE] = try_cache,
@@ -15,15 +15,15 @@ static experiment_run *const experiments[EXPERIMENT_COUNT] = {
 };
 
 /* Patterns can be inverted, so a wrong word may say which offset it was written for. */
-static uint64_t meant_for(const struct sighting *sighting, uint64_t memory_bytes)
+static uint64_t meant_for(const struct mismatch *mismatch, uint64_t memory_bytes)
 {
-	const struct finding *found = &sighting->outcome.found[0];
-	const struct pattern *const writers[] = {&sighting->region.holds, &sighting->leaves,
-						 &sighting->region.held};
+	const struct bad_word *found = &mismatch->outcome.found[0];
+	const struct pattern *const writers[] = {&mismatch->region.holds, &mismatch->leaves,
+						 &mismatch->region.held};
 	uint64_t index;
 
 	/* Where words are much alike, a flipped bit makes another's value too. */
-	if (count_bits(found->expected ^ found->actual) == 1 && sighting->outcome.bad_words == 1)
+	if (count_bits(found->expected ^ found->actual) == 1 && mismatch->outcome.bad_words == 1)
 		return UNKNOWN;
 	for (size_t i = 0; i < ARRAY_LENGTH(writers); i++)
 		if (pattern_locate(writers[i], found->actual, &index) &&
@@ -32,126 +32,129 @@ static uint64_t meant_for(const struct sighting *sighting, uint64_t memory_bytes
 	return UNKNOWN;
 }
 
-static void describe_sighting(const struct pass *pass, struct inquiry *inquiry)
+static void describe_mismatch(const struct pass *pass, struct investigation *observed)
 {
-	const struct sighting *sighting = &pass->sighting;
-	const struct outcome *outcome = &sighting->outcome;
-	const struct finding *found = &outcome->found[0];
+	const struct mismatch *mismatch = &pass->mismatch;
+	const struct outcome *outcome = &mismatch->outcome;
+	const struct bad_word *found = &outcome->found[0];
 
-	inquiry->fault = fault_from(pass, sighting->space, found);
-	inquiry->moved_by = sighting->region.moved_by;
-	inquiry->bad_words = outcome->bad_words;
-	inquiry->bits = outcome_bits(outcome);
-	inquiry->sms = outcome_sms(outcome);
-	inquiry->lowest_offset = inquiry->highest_offset = found->offset;
+	observed->fault = fault_from(pass, mismatch->space, found);
+	observed->moved_by = mismatch->region.moved_by;
+	observed->bad_words = outcome->bad_words;
+	observed->bits = outcome_bits(outcome);
+	observed->sms = outcome_sms(outcome);
+	observed->lowest_offset = observed->highest_offset = found->offset;
 	for (uint64_t i = 0; i < outcome->found_count; i++) {
-		inquiry->lowest_offset = smaller(inquiry->lowest_offset, found[i].offset);
-		inquiry->highest_offset = larger(inquiry->highest_offset, found[i].offset);
+		observed->lowest_offset = smaller(observed->lowest_offset, found[i].offset);
+		observed->highest_offset = larger(observed->highest_offset, found[i].offset);
 	}
-	inquiry->is_credible =
-		sighting->space != SPACE_DEVICE || finding_is_credible(found, &sighting->region);
-	if (sighting->space != SPACE_DEVICE || !inquiry->is_credible)
+	observed->is_credible =
+		mismatch->space != SPACE_DEVICE || bad_word_is_valid(found, &mismatch->region);
+	if (mismatch->space != SPACE_DEVICE || !observed->is_credible)
 		return;
-	inquiry->age_seconds = clock_now() - sighting->region.written_at;
-	inquiry->is_old_value =
-		found->actual == pattern_word(&sighting->region.held, found->offset / WORD_BYTES);
-	inquiry->meant_for = meant_for(sighting, pass->session->arena.bytes);
+	observed->age_seconds = clock_now() - mismatch->region.written_at;
+	observed->is_old_value =
+		found->actual == pattern_word(&mismatch->region.held, found->offset / WORD_BYTES);
+	observed->meant_for = meant_for(mismatch, pass->session->arena.bytes);
 }
 
-static bool are_same_cell(const struct inquiry *one, const struct inquiry *other)
+static bool are_same_cell(const struct investigation *one, const struct investigation *other)
 {
 	const uint64_t flips = one->fault.expected ^ one->fault.actual;
 
 	return one->fault.offset == other->fault.offset && count_bits(flips) == 1 &&
 	       flips == (other->fault.expected ^ other->fault.actual) && one->is_credible &&
-	       other->is_credible && one->moved_by == MOVER_KERNEL &&
-	       other->moved_by == MOVER_KERNEL;
+	       other->is_credible && one->moved_by == MOVED_BY_KERNEL &&
+	       other->moved_by == MOVED_BY_KERNEL;
 }
 
-static void describe_run(const struct session *session, struct inquiry *inquiry)
+static void describe_run(const struct session *session, struct investigation *observed)
 {
 	const struct gpu_record *record = session->record;
 
-	inquiry->is_injected = session->job->injections.count > 0;
-	inquiry->multiprocessors = record->device.multiprocessors;
-	inquiry->words_before = record->faults.bad_words - inquiry->bad_words;
-	inquiry->places_so_far = record->extent.places;
-	for (const struct inquiry *earlier = record->inquiries.items; earlier < inquiry; earlier++)
-		inquiry->earlier_inquiries +=
-			!inquiry->is_injected && are_same_cell(earlier, inquiry);
+	observed->is_injected = session->job->injections.count > 0;
+	observed->multiprocessors = record->device.multiprocessors;
+	observed->words_before = record->faults.bad_words - observed->bad_words;
+	observed->places_so_far = record->extent.places;
+	for (const struct investigation *earlier = record->inquiries.items; earlier < observed;
+	     earlier++)
+		observed->earlier_inquiries +=
+			!observed->is_injected && are_same_cell(earlier, observed);
 }
 
-static void take_first_look(struct lab *lab)
+static void take_first_look(struct diag_context *diag)
 {
-	struct inquiry *inquiry = lab->inquiry;
-	const struct inquiry before = *inquiry;
+	struct investigation *observed = diag->observed;
+	const struct investigation before = *observed;
 
-	reread_suspect(lab, inquiry->fault.expected, &inquiry->as_it_lies);
-	lab_evict(lab);
-	reread_suspect(lab, inquiry->fault.expected, &inquiry->after_eviction);
-	examine_host_buffer(lab);
-	if (!lab_goes_on(lab))
-		*inquiry = before;
+	reread_suspect(diag, observed->fault.expected, &observed->as_it_lies);
+	diag_evict(diag);
+	reread_suspect(diag, observed->fault.expected, &observed->after_eviction);
+	examine_host_buffer(diag);
+	if (!diag_continues(diag))
+		*observed = before;
 }
 
 void diagnose_word(struct pass *pass)
 {
 	struct session *session = pass->session;
-	inquiry_list *inquiries = &session->record->inquiries;
+	investigation_list *investigations = &session->record->inquiries;
 
-	if (!inquiry_is_due(inquiries, session->record->faults.bad_words))
+	if (!investigation_is_due(investigations, session->record->faults.bad_words))
 		return;
-	pass->inquiry = inquiries->count;
+	pass->investigation = investigations->count;
 
-	struct inquiry *inquiry = schema_init(&inquiry_schema, LIST_ADD(*inquiries));
+	struct investigation *observed =
+		schema_init(&investigation_schema, LIST_ADD(*investigations));
 
 	session->progress.diagnosing = true;
-	describe_sighting(pass, inquiry);
-	describe_run(session, inquiry);
+	describe_mismatch(pass, observed);
+	describe_run(session, observed);
 	session_report(session);
 
-	struct lab *lab = lab_open(pass);
+	struct diag_context *diag = diag_open(pass);
 
-	inquiry->evicted = lab_can_evict(lab);
-	if (inquiry->fault.space == SPACE_DEVICE && inquiry->is_credible)
-		take_first_look(lab);
-	lab_close(lab);
+	observed->evicted = diag_can_evict(diag);
+	if (observed->fault.space == SPACE_DEVICE && observed->is_credible)
+		take_first_look(diag);
+	diag_close(diag);
 	session_report(session);
 }
 
-static void run_experiments(struct lab *lab)
+static void run_experiments(struct diag_context *diag)
 {
-	struct inquiry *inquiry = lab->inquiry;
+	struct investigation *observed = diag->observed;
 	uint32_t tried = 0;
 	enum experiment next;
 
-	while (lab_goes_on(lab) && (next = experiment_next(inquiry, tried)) != EXPERIMENT_COUNT) {
-		const struct inquiry before = *inquiry;
+	while (diag_continues(diag) &&
+	       (next = experiment_next(observed, tried)) != EXPERIMENT_COUNT) {
+		const struct investigation before = *observed;
 
 		tried |= SET_OF(next);
-		if (experiments[next](lab))
-			inquiry->experiments |= SET_OF(next);
-		if (!lab_goes_on(lab))
-			*inquiry = before;
-		session_report(lab->session);
+		if (experiments[next](diag))
+			observed->experiments |= SET_OF(next);
+		if (!diag_continues(diag))
+			*observed = before;
+		session_report(diag->session);
 	}
-	inquiry->is_complete = lab_goes_on(lab);
+	observed->is_complete = diag_continues(diag);
 }
 
-void diagnose_test(const struct pass *pass, const struct turn *turn)
+void diagnose_test(const struct pass *pass, const struct pass_params *params)
 {
 	struct session *session = pass->session;
 
-	if (pass->inquiry == UNKNOWN)
+	if (pass->investigation == UNKNOWN)
 		return;
 
-	struct lab *lab = lab_open(pass);
+	struct diag_context *diag = diag_open(pass);
 
-	lab->turn = *turn;
-	lab->inquiry->later_words = pass->later_words;
-	lab->seen = session->places;
-	run_experiments(lab);
-	lab_close(lab);
+	diag->params = *params;
+	diag->observed->later_words = pass->later_words;
+	diag->seen = session->places;
+	run_experiments(diag);
+	diag_close(diag);
 	session->progress.diagnosing = false;
 	session_report(session);
 }

@@ -1,56 +1,56 @@
 /* The failing test on small buffers, compiled at two levels, in turns. */
 #include <stdlib.h>
 
-#include "analysis/likeness.h"
+#include "analysis/cause/traits.h"
 #include "base/alloc.h"
 #include "kernel/catalog.h"
 #include "workload/diagnose/experiments.h"
 
-enum { JIT_PATIENCE = 2, MOST_JIT_ROUNDS = 32 };
+enum { JIT_MIN_ROUNDS = 2, MOST_JIT_ROUNDS = 32 };
 
 /* A small window and a pause keep the load low, so that marginal hardware has no reason to fail. */
 #define LARGEST_WINDOW (4 * MIB)
 #define PAUSE_SECONDS 0.005
 
 struct levels {
-	struct lab *lab;
+	struct diag_context *diag;
 	struct loader other;
-	struct turn turn;
+	struct pass_params params;
 	struct places places;
 	bool sms[SM_SLOTS];
 	uint64_t first_count;
 };
 
-static uint64_t window_bytes(const struct lab *lab)
+static uint64_t window_bytes(const struct diag_context *diag)
 {
-	const uint64_t bytes = lab->turn.bytes;
-	const uint64_t most = smaller(lab->session->arena.bytes / 2, LARGEST_WINDOW);
+	const uint64_t bytes = diag->params.bytes;
+	const uint64_t most = smaller(diag->session->arena.bytes / 2, LARGEST_WINDOW);
 	const uint64_t window = round_down(smaller(bytes, most), TILES_BYTES) + bytes % TILES_BYTES;
 
-	return smaller(window >= TILES_BYTES ? window : bytes, lab->session->arena.bytes);
+	return smaller(window >= TILES_BYTES ? window : bytes, diag->session->arena.bytes);
 }
 
 static bool run_at(struct levels *levels, struct loader *loader)
 {
-	struct lab *lab = levels->lab;
-	const uint64_t *count = &lab->trial.sighting.outcome.bad_words;
+	struct diag_context *diag = levels->diag;
+	const uint64_t *count = &diag->rerun.mismatch.outcome.bad_words;
 
-	lab_evict(lab);
+	diag_evict(diag);
 
-	const bool failed = lab_replay(lab, &levels->turn, loader, true);
+	const bool failed = diag_rerun(diag, &levels->params, loader, true);
 
 	levels->first_count = levels->first_count == UNKNOWN ? *count : levels->first_count;
-	lab->inquiry->jit.always_alike &= failed && *count == levels->first_count;
+	diag->observed->jit.always_alike &= failed && *count == levels->first_count;
 	return failed;
 }
 
 static void run_at_own_level(struct levels *levels)
 {
-	struct lab *lab = levels->lab;
-	struct jit_trial *jit = &lab->inquiry->jit;
-	const struct outcome *outcome = &lab->trial.sighting.outcome;
+	struct diag_context *diag = levels->diag;
+	struct jit_trial *jit = &diag->observed->jit;
+	const struct outcome *outcome = &diag->rerun.mismatch.outcome;
 
-	if (!run_at(levels, &lab->session->loader))
+	if (!run_at(levels, &diag->session->loader))
 		return;
 	jit->failed++;
 	jit->failed_widely += outcome_sms(outcome) > 1;
@@ -65,71 +65,74 @@ static void run_at_own_level(struct levels *levels)
 
 static void run_at_other_level(struct levels *levels)
 {
-	struct lab *lab = levels->lab;
+	struct diag_context *diag = levels->diag;
 
-	lab->inquiry->jit.other_failed += run_at(levels, &levels->other) || lab->trial.lost_proof;
+	diag->observed->jit.other_failed +=
+		run_at(levels, &levels->other) || diag->rerun.lost_proof;
 }
 
 /* The first round has the suspect's own place and data, and each of the others has new ones. */
 static void alternate(struct levels *levels)
 {
-	struct lab *lab = levels->lab;
-	struct jit_trial *jit = &lab->inquiry->jit;
-	struct effort effort = effort_of(JIT_PATIENCE, MOST_JIT_ROUNDS);
-	struct turn *turn = &levels->turn;
+	struct diag_context *diag = levels->diag;
+	struct jit_trial *jit = &diag->observed->jit;
+	struct round_budget budget = budget_of(JIT_MIN_ROUNDS, MOST_JIT_ROUNDS);
+	struct pass_params *params = &levels->params;
 
-	*turn = lab->turn;
-	turn->bytes = window_bytes(lab);
-	turn->offset = round_down(
-		turn->bytes == lab->turn.bytes ? turn->offset : lab_window(lab, turn->bytes), 128);
-	turn->offset =
-		smaller(turn->offset, round_down(lab->session->arena.bytes - turn->bytes, 128));
-	while (jit->other_failed == 0 && !shows_compiler(lab->inquiry) &&
-	       effort_goes_on(lab, &effort, jit->failed) &&
-	       session_idle(lab->session, PAUSE_SECONDS)) {
+	*params = diag->params;
+	params->bytes = window_bytes(diag);
+	params->offset =
+		round_down(params->bytes == diag->params.bytes ? params->offset
+							       : diag_window(diag, params->bytes),
+			   128);
+	params->offset = smaller(params->offset,
+				 round_down(diag->session->arena.bytes - params->bytes, 128));
+	while (jit->other_failed == 0 && !shows_compiler(diag->observed) &&
+	       budget_allows(diag, &budget, jit->failed) &&
+	       session_idle(diag->session, PAUSE_SECONDS)) {
 		if (jit->rounds % 2)
 			run_at_other_level(levels);
 		run_at_own_level(levels);
 		if (jit->rounds++ % 2 == 0)
 			run_at_other_level(levels);
-		turn->round = lab_random(lab);
-		turn->offset = round_down(
-			lab_random(lab) % (lab->session->arena.bytes - turn->bytes + 1), 128);
+		params->round = diag_random(diag);
+		params->offset = round_down(
+			diag_random(diag) % (diag->session->arena.bytes - params->bytes + 1), 128);
 	}
 }
 
-static bool load(struct lab *lab, struct loader *loader, uint64_t level)
+static bool load(struct diag_context *diag, struct loader *loader, uint64_t level)
 {
-	struct session *session = lab->session;
-	const struct module *extra = lab->turn.test->module;
+	struct session *session = diag->session;
+	const struct module *extra = diag->params.test->module;
 	const bool loaded = loader_open(loader, &session->gpu, level) &&
 			    loader_load(loader, &module_core) &&
 			    (!extra || loader_load(loader, extra));
 
 	if (!loaded)
 		(void)loader_close(loader);
-	session_forgive_no_memory(session);
+	session_ignore_no_memory(session);
 	return loaded;
 }
 
-static bool make_room(struct lab *lab)
+static bool make_room(struct diag_context *diag)
 {
 	/* The suspects' cells may have other offsets afterwards, or none. */
-	lab->suspect_count = lab->seen.count = 0;
-	return lab_goes_on(lab) && session_lend_memory(lab->session);
+	diag->suspect_count = diag->seen.count = 0;
+	return diag_continues(diag) && session_release_some(diag->session);
 }
 
-static void compare_with(struct lab *lab, uint64_t own_level, uint64_t other_level)
+static void compare_with(struct diag_context *diag, uint64_t own_level, uint64_t other_level)
 {
-	struct session *session = lab->session;
+	struct session *session = diag->session;
 	struct levels *levels = allocate(1, sizeof(*levels));
 
-	levels->lab = lab;
+	levels->diag = diag;
 	levels->first_count = UNKNOWN;
 	(void)session_enter(session, PHASE_PREPARING);
-	if (load(lab, &levels->other, other_level) ||
-	    (make_room(lab) && load(lab, &levels->other, other_level))) {
-		lab->inquiry->jit =
+	if (load(diag, &levels->other, other_level) ||
+	    (make_room(diag) && load(diag, &levels->other, other_level))) {
+		diag->observed->jit =
 			(struct jit_trial){own_level, other_level, .always_alike = true};
 		(void)session_enter(session, PHASE_WORKING);
 		alternate(levels);
@@ -139,20 +142,21 @@ static void compare_with(struct lab *lab, uint64_t own_level, uint64_t other_lev
 	free(levels);
 }
 
-bool try_jit(struct lab *lab)
+bool try_jit(struct diag_context *diag)
 {
-	struct session *session = lab->session;
-	struct jit_trial *jit = &lab->inquiry->jit;
+	struct session *session = diag->session;
+	struct jit_trial *jit = &diag->observed->jit;
 	const uint64_t all_bytes = session->arena.bytes;
 	const uint64_t level =
 		session->job->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : session->job->jit_level;
 
 	jit->level = level;
 	if (level > 0)
-		compare_with(lab, level, 0);
-	if (level < DEFAULT_JIT_LEVEL && (level == 0 || jit->other_failed > 0) && lab_goes_on(lab))
-		compare_with(lab, level, DEFAULT_JIT_LEVEL);
-	if (session->arena.bytes < all_bytes && lab_goes_on(lab))
+		compare_with(diag, level, 0);
+	if (level < DEFAULT_JIT_LEVEL && (level == 0 || jit->other_failed > 0) &&
+	    diag_continues(diag))
+		compare_with(diag, level, DEFAULT_JIT_LEVEL);
+	if (session->arena.bytes < all_bytes && diag_continues(diag))
 		(void)arena_retake(&session->arena, all_bytes);
 	(void)session_enter(session, PHASE_WORKING);
 	return jit->rounds > 0;

@@ -1,72 +1,73 @@
 /* The way between the host and the GPU, and the host's own memory at its end. */
 #include <stdlib.h>
 
-#include "analysis/likeness.h"
+#include "analysis/cause/traits.h"
 #include "base/alloc.h"
 #include "kernel/catalog.h"
 #include "workload/diagnose/experiments.h"
-#include "workload/steps.h"
+#include "workload/engine/steps.h"
 
 /* A stuck bit of the host's fails in half of them, which still stands out. */
 enum { HOST_ROUNDS = 16 };
-enum { LINK_PATIENCE = 4, MOST_LINK_ROUNDS = 96, ENOUGH_LINK_FAILURES = 16 };
+enum { LINK_MIN_ROUNDS = 4, MOST_LINK_ROUNDS = 96, ENOUGH_LINK_FAILURES = 16 };
 
-static void download_to_each(struct lab *lab, uint64_t *places, uint64_t word, uint64_t *wrong)
+static void download_to_each(struct diag_context *diag, uint64_t *places, uint64_t word,
+			     uint64_t *wrong)
 {
-	struct session *session = lab->session;
-	const uint64_t offset = lab->inquiry->fault.offset;
+	struct session *session = diag->session;
+	const uint64_t offset = diag->observed->fault.offset;
 
-	lab_write(lab, offset, word);
-	for (size_t i = 0; i < HOST_PLACES && lab_goes_on(lab); i++) {
+	diag_write(diag, offset, word);
+	for (size_t i = 0; i < HOST_PLACES && diag_continues(diag); i++) {
 		places[i] = ~word;
 		(void)arena_download(&session->arena, places + i, offset, WORD_BYTES);
 	}
-	if (lab_goes_on(lab) && gpu_wait(&session->gpu))
+	if (diag_continues(diag) && gpu_wait(&session->gpu))
 		for (size_t i = 0; i < HOST_PLACES; i++)
 			wrong[i] += places[i] != word;
 }
 
 /* The same word goes to each place, so whatever else is bad spoils them all alike. */
-static void try_host_places(struct lab *lab, uint64_t *places)
+static void try_host_places(struct diag_context *diag, uint64_t *places)
 {
-	struct host_trial *host = &lab->inquiry->host;
+	struct host_trial *host = &diag->observed->host;
 	uint64_t wrong[HOST_PLACES] = {0};
 	size_t worst = 0;
 
 	for (int round = 0; round < HOST_ROUNDS; round++)
-		download_to_each(lab, places,
-				 lab->inquiry->fault.expected ^ (round % 2 ? UINT64_MAX : 0),
+		download_to_each(diag, places,
+				 diag->observed->fault.expected ^ (round % 2 ? UINT64_MAX : 0),
 				 wrong);
 	for (size_t i = 0; i < HOST_PLACES; i++)
 		worst = wrong[i] > wrong[worst] ? i : worst;
 	for (size_t i = 0; i < HOST_PLACES; i++)
-		score_add(i == worst ? &host->place : &host->others, HOST_ROUNDS, wrong[i]);
+		error_count_add(i == worst ? &host->place : &host->others, HOST_ROUNDS, wrong[i]);
 }
 
 /* The link has a checksum, so a transfer that goes wrong is more often the host's RAM. */
-void examine_host_buffer(struct lab *lab)
+void examine_host_buffer(struct diag_context *diag)
 {
-	const struct region *region = &lab->sighting->region;
-	struct inquiry *inquiry = lab->inquiry;
-	const uint64_t index = (inquiry->fault.offset - region->offset) / WORD_BYTES;
+	const struct region *region = &diag->mismatch->region;
+	struct investigation *observed = diag->observed;
+	const uint64_t index = (observed->fault.offset - region->offset) / WORD_BYTES;
 	bool wrong = false;
 
 	if (region->host) {
 		const uint64_t last = region->host->bytes / WORD_BYTES - HOST_PLACES;
 
 		/* The CPU wrote it and reads it wrong, just as the GPU did: no link is involved. */
-		wrong = region->moved_by == MOVER_UPLOAD &&
-			region->host->words[index] == inquiry->fault.actual;
-		try_host_places(lab, region->host->words +
-					     smaller(round_down(index, HOST_PLACES), last));
-	} else if (region->moved_by == MOVER_DOWNLOAD) {
+		wrong = region->moved_by == MOVED_BY_UPLOAD &&
+			region->host->words[index] == observed->fault.actual;
+		try_host_places(diag, region->host->words +
+					      smaller(round_down(index, HOST_PLACES), last));
+	} else if (region->moved_by == MOVED_BY_DOWNLOAD) {
 		/* A sample word, which arrived here. */
-		try_host_places(lab, lab->session->loader.mailbox.words);
+		try_host_places(diag, diag->session->loader.readback.words);
 	} else {
 		return;
 	}
-	inquiry->host_buffer_wrong =
-		wrong || host_place_is_bad(&inquiry->host) ? ANSWER_YES : ANSWER_NO;
+	observed->host_buffer_wrong =
+		wrong || host_place_is_bad(&observed->host) ? ANSWER_YES : ANSWER_NO;
 }
 
 struct crossing {
@@ -76,22 +77,22 @@ struct crossing {
 	uint64_t positions[SECTOR_WORDS];
 };
 
-static void by_copy_engine(struct lab *lab, struct crossing *crossing)
+static void by_copy_engine(struct diag_context *diag, struct crossing *crossing)
 {
 	const struct region *region = &crossing->region;
 	const struct pattern inverse = pattern_inverse(region->holds);
 	struct outcome outcome = {0};
 
-	host_fill(&lab->host, region, &region->holds);
-	if (!arena_upload(&lab->session->arena, region->offset, lab->host.words, region->bytes) ||
-	    !gpu_wait(&lab->session->gpu))
+	host_fill(&diag->host, region, &region->holds);
+	if (!arena_upload(&diag->session->arena, region->offset, diag->host.words, region->bytes) ||
+	    !gpu_wait(&diag->session->gpu))
 		return;
-	lab_evict(lab);
-	host_fill(&lab->host, region, &inverse);
-	if (lab_download(lab, region->offset, region->bytes))
-		host_check(&lab->host, region, &outcome);
-	score_add(&lab->inquiry->link.transfers, 1, outcome.bad_words > 0);
-	for (const struct finding *found = outcome.found;
+	diag_evict(diag);
+	host_fill(&diag->host, region, &inverse);
+	if (diag_download(diag, region->offset, region->bytes))
+		host_check(&diag->host, region, &outcome);
+	error_count_add(&diag->observed->link.transfers, 1, outcome.bad_words > 0);
+	for (const struct bad_word *found = outcome.found;
 	     found < outcome.found + outcome.found_count; found++) {
 		places_add(&crossing->failed, found->offset, found->expected, found->actual);
 		crossing->positions[found->offset / WORD_BYTES % SECTOR_WORDS] |=
@@ -99,79 +100,81 @@ static void by_copy_engine(struct lab *lab, struct crossing *crossing)
 	}
 }
 
-static void by_kernels_alone(struct lab *lab, const struct region *region)
+static void by_kernels_alone(struct diag_context *diag, const struct region *region)
 {
 	const struct sweep check = {&kernel_verify, region->offset, region->offset, region->bytes,
 				    .want = region->holds};
-	struct link_trial *link = &lab->inquiry->link;
+	struct link_trial *link = &diag->observed->link;
 	struct outcome outcome;
 
-	lab_set(lab, region->offset, region->bytes, (uint32_t)lab_random(lab));
-	lab_fill(lab, region->offset, region->bytes, region->holds);
-	lab_evict(lab);
-	if (!lab_sweep(lab, &check, &outcome))
+	diag_set(diag, region->offset, region->bytes, (uint32_t)diag_random(diag));
+	diag_fill(diag, region->offset, region->bytes, region->holds);
+	diag_evict(diag);
+	if (!diag_sweep(diag, &check, &outcome))
 		return;
-	score_add(&link->kernels, 1, outcome.bad_words > 0);
-	score_add(&link->on_device, region->bytes / WORD_BYTES, outcome.bad_words);
+	error_count_add(&link->kernels, 1, outcome.bad_words > 0);
+	error_count_add(&link->on_device, region->bytes / WORD_BYTES, outcome.bad_words);
 }
 
-static bool fill_host(struct lab *lab, uint64_t first, uint64_t words, struct pattern pattern)
+static bool fill_host(struct diag_context *diag, uint64_t first, uint64_t words,
+		      struct pattern pattern)
 {
 	const struct kernel_arguments arguments = {
-		.target = lab->host.address + first * WORD_BYTES, .words = words, .next = pattern};
+		.target = diag->host.address + first * WORD_BYTES, .words = words, .next = pattern};
 	struct outcome outcome;
 	struct batch batch;
 
-	return lab_goes_on(lab) && batch_begin(&batch, &lab->session->loader, NULL) &&
+	return diag_continues(diag) && batch_begin(&batch, &diag->session->loader, NULL) &&
 	       launch_over_words(&batch, &kernel_fill, false, arguments) &&
 	       batch_end(&batch, &outcome);
 }
 
 /* A miscompiled kernel writes both halves wrong alike, and a bad link does not. */
-static void straight_to_host(struct lab *lab, struct crossing *crossing)
+static void straight_to_host(struct diag_context *diag, struct crossing *crossing)
 {
 	const uint64_t words = round_down(crossing->region.bytes / WORD_BYTES / 2, SECTOR_WORDS);
 	const struct pattern *pattern = &crossing->region.holds;
-	uint64_t *one = lab->host.words;
+	uint64_t *one = diag->host.words;
 	uint64_t *other = one + words;
 
 	for (uint64_t i = 0; i < words; i++)
 		one[i] = other[i] = ~pattern_word(pattern, i);
-	if (!fill_host(lab, 0, words, *pattern) || !fill_host(lab, words, words, *pattern))
+	if (!fill_host(diag, 0, words, *pattern) || !fill_host(diag, words, words, *pattern))
 		return;
 	for (uint64_t i = 0; i < words; i++) {
 		const uint64_t expected = pattern_word(pattern, i);
 
-		score_add(&lab->inquiry->link.direct, 2,
-			  (uint64_t)(one[i] != expected) + (other[i] != expected));
+		error_count_add(&diag->observed->link.direct, 2,
+				(uint64_t)(one[i] != expected) + (other[i] != expected));
 		if (one[i] != other[i])
 			places_add(&crossing->unlike, i * WORD_BYTES, one[i], other[i]);
 	}
 }
 
-bool try_link(struct lab *lab)
+bool try_link(struct diag_context *diag)
 {
-	struct inquiry *inquiry = lab->inquiry;
-	struct link_trial *link = &inquiry->link;
-	const uint64_t bytes = lab_host(lab)->bytes;
+	struct investigation *observed = diag->observed;
+	struct link_trial *link = &observed->link;
+	const uint64_t bytes = diag_host(diag)->bytes;
 
-	if (!lab_goes_on(lab))
+	if (!diag_continues(diag))
 		return false;
 
 	struct crossing *crossing = allocate(1, sizeof(*crossing));
-	struct effort effort = effort_of(
-		not_host_link(inquiry) ? LINK_PATIENCE : 2 * patience_for(bytes), MOST_LINK_ROUNDS);
+	struct round_budget budget =
+		budget_of(not_host_link(observed) ? LINK_MIN_ROUNDS : 2 * min_rounds_for(bytes),
+			  MOST_LINK_ROUNDS);
 
-	crossing->region = (struct region){lab_window(lab, bytes), bytes};
+	crossing->region = (struct region){diag_window(diag, bytes), bytes};
 	/* In turns, so that heat treats the experiment and its control alike. */
-	while (link->transfers.wrong < ENOUGH_LINK_FAILURES && !shows_host_link(inquiry) &&
-	       effort_goes_on(lab, &effort,
-			      link->transfers.wrong -
-				      smaller(link->transfers.wrong, link->kernels.wrong))) {
-		crossing->region.holds = pattern_random(lab_random(lab));
-		by_copy_engine(lab, crossing);
-		by_kernels_alone(lab, &crossing->region);
-		straight_to_host(lab, crossing);
+	while (link->transfers.wrong < ENOUGH_LINK_FAILURES && !shows_host_link(observed) &&
+	       budget_allows(diag, &budget,
+			     link->transfers.wrong -
+				     smaller(link->transfers.wrong, link->kernels.wrong))) {
+		crossing->region.holds = pattern_random(diag_random(diag));
+		by_copy_engine(diag, crossing);
+		by_kernels_alone(diag, &crossing->region);
+		straight_to_host(diag, crossing);
 		link->places = crossing->failed.count;
 		link->unlike_places = crossing->unlike.count;
 		link->positions = 0;

@@ -1,7 +1,7 @@
 /* Every word round the suspect, written by the driver and checked by the CPU. */
 #include <stdlib.h>
 
-#include "analysis/likeness.h"
+#include "analysis/cause/traits.h"
 #include "base/alloc.h"
 #include "workload/diagnose/experiments.h"
 
@@ -17,41 +17,41 @@ struct word_state {
 static void summarise(const struct word_state *words, uint64_t count, uint64_t start,
 		      struct memory_map *map)
 {
-	struct specimens specimens = {0};
+	struct error_samples samples = {0};
 	uint64_t dead_run = 0;
 
 	for (uint64_t i = 0; i < count; i++) {
 		const uint64_t offset = start + i * WORD_BYTES;
 
 		if (words[i].flips)
-			specimens_add(&specimens,
-				      &(struct specimen){offset, words[i].flips, UNKNOWN});
+			error_samples_add(&samples,
+					  &(struct error_sample){offset, words[i].flips, UNKNOWN});
 		dead_run = words[i].times_garbled == MAP_ROUNDS ? dead_run + 1 : 0;
 		if ((offset + WORD_BYTES) % SECTOR_BYTES == 0)
-			score_add(&map->sectors, 1, dead_run >= SECTOR_WORDS);
+			error_count_add(&map->sectors, 1, dead_run >= SECTOR_WORDS);
 	}
-	map->wrong = specimens_likeness(&specimens);
+	map->wrong = error_traits_of(&samples);
 }
 
 /* One value everywhere hides bad addresses, which would otherwise look like garbled data. */
-bool try_map(struct lab *lab)
+bool try_map(struct diag_context *diag)
 {
-	struct memory_map *map = &lab->inquiry->map;
-	const uint64_t bytes = smaller(lab->session->arena.bytes, MAP_BYTES);
-	const uint64_t start = lab_window(lab, bytes);
+	struct memory_map *map = &diag->observed->map;
+	const uint64_t bytes = smaller(diag->session->arena.bytes, MAP_BYTES);
+	const uint64_t start = diag_window(diag, bytes);
 	struct word_state *words = allocate(bytes / WORD_BYTES, sizeof(*words));
 	uint32_t value = 0;
 
 	for (int round = 0; round < MAP_ROUNDS; round++) {
-		value = round % 2 ? ~value : (uint32_t)lab_random(lab);
-		lab_set(lab, 0, lab->session->arena.bytes, value);
-		lab_evict(lab);
-		if (!lab_download(lab, start, bytes))
+		value = round % 2 ? ~value : (uint32_t)diag_random(diag);
+		diag_set(diag, 0, diag->session->arena.bytes, value);
+		diag_evict(diag);
+		if (!diag_download(diag, start, bytes))
 			break;
 		for (uint64_t i = 0; i < bytes / WORD_BYTES; i++) {
-			const uint64_t flips = lab->host.words[i] ^ word_of_halves(value);
+			const uint64_t flips = diag->host.words[i] ^ word_of_halves(value);
 
-			score_add(&map->words, 1, flips != 0);
+			error_count_add(&map->words, 1, flips != 0);
 			words[i].flips |= flips;
 			words[i].times_garbled += flips && is_garbled(flips);
 		}

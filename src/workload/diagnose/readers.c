@@ -9,19 +9,19 @@ static enum answer answer_of(bool yes)
 	return yes ? ANSWER_YES : ANSWER_NO;
 }
 
-static void reread(struct lab *lab, uint64_t offset, uint64_t expected, struct rereads *rereads,
-		   struct peeks *peeks)
+static void reread(struct diag_context *diag, uint64_t offset, uint64_t expected,
+		   struct rereads *rereads, struct peeks *peeks)
 {
-	struct session *session = lab->session;
+	struct session *session = diag->session;
 
 	*peeks = (struct peeks){0};
-	if (lab_goes_on(lab))
+	if (diag_continues(diag))
 		(void)word_peek(&session->loader, &session->arena, offset, expected, peeks);
 	*rereads = (struct rereads){
 		.sms = peeks->sms,
 		.wrong_sm = UNKNOWN,
 		.wrong = peeks->sms > 0 ? answer_of(peeks->majority != expected) : ANSWER_UNKNOWN,
-		.engine_wrong = answer_of(lab_read(lab, offset) != expected),
+		.engine_wrong = answer_of(diag_read(diag, offset) != expected),
 	};
 	for (uint64_t sm = 0; sm < SM_SLOTS; sm++) {
 		if (peeks->reads[sm] >= 2 && peeks->wrong_reads[sm] == peeks->reads[sm]) {
@@ -31,14 +31,14 @@ static void reread(struct lab *lab, uint64_t offset, uint64_t expected, struct r
 	}
 }
 
-void reread_suspect(struct lab *lab, uint64_t expected, struct rereads *rereads)
+void reread_suspect(struct diag_context *diag, uint64_t expected, struct rereads *rereads)
 {
 	struct peeks peeks;
 
-	reread(lab, lab->inquiry->fault.offset, expected, rereads, &peeks);
+	reread(diag, diag->observed->fault.offset, expected, rereads, &peeks);
 }
 
-static struct readers worst_reader(const struct score by_sm[SM_SLOTS])
+static struct readers worst_reader(const struct error_count by_sm[SM_SLOTS])
 {
 	struct readers readers = {0};
 
@@ -46,27 +46,27 @@ static struct readers worst_reader(const struct score by_sm[SM_SLOTS])
 		if (by_sm[sm].wrong > by_sm[readers.sm].wrong)
 			readers.sm = sm;
 	for (uint64_t sm = 0; sm < SM_SLOTS; sm++)
-		score_add(sm == readers.sm ? &readers.reads : &readers.others, by_sm[sm].tried,
-			  by_sm[sm].wrong);
+		error_count_add(sm == readers.sm ? &readers.reads : &readers.others,
+				by_sm[sm].tried, by_sm[sm].wrong);
 	if (readers.reads.wrong == 0)
 		readers.sm = UNKNOWN;
 	return readers;
 }
 
-bool try_readers(struct lab *lab)
+bool try_readers(struct diag_context *diag)
 {
-	struct inquiry *inquiry = lab->inquiry;
+	struct investigation *observed = diag->observed;
 	const uint64_t offset =
-		smaller(inquiry->fault.offset, lab->session->arena.bytes - WORD_BYTES);
-	struct score by_sm[SM_SLOTS] = {0};
+		smaller(observed->fault.offset, diag->session->arena.bytes - WORD_BYTES);
+	struct error_count by_sm[SM_SLOTS] = {0};
 	struct peeks peeks;
 
 	for (int round = 0; round < READER_ROUNDS; round++) {
-		lab_write(lab, offset, inquiry->fault.expected);
-		reread(lab, offset, inquiry->fault.expected, &inquiry->after_rewrite, &peeks);
+		diag_write(diag, offset, observed->fault.expected);
+		reread(diag, offset, observed->fault.expected, &observed->after_rewrite, &peeks);
 		for (uint64_t sm = 0; sm < SM_SLOTS; sm++)
-			score_add(&by_sm[sm], peeks.reads[sm], peeks.wrong_reads[sm]);
+			error_count_add(&by_sm[sm], peeks.reads[sm], peeks.wrong_reads[sm]);
 	}
-	inquiry->readers = worst_reader(by_sm);
+	observed->readers = worst_reader(by_sm);
 	return true;
 }

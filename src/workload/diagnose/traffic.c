@@ -5,7 +5,7 @@
  */
 #include <stdlib.h>
 
-#include "analysis/likeness.h"
+#include "analysis/cause/traits.h"
 #include "base/alloc.h"
 #include "kernel/catalog.h"
 #include "workload/diagnose/experiments.h"
@@ -22,13 +22,13 @@ enum { WORDS_AIMED_AT = 16 };
 enum kind { MISREAD, MISDOWNLOADED, STORED_BY_DRIVER, STORED_BY_KERNEL, COPIED, UNCLEAR, KINDS };
 
 struct wrong_word {
-	struct specimen specimen;
+	struct error_sample sample;
 	enum kind kind;
 	bool is_repeated;
 };
 
 struct drive {
-	struct lab *lab;
+	struct diag_context *diag;
 	uint64_t low; /* the window has two halves */
 	uint64_t half;
 	struct pattern pattern;
@@ -43,16 +43,16 @@ struct drive {
 static void add_word(struct drive *drive, struct wrong_word word)
 {
 	for (struct wrong_word *other = drive->words; other < drive->words + drive->count; other++)
-		if (other->specimen.offset == word.specimen.offset &&
-		    other->specimen.flips == word.specimen.flips)
+		if (other->sample.offset == word.sample.offset &&
+		    other->sample.flips == word.sample.flips)
 			other->is_repeated = word.is_repeated = true;
 	if (drive->count < MOST_WORDS)
 		drive->words[drive->count++] = word;
 }
 
-static bool is_misplaced(const struct drive *drive, const struct finding *found)
+static bool is_misplaced(const struct drive *drive, const struct bad_word *found)
 {
-	const uint64_t words = drive->lab->session->arena.bytes / WORD_BYTES;
+	const uint64_t words = drive->diag->session->arena.bytes / WORD_BYTES;
 	uint64_t index;
 
 	return is_garbled(found->expected ^ found->actual) &&
@@ -74,13 +74,13 @@ static void read_again(const struct drive *drive, const struct outcome *outcome,
 
 	for (uint64_t i = 0; i < outcome->found_count; i++)
 		offsets[i] = outcome->found[i].offset - back;
-	lab_evict(drive->lab);
-	lab_read_many(drive->lab, offsets, outcome->found_count, 1, words);
+	diag_evict(drive->diag);
+	diag_read_many(drive->diag, offsets, outcome->found_count, 1, words);
 }
 
-static void examine(struct drive *drive, const struct haul *haul, enum kind if_stored)
+static void examine(struct drive *drive, const struct scan_result *scan, enum kind if_stored)
 {
-	const struct outcome *outcome = &haul->outcome;
+	const struct outcome *outcome = &scan->outcome;
 	struct autopsy autopsy;
 
 	read_again(drive, outcome, 0, autopsy.first);
@@ -88,7 +88,7 @@ static void examine(struct drive *drive, const struct haul *haul, enum kind if_s
 	if (if_stored == COPIED)
 		read_again(drive, outcome, drive->half, autopsy.source);
 	for (uint64_t i = 0; i < outcome->found_count; i++) {
-		const struct finding *found = &outcome->found[i];
+		const struct bad_word *found = &outcome->found[i];
 		const uint64_t flips = found->expected ^ found->actual;
 		const uint64_t first = (autopsy.first[i] ^ found->expected) & flips;
 		const uint64_t second = (autopsy.second[i] ^ found->expected) & flips;
@@ -98,42 +98,42 @@ static void examine(struct drive *drive, const struct haul *haul, enum kind if_s
 
 		if (first == flips && second == flips)
 			word.kind = if_stored;
-		else if (first == 0 || second == 0 || word.specimen.is_misplaced)
-			word.kind = haul->by_cpu ? MISDOWNLOADED : MISREAD;
+		else if (first == 0 || second == 0 || word.sample.is_misplaced)
+			word.kind = scan->by_cpu ? MISDOWNLOADED : MISREAD;
 		/* The copy was faithful, and its source has been counted. */
 		if (word.kind != COPIED || !((autopsy.source[i] ^ found->expected) & flips))
 			add_word(drive, word);
 	}
 }
 
-static void shrink(struct drive *drive, const struct haul *haul)
+static void shrink(struct drive *drive, const struct scan_result *scan)
 {
-	const uint64_t all_bytes = drive->lab->session->arena.bytes;
-	const uint64_t fitting = haul->bytes / haul->outcome.bad_words * WORDS_AIMED_AT;
+	const uint64_t all_bytes = drive->diag->session->arena.bytes;
+	const uint64_t fitting = scan->bytes / scan->outcome.bad_words * WORDS_AIMED_AT;
 
 	drive->half =
 		round_down(larger(smaller(fitting, drive->half / 2), SMALLEST_HALF), SMALLEST_HALF);
-	drive->low = round_down(smaller(haul->outcome.found[0].offset, all_bytes - 2 * drive->half),
+	drive->low = round_down(smaller(scan->outcome.found[0].offset, all_bytes - 2 * drive->half),
 				SECTOR_BYTES);
 	drive->overflowed = true;
 }
 
 static void check_with(struct drive *drive, const struct sweep *sweep, enum kind if_stored)
 {
-	struct lab *lab = drive->lab;
-	struct haul haul;
+	struct diag_context *diag = drive->diag;
+	struct scan_result scan;
 
 	if (drive->overflowed)
 		return;
-	if (drive->half < L2_MULTIPLE * lab->session->record->device.l2_bytes)
-		lab_evict(lab);
-	lab_find_with(lab, sweep, &haul);
+	if (drive->half < L2_MULTIPLE * diag->session->record->device.l2_bytes)
+		diag_evict(diag);
+	diag_find_with(diag, sweep, &scan);
 	drive->sweeps++;
-	lab->inquiry->traffic.cpu_words += haul.by_cpu ? haul.bytes / WORD_BYTES : 0;
-	if (haul.outcome.bad_words > haul.outcome.found_count && drive->half > SMALLEST_HALF)
-		shrink(drive, &haul);
-	else if (haul.outcome.found_count > 0)
-		examine(drive, &haul, if_stored);
+	diag->observed->traffic.cpu_words += scan.by_cpu ? scan.bytes / WORD_BYTES : 0;
+	if (scan.outcome.bad_words > scan.outcome.found_count && drive->half > SMALLEST_HALF)
+		shrink(drive, &scan);
+	else if (scan.outcome.found_count > 0)
+		examine(drive, &scan, if_stored);
 }
 
 static void check(struct drive *drive, uint64_t offset, struct pattern holds, enum kind if_stored)
@@ -145,7 +145,7 @@ static void check(struct drive *drive, uint64_t offset, struct pattern holds, en
 
 static void run_round(struct drive *drive)
 {
-	struct lab *lab = drive->lab;
+	struct diag_context *diag = drive->diag;
 	const uint64_t low = drive->low;
 	const uint64_t half = drive->half;
 	const uint64_t high = low + half;
@@ -153,19 +153,19 @@ static void run_round(struct drive *drive)
 	const struct pattern moved =
 		pattern_moved(drive->pattern, low / WORD_BYTES, high / WORD_BYTES);
 
-	lab_set(lab, low, 2 * half, drive->value);
+	diag_set(diag, low, 2 * half, drive->value);
 	check(drive, low, constant, STORED_BY_DRIVER);
 	check(drive, high, constant, STORED_BY_DRIVER);
 
-	lab_fill(lab, low, half, drive->pattern);
+	diag_fill(diag, low, half, drive->pattern);
 	check_with(
 		drive,
 		&(struct sweep){&kernel_copy, low, high, half, drive->pattern, .flip = UINT64_MAX},
 		STORED_BY_KERNEL);
 	check(drive, high, pattern_inverse(moved), STORED_BY_KERNEL);
 
-	if (lab_goes_on(lab))
-		(void)arena_copy(&lab->session->arena, high, low, half);
+	if (diag_continues(diag))
+		(void)arena_copy(&diag->session->arena, high, low, half);
 	check(drive, high, moved, COPIED);
 }
 
@@ -181,7 +181,7 @@ static bool only_copies_fail(const struct drive *drive, uint64_t rounds)
 /* Gives the number of strays. */
 static uint64_t sort_words(const struct drive *drive, struct traffic *traffic)
 {
-	struct specimens kinds[KINDS] = {0};
+	struct error_samples kinds[KINDS] = {0};
 	const bool counts_all = only_copies_fail(drive, traffic->rounds);
 	uint64_t strays = 0;
 
@@ -191,26 +191,26 @@ static uint64_t sort_words(const struct drive *drive, struct traffic *traffic)
 		if (word->is_repeated && !counts_all)
 			traffic->repeats++;
 		else
-			specimens_add(&kinds[word->kind], &word->specimen);
-	traffic->misread = specimens_likeness(&kinds[MISREAD]);
-	traffic->misdownloaded = specimens_likeness(&kinds[MISDOWNLOADED]);
-	traffic->stored_by_driver = specimens_likeness(&kinds[STORED_BY_DRIVER]);
-	traffic->stored_by_kernel = specimens_likeness(&kinds[STORED_BY_KERNEL]);
-	traffic->copied = specimens_likeness(&kinds[COPIED]);
-	traffic->unclear = kinds[UNCLEAR].likeness.count;
+			error_samples_add(&kinds[word->kind], &word->sample);
+	traffic->misread = error_traits_of(&kinds[MISREAD]);
+	traffic->misdownloaded = error_traits_of(&kinds[MISDOWNLOADED]);
+	traffic->stored_by_driver = error_traits_of(&kinds[STORED_BY_DRIVER]);
+	traffic->stored_by_kernel = error_traits_of(&kinds[STORED_BY_KERNEL]);
+	traffic->copied = error_traits_of(&kinds[COPIED]);
+	traffic->unclear = kinds[UNCLEAR].traits.count;
 	for (size_t kind = 0; kind < KINDS; kind++)
-		strays += kinds[kind].likeness.count;
+		strays += kinds[kind].traits.count;
 	return strays;
 }
 
 /* Misreads that are too rare to be made to happen add up over a long run. */
-static void recall_inquiries(struct drive *drive)
+static void recall_investigations(struct drive *drive)
 {
-	LIST_EACH(const struct inquiry, inquiry, drive->lab->session->record->inquiries) {
-		const struct fault *fault = &inquiry->fault;
+	LIST_EACH(const struct investigation, observed, drive->diag->session->record->inquiries) {
+		const struct fault *fault = &observed->fault;
 
-		if (inquiry->after_eviction.engine_wrong == ANSWER_NO && fault->sm != UNKNOWN &&
-		    inquiry->replays.rounds > 0 && inquiry->replays.failed == 0)
+		if (observed->after_eviction.engine_wrong == ANSWER_NO && fault->sm != UNKNOWN &&
+		    observed->replays.rounds > 0 && observed->replays.failed == 0)
 			add_word(drive, (struct wrong_word){{fault->offset,
 							     fault->expected ^ fault->actual,
 							     fault->sm, drive->sweeps++},
@@ -219,19 +219,19 @@ static void recall_inquiries(struct drive *drive)
 	drive->earlier = drive->count;
 }
 
-static void drive_window(struct drive *drive, struct effort effort)
+static void drive_window(struct drive *drive, struct round_budget budget)
 {
-	struct traffic *traffic = &drive->lab->inquiry->traffic;
+	struct traffic *traffic = &drive->diag->observed->traffic;
 	uint64_t strays = 0;
 
 	drive->overflowed = false;
 	drive->count = drive->earlier;
 	traffic->rounds = traffic->cpu_words = 0;
-	traffic->on_every_sm = drive->half / TILE_BYTES >= drive->lab->inquiry->multiprocessors;
+	traffic->on_every_sm = drive->half / TILE_BYTES >= drive->diag->observed->multiprocessors;
 	while (drive->count < MOST_WORDS &&
 	       (strays < ENOUGH_STRAYS || traffic->rounds < FEWEST_ROUNDS) &&
-	       effort_goes_on(drive->lab, &effort,
-			      strays > drive->earlier ? strays - drive->earlier : 0)) {
+	       budget_allows(drive->diag, &budget,
+			     strays > drive->earlier ? strays - drive->earlier : 0)) {
 		run_round(drive);
 		if (drive->overflowed)
 			return;
@@ -242,29 +242,30 @@ static void drive_window(struct drive *drive, struct effort effort)
 }
 
 /* More for a fault that is known to come back, and less for one that keeps to its cell. */
-static uint64_t patience_of(const struct inquiry *inquiry, uint64_t bytes)
+static uint64_t min_rounds_of(const struct investigation *observed, uint64_t bytes)
 {
-	if (inquiry->replays.same_cell > 0)
-		return patience_for(4 * bytes);
-	return patience_for(bytes) * (came_back(inquiry) ? 2 : 1);
+	if (observed->replays.same_cell > 0)
+		return min_rounds_for(4 * bytes);
+	return min_rounds_for(bytes) * (has_recurred(observed) ? 2 : 1);
 }
 
-bool try_traffic(struct lab *lab)
+bool try_traffic(struct diag_context *diag)
 {
-	const uint64_t all_bytes = lab->session->arena.bytes;
-	const struct effort effort = effort_of(patience_of(lab->inquiry, all_bytes), MOST_ROUNDS);
+	const uint64_t all_bytes = diag->session->arena.bytes;
+	const struct round_budget budget =
+		budget_of(min_rounds_of(diag->observed, all_bytes), MOST_ROUNDS);
 	struct drive *drive = allocate(1, sizeof(*drive));
 
-	drive->lab = lab;
+	drive->diag = diag;
 	drive->half = round_down(all_bytes / 2, SMALLEST_HALF);
-	drive->pattern = pattern_random(lab_random(lab));
-	drive->value = (uint32_t)lab_random(lab);
-	recall_inquiries(drive);
-	drive_window(drive, effort);
+	drive->pattern = pattern_random(diag_random(diag));
+	drive->value = (uint32_t)diag_random(diag);
+	recall_investigations(drive);
+	drive_window(drive, budget);
 	while (drive->overflowed) {
 		/* So that a word from outside the window also says where it is from. */
-		lab_fill(lab, 0, all_bytes, drive->pattern);
-		drive_window(drive, effort);
+		diag_fill(diag, 0, all_bytes, drive->pattern);
+		drive_window(drive, budget);
 	}
 	free(drive);
 	return true;

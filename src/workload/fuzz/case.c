@@ -5,16 +5,16 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "program/family.h"
-#include "program/moves.h"
-#include "program/notation.h"
-#include "program/ptx.h"
-#include "program/reduce.h"
-#include "workload/fuzz/steady.h"
+#include "generator/family.h"
+#include "generator/moves.h"
+#include "generator/notation.h"
+#include "generator/ptx.h"
+#include "generator/reduce.h"
+#include "workload/fuzz/repeat.h"
 
-static void file(const struct module_trial *module, struct fuzz_finding *finding)
+static void file(const struct fuzz_module *module, struct fuzz_finding *finding)
 {
-	struct pool *pool = module->desk->pool;
+	struct pool *pool = module->worker->pool;
 
 	finding->first_seconds = clock_now() - module->search_started;
 	pool_lock(pool);
@@ -47,7 +47,7 @@ static void note_program(struct fuzz_finding *finding, const struct program *pro
 				      finding->description);
 }
 
-void file_as_it_is(const struct module_trial *module, enum symptom_kind symptom, size_t place,
+void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, size_t place,
 		   const struct wrong_value *wrong, bool follows_build)
 {
 	struct fuzz_finding finding;
@@ -90,41 +90,41 @@ static void describe(struct fuzz_finding *finding, const struct program *reduced
 	free(signature);
 }
 
-static bool compiler_broke(const struct desk *desk)
+static bool compiler_broke(const struct compile_worker *worker)
 {
-	return desk->sandbox.had_mishap && desk->sandbox.mishap < SYMPTOM_KERNEL_FAULT;
+	return worker->sandbox.has_failed && worker->sandbox.failure < SYMPTOM_KERNEL_FAULT;
 }
 
 /* One that breaks the compiler has another bug, and is passed over. */
 static bool judge_values(void *context, const struct program *candidates, size_t count,
 			 struct wrong_value *verdicts)
 {
-	const struct module_trial *alone = context;
+	const struct fuzz_module *alone = context;
 	bool ok = true;
 
-	if (trial_compile(alone->desk, candidates, count, alone->level, 0))
-		return trial_run(alone->desk, candidates, count, verdicts, NULL);
-	if (!compiler_broke(alone->desk))
+	if (programs_compile(alone->worker, candidates, count, alone->level, 0))
+		return programs_run(alone->worker, candidates, count, verdicts, NULL);
+	if (!compiler_broke(alone->worker))
 		return false;
 	for (size_t i = 0; ok && i < count && count > 1; i++)
 		ok = judge_values(context, &candidates[i], 1, &verdicts[i]);
 	return ok;
 }
 
-static bool repeat_at(struct desk *desk, const struct program *program, uint64_t level,
+static bool repeat_at(struct compile_worker *worker, const struct program *program, uint64_t level,
 		      struct repeats *repeats)
 {
 	*repeats = (struct repeats){0};
-	return trial_compile(desk, program, 1, level, 0)
-		       ? repeat_everywhere(desk, program, 0, repeats)
-		       : compiler_broke(desk);
+	return programs_compile(worker, program, 1, level, 0)
+		       ? repeat_everywhere(worker, program, 0, repeats)
+		       : compiler_broke(worker);
 }
 
-static bool try_level(struct desk *desk, const struct program *program, uint64_t level,
+static bool try_level(struct compile_worker *worker, const struct program *program, uint64_t level,
 		      struct wrong_value *wrong)
 {
 	struct repeats repeats;
-	const bool ok = repeat_at(desk, program, level, &repeats);
+	const bool ok = repeat_at(worker, program, level, &repeats);
 
 	*wrong = repeats.is_widespread ? repeats.wrong : (struct wrong_value){0};
 	return ok;
@@ -134,16 +134,16 @@ static bool try_level(struct desk *desk, const struct program *program, uint64_t
  * The value is found only if the program goes wrong by itself. A candidate may have been wrong by a
  * glitch, or only beside the others, and then nothing is gained.
  */
-static bool reduce_value(const struct module_trial *alone, struct program *program,
+static bool reduce_value(const struct fuzz_module *alone, struct program *program,
 			 struct wrong_value *wrong)
 {
 	struct program reduced = *program;
 
 	if (!program_reduce(&reduced, wrong, judge_values, (void *)alone) ||
-	    !try_level(alone->desk, &reduced, alone->level, wrong))
+	    !try_level(alone->worker, &reduced, alone->level, wrong))
 		return false;
 	if (!wrong->found)
-		return try_level(alone->desk, program, alone->level, wrong);
+		return try_level(alone->worker, program, alone->level, wrong);
 	*program = reduced;
 	return true;
 }
@@ -153,7 +153,7 @@ static bool reduce_value(const struct module_trial *alone, struct program *progr
  * mistake. So the family must also foretell most wrong values when each thread has inputs of its
  * own. If it does not, the program becomes that one, with a value that no family explains.
  */
-static bool test_family(const struct module_trial *alone, struct program *program,
+static bool test_family(const struct fuzz_module *alone, struct program *program,
 			struct wrong_value *wrong)
 {
 	const struct wrong_value *strange = NULL;
@@ -166,8 +166,9 @@ static bool test_family(const struct module_trial *alone, struct program *progra
 	for (unsigned int i = 0; i < varied.register_count; i++)
 		varied.registers[i] = (struct program_register){varied.registers[i].bank, true, i};
 
-	const bool ok = trial_compile(alone->desk, &varied, 1, alone->level, TRIAL_PATIENT) &&
-			trial_survey(alone->desk, &varied, &values);
+	const bool ok =
+		programs_compile(alone->worker, &varied, 1, alone->level, COMPILE_NO_LIMIT) &&
+		list_wrong_values(alone->worker, &varied, &values);
 
 	LIST_EACH(const struct wrong_value, value, values) {
 		if (family_find(&varied, value))
@@ -184,7 +185,7 @@ static bool test_family(const struct module_trial *alone, struct program *progra
 }
 
 /* The search's own level comes last, so that the wrong value must come back after a right one. */
-static bool try_all_levels(const struct module_trial *alone, const struct program *program,
+static bool try_all_levels(const struct fuzz_module *alone, const struct program *program,
 			   struct fuzz_finding *finding)
 {
 	const uint64_t count = alone->top_level + 1;
@@ -196,7 +197,7 @@ static bool try_all_levels(const struct module_trial *alone, const struct progra
 	for (uint64_t step = 1; step <= count; step++) {
 		const uint64_t level = (alone->level + step) % count;
 
-		if (!repeat_at(alone->desk, program, level, &repeats))
+		if (!repeat_at(alone->worker, program, level, &repeats))
 			return false;
 		first = step == 1 ? repeats : first;
 		any_is_right |= !repeats.wrong.found;
@@ -208,7 +209,7 @@ static bool try_all_levels(const struct module_trial *alone, const struct progra
 	return true;
 }
 
-static bool file_reduced(const struct module_trial *alone, const struct program *program,
+static bool file_reduced(const struct fuzz_module *alone, const struct program *program,
 			 const struct wrong_value *wrong)
 {
 	struct fuzz_finding finding;
@@ -226,7 +227,7 @@ static bool file_reduced(const struct module_trial *alone, const struct program 
 	return ok;
 }
 
-bool module_follows_level(const struct module_trial *module, size_t place, bool *follows)
+bool module_follows_level(const struct fuzz_module *module, size_t place, bool *follows)
 {
 	const struct wrong_entry wrong = {.programs = module->programs,
 					  .count = module->count,
@@ -234,13 +235,12 @@ bool module_follows_level(const struct module_trial *module, size_t place, bool 
 					  .level = module->level,
 					  .other_level = module->level > 0 ? 0 : module->top_level};
 
-	return follows_level(module->desk, &wrong, follows);
+	return follows_level(module->worker, &wrong, follows);
 }
 
-bool file_wrong_value(const struct module_trial *module, size_t place,
-		      const struct wrong_value *wrong)
+bool add_miscompile(const struct fuzz_module *module, size_t place, const struct wrong_value *wrong)
 {
-	const struct module_trial alone = module_single(module, place);
+	const struct fuzz_module alone = module_single(module, place);
 	struct program program = *alone.programs;
 	struct wrong_value value = *wrong;
 	bool follows;
@@ -252,23 +252,23 @@ bool file_wrong_value(const struct module_trial *module, size_t place,
 		       file_reduced(&alone, &program, &value);
 	if (!module_follows_level(module, place, &follows))
 		return false;
-	file_as_it_is(module, SYMPTOM_WRONG_VALUE, place, wrong, follows);
+	add_unreduced(module, SYMPTOM_WRONG_VALUE, place, wrong, follows);
 	return true;
 }
 
 /* False only if the search is to end. */
-static bool try_to_break(struct desk *desk, const struct program *program, uint64_t level,
-			 unsigned int flags, bool *broke)
+static bool try_to_break(struct compile_worker *worker, const struct program *program,
+			 uint64_t level, unsigned int flags, bool *broke)
 {
-	*broke = !trial_compile(desk, program, 1, level, flags);
-	return !*broke || compiler_broke(desk);
+	*broke = !programs_compile(worker, program, 1, level, flags);
+	return !*broke || compiler_broke(worker);
 }
 
 /* Each break costs a process, so the simplest goes first, and none is tried after one breaks. */
 static bool judge_breaks(void *context, const struct program *candidates, size_t count,
 			 struct wrong_value *verdicts)
 {
-	const struct module_trial *alone = context;
+	const struct fuzz_module *alone = context;
 	bool tried[REDUCE_BATCH] = {false};
 
 	for (size_t round = 0; round < count; round++) {
@@ -280,7 +280,7 @@ static bool judge_breaks(void *context, const struct program *candidates, size_t
 						      program_complexity(&candidates[next])))
 				next = i;
 		tried[next] = true;
-		if (!try_to_break(alone->desk, &candidates[next], alone->level, 0,
+		if (!try_to_break(alone->worker, &candidates[next], alone->level, 0,
 				  &verdicts[next].found))
 			return false;
 		if (verdicts[next].found)
@@ -289,13 +289,14 @@ static bool judge_breaks(void *context, const struct program *candidates, size_t
 	return true;
 }
 
-static bool list_broken_levels(const struct module_trial *alone, const struct program *program,
+static bool list_broken_levels(const struct fuzz_module *alone, const struct program *program,
 			       number_list *levels)
 {
 	for (uint64_t level = 0; level <= alone->top_level; level++) {
 		bool broke = true;
 
-		if (level != alone->level && !try_to_break(alone->desk, program, level, 0, &broke))
+		if (level != alone->level &&
+		    !try_to_break(alone->worker, program, level, 0, &broke))
 			return false;
 		if (broke)
 			*LIST_ADD(*levels) = level;
@@ -303,24 +304,25 @@ static bool list_broken_levels(const struct module_trial *alone, const struct pr
 	return true;
 }
 
-bool file_broken_compiler(const struct module_trial *alone, bool *repeats)
+bool add_compiler_crash(const struct fuzz_module *alone, bool *repeats)
 {
-	struct desk *desk = alone->desk;
+	struct compile_worker *worker = alone->worker;
 	struct program program = *alone->programs;
 	struct wrong_value broken = {true};
 	struct fuzz_finding finding;
 
 	/* A compiler that is only slow must not pass for one that hangs in a new way. */
-	if (!try_to_break(desk, &program, alone->level, 0, repeats) ||
+	if (!try_to_break(worker, &program, alone->level, 0, repeats) ||
 	    (*repeats && !program_reduce(&program, &broken, judge_breaks, (void *)alone)) ||
-	    (*repeats && !try_to_break(desk, &program, alone->level,
-				       family_find(&program, NULL) ? 0 : TRIAL_PATIENT, repeats)))
+	    (*repeats &&
+	     !try_to_break(worker, &program, alone->level,
+			   family_find(&program, NULL) ? 0 : COMPILE_NO_LIMIT, repeats)))
 		return false;
 	if (!*repeats)
 		return true;
 	schema_init(&fuzz_finding_schema, &finding);
 	finding.program = alone->first;
-	finding.symptom = desk->sandbox.mishap;
+	finding.symptom = worker->sandbox.failure;
 	describe(&finding, &program, NULL);
 
 	const bool ok = list_broken_levels(alone, &program, &finding.levels);

@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-#include "program/family.h"
-#include "program/notation.h"
-#include "workload/fuzz/steady.h"
+#include "generator/family.h"
+#include "generator/notation.h"
+#include "workload/fuzz/repeat.h"
 
 /* A process costs more to start than most of the work; these few wait out a hang's levels together.
  */
-enum { MOST_DESKS = 4 };
+enum { MOST_WORKERS = 4 };
 
 enum { LEVELS = DEFAULT_JIT_LEVEL + 1 };
 
-struct errands {
+struct tasks {
 	struct session *session;
 	uint64_t next; /* counts through the levels of each of the record's known bugs */
 };
@@ -40,25 +40,25 @@ static void show_by_value(const struct family *family, const struct program *pro
 		showing->state = repeats->is_steady ? BUG_DIFFERENT : BUG_UNSTEADY;
 }
 
-static bool try_level(struct desk *desk, const struct family *family, const struct program *probe,
-		      uint64_t level, struct showing *showing)
+static bool try_level(struct compile_worker *worker, const struct family *family,
+		      const struct program *probe, uint64_t level, struct showing *showing)
 {
 	const bool may_break = family_breaks_compiler(family);
-	struct sandbox *sandbox = &desk->sandbox;
+	struct sandbox *sandbox = &worker->sandbox;
 	struct repeats repeats;
 
 	*showing = (struct showing){0};
-	if (trial_compile(desk, probe, 1, level, may_break ? 0 : TRIAL_PATIENT)) {
-		if (!repeat_everywhere(desk, probe, 0, &repeats))
+	if (programs_compile(worker, probe, 1, level, may_break ? 0 : COMPILE_NO_LIMIT)) {
+		if (!repeat_everywhere(worker, probe, 0, &repeats))
 			return false;
 		show_by_value(family, probe, &repeats, showing);
 		return true;
 	}
-	if (!sandbox->had_mishap)
+	if (!sandbox->has_failed)
 		return false;
-	showing->symptom = sandbox->mishap;
+	showing->symptom = sandbox->failure;
 	showing->state =
-		may_break && sandbox->mishap != SYMPTOM_REFUSAL ? BUG_PRESENT : BUG_DIFFERENT;
+		may_break && sandbox->failure != SYMPTOM_REFUSAL ? BUG_PRESENT : BUG_DIFFERENT;
 	sandbox->error = (struct error){0};
 	return true;
 }
@@ -95,8 +95,8 @@ static void note_level(struct known_bug *bug, uint64_t level, const struct showi
 	bug->mismatch = mismatch_new(&showing->repeats.wrong);
 }
 
-static bool probe_family(struct desk *desk, const struct job *job, struct known_bug *bug,
-			 uint64_t level)
+static bool probe_family(struct compile_worker *worker, const struct job *job,
+			 struct known_bug *bug, uint64_t level)
 {
 	const struct family *family = family_named(bug->name);
 	const uint64_t last = smaller(job->jit_level, top_level(bug->compiler));
@@ -106,9 +106,9 @@ static bool probe_family(struct desk *desk, const struct job *job, struct known_
 
 	if (level < first || level > last)
 		return true;
-	desk->sandbox.ptxas = bug->compiler == COMPILER_PTXAS ? job->probe.ptxas : NULL;
-	if (!program_parse(family->probe, &probe, &desk->sandbox.error) ||
-	    !try_level(desk, family, &probe, level, &showing))
+	worker->sandbox.ptxas = bug->compiler == COMPILER_PTXAS ? job->probe.ptxas : NULL;
+	if (!program_parse(family->probe, &probe, &worker->sandbox.error) ||
+	    !try_level(worker, family, &probe, level, &showing))
 		return false;
 
 	const struct wrong_entry wrong = {.programs = &probe,
@@ -117,27 +117,27 @@ static bool probe_family(struct desk *desk, const struct job *job, struct known_
 					  .other_level = level > 0 ? 0 : top_level(bug->compiler)};
 
 	if (showing.state == BUG_DIFFERENT && showing.repeats.wrong.found &&
-	    !follows_level(desk, &wrong, &showing.follows_build))
+	    !follows_level(worker, &wrong, &showing.follows_build))
 		return false;
-	pool_lock(desk->pool);
+	pool_lock(worker->pool);
 	note_level(bug, level, &showing);
 	bug->finished = bug->right_levels.count + bug->wrong_levels.count > last - first;
-	pool_unlock(desk->pool);
+	pool_unlock(worker->pool);
 	return true;
 }
 
-static bool run_next_errand(struct desk *desk, void *context)
+static bool run_next_task(struct compile_worker *worker, void *context)
 {
-	struct errands *errands = context;
-	const known_bug_list *bugs = &errands->session->record->known_bugs;
+	struct tasks *tasks = context;
+	const known_bug_list *bugs = &tasks->session->record->known_bugs;
 
-	pool_lock(desk->pool);
+	pool_lock(worker->pool);
 
-	const uint64_t next = errands->next++;
+	const uint64_t next = tasks->next++;
 
-	pool_unlock(desk->pool);
+	pool_unlock(worker->pool);
 	return next / LEVELS < bugs->count &&
-	       probe_family(desk, errands->session->job, &bugs->items[next / LEVELS],
+	       probe_family(worker, tasks->session->job, &bugs->items[next / LEVELS],
 			    next % LEVELS);
 }
 
@@ -160,7 +160,7 @@ bool probe_known_families(struct session *session)
 {
 	const struct job *job = session->job;
 	known_bug_list *bugs = &session->record->known_bugs;
-	struct errands errands = {session};
+	struct tasks tasks = {session};
 
 	if (job->probe.ptx.path)
 		return true;
@@ -170,6 +170,6 @@ bool probe_known_families(struct session *session)
 	if (bugs->count == 0)
 		return true;
 	text_set(&session->progress.activity, "known bugs");
-	return pool_run(&(struct pool){session, run_next_errand, &errands},
-			smaller(bugs->count, MOST_DESKS));
+	return pool_run(&(struct pool){session, run_next_task, &tasks},
+			smaller(bugs->count, MOST_WORKERS));
 }

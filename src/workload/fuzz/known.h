@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_FUZZ_KNOWN_H
 #define WORKLOAD_FUZZ_KNOWN_H
 
-#include "workload/session.h"
+#include "workload/engine/session.h"
 
 /*
  * Runs those that the job asks for, if any, into the record's known bugs. False unless all of them

@@ -6,11 +6,11 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "program/notation.h"
-#include "program/ptx.h"
+#include "generator/notation.h"
+#include "generator/ptx.h"
 #include "telemetry/host.h"
-#include "workload/compiler/code.h"
-#include "workload/fuzz/trial.h"
+#include "workload/fuzz/execute.h"
+#include "workload/replay/compile.h"
 
 /* More take more memory than most users would expect, unasked. */
 enum { MOST_BY_DEFAULT = 16 };
@@ -35,11 +35,11 @@ static bool compiles_a_copy(struct session *session, const char *ptxas)
 	struct program copy;
 	struct compiled code;
 
-	trial_plain_copy(&copy);
+	make_copy_program(&copy);
 
 	char *ptx = programs_ptx(&copy, 1, false);
 	const bool ok =
-		code_compile(&session->gpu, ptx, (struct recipe){.ptxas = ptxas}, &code) &&
+		code_compile(&session->gpu, ptx, (struct compile_options){.ptxas = ptxas}, &code) &&
 		(code.module ||
 		 fail(&session->error, ptxas ? CODE_BAD_FILE : CODE_DRIVER_ERROR,
 		      "%s refused the plainest kernel: %.300s", text_or(ptxas, "the driver"),
@@ -66,7 +66,7 @@ static bool hand_over_gpu(struct session *session)
 }
 
 /* Half of each memory is left alone. All that is used of the GPU's is taken for one context. */
-static uint64_t count_desks(const struct session *session)
+static uint64_t count_workers(const struct session *session)
 {
 	const struct job *job = session->job;
 	const struct memory *memory = &session->record->memory;
@@ -84,10 +84,10 @@ static uint64_t count_desks(const struct session *session)
 
 static void *work_at(void *argument)
 {
-	struct desk *desk = argument;
-	struct pool *pool = desk->pool;
-	const struct error *error = &desk->sandbox.error;
-	const bool started = sandbox_start(&desk->sandbox);
+	struct compile_worker *worker = argument;
+	struct pool *pool = worker->pool;
+	const struct error *error = &worker->sandbox.error;
+	const bool started = sandbox_start(&worker->sandbox);
 	/* The GPU may have no room for another context, and then the others do the work. */
 	const bool is_spare =
 		!started && (error->code == CODE_BUSY || error->code == CODE_NO_MEMORY);
@@ -95,34 +95,34 @@ static void *work_at(void *argument)
 	pool_lock(pool);
 	pool->started += started;
 	pool_unlock(pool);
-	while (started && pool->task(desk, pool->context))
+	while (started && pool->task(worker, pool->context))
 		continue;
 	pool_lock(pool);
 	if (error->code != CODE_NONE)
 		fail(is_spare ? &pool->first_refusal : &pool->session->error, error->code, "%s",
 		     error->reason);
 	pool_unlock(pool);
-	sandbox_stop(&desk->sandbox);
+	sandbox_stop(&worker->sandbox);
 	pool_lock(pool);
 	pool->working--;
 	pool_unlock(pool);
 	return NULL;
 }
 
-static bool start_desk(struct pool *pool, struct desk *desk)
+static bool start_worker(struct pool *pool, struct compile_worker *worker)
 {
 	const struct session *session = pool->session;
 	const struct gpu_record *record = session->record;
 
-	*desk = (struct desk){
+	*worker = (struct compile_worker){
 		.sandbox = {.stall_seconds = session->job->stall_seconds,
 			    .abandoned = &pool->abandoned},
 		.pool = pool,
 		.multiprocessors = larger(or_zero(record->device.multiprocessors), 1),
-		.room_words =
+		.image_words =
 			smaller(record->memory.free_bytes / 4 * 3, MOST_ROOM_BYTES) / WORD_BYTES,
 	};
-	return pthread_create(&desk->thread, NULL, work_at, desk) == 0;
+	return pthread_create(&worker->thread, NULL, work_at, worker) == 0;
 }
 
 /* The desks keep their own deadlines, so the parent is told that the work moves. */
@@ -132,8 +132,8 @@ static void keep_parent_informed(struct pool *pool)
 		pool_unlock(pool);
 		clock_sleep(0.005);
 		pool_lock(pool);
-		session_beat(pool->session);
-		pool->abandoned = !session_goes_on(pool->session);
+		session_heartbeat(pool->session);
+		pool->abandoned = !session_continues(pool->session);
 	}
 }
 
@@ -142,27 +142,27 @@ bool pool_run(struct pool *pool, uint64_t most)
 	struct session *session = pool->session;
 
 	(void)session_enter(session, PHASE_PREPARING);
-	if (!session_goes_on(session) || !hand_over_gpu(session))
+	if (!session_continues(session) || !hand_over_gpu(session))
 		return false;
 
-	const uint64_t wanted = smaller(count_desks(session), most);
-	struct desk *desks = allocate(wanted, sizeof(*desks));
+	const uint64_t wanted = smaller(count_workers(session), most);
+	struct compile_worker *workers = allocate(wanted, sizeof(*workers));
 	uint64_t count = 0;
 
 	(void)session_enter(session, PHASE_WORKING);
 	pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	pool_lock(pool);
-	while (count < wanted && start_desk(pool, &desks[count]))
+	while (count < wanted && start_worker(pool, &workers[count]))
 		count++;
 	pool->working = count;
 	keep_parent_informed(pool);
 	pool_unlock(pool);
 	while (count > 0)
-		(void)pthread_join(desks[--count].thread, NULL);
-	free(desks);
-	if (pool->started == 0 && session_goes_on(session)) {
+		(void)pthread_join(workers[--count].thread, NULL);
+	free(workers);
+	if (pool->started == 0 && session_continues(session)) {
 		session->error = pool->first_refusal;
 		fail(&session->error, CODE_WORKER_DIED, "cannot start a thread");
 	}
-	return session_goes_on(session);
+	return session_continues(session);
 }

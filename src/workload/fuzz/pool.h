@@ -5,23 +5,23 @@
 
 #include <pthread.h>
 
+#include "workload/engine/session.h"
 #include "workload/fuzz/sandbox.h"
-#include "workload/session.h"
 
 /* What one thread works with. */
-struct desk {
+struct compile_worker {
 	struct sandbox sandbox;
 	struct pool *pool;
 	pthread_t thread;
 	uint64_t multiprocessors;
-	uint64_t room_words; /* for one image on the GPU */
+	uint64_t image_words; /* for one image on the GPU */
 };
 
 /*
  * Does the next piece of work. False if there is none left, or if it failed: an error that is then
  * in the desk's sandbox ends the job.
  */
-typedef bool pool_task(struct desk *desk, void *context);
+typedef bool pool_task(struct compile_worker *worker, void *context);
 
 struct pool {
 	struct session *session;

@@ -134,10 +134,10 @@ void sandbox_stop(struct sandbox *sandbox)
 		(void)end_process(sandbox, false);
 }
 
-static bool mishap(struct sandbox *sandbox, enum symptom_kind kind)
+static bool failure(struct sandbox *sandbox, enum symptom_kind kind)
 {
-	sandbox->had_mishap = true;
-	sandbox->mishap = kind;
+	sandbox->has_failed = true;
+	sandbox->failure = kind;
 	return false;
 }
 
@@ -171,7 +171,7 @@ static bool settle(struct sandbox *sandbox, enum passage passage, const struct w
 
 static void forget_trouble(struct sandbox *sandbox)
 {
-	sandbox->had_mishap = false;
+	sandbox->has_failed = false;
 	sandbox->error = (struct error){0};
 }
 
@@ -244,17 +244,17 @@ bool sandbox_compile(struct sandbox *sandbox, const char *ptx, uint64_t level, d
 	const enum passage passage = ask(sandbox, request, ptxas, ptx, &reply, &patience);
 
 	if (passage == LINE_CLOSED)
-		return has_crashed(sandbox) && mishap(sandbox, SYMPTOM_COMPILER_CRASH);
+		return has_crashed(sandbox) && failure(sandbox, SYMPTOM_COMPILER_CRASH);
 	if (passage == TIMED_OUT) {
 		fail(&sandbox->error, CODE_DRIVER_ERROR, "the compiler did not finish");
-		mishap(sandbox, SYMPTOM_COMPILER_HANG);
+		failure(sandbox, SYMPTOM_COMPILER_HANG);
 	}
 	if (!settle(sandbox, passage, &reply))
 		return false;
 	if (!reply.refusal[0])
 		return true;
 	fail(&sandbox->error, CODE_DRIVER_ERROR, "%s", reply.refusal);
-	return mishap(sandbox, reply.ptxas_died ? SYMPTOM_COMPILER_CRASH : SYMPTOM_REFUSAL);
+	return failure(sandbox, reply.ptxas_died ? SYMPTOM_COMPILER_CRASH : SYMPTOM_REFUSAL);
 }
 
 bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, uint64_t count,
@@ -279,6 +279,6 @@ bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, ui
 	if (settle(sandbox, passage, &reply))
 		return true;
 	if (sandbox->error.code == CODE_HANG)
-		return mishap(sandbox, SYMPTOM_KERNEL_HANG);
-	return sandbox->error.code == CODE_GPU_FAULT && mishap(sandbox, SYMPTOM_KERNEL_FAULT);
+		return failure(sandbox, SYMPTOM_KERNEL_HANG);
+	return sandbox->error.code == CODE_GPU_FAULT && failure(sandbox, SYMPTOM_KERNEL_FAULT);
 }

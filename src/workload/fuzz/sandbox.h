@@ -23,8 +23,8 @@ struct sandbox {
 	 * Why the last call failed. Without a mishap nothing more can be done, and the error is
 	 * empty only if the work was abandoned.
 	 */
-	bool had_mishap;
-	enum symptom_kind mishap;
+	bool has_failed;
+	enum symptom_kind failure;
 	struct error error;
 };
 
@@ -40,6 +40,6 @@ bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, ui
 		 uint64_t *image, uint64_t words);
 
 /* If this process was started as a sandbox, plays that part and gives true. */
-bool sandbox_play(int argc, char **argv, int *exit_status);
+bool run_if_sandbox(int argc, char **argv, int *exit_status);
 
 #endif

@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "program/family.h"
-#include "workload/compiler/ptxas.h"
-#include "workload/fuzz/examine.h"
+#include "generator/family.h"
+#include "workload/fuzz/module.h"
+#include "workload/replay/ptxas.h"
 #include "workload/workloads.h"
 
 #define DEFAULT_SECONDS 30.0
@@ -21,20 +21,20 @@ struct search {
 };
 
 /* A search that is short of time still has its first module, so that a pass means something. */
-static bool claim(struct search *search, struct module_trial *module)
+static bool claim(struct search *search, struct fuzz_module *module)
 {
 	const struct session *session = search->session;
 	const bool is_late = search->next > 0 && clock_now() >= session->ends_at;
 
 	module->first = search->next;
 	module->count = smaller(MODULE_PROGRAMS, session->job->fuzz.programs - search->next);
-	if (is_late || !session_goes_on(session))
+	if (is_late || !session_continues(session))
 		return false;
 	search->next += module->count;
 	return module->count > 0;
 }
 
-static void count_module(const struct search *search, const struct module_trial *module,
+static void count_module(const struct search *search, const struct fuzz_module *module,
 			 uint64_t values_checked)
 {
 	struct session *session = search->session;
@@ -42,37 +42,37 @@ static void count_module(const struct search *search, const struct module_trial 
 
 	fuzz->programs += module->count;
 	fuzz->values_checked += values_checked;
-	fuzz->processes = module->desk->pool->started;
+	fuzz->processes = module->worker->pool->started;
 	fuzz->seconds = clock_now() - search->started;
 	/* Every driver has known bugs, and they are no reason to stop looking. */
 	session->stop_for_fault =
 		session->job->stop_on_error && (fuzz->unsteady > 0 || fuzz_count_new(fuzz) > 0);
 }
 
-static bool try_next_module(struct desk *desk, void *context)
+static bool try_next_module(struct compile_worker *worker, void *context)
 {
 	struct search *search = context;
 	const struct fuzz *fuzz = search->session->record->fuzz;
 	struct program *programs = allocate(MODULE_PROGRAMS, sizeof(*programs));
-	struct module_trial module = {desk, programs, .level = fuzz->level,
-				      .top_level = top_level(fuzz->compiler),
-				      .search_started = search->started};
+	struct fuzz_module module = {worker, programs, .level = fuzz->level,
+				     .top_level = top_level(fuzz->compiler),
+				     .search_started = search->started};
 	uint64_t values_checked = 0;
 
-	desk->sandbox.ptxas = search->session->job->probe.ptxas;
-	pool_lock(desk->pool);
+	worker->sandbox.ptxas = search->session->job->probe.ptxas;
+	pool_lock(worker->pool);
 
 	bool ok = claim(search, &module);
 
-	pool_unlock(desk->pool);
+	pool_unlock(worker->pool);
 	for (size_t i = 0; ok && i < module.count; i++)
 		program_of_search(fuzz->seed, module.first + i, &programs[i]);
-	ok = ok && examine_module(&module, &values_checked);
+	ok = ok && check_module(&module, &values_checked);
 	if (ok) {
-		desk->sandbox.error = (struct error){0};
-		pool_lock(desk->pool);
+		worker->sandbox.error = (struct error){0};
+		pool_lock(worker->pool);
 		count_module(search, &module, values_checked);
-		pool_unlock(desk->pool);
+		pool_unlock(worker->pool);
 	}
 	free(programs);
 	return ok;

@@ -13,9 +13,9 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "program/ptx.h"
-#include "workload/compiler/code.h"
+#include "generator/ptx.h"
 #include "workload/fuzz/sandbox.h"
+#include "workload/replay/compile.h"
 
 enum { LINE = STDIN_FILENO };
 
@@ -49,10 +49,10 @@ static bool answer(const struct server *server)
 
 static bool compile(struct server *server, uint64_t level, const char *ptxas, const char *ptx)
 {
-	const struct recipe recipe = {.ptxas = ptxas[0] ? ptxas : NULL, .level = level};
+	const struct compile_options how = {.ptxas = ptxas[0] ? ptxas : NULL, .level = level};
 
 	code_free(&server->gpu, &server->code);
-	if (code_compile(&server->gpu, ptx, recipe, &server->code) && !server->code.module)
+	if (code_compile(&server->gpu, ptx, how, &server->code) && !server->code.module)
 		text_fit(server->reply.refusal, sizeof(server->reply.refusal), "%s",
 			 probe_build_complaint(&(struct probe_build){.log = server->code.log}));
 	server->reply.ptxas_died = server->code.crashed;
@@ -163,7 +163,7 @@ static bool tie_to_worker(void)
 	       prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && poll(&(struct pollfd){LINE}, 1, 0) == 0;
 }
 
-bool sandbox_play(int argc, char **argv, int *exit_status)
+bool run_if_sandbox(int argc, char **argv, int *exit_status)
 {
 	int type;
 

@@ -8,8 +8,8 @@ static void atomics_run(struct pass *pass)
 	struct region all = pass_memory(pass);
 
 	pass_prove_rewriter(pass, &kernel_swap);
-	pass_fill(pass, &all, pass_fresh(pass));
-	pass_rewrite_with(pass, &all, pass_fresh(pass), &kernel_swap);
+	pass_fill(pass, &all, pass_random_pattern(pass));
+	pass_rewrite_with(pass, &all, pass_random_pattern(pass), &kernel_swap);
 	pass_verify(pass, &all);
 	pass_step(pass, &(struct step){
 				.name = "toggle",

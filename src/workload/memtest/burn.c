@@ -7,9 +7,9 @@ static void burn_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	pass_fill(pass, &all, pass_fresh(pass));
+	pass_fill(pass, &all, pass_random_pattern(pass));
 	for (int i = 0; i < REWRITES; i++)
-		pass_rewrite(pass, &all, pass_fresh(pass));
+		pass_rewrite(pass, &all, pass_random_pattern(pass));
 	pass_verify(pass, &all);
 }
 

@@ -7,7 +7,7 @@ static void copy_run(struct pass *pass)
 	struct region low = pass_part(pass, 0, half);
 	struct region high = pass_part(pass, half, half);
 
-	pass_fill(pass, &low, pass_fresh(pass));
+	pass_fill(pass, &low, pass_random_pattern(pass));
 	pass_copy(pass, &low, &high, 0);
 	pass_copy(pass, &high, &low, UINT64_MAX);
 	pass_copy(pass, &low, &high, 0);

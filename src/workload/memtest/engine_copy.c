@@ -8,7 +8,7 @@ static void engine_copy_run(struct pass *pass)
 	struct region high = pass_part(pass, half, half);
 
 	/* Each source is checked first, so that a fault in the target is the move's own. */
-	pass_fill(pass, &low, pass_fresh(pass));
+	pass_fill(pass, &low, pass_random_pattern(pass));
 	pass_verify(pass, &low);
 	pass_engine_copy(pass, &low, &high);
 	pass_rewrite(pass, &high, pattern_inverse(high.holds));

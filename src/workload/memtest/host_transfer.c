@@ -3,13 +3,13 @@
 
 static void host_transfer_run(struct pass *pass)
 {
-	struct region region = pass_part(pass, 0, smaller(pass->turn.bytes, 64 * MIB));
+	struct region region = pass_part(pass, 0, smaller(pass->params.bytes, 64 * MIB));
 	struct host_buffer host;
 
 	pass->working_set_bytes = region.bytes;
 	if (session_pin(pass->session, &host, region.bytes)) {
 		for (int trip = 0; trip < 2; trip++) {
-			pass_upload(pass, &region, &host, pass_fresh(pass));
+			pass_upload(pass, &region, &host, pass_random_pattern(pass));
 			/* So small a region would spoil the rates of the kernels' own rows. */
 			pass->measuring = false;
 			pass_rewrite(pass, &region, pattern_inverse(region.holds));

@@ -3,7 +3,7 @@
 
 #include "kernel/catalog.h"
 #include "workload/bench/measure.h"
-#include "workload/plant.h"
+#include "workload/engine/plant.h"
 
 /* Eight times the largest L1, so that every line has its turn. */
 #define BYTES_FOR_EACH_SM (2 * MIB)
@@ -59,13 +59,14 @@ static void reread_everywhere(struct pass *pass, struct region *window, uint64_t
 static void l1_run(struct pass *pass)
 {
 	const uint64_t sms = smaller(pass->session->record->device.multiprocessors, SM_SLOTS);
-	const struct chunk piece = arena_piece(&pass->session->arena, pass->turn.offset,
-					       smaller(pass->turn.bytes, sms * BYTES_FOR_EACH_SM));
+	const struct chunk piece =
+		arena_piece(&pass->session->arena, pass->params.offset,
+			    smaller(pass->params.bytes, sms * BYTES_FOR_EACH_SM));
 	struct region window = pass_part(pass, 0, piece.bytes);
 
 	pass->count_as = "l1-reread";
 	pass->working_set_bytes = window.bytes;
-	bench_prepare(pass, &window, pass_fresh(pass));
+	bench_prepare(pass, &window, pass_random_pattern(pass));
 	pass_plant(pass, &window);
 	(void)reread_step(pass, &window, 1);
 	reread_everywhere(pass, &window, sms);

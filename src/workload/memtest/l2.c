@@ -3,32 +3,32 @@
 
 #include "workload/bench/measure.h"
 
-enum { WINDOWS = 64, MOST_LAPS = 32 };
+enum { WINDOWS = 64, MOST_REPEATS = 32 };
 
 /* A lap reads each word from one multiprocessor, and so from one side of an L2 that has two. */
 static void read_in_laps(struct pass *pass, struct region *window)
 {
-	const uint64_t laps = smaller(enough_to_time(pass) / window->bytes / 4, MOST_LAPS);
+	const uint64_t repeats = smaller(enough_to_time(pass) / window->bytes / 4, MOST_REPEATS);
 	const struct chunk piece =
 		arena_piece(&pass->session->arena, window->offset, window->bytes);
 
-	if (laps > 1 && piece.bytes == window->bytes && pass_is_live(pass))
-		bench_read(pass, window, launch_reread(window_of(pass, window), laps));
+	if (repeats > 1 && piece.bytes == window->bytes && pass_is_live(pass))
+		bench_read(pass, window, launch_reread(window_of(pass, window), repeats));
 }
 
 static void l2_run(struct pass *pass)
 {
-	const uint64_t bytes = l2_window_bytes(pass->session, pass->turn.bytes);
+	const uint64_t bytes = l2_window_bytes(pass->session, pass->params.bytes);
 
 	pass->count_as = "l2-resident";
 	pass->working_set_bytes = bytes;
 	for (uint64_t i = 0; i < WINDOWS; i++) {
 		struct region window =
-			pass_part(pass, i % (pass->turn.bytes / bytes) * bytes, bytes);
+			pass_part(pass, i % (pass->params.bytes / bytes) * bytes, bytes);
 
-		if (!pass_is_live(pass) || !stir_l2(pass->session, pass_random(pass)))
+		if (!pass_is_live(pass) || !randomise_l2(pass->session, pass_random(pass)))
 			return;
-		pass_fill(pass, &window, pass_fresh(pass));
+		pass_fill(pass, &window, pass_random_pattern(pass));
 		pass_verify(pass, &window);
 		read_in_laps(pass, &window);
 		pass_rewrite(pass, &window, pattern_inverse(window.holds));

@@ -17,10 +17,10 @@ static void march_run(struct pass *pass)
 	pass_fill(pass, &all, zero);
 	pass_rewrite(pass, &all, one);
 	pass_rewrite(pass, &all, zero);
-	pass_turn_round(pass, &all, true);
+	pass_evict_end(pass, &all, true);
 	pass_rewrite_downwards(pass, &all, one);
 	pass_rewrite_downwards(pass, &all, zero);
-	pass_turn_round(pass, &all, false);
+	pass_evict_end(pass, &all, false);
 	pass_verify(pass, &all);
 }
 

@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_MEMTEST_MEMTEST_H
 #define WORKLOAD_MEMTEST_MEMTEST_H
 
-#include "workload/steps.h"
+#include "workload/engine/steps.h"
 
 extern const struct test memtest_random, memtest_copy, memtest_own_address, memtest_walking_bits,
 	memtest_moving_inversions, memtest_march, memtest_modulo_20, memtest_engine_copy,
@@ -24,7 +24,7 @@ bool memtests_select(test_list *selected, const char *name);
 void memtests_of_job(test_list *selected, const struct job *job);
 
 /* At least 1, since a test that was asked for by name runs at any level. */
-uint64_t memtest_rounds(const struct test *test, enum level level);
+uint64_t memtest_rounds(const struct test *test, enum test_level test_level);
 
 double retention_seconds(const struct job *job);
 

@@ -16,9 +16,9 @@ static void moving_inversions_run(struct pass *pass)
 
 		(shift == 0 ? pass_fill : pass_rewrite)(pass, &all, pattern);
 		pass_rewrite(pass, &all, pattern_inverse(pattern));
-		pass_turn_round(pass, &all, true);
+		pass_evict_end(pass, &all, true);
 		pass_rewrite_downwards(pass, &all, pattern);
-		pass_turn_round(pass, &all, false);
+		pass_evict_end(pass, &all, false);
 	}
 	pass_verify(pass, &all);
 }

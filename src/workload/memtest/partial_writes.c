@@ -7,7 +7,7 @@ static void partial_writes_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	pass_fill(pass, &all, pass_fresh(pass));
+	pass_fill(pass, &all, pass_random_pattern(pass));
 	pass_verify(pass, &all);
 	for (uint64_t width = 1; width <= 2; width++) {
 		for (uint64_t position = 0; position < WORD_BYTES; position += width) {

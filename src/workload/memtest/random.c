@@ -5,7 +5,7 @@ static void random_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
 
-	pass_fill(pass, &all, pass_fresh(pass));
+	pass_fill(pass, &all, pass_random_pattern(pass));
 	pass_rewrite(pass, &all, pattern_inverse(all.holds));
 	pass_verify(pass, &all);
 }

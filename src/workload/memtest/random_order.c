@@ -8,7 +8,7 @@ static void random_order_run(struct pass *pass)
 	struct region all = pass_memory(pass);
 
 	pass_prove_rewriter(pass, &kernel_shuffle);
-	pass_fill(pass, &all, pass_fresh(pass));
+	pass_fill(pass, &all, pass_random_pattern(pass));
 	pass_rewrite_with(pass, &all, pattern_inverse(all.holds), &kernel_shuffle);
 	pass_verify(pass, &all);
 }

@@ -7,20 +7,20 @@ double retention_seconds(const struct job *job)
 {
 	if (!isnan(job->retention_wait))
 		return job->retention_wait;
-	return job->level == LEVEL_THOROUGH ? 60 : 2;
+	return job->test_level == LEVEL_THOROUGH ? 60 : 2;
 }
 
 static void retention_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
-	const struct pattern pattern = pass_fresh(pass);
+	const struct pattern pattern = pass_random_pattern(pass);
 
 	for (int inverted = 0; inverted < 2; inverted++) {
 		pass_fill(pass, &all, inverted ? pattern_inverse(pattern) : pattern);
 		/* The last words written would otherwise sit out the wait in L2. */
-		pass_turn_round(pass, &all, true);
+		pass_evict_end(pass, &all, true);
 		pass_rest(pass, retention_seconds(pass->session->job));
-		pass_turn_round(pass, &all, false);
+		pass_evict_end(pass, &all, false);
 		pass_verify(pass, &all);
 	}
 }

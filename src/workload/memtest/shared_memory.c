@@ -52,7 +52,7 @@ static void scrub_step(struct pass *pass, struct scrub *scrub)
 				.counted = "read + written",
 				.reach = REACH_SHARED,
 				.space = SPACE_SHARED,
-				.leaves = pass_cheap(pass),
+				.leaves = pass_linear_pattern(pass),
 				.bytes_checked = 4 * scrub->grid.shared_bytes * scrub->grid.blocks,
 				.run = launch_scrub,
 				.context = scrub,

@@ -51,14 +51,14 @@ void memtests_of_job(test_list *selected, const struct job *job)
 	LIST_EACH(char *const, name, job->tests)
 		(void)memtests_select(selected, *name);
 	for (const struct memtest_row *row = memtest_table; row->test && !job->tests.count; row++)
-		if (row->rounds[job->level] > 0)
+		if (row->rounds[job->test_level] > 0)
 			*LIST_ADD(*selected) = row->test;
 }
 
-uint64_t memtest_rounds(const struct test *test, enum level level)
+uint64_t memtest_rounds(const struct test *test, enum test_level test_level)
 {
 	for (const struct memtest_row *row = memtest_table; row->test; row++)
 		if (row->test == test)
-			return larger(row->rounds[level], 1);
+			return larger(row->rounds[test_level], 1);
 	return 1;
 }

@@ -9,7 +9,7 @@ enum { STOPS = 8 };
 static void walking_bits_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
-	const uint64_t first_turn = pass->turn.number + pass->turn.round;
+	const uint64_t first_turn = pass->params.number + pass->params.round;
 
 	for (uint64_t stop = 0; stop < STOPS; stop++) {
 		const struct pattern lone_one =

@@ -6,8 +6,8 @@
 #define MESH_CALL(mesh, function, ...) \
 	CUDA_CALL(&(mesh)->cuda, &(mesh)->error, function, __VA_ARGS__)
 
-static enum access *access_of(const struct mesh *mesh, const struct end *one,
-			      const struct end *other)
+static enum access *access_of(const struct mesh *mesh, const struct endpoint *one,
+			      const struct endpoint *other)
 {
 	const uint64_t a = (uint64_t)(one - mesh->ends.items);
 	const uint64_t b = (uint64_t)(other - mesh->ends.items);
@@ -15,12 +15,13 @@ static enum access *access_of(const struct mesh *mesh, const struct end *one,
 	return &mesh->access[smaller(a, b) * mesh->ends.count + larger(a, b)];
 }
 
-bool mesh_is_direct(const struct mesh *mesh, const struct end *one, const struct end *other)
+bool mesh_is_direct(const struct mesh *mesh, const struct endpoint *one,
+		    const struct endpoint *other)
 {
 	return *access_of(mesh, one, other) == ACCESS_ON;
 }
 
-bool mesh_has_atomics(struct mesh *mesh, const struct end *from, const struct end *to)
+bool mesh_has_atomics(struct mesh *mesh, const struct endpoint *from, const struct endpoint *to)
 {
 	int has = 0;
 
@@ -29,7 +30,7 @@ bool mesh_has_atomics(struct mesh *mesh, const struct end *from, const struct en
 	       has;
 }
 
-static bool can_reach(struct mesh *mesh, const struct end *end, const struct end *peer)
+static bool can_reach(struct mesh *mesh, const struct endpoint *end, const struct endpoint *peer)
 {
 	int can = 0;
 
@@ -38,7 +39,8 @@ static bool can_reach(struct mesh *mesh, const struct end *end, const struct end
 	       can;
 }
 
-static enum access enable(struct mesh *mesh, const struct end *end, const struct end *peer)
+static enum access enable(struct mesh *mesh, const struct endpoint *end,
+			  const struct endpoint *peer)
 {
 	if (!MESH_CALL(mesh, context_use, end->session.gpu.context))
 		return ACCESS_NONE;
@@ -54,14 +56,14 @@ static enum access enable(struct mesh *mesh, const struct end *end, const struct
 		       : ACCESS_NONE;
 }
 
-static void disable(struct mesh *mesh, const struct end *end, const struct end *peer)
+static void disable(struct mesh *mesh, const struct endpoint *end, const struct endpoint *peer)
 {
 	/* A failure stays in the mesh's error, which ends the job. */
 	if (MESH_CALL(mesh, context_use, end->session.gpu.context))
 		(void)MESH_CALL(mesh, peer_disable, peer->session.gpu.context);
 }
 
-static void announce(struct mesh *mesh, const struct end *one, const struct end *other,
+static void announce(struct mesh *mesh, const struct endpoint *one, const struct endpoint *other,
 		     const char *state)
 {
 	mesh_announce(mesh, PHASE_PREPARING, one, other,
@@ -70,7 +72,7 @@ static void announce(struct mesh *mesh, const struct end *one, const struct end 
 }
 
 /* Each direction is granted by itself, and a pair has both or neither. */
-enum access mesh_connect(struct mesh *mesh, struct end *one, struct end *other)
+enum access mesh_connect(struct mesh *mesh, struct endpoint *one, struct endpoint *other)
 {
 	enum access *access = access_of(mesh, one, other);
 
@@ -88,7 +90,7 @@ enum access mesh_connect(struct mesh *mesh, struct end *one, struct end *other)
 	return *access;
 }
 
-bool mesh_connect_anyhow(struct mesh *mesh, struct end *one, struct end *other)
+bool mesh_connect_anyhow(struct mesh *mesh, struct endpoint *one, struct endpoint *other)
 {
 	if (mesh_connect(mesh, one, other) == ACCESS_OFF) {
 		mesh_disconnect_all(mesh);
@@ -99,7 +101,7 @@ bool mesh_connect_anyhow(struct mesh *mesh, struct end *one, struct end *other)
 	return mesh->error.code == CODE_NONE;
 }
 
-void mesh_disconnect(struct mesh *mesh, struct end *one, struct end *other)
+void mesh_disconnect(struct mesh *mesh, struct endpoint *one, struct endpoint *other)
 {
 	if (!mesh_is_direct(mesh, one, other))
 		return;
@@ -114,7 +116,7 @@ void mesh_disconnect(struct mesh *mesh, struct end *one, struct end *other)
 
 void mesh_disconnect_all(struct mesh *mesh)
 {
-	LIST_EACH(struct end, one, mesh->ends)
-		LIST_EACH(struct end, other, mesh->ends)
+	LIST_EACH(struct endpoint, one, mesh->ends)
+		LIST_EACH(struct endpoint, other, mesh->ends)
 			mesh_disconnect(mesh, one, other);
 }

@@ -26,14 +26,14 @@ static const struct way {
 	[METHOD_ONE_TO_ALL] = {NULL, true},
 };
 
-static struct end *mover_of(enum method method, const struct transfer *transfer)
+static struct endpoint *issuer_of(enum method method, const struct transfer *transfer)
 {
 	return ways[method].pulls ? transfer->to : transfer->from;
 }
 
 struct exchange exchange_of(enum method method, struct transfer *transfer)
 {
-	return (struct exchange){method, mover_of(method, transfer), {transfer, 1}};
+	return (struct exchange){method, issuer_of(method, transfer), {transfer, 1}};
 }
 
 uint64_t hops_of(const struct transfer *transfer)
@@ -41,7 +41,7 @@ uint64_t hops_of(const struct transfer *transfer)
 	return smaller(transfer->bytes / LINE_BYTES, MOST_HOPS);
 }
 
-static bool begin(struct end *end, const struct module *module)
+static bool begin(struct endpoint *end, const struct module *module)
 {
 	if (!end_use(end))
 		return false;
@@ -49,15 +49,15 @@ static bool begin(struct end *end, const struct module *module)
 	return end->is_busy;
 }
 
-static bool finish(struct end *end)
+static bool finish(struct endpoint *end)
 {
 	end->is_busy = false;
 	return end_use(end) && batch_end(&end->batch, &end->outcome);
 }
 
 /* A failure stays in the end's session, where settle() finds it. */
-static void queue_own(struct end *end, const struct kernel *kernel, uint64_t offset, uint64_t bytes,
-		      struct pattern pattern)
+static void queue_own(struct endpoint *end, const struct kernel *kernel, uint64_t offset,
+		      uint64_t bytes, struct pattern pattern)
 {
 	const struct pattern placed = pattern_moved(pattern, 0, offset / WORD_BYTES);
 	const struct sweep sweep = {kernel, offset, offset, bytes, placed, placed};
@@ -74,7 +74,7 @@ static bool has_proof(const struct outcome *outcome)
 static bool all_are_sound(const struct exchange *exchange)
 {
 	LIST_EACH(const struct transfer, transfer, exchange->transfers)
-		if (!transfer->from->is_sound || !transfer->to->is_sound)
+		if (!transfer->from->is_healthy || !transfer->to->is_healthy)
 			return false;
 	return true;
 }
@@ -82,7 +82,7 @@ static bool all_are_sound(const struct exchange *exchange)
 /* Waits for the work that GPUs do within themselves, and gives up each that it went wrong on. */
 static void settle(struct mesh *mesh, bool data_is_own)
 {
-	LIST_EACH(struct end, end, mesh->ends) {
+	LIST_EACH(struct endpoint, end, mesh->ends) {
 		const bool was_busy = end->is_busy;
 
 		if (was_busy)
@@ -93,7 +93,7 @@ static void settle(struct mesh *mesh, bool data_is_own)
 		const bool is_right = !was_busy || (finish(end) && has_proof(&end->outcome) &&
 						    !(data_is_own && end->outcome.bad_words > 0));
 
-		if (end->is_sound && !(is_right && end->session.error.code == CODE_NONE))
+		if (end->is_healthy && !(is_right && end->session.error.code == CODE_NONE))
 			end_give_up(mesh, end, &end->outcome);
 	}
 }
@@ -123,7 +123,7 @@ static void load(struct mesh *mesh, struct exchange *exchange)
 				  transfer->data);
 		}
 		if (exchange->method != METHOD_LATENCY)
-			queue_own(transfer->to, &kernel_fill, mesh->box_bytes + transfer->target,
+			queue_own(transfer->to, &kernel_fill, mesh->buffer_bytes + transfer->target,
 				  bytes, transfer->poison);
 	}
 	settle(mesh, true);
@@ -134,11 +134,11 @@ static bool queue_move(const struct mesh *mesh, enum method method, const struct
 	const struct kernel *kernel = ways[method].kernel;
 	const struct session *from = &transfer->from->session;
 	const struct session *to = &transfer->to->session;
-	struct end *mover = mover_of(method, transfer);
-	struct gpu *gpu = &mover->session.gpu;
+	struct endpoint *issuer = issuer_of(method, transfer);
+	struct gpu *gpu = &issuer->session.gpu;
 	const struct kernel_arguments arguments = {
 		.source = from->arena.chunks.items->address + transfer->source,
-		.target = to->arena.chunks.items->address + mesh->box_bytes + transfer->target,
+		.target = to->arena.chunks.items->address + mesh->buffer_bytes + transfer->target,
 		.words = transfer->bytes / WORD_BYTES,
 		.offset = transfer->source,
 		.flip = transfer->flip,
@@ -149,14 +149,14 @@ static bool queue_move(const struct mesh *mesh, enum method method, const struct
 		return GPU_CALL(gpu, peer_copy, arguments.target, to->gpu.context, arguments.source,
 				from->gpu.context, transfer->bytes, gpu->stream);
 	if (method != METHOD_LATENCY)
-		return launch_over_words(&mover->batch, kernel, false, arguments);
+		return launch_over_words(&issuer->batch, kernel, false, arguments);
 
 	const struct launch chase = launch_chase(arguments, hops_of(transfer));
 
-	return batch_launch(&mover->batch, kernel, &chase.grid, chase.arguments);
+	return batch_launch(&issuer->batch, kernel, &chase.grid, chase.arguments);
 }
 
-static bool follow(struct end *end, cuda_event event)
+static bool follow(struct endpoint *end, cuda_event event)
 {
 	struct gpu *gpu = &end->session.gpu;
 
@@ -168,24 +168,24 @@ static bool move_all(struct mesh *mesh, struct exchange *exchange)
 {
 	const struct kernel *kernel = ways[exchange->method].kernel;
 	const struct module *module = kernel ? kernel->module : NULL;
-	struct end *timer = exchange->timer;
+	struct endpoint *timer = exchange->timer;
 	bool ok = begin(timer, module);
 
 	LIST_EACH(const struct transfer, transfer, exchange->transfers) {
-		struct end *mover = mover_of(exchange->method, transfer);
-		const bool joins = !mover->is_busy;
+		struct endpoint *issuer = issuer_of(exchange->method, transfer);
+		const bool joins = !issuer->is_busy;
 
-		ok = ok && begin(mover, module) &&
-		     (!joins || follow(mover, timer->session.gpu.started)) &&
+		ok = ok && begin(issuer, module) &&
+		     (!joins || follow(issuer, timer->session.gpu.started)) &&
 		     queue_move(mesh, exchange->method, transfer);
 	}
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		if (end->is_busy && end != timer)
 			ok = ok && end_use(end) && gpu_stop_timer(&end->session.gpu) &&
 			     follow(timer, end->session.gpu.stopped);
 	ok = ok && finish(timer);
 	exchange->seconds = timer->outcome.seconds;
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		if (end->is_busy)
 			ok = ok && finish(end);
 	return ok;
@@ -214,38 +214,38 @@ static void announce_crossing(struct mesh *mesh, const struct exchange *exchange
 static bool cross(struct mesh *mesh, struct exchange *exchange)
 {
 	announce_crossing(mesh, exchange);
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		end->session.gpu.error = &mesh->error;
 
 	const bool ok = move_all(mesh, exchange);
 
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		end->session.gpu.error = &end->session.error;
 	LIST_EACH(struct transfer, transfer, exchange->transfers) {
-		struct end *mover = mover_of(exchange->method, transfer);
+		struct endpoint *issuer = issuer_of(exchange->method, transfer);
 
-		if (ok && mover->is_sound && !has_proof(&mover->outcome))
-			end_give_up(mesh, mover, &(struct outcome){0});
+		if (ok && issuer->is_healthy && !has_proof(&issuer->outcome))
+			end_give_up(mesh, issuer, &(struct outcome){0});
 		if (exchange->method == METHOD_LATENCY)
-			transfer->outcome = mover->outcome;
+			transfer->outcome = issuer->outcome;
 	}
 	return ok;
 }
 
 static void queue_check(const struct mesh *mesh, const struct transfer *transfer)
 {
-	queue_own(transfer->to, &kernel_verify, mesh->box_bytes + transfer->target, transfer->bytes,
-		  transfer->data);
+	queue_own(transfer->to, &kernel_verify, mesh->buffer_bytes + transfer->target,
+		  transfer->bytes, transfer->data);
 }
 
 /* All that a GPU received was checked in one go, so now each is by itself, to tell whose it is. */
-static void share_out(struct mesh *mesh, struct exchange *exchange, struct end *end)
+static void share_out(struct mesh *mesh, struct exchange *exchange, struct endpoint *end)
 {
 	const struct outcome all = end->outcome;
 	uint64_t found = 0;
 
 	LIST_EACH(struct transfer, transfer, exchange->transfers) {
-		if (transfer->to != end || !end->is_sound)
+		if (transfer->to != end || !end->is_healthy)
 			continue;
 		queue_check(mesh, transfer);
 		settle(mesh, false);
@@ -253,25 +253,25 @@ static void share_out(struct mesh *mesh, struct exchange *exchange, struct end *
 		found += end->outcome.bad_words;
 	}
 	/* What has arrived wrong stays as it is, so the GPU has misread its own memory. */
-	if (end->is_sound && found != all.bad_words)
+	if (end->is_healthy && found != all.bad_words)
 		end_give_up(mesh, end, found > all.bad_words ? &end->outcome : &all);
 }
 
 static void unload(struct mesh *mesh, struct exchange *exchange)
 {
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		end->outcome.bad_words = 0;
 	LIST_EACH(const struct transfer, transfer, exchange->transfers)
 		queue_check(mesh, transfer);
 	settle(mesh, false);
-	LIST_EACH(struct end, end, mesh->ends)
-		if (end->is_sound && end->outcome.bad_words > 0)
+	LIST_EACH(struct endpoint, end, mesh->ends)
+		if (end->is_healthy && end->outcome.bad_words > 0)
 			share_out(mesh, exchange, end);
 }
 
 static void count_load(struct mesh *mesh, const struct exchange *exchange, double seconds)
 {
-	LIST_EACH(struct end, end, mesh->ends) {
+	LIST_EACH(struct endpoint, end, mesh->ends) {
 		bool took_part = false;
 
 		LIST_EACH(const struct transfer, transfer, exchange->transfers)
@@ -284,7 +284,7 @@ bool exchange_run(struct mesh *mesh, struct exchange *exchange)
 {
 	const double started = clock_now();
 
-	if (!mesh_goes_on(mesh) || !all_are_sound(exchange))
+	if (!mesh_continues(mesh) || !all_are_sound(exchange))
 		return false;
 	load(mesh, exchange);
 	if (!all_are_sound(exchange) || !cross(mesh, exchange) || !all_are_sound(exchange))

@@ -6,8 +6,8 @@
 
 /* With one end at both, it is a control that never leaves its GPU. */
 struct transfer {
-	struct end *from;
-	struct end *to;
+	struct endpoint *from;
+	struct endpoint *to;
 	uint64_t source; /* offsets within the two boxes */
 	uint64_t target;
 	uint64_t bytes;
@@ -21,7 +21,7 @@ struct transfer {
 
 struct exchange {
 	enum method method;
-	struct end *timer; /* whose clock spans all of it; an end of one of the transfers */
+	struct endpoint *timer; /* whose clock spans all of it; an end of one of the transfers */
 	LIST_OF(struct transfer) transfers;
 	bool is_warm_up;
 	double seconds; /* of the last run, or NAN */
@@ -36,17 +36,17 @@ uint64_t hops_of(const struct transfer *transfer);
 /* False, with no outcomes, if the job is to end or a GPU that took part is no longer sound. */
 bool exchange_run(struct mesh *mesh, struct exchange *exchange);
 
-/* inquiry.c: runs it, counts it in the links, and looks into any wrong word. */
+/* investigate.c: runs it, counts it in the links, and looks into any wrong word. */
 void exchange_make(struct mesh *mesh, struct exchange *exchange);
 
-/* tally.c. The addresses of links hold until the next is added. */
-struct peer_link *tally_link(struct mesh *mesh, enum method method,
+/* stats.c. The addresses of links hold until the next is added. */
+struct peer_link *stats_link(struct mesh *mesh, enum method method,
 			     const struct transfer *transfer);
-void tally_exchange(struct mesh *mesh, const struct exchange *exchange);
-void tally_tell(struct mesh *mesh, struct peer_link *link);
-void tally_tell_all(struct mesh *mesh);
+void stats_exchange(struct mesh *mesh, const struct exchange *exchange);
+void stats_send(struct mesh *mesh, struct peer_link *link);
+void stats_send_all(struct mesh *mesh);
 
 /* The wrong words that may be of this GPU's own making no longer count against its links. */
-void tally_withdraw(struct mesh *mesh, const struct end *end);
+void stats_withdraw(struct mesh *mesh, const struct endpoint *end);
 
 #endif

@@ -9,10 +9,10 @@ struct pair_bytes {
 	uint64_t *bytes; /* by the two ends' places in the mesh */
 };
 
-static uint64_t *bytes_between(const struct pair_bytes *sent, const struct end *one,
-			       const struct end *other)
+static uint64_t *bytes_between(const struct pair_bytes *sent, const struct endpoint *one,
+			       const struct endpoint *other)
 {
-	const struct end *first = sent->mesh->ends.items;
+	const struct endpoint *first = sent->mesh->ends.items;
 
 	return &sent->bytes[(uint64_t)(one - first) * sent->mesh->ends.count +
 			    (uint64_t)(other - first)];
@@ -20,8 +20,8 @@ static uint64_t *bytes_between(const struct pair_bytes *sent, const struct end *
 
 static void count_traffic(const struct pair_bytes *sent, const end_list *ends)
 {
-	LIST_EACH(struct end *const, from, *ends) {
-		LIST_EACH(struct end *const, to, *ends) {
+	LIST_EACH(struct endpoint *const, from, *ends) {
+		LIST_EACH(struct endpoint *const, to, *ends) {
 			const struct peer_link *link =
 				link_find(&sent->mesh->links, (*from)->record.index,
 					  (*to)->record.index, METHOD_ALL_TO_ALL);
@@ -44,9 +44,9 @@ static uint64_t bytes_within_groups(const struct pair_bytes *sent, const end_lis
 	return bytes;
 }
 
-static void swap(struct end **one, struct end **other)
+static void swap(struct endpoint **one, struct endpoint **other)
 {
-	struct end *kept = *one;
+	struct endpoint *kept = *one;
 
 	*one = *other;
 	*other = kept;
@@ -64,8 +64,8 @@ void order_for_groups(const struct mesh *mesh, const end_list *ends)
 
 	for (uint64_t before = UNKNOWN; least < before;) {
 		before = least;
-		LIST_EACH(struct end *, one, *ends) {
-			for (struct end **other = ends->items; other < one; other++) {
+		LIST_EACH(struct endpoint *, one, *ends) {
+			for (struct endpoint **other = ends->items; other < one; other++) {
 				swap(one, other);
 
 				const uint64_t bytes = bytes_within_groups(&sent, ends);

@@ -4,7 +4,7 @@
 
 #include "workload/peer/mesh.h"
 
-typedef LIST_OF(struct end *) end_list;
+typedef LIST_OF(struct endpoint *) end_list;
 
 /* Orders the ends so that each run of the mesh's group size has the pairs that have sent least. */
 void order_for_groups(const struct mesh *mesh, const end_list *ends);

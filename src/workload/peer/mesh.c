@@ -6,13 +6,13 @@
 #include "base/alloc.h"
 #include "driver/libraries.h"
 #include "gpu/describe.h"
-#include "workload/account.h"
 #include "workload/bench/bench.h"
+#include "workload/engine/account.h"
+#include "workload/engine/plant.h"
+#include "workload/engine/runner.h"
 #include "workload/memtest/memtest.h"
 #include "workload/peer/exchange.h"
 #include "workload/peer/peer.h"
-#include "workload/plant.h"
-#include "workload/runner.h"
 
 /* A quarter of this takes the fastest NVLinks a third of a millisecond. */
 #define MOST_MEMORY GIB
@@ -21,13 +21,13 @@
 /* For a fault of a GPU's own that comes and goes to show where it can be diagnosed. */
 enum { OWN_ROUNDS = 8 };
 
-bool mesh_goes_on(const struct mesh *mesh)
+bool mesh_continues(const struct mesh *mesh)
 {
 	return mesh->error.code == CODE_NONE && !mesh->stop_asked && !mesh->stop_for_fault;
 }
 
-void mesh_announce(struct mesh *mesh, enum phase phase, const struct end *one,
-		   const struct end *other, const char *format, ...)
+void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *one,
+		   const struct endpoint *other, const char *format, ...)
 {
 	va_list arguments;
 
@@ -35,48 +35,48 @@ void mesh_announce(struct mesh *mesh, enum phase phase, const struct end *one,
 	if (mesh->error.code != CODE_NONE)
 		return;
 	va_start(arguments, format);
-	struct errand errand = {phase, one ? one->record.index : UNKNOWN,
-				other ? other->record.index : UNKNOWN,
-				text_format_list(format, arguments)};
+	struct peer_step step = {phase, one ? one->record.index : UNKNOWN,
+				 other ? other->record.index : UNKNOWN,
+				 text_format_list(format, arguments)};
 	va_end(arguments);
-	mesh->line->announce(&errand);
-	free(errand.doing);
-	mesh->stop_asked |= mesh->line->listen(0) == ORDER_STOP;
+	mesh->hooks->announce(&step);
+	free(step.doing);
+	mesh->stop_asked |= mesh->hooks->listen(0) == ORDER_STOP;
 }
 
-bool end_use(struct end *end)
+bool end_use(struct endpoint *end)
 {
 	struct gpu *gpu = &end->session.gpu;
 
 	return GPU_CALL(gpu, context_use, gpu->context);
 }
 
-static bool has_clean_record(const struct end *end)
+static bool has_clean_record(const struct endpoint *end)
 {
-	return end->session.error.code == CODE_NONE && gpu_is_unblemished(&end->record);
+	return end->session.error.code == CODE_NONE && gpu_has_no_errors(&end->record);
 }
 
-static void run_own(struct end *end, const struct test *test, uint64_t round)
+static void run_own(struct endpoint *end, const struct test *test, uint64_t round)
 {
-	struct turn turn = whole_turn(&end->session, test, 0);
+	struct pass_params params = default_params(&end->session, test, 0);
 
-	turn.round = round;
+	params.round = round;
 	/* Whatever cuts it short is in the session. */
-	if (end->record.faults.bad_words == 0 && session_goes_on(&end->session))
-		(void)runner_run(&end->session, &turn);
+	if (end->record.faults.bad_words == 0 && session_continues(&end->session))
+		(void)runner_run(&end->session, &params);
 }
 
-static void return_to_links(struct mesh *mesh, struct end *end)
+static void return_to_links(struct mesh *mesh, struct endpoint *end)
 {
-	end->is_sound &= has_clean_record(end);
+	end->is_healthy &= has_clean_record(end);
 	mesh->stop_asked |= end->session.stop_asked;
 	if (end->record.faults.bad_words > 0)
-		tally_withdraw(mesh, end);
+		stats_withdraw(mesh, end);
 	text_set(&end->session.progress.activity, test_peer.name);
-	(void)session_enter(&end->session, end->is_sound ? PHASE_WORKING : PHASE_IDLE);
+	(void)session_enter(&end->session, end->is_healthy ? PHASE_WORKING : PHASE_IDLE);
 }
 
-static void run_own_tests(struct mesh *mesh, struct end *end, bool with_host)
+static void run_own_tests(struct mesh *mesh, struct endpoint *end, bool with_host)
 {
 	mesh_announce(mesh, PHASE_WORKING, end, NULL, "testing the memory of GPU %" PRIu64,
 		      end->record.index);
@@ -89,23 +89,23 @@ static void run_own_tests(struct mesh *mesh, struct end *end, bool with_host)
 	}
 }
 
-bool end_test_itself(struct mesh *mesh, struct end *end, bool with_host)
+bool end_self_test(struct mesh *mesh, struct endpoint *end, bool with_host)
 {
 	run_own_tests(mesh, end, with_host);
 	return_to_links(mesh, end);
-	return end->is_sound;
+	return end->is_healthy;
 }
 
 /* The memory tests come first, since only their faults are diagnosed. */
-void end_give_up(struct mesh *mesh, struct end *end, const struct outcome *outcome)
+void end_give_up(struct mesh *mesh, struct endpoint *end, const struct outcome *outcome)
 {
-	const struct turn turn = whole_turn(&end->session, &test_peer, 0);
+	const struct pass_params params = default_params(&end->session, &test_peer, 0);
 	struct pass pass;
 
-	end->is_sound = false;
+	end->is_healthy = false;
 	if (end->session.error.code == CODE_NONE)
 		run_own_tests(mesh, end, true);
-	pass_start(&pass, &end->session, &turn);
+	pass_start(&pass, &end->session, &params);
 	if (end->record.faults.bad_words == 0 && outcome->bad_words > 0)
 		account_faults(&pass, &(struct step){.name = test_peer.name}, outcome);
 	else if (has_clean_record(end))
@@ -113,7 +113,7 @@ void end_give_up(struct mesh *mesh, struct end *end, const struct outcome *outco
 	return_to_links(mesh, end);
 }
 
-static bool find_device(struct end *end)
+static bool find_device(struct endpoint *end)
 {
 	struct session *session = &end->session;
 	struct gpu *gpu = &session->gpu;
@@ -129,7 +129,7 @@ static bool find_device(struct end *end)
 		    session->job->uuid);
 }
 
-static uint64_t bytes_to_take(const struct end *end)
+static uint64_t bytes_to_take(const struct endpoint *end)
 {
 	const uint64_t total = end->record.memory.total_bytes;
 	const uint64_t asked = end->session.job->memory.bytes;
@@ -140,7 +140,7 @@ static uint64_t bytes_to_take(const struct end *end)
 }
 
 /* Here every kernel that is to check data finds a planted fault, and the host checks samples. */
-static bool prepare(struct end *end)
+static bool prepare(struct endpoint *end)
 {
 	struct session *session = &end->session;
 	const struct test *tests[] = {&memtest_random, &bench_latency_l2};
@@ -152,42 +152,43 @@ static bool prepare(struct end *end)
 	run_own(end, &memtest_random, 0);
 	if (session->job->workload == WORKLOAD_BENCH)
 		run_own(end, &bench_latency_l2, 0);
-	if (session_goes_on(session))
-		injections_settle(session);
+	if (session_continues(session))
+		injections_check(session);
 	return true;
 }
 
-static void open_end(struct mesh *mesh, struct end *end, const struct job *job)
+static void open_end(struct mesh *mesh, struct endpoint *end, const struct job *job)
 {
 	struct session *session = &end->session;
 
 	session_init(session, job, &end->record);
-	session->report = mesh->line->report;
-	session->listen = mesh->line->listen;
+	session->report = mesh->hooks->report;
+	session->listen = mesh->hooks->listen;
 	session->gpu = (struct gpu){&mesh->cuda, .error = &session->error};
-	if (!mesh_goes_on(mesh))
+	if (!mesh_continues(mesh))
 		return;
 	mesh_announce(mesh, PHASE_PREPARING, end, NULL, "preparing GPU %" PRIu64, job->index);
-	end->is_sound = prepare(end);
+	end->is_healthy = prepare(end);
 	/* Kernels that have lost their proof may still show why. */
-	if (end->is_sound && end->record.problems.count > 0)
+	if (end->is_healthy && end->record.problems.count > 0)
 		run_own_tests(mesh, end, true);
 	return_to_links(mesh, end);
-	if (end->is_sound)
-		mesh->box_bytes = smaller(mesh->box_bytes,
-					  round_down(session->arena.chunks.items->bytes / 2, 128));
+	if (end->is_healthy)
+		mesh->buffer_bytes =
+			smaller(mesh->buffer_bytes,
+				round_down(session->arena.chunks.items->bytes / 2, 128));
 }
 
-void mesh_open(struct mesh *mesh, const struct job *job, const struct mesh_line *line)
+void mesh_open(struct mesh *mesh, const struct job *job, const struct mesh_hooks *hooks)
 {
 	const uint64_t count = job->ends.count;
 	struct driver driver = {0};
 
 	*mesh = (struct mesh){
 		.job = job,
-		.line = line,
-		.ends = {allocate(count, sizeof(struct end)), count},
-		.box_bytes = UNKNOWN,
+		.hooks = hooks,
+		.ends = {allocate(count, sizeof(struct endpoint)), count},
+		.buffer_bytes = UNKNOWN,
 		.access = allocate(count * count, sizeof(enum access)),
 		.random_state = scramble(job->seed),
 	};
@@ -198,7 +199,7 @@ void mesh_open(struct mesh *mesh, const struct job *job, const struct mesh_line 
 		open_end(mesh, &mesh->ends.items[i], &job->ends.items[i]);
 }
 
-static void close_end(struct mesh *mesh, struct end *end)
+static void close_end(struct mesh *mesh, struct endpoint *end)
 {
 	struct session *session = &end->session;
 
@@ -222,18 +223,18 @@ static void close_end(struct mesh *mesh, struct end *end)
 
 void mesh_close(struct mesh *mesh)
 {
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		close_end(mesh, end);
 }
 
 void mesh_free(struct mesh *mesh)
 {
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		schema_clear(&gpu_record_schema, &end->record);
 	LIST_EACH(struct peer_link, link, mesh->links)
 		schema_clear(&peer_link_schema, link);
 	free(mesh->ends.items);
 	free(mesh->access);
 	free(mesh->links.items);
-	free(mesh->tallies.items);
+	free(mesh->stats.items);
 }

@@ -3,14 +3,14 @@
 #define WORKLOAD_PEER_MESH_H
 
 #include "kernel/batch.h"
-#include "workload/session.h"
+#include "workload/engine/session.h"
 
 /* Its memory is a box for what it sends, and after that one for what it receives. */
-struct end {
+struct endpoint {
 	struct gpu_record record;
 	struct session session;
-	bool is_sound; /* nothing has spoken against the GPU itself */
-	bool is_busy;  /* its batch has been begun */
+	bool is_healthy; /* nothing has spoken against the GPU itself */
+	bool is_busy;	 /* its batch has been begun */
 	struct batch batch;
 	struct outcome outcome; /* of its last batch */
 };
@@ -18,26 +18,26 @@ struct end {
 enum access { ACCESS_UNASKED, ACCESS_NONE, ACCESS_OFF, ACCESS_ON };
 
 /* The line to the parent. The first two are those of every session. */
-struct mesh_line {
+struct mesh_hooks {
 	bool (*report)(const struct session *session);
 	enum order (*listen)(double seconds);
-	void (*announce)(const struct errand *errand);
-	void (*tell_link)(const struct peer_link *link);
+	void (*announce)(const struct peer_step *step);
+	void (*send_link)(const struct peer_link *link);
 };
 
-struct tally {
+struct link_stats {
 	struct sampler samples;
 	uint64_t inquiries;
-	double told_at;
-	bool has_news;
+	double sent_at;
+	bool has_changed;
 };
 
 struct mesh {
 	const struct job *job;
-	const struct mesh_line *line;
+	const struct mesh_hooks *hooks;
 	struct cuda cuda;
-	LIST_OF(struct end) ends; /* one for each of the job's */
-	uint64_t box_bytes;
+	LIST_OF(struct endpoint) ends; /* one for each of the job's */
+	uint64_t buffer_bytes;
 	enum access *access; /* of each pair, and the same both ways */
 	uint64_t group_size; /* where not all can have access at once; otherwise 0 */
 	uint64_t random_state;
@@ -47,11 +47,11 @@ struct mesh {
 	bool stop_asked;
 	bool stop_for_fault;
 	link_list links;
-	LIST_OF(struct tally) tallies; /* one for each link */
+	LIST_OF(struct link_stats) stats; /* one for each link */
 };
 
 /* A GPU that cannot be opened has that in its session, and is left out. */
-void mesh_open(struct mesh *mesh, const struct job *job, const struct mesh_line *line);
+void mesh_open(struct mesh *mesh, const struct job *job, const struct mesh_hooks *hooks);
 
 /* Does the job. True if all of it ran, among the GPUs that stayed sound. */
 bool mesh_work(struct mesh *mesh);
@@ -60,28 +60,29 @@ bool mesh_work(struct mesh *mesh);
 void mesh_close(struct mesh *mesh);
 void mesh_free(struct mesh *mesh);
 
-bool mesh_goes_on(const struct mesh *mesh);
+bool mesh_continues(const struct mesh *mesh);
 
 /* Says what comes next, so that a hang or a crash can be named. With neither end, it is all. */
-void mesh_announce(struct mesh *mesh, enum phase phase, const struct end *one,
-		   const struct end *other, const char *format, ...) PRINTF_LIKE(5);
+void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *one,
+		   const struct endpoint *other, const char *format, ...) PRINTF_LIKE(5);
 
 /* Makes its context the current one, as any call on its GPU needs. */
-bool end_use(struct end *end);
+bool end_use(struct endpoint *end);
 
 /* Has it run tests that keep to its own GPU. False, and it is left out, if they find anything. */
-bool end_test_itself(struct mesh *mesh, struct end *end, bool with_host);
+bool end_self_test(struct mesh *mesh, struct endpoint *end, bool with_host);
 
 /* Leaves it out, for the error in its session or for this outcome of work within its own GPU. */
-void end_give_up(struct mesh *mesh, struct end *end, const struct outcome *outcome);
+void end_give_up(struct mesh *mesh, struct endpoint *end, const struct outcome *outcome);
 
 /* access.c. ACCESS_OFF means that the driver has no room for another peer. */
-enum access mesh_connect(struct mesh *mesh, struct end *one, struct end *other);
+enum access mesh_connect(struct mesh *mesh, struct endpoint *one, struct endpoint *other);
 /* The same, at the cost of all other pairs' access if need be. False after an error. */
-bool mesh_connect_anyhow(struct mesh *mesh, struct end *one, struct end *other);
-void mesh_disconnect(struct mesh *mesh, struct end *one, struct end *other);
+bool mesh_connect_anyhow(struct mesh *mesh, struct endpoint *one, struct endpoint *other);
+void mesh_disconnect(struct mesh *mesh, struct endpoint *one, struct endpoint *other);
 void mesh_disconnect_all(struct mesh *mesh);
-bool mesh_is_direct(const struct mesh *mesh, const struct end *one, const struct end *other);
-bool mesh_has_atomics(struct mesh *mesh, const struct end *from, const struct end *to);
+bool mesh_is_direct(const struct mesh *mesh, const struct endpoint *one,
+		    const struct endpoint *other);
+bool mesh_has_atomics(struct mesh *mesh, const struct endpoint *from, const struct endpoint *to);
 
 #endif

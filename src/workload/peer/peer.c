@@ -22,7 +22,7 @@ bool job_tests_links(const struct job *job)
 		return false;
 	if (job->tests.count > 0)
 		return job_names_links(job);
-	return job->workload != WORKLOAD_CHECK || job->level >= LEVEL_STANDARD;
+	return job->workload != WORKLOAD_CHECK || job->test_level >= LEVEL_STANDARD;
 }
 
 bool job_is_links_alone(const struct job *job)

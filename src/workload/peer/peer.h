@@ -2,8 +2,8 @@
 #ifndef WORKLOAD_PEER_PEER_H
 #define WORKLOAD_PEER_PEER_H
 
+#include "workload/engine/test.h"
 #include "workload/job.h"
-#include "workload/test.h"
 
 /* It stands in the tables of both tests and benchmarks, and no worker runs it. */
 extern const struct test test_peer;

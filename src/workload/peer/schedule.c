@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/peer_cause.h"
+#include "analysis/cause/peer.h"
 #include "base/clock.h"
 #include "workload/bench/measure.h"
 #include "workload/memtest/memtest.h"
@@ -30,7 +30,7 @@ struct schedule {
 
 static bool has_time(const struct schedule *schedule)
 {
-	return mesh_goes_on(schedule->mesh) && !(clock_now() > schedule->deadline);
+	return mesh_continues(schedule->mesh) && !(clock_now() > schedule->deadline);
 }
 
 static void repeat(const struct schedule *schedule, struct exchange exchange)
@@ -39,15 +39,17 @@ static void repeat(const struct schedule *schedule, struct exchange exchange)
 		exchange_make(schedule->mesh, &exchange);
 }
 
-static uint64_t copy_bytes(const struct mesh *mesh, const struct end *one, const struct end *other)
+static uint64_t copy_bytes(const struct mesh *mesh, const struct endpoint *one,
+			   const struct endpoint *other)
 {
 	const struct peer_path path =
 		path_between(&mesh->job->topology, one->record.index, other->record.index);
 
-	return smaller(mesh->box_bytes / 2, path.route == ROUTE_NVLINK ? UNKNOWN : PCIE_BYTES);
+	return smaller(mesh->buffer_bytes / 2, path.route == ROUTE_NVLINK ? UNKNOWN : PCIE_BYTES);
 }
 
-static void test_direction(const struct schedule *schedule, struct end *from, struct end *to)
+static void test_direction(const struct schedule *schedule, struct endpoint *from,
+			   struct endpoint *to)
 {
 	struct mesh *mesh = schedule->mesh;
 	struct transfer transfer = {from, to, .bytes = copy_bytes(mesh, from, to)};
@@ -64,20 +66,20 @@ static void test_direction(const struct schedule *schedule, struct end *from, st
 	repeat(schedule, exchange_of(METHOD_READ_KERNEL, &transfer));
 	/* Each word takes four atomics. */
 	transfer.bytes = smaller(transfer.bytes / 4, ATOMICS_BYTES);
-	if (mesh_goes_on(mesh) && mesh_has_atomics(mesh, from, to))
+	if (mesh_continues(mesh) && mesh_has_atomics(mesh, from, to))
 		repeat(schedule, exchange_of(METHOD_ATOMICS, &transfer));
-	transfer.bytes = smaller(window_size(mesh->box_bytes), CHASE_BYTES);
-	if (schedule->is_bench && transfer.bytes <= mesh->box_bytes)
+	transfer.bytes = smaller(window_size(mesh->buffer_bytes), CHASE_BYTES);
+	if (schedule->is_bench && transfer.bytes <= mesh->buffer_bytes)
 		repeat(schedule, exchange_of(METHOD_LATENCY, &transfer));
 }
 
-static void test_pair(const struct schedule *schedule, struct end *one, struct end *other)
+static void test_pair(const struct schedule *schedule, struct endpoint *one, struct endpoint *other)
 {
 	struct mesh *mesh = schedule->mesh;
 	const uint64_t bytes = copy_bytes(mesh, one, other);
 	struct transfer both[] = {{one, other, .bytes = bytes}, {other, one, .bytes = bytes}};
 
-	if (!one->is_sound || !other->is_sound || !has_time(schedule) ||
+	if (!one->is_healthy || !other->is_healthy || !has_time(schedule) ||
 	    !mesh_connect_anyhow(mesh, one, other))
 		return;
 	test_direction(schedule, one, other);
@@ -89,25 +91,26 @@ static void test_pair(const struct schedule *schedule, struct end *one, struct e
 }
 
 /* A link that is known to be bad has nothing more to show, and would hold up the others. */
-static bool is_worth_using(const struct mesh *mesh, const struct end *from, const struct end *to)
+static bool is_worth_using(const struct mesh *mesh, const struct endpoint *from,
+			   const struct endpoint *to)
 {
-	return from->is_sound && to->is_sound &&
+	return from->is_healthy && to->is_healthy &&
 	       !link_is_to_blame(
-		       link_inquiry_find(&mesh->links, from->record.index, to->record.index));
+		       link_investigation_find(&mesh->links, from->record.index, to->record.index));
 }
 
 /* In each step every GPU sends to the one so many places on, so that none has two senders. */
 static void gather(const struct schedule *schedule, const end_list *group, enum method method,
-		   struct end *hub)
+		   struct endpoint *hub)
 {
 	const uint64_t count = group->count;
-	const uint64_t bytes = round_down(schedule->mesh->box_bytes / (count - 1), SECTOR_BYTES);
+	const uint64_t bytes = round_down(schedule->mesh->buffer_bytes / (count - 1), SECTOR_BYTES);
 	struct exchange exchange = {method};
 
 	for (uint64_t step = 1; step < count && bytes > 0; step++) {
 		for (uint64_t i = 0; i < count; i++) {
-			struct end *from = group->items[i];
-			struct end *to = group->items[(i + step) % count];
+			struct endpoint *from = group->items[i];
+			struct endpoint *to = group->items[(i + step) % count];
 			const uint64_t offset = (step - 1) * bytes;
 
 			if (is_worth_using(schedule->mesh, from, to) &&
@@ -126,9 +129,9 @@ static void gather(const struct schedule *schedule, const end_list *group, enum 
 /* False if the driver has no room for so many peers. */
 static bool connect_all(struct mesh *mesh, const end_list *group)
 {
-	LIST_EACH(struct end *const, one, *group)
-		for (struct end *const *other = group->items; other < one; other++)
-			if (mesh_goes_on(mesh) && mesh_connect(mesh, *other, *one) == ACCESS_OFF)
+	LIST_EACH(struct endpoint *const, one, *group)
+		for (struct endpoint *const *other = group->items; other < one; other++)
+			if (mesh_continues(mesh) && mesh_connect(mesh, *other, *one) == ACCESS_OFF)
 				return false;
 	return true;
 }
@@ -140,7 +143,7 @@ static void test_group(const struct schedule *schedule, const end_list *group)
 	gather(schedule, group, METHOD_ALL_TO_ALL, NULL);
 	if (!schedule->is_bench)
 		return;
-	LIST_EACH(struct end *const, hub, *group) {
+	LIST_EACH(struct endpoint *const, hub, *group) {
 		gather(schedule, group, METHOD_ALL_TO_ONE, *hub);
 		gather(schedule, group, METHOD_ONE_TO_ALL, *hub);
 	}
@@ -174,20 +177,20 @@ static bool run_pass(const struct schedule *schedule, uint64_t number)
 	end_list all = {0};
 
 	if (number == 0 || mesh->job->workload != WORKLOAD_STRESS)
-		LIST_EACH(struct end, one, mesh->ends)
-			LIST_EACH(struct end, other, mesh->ends)
+		LIST_EACH(struct endpoint, one, mesh->ends)
+			LIST_EACH(struct endpoint, other, mesh->ends)
 				if (one < other)
 					test_pair(schedule, one, other);
-	LIST_EACH(struct end, end, mesh->ends)
-		if (end->is_sound)
+	LIST_EACH(struct endpoint, end, mesh->ends)
+		if (end->is_healthy)
 			*LIST_ADD(all) = end;
 	if (mesh->group_size == 0 && !connect_all(mesh, &all))
 		mesh->group_size =
 			divide_up(all.count, larger(divide_up(all.count, MOST_IN_A_GROUP), 1));
 	(mesh->group_size > 0 ? test_in_groups : test_group)(schedule, &all);
 	free(all.items);
-	LIST_EACH(const struct end, from, mesh->ends)
-		LIST_EACH(const struct end, to, mesh->ends)
+	LIST_EACH(const struct endpoint, from, mesh->ends)
+		LIST_EACH(const struct endpoint, to, mesh->ends)
 			if (from != to && is_worth_using(mesh, from, to))
 				return true;
 	return false;
@@ -201,19 +204,20 @@ bool mesh_work(struct mesh *mesh)
 	const double deadline = clock_now() + job->duration;
 	struct schedule schedule = {
 		mesh, is_bench,
-		is_bench ? 1 : larger(memtest_rounds(&test_peer, job->level), FEWEST_ROUNDS), NAN};
+		is_bench ? 1 : larger(memtest_rounds(&test_peer, job->test_level), FEWEST_ROUNDS),
+		NAN};
 	uint64_t done = 0;
 
-	LIST_EACH(struct end, end, mesh->ends)
+	LIST_EACH(struct endpoint, end, mesh->ends)
 		end->session.ends_at = deadline;
 	for (bool any_left = true; any_left && done < passes && has_time(&schedule);) {
 		any_left = run_pass(&schedule, done);
-		done += mesh_goes_on(mesh);
+		done += mesh_continues(mesh);
 		schedule.deadline = deadline;
-		LIST_EACH(struct end, end, mesh->ends)
+		LIST_EACH(struct endpoint, end, mesh->ends)
 			end->record.passes = done;
 	}
-	tally_tell_all(mesh);
+	stats_send_all(mesh);
 	return done > 0 && mesh->error.code == CODE_NONE && !mesh->stop_for_fault &&
 	       (job_is_open_ended(job) || !mesh->stop_asked);
 }

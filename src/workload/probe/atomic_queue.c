@@ -55,8 +55,8 @@ static void plan_crowd(struct plan *plan, const struct crowd *crowd)
 	struct plan_buffer *marks =
 		plan_buffer(plan, USE_OUTPUT, count * sizeof(uint32_t), "marks (%s)", crowd->name);
 	struct plan_launch *launch =
-		plan_launch(plan, "atomic_queue", (struct extent){crowd->blocks, 1, 1},
-			    (struct extent){crowd->threads, 1, 1});
+		plan_launch(plan, "atomic_queue", (struct dim3){crowd->blocks, 1, 1},
+			    (struct dim3){crowd->threads, 1, 1});
 	struct queue *copy = copies->expected;
 	uint32_t *mark = marks->expected;
 

@@ -38,9 +38,8 @@ static void make_plan(struct plan *plan)
 	for (size_t i = 0; i < COEFFICIENTS; i++)
 		c[i] = i < ARRAY_LENGTH(reported) ? reported[i] : 4 * plan_real(plan);
 	for (size_t i = 0; i < LAUNCHES; i++) {
-		struct plan_launch *launch =
-			plan_launch(plan, "const_negate", (struct extent){1, 1, 1},
-				    (struct extent){THREADS, 1, 1});
+		struct plan_launch *launch = plan_launch(
+			plan, "const_negate", (struct dim3){1, 1, 1}, (struct dim3){THREADS, 1, 1});
 		const size_t m = 3 * i;
 
 		for (size_t thread = 0; thread < THREADS; thread++)

@@ -2,7 +2,7 @@
 #ifndef WORKLOAD_PROBE_PROBE_H
 #define WORKLOAD_PROBE_PROBE_H
 
-#include "workload/probe/request.h"
+#include "workload/replay/request.h"
 
 struct builtin_probe {
 	const char *name;
@@ -24,8 +24,8 @@ const struct builtin_probe *probe_named(const char *name);
 
 /* The caller frees the plan, also after an error. */
 void plan_builtin(struct plan *plan, const struct builtin_probe *probe, uint64_t seed);
-bool plan_own_kernel(struct plan *plan, const struct probe_request *request, uint64_t seed,
-		     struct error *error);
+bool plan_user_kernel(struct plan *plan, const struct probe_request *request, uint64_t seed,
+		      struct error *error);
 
 /* Of all that decides the outputs of a user's kernel. The caller frees it. */
 char *hash_of_inputs(const struct plan *plan, const struct probe_request *request);

@@ -1,20 +1,20 @@
 /* The probe workload: every build of every probe, run several times. */
-#include "workload/compiler/ptxas.h"
 #include "workload/fuzz/known.h"
-#include "workload/probe/attempt.h"
 #include "workload/probe/probe.h"
+#include "workload/replay/ptxas.h"
+#include "workload/replay/run_builds.h"
 #include "workload/workloads.h"
 
 static bool run_builtin(struct session *session, struct probe *probe)
 {
-	struct attempt attempt = {session, probe};
+	struct build_runner runner = {session, probe};
 	struct plan plan;
 
 	plan_builtin(&plan, probe_named(probe->name), session->job->seed);
 
-	const bool ok = attempt_open(&attempt, &plan) && attempt_builds(&attempt, 0, plan.ptx);
+	const bool ok = builds_open(&runner, &plan) && builds_run_from(&runner, 0, plan.ptx);
 
-	attempt_close(&attempt);
+	builds_close(&runner);
 	plan_free(&plan);
 	return ok;
 }
@@ -23,7 +23,7 @@ static bool run_probe(struct session *session, struct probe *probe)
 {
 	text_set(&session->progress.activity, probe->name);
 
-	const bool ok = (probe->file ? run_own_kernel : run_builtin)(session, probe);
+	const bool ok = (probe->file ? run_user_kernel : run_builtin)(session, probe);
 
 	session->stop_for_fault |= session->job->stop_on_error && any_was_wrong_from(probe, 0);
 	return ok;
@@ -60,7 +60,7 @@ void probe_run(struct session *session)
 	if (ptxas)
 		record->probes->ptxas_version = ptxas_version(ptxas, &session->error);
 	LIST_EACH(struct probe, probe, record->probes->kernels)
-		finished += session_goes_on(session) && run_probe(session, probe);
+		finished += session_continues(session) && run_probe(session, probe);
 	record->complete =
 		finished == record->probes->kernels.count && probe_known_families(session) &&
 		finished + record->known_bugs.count > 0 && session->error.code == CODE_NONE;

@@ -18,8 +18,7 @@ static void plan_image(struct plan *plan, uint32_t width, uint32_t height, float
 	static const char *const entries[] = {"halo_shared", "halo_global"};
 	const uint64_t count = (uint64_t)width * height;
 	const uint64_t shift = (uint64_t)width * ROWS_UP;
-	const struct extent grid = {divide_up(width, TILE_WIDTH), divide_up(height, TILE_HEIGHT),
-				    1};
+	const struct dim3 grid = {divide_up(width, TILE_WIDTH), divide_up(height, TILE_HEIGHT), 1};
 	struct plan_buffer *image = plan_buffer(plan, USE_INPUT, count * sizeof(float),
 						"image (%" PRIu32 "x%" PRIu32 ")", width, height);
 	float *pixels = image->initial;
@@ -30,8 +29,8 @@ static void plan_image(struct plan *plan, uint32_t width, uint32_t height, float
 		struct plan_buffer *result =
 			plan_buffer(plan, USE_OUTPUT, image->bytes, "%s (%" PRIu32 "x%" PRIu32 ")",
 				    entries[version], width, height);
-		struct plan_launch *launch = plan_launch(
-			plan, entries[version], grid, (struct extent){TILE_WIDTH, TILE_HEIGHT, 1});
+		struct plan_launch *launch = plan_launch(plan, entries[version], grid,
+							 (struct dim3){TILE_WIDTH, TILE_HEIGHT, 1});
 		float *expected = result->expected;
 
 		for (uint64_t i = shift; i < count; i++)

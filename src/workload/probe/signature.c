@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "workload/probe/needs.h"
+#include "workload/probe/dependencies.h"
 
 enum { MOST_NAMES_SHOWN = 8 };
 
@@ -162,7 +162,7 @@ static bool is_variable(const struct symbol *symbol)
 }
 
 /* By its own name, or else the only one that C++ mangled from it. */
-static const struct symbol *find_variable(const struct needs *needs, const char *name)
+static const struct symbol *find_variable(const struct dependencies *needs, const char *name)
 {
 	const struct symbol *found = NULL;
 	uint64_t matches = 0;
@@ -179,7 +179,7 @@ static const struct symbol *find_variable(const struct needs *needs, const char 
 	return matches == 1 ? found : NULL;
 }
 
-static bool refuse_variable(const struct needs *needs, const char *name, struct error *error)
+static bool refuse_variable(const struct dependencies *needs, const char *name, struct error *error)
 {
 	char *names = NULL;
 	uint64_t count = 0;
@@ -193,7 +193,7 @@ static bool refuse_variable(const struct needs *needs, const char *name, struct 
 	return false;
 }
 
-static bool match_constant(const struct needs *needs, struct kernel_argument *constant,
+static bool match_constant(const struct dependencies *needs, struct kernel_argument *constant,
 			   struct error *error)
 {
 	const struct symbol *symbol = find_variable(needs, constant->variable);
@@ -208,10 +208,10 @@ static bool match_constant(const struct needs *needs, struct kernel_argument *co
 
 static bool match_variables(struct probe_request *request, const char *ptx, struct error *error)
 {
-	struct needs needs;
+	struct dependencies needs;
 	bool ok = true;
 
-	needs_find(&needs, ptx, request->entry);
+	dependencies_find(&needs, ptx, request->entry);
 	LIST_EACH(struct kernel_argument, constant, request->constants)
 		ok = ok && match_constant(&needs, constant, error);
 	LIST_EACH(const struct symbol, symbol, needs.symbols)
@@ -222,7 +222,7 @@ static bool match_variables(struct probe_request *request, const char *ptx, stru
 				"%s uses dynamic shared memory (%s); give --shared SIZE, the bytes "
 				"that its launch has as the third value in <<< >>>",
 				request->entry, symbol->name);
-	needs_free(&needs);
+	dependencies_free(&needs);
 	return ok;
 }
 

@@ -5,7 +5,7 @@
 #ifndef WORKLOAD_PROBE_SIGNATURE_H
 #define WORKLOAD_PROBE_SIGNATURE_H
 
-#include "workload/probe/request.h"
+#include "workload/replay/request.h"
 
 /*
  * Sets the request's entry to its full name: the only one if none was named, or the one that C++

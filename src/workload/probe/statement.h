@@ -3,7 +3,7 @@
 #define WORKLOAD_PROBE_STATEMENT_H
 
 #include "kernel/ptx_text.h"
-#include "workload/compiler/element.h"
+#include "workload/replay/element.h"
 
 enum { STATEMENT_OPERANDS = 4 };
 

@@ -33,8 +33,8 @@ static void make_plan(struct plan *plan)
 	struct plan_buffer *values =
 		plan_buffer(plan, USE_OUTPUT, COUNT * sizeof(int32_t), "values");
 	struct plan_launch *launch =
-		plan_launch(plan, "wrap_loop", (struct extent){divide_up(COUNT, THREADS), 1, 1},
-			    (struct extent){THREADS, 1, 1});
+		plan_launch(plan, "wrap_loop", (struct dim3){divide_up(COUNT, THREADS), 1, 1},
+			    (struct dim3){THREADS, 1, 1});
 	int32_t *x = xs->initial;
 	double(*pair)[2] = pairs->expected;
 	int32_t *value = values->expected;

@@ -1,0 +1,123 @@
+#include "analysis/cause/cause.h"
+
+#include "analysis/cause/rules.h"
+
+/* However long a run is, its inquiries take minutes at most, and its record stays small. */
+enum { FREE_INVESTIGATIONS = 2, RARE_INVESTIGATIONS = 12, MOST_INVESTIGATIONS = 16, WORSENING = 4 };
+
+const struct cause_row *cause_row(enum cause cause)
+{
+	for (const struct cause_row *row = cause_table; row < cause_table + CAUSE_COUNT; row++)
+		if (row->cause == cause)
+			return row;
+	return &cause_table[CAUSE_COUNT - 1];
+}
+
+static uint32_t experiments_of(uint32_t causes)
+{
+	uint32_t experiments = 0;
+
+	for (const struct cause_row *row = cause_table; row->is_shown; row++)
+		if (causes & SET_OF(row->cause))
+			experiments |= row->experiments;
+	return experiments;
+}
+
+static uint32_t causes_shown(const struct investigation *observed)
+{
+	uint32_t shown = 0;
+
+	for (const struct cause_row *row = cause_table; row->is_shown; row++)
+		if (row->is_shown(observed))
+			shown |= SET_OF(row->cause);
+	return shown;
+}
+
+/* The first that is shown, while none that could pass for it is. */
+static const struct cause_row *leading(const struct investigation *observed)
+{
+	const uint32_t shown = causes_shown(observed);
+
+	for (const struct cause_row *row = cause_table; row->is_shown; row++)
+		if (shown & SET_OF(row->cause) && !(shown & row->lookalikes))
+			return row;
+	return NULL;
+}
+
+static uint32_t not_ruled_out(const struct investigation *observed)
+{
+	uint32_t open = 0;
+
+	for (const struct cause_row *row = cause_table; row->is_shown; row++)
+		if (!row->is_ruled_out(observed))
+			open |= SET_OF(row->cause);
+	return open;
+}
+
+enum experiment experiment_next(const struct investigation *observed, uint32_t tried)
+{
+	const struct cause_row *leader = leading(observed);
+	/* The suspect word may mislead, so a fault that comes back is held against every cause. */
+	const uint32_t candidates = has_recurred(observed) ? UINT32_MAX : not_ruled_out(observed);
+	const uint32_t wanted = SET_OF(EXPERIMENT_REPLAY) | SET_OF(EXPERIMENT_SURVEY) |
+				experiments_of(leader ? leader->lookalikes : candidates);
+
+	return wanted & ~tried ? (enum experiment)__builtin_ctz(wanted & ~tried) : EXPERIMENT_COUNT;
+}
+
+enum cause investigation_cause(const struct investigation *observed)
+{
+	const struct cause_row *leader = leading(observed);
+
+	return leader && !(experiments_of(leader->lookalikes) & ~observed->experiments)
+		       ? leader->cause
+		       : CAUSE_UNKNOWN;
+}
+
+bool cause_is_firm(enum cause cause)
+{
+	return cause != CAUSE_UNKNOWN && cause != CAUSE_TRANSIENT;
+}
+
+enum cause cause_of(const investigation_list *investigations, bool injected)
+{
+	uint64_t transient = 0;
+
+	LIST_EACH(const struct investigation, observed, *investigations) {
+		const enum cause cause = investigation_cause(observed);
+
+		if (cause_is_firm(cause))
+			return cause;
+		transient += cause == CAUSE_TRANSIENT;
+	}
+	/* A second inquiry means that it did come back. */
+	return transient == investigations->count && (transient == 1 || (injected && transient > 0))
+		       ? CAUSE_TRANSIENT
+		       : CAUSE_UNKNOWN;
+}
+
+uint32_t causes_open(const investigation_list *investigations)
+{
+	uint32_t open =
+		investigations->count == 0 ? (SET_OF(CAUSE_COUNT) - 1) & ~SET_OF(CAUSE_UNKNOWN) : 0;
+
+	LIST_EACH(const struct investigation, observed, *investigations)
+		open |= not_ruled_out(observed) | causes_shown(observed);
+	return investigations->count > 1 ? open & ~SET_OF(CAUSE_TRANSIENT) : open;
+}
+
+bool investigation_is_due(const investigation_list *investigations, uint64_t bad_words)
+{
+	if (investigations->count >= MOST_INVESTIGATIONS ||
+	    cause_is_firm(cause_of(investigations, false)))
+		return false;
+	if (investigations->count < FREE_INVESTIGATIONS)
+		return true;
+
+	const struct investigation *last = &investigations->items[investigations->count - 1];
+
+	/* A fault that is too rare to be made to happen adds up, and one that heat brings grows. */
+	return (investigations->count < RARE_INVESTIGATIONS &&
+		last->replays.failed < last->replays.rounds) ||
+	       bad_words / WORSENING >= last->words_before + last->bad_words + last->later_words;
+}

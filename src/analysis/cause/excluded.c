@@ -1,0 +1,123 @@
+/* What rules each cause out, for the suspect word. What was not looked at rules out nothing. */
+#include "analysis/cause/rules.h"
+#include "analysis/cause/traits.h"
+
+static bool has_run(const struct investigation *observed, enum experiment experiment)
+{
+	return observed->experiments & SET_OF(experiment);
+}
+
+bool investigation_is_stored(const struct investigation *observed)
+{
+	return observed->after_eviction.engine_wrong == ANSWER_YES;
+}
+
+static bool is_fleeting(const struct investigation *observed)
+{
+	return observed->after_eviction.engine_wrong == ANSWER_NO;
+}
+
+static bool is_shared(const struct investigation *observed)
+{
+	return observed->fault.space == SPACE_SHARED;
+}
+
+static uint64_t flips_of(const struct investigation *observed)
+{
+	return observed->fault.expected ^ observed->fault.actual;
+}
+
+static bool is_no_cell(const struct investigation *observed)
+{
+	return is_shared(observed) || !are_few_bits(flips_of(observed));
+}
+
+static bool was_transferred(const struct investigation *observed)
+{
+	return observed->moved_by == MOVED_BY_UPLOAD || observed->moved_by == MOVED_BY_DOWNLOAD;
+}
+
+bool not_host_memory(const struct investigation *observed)
+{
+	return !was_transferred(observed) ||
+	       (observed->moved_by == MOVED_BY_UPLOAD && observed->host_buffer_wrong == ANSWER_NO);
+}
+
+bool not_host_link(const struct investigation *observed)
+{
+	return !was_transferred(observed);
+}
+
+bool not_shared_memory(const struct investigation *observed)
+{
+	return !is_shared(observed) || observed->sms > 2;
+}
+
+bool not_one_sm(const struct investigation *observed)
+{
+	return observed->fault.sm == UNKNOWN || investigation_is_stored(observed) ||
+	       observed->sms > 2 || observed->traffic.misread.sms > 2;
+}
+
+bool not_cache(const struct investigation *observed)
+{
+	return is_no_cell(observed) ||
+	       (has_run(observed, EXPERIMENT_CACHE) && observed->cache_only.failed == 0 &&
+		observed->cell.wrong_in_cache == 0);
+}
+
+bool not_stored_bit(const struct investigation *observed)
+{
+	return is_no_cell(observed);
+}
+
+bool not_retention(const struct investigation *observed)
+{
+	const struct error_count *waited = &observed->cell.waited;
+
+	return is_no_cell(observed) || is_fleeting(observed) || cell_is_stuck(&observed->cell) ||
+	       (waited->tried > 0 && waited->wrong == 0);
+}
+
+/* The data of another offset can be much like the word's own. */
+bool not_address_line(const struct investigation *observed)
+{
+	return is_shared(observed) ||
+	       (count_bits(flips_of(observed)) == 1 && observed->bad_words == 1);
+}
+
+bool not_region(const struct investigation *observed)
+{
+	return is_shared(observed) || observed->bad_words < SECTOR_WORDS ||
+	       (has_run(observed, EXPERIMENT_MAP) && observed->map.words.wrong == 0);
+}
+
+bool not_data_line(const struct investigation *observed)
+{
+	return is_shared(observed) || wire_of(flips_of(observed)) == UNKNOWN;
+}
+
+bool not_write_path(const struct investigation *observed)
+{
+	return is_shared(observed) || is_fleeting(observed);
+}
+
+/* The driver's copy stores what it misreads. */
+bool not_read_path(const struct investigation *observed)
+{
+	return is_shared(observed) ||
+	       (investigation_is_stored(observed) && observed->moved_by == MOVED_BY_KERNEL &&
+		observed->traffic.misread.count + observed->traffic.misdownloaded.count == 0);
+}
+
+bool not_copy_engine(const struct investigation *observed)
+{
+	return observed->moved_by != MOVED_BY_ENGINE || is_fleeting(observed);
+}
+
+/* The same code does the same with the same data. */
+bool not_compiler(const struct investigation *observed)
+{
+	return observed->is_credible && observed->replays.rounds > 0 &&
+	       2 * observed->replays.failed < observed->replays.rounds;
+}

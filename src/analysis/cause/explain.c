@@ -1,0 +1,161 @@
+#include "analysis/cause/explain.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/cause.h"
+#include "base/number.h"
+
+/* A card that was this much cooler before the run, and worked this long, failed with heat. */
+#define WARMING_CELSIUS 10.0
+#define WARMING_SECONDS 10.0
+
+const char *cause_meaning(enum cause cause)
+{
+	return cause_row(cause)->meaning;
+}
+
+static bool came_with_heat(const struct gpu_record *gpu)
+{
+	return gpu->onset.load_seconds >= WARMING_SECONDS &&
+	       gpu->onset.core_celsius >= gpu->health.idle.core_celsius + WARMING_CELSIUS;
+}
+
+static void explain_advice(const struct record *record, const struct gpu_record *gpu,
+			   struct diagnosis *diagnosis)
+{
+	const struct cause_row *row = cause_row(diagnosis->cause);
+	text_list *advice = &diagnosis->advice;
+
+	if (record->injected && diagnosis->cause == CAUSE_TRANSIENT) {
+		texts_add(advice,
+			  "This run planted faults with --inject. Run without it to test the GPU.");
+	} else {
+		if (gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0)
+			texts_add(advice,
+				  "The card is overclocked (memory %+.0f MHz, core %+.0f MHz).",
+				  gpu->board.memory_offset_mhz, gpu->board.core_offset_mhz);
+		if (came_with_heat(gpu))
+			texts_add(advice,
+				  "It failed only once it was warm, so check its cooling, and "
+				  "trust no shorter run.");
+		for (size_t i = 0; i < ARRAY_LENGTH(row->advice) && row->advice[i]; i++)
+			texts_add(advice, "%s", row->advice[i]);
+	}
+	advise_repeat(record, gpu, diagnosis);
+}
+
+/* The inquiry that decided, or else the latest to be finished, which knows the most. */
+static const struct investigation *clearest_investigation(const investigation_list *investigations,
+							  enum cause cause)
+{
+	const struct investigation *clearest = investigations->items;
+
+	LIST_EACH(const struct investigation, observed, *investigations) {
+		if (cause != CAUSE_UNKNOWN && investigation_cause(observed) == cause)
+			return observed;
+		clearest = observed->is_complete ? observed : clearest;
+	}
+	return clearest;
+}
+
+static void tell_buffers(const struct repro *repro, text_list *evidence)
+{
+	static const char *const findings[] = {
+		[BUFFER_IN] = "`in` is the wrong buffer, and `out` is right",
+		[BUFFER_OUT] = "`out` is the wrong buffer, and `in` is right",
+		[BUFFER_BOTH] = "both buffers are wrong",
+	};
+
+	if (repro && repro->wrong_buffer != BUFFER_NONE)
+		texts_add(evidence,
+			  "The formula gives %016" PRIx64 " at index %" PRIu64 ", so %s%s.",
+			  repro->expected, repro->index, findings[repro->wrong_buffer],
+			  repro->mismatch ? "" : " alike, which no comparison of the two can show");
+}
+
+static void tell_open(uint32_t open, text_list *evidence)
+{
+	char *names = NULL;
+
+	for (const struct cause_row *row = cause_table; row < cause_table + CAUSE_COUNT; row++)
+		if (open & SET_OF(row->cause))
+			text_append(&names, "%s%s", names ? ", " : "", cause_names[row->cause]);
+	if (names)
+		texts_add(evidence, "Still open: %s.", names);
+	free(names);
+}
+
+static void tell_investigation(const struct investigation *observed, struct diagnosis *diagnosis)
+{
+	const struct cause_row *row = cause_row(diagnosis->cause);
+	const uint32_t deciding =
+		SET_OF(EXPERIMENT_REPLAY) | row->experiments | SET_OF(EXPERIMENT_JIT);
+
+	diagnosis->sm = row->sm ? row->sm(observed) : UNKNOWN;
+	explain_suspect(observed, &diagnosis->evidence);
+	explain_experiments(observed, cause_is_firm(row->cause) ? deciding : UINT32_MAX,
+			    &diagnosis->evidence);
+}
+
+static void tell_memory(const struct gpu_record *gpu, struct diagnosis *diagnosis)
+{
+	const struct investigation *observed =
+		clearest_investigation(&gpu->inquiries, diagnosis->cause);
+
+	if (gpu->inquiries.count > 1)
+		texts_add(&diagnosis->evidence, "Faults were examined on %" PRIu64 " occasions.",
+			  gpu->inquiries.count);
+	if (observed)
+		tell_investigation(observed, diagnosis);
+	if (!observed || !observed->is_complete)
+		texts_add(&diagnosis->evidence,
+			  "The run ended before the fault was fully examined.");
+}
+
+static void tell_memory_too(const struct gpu_record *gpu, const struct blame *blame, bool injected,
+			    text_list *evidence)
+{
+	const enum cause cause = cause_of(&gpu->inquiries, injected);
+
+	if (memory_fault_is_apart(blame))
+		texts_add(evidence, "Apart from that, the memory tests failed: %s.",
+			  cause_meaning(cause));
+	else
+		texts_add(evidence, "The memory tests failed too, which this may explain.");
+}
+
+struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_record *gpu)
+{
+	struct diagnosis *diagnosis = schema_new(&diagnosis_schema);
+	const struct blame blame = blame_of(gpu, record->injected);
+	const bool was_in_memory = gpu->inquiries.count > 0 || !has_miscalculated(gpu);
+
+	*diagnosis = (struct diagnosis){blame.cause, .sm = blame.sm, .unit = blame.unit};
+	tell_buffers(gpu->repro, &diagnosis->evidence);
+	if (has_miscalculated(gpu))
+		explain_miscalculation(gpu, &blame, &diagnosis->evidence);
+	if (was_in_memory && !blame.is_by_memory_tests)
+		tell_memory_too(gpu, &blame, record->injected, &diagnosis->evidence);
+	explain_extent(gpu, &diagnosis->evidence);
+	if (blame.is_by_memory_tests)
+		tell_memory(gpu, diagnosis);
+	if (diagnosis->cause == CAUSE_UNKNOWN)
+		diagnosis->open = (was_in_memory ? causes_open(&gpu->inquiries) : 0) |
+				  (has_miscalculated(gpu) ? MISCALCULATING_CAUSES : 0);
+	tell_open(diagnosis->open, &diagnosis->evidence);
+	explain_advice(record, gpu, diagnosis);
+	return diagnosis;
+}
+
+char *diagnosis_summary(const struct diagnosis *diagnosis)
+{
+	char *summary = text_copy(cause_meaning(diagnosis->cause));
+	const bool has_unit = diagnosis->cause == CAUSE_ARITHMETIC && diagnosis->unit;
+
+	if (diagnosis->sm != UNKNOWN)
+		text_append(&summary, " (multiprocessor %" PRIu64 "%s%s)", diagnosis->sm,
+			    has_unit ? ", " : "", has_unit ? sm_unit_names[diagnosis->unit] : "");
+	return summary;
+}

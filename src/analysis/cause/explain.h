@@ -1,0 +1,34 @@
+/* A diagnosis in plain sentences: the evidence, and what to do next. */
+#ifndef ANALYSIS_CAUSE_EXPLAIN_H
+#define ANALYSIS_CAUSE_EXPLAIN_H
+
+#include "record/record.h"
+
+/* A few words, such as "a bad cell in the GPU's memory". */
+const char *cause_meaning(enum cause cause);
+
+/* The same, with the multiprocessor and the unit where they are known. The caller frees it. */
+char *diagnosis_summary(const struct diagnosis *diagnosis);
+
+/* Such as "3 wrong words" or "1 place, wrong 57 times". The caller frees it. */
+char *count_of_faults(const struct gpu_record *gpu);
+
+/* How many wrong words there were, how they lie, and when they began. */
+void explain_extent(const struct gpu_record *gpu, text_list *evidence);
+
+/* The first look at the suspect word, and then these experiments, as far as they ran. */
+void explain_suspect(const struct investigation *observed, text_list *evidence);
+void explain_experiments(const struct investigation *observed, uint32_t experiments,
+			 text_list *evidence);
+
+/* Ends the advice with the command that repeats the run on this GPU. */
+void advise_repeat(const struct record *record, const struct gpu_record *gpu,
+		   struct diagnosis *diagnosis);
+
+/* Makes that command name the GPU by its slot, for a record whose UUIDs are about to be hidden. */
+void repeat_without_uuid(const struct gpu_record *gpu, struct diagnosis *diagnosis);
+
+/* For a GPU that had wrong data. The caller owns the result. */
+struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_record *gpu);
+
+#endif

@@ -1,0 +1,195 @@
+/*
+ * A new cause is a name in CAUSES of record/investigation.h and a row here, and joins the mimics of
+ * every cause that it can pass for. A new experiment is a name in EXPERIMENTS, and a row each in
+ * workload/diagnose/diagnose.c and evidence.c.
+ */
+#include "analysis/cause/cause.h"
+#include "analysis/cause/rules.h"
+
+#define RETURN_IT "If it fails at stock clocks, return the card with this report."
+#define LOWER_CLOCK \
+	"Set the memory clock to stock, or below, and repeat. If that cures it the memory is " \
+	"marginal; check its cooling."
+#define STOCK_CORE "Set the core clock and voltage to stock, and repeat."
+
+/* All evidence about the card has come through these. */
+#define MESSENGERS (SET_OF(CAUSE_HOST_MEMORY) | SET_OF(CAUSE_HOST_LINK) | SET_OF(CAUSE_COMPILER))
+
+/* For evidence that rests on what kernels computed, such as the patterns that they wrote. */
+#define COMPUTATION (MESSENGERS | SET_OF(CAUSE_ARITHMETIC))
+
+#define WITH(experiment) SET_OF(EXPERIMENT_##experiment)
+
+const struct cause_row cause_table[CAUSE_COUNT] = {
+	{
+		CAUSE_HOST_MEMORY,
+		"the host's RAM is bad, not the GPU",
+		{"Turn off any overclock of the host's RAM (XMP, EXPO), and test it with "
+		 "memtest86+.",
+		 "Then repeat, since bad RAM can hide a fault of the card."},
+		/* Its buffer does not outlast the test, so its trial comes with the first look. */
+		.is_shown = shows_host_memory,
+		.is_ruled_out = not_host_memory,
+		.lookalikes = SET_OF(CAUSE_COMPILER),
+	},
+	{
+		CAUSE_HOST_LINK,
+		"data is damaged between the host and the GPU",
+		{"Reseat the card, remove any riser, and try another slot or a lower PCIe "
+		 "generation. Then repeat, since a bad link can hide a fault of the card.",
+		 "PCIe has a checksum, so test the host's RAM as well."},
+		.experiments = WITH(LINK),
+		.is_shown = shows_host_link,
+		.is_ruled_out = not_host_link,
+		.lookalikes = SET_OF(CAUSE_HOST_MEMORY) | SET_OF(CAUSE_COMPILER),
+	},
+	{
+		CAUSE_SHARED_MEMORY,
+		"a bad cell in one multiprocessor's shared memory",
+		{STOCK_CORE, RETURN_IT},
+		.experiments = WITH(REPLAY),
+		.is_shown = shows_shared_memory,
+		.is_ruled_out = not_shared_memory,
+		.lookalikes = COMPUTATION,
+		.sm = sm_of_suspect,
+	},
+	{
+		CAUSE_ONE_SM,
+		"one multiprocessor misreads memory",
+		{STOCK_CORE, RETURN_IT},
+		.experiments = WITH(READERS) | WITH(TRAFFIC),
+		.is_shown = shows_one_sm,
+		.is_ruled_out = not_one_sm,
+		.lookalikes = COMPUTATION,
+		.sm = sm_that_misreads,
+	},
+	{
+		CAUSE_CACHE,
+		"a bad cell in the GPU's L2 cache",
+		{STOCK_CORE, RETURN_IT},
+		.experiments = WITH(CACHE),
+		.is_shown = shows_cache,
+		.is_ruled_out = not_cache,
+		.lookalikes = MESSENGERS,
+	},
+	{
+		CAUSE_STORED_BIT,
+		"a bad cell in the GPU's memory",
+		{"No driver can cure this.", RETURN_IT},
+		.experiments = WITH(CELL) | WITH(DISTURB) | WITH(MARCH) | WITH(WAIT),
+		.is_shown = shows_stored_bit,
+		.is_ruled_out = not_stored_bit,
+		.lookalikes = MESSENGERS | SET_OF(CAUSE_CACHE) | SET_OF(CAUSE_RETENTION),
+	},
+	{
+		CAUSE_RETENTION,
+		"a cell in the GPU's memory does not keep its value",
+		{"Check the memory's cooling, since heat makes this worse.", RETURN_IT},
+		.experiments = WITH(CELL) | WITH(WAIT),
+		.is_shown = shows_retention,
+		.is_ruled_out = not_retention,
+		.lookalikes = MESSENGERS,
+	},
+	{
+		CAUSE_ADDRESS_LINE,
+		"data goes to, or comes from, the wrong address in the GPU's memory",
+		{"Power the machine off and on, and repeat.", RETURN_IT},
+		.experiments = WITH(LINK) | WITH(DISTURB) | WITH(TRAFFIC),
+		.is_shown = shows_address_line,
+		.is_ruled_out = not_address_line,
+		.lookalikes = COMPUTATION,
+	},
+	{
+		CAUSE_REGION,
+		"a row, bank or channel of the GPU's memory holds no data",
+		{"No driver or clock can cure this.", "Return the card with this report."},
+		.experiments = WITH(LINK) | WITH(MAP),
+		.is_shown = shows_region,
+		.is_ruled_out = not_region,
+		.lookalikes = MESSENGERS,
+	},
+	{
+		CAUSE_DATA_LINE,
+		"one wire between the GPU and its memory is bad",
+		{"Set the memory clock to stock, or below, and repeat. A cracked joint often "
+		 "comes and goes with heat, or with the card's sag.",
+		 RETURN_IT},
+		.experiments = WITH(LINK) | WITH(MAP) | WITH(TRAFFIC),
+		.is_shown = shows_data_line,
+		.is_ruled_out = not_data_line,
+		.lookalikes = COMPUTATION,
+	},
+	{
+		CAUSE_WRITE_PATH,
+		"writes to the GPU's memory are sometimes lost or damaged",
+		{LOWER_CLOCK, RETURN_IT},
+		.experiments = WITH(CELL) | WITH(TRAFFIC),
+		.is_shown = shows_write_path,
+		.is_ruled_out = not_write_path,
+		.lookalikes = COMPUTATION,
+	},
+	{
+		CAUSE_READ_PATH,
+		"the GPU's memory is right, but is sometimes misread",
+		{LOWER_CLOCK, RETURN_IT},
+		.experiments = WITH(LINK) | WITH(TRAFFIC),
+		.is_shown = shows_read_path,
+		.is_ruled_out = not_read_path,
+		.lookalikes = COMPUTATION,
+	},
+	{
+		CAUSE_COPY_ENGINE,
+		"the driver's copies are damaged, and those by kernels are not",
+		{"Try another driver.", RETURN_IT},
+		.experiments = WITH(TRAFFIC),
+		.is_shown = shows_copy_engine,
+		.is_ruled_out = not_copy_engine,
+		.lookalikes = MESSENGERS,
+	},
+	{
+		CAUSE_COMPILER,
+		"the kernels are compiled wrongly",
+		{"Install another driver, and report this to NVIDIA with this record.",
+		 "gpumemstress probe shows which JIT levels are safe."},
+		.experiments = WITH(JIT),
+		.is_shown = shows_compiler,
+		.is_ruled_out = not_compiler,
+		/* Marginal hardware, which slower code can hide. */
+		.lookalikes =
+			SET_OF(CAUSE_READ_PATH) | SET_OF(CAUSE_ONE_SM) | SET_OF(CAUSE_DATA_LINE),
+	},
+	{
+		CAUSE_TRANSIENT,
+		"a fault that did not come back",
+		{"One flip can be chance; a second is not. Run gpumemstress stress --duration 1h.",
+		 "If it fails again, set the clocks to stock or below, and then suspect the card."},
+		.experiments = WITH(REPLAY),
+		.is_shown = shows_transient,
+		.is_ruled_out = has_recurred,
+	},
+	/* These have experiments of their own: see arithmetic.c. */
+	{
+		CAUSE_ARITHMETIC,
+		"the GPU miscalculates",
+		{STOCK_CORE, RETURN_IT},
+	},
+	{
+		CAUSE_REGISTER_FILE,
+		"a bad cell in one multiprocessor's registers",
+		{STOCK_CORE, RETURN_IT},
+	},
+	/* And so has this: see peer.c. */
+	{
+		CAUSE_PEER_LINK,
+		"data is lost or damaged between GPUs",
+		{"Reseat both cards, remove any riser, and try other slots or a lower PCIe "
+		 "generation."},
+	},
+	{
+		CAUSE_UNKNOWN,
+		"the evidence does not decide",
+		{"Repeat at stock or lower clocks, then with another driver, then with the card "
+		 "reseated or in another machine; whichever cures it names the cause.",
+		 "Run gpumemstress stress to collect more faults."},
+	},
+};

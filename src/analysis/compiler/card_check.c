@@ -1,0 +1,56 @@
+#include "analysis/compiler/card_check.h"
+
+#include "analysis/compiler/evidence.h"
+#include "analysis/compiler/outcome.h"
+
+static enum check_need greater(enum check_need a, enum check_need b)
+{
+	return a > b ? a : b;
+}
+
+static enum check_need need_of_probe(struct probe *probe, const struct note *stop)
+{
+	probe_derive(probe, stop != NULL);
+	if (!card_could_explain(probe, stop))
+		return NEEDS_NO_CHECK;
+	/* A kernel that was run under heat has had our own tests in between. */
+	return !probe_hot_build(probe) &&
+			       (probe->finding == PROBE_UNSTEADY || probe->finding == PROBE_STOPPED)
+		       ? NEEDS_LONG_CHECK
+		       : NEEDS_SHORT_CHECK;
+}
+
+/* A value that a known family foretells is no accident of heat. */
+static enum check_need need_of_case(enum symptom_kind symptom, bool is_known,
+				    struct compiler_controls controls)
+{
+	if (!symptom_needs_gpu(symptom))
+		return NEEDS_NO_CHECK;
+	return is_known || controls.follows_build ? NEEDS_SHORT_CHECK : NEEDS_LONG_CHECK;
+}
+
+static enum check_need need_of_search(const struct fuzz *fuzz)
+{
+	enum check_need need = fuzz->unsteady > 0 ? NEEDS_SHORT_CHECK : NEEDS_NO_CHECK;
+
+	LIST_EACH(const struct fuzz_finding, finding, fuzz->findings)
+		need = greater(need,
+			       need_of_case(finding->symptom, finding->known, finding->controls));
+	return need;
+}
+
+enum check_need card_check_need(struct gpu_record *gpu)
+{
+	enum check_need need = gpu->fuzz ? need_of_search(gpu->fuzz) : NEEDS_NO_CHECK;
+
+	if (gpu->faults.bad_words > 0)
+		return NEEDS_NO_CHECK;
+	if (gpu->probes)
+		LIST_EACH(struct probe, probe, gpu->probes->kernels)
+			need = greater(need, need_of_probe(probe, problem_of_launch(gpu)));
+	LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
+		if (bug->state > BUG_ABSENT)
+			need = greater(need, need_of_case(bug->symptom, bug->state == BUG_PRESENT,
+							  bug->controls));
+	return need;
+}

@@ -1,0 +1,80 @@
+#include "analysis/compiler/controls.h"
+
+#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/cause.h"
+
+static enum card_status status_by_wrong_words(const struct gpu_record *gpu)
+{
+	const enum cause cause = blame_of(gpu, false).cause;
+
+	if (cause == CAUSE_COMPILER)
+		return CARD_UNCHECKED;
+	return cause == CAUSE_UNKNOWN ? CARD_SUSPECT : CARD_FAULTY;
+}
+
+/* A card that is only slow, or has lost a link to another, still computes what it is told to. */
+static enum card_status status_by_verdict(const struct card_check *check)
+{
+	if (check->code == CODE_ECC || check->code == CODE_REMAP || check->code == CODE_MISSING)
+		return CARD_FAULTY;
+	if (check->code == CODE_WRONG_DATA || check->code == CODE_HANG ||
+	    check->code == CODE_GPU_FAULT)
+		return CARD_SUSPECT;
+	return check->complete && check->verdict != VERDICT_INCONCLUSIVE ? CARD_CLEARED
+									 : CARD_UNCHECKED;
+}
+
+enum card_status card_status_of(const struct gpu_record *gpu)
+{
+	const struct card_check *check = card_check_of(gpu);
+
+	if (gpu->faults.bad_words > 0)
+		return status_by_wrong_words(gpu);
+	return check ? status_by_verdict(check) : CARD_UNCHECKED;
+}
+
+enum card_status card_status_after_check(const struct gpu_record *checked)
+{
+	if (checked->faults.bad_words > 0)
+		return status_by_wrong_words(checked);
+	return status_by_verdict(&(struct card_check){
+		.complete = checked->complete, .verdict = checked->verdict, .code = checked->code});
+}
+
+const char *card_status_words(enum card_status card)
+{
+	if (card == CARD_UNCHECKED)
+		return "the card could not be checked";
+	return card == CARD_CLEARED ? "the card passed a check"
+				    : "the card fails our own tests too";
+}
+
+enum confidence confidence_in_miscompile(struct compiler_controls controls, enum card_status card)
+{
+	if (card != CARD_CLEARED)
+		return CONFIDENCE_NONE;
+	if (controls.follows_build)
+		return CONFIDENCE_CERTAIN;
+	return controls.uniform ? CONFIDENCE_PROBABLE : CONFIDENCE_NONE;
+}
+
+struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause)
+{
+	if (gpu->diagnosis)
+		return NULL;
+	gpu->diagnosis = schema_new(&diagnosis_schema);
+	gpu->diagnosis->cause = cause;
+	/* A short check that passes rules out no rare fault. */
+	if (cause == CAUSE_UNKNOWN)
+		gpu->diagnosis->open = causes_open(&gpu->inquiries) & ~SET_OF(CAUSE_PEER_LINK);
+	return gpu->diagnosis;
+}
+
+void judge_card_check(const struct gpu_record *gpu, note_list *notes)
+{
+	const struct card_check *check = card_check_of(gpu);
+
+	if (check && check->verdict == VERDICT_FAIL)
+		notes_add(notes, check->code, "the card fails our own tests too: %s",
+			  text_or(check->reason, ""));
+}

@@ -1,0 +1,215 @@
+#include "analysis/compiler/outcome.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+/* How many builds there are of each sort. */
+struct tally {
+	uint64_t builds;
+	uint64_t finished;
+	uint64_t right;
+	uint64_t wrong;
+	uint64_t
+		unsteady; /* of the wrong ones, those not known to be wrong in one way every time */
+};
+
+static enum build_outcome outcome_of(const struct probe_build *build, bool was_stopped)
+{
+	if (build->compiled == ANSWER_NO)
+		return build->compiling ? BUILD_CRASHED : BUILD_REFUSED;
+	if (build->compiled == ANSWER_YES && !build->finished && was_stopped)
+		return BUILD_STOPPED;
+	if (build->spilled_runs > 0)
+		return BUILD_SPILLED;
+	if (build->odd_runs > 0 && build->wrong_runs > 0)
+		return BUILD_UNSTEADY;
+	if (build->wrong_runs > 0)
+		return BUILD_WRONG;
+	return build->finished && build->runs > 0 ? BUILD_RIGHT : BUILD_NOT_RUN;
+}
+
+const struct probe_build *probe_first(const struct probe *probe, enum build_outcome outcome)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->outcome == outcome)
+			return build;
+	return NULL;
+}
+
+/* Where builds without fusion are wrong too, those decide, since the others may differ legally. */
+static bool is_deciding(const struct probe *probe, const struct probe_build *build)
+{
+	bool control_is_wrong = false;
+
+	LIST_EACH(const struct probe_build, other, probe->builds)
+		control_is_wrong |= other->unfused && other->wrong_runs > 0;
+	return build->unfused == control_is_wrong;
+}
+
+bool probe_depends_on_address(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (is_deciding(probe, build) &&
+		    build->wrong_when_moved == (build->wrong_runs > 0 ? ANSWER_NO : ANSWER_YES))
+			return true;
+	return false;
+}
+
+bool probe_follows_build(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (is_deciding(probe, build) && build->wrong_when_moved == ANSWER_UNKNOWN)
+			return false;
+	return !probe_depends_on_address(probe);
+}
+
+bool probe_was_wrong_by(const struct probe *probe, enum compiler compiler)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->compiler == compiler && is_deciding(probe, build) &&
+		    build->wrong_runs > 0)
+			return true;
+	return false;
+}
+
+static struct tally tally_of(const struct probe *probe, bool unfused)
+{
+	struct tally tally = {0};
+
+	LIST_EACH(const struct probe_build, build, probe->builds) {
+		if (build->unfused != unfused || build->hot)
+			continue;
+		tally.builds++;
+		tally.finished += build->finished;
+		tally.right += build->outcome == BUILD_RIGHT;
+		tally.wrong += build->wrong_runs > 0;
+		tally.unsteady += build->wrong_runs > 0 && (build->odd_runs > 0 || build->runs < 2);
+	}
+	return tally;
+}
+
+static enum probe_outcome outcome_without_mismatch(const struct probe *probe, struct tally tally)
+{
+	if (probe_first(probe, BUILD_STOPPED))
+		return PROBE_STOPPED;
+	if (probe_first(probe, BUILD_CRASHED))
+		return PROBE_CRASHED;
+	if (probe_first(probe, BUILD_REFUSED))
+		return PROBE_REFUSED;
+	return tally.builds > 0 && tally.right == tally.builds ? PROBE_RIGHT : PROBE_INCOMPLETE;
+}
+
+/*
+ * A kernel's own overrun comes in every run, and moves with its buffer. One in optimised builds
+ * alone may be the compiler's.
+ */
+static enum probe_outcome outcome_of_spill(const struct probe *probe)
+{
+	if (probe_depends_on_address(probe))
+		return PROBE_UNSTEADY;
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->spilled_runs > 0 && build->spilled_runs == build->runs)
+			return build == probe->builds.items ? PROBE_SPILLED : PROBE_LEVELS_DIFFER;
+	return PROBE_UNSTEADY;
+}
+
+static bool never_as_expected(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (!build->unfused && build->unexpected_runs < build->runs)
+			return false;
+	return true;
+}
+
+/* The control has no float atomics, so it cannot vouch for them if they are far off. */
+static enum probe_outcome outcome_of_sums(const struct probe *probe, struct tally plain)
+{
+	const struct probe_build *builds = probe->builds.items;
+
+	if (!(probe_largest_difference(probe) > probe->sum_slack))
+		return PROBE_SUM_ORDER;
+	return !(builds[0].largest_difference > probe->sum_slack) &&
+			       builds[plain.builds - 1].largest_difference > probe->sum_slack
+		       ? PROBE_LEVELS_DIFFER
+		       : PROBE_UNSTEADY;
+}
+
+static bool is_all_alike(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->odd_runs > 0 ||
+		    !text_equal(build->output_hash, probe->builds.items[0].output_hash))
+			return false;
+	return true;
+}
+
+/* A difference means nothing until the control has ruled out fusion and the order of sums. */
+static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct tally plain)
+{
+	const struct tally control = tally_of(probe, true);
+	const struct probe_build *hot = probe_hot_build(probe);
+	const bool has_sums = !isnan(probe->sum_slack);
+
+	if (probe_first(probe, BUILD_SPILLED))
+		return outcome_of_spill(probe);
+	if ((hot && hot->wrong_runs > 0) || probe_misread_runs(probe) > 0)
+		return PROBE_UNSTEADY;
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->outcome == BUILD_UNSTEADY && (build->unfused || !has_sums))
+			return PROBE_UNSTEADY;
+	if (plain.finished < plain.builds || (hot && hot->outcome != BUILD_RIGHT))
+		return outcome_without_mismatch(probe, (struct tally){0});
+	if (never_as_expected(probe))
+		return probe_depends_on_address(probe) ? PROBE_UNSTEADY : PROBE_WRONG_EVERYWHERE;
+	if (control.wrong > 0 || (plain.wrong > 0 && control.builds == 0 && !has_sums))
+		return PROBE_LEVELS_DIFFER;
+	if (control.right < control.builds || (plain.wrong > 0 && control.builds == 0))
+		return outcome_without_mismatch(probe, control);
+	if (plain.wrong > 0)
+		return has_sums ? outcome_of_sums(probe, plain) : PROBE_FUSION;
+	if (plain.right < plain.builds)
+		return PROBE_INCOMPLETE;
+	return probe->has_tolerance && !is_all_alike(probe) ? PROBE_ROUNDING : PROBE_RIGHT;
+}
+
+static enum probe_outcome probe_outcome_of(const struct probe *probe)
+{
+	const struct tally tally = tally_of(probe, false);
+
+	if (probe->file && tally.builds > 0)
+		return user_kernel_outcome(probe, tally);
+	if (tally.wrong == 0)
+		return outcome_without_mismatch(probe, tally);
+	if (tally.unsteady > 0 || probe_depends_on_address(probe))
+		return PROBE_UNSTEADY;
+	return tally.right > 0 ? PROBE_COMPILER : PROBE_WRONG_EVERYWHERE;
+}
+
+/* Just under the lowest level at which any build was not right, if that one was tried. */
+static uint64_t safe_level_of(const struct probe *probe, bool unfused)
+{
+	uint64_t lowest_bad = UNKNOWN;
+
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->unfused == unfused && build->outcome != BUILD_RIGHT &&
+		    build->outcome != BUILD_NOT_RUN)
+			lowest_bad = smaller(lowest_bad, build->level);
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->outcome == BUILD_RIGHT && build->level + 1 == lowest_bad)
+			return build->level;
+	return UNKNOWN;
+}
+
+void probe_derive(struct probe *probe, bool was_stopped)
+{
+	LIST_EACH(struct probe_build, build, probe->builds)
+		build->outcome = outcome_of(build, was_stopped);
+	probe->finding = probe_outcome_of(probe);
+	probe->safe_level = probe->finding == PROBE_COMPILER ||
+					    probe->finding == PROBE_LEVELS_DIFFER ||
+					    probe->finding == PROBE_CRASHED ||
+					    (probe->file && probe->finding == PROBE_STOPPED)
+				    ? safe_level_of(probe, tally_of(probe, true).builds > 0)
+				    : UNKNOWN;
+}

@@ -1,0 +1,282 @@
+#include "analysis/compiler/user_kernel.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/cause/explain.h"
+#include "analysis/compiler/controls.h"
+#include "analysis/compiler/evidence.h"
+#include "analysis/compiler/outcome.h"
+#include "base/number.h"
+
+/* A kernel cannot be held to have stopped a GPU that our own tests stop too. */
+static bool card_explains(const struct gpu_record *gpu, const struct probe *probe)
+{
+	const enum card_status card = card_status_of(gpu);
+
+	return probe_misread_runs(probe) > 0 || card == CARD_FAULTY ||
+	       (card == CARD_SUSPECT && probe->finding == PROBE_STOPPED);
+}
+
+static void blame_card(const struct record *record, struct gpu_record *gpu, struct probe *probe,
+		       note_list *notes)
+{
+	probe->finding = PROBE_CARD;
+	probe->safe_level = UNKNOWN;
+	if (!clearest_build(probe))
+		return;
+
+	struct diagnosis *own = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+
+	add_mismatch(probe, &gpu->diagnosis->evidence);
+	texts_add(&gpu->diagnosis->evidence, "%s, so that says nothing against the kernel.",
+		  probe_misread_runs(probe) > 0
+			  ? "Its buffers, read twice with no kernel running, came differently"
+			  : "The card fails our own tests too");
+	if (probe_misread_runs(probe) > 0)
+		notes_add(
+			notes, CODE_WRONG_DATA,
+			"two readings of the buffers of %s differed: the card or its link, not the "
+			"kernel",
+			probe->name);
+	if (!own)
+		return;
+	texts_add(&own->advice, CHECK_THE_CARD);
+	advise_repeat(record, gpu, own);
+}
+
+static const char *freedom_of(const struct probe *probe)
+{
+	return probe->finding == PROBE_FUSION ? "float fusion" : "the order of float atomics";
+}
+
+/* What is legal for the compiler may still not be what the user asked for. */
+static bool misses_demand(const struct probe *probe)
+{
+	if (probe->finding != PROBE_FUSION && probe->finding != PROBE_SUM_ORDER)
+		return false;
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->unexpected_runs > 0)
+			return true;
+	return probe->has_tolerance;
+}
+
+static char *tell_levels_differ(const struct probe *probe)
+{
+	char *text = text_format("the outputs of %s differ between %s", probe->name,
+				 probe->safe_level == UNKNOWN ? "builds" : "levels");
+
+	if (probe->safe_level != UNKNOWN)
+		text_append(&text, ", above level %" PRIu64, probe->safe_level);
+	text_append(&text, ", and not by float fusion%s",
+		    probe_depends_on_address(probe)
+			    ? ", but otherwise at other addresses: undefined behaviour in the "
+			      "kernel, or the card"
+			    : ": the compiler, or undefined behaviour in the kernel");
+	return text;
+}
+
+/* NULL if its data was not wrong. */
+static char *summary_of(const struct probe *probe)
+{
+	if (probe->finding == PROBE_LEVELS_DIFFER)
+		return tell_levels_differ(probe);
+	if (probe->finding == PROBE_WRONG_EVERYWHERE)
+		return text_format("no build of %s gave the expected outputs", probe->name);
+	if (misses_demand(probe))
+		return text_format("the outputs of %s %s, through %s, which is legal", probe->name,
+				   probe->has_tolerance ? "differ by more than --tolerance"
+							: "are not always exactly as expected",
+				   freedom_of(probe));
+	if (probe->finding != PROBE_UNSTEADY)
+		return NULL;
+	if (probe_depends_on_address(probe))
+		return text_format(
+			"the buffers of %s were wrong, but otherwise at other addresses: "
+			"bad memory, or undefined behaviour in the kernel",
+			probe->name);
+	if (probe_hot_build(probe))
+		return text_format(
+			"the outputs of %s agreed while the card was cool, and not under "
+			"load: a marginal card, or a rare race",
+			probe->name);
+	return text_format(
+		"the outputs of %s differ between repeats of one build: a race, the order "
+		"of its atomics, or a rare fault of the hardware",
+		probe->name);
+}
+
+static void advise(const struct probe *probe, text_list *advice)
+{
+	const bool is_legal = outcome_is_benign(probe->finding);
+
+	if (is_legal || probe->finding == PROBE_WRONG_EVERYWHERE)
+		texts_add(advice, "If differences in rounding will do, give %s--tolerance.",
+			  probe->has_tolerance ? "a wider " : "");
+	if (is_legal)
+		return;
+	if (probe->finding == PROBE_WRONG_EVERYWHERE)
+		texts_add(advice, "Check the arguments and the expected values.");
+	else
+		texts_add(advice,
+			  "Look for races and for memory that is read before it is written, "
+			  "with compute-sanitizer.");
+	if (probe->finding != PROBE_UNSTEADY)
+		texts_add(advice, "If the kernel is sound, try another driver, and report this to "
+				  "NVIDIA with the PTX.");
+	else
+		texts_add(advice,
+			  "If the kernel is sound, run gpumemstress stress on this card, and "
+			  "the kernel on another.");
+}
+
+static void judge_outputs(const struct record *record, struct gpu_record *gpu,
+			  const struct probe *probe, note_list *notes)
+{
+	char *summary = summary_of(probe);
+	const double difference = probe_largest_difference(probe);
+
+	if (!summary)
+		return;
+	if (!outcome_is_benign(probe->finding))
+		text_append(&summary, "; %s", card_status_words(card_status_of(gpu)));
+	notes_add(notes, CODE_WRONG_DATA, "%s", summary);
+	free(summary);
+
+	struct diagnosis *diagnosis = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+
+	add_mismatch(probe, &gpu->diagnosis->evidence);
+	if (!diagnosis)
+		return;
+	if (outcome_is_benign(probe->finding))
+		diagnosis->open = 0;
+	if (difference < 0.5)
+		texts_add(&diagnosis->evidence,
+			  "Floats differed by at most %.2g of the largest in their buffer.",
+			  difference);
+	advise(probe, &diagnosis->advice);
+	advise_repeat(record, gpu, diagnosis);
+}
+
+static void judge_spill(const struct gpu_record *gpu, const struct probe *probe, note_list *notes)
+{
+	const struct probe_build *build = probe->builds.items;
+	char *text = probe_build_name(build);
+
+	if (build->mismatch && build->mismatch->in_guard) {
+		text_append(&text, ", in the word at ");
+		append_place(&text, build->mismatch);
+	}
+	notes_add(notes, CODE_BAD_KERNEL, "%s wrote outside its buffers as %s; %s", probe->name,
+		  text, card_status_words(card_status_of(gpu)));
+	free(text);
+}
+
+static const char *suspects_of_stop(const struct probe *probe, const struct probe_build *build)
+{
+	if (build->exact_sums)
+		return "it may not bear the sums of our control, so give --tolerance";
+	if (build->runs > 0)
+		return "this build had run before, so a race or a rare fault of the card";
+	return build == probe->builds.items
+		       ? "that is the kernel's doing"
+		       : "other builds ran, so the compiler or undefined behaviour in the kernel";
+}
+
+/* A user's kernel can fault or hang any card, so that alone does not fail it. */
+static void judge_stop(const struct gpu_record *gpu, const struct probe *probe, struct note *stop)
+{
+	const struct probe_build *build = probe_first(probe, BUILD_STOPPED);
+	const char *said = text_or(stop->reason, "");
+	const bool stands = stop->code == CODE_BAD_KERNEL || probe->finding == PROBE_CARD;
+	char *name = probe_build_name(build);
+	char *reason;
+
+	if (stands)
+		reason = text_format("%s as %s: %s", probe->name, name, said);
+	else if (stop->code == CODE_HANG)
+		reason = text_format(
+			"%s did not end as %s (if it is only slow, raise --stall-timeout)",
+			probe->name, name);
+	else
+		reason = text_format("%s as %s: %.*s", probe->name, name, (int)strcspn(said, ";"),
+				     said);
+	if (!stands)
+		text_append(&reason, "; %s; %s", suspects_of_stop(probe, build),
+			    card_status_words(card_status_of(gpu)));
+	free(name);
+	free(stop->reason);
+	*stop = (struct note){stands ? stop->code : CODE_BAD_KERNEL, reason};
+}
+
+/* Zeros agree with zeros, whatever the compiler and the card do. */
+static void judge_proof(struct gpu_record *gpu, const struct probe *probe, note_list *notes)
+{
+	const text_list *unset = probe->unset_constants.count == 0 && probe->wrote_only_zeros
+					 ? &probe->unset_globals
+					 : &probe->unset_constants;
+
+	if (unset->count > 0 && !probe->has_expected)
+		notes_add(notes, CODE_NO_PROOF,
+			  "%s uses %s%s, which nothing has set%s; give --const %s=VALUE",
+			  probe->name, unset->items[0], unset->count > 1 ? " and more" : "",
+			  probe->wrote_only_zeros ? ", and wrote only zeros" : "", unset->items[0]);
+	else if (probe->wrote_only_zeros)
+		notes_join(&gpu->remarks, CODE_NO_PROOF, "it wrote only zeros, which shows little");
+}
+
+static bool has_one_level(const struct probe *probe)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->level != probe->builds.items[0].level)
+			return false;
+	return true;
+}
+
+char *user_kernel_pass_reason(const struct probe *probe)
+{
+	const struct probe_build *hot = probe_hot_build(probe);
+	const uint64_t builds = probe->builds.count - (hot != NULL);
+	char *reason;
+
+	if (probe->finding == PROBE_FUSION || probe->finding == PROBE_SUM_ORDER)
+		reason = text_format(
+			"the outputs of %s differ between %s only by %s, which is legal",
+			probe->name, probe->finding == PROBE_FUSION ? "levels" : "runs",
+			freedom_of(probe));
+	else
+		reason = text_format("%s gave the %s outputs%s in every run of %" PRIu64 " build%s",
+				     probe->name, probe->has_expected ? "expected" : "same",
+				     probe->has_tolerance ? ", within the tolerance," : "", builds,
+				     plural(builds));
+	if (hot)
+		text_append(&reason, "; %" PRIu64 " runs under heat agreed too", hot->runs - 1);
+	if (has_one_level(probe) && !probe->has_expected)
+		text_append(&reason,
+			    "; no other level was compared, so the compiler was not tested");
+	return reason;
+}
+
+void judge_user_kernel(const struct record *record, struct gpu_record *gpu, note_list *notes)
+{
+	struct probe *probe = user_kernel_of(gpu);
+	struct note *stop = problem_of_launch(gpu);
+
+	blame_crash(probe, gpu);
+	probe_derive(probe, stop != NULL);
+	if (card_could_explain(probe, stop) && card_explains(gpu, probe))
+		blame_card(record, gpu, probe, notes);
+	if (stop && probe_first(probe, BUILD_STOPPED))
+		judge_stop(gpu, probe, stop);
+	if (probe->finding == PROBE_SPILLED)
+		judge_spill(gpu, probe, notes);
+	judge_outputs(record, gpu, probe, notes);
+	if (outcome_is_benign(probe->finding)) {
+		judge_proof(gpu, probe, notes);
+		free(gpu->reason);
+		gpu->reason = user_kernel_pass_reason(probe);
+	} else if (gpu->complete && notes->count == 0) {
+		notes_add(notes, CODE_NO_PROOF, "not every build of the kernel ran");
+	}
+}

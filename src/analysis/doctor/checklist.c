@@ -1,0 +1,305 @@
+/* The doctor's checklist. An item is cleared only by a round that ran to its end. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/cause.h"
+#include "analysis/cause/explain.h"
+#include "analysis/compiler/user_kernel.h"
+#include "analysis/doctor/doctor.h"
+#include "analysis/health/peer_rates.h"
+#include "analysis/health/series.h"
+#include "analysis/health/speed.h"
+#include "base/number.h"
+#include "base/units.h"
+
+/* One item of one GPU. */
+struct cell {
+	enum item_state state;
+	char *detail; /* NULL if it is cleared */
+};
+
+enum stage stage_of_item(enum item_name name)
+{
+	static const enum stage stages[ITEM_COUNT] = {
+		STAGE_CHECK, STAGE_CHECK,  STAGE_CHECK,	 STAGE_CHECK,
+		STAGE_LOAD,  STAGE_PROBES, STAGE_KERNEL,
+	};
+
+	return stages[name];
+}
+
+static const struct gpu_record *gpu_for_item(const struct record *record, enum item_name name,
+					     const struct gpu_record *gpu)
+{
+	const enum stage stage = stage_of_item(name);
+
+	return stage == STAGE_CHECK ? checked_gpu(record, gpu) : gpu_in_stage(record, stage, gpu);
+}
+
+static void worsen(struct cell *cell, enum item_state state, const char *detail)
+{
+	if (state <= cell->state)
+		return;
+	cell->state = state;
+	text_set(&cell->detail, detail);
+}
+
+static enum item_name item_of_wrong_data(const struct round_note *noted, enum culprit culprit)
+{
+	const struct gpu_record *gpu = noted->gpu;
+	const enum stage stage = noted->run->stage;
+
+	if (stage == STAGE_KERNEL)
+		return gpu->faults.bad_words > 0 ? ITEM_LOAD : ITEM_KERNEL;
+	if (stage == STAGE_PROBES || culprit == CULPRIT_DRIVER)
+		return ITEM_COMPILER;
+	if (culprit == CULPRIT_LINK || culprit == CULPRIT_HOST || gpu->faults.bad_words == 0)
+		return ITEM_LINKS;
+	if (stage == STAGE_LOAD)
+		return ITEM_LOAD;
+	return blame_of(gpu, noted->run->injected).is_by_memory_tests ? ITEM_MEMORY
+								      : ITEM_ARITHMETIC;
+}
+
+/* ITEM_COUNT for what only kept a round from its end, or is told apart from the checklist. */
+static enum item_name item_of(const struct round_note *noted, enum culprit culprit)
+{
+	const enum code code = noted->note->code;
+
+	if (code == CODE_WRONG_DATA || code == CODE_MISCOMPILE)
+		return item_of_wrong_data(noted, culprit);
+	if (culprit == CULPRIT_DRIVER || code == CODE_BAD_KERNEL)
+		return noted->run->stage == STAGE_KERNEL ? ITEM_KERNEL : ITEM_COMPILER;
+	if (code_verdict(code) == VERDICT_INCONCLUSIVE || code == CODE_KNOWN_MISCOMPILE)
+		return ITEM_COUNT;
+	if (code == CODE_SLOW && core_is_too_slow(noted->run, noted->gpu))
+		return ITEM_ARITHMETIC;
+	if (code == CODE_PARTIAL || code == CODE_SLOW)
+		return ITEM_MEMORY;
+	if (code == CODE_SLOW_SM)
+		return ITEM_ARITHMETIC;
+	return code == CODE_LINK || noted->note->between_gpus ? ITEM_LINKS : ITEM_HEALTH;
+}
+
+static void add_subrun_notes(struct cell *cell, const struct record *record, enum item_name name,
+			     const struct gpu_record *gpu)
+{
+	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+
+	LIST_EACH(const struct round_note, noted, subrun_notes) {
+		const enum culprit culprit = attribution_of(noted).culprit;
+		const bool warns = code_verdict(noted->note->code) == VERDICT_WARN;
+
+		if (item_of(noted, culprit) == name && (culprit || warns))
+			worsen(cell, culprit ? ITEM_FAILED : ITEM_WARNING, noted->note->reason);
+	}
+	free(subrun_notes.items);
+}
+
+/* A diagnosis names one cause, and the other tests that failed must not pass for cleared. */
+static void add_other_failures(struct cell *cell, enum item_name name, const struct gpu_record *gpu)
+{
+	const bool in_memory =
+		gpu->faults.bad_words > 0 && (gpu->inquiries.count > 0 || !has_miscalculated(gpu));
+	const struct blame blame = blame_of(gpu, false);
+
+	if (name == ITEM_MEMORY && in_memory && memory_fault_is_apart(&blame))
+		worsen(cell, ITEM_FAILED, cause_meaning(cause_of(&gpu->inquiries, false)));
+	else if ((name == ITEM_MEMORY && in_memory) ||
+		 (name == ITEM_ARITHMETIC && has_miscalculated(gpu)))
+		worsen(cell, ITEM_PARTIAL, "wrong too, which the other fault may explain");
+	else if (name == ITEM_LINKS && in_memory)
+		worsen(cell, ITEM_PARTIAL, "not judged beside wrong data in its memory");
+}
+
+static void add_limitations(struct cell *cell, enum item_name name, const struct gpu_record *gpu)
+{
+	const struct note *unwatched = notes_find(&gpu->remarks, CODE_UNWATCHED);
+
+	if (name == ITEM_HEALTH && unwatched)
+		worsen(cell, ITEM_PARTIAL, unwatched->reason);
+	if (name == ITEM_MEMORY && tested_only_cache(gpu))
+		worsen(cell, ITEM_PARTIAL, "so little was tested that it may have stayed in L2");
+	if (name == ITEM_KERNEL && notes_find(&gpu->remarks, CODE_NO_PROOF))
+		worsen(cell, ITEM_PARTIAL, notes_find(&gpu->remarks, CODE_NO_PROOF)->reason);
+	LIST_EACH(const struct skip, skip, gpu->skipped)
+		if (name == ITEM_LINKS && text_equal(skip->name, PEER_ROW))
+			worsen(cell, ITEM_PARTIAL, "not tested with the other GPUs");
+}
+
+static const char *why_unfinished(const struct gpu_record *gpu)
+{
+	LIST_EACH(const struct note, problem, gpu->problems)
+		if (code_verdict(problem->code) == VERDICT_INCONCLUSIVE)
+			return problem->reason;
+	return gpu->complete ? NULL : "a fault cut the run short";
+}
+
+static const char *why_not_run(const struct record *record, enum item_name name,
+			       const struct gpu_record *gpu)
+{
+	if (name == ITEM_KERNEL && !record->doctor->kernel)
+		return "give it with --ptx";
+	return stage_is_due(record, stage_of_item(name), gpu)
+		       ? "the run ended first"
+		       : "only for a card that has passed so far";
+}
+
+static bool has_used_host_link(const struct gpu_record *gpu)
+{
+	LIST_EACH(const struct result, test, gpu->tests)
+		if (test->reach == REACH_LINK)
+			return true;
+	return false;
+}
+
+static bool was_begun(enum item_name name, const struct gpu_record *gpu)
+{
+	if (name == ITEM_COMPILER || name == ITEM_KERNEL)
+		return gpu->probes != NULL;
+	if (name == ITEM_ARITHMETIC)
+		return gpu->arithmetic && gpu->arithmetic->launches > 0;
+	if (name == ITEM_LINKS)
+		return has_used_host_link(gpu);
+	return gpu->tests.count > 0;
+}
+
+static struct cell cell_of(const struct record *record, enum item_name name,
+			   const struct gpu_record *gpu)
+{
+	const struct gpu_record *seen = gpu_for_item(record, name, gpu);
+	struct cell cell = {ITEM_NOT_RUN};
+
+	if (!seen) {
+		cell.detail = text_copy(why_not_run(record, name, gpu));
+	} else if (!was_begun(name, seen)) {
+		cell.detail = text_copy(text_or(why_unfinished(seen), "nothing of it ran"));
+	} else {
+		cell.state = ITEM_CLEARED;
+		if (why_unfinished(seen))
+			worsen(&cell, ITEM_PARTIAL, why_unfinished(seen));
+	}
+	add_subrun_notes(&cell, record, name, gpu);
+	if (seen && cell.state != ITEM_NOT_RUN) {
+		if (stage_of_item(name) == STAGE_CHECK)
+			add_other_failures(&cell, name, seen);
+		add_limitations(&cell, name, seen);
+	}
+	return cell;
+}
+
+/* What an item that is cleared stands on, over all GPUs. */
+struct totals {
+	uint64_t tested;
+	uint64_t memory;
+	uint64_t sms;
+	double celsius;
+	double watts;
+	const struct gpu_record *first;
+};
+
+static struct totals totals_of(const struct record *record, enum item_name name)
+{
+	struct totals totals = {.celsius = NAN, .watts = NAN};
+
+	LIST_EACH(const struct gpu_record, each, record->rounds.items[0].gpus) {
+		const struct gpu_record *gpu = gpu_for_item(record, name, each);
+
+		totals.first = totals.first ? totals.first : gpu;
+		totals.tested += gpu->memory.tested_bytes;
+		totals.memory += or_zero(gpu->memory.total_bytes);
+		totals.sms += or_zero(gpu->device.multiprocessors);
+		totals.celsius = fmax(totals.celsius, hottest_core(&gpu->health));
+		totals.watts = fmax(totals.watts, gpu->health.load.max_watts);
+	}
+	return totals;
+}
+
+static char *what_load_was_borne(const struct record *load, const struct totals *totals)
+{
+	char *text = text_format("right for %s", time_label(shortest_load(load)).text);
+
+	if (!isnan(totals->celsius))
+		text_append(&text, ", at up to %.0f C", totals->celsius);
+	if (!isnan(totals->watts))
+		text_append(&text, ", drawing up to %.0f W", totals->watts);
+	return text;
+}
+
+static char *what_cleared(const struct record *record, enum item_name name)
+{
+	const struct totals totals = totals_of(record, name);
+	const struct probe *own = user_kernel_of(totals.first);
+
+	switch (name) {
+	case ITEM_HEALTH:
+		return text_copy("nothing wrong in the counters, sensors or Xid events");
+	case ITEM_MEMORY:
+		return text_format("every word right in %s of %s", size_label(totals.tested).text,
+				   size_label(totals.memory).text);
+	case ITEM_ARITHMETIC:
+		return text_format("right on %" PRIu64 " multiprocessor%s", totals.sms,
+				   plural(totals.sms));
+	case ITEM_LINKS:
+		return text_format("every word right to and from the host%s",
+				   record->rounds.items[0].gpus.count > 1 ? " and each other" : "");
+	case ITEM_LOAD:
+		return what_load_was_borne(subrun_of(record, STAGE_LOAD), &totals);
+	case ITEM_COMPILER:
+		return text_copy("right code for our own kernels and the general probes");
+	default:
+		return own ? user_kernel_pass_reason(own) : NULL;
+	}
+}
+
+/* What was not run on one GPU matters more than that another was cleared. */
+static int rank_of(enum item_state state)
+{
+	return state == ITEM_CLEARED ? -1 : (int)state;
+}
+
+static struct item item_over_gpus(const struct record *record, enum item_name name)
+{
+	const uint64_t count = record->rounds.items[0].gpus.count;
+	struct cell worst = {ITEM_CLEARED};
+	uint64_t alike = 0;
+	uint64_t cleared = 0;
+	char *text = NULL;
+
+	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
+		const struct cell cell = cell_of(record, name, gpu);
+
+		if (rank_of(cell.state) > rank_of(worst.state)) {
+			worst.state = cell.state;
+			text_set(&worst.detail, cell.detail);
+			text_set(&text, NULL);
+			alike = 0;
+		}
+		if (cell.state == worst.state)
+			text_append(&text, "%s%" PRIu64, alike++ ? ", " : "GPU ", gpu->index);
+		cleared += cell.state == ITEM_CLEARED;
+		free(cell.detail);
+	}
+	if (alike == count)
+		text_set(&text, NULL);
+	if (cleared == count)
+		text = what_cleared(record, name);
+	else
+		text_append(&text, "%s%s", text ? ": " : "", text_or(worst.detail, ""));
+	free(worst.detail);
+	return (struct item){
+		name, worst.state == ITEM_NOT_RUN && cleared > 0 ? ITEM_PARTIAL : worst.state,
+		text};
+}
+
+item_list checklist_of(const struct record *record)
+{
+	const bool has_gpus = record->rounds.count > 0 && record->rounds.items[0].gpus.count > 0;
+	item_list items = {0};
+
+	for (enum item_name name = 0; name < ITEM_COUNT; name++)
+		*LIST_ADD(items) = has_gpus ? item_over_gpus(record, name) : (struct item){name};
+	return items;
+}

@@ -1,0 +1,238 @@
+/* The doctor's verdict and its answer. */
+#include "analysis/doctor/doctor.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A run this long has had its chance to heat the card. */
+#define LONG_LOAD_SECONDS 3000
+
+/* Every driver has known miscompiles, so they are only mentioned. */
+static bool counts(const struct note *note)
+{
+	return note->code != CODE_KNOWN_MISCOMPILE;
+}
+
+static void add_notes(note_list *notes, const note_list *more)
+{
+	LIST_EACH(const struct note, note, *more)
+		if (counts(note))
+			notes_add_copy(notes, note);
+}
+
+/* The round with its worst trouble, or else the one that worked it hardest. */
+static const struct gpu_record *clearest_view(const struct record *record,
+					      const struct gpu_record *gpu)
+{
+	const struct gpu_record *loaded = gpu_in_stage(record, STAGE_LOAD, gpu);
+	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+	const struct round_note *worst = NULL;
+
+	LIST_EACH(const struct round_note, noted, subrun_notes) {
+		const enum culprit culprit = attribution_of(noted).culprit;
+
+		if (culprit && (!worst || code_outranks(noted->note->code, worst->note->code) ||
+				(noted->note->code == worst->note->code &&
+				 culprit < attribution_of(worst).culprit)))
+			worst = noted;
+	}
+	gpu = worst ? worst->gpu : loaded && loaded->complete ? loaded : gpu;
+	free(subrun_notes.items);
+	return gpu;
+}
+
+static char *reason_for_pass(const struct record *record, const struct gpu_record *checked,
+			     uint64_t count)
+{
+	char *reason = what_was_tested(checked, count);
+
+	text_append(&reason, ", also under load, and right code for the probes%s",
+		    record->doctor->kernel ? " and your kernel" : "");
+	return reason;
+}
+
+static void add_gpu(struct record *record, const struct gpu_record *first,
+		    const struct policy *policy)
+{
+	struct gpu_record *gpu = schema_init(&gpu_record_schema, LIST_ADD(record->gpus));
+
+	schema_copy(&gpu_record_schema, gpu, clearest_view(record, first));
+	gpu->chosen = first->chosen;
+	for (enum stage stage = STAGE_CHECK; stage < STAGE_COUNT; stage++) {
+		const struct gpu_record *seen = gpu_in_stage(record, stage, first);
+
+		if (seen) {
+			add_notes(&gpu->problems, &seen->problems);
+			add_notes(&gpu->warnings, &seen->warnings);
+			add_notes(&gpu->remarks, &seen->remarks);
+		}
+		gpu->complete &= seen ? seen->complete : !stage_is_due(record, stage, first);
+	}
+	/* A GPU that passed what it was given has not passed what it missed. */
+	if (!gpu->complete && gpu->problems.count == 0)
+		notes_add(&gpu->problems,
+			  notes_find(&record->problems, CODE_DEADLINE) ? CODE_DEADLINE
+								       : CODE_INTERRUPTED,
+			  "the run ended before all of its checklist was done");
+	free(gpu->reason);
+	gpu->reason = reason_for_pass(record, first, 1);
+	conclude_gpu(gpu, policy);
+}
+
+static bool has_bad_link(const struct record *run)
+{
+	LIST_EACH(const struct peer_link, link, run->links)
+		if (link->bad_words > 0)
+			return true;
+	return false;
+}
+
+/* So that every format, and every reader of records, finds what it finds in any other run. */
+static void gather_rounds(struct record *record, const struct policy *policy)
+{
+	static const char *const machine[] = {"driver", "unseen_gpus", "topology", NULL};
+	static const char *const links[] = {"links", NULL};
+	const struct record *linked = record->rounds.items;
+
+	record->seconds = 0;
+	LIST_EACH(struct record, run, record->rounds) {
+		if (run->verdict == VERDICT_NONE)
+			judge_record(run, &(struct policy){false, NAN, NAN});
+		add_notes(&record->problems, &run->problems);
+		add_notes(&record->warnings, &run->warnings);
+		add_notes(&record->remarks, &run->remarks);
+		record->seconds += run->seconds;
+		if (!has_bad_link(linked) && run->links.count > 0 &&
+		    (has_bad_link(run) || linked->links.count == 0))
+			linked = run;
+	}
+	schema_copy_some(&record_schema, record, record->rounds.items, machine);
+	schema_copy_some(&record_schema, record, linked, links);
+	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus)
+		add_gpu(record, gpu, policy);
+	if (record->gpus.count > 0)
+		record->reason = reason_for_pass(record, record->rounds.items[0].gpus.items,
+						 record->gpus.count);
+}
+
+static char *blame(const struct doctor_finding *finding)
+{
+	static const char *const subjects[CULPRIT_COUNT] = {
+		[CULPRIT_HOST] = "The host's RAM",
+		[CULPRIT_CARD] = "The card",
+		[CULPRIT_LINK] = "A link",
+		[CULPRIT_SETUP] = "The machine's set-up",
+		[CULPRIT_KERNEL] = "Your kernel",
+		[CULPRIT_DRIVER] = "The driver's compiler",
+		[CULPRIT_TOOLKIT] = "The toolkit's compiler, ptxas,",
+	};
+
+	if (finding->culprit == CULPRIT_UNKNOWN)
+		return text_copy(
+			"Something is wrong, but the evidence does not say whose fault it is");
+	return text_format("%s is %sat fault", subjects[finding->culprit],
+			   finding->certain ? "" : "probably ");
+}
+
+static char *answer_of(const struct record *record)
+{
+	const struct doctor *doctor = record->doctor;
+
+	if (doctor->findings.items)
+		return blame(doctor->findings.items);
+	if (record->verdict == VERDICT_INCONCLUSIVE)
+		return text_copy("No answer, since the checklist was not finished");
+	if (record->verdict != VERDICT_PASS)
+		return text_copy("Nothing gave a wrong result, but there is a warning");
+	return text_format("No fault was found in the card%s%s the driver%s",
+			   plural(record->gpus.count), doctor->kernel ? "," : " or",
+			   doctor->kernel ? " or your kernel" : "");
+}
+
+static const char *step_without_findings(const struct record *record)
+{
+	static const char *const steps[CODE_COUNT] = {
+		[CODE_BUSY] = "Stop the other job and run doctor again, or give --memory to test "
+			      "beside it.",
+		[CODE_DEADLINE] = "Run doctor with a longer --timeout, or a shorter --duration.",
+		[CODE_INTERRUPTED] = "Run doctor again, and let it finish.",
+		[CODE_NO_MEMORY] = "Close other programs, or ask for less memory.",
+		[CODE_DRIVER_ERROR] =
+			/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): it is one sentence. */
+		"Look for Xid lines in the kernel log (dmesg), reboot, and run "
+		"doctor again; then try another driver.",
+		[CODE_THERMAL] =
+			"See to the card's cooling and power supply, and run doctor again.",
+		[CODE_LINK] = "Reseat the card and any bridge, remove any riser, and run doctor "
+			      "again.",
+		[CODE_POWER_LIMIT] = "Raise the limit with nvidia-smi -pl, unless it is meant.",
+		[CODE_INFOROM] = "Have the card's vendor rewrite its InfoROM.",
+		[CODE_LICENCE] = "See to the vGPU's licence (nvidia-gridd), and run doctor again.",
+		[CODE_ECC_CORRECTED] = "Run doctor --duration 1h, to see whether the errors go on.",
+	};
+
+	if (steps[record->code])
+		return steps[record->code];
+	if (record->verdict != VERDICT_PASS)
+		return "See to what was found, and run doctor again.";
+	if (!record->doctor->kernel)
+		return "If a program of yours still goes wrong, give doctor its kernel with --ptx.";
+	if (record->doctor->load_seconds < LONG_LOAD_SECONDS)
+		return "If your program still goes wrong, give doctor the inputs on which it does, "
+		       "and --duration 1h.";
+	return "If your program still goes wrong, run all of it under compute-sanitizer.";
+}
+
+static void give_answer(struct record *record)
+{
+	struct doctor *doctor = record->doctor;
+	const struct doctor_finding *first = doctor->findings.items;
+	char *answer = answer_of(record);
+
+	doctor->culprit = first ? first->culprit : CULPRIT_NONE;
+	doctor->certain = first && first->certain;
+	doctor->answer = text_format("%s.", answer);
+	doctor->next = text_copy(first ? first->next : step_without_findings(record));
+	/* The formats that have one line get the blame too. */
+	if (first) {
+		char *place = doctor_finding_place(first);
+
+		free(record->reason);
+		record->reason = text_format("%c%s: %s%s%s", tolower((unsigned char)answer[0]),
+					     answer + 1, text_or(place, ""), place ? ": " : "",
+					     text_or(first->reason, ""));
+		free(place);
+	}
+	free(answer);
+}
+
+static void mention_known_miscompiles(struct record *record)
+{
+	const struct record *run = subrun_of(record, STAGE_PROBES);
+
+	for (uint64_t i = 0; run && i < run->gpus.count && !record->doctor->known_miscompiles;
+	     i++) {
+		const struct note *note =
+			notes_find(&run->gpus.items[i].warnings, CODE_KNOWN_MISCOMPILE);
+
+		if (note)
+			record->doctor->known_miscompiles =
+				text_format("Apart from that, %s. gpumemstress probe lists them.",
+					    note->reason);
+	}
+}
+
+void judge_doctor(struct record *record, const struct policy *policy)
+{
+	if (record->rounds.count > 0)
+		gather_rounds(record, policy);
+	conclude_run(record, policy);
+	record->doctor->checklist = checklist_of(record);
+	list_findings(record);
+	if (record->gpus.count > 0) {
+		list_gaps(record);
+		mention_known_miscompiles(record);
+	}
+	give_answer(record);
+}

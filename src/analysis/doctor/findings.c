@@ -1,0 +1,307 @@
+/* Whose fault each thing is that the doctor's rounds met. */
+#include <stdlib.h>
+
+#include "analysis/cause/peer.h"
+#include "analysis/compiler/evidence.h"
+#include "analysis/compiler/outcome.h"
+#include "analysis/doctor/doctor.h"
+#include "analysis/health/counters.h"
+
+#define SANITIZE "Run the kernel under compute-sanitizer (racecheck, initcheck and memcheck)"
+#define RESET \
+	"Reset the GPU or reboot, and run doctor again. If it is still reported, return the card " \
+	"with this report."
+#define CARD_OR_DRIVER \
+	"Keep the Xid lines of the kernel log (dmesg), reboot, and run doctor with another " \
+	"driver. If it comes back, it is the card."
+#define SEE_TO_LINKS \
+	"Keep the Xid lines of the kernel log (dmesg), reboot, and run gpumemstress check --test " \
+	"peer. If it comes back, reseat the cards and any bridge; over PCIe, also look at the " \
+	"IOMMU and ACS."
+
+static const struct attribution none = {CULPRIT_NONE};
+static const struct attribution unlicensed = {
+	CULPRIT_SETUP, true, "See to the vGPU's licence (nvidia-gridd), and run doctor again."};
+static const struct attribution bad_fabric = {
+	CULPRIT_LINK, false,
+	"Read the fabric manager's log and nvidia-smi -q, restart it, and run doctor again."};
+
+static bool is_overclocked(const struct gpu_record *gpu)
+{
+	return gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0;
+}
+
+static struct attribution attribution_by_cause(const struct round_note *noted)
+{
+	const struct gpu_record *gpu = noted->gpu;
+
+	switch (gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN) {
+	case CAUSE_UNKNOWN:
+		/* That code is given only where the controls make the compiler probable. */
+		return (struct attribution){noted->note->code == CODE_MISCOMPILE ? CULPRIT_DRIVER
+										 : CULPRIT_UNKNOWN};
+	case CAUSE_COMPILER:
+		return (struct attribution){CULPRIT_DRIVER, noted->card == CARD_CLEARED};
+	case CAUSE_HOST_MEMORY:
+		return (struct attribution){CULPRIT_HOST, true};
+	case CAUSE_HOST_LINK:
+		return (struct attribution){CULPRIT_LINK, true};
+	case CAUSE_PEER_LINK:
+		return (struct attribution){CULPRIT_LINK,
+					    !peer_data_was_only_lost(&noted->run->links)};
+	case CAUSE_TRANSIENT:
+		return (struct attribution){noted->run->injected ? CULPRIT_UNKNOWN : CULPRIT_CARD};
+	case CAUSE_COPY_ENGINE:
+		return (struct attribution){CULPRIT_CARD};
+	default:
+		return (struct attribution){CULPRIT_CARD, !is_overclocked(gpu)};
+	}
+}
+
+/* A race or a miscompile does not keep to one of two like cards. */
+static bool is_right_on_same_model(const struct round_note *noted)
+{
+	LIST_EACH(const struct gpu_record, other, noted->run->gpus)
+		if (text_equal(other->name, noted->gpu->name) && user_kernel_of(other) &&
+		    other->complete && verdict_exit_status(other->verdict) == EXIT_PASS)
+			return true;
+	return false;
+}
+
+/* Undefined behaviour can pass for a miscompile, and a rare fault of a card for a race. */
+static const struct attribution miscompile = {
+	CULPRIT_DRIVER, false,
+	SANITIZE ". If it is clean, try another driver, and send NVIDIA this report and the PTX."};
+static const struct attribution miscompile_by_ptxas = {
+	CULPRIT_TOOLKIT, false,
+	SANITIZE ". If it is clean, try another toolkit, and send NVIDIA this report and the PTX."};
+static const struct attribution race = {
+	CULPRIT_KERNEL, false,
+	SANITIZE ". If its outputs may depend on the order of its atomics, give --tolerance."};
+static const struct attribution race_or_card = {
+	CULPRIT_UNKNOWN, false,
+	"Run doctor with this kernel and --duration 30m, here and on another card. A fault that "
+	"keeps to this card is the card's."};
+
+static struct attribution attribution_of_stop(const struct probe *probe)
+{
+	const struct probe_build *build = probe_first(probe, BUILD_STOPPED);
+
+	if (!build || build->exact_sums)
+		return none;
+	if (build->runs > 0)
+		return race;
+	/* A build that stops the GPU is not run again, so nothing shows that this follows it. */
+	if (build != probe->builds.items)
+		return (struct attribution){CULPRIT_UNKNOWN, false,
+					    SANITIZE ". If it is clean, try another driver."};
+	return (struct attribution){CULPRIT_KERNEL, false,
+				    "Check its arguments, --grid, --block and --shared. " SANITIZE
+				    "."};
+}
+
+static struct attribution attribution_of_levels(const struct probe *probe, enum card_status card)
+{
+	const struct compiler_controls controls = {.follows_build = probe_follows_build(probe)};
+
+	if (confidence_in_miscompile(controls, card) == CONFIDENCE_NONE)
+		return race_or_card;
+	return probe_was_wrong_by(probe, COMPILER_JIT) ? miscompile : miscompile_by_ptxas;
+}
+
+static struct attribution attribution_of_kernel(const struct probe *probe,
+						const struct round_note *noted)
+{
+	const enum code code = noted->note->code;
+	/* A signal can end the run before the check that was due. */
+	const bool needs_check = card_check_of(noted->gpu) || card_could_explain(probe, NULL);
+
+	if ((needs_check && noted->card != CARD_CLEARED) || probe_depends_on_address(probe))
+		return race_or_card;
+	switch (probe->finding) {
+	case PROBE_LEVELS_DIFFER:
+		return attribution_of_levels(probe, noted->card);
+	case PROBE_UNSTEADY:
+		return probe_hot_build(probe) ? race_or_card : race;
+	case PROBE_SPILLED:
+		return (struct attribution){CULPRIT_KERNEL, true,
+					    "Check its indexes against the sizes given to --arg."};
+	case PROBE_STOPPED:
+		return attribution_of_stop(probe);
+	case PROBE_WRONG_EVERYWHERE:
+	case PROBE_FUSION:
+	case PROBE_SUM_ORDER:
+		return code == CODE_WRONG_DATA ? (struct attribution){CULPRIT_KERNEL} : none;
+	default:
+		return code == CODE_WRONG_DATA ? race_or_card : none;
+	}
+}
+
+static bool broke_the_compiler(const struct gpu_record *gpu)
+{
+	if (gpu->probes)
+		LIST_EACH(const struct probe, probe, gpu->probes->kernels)
+			LIST_EACH(const struct probe_build, build, probe->builds)
+				if (build->outcome == BUILD_CRASHED &&
+				    build->compiler == COMPILER_JIT)
+					return true;
+	return false;
+}
+
+struct attribution attribution_of(const struct round_note *noted)
+{
+	const struct gpu_record *gpu = noted->gpu;
+	const struct probe *own = user_kernel_of(gpu);
+	const enum code code = noted->note->code;
+
+	if (own && own->finding != PROBE_CARD && gpu->faults.bad_words == 0 &&
+	    (code == CODE_WRONG_DATA || code == CODE_BAD_KERNEL)) {
+		const struct attribution attribution = attribution_of_kernel(own, noted);
+
+		return attribution.culprit && is_right_on_same_model(noted) ? race_or_card
+									    : attribution;
+	}
+	if (code == CODE_DRIVER_ERROR && broke_the_compiler(gpu))
+		return (struct attribution){CULPRIT_DRIVER, true,
+					    "Install another driver, and send NVIDIA this report."};
+	if (code == CODE_WRONG_DATA || code == CODE_MISCOMPILE)
+		return attribution_by_cause(noted);
+	if (code == CODE_ECC || code == CODE_REMAP)
+		return (struct attribution){CULPRIT_CARD, true, RESET};
+	if (code == CODE_MISSING)
+		return (struct attribution){CULPRIT_CARD, false,
+					    "Power the machine off, reseat the card and its power "
+					    "cables, and run doctor "
+					    "again."};
+	if (code == CODE_UNLICENSED)
+		return unlicensed;
+	if (code == CODE_GPU_FAULT && noted->note->between_gpus &&
+	    worst_counters(&gpu->health).fabric > FABRIC_STARTING)
+		return bad_fabric;
+	if (code == CODE_SLOW)
+		return (struct attribution){
+			CULPRIT_UNKNOWN, false,
+			"Look for locked clocks, check its power limit, cables and cooling, and "
+			"reset it. If gpumemstress bench is still slow, it is the card."};
+	if (code_verdict(code) != VERDICT_FAIL)
+		return none;
+	return noted->note->between_gpus
+		       ? (struct attribution){CULPRIT_LINK, false, SEE_TO_LINKS}
+		       : (struct attribution){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
+}
+
+/* For a card, the advice is one step in several sentences. For the rest, each is a step. */
+static char *next_step(const struct round_note *noted, struct attribution attribution)
+{
+	const struct diagnosis *diagnosis = noted->gpu->diagnosis;
+	char *next = NULL;
+
+	if (attribution.next || !diagnosis)
+		return text_copy(text_or(attribution.next, CARD_OR_DRIVER));
+	for (uint64_t i = 0; i + (diagnosis->repeat != NULL) < diagnosis->advice.count; i++)
+		if (i == 0 || attribution.culprit == CULPRIT_CARD)
+			text_append(&next, "%s%s", next ? " " : "", diagnosis->advice.items[i]);
+	return next;
+}
+
+/* Like troubles are one finding, however many GPUs and rounds met them. */
+static struct doctor_finding *finding_like(struct doctor *doctor, const struct doctor_finding *like)
+{
+	LIST_EACH(struct doctor_finding, finding, doctor->findings)
+		if (finding->culprit == like->culprit && finding->code == like->code &&
+		    (finding->stage == STAGE_KERNEL) == (like->stage == STAGE_KERNEL) &&
+		    (like->culprit == CULPRIT_DRIVER || text_equal(finding->next, like->next)))
+			return finding;
+	return NULL;
+}
+
+static void add_finding(struct doctor *doctor, const struct round_note *noted)
+{
+	const struct attribution attribution = attribution_of(noted);
+	struct doctor_finding met = {attribution.culprit, attribution.certain, noted->run->stage,
+				     noted->note->code};
+
+	if (attribution.culprit == CULPRIT_NONE)
+		return;
+	met.next = next_step(noted, attribution);
+
+	struct doctor_finding *finding = finding_like(doctor, &met);
+
+	if (finding) {
+		free(met.next);
+	} else {
+		met.reason = text_copy(noted->note->reason);
+		*(finding = LIST_ADD(doctor->findings)) = met;
+	}
+	if (finding->gpus.count == 0 ||
+	    finding->gpus.items[finding->gpus.count - 1] != noted->gpu->index)
+		*LIST_ADD(finding->gpus) = noted->gpu->index;
+}
+
+/* Among faults of software, that of the user's own kernel is the one that was asked about. */
+static int by_urgency(const void *left, const void *right)
+{
+	const struct doctor_finding *a = left;
+	const struct doctor_finding *b = right;
+
+	if (a->culprit != b->culprit)
+		return (int)a->culprit - (int)b->culprit;
+	if (a->culprit == CULPRIT_DRIVER && a->stage != b->stage)
+		return (int)b->stage - (int)a->stage;
+	if (a->certain != b->certain)
+		return b->certain - a->certain;
+	if (a->code != b->code || a->gpus.count == 0 || b->gpus.count == 0)
+		return (int)a->code - (int)b->code;
+	return (a->gpus.items[0] > b->gpus.items[0]) - (a->gpus.items[0] < b->gpus.items[0]);
+}
+
+/* For a failure of the whole machine, which no GPU has to itself. */
+static struct attribution attribution_of_machine(const struct note *problem)
+{
+	if (problem->code == CODE_UNLICENSED)
+		return unlicensed;
+	if (problem->code == CODE_MISSING)
+		return (struct attribution){
+			CULPRIT_UNKNOWN, false,
+			"Look for the missing GPU with lspci and nvidia-smi, and "
+			"for Xid lines in the kernel log (dmesg)."};
+	return problem->between_gpus ? bad_fabric
+				     : (struct attribution){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
+}
+
+static void add_machine_finding(struct doctor *doctor, const struct note *problem)
+{
+	const struct attribution attribution = attribution_of_machine(problem);
+
+	*LIST_ADD(doctor->findings) = (struct doctor_finding){.culprit = attribution.culprit,
+							      .certain = attribution.certain,
+							      .stage = STAGE_CHECK,
+							      .code = problem->code,
+							      .reason = text_copy(problem->reason),
+							      .next = text_copy(attribution.next)};
+}
+
+static void add_gpu_findings(struct record *record)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
+		const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+
+		LIST_EACH(const struct round_note, noted, subrun_notes)
+			add_finding(record->doctor, noted);
+		free(subrun_notes.items);
+	}
+}
+
+void list_findings(struct record *record)
+{
+	struct doctor *doctor = record->doctor;
+
+	LIST_EACH(const struct note, problem, record->problems)
+		if (code_verdict(problem->code) == VERDICT_FAIL)
+			add_machine_finding(doctor, problem);
+	if (record->rounds.count > 0)
+		add_gpu_findings(record);
+	if (doctor->findings.items)
+		qsort(doctor->findings.items, doctor->findings.count, sizeof(struct doctor_finding),
+		      by_urgency);
+}

@@ -1,0 +1,89 @@
+/* What the doctor's answer does not cover. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/doctor/doctor.h"
+#include "analysis/health/peer_rates.h"
+#include "base/number.h"
+#include "base/units.h"
+
+/* Frees the names. */
+static void add_gap(struct doctor *doctor, const char *before, text_list *names)
+{
+	char *text = NULL;
+
+	LIST_EACH(char *const, name, *names)
+		text_append(&text, "%s%s", text ? ", " : before, *name);
+	if (text)
+		texts_add(&doctor->not_covered, "%s", text);
+	free(text);
+	texts_free(names);
+}
+
+static void add_items(struct doctor *doctor, enum item_state state, const char *before)
+{
+	text_list names = {0};
+
+	LIST_EACH(const struct item, item, doctor->checklist)
+		if (item->state == state && (item->name != ITEM_KERNEL || doctor->kernel))
+			texts_add(&names, "%s", item_names[item->name]);
+	add_gap(doctor, before, &names);
+}
+
+static void add_skipped(struct doctor *doctor, const struct record *check)
+{
+	text_list names = {0};
+
+	/* The checklist tells of the links. */
+	LIST_EACH(const struct gpu_record, gpu, check->gpus)
+		LIST_EACH(const struct skip, skip, gpu->skipped)
+			if (skip->name && !text_equal(skip->name, PEER_ROW))
+				texts_add_once(&names, skip->name);
+	add_gap(doctor, "", &names);
+}
+
+static void add_hardware_left_out(struct doctor *doctor, const struct record *check)
+{
+	uint64_t untested = 0;
+	bool any_chosen = false;
+	bool any_slice = false;
+	bool speed_is_open = false;
+	text_list untouched = {0};
+
+	LIST_EACH(const struct gpu_record, gpu, check->gpus) {
+		const uint64_t total = or_zero(gpu->memory.total_bytes);
+
+		if (gpu->memory.tested_bytes > 0)
+			untested += total - smaller(total, gpu->memory.tested_bytes);
+		else if (check->gpus.count > 1)
+			texts_add(&untouched, "%" PRIu64, gpu->index);
+		any_chosen |= gpu->chosen;
+		any_slice |= gpu->device.mig;
+		speed_is_open |= notes_find(&gpu->remarks, CODE_LOW_RATE) != NULL;
+	}
+	add_gap(doctor, "GPU ", &untouched);
+	if (untested > 0)
+		texts_add(&doctor->not_covered, "%s of memory", size_label(untested).text);
+	if (speed_is_open)
+		texts_add(&doctor->not_covered, "the card's speed");
+	if (any_slice)
+		texts_add(&doctor->not_covered, "the card beyond its MIG slice");
+	if (any_chosen || check->unseen_gpus.count > 0)
+		texts_add(&doctor->not_covered, "any other GPU, and the links to it");
+}
+
+void list_gaps(struct record *record)
+{
+	struct doctor *doctor = record->doctor;
+	const struct record *load = subrun_of(record, STAGE_LOAD);
+
+	add_items(doctor, ITEM_NOT_RUN, "");
+	add_items(doctor, ITEM_PARTIAL, "part of ");
+	add_skipped(doctor, record->rounds.items);
+	add_hardware_left_out(doctor, record->rounds.items);
+	if (load && load->complete)
+		texts_add(&doctor->not_covered, "faults that need more than %s of load",
+			  time_label(shortest_load(load)).text);
+	texts_add(&doctor->not_covered, "%s",
+		  doctor->kernel ? "other inputs, and the rest of your program" : "your own code");
+}

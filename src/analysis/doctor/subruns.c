@@ -1,0 +1,104 @@
+/* Following one GPU through the doctor's rounds, and which of them it is fit for. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/doctor/doctor.h"
+
+const struct record *subrun_of(const struct record *record, enum stage stage)
+{
+	LIST_EACH(const struct record, run, record->rounds)
+		if (run->stage == stage)
+			return run;
+	return NULL;
+}
+
+const struct gpu_record *gpu_in_stage(const struct record *record, enum stage stage,
+				      const struct gpu_record *gpu)
+{
+	const struct record *run = subrun_of(record, stage);
+
+	if (stage == STAGE_CHECK)
+		return gpu;
+	if (run)
+		LIST_EACH(const struct gpu_record, other, run->gpus)
+			if (text_equal(other->uuid, gpu->uuid))
+				return other;
+	return NULL;
+}
+
+const struct gpu_record *checked_gpu(const struct record *record, const struct gpu_record *gpu)
+{
+	const struct gpu_record *again = gpu_in_stage(record, STAGE_UNOPTIMISED, gpu);
+
+	return again ? again : gpu;
+}
+
+static enum card_status status_after(const struct record *record, const struct record *run,
+				     const struct gpu_record *seen)
+{
+	const struct gpu_record *again = gpu_in_stage(record, STAGE_UNOPTIMISED, seen);
+
+	return run->stage == STAGE_CHECK && again ? card_status_after_check(again)
+						  : card_status_of(seen);
+}
+
+subrun_note_list subrun_notes_of(const struct record *record, const struct gpu_record *gpu)
+{
+	subrun_note_list all = {0};
+
+	LIST_EACH(const struct record, run, record->rounds) {
+		const struct gpu_record *seen = gpu_in_stage(record, run->stage, gpu);
+
+		if (!seen)
+			continue;
+
+		const enum card_status card = status_after(record, run, seen);
+
+		LIST_EACH(const struct note, note, seen->problems)
+			*LIST_ADD(all) = (struct round_note){run, seen, note, card};
+		LIST_EACH(const struct note, note, seen->warnings)
+			*LIST_ADD(all) = (struct round_note){run, seen, note, card};
+	}
+	return all;
+}
+
+static bool has_cause(const struct gpu_record *gpu, enum cause cause)
+{
+	return gpu->diagnosis && gpu->diagnosis->cause == cause;
+}
+
+/* A bad compiler, or a bad link to another GPU, leaves the card itself to be trusted. */
+static bool is_in_doubt(const struct round_note *noted)
+{
+	const enum culprit culprit = attribution_of(noted).culprit;
+
+	if (culprit == CULPRIT_LINK)
+		return !has_cause(noted->gpu, CAUSE_PEER_LINK);
+	return culprit != CULPRIT_NONE && culprit <= CULPRIT_UNKNOWN;
+}
+
+/* Heat would only harm a card that has failed, and what it computes can convict nothing else. */
+bool stage_is_due(const struct record *record, enum stage stage, const struct gpu_record *gpu)
+{
+	const struct gpu_record *checked = checked_gpu(record, gpu);
+	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+	bool is_due = gpu->uuid != NULL;
+
+	LIST_EACH(const struct round_note, noted, subrun_notes)
+		is_due &= noted->run->stage >= stage || !is_in_doubt(noted);
+	free(subrun_notes.items);
+	if (stage == STAGE_UNOPTIMISED)
+		return is_due && has_cause(gpu, CAUSE_COMPILER);
+	if (stage == STAGE_KERNEL && !record->doctor->kernel)
+		return false;
+	return is_due && checked->complete && checked->faults.bad_words == 0;
+}
+
+double shortest_load(const struct record *load)
+{
+	double seconds = NAN;
+
+	LIST_EACH(const struct gpu_record, gpu, load->gpus)
+		seconds = fmin(seconds, gpu->load_seconds);
+	return seconds;
+}

@@ -1,0 +1,27 @@
+/* A card's counters of errors and repairs, before and after a run. */
+#ifndef ANALYSIS_HEALTH_COUNTERS_H
+#define ANALYSIS_HEALTH_COUNTERS_H
+
+#include "record/health.h"
+
+/*
+ * Takes counters read `interval` after the last as the latest. False if they lack the ECC counts
+ * that the card gave before the run.
+ */
+bool counters_update(struct health *health, const struct counters *counters, double interval);
+
+/* By how much a counter rose. If either reading is unknown, so is the first; the second is 0. */
+uint64_t known_growth(uint64_t before, uint64_t after);
+uint64_t counter_growth(uint64_t before, uint64_t after);
+
+/* ECC errors during the run, by whichever counts were read at both its ends; or UNKNOWN. */
+uint64_t corrected_during(const struct health *health);
+uint64_t uncorrected_during(const struct health *health);
+
+/* Of each counter, the worse of its readings before and after the run. */
+struct counters worst_counters(const struct health *health);
+
+/* An unknown value changes nothing, and an unknown highest gives way. */
+void keep_highest(uint64_t *highest, uint64_t value);
+
+#endif

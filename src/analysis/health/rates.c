@@ -1,0 +1,35 @@
+/* Which rates may be shown, and against which peak. */
+#include <math.h>
+
+#include "analysis/health/ceilings.h"
+#include "analysis/health/pcie.h"
+#include "analysis/verdict.h"
+
+static void withhold(struct result *result)
+{
+	result_set_spread(result, (struct spread){NAN, NAN, NAN});
+	result->early_gbps = result->late_gbps = NAN;
+}
+
+static void screen(struct gpu_record *gpu, result_list *results)
+{
+	LIST_EACH(struct result, result, *results) {
+		if (result->reach == REACH_LINK)
+			pcie_set_peaks(gpu, result);
+		if (result->bad_words > 0) {
+			withhold(result);
+		} else if (is_impossible(gpu, result)) {
+			notes_add(&gpu->warnings, CODE_IMPLAUSIBLE_RATE,
+				  "%s ran faster than the hardware allows, so its figure is "
+				  "withheld",
+				  result->name);
+			withhold(result);
+		}
+	}
+}
+
+void screen_rates(struct gpu_record *gpu)
+{
+	screen(gpu, &gpu->results);
+	screen(gpu, &gpu->tests);
+}

@@ -1,0 +1,89 @@
+/* Whether a card is slower than the others of its model in the run. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "analysis/health/speed.h"
+
+/* Twins at their power limit differ by a tenth, but their memory by only a few percent. */
+#define SAME_MODEL_RATIO 0.75
+#define TWIN_STREAM_RATIO 0.85
+
+static double rated_watts(const struct board *board)
+{
+	return isnan(board->default_power_limit_watts) ? board->power_limit_watts
+						       : board->default_power_limit_watts;
+}
+
+/* A board that was built for more power may rightly be faster. A lowered limit is no excuse. */
+static bool is_same_model(const struct gpu_record *gpu, const struct gpu_record *other)
+{
+	return other != gpu && text_equal(other->name, gpu->name) &&
+	       other->memory.total_bytes == gpu->memory.total_bytes &&
+	       other->device.multiprocessors == gpu->device.multiprocessors &&
+	       other->device.ecc == gpu->device.ecc &&
+	       !(rated_watts(&other->board) > 1.05 * rated_watts(&gpu->board));
+}
+
+/* Not the slot's or the host's, and not the brief launches of a test that stays in a cache. */
+static bool is_the_cards_own(const struct result *result)
+{
+	const bool is_cached = result->reach == REACH_L2 || result->reach == REACH_SHARED;
+
+	return result->reach != REACH_LINK && result->reach != REACH_PEER &&
+	       !(result->flags & RESULT_HOST_BOUND) &&
+	       (result->flags & RESULT_BENCHMARK || !is_cached);
+}
+
+/* A desktop takes some of the bandwidth, and a twin's memory may be overclocked. */
+static bool should_match(const struct gpu_record *gpu, const struct gpu_record *twin,
+			 const struct result *result)
+{
+	return is_memory_stream(gpu, result) && gpu->board.display != ANSWER_YES &&
+	       !(twin->board.memory_offset_mhz > gpu->board.memory_offset_mhz);
+}
+
+struct shortfall {
+	double ratio;
+	enum code code;
+	const struct result *result;
+	const struct gpu_record *twin;
+};
+
+static void hold_against(const struct gpu_record *gpu, const struct gpu_record *twin,
+			 struct shortfall *worst)
+{
+	LIST_EACH(const struct result, result, gpu->results) {
+		const struct result *same = result_find(&twin->results, result->name);
+
+		if (!same || same->reach != result->reach || !is_the_cards_own(result))
+			continue;
+
+		const bool is_close = should_match(gpu, twin, result);
+		const double ratio = speed_of(result, load_was_brief(gpu)) / speed_of(same, false);
+		const enum code code = is_close && ratio < FAILING_SHARE && !gpu->board.paged
+					       ? CODE_SLOW
+					       : CODE_LOW_RATE;
+
+		if (!(ratio < (is_close ? TWIN_STREAM_RATIO : SAME_MODEL_RATIO)))
+			continue;
+		if (code == worst->code ? ratio < worst->ratio : code_outranks(code, worst->code))
+			*worst = (struct shortfall){ratio, code, result, twin};
+	}
+}
+
+/* Against the fastest, so that slow cards are found however many they are. */
+void judge_against_same_model(const struct record *record, const struct gpu_record *gpu,
+			      note_list *notes)
+{
+	struct shortfall worst = {.code = CODE_NONE};
+
+	LIST_EACH(const struct gpu_record, other, record->gpus)
+		if (is_same_model(gpu, other))
+			hold_against(gpu, other, &worst);
+	if (worst.twin)
+		notes_add(notes, worst.code,
+			  "%s ran at %.0f%% of its speed on GPU %" PRIu64
+			  ", which is the same model; check the card's clocks, power limit and "
+			  "cooling",
+			  worst.result->name, 100 * worst.ratio, worst.twin->index);
+}

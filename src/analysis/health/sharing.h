@@ -1,0 +1,13 @@
+/* Whether others use a GPU. In a container their processes are hidden, but not their memory. */
+#ifndef ANALYSIS_HEALTH_SHARING_H
+#define ANALYSIS_HEALTH_SHARING_H
+
+#include "record/record.h"
+
+/* By what is known before the run. If not, the error is `busy`. */
+bool gpu_is_free(const struct gpu_record *gpu, struct error *error);
+
+/* Whether it was put to work beside another job. */
+bool gpu_was_shared(const struct gpu_record *gpu);
+
+#endif

@@ -1,0 +1,28 @@
+/* Holding GPUs to a site's acceptance limits. */
+#ifndef ANALYSIS_LIMITS_LIMITS_H
+#define ANALYSIS_LIMITS_LIMITS_H
+
+#include "base/units.h"
+#include "record/record.h"
+
+/*
+ * For a record that has its verdict, whether fresh or loaded. Each GPU gets the limits with their
+ * outcomes, and its verdict and the run's become worse where those call for it, and never better.
+ * A record of the drivers command is held to them in its rounds of benchmarks.
+ */
+void require_limits(struct record *record, const limit_list *limits);
+
+/* Adds the limit to the GPU's, with its outcome, and a note unless it was met. */
+void limit_apply(struct gpu_record *gpu, const struct limit *wanted, enum code code,
+		 note_list *notes);
+
+/* --min-bandwidth: a limit with the code `slow`, while the GPU is judged. Both may be NAN. */
+void require_bandwidth(struct gpu_record *gpu, double gbps, double percent, note_list *notes);
+
+/* A limit that guards against harm and that the GPU has broken so far, or NULL. */
+const struct limit *harmful_breach(const limit_list *limits, const struct gpu_record *gpu);
+
+/* What was measured, with its unit, and with the decimals that tell it from the bound. */
+struct label limit_measure_label(const struct limit *limit);
+
+#endif

@@ -1,0 +1,16 @@
+/* Stand-ins for names. They never change, so that redacted records of any release compare. */
+#ifndef ANALYSIS_REDACT_PSEUDONYM_H
+#define ANALYSIS_REDACT_PSEUDONYM_H
+
+#include "base/text.h"
+
+/* Each starts with this, and goes on in hexadecimal. */
+#define PSEUDONYM_PREFIX "redacted-"
+
+/* The longest name that DNS allows. What follows counts for nothing. */
+enum { LONGEST_SECRET = 253 };
+
+/* One for each name, whatever its case. The caller frees them. */
+text_list pseudonyms_of(const text_list *names);
+
+#endif

@@ -1,0 +1,96 @@
+/* It is a run of its own, since a kernel that faults or hangs takes its process with it. */
+#include "cli/commands/card_check.h"
+
+#include <math.h>
+
+#include "analysis/compiler/card_check.h"
+#include "cli/deliver.h"
+#include "cli/subrun.h"
+#include "run/signals.h"
+
+/* One round over each part of a card that a kernel can use. */
+#define TESTS "random,copy,atomics,l1,l2,shared-memory,host-transfer,compute"
+
+/* A fault that came with heat needs as long again to show, and gets twice that, up to this. */
+#define LONGEST_CHECK_SECONDS 60.0
+
+/* What a diagnosis and its report are made from. */
+static const char *const evidence[] = {
+	"memory", "results", "tests", "faults", "extent", "onset", "inquiries", "arithmetic", NULL,
+};
+
+static void run_check(const struct settings *given, const text_list *devices, double seconds,
+		      struct record *check)
+{
+	struct subrun subrun = {given, TO_CARD_CHECK};
+
+	subrun_set_devices(&subrun, devices);
+	subrun_set(&subrun, "test", TESTS);
+	subrun_set(&subrun, "stop-on-error", NULL);
+	if (seconds > 0)
+		subrun_set_seconds(&subrun, "duration", seconds);
+	/* If the optimiser broke the kernel, it must not break our tests too, and frame the card.
+	 */
+	subrun_set_count(&subrun, "jit-opt", 0);
+	subrun_begin(&subrun, check);
+	subrun.settings.supervision.earlier_signals = signals_count();
+	subrun_observe(&subrun, check, NULL);
+	judge_record(check, &subrun.settings.policy);
+	subrun_free(&subrun);
+}
+
+static void take_verdict(struct gpu_record *gpu, const struct record *check)
+{
+	struct card_check *outcome = schema_new(&card_check_schema);
+
+	*(gpu->fuzz ? &gpu->fuzz->card_check : &gpu->probes->card_check) = outcome;
+	*outcome = (struct card_check){.verdict = VERDICT_INCONCLUSIVE,
+				       .code = check->code,
+				       .reason = text_copy(check->reason)};
+	LIST_EACH(const struct gpu_record, checked, check->gpus) {
+		if (!text_equal(checked->uuid, gpu->uuid))
+			continue;
+		outcome->complete = checked->complete;
+		outcome->verdict = checked->verdict;
+		outcome->code = checked->code;
+		text_set(&outcome->reason, checked->reason);
+	}
+}
+
+static void take_outcome(struct gpu_record *gpu, const struct record *check)
+{
+	take_verdict(gpu, check);
+	LIST_EACH(const struct gpu_record, checked, check->gpus) {
+		if (text_equal(checked->uuid, gpu->uuid) && checked->faults.bad_words > 0)
+			schema_copy_some(&gpu_record_schema, gpu, checked, evidence);
+	}
+	drop_findings_of_faulty_card(gpu);
+}
+
+void check_suspect_cards(const struct settings *settings, struct record *record)
+{
+	text_list suspects = {0};
+	double seconds = 0;
+	struct record check;
+
+	LIST_EACH(struct gpu_record, gpu, record->gpus) {
+		const enum check_need need = gpu->uuid ? card_check_need(gpu) : NEEDS_NO_CHECK;
+
+		/* A signal is the usual end of a long search, so only a second one skips its check.
+		 */
+		if (need != NEEDS_NO_CHECK && signals_count() <= (gpu->fuzz ? 1 : 0))
+			texts_add(&suspects, "%s", gpu->uuid);
+		if (need == NEEDS_LONG_CHECK && signals_count() == 0)
+			seconds = fmin(2 * record->seconds, LONGEST_CHECK_SECONDS);
+	}
+	if (suspects.count == 0)
+		return;
+	print_error("a kernel went wrong; checking the card before anything else is blamed");
+	run_check(settings, &suspects, seconds, &check);
+	LIST_EACH(struct gpu_record, gpu, record->gpus)
+		if (texts_contain(&suspects, gpu->uuid))
+			take_outcome(gpu, &check);
+	record->seconds += check.seconds;
+	schema_clear(&record_schema, &check);
+	texts_free(&suspects);
+}

@@ -1,0 +1,64 @@
+/* What the commands that work on GPUs have in common. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/commands/card_check.h"
+#include "cli/commands/command.h"
+#include "cli/deliver.h"
+#include "cli/live.h"
+#include "workload/bench/bench.h"
+#include "workload/memtest/memtest.h"
+
+static bool validate_names(const struct settings *settings, bool are_benchmarks,
+			   struct error *error)
+{
+	test_list selected = {0};
+
+	LIST_EACH(char *const, name, settings->job.tests)
+		if (are_benchmarks ? !tests_select(&selected, bench_table, *name)
+				   : !memtests_select(&selected, *name))
+			refuse(error,
+			       "--test '%s': %s has no %s of that name; gpumemstress list shows "
+			       "them",
+			       *name, settings->command->name,
+			       are_benchmarks ? "benchmark" : "test");
+	free(selected.items);
+	return !error->reason[0];
+}
+
+bool validate_memtests(struct settings *settings, struct error *error)
+{
+	return validate_names(settings, false, error);
+}
+
+bool validate_benchmarks(struct settings *settings, struct error *error)
+{
+	return validate_names(settings, true, error);
+}
+
+void observe_gpus(const struct settings *settings, struct record *record)
+{
+	struct live live;
+	struct supervision supervision = settings->supervision;
+	const struct observer observer = live_start(&live, settings);
+
+	/* A run of a fixed amount of work is soon over, and its other limits need it whole. */
+	if (settings->job.workload == WORKLOAD_STRESS || !isnan(settings->job.duration))
+		supervision.stop_at = settings->limits;
+	supervise(&settings->job, &supervision, &observer, record);
+	live_end(&live);
+	check_suspect_cards(settings, record);
+}
+
+int run_on_gpus(const struct settings *settings)
+{
+	struct record record;
+
+	if (record_begin(&record, settings))
+		observe_gpus(settings, &record);
+
+	const int status = deliver(&record, settings);
+
+	schema_clear(&record_schema, &record);
+	return status;
+}

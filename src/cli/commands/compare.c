@@ -1,0 +1,120 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/commands/command.h"
+#include "cli/commands/compare_inputs.h"
+#include "cli/deliver.h"
+#include "compare/compare.h"
+
+enum { MOST_SIDES = 64 };
+
+static bool take_fleet(struct settings *settings, const char *value, struct error *error)
+{
+	(void)value;
+	(void)error;
+	return settings->fleet = true;
+}
+
+static bool take_hosts(struct settings *settings, const char *value, struct error *error)
+{
+	if (strchr(value, '['))
+		return refuse(error, "write the names out: scontrol show hostnames | paste -sd,");
+	if (!texts_split(&settings->expected_hosts, value))
+		return refuse(error, "give host names with commas between");
+	LIST_EACH(char *const, name, settings->expected_hosts)
+		if (strpbrk(*name, " \t\r\n"))
+			return refuse(error, "give host names with commas between");
+	return true;
+}
+
+static bool check_arguments(const struct settings *settings, struct error *error)
+{
+	const uint64_t count = settings->arguments.count;
+
+	if (settings->fleet)
+		return count > 0 ||
+		       refuse(error, "compare --fleet needs records, or a folder of them");
+	if (settings->expected_hosts.count > 0)
+		return refuse(error, "--expect-hosts needs --fleet");
+	if (settings->limits.count > 0)
+		return refuse(error,
+			      "--require needs --fleet; or give it to report, for one record");
+	if (count > MOST_SIDES)
+		return refuse(error,
+			      "compare sets at most %d arguments against each other; give two "
+			      "folders, or --fleet",
+			      MOST_SIDES);
+	return count >= 2 ||
+	       refuse(error, "compare needs OLD and NEW, each a record or a folder of them");
+}
+
+static bool validate(struct settings *settings, struct error *error)
+{
+	return check_arguments(settings, error) && outputs_avoid_records(settings, error);
+}
+
+/* Gives whether the runs were made with --strict, so that their warnings are failures. */
+static bool compare_records(struct record *record, const struct settings *settings)
+{
+	struct comparison *comparison = schema_new(&comparison_schema);
+	struct run_set run_set = {comparison, settings->limits};
+	struct error error = {0};
+
+	comparison->kind = settings->fleet ? COMPARISON_FLEET : COMPARISON_RECORDS;
+	comparison->threshold_percent = settings->threshold_percent;
+	if (read_records(settings, &run_set, &error)) {
+		compare_run_set(&run_set, &settings->expected_hosts);
+		record->comparison = comparison;
+	} else {
+		notes_add_error(&record->problems, &error);
+		schema_clear(&comparison_schema, comparison);
+		free(comparison);
+	}
+	record->simulated = run_set.simulated;
+	record->injected = run_set.injected;
+	run_set_free(&run_set);
+	return run_set.strict;
+}
+
+static int run(const struct settings *given)
+{
+	const double started = clock_now();
+	struct settings settings = *given;
+	struct record record;
+
+	if (record_begin(&record, &settings))
+		settings.policy.strict = compare_records(&record, &settings);
+	record.complete = true;
+	record.seconds = clock_now() - started;
+
+	const int status = deliver(&record, &settings);
+
+	schema_clear(&record_schema, &record);
+	return status;
+}
+
+static const struct option options[] = {
+	{"fleet", 0, NULL, TOPIC_OWN, "find the odd GPUs among all the records", take_fleet},
+	{"expect-hosts", 0, "LIST", TOPIC_OWN,
+	 "with --fleet: fail for each of these hosts that left no record", take_hosts},
+	{NULL},
+};
+
+static const struct example examples[] = {
+	{"before and after a driver update", "compare before.json after.json"},
+	{"the odd GPUs of a cluster", "compare --fleet records/ --expect-hosts node1,node2"},
+	{NULL},
+};
+
+const struct command command_compare = {
+	.name = "compare",
+	.arguments = "OLD NEW | --fleet RUN...",
+	.summary = "what changed? which GPU is the odd one?",
+	.topics = TOPIC_OUTPUT | TOPIC_COMPARISON | TOPIC_LIMITS,
+	.options = options,
+	.examples = examples,
+	.validate = validate,
+	.kind = KIND_COMPARISON,
+	.run = run,
+};

@@ -1,0 +1,197 @@
+#include "cli/commands/compare_inputs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "base/parallel.h"
+#include "cli/deliver.h"
+#include "compare/findings.h"
+#include "record/folder.h"
+#include "record/load.h"
+
+/* So many files are parsed side by side, and then taken in in their order. */
+enum { BATCH = 64 };
+
+struct input {
+	const char *path;
+	bool is_in_folder;
+	struct record record;
+	struct error error;
+};
+
+struct reader {
+	const struct settings *settings;
+	struct run_set *run_set;
+	struct error *error;
+	struct input *batch;
+	uint64_t waiting;
+	uint64_t comparisons; /* earlier ones, which lay among the records */
+};
+
+/* In a fleet all arguments are one side, so a folder within another need not be kept apart. */
+static bool search(const struct settings *settings, const char *folder, found_list *found,
+		   struct error *error)
+{
+	return folder_search(folder, settings->fleet ? &(text_list){0} : &settings->arguments,
+			     found, error);
+}
+
+static bool is_comparison(const char *path)
+{
+	struct record record;
+	const bool loaded =
+		record_load(path, schema_init(&record_schema, &record), &(struct error){0});
+	const bool is_one = loaded && record.kind == KIND_COMPARISON;
+
+	schema_clear(&record_schema, &record);
+	return is_one;
+}
+
+static bool is_output(const struct settings *settings, const char *path)
+{
+	return !outputs_avoid(settings, path, &(struct error){0});
+}
+
+/* Last night's comparison may lie among the records, and be replaced by tonight's. */
+bool outputs_avoid_records(const struct settings *settings, struct error *error)
+{
+	bool ok = true;
+
+	LIST_EACH(char *const, argument, settings->arguments) {
+		found_list found = {0};
+
+		ok = ok && outputs_avoid(settings, *argument, error);
+		if (ok && settings->outputs.count > 0 && is_folder(*argument))
+			(void)search(settings, *argument, &found, &(struct error){0});
+		LIST_EACH(const struct found_file, file, found)
+			if (ok && !file->refusal && is_output(settings, file->path) &&
+			    !is_comparison(file->path))
+				ok = outputs_avoid(settings, file->path, error);
+		found_free(&found);
+	}
+	return ok;
+}
+
+/* One node's broken file must not hide the rest of a fleet. */
+static void give_up_on(struct reader *reader, const char *path, enum code code, const char *reason)
+{
+	if (reader->settings->fleet)
+		finding_add(reader->run_set->comparison, NULL, code, "%s", reason)->source =
+			text_copy(path);
+	else
+		fail(reader->error, code, "%s", reason);
+}
+
+static void load(uint64_t number, void *batch)
+{
+	struct input *input = (struct input *)batch + number;
+
+	if (record_load(input->path, &input->record, &input->error) &&
+	    input->record.kind == KIND_COMPARISON && !input->is_in_folder)
+		fail(&input->error, CODE_NOT_COMPARABLE,
+		     "%s is itself a comparison; give the runs that it was made from", input->path);
+}
+
+static void take_in(struct reader *reader, struct input *input)
+{
+	if (input->error.code != CODE_NONE)
+		give_up_on(reader, input->path, input->error.code, input->error.reason);
+	else if (input->record.kind == KIND_COMPARISON)
+		reader->comparisons++;
+	else
+		run_set_add_record(reader->run_set, &input->record, input->path);
+}
+
+static void finish_batch(struct reader *reader)
+{
+	parallel_for(reader->waiting, load, reader->batch);
+	for (uint64_t i = 0; i < reader->waiting; i++) {
+		take_in(reader, &reader->batch[i]);
+		schema_clear(&record_schema, &reader->batch[i].record);
+	}
+	reader->waiting = 0;
+}
+
+/* The path must last until the batch is finished. */
+static void add_file(struct reader *reader, const char *path, bool is_in_folder)
+{
+	if (reader->error->code != CODE_NONE)
+		return;
+
+	struct input *input = &reader->batch[reader->waiting++];
+
+	*input = (struct input){path, is_in_folder};
+	schema_init(&record_schema, &input->record);
+	if (reader->waiting == BATCH)
+		finish_batch(reader);
+}
+
+static void read_folder(struct reader *reader, const char *folder)
+{
+	struct error nothing = {0};
+	found_list found = {0};
+	uint64_t outputs = 0;
+
+	finish_batch(reader);
+
+	const uint64_t comparisons_before = reader->comparisons;
+
+	(void)search(reader->settings, folder, &found, reader->error);
+	LIST_EACH(const struct found_file, file, found) {
+		if (is_output(reader->settings, file->path))
+			outputs++;
+		else if (file->refusal)
+			give_up_on(reader, file->path, CODE_BAD_FILE, file->refusal);
+		else
+			add_file(reader, file->path, true);
+	}
+	finish_batch(reader);
+	if (found.count == outputs + reader->comparisons - comparisons_before) {
+		fail(&nothing, CODE_BAD_FILE, "%s holds no record of a run: no RUN.json", folder);
+		give_up_on(reader, folder, nothing.code, nothing.reason);
+	}
+	found_free(&found);
+}
+
+static bool check_run_set(const struct reader *reader)
+{
+	const struct run_set *run_set = reader->run_set;
+	const finding_list *findings = &run_set->comparison->findings;
+
+	if (run_set->real_source && run_set->unreal_source)
+		return fail(reader->error, CODE_NOT_COMPARABLE,
+			    "%s is of a simulated or injected run, and %s of a real one",
+			    run_set->unreal_source, run_set->real_source);
+	if (run_set->comparison->runs == 0 && findings->count > 0 &&
+	    reader->settings->expected_hosts.count == 0)
+		return fail(reader->error, findings->items[0].code, "%s",
+			    findings->items[0].reason);
+	return reader->error->code == CODE_NONE;
+}
+
+bool read_records(const struct settings *settings, struct run_set *run_set, struct error *error)
+{
+	struct reader reader = {settings, run_set, error, allocate(BATCH, sizeof(struct input))};
+
+	/* Before there are threads, which older releases of jansson need. */
+	json_object_seed(0);
+	LIST_EACH(char *const, path, settings->arguments) {
+		if (!settings->fleet || run_set->comparison->sides.count == 0) {
+			finish_batch(&reader);
+			run_set_add_side(run_set, *path);
+		}
+		if (is_folder(*path))
+			read_folder(&reader, *path);
+		else
+			add_file(&reader, *path, false);
+	}
+	finish_batch(&reader);
+	free(reader.batch);
+	if (reader.comparisons > 0)
+		texts_add(&run_set->comparison->remarks,
+			  "Left out as earlier comparisons: %" PRIu64 " file%s.",
+			  reader.comparisons, plural(reader.comparisons));
+	return check_run_set(&reader);
+}

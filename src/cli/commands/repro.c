@@ -1,0 +1,36 @@
+#include "cli/commands/command.h"
+
+static bool take_words(struct settings *settings, const char *value, struct error *error)
+{
+	return take_count(value, SMALLEST_MEMORY / 2 / WORD_BYTES, UINT64_C(1) << 40,
+			  &settings->job.words, error);
+}
+
+static bool take_iterations(struct settings *settings, const char *value, struct error *error)
+{
+	return take_count(value, 1, UINT64_C(1) << 48, &settings->job.passes, error);
+}
+
+static const struct option options[] = {
+	{"words", 0, "N", TOPIC_OWN,
+	 "64-bit words in each buffer (default: 500000, or half of --memory)", take_words},
+	{"iterations", 0, "N", TOPIC_OWN, "the same as --passes (default: 500)", take_iterations},
+	{NULL},
+};
+
+static const struct example examples[] = {
+	{"the plain case, as it was first reported", "repro"},
+	{"the same in buffers too large for L2", "repro --memory 50% --iterations 20"},
+	{NULL},
+};
+
+const struct command command_repro = {
+	.name = "repro",
+	.summary = "does a plain copy and compare fail here, and why?",
+	.topics = TOPICS_OF_A_RUN,
+	.examples = examples,
+	.options = options,
+	.workload = WORKLOAD_REPRO,
+	.untried = UNTRIED_TESTS_AND_HEAT,
+	.run = run_on_gpus,
+};

@@ -1,0 +1,17 @@
+#include "cli/commands/command.h"
+
+const struct command *const commands[] = {
+	&command_check,
+	&command_doctor,
+	&command_stress,
+	&command_bench,
+	&command_repro,
+	&command_probe,
+	&command_fuzz,
+	&command_drivers,
+	&command_compare,
+	&command_report,
+	&command_info,
+	&command_list,
+	NULL,
+};

@@ -1,0 +1,12 @@
+/* The options that describe a user's kernel, for each command that has TOPIC_KERNEL. */
+#ifndef CLI_OPTIONS_KERNEL_H
+#define CLI_OPTIONS_KERNEL_H
+
+#include "cli/options/options.h"
+
+extern const struct option probe_options[];
+
+/* Also reads the files. A bad one is no bad usage: it is left in the request, for the record. */
+bool validate_probe_options(struct settings *settings, struct error *error);
+
+#endif

@@ -1,0 +1,113 @@
+/* One GPU of a fleet, over all of its runs. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/statistics/samples.h"
+#include "base/number.h"
+#include "compare/fleet/fleet.h"
+
+const struct summary *card_latest(const struct fleet_card *card)
+{
+	return card->runs.items[card->runs.count - 1];
+}
+
+bool gives_figures(const struct fleet_card *card, const struct summary *run)
+{
+	return summary_coverage(run) > 0 ? summary_coverage(run) >= card->least_share
+					 : run->rates.count > 0;
+}
+
+double settled_score(const value_list *scores_by_time)
+{
+	const uint64_t count = scores_by_time->count;
+
+	return count == 0 ? NAN
+			  : fmin(median_of(scores_by_time->items, count),
+				 scores_by_time->items[count - 1]);
+}
+
+static bool is_headline(const struct rate *rate)
+{
+	return rate->flags & RESULT_HEADLINE && rate->unit == UNIT_GBPS;
+}
+
+static bool is_over_the_link(const struct rate *rate)
+{
+	return rate->reach == REACH_LINK && rate->unit == UNIT_GBPS;
+}
+
+static double first_rate(const struct fleet_card *card, bool (*is_wanted)(const struct rate *))
+{
+	value_list values = {0};
+	const char *name = NULL;
+
+	EACH_SUMMARY(run, card->runs)
+		LIST_EACH(const struct rate, rate, run->rates) {
+			name = !name && is_wanted(rate) ? rate->name : name;
+			if (text_equal(rate->name, name) &&
+			    (gives_figures(card, run) || card->coverage < card->least_share))
+				*LIST_ADD(values) = rate->value;
+		}
+
+	const double value = settled_score(&values);
+
+	free(values.items);
+	return value;
+}
+
+static double highest(const struct fleet_card *card, enum condition condition)
+{
+	double value = NAN;
+
+	EACH_SUMMARY(run, card->runs)
+		value = fmax(value, run->conditions[condition]);
+	return value;
+}
+
+/* Of the latest run that knows it, and that put the card to work if any did. */
+static double latest(const struct fleet_card *card, enum condition condition)
+{
+	double value = NAN;
+
+	EACH_SUMMARY(run, card->runs)
+		if (!isnan(run->conditions[condition]) &&
+		    (isnan(value) || summary_coverage(run) > 0))
+			value = run->conditions[condition];
+	return value;
+}
+
+static uint64_t as_count(double value)
+{
+	return value < 0x1p63 ? (uint64_t)value : UNKNOWN;
+}
+
+void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
+{
+	const struct summary *last = card_latest(card);
+	const double ecc = latest(card, CONDITION_ECC);
+
+	row->host = text_copy(last->host);
+	row->index = last->index;
+	row->uuid = text_copy(last->uuid);
+	row->model = text_copy(last->model);
+	row->runs = card->runs.count;
+	row->source = text_copy(last->source);
+	EACH_SUMMARY(run, card->runs) {
+		text_set(&row->serial, text_or(run->serial, row->serial));
+		text_set(&row->pci, text_or(run->pci, row->pci));
+		text_set(&row->driver, text_or(run->driver, row->driver));
+		text_set(&row->vbios, text_or(run->vbios, row->vbios));
+	}
+	row->ecc = isnan(ecc) ? ANSWER_UNKNOWN : ecc > 0 ? ANSWER_YES : ANSWER_NO;
+	row->memory_bytes = as_count(latest(card, CONDITION_MEMORY_BYTES));
+	row->tested_bytes = or_zero(as_count(highest(card, CONDITION_TESTED_BYTES)));
+	row->verify_gbps = first_rate(card, is_headline);
+	row->host_gbps = first_rate(card, is_over_the_link);
+	row->core_celsius = highest(card, CONDITION_CORE_CELSIUS);
+	row->memory_celsius = highest(card, CONDITION_MEMORY_CELSIUS);
+	row->core_mhz = latest(card, CONDITION_CORE_CLOCK);
+	row->memory_mhz = latest(card, CONDITION_MEMORY_CLOCK);
+	row->link_generation = as_count(latest(card, CONDITION_LINK_GENERATION));
+	row->link_width = as_count(latest(card, CONDITION_LINK_WIDTH));
+	row->remapped_rows = as_count(highest(card, CONDITION_REMAPPED_ROWS));
+}

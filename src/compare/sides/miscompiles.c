@@ -1,0 +1,250 @@
+/*
+ * Which miscompiles the new side fixes, and which it brings. Either needs one and the same program
+ * that is wrong on one side and right on the other: a search that did not meet a bug shows nothing.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "compare/sides/sides.h"
+
+/* What one side's runs know of one family, through one compiler. */
+struct showing {
+	const selection *side;
+	const struct known_bug *probe; /* the worst */
+	const struct fuzz_finding *finding;
+	const struct summary *search; /* that has the finding */
+};
+
+struct tally {
+	uint64_t fixed;
+	uint64_t brought;
+	uint64_t in_both;
+};
+
+static struct showing showing_of(const selection *side, const char *name, enum compiler compiler)
+{
+	struct showing showing = {side};
+
+	EACH_SUMMARY(run, *side) {
+		LIST_EACH(const struct known_bug, bug, run->known_bugs)
+			if (text_equal(bug->name, name) && bug->compiler == compiler &&
+			    bug->state < BUG_UNSTEADY &&
+			    (!showing.probe || bug->state > showing.probe->state))
+				showing.probe = bug;
+		if (!showing.finding && run->fuzz && run->fuzz->compiler == compiler) {
+			const struct fuzz_finding *finding = fuzz_find(run->fuzz, name);
+
+			showing.finding = finding && !finding->unconfirmed ? finding : NULL;
+			showing.search = run;
+		}
+	}
+	return showing;
+}
+
+static bool has_bug(const struct showing *showing)
+{
+	return showing->finding || (showing->probe && showing->probe->state > BUG_ABSENT);
+}
+
+/* Another release may make other programs of a seed. */
+static bool is_same_search(const struct summary *a, const struct summary *b)
+{
+	return a->fuzz && b->fuzz && a->fuzz->seed == b->fuzz->seed &&
+	       a->fuzz->level == b->fuzz->level && a->fuzz->compiler == b->fuzz->compiler &&
+	       text_equal(a->tool_version, b->tool_version);
+}
+
+static bool only_its_probe_is_wrong(const struct showing *bad, const struct showing *other)
+{
+	for (uint64_t i = 0; bad->probe && other->probe && i < bad->probe->wrong_levels.count; i++)
+		if (numbers_contain(&other->probe->right_levels, bad->probe->wrong_levels.items[i]))
+			return true;
+	return false;
+}
+
+/* A bug that both have may spoil other programs, or be reduced to another name, on each. */
+static bool only_its_program_is_wrong(const struct showing *bad, const struct showing *other)
+{
+	if (!bad->finding || has_bug(other))
+		return false;
+	EACH_SUMMARY(run, *other->side)
+		LIST_EACH(const uint64_t, program, bad->finding->programs)
+			if (run->is_complete && is_same_search(run, bad->search) &&
+			    fuzz_was_right(run->fuzz, *program))
+				return true;
+	return false;
+}
+
+static bool shares_a_program(const struct showing *bad, const selection *side)
+{
+	EACH_SUMMARY(run, *side)
+		LIST_EACH(const uint64_t, program, bad->finding->programs)
+			if (is_same_search(run, bad->search) &&
+			    numbers_contain(&run->fuzz->wrong_programs, *program))
+				return true;
+	return false;
+}
+
+/* A shorter search may have ended before the programs that show a new family. */
+static bool is_untried(const struct showing *bad, const struct showing *other)
+{
+	return bad->finding && !bad->finding->known && !has_bug(other) &&
+	       !shares_a_program(bad, other->side);
+}
+
+static char *showing_text(const struct showing *showing)
+{
+	const struct fuzz_finding *finding = showing->finding;
+
+	if (showing->probe && showing->probe->state > BUG_ABSENT) {
+		char *levels = levels_text(&showing->probe->wrong_levels);
+		char *text = text_format("wrong at level%s %s",
+					 plural(showing->probe->wrong_levels.count), levels);
+
+		free(levels);
+		return text;
+	}
+	if (!finding)
+		return text_copy("right");
+	return text_format("%swrong in %" PRIu64 " random program%s",
+			   showing->probe ? "right in its probe, but " : "", finding->hits,
+			   plural(finding->hits));
+}
+
+struct contrast {
+	struct comparison *comparison;
+	const struct match *match;
+	difference_list *differences;
+	bool share_search;
+	struct tally tally;
+};
+
+static const char *by_words(enum compiler compiler)
+{
+	return compiler == COMPILER_PTXAS ? " by ptxas" : "";
+}
+
+static void tell_untried(const struct contrast *contrast, const struct showing *bad,
+			 const char *label, const char *other_side)
+{
+	const struct fuzz *fuzz = bad->search->fuzz;
+
+	finding_add(
+		contrast->comparison, bad->search, CODE_UNCLEAR,
+		"%s has the miscompile %s%s, in a program that the %s side did not try; give it "
+		"--seed 0x%" PRIx64 " --programs %" PRIu64,
+		label, bad->finding->family, by_words(fuzz->compiler), other_side, fuzz->seed,
+		fuzz->programs);
+}
+
+static void compare_family(struct contrast *contrast, const char *name, enum compiler compiler)
+{
+	const struct match *match = contrast->match;
+	const char *label = side_label(contrast->comparison, match->side);
+	const char *by = by_words(compiler);
+	const struct showing old = showing_of(&match->old, name, compiler);
+	const struct showing new = showing_of(&match->new, name, compiler);
+	enum difference_kind kind = DIFFERENCE_BROUGHT;
+
+	if (only_its_probe_is_wrong(&new, &old) || only_its_program_is_wrong(&new, &old)) {
+		contrast->tally.brought++;
+		finding_add(contrast->comparison, match->new.items[0], CODE_REGRESSION,
+			    "%s brings the miscompile %s%s", label, name, by);
+	} else if (only_its_probe_is_wrong(&old, &new) || only_its_program_is_wrong(&old, &new)) {
+		kind = has_bug(&new) ? DIFFERENCE_PROBE : DIFFERENCE_FIXED;
+		contrast->tally.fixed += !has_bug(&new);
+		contrast->tally.in_both += has_bug(&new);
+	} else {
+		contrast->tally.in_both += has_bug(&old) && has_bug(&new);
+		if (is_untried(&new, &old))
+			tell_untried(contrast, &new, label, "old");
+		if (is_untried(&old, &new) && contrast->share_search)
+			tell_untried(contrast, &old, "the old side", "new");
+		return;
+	}
+	*LIST_ADD(*contrast->differences) = (struct difference){
+		kind, text_format("%s%s", name, by), showing_text(&old), showing_text(&new)};
+}
+
+static void add_names(text_list *names, const selection *side)
+{
+	EACH_SUMMARY(run, *side) {
+		LIST_EACH(const struct known_bug, bug, run->known_bugs)
+			texts_add_once(names, bug->name);
+		for (uint64_t i = 0; run->fuzz && i < run->fuzz->findings.count; i++)
+			texts_add_once(names, run->fuzz->findings.items[i].family);
+	}
+}
+
+/* A search of the old side that the new one lacks, or NULL. Sets `any` if they share one. */
+static const struct fuzz *lacking_search(const struct match *match, bool *any)
+{
+	const struct fuzz *lacking = NULL;
+
+	EACH_SUMMARY(old, match->old) {
+		lacking = old->fuzz ? old->fuzz : lacking;
+		EACH_SUMMARY(new, match->new)
+			*any |= is_same_search(old, new);
+	}
+	return *any ? NULL : lacking;
+}
+
+/* The name of one that only the old side probed, or NULL. Sets `any` if both probed one. */
+static const char *lacking_probe(const struct match *match, bool *any)
+{
+	const char *lacking = NULL;
+
+	EACH_SUMMARY(old, match->old)
+		LIST_EACH(const struct known_bug, bug, old->known_bugs) {
+			const bool is_shared =
+				showing_of(&match->new, bug->name, bug->compiler).probe;
+
+			*any |= is_shared;
+			lacking = lacking || is_shared ? lacking : bug->name;
+		}
+	return lacking;
+}
+
+static void tell_tally(const struct contrast *contrast)
+{
+	struct comparison *comparison = contrast->comparison;
+	const struct tally *tally = &contrast->tally;
+	char *remark = text_format("Of the compiler's miscompiles, %s fixes %" PRIu64
+				   " and brings %" PRIu64 "; both sides have %" PRIu64 ".",
+				   side_label(comparison, contrast->match->side), tally->fixed,
+				   tally->brought, tally->in_both);
+
+	if (tally->fixed + tally->brought + tally->in_both > 0)
+		texts_add_once(&comparison->remarks, remark);
+	free(remark);
+}
+
+bool compare_miscompiles(struct comparison *comparison, const struct match *match,
+			 difference_list *differences)
+{
+	const char *label = side_label(comparison, match->side);
+	struct contrast contrast = {comparison, match, differences};
+	bool share_probe = false;
+	const struct fuzz *search = lacking_search(match, &contrast.share_search);
+	const char *probe = lacking_probe(match, &share_probe);
+	text_list names = {0};
+
+	add_names(&names, &match->old);
+	add_names(&names, &match->new);
+	LIST_EACH(char *const, name, names)
+		for (enum compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
+			compare_family(&contrast, *name, compiler);
+	texts_free(&names);
+	if (search)
+		finding_add(
+			comparison, match->new.items[0], CODE_UNCLEAR,
+			"%s did not try the old side's random programs; that takes this release, "
+			"the same compiler and level, and --seed 0x%" PRIx64 " --programs %" PRIu64,
+			label, search->seed, search->programs);
+	if (probe)
+		finding_add(comparison, match->new.items[0], CODE_UNCLEAR,
+			    "%s lacks probes of known bugs, such as %s", label, probe);
+	if (contrast.share_search || share_probe)
+		tell_tally(&contrast);
+	return contrast.share_search || share_probe || search;
+}

@@ -1,0 +1,57 @@
+/* What the table of known families is written with. */
+#ifndef GENERATOR_CHAIN_MATCH_H
+#define GENERATOR_CHAIN_MATCH_H
+
+#include "generator/family.h"
+#include "generator/operation.h"
+
+enum { VIA_GUARD = PROGRAM_MOST_SOURCES, VIA_CARRY };
+
+struct chain_link {
+	const struct instruction *instruction;
+	unsigned int via;		/* the source by which it reads the link before */
+	struct traced_instruction seen; /* when the thread last passed it; not for fits() */
+};
+
+/* Instructions that match a family's chain. */
+struct chain_match {
+	const struct program *program;
+	struct chain_link links[MOST_LINKS];
+	const struct chain_link *last;
+	unsigned int alternative; /* which of the family's mistakes is asked for */
+	uint64_t actual;
+};
+
+/* A family without a name ends each. */
+extern const struct family arithmetic_families[], bit_families[], carry_families[],
+	condition_families[], loop_families[], width_families[];
+
+/* What a link would have made with one source changed. Not for memory, warps or carries. */
+uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value);
+
+/* What the last link would have made if the first had made this. */
+uint64_t chain_with(const struct chain_match *match, uint64_t first_result);
+
+bool link_is(const struct chain_link *link, const char *patterns);
+
+static inline bool link_has_immediate(const struct chain_link *link, unsigned int source)
+{
+	return !link->instruction->sources[source].is_register;
+}
+
+/* Whether either of its first two sources is an immediate. */
+static inline bool link_has_constant(const struct chain_link *link)
+{
+	return link_has_immediate(link, 0) || link_has_immediate(link, 1);
+}
+
+/*
+ * The mistake of a bug whose value cannot be foretold. It explains any value, and so only programs
+ * that have next to nothing but the chain.
+ */
+uint64_t any_value(const struct chain_match *match);
+
+/* The compiler makes a negation of each of these, given the right operands. */
+#define NEGATIONS "neg.s32 sub.[su]32 cnot.b32 m??.lo.[su]32"
+
+#endif

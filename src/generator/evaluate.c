@@ -1,0 +1,288 @@
+/* All threads go in step, one instruction at a time, and each value says how sure it is. */
+#include "generator/evaluate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "generator/operation.h"
+
+enum certainty { EXACT, OVERFLOWED /* a 16-bit register that may hold more */, OPEN };
+
+/* A thread is perhaps there after a branch on an open value. All that it writes is open. */
+enum presence { ABSENT, PRESENT, PERHAPS };
+
+struct column {
+	uint64_t values[PROGRAM_THREADS];
+	uint8_t certainty[PROGRAM_THREADS];
+};
+
+struct threads {
+	uint8_t presence[PROGRAM_THREADS];
+};
+
+struct machine {
+	const struct program *program;
+	struct memory_cell cells[CELL_SPACES][PROGRAM_THREADS];
+	struct column carry;
+	const struct step_observer *observer; /* may be NULL */
+	struct column registers[];
+};
+
+/* Those of the threads for which the instruction's guard is as wanted. */
+static struct threads guarded(const struct machine *machine, const struct instruction *instruction,
+			      struct threads threads, bool wanted)
+{
+	const struct column *predicate = &machine->registers[instruction->predicate];
+
+	for (unsigned int t = 0; t < PROGRAM_THREADS && instruction->guard; t++) {
+		if (threads.presence[t] && predicate->certainty[t] == OPEN)
+			threads.presence[t] = PERHAPS;
+		else if ((predicate->values[t] == (instruction->guard == GUARD_IF_TRUE)) != wanted)
+			threads.presence[t] = ABSENT;
+	}
+	return threads;
+}
+
+/* Reads one source for all threads, and makes the certainty of their results no better than its. */
+static void fetch(const struct machine *machine, const struct instruction *instruction,
+		  unsigned int index, uint64_t *values, uint8_t *certainty)
+{
+	const struct operand *source = &instruction->sources[index];
+	const struct column *held = source->is_register ? &machine->registers[source->value] : NULL;
+	const enum scalar type = source_type(&instruction->code, index);
+	const bool shows_bits = index == 0 && instruction_is(instruction, OP_BIT_CAST);
+	const bool truncates = instruction_is(instruction, OP_TRUNCATES) &&
+			       type_bits(result_type(&instruction->code)) <= 16;
+	const uint8_t after_overflow = truncates				  ? EXACT
+				       : instruction_is(instruction, OP_LOW_BITS) ? OVERFLOWED
+										  : OPEN;
+
+	for (unsigned int t = 0; t < PROGRAM_THREADS; t++) {
+		uint8_t own = held ? held->certainty[t] : EXACT;
+
+		values[t] = type_extend(type, held ? held->values[t] : source->value);
+		if (own == OVERFLOWED)
+			own = after_overflow;
+		if (shows_bits && type_is_nan(type, values[t]))
+			own = OPEN;
+		if (own > certainty[t])
+			certainty[t] = own;
+	}
+}
+
+static void spread_over_warps(uint8_t *certainty)
+{
+	for (uint8_t *warp = certainty; warp < certainty + PROGRAM_THREADS; warp += PROGRAM_WARP)
+		if (memchr(warp, OPEN, PROGRAM_WARP))
+			memset(warp, OPEN, PROGRAM_WARP);
+}
+
+static void keep_result(struct machine *machine, const struct instruction *instruction,
+			const struct evaluation *in, uint64_t value, uint8_t certainty)
+{
+	const enum scalar type = result_type(&instruction->code);
+	const enum bank bank = scalar_types[type].bank;
+	struct column *result = &machine->registers[instruction->result];
+
+	if (instruction_is(instruction, OP_CARRY_OUT)) {
+		machine->carry.values[in->thread] = in->carry;
+		machine->carry.certainty[in->thread] = in->open ? OPEN : EXACT;
+	}
+	if (!type)
+		return;
+	if (bank == BANK_16 && type_extend(type, value) != value &&
+	    !instruction_is(instruction, OP_TRUNCATES))
+		certainty = OVERFLOWED;
+	result->values[in->thread] =
+		type_extend(type, value) & type_mask(register_banks[bank].type);
+	result->certainty[in->thread] = in->open ? OPEN : certainty;
+}
+
+static void run_operation(struct machine *machine, const struct instruction *instruction,
+			  const struct threads *threads, uint64_t trip)
+{
+	const struct opcode *code = &instruction->code;
+	const bool takes_carry = instruction_is(instruction, OP_CARRY_IN);
+	uint64_t sources[PROGRAM_MOST_SOURCES][PROGRAM_THREADS] = {{0}};
+	uint8_t certainty[PROGRAM_THREADS] = {0};
+
+	if (takes_carry)
+		memcpy(certainty, machine->carry.certainty, sizeof(certainty));
+	for (unsigned int i = 0; i < source_count(code); i++)
+		fetch(machine, instruction, i, sources[i], certainty);
+	if (instruction_is(instruction, OP_WARP))
+		spread_over_warps(certainty);
+	for (unsigned int t = 0; t < PROGRAM_THREADS; t++) {
+		struct evaluation in = {
+			sources[0][t],
+			sources[1][t],
+			sources[2][t],
+			sources[3][t],
+			code->type,
+			code->other_type,
+			code->mode,
+			code->extra,
+			t,
+			trip,
+			.carry = takes_carry && machine->carry.values[t],
+			.open = certainty[t] == OPEN || threads->presence[t] == PERHAPS,
+			.warp = &sources[0][t - t % PROGRAM_WARP],
+			.cells = machine->cells,
+		};
+
+		if (threads->presence[t]) {
+			const uint64_t value = code->row->evaluate(&in);
+
+			keep_result(machine, instruction, &in, value, certainty[t]);
+		}
+	}
+}
+
+static void run_followed(struct machine *machine, unsigned int place, const struct threads *threads,
+			 uint64_t trip)
+{
+	const struct instruction *instruction = &machine->program->code[place];
+	const struct threads running = guarded(machine, instruction, *threads, true);
+	const struct step_observer *observer = machine->observer;
+	const unsigned int t = observer ? observer->thread : 0;
+	struct traced_instruction seen = {true, running.presence[t]};
+	uint64_t *result = &machine->registers[instruction->result].values[t];
+
+	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++) {
+		const struct operand *source = &instruction->sources[i];
+
+		seen.sources[i] = source->is_register ? machine->registers[source->value].values[t]
+						      : source->value;
+	}
+	run_operation(machine, instruction, &running, trip);
+	if (observer && threads->presence[t]) {
+		seen.result = *result;
+		observer->passed(observer->context, place, &seen);
+		*result = seen.result;
+	}
+}
+
+static void run_block(struct machine *machine, unsigned int place, struct threads *threads,
+		      uint64_t trip);
+
+/* These two give the place of their block's end. */
+static unsigned int run_if(struct machine *machine, unsigned int place,
+			   const struct threads *threads, uint64_t trip)
+{
+	const struct program *program = machine->program;
+	const unsigned int end = program_block_end(program, place);
+	struct threads taken = guarded(machine, &program->code[place], *threads, true);
+	struct threads others = guarded(machine, &program->code[place], *threads, false);
+
+	run_block(machine, place + 1, &taken, trip);
+	if (!instruction_is(&program->code[end], OP_ELSE))
+		return end;
+	run_block(machine, end + 1, &others, trip);
+	return program_block_end(program, end);
+}
+
+static unsigned int run_loop(struct machine *machine, unsigned int place, struct threads threads)
+{
+	const struct instruction *loop = &machine->program->code[place];
+	const uint64_t trips = loop->sources[0].value;
+	const unsigned int spread = loop->code.mode == LOOP_DIVERGENT ? 4 : 1;
+
+	for (uint64_t trip = 0; trip < trips + spread - 1; trip++) {
+		for (unsigned int t = 0; t < PROGRAM_THREADS; t++)
+			if (trip >= trips + t % spread)
+				threads.presence[t] = ABSENT;
+		run_block(machine, place + 1, &threads, trip);
+	}
+	return program_block_end(machine->program, place);
+}
+
+/* Threads that break are taken out of the set. */
+static void run_block(struct machine *machine, unsigned int place, struct threads *threads,
+		      uint64_t trip)
+{
+	for (; place < machine->program->length; place++) {
+		const struct instruction *instruction = &machine->program->code[place];
+
+		if (instruction_is(instruction, OP_ELSE | OP_END))
+			return;
+		if (instruction_is(instruction, OP_IF))
+			place = run_if(machine, place, threads, trip);
+		else if (instruction_is(instruction, OP_LOOP))
+			place = run_loop(machine, place, *threads);
+		else if (instruction_is(instruction, OP_BREAK))
+			*threads = guarded(machine, instruction, *threads, false);
+		else
+			run_followed(machine, place, threads, trip);
+	}
+}
+
+static void collect(const struct machine *machine, struct program_results *results)
+{
+	const struct program *program = machine->program;
+
+	results->count = 0;
+	for (unsigned int i = 0; i < program->register_count; i++) {
+		if (!(program->outputs & register_bit(i)))
+			continue;
+
+		const unsigned int output = results->count++;
+
+		results->types[output] = register_banks[program->registers[i].bank].type;
+		for (unsigned int t = 0; t < PROGRAM_THREADS; t++) {
+			results->values[output][t] = machine->registers[i].values[t];
+			results->open[output][t] = machine->registers[i].certainty[t] == OPEN;
+		}
+	}
+}
+
+void program_follow(const struct program *program, const struct step_observer *observer,
+		    struct program_results *results)
+{
+	struct machine *machine =
+		allocate(1, sizeof(*machine) + program->register_count * sizeof(struct column));
+	const register_set inputs = program_inputs(program);
+	struct threads threads;
+
+	machine->program = program;
+	machine->observer = observer;
+	for (unsigned int i = 0; i < program->register_count; i++)
+		for (unsigned int t = 0; t < PROGRAM_THREADS && inputs & register_bit(i); t++)
+			machine->registers[i].values[t] = program_input(program, i, t);
+	memset(threads.presence, PRESENT, sizeof(threads.presence));
+	run_block(machine, 0, &threads, 0);
+	collect(machine, results);
+	free(machine);
+}
+
+void program_evaluate(const struct program *program, struct program_results *results)
+{
+	program_follow(program, NULL, results);
+}
+
+bool results_allow(const struct program_results *results, unsigned int output, unsigned int thread,
+		   uint64_t bits)
+{
+	const enum scalar type = results->types[output];
+	const uint64_t due = results->values[output][thread];
+
+	return results->open[output][thread] || bits == due ||
+	       (type_is_nan(type, bits) && type_is_nan(type, due));
+}
+
+static void keep_first(void *context, unsigned int place, struct traced_instruction *seen)
+{
+	struct traced_instruction *trace = context;
+
+	if (!trace[place].reached)
+		trace[place] = *seen;
+}
+
+void program_trace(const struct program *program, unsigned int thread,
+		   struct traced_instruction trace[PROGRAM_MOST_INSTRUCTIONS])
+{
+	struct program_results results;
+
+	memset(trace, 0, PROGRAM_MOST_INSTRUCTIONS * sizeof(*trace));
+	program_follow(program, &(struct step_observer){thread, keep_first, trace}, &results);
+}

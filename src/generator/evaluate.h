@@ -1,0 +1,43 @@
+/* What a program must give, by the PTX manual. */
+#ifndef GENERATOR_EVALUATE_H
+#define GENERATOR_EVALUATE_H
+
+#include "generator/program.h"
+
+/* The outputs, in the order of their registers. */
+struct program_results {
+	unsigned int count;
+	enum scalar types[PROGRAM_MOST_OUTPUTS];
+	uint64_t values[PROGRAM_MOST_OUTPUTS][PROGRAM_THREADS];
+	bool open[PROGRAM_MOST_OUTPUTS][PROGRAM_THREADS]; /* the manual allows other values too */
+};
+
+void program_evaluate(const struct program *program, struct program_results *results);
+
+/* Whether the manual allows these bits. One NaN is as good as another. */
+bool results_allow(const struct program_results *results, unsigned int output, unsigned int thread,
+		   uint64_t bits);
+
+/* What an instruction read and made in one thread. */
+struct traced_instruction {
+	bool reached;
+	bool ran; /* its guard let it */
+	uint64_t sources[PROGRAM_MOST_SOURCES];
+	uint64_t result; /* what its register held afterwards */
+};
+
+/* Called whenever the thread has passed an operation. It may change the result. */
+struct step_observer {
+	unsigned int thread;
+	void (*passed)(void *context, unsigned int place, struct traced_instruction *seen);
+	void *context;
+};
+
+void program_follow(const struct program *program, const struct step_observer *observer,
+		    struct program_results *results);
+
+/* Each instruction as the thread first passed it. */
+void program_trace(const struct program *program, unsigned int thread,
+		   struct traced_instruction trace[PROGRAM_MOST_INSTRUCTIONS]);
+
+#endif

@@ -1,0 +1,191 @@
+/* Known bugs in sums, extremes and floats. */
+#include "generator/chain_match.h"
+#include "generator/edit.h"
+
+#define EXTREMES "m[ia][nx].[su]*"
+#define PRODUCTS "mul.lo.[su]32 mul.wide.?16"
+
+static uint64_t without_negation(const struct chain_match *match)
+{
+	return chain_with(match, 0 - match->links[0].seen.result);
+}
+
+static uint64_t difference_reversed(const struct chain_match *match)
+{
+	return link_with(match->last, match->last->via, 0 - match->last[-1].seen.result);
+}
+
+static bool shuffles_constant(const struct chain_match *match)
+{
+	return link_has_immediate(&match->links[0], 0);
+}
+
+static bool meets_negative_subnormal(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+
+	return last->via < 2 && link_has_immediate(last, !last->via) &&
+	       last->instruction->sources[!last->via].value >> 23 == 0x100;
+}
+
+static bool clamps_with_two_signs(const struct chain_match *match)
+{
+	return match->links[0].instruction->code.type != match->last->instruction->code.type &&
+	       link_has_constant(&match->links[0]) && link_has_constant(match->last);
+}
+
+static uint64_t other_source(const struct chain_match *match)
+{
+	return match->last->seen.sources[!match->last->via];
+}
+
+/* The merged sum overflows where the two would not, or the other way round. */
+static uint64_t saturated_elsewhere(const struct chain_match *match)
+{
+	const uint64_t *sources = match->last->seen.sources;
+	const uint64_t wrapped =
+		link_is(match->last, "add*") ? sources[0] + sources[1] : sources[0] - sources[1];
+	const uint64_t results[] = {wrapped, INT32_MAX, (uint64_t)INT32_MIN};
+
+	return results[match->alternative];
+}
+
+static bool adds_two_products(const struct chain_match *match)
+{
+	const struct program *program = match->program;
+	const struct instruction *sum = match->last->instruction;
+	const struct chain_link other = {program_producer(
+		program, (unsigned int)(sum - program->code), sum->sources[!match->last->via])};
+
+	return other.instruction && link_is(&other, PRODUCTS);
+}
+
+static bool compares_with_negative(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+
+	return last->via < 2 && link_has_immediate(last, !last->via) &&
+	       last->instruction->sources[!last->via].value >> 31;
+}
+
+static uint64_t compared_as_lowest(const struct chain_match *match)
+{
+	return link_with(match->last, match->last->via, (uint64_t)INT32_MIN);
+}
+
+static uint64_t as_if_positive(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+	const enum scalar type = match->last->instruction->code.type;
+
+	if (seen->sources[0] != UINT64_C(1) << 31)
+		return seen->result;
+	return type_highest(type) > INT32_MAX ? seen->sources[0] : type_highest(type);
+}
+
+static uint64_t first_source(const struct chain_match *match)
+{
+	return match->last->via == 2 ? match->last->seen.sources[0] : match->last->seen.result;
+}
+
+static uint64_t original_integer(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+
+	return type_extend(first->instruction->code.other_type, first->seen.sources[0]);
+}
+
+static bool selects_constants(const struct chain_match *match)
+{
+	return link_has_immediate(match->last, 0) && link_has_immediate(match->last, 1);
+}
+
+static uint64_t positive_zero(const struct chain_match *match)
+{
+	const uint64_t result = match->last->seen.result;
+
+	return result == UINT64_C(1) << 31 ? 0 : result;
+}
+
+/* clang-format off */
+const struct family arithmetic_families[] = {
+	{"negated-min-max",
+	 "max(max(a, -b), c), or the same with min, loses the minus sign",
+	 "neg gives -a, and max the greater of its sources",
+	 "r0 = 1; r1 = 5; r2 = 2; neg.s32 r3, r1; max.s32 r4, r0, r3; max.s32 r5, r4, r2; out r5",
+	 2, 5, {NEGATIONS " neg.s16 sub.[su]16", EXTREMES, EXTREMES}, without_negation},
+
+	{"shuffled-sub-reversed",
+	 "min(c, __shfl_sync(~0u, 128, lane) - b) subtracts the other way round",
+	 "shfl gives the source of another lane, and sub gives a - b",
+	 "r0 = 1; r1 = 1; r2 = -1; shfl.idx r3, 128, r0, 0x181f; sub.u32 r4, r3, r1; min.u32 r5, r2, r4;"
+	 "out r5",
+	 0x7f, 0xffffff81, {"shfl.*", "sub.[su]32", EXTREMES}, difference_reversed, shuffles_constant},
+
+	{"mixed-sign-clamp",
+	 "a clamp between constants that is half signed and half unsigned, as in "
+	 "min((int)max(u, 0u), 0), becomes a constant",
+	 "min and max each compare by their own type",
+	 "r0 = -1; max.u32 r1, r0, 0; min.s32 r2, r1, 0; out r2",
+	 0xffffffff, 0, {EXTREMES, EXTREMES}, other_source, clamps_with_two_signs},
+
+	{"saturated-sum-merged",
+	 "a wrapping sum is merged into the saturating one that follows, so that "
+	 "add_sat(a + b, -b) gives a",
+	 "add wraps, and .sat limits only the sum of its own two sources",
+	 "r0 = 0x7fffffff; r1 = 1; add.s32 r2, r0, r1; sub.sat.s32 r3, r2, r1; out r3",
+	 0x80000000, 0x7fffffff,
+	 {"add.[su]32 sub.[su]32 neg.s32 not.b32 clz.* mad.lo.[su]32 mad24.lo.*",
+	  "add.sat.* sub.sat.*"},
+	 saturated_elsewhere, .alternatives = 2, .common = true},
+
+	{"saturated-products-factored",
+	 "add_sat(a * b, a * c) becomes a * (b + c), which does not saturate",
+	 ".sat limits the sum of the two sources of its add",
+	 "r0 = 2; r1 = 0x30000000; r2 = 0x20000000; mul.lo.s32 r3, r0, r1; mul.lo.s32 r4, r0, r2;"
+	 "add.sat.s32 r5, r3, r4; out r5",
+	 0x7fffffff, 0xa0000000, {PRODUCTS, "add.sat.*"}, saturated_elsewhere, adds_two_products},
+
+	{"negated-absolute-compared",
+	 "-abs(x) < -63 is always true: -abs(x) is taken to be less than any negative constant",
+	 "abs and neg give |a| and -a, which setp compares as they are",
+	 "r0 = 1; abs.s32 r1, r0; neg.s32 r2, r1; setp.lt.s32 p3, r2, -63; selp.b32 r4, 5, 7, p3;"
+	 "out r4",
+	 7, 5, {"abs.s32", NEGATIONS, "set*.s32"}, compared_as_lowest, compares_with_negative},
+
+	{"negated-minimum-saturated",
+	 "(int)(u * ~0u), which is INT_MIN for u = 0x80000000, is saturated to a narrower or "
+	 "unsigned type as if it were positive",
+	 "mul.lo gives 32 bits, and cvt.sat limits the signed number that they hold",
+	 "r0 = 0x80000000; mul.lo.u32 r1, r0, 0xffffffff; cvt.sat.u8.s32 r2, r1; out r2",
+	 0, 0xff, {NEGATIONS, "cvt.sat.*.s32"}, as_if_positive, .common = true},
+
+	{"absolute-nan-selects",
+	 "fabsf(x) >= 0 ? a : b, written as slct, gives a even when x is a NaN",
+	 "abs of a NaN is a NaN, for which slct selects its second source",
+	 "f0 = 0f7FC00000; r1 = 1; r2 = 2; abs.f32 f3, f0; slct.b32.f32 r4, r1, r2, f3; out r4",
+	 2, 1, {"abs.*f32", "slct.*.f32"}, first_source},
+
+	{"subnormal-minimum-kept",
+	 "with --ftz, fminf(__saturatef(x), c) gives a negative subnormal constant c, and not zero",
+	 "min.ftz flushes its sources and its result to zero",
+	 "f0 = 0f3F800000; f1 = 0f3F800000; f2 = 0f00000000; sub.rn.ftz.sat.f32 f3, f0, f1;"
+	 "min.ftz.f32 f4, f3, 0f80000002; sub.rn.f32 f5, f2, f4; out f5",
+	 0, 2, {"*.sat.f32*", "min.ftz.f32"}, other_source, meets_negative_subnormal},
+
+	{"float-round-trip",
+	 "(unsigned)(double)i of a small negative number gives its bits back, and not 0",
+	 "cvt from a float to an integer clamps to the range of the result",
+	 "r0 = 1; r1 = 2; set.ne.s32.u32 r2, r0, r1; cvt.rn.f64.s8 fd3, r2;"
+	 "cvt.rni.u32.f64 r4, fd3; out r4",
+	 0, 0xffffffff, {"cvt.r?.f??.[su]*", "cvt.r?i.*[su]*.f??"}, original_integer},
+
+	{"negative-zero-selected",
+	 "x != y ? -0.0f : 1.0f gives +0.0f",
+	 "selp copies the source that it selects",
+	 "f0 = 0f3F800000; f1 = 0f40000000; setp.ne.f32 p2, f0, f1;"
+	 "selp.f32 f3, 0f80000000, 0f3F800000, p2; out f3",
+	 0x80000000, 0, {"selp.f32 slct.f32.f32"}, positive_zero, selects_constants},
+	{0},
+};
+/* clang-format on */

@@ -1,0 +1,50 @@
+/* Known bugs in carry chains, as inline PTX for long numbers has them. */
+#include "generator/chain_match.h"
+
+#define WITH_CARRY "addc.* subc.*"
+
+static uint64_t off_by_two(const struct chain_match *match)
+{
+	return match->alternative ? match->last->seen.result - 2 : match->last->seen.result + 2;
+}
+
+static bool takes_carry(const struct chain_match *match)
+{
+	return match->last->via == VIA_CARRY;
+}
+
+static uint64_t borrow_for_zero(const struct chain_match *match)
+{
+	return match->last->seen.result - (match->last[-1].seen.sources[1] == 0);
+}
+
+static bool carry_is_constant(const struct chain_match *match)
+{
+	return !instruction_reads(match->links[0].instruction);
+}
+
+/* clang-format off */
+const struct family carry_families[] = {
+	{"negated-carry",
+	 "if the result of addc or subc is negated and goes into another, its carry is not negated",
+	 "addc adds the carry to its result, all of which neg negates",
+	 "r0 = -1; r1 = 1; r2 = 1; r3 = 1; r4 = 1; add.cc.u32 r5, r0, r1; addc.u32 r6, r2, r3;"
+	 "neg.s32 r7, r6; addc.u32 r8, r7, r4; out r8",
+	 0xffffffff, 1, {WITH_CARRY, NEGATIONS, WITH_CARRY}, off_by_two, .alternatives = 1},
+
+	{"borrow-for-zero",
+	 "subtracting 0 by sub.cc borrows, if a source comes from llabs() or __mulhi()",
+	 "sub.cc borrows only if its second source is the greater",
+	 "rd0 = 0; rd1 = 1; rd2 = 1; abs.s64 rd3, rd0; sub.cc.s64 rd4, rd1, rd3;"
+	 "subc.s64 rd5, rd2, rd4; out rd5",
+	 0, 0xffffffffffffffff, {"*", "sub.cc.*", "subc.*"}, borrow_for_zero, takes_carry},
+
+	{"constant-carry-multiplied",
+	 "a 64-bit madc.hi mixes up its sources if its carry is known at compile time",
+	 "madc adds its third source and the carry to half of the product",
+	 "rd1 = 1; rd2 = 1; rd3 = 2; add.cc.u32 r0, 1, 2; madc.hi.cc.s64 rd4, rd1, rd2, rd3;"
+	 "out rd4",
+	 2, 1, {"add.cc.* mad.*.cc.*", "madc.hi.*64"}, any_value, carry_is_constant},
+	{0},
+};
+/* clang-format on */

@@ -1,0 +1,145 @@
+/* Known bugs in comparisons and guards. */
+#include "generator/chain_match.h"
+
+#define INTEGER_SETS "set.*.[su]32.*"
+#define COMPARISONS "set.*.[su]32 set[pq].*.[su]32"
+
+static uint64_t narrowed(uint64_t value)
+{
+	return type_extend(TYPE_S16, value);
+}
+
+static uint64_t skipped_but_narrowed(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+
+	return seen->ran ? seen->result : narrowed(seen->result);
+}
+
+/* A float is made from the integer truth value by abs and cvt, which have no guard. */
+static uint64_t skipped_but_converted(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+	const enum scalar type = link_is(match->last, "*16") ? TYPE_S16 : TYPE_S32;
+	const uint64_t old = type_extend(type, seen->result);
+	const uint64_t absolute = type_extend(type, (int64_t)old < 0 ? 0 - old : old);
+
+	return seen->ran ? seen->result : real_to_bits(TYPE_F32, (double)(int64_t)absolute);
+}
+
+static uint64_t guard_ignored(const struct chain_match *match)
+{
+	struct chain_link unguarded = *match->last;
+
+	unguarded.seen.ran = true;
+	return link_with(&unguarded, 0, unguarded.seen.sources[0]);
+}
+
+static bool compares_with_constant(const struct chain_match *match)
+{
+	return link_has_constant(match->last);
+}
+
+static uint64_t true_is_one(const struct chain_match *match)
+{
+	return chain_with(match, match->links[0].seen.result & 1);
+}
+
+static uint64_t compared_as_signed(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+	struct instruction changed = *last->instruction;
+
+	changed.code.other_type = TYPE_S32;
+	return link_with(&(struct chain_link){&changed, 0, last->seen}, 0, last->seen.sources[0]);
+}
+
+/* Whether the program compares the register with a constant, and so may know its value. */
+static bool is_tested(const struct program *program, struct operand operand)
+{
+	for (unsigned int i = 0; operand.is_register && i < program->length; i++) {
+		const struct chain_link test = {&program->code[i]};
+
+		if (instruction_reads(test.instruction) & register_bit(operand.value) &&
+		    link_is(&test, "setp.eq.* setp.ne.*") && link_has_constant(&test))
+			return true;
+	}
+	return false;
+}
+
+static unsigned int modified_source(const struct chain_match *match)
+{
+	return link_is(match->last, "subc.*");
+}
+
+static bool source_is_tested(const struct chain_match *match)
+{
+	return is_tested(match->program, match->last->instruction->sources[modified_source(match)]);
+}
+
+/* The machine's subc adds an inverted source, and its unpack selects a half. */
+static uint64_t modifier_lost(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+
+	if (!seen->ran)
+		return seen->result;
+	return modified_source(match) ? seen->result + 2 * seen->sources[1] + 1 : seen->sources[0];
+}
+
+/* clang-format off */
+const struct family condition_families[] = {
+	{"skipped-short-set",
+	 "a guarded set that compares 16-bit values cuts its destination to 16 bits when it is "
+	 "skipped, at every level",
+	 "an instruction whose guard is false does nothing",
+	 "r0 = 1; rs1 = 1; rs2 = 2; r3 = 0x12345678; setp.eq.u32 p4, r0, 0;"
+	 "@p4 set.ne.u32.s16 r3, rs1, rs2; out r3",
+	 0x12345678, 0x5678, {"@set.*.[su]32.?16"}, skipped_but_narrowed, .common = true},
+
+	{"skipped-float-set",
+	 "a guarded set that gives 1.0f or 0.0f converts its destination from an integer when it is "
+	 "skipped, at every level",
+	 "an instruction whose guard is false does nothing",
+	 "r0 = 1; r1 = 1; r2 = 2; f3 = 0f3F800000; setp.eq.u32 p4, r0, 0;"
+	 "@p4 set.ne.f32.u32 f3, r1, r2; out f3",
+	 0x3f800000, 0x4e7e0000, {"@set.*.f32.*"}, skipped_but_converted, .common = true},
+
+	{"skipped-testp",
+	 "a guarded isfinite(), isnormal() or the like, written as testp, ignores its guard, at "
+	 "every level",
+	 "an instruction whose guard is false does nothing",
+	 "r0 = 1; f1 = 0f3F800000; setp.eq.u32 p2, r0, 0; @p2 testp.finite.f32 p2, f1;"
+	 "selp.b32 r3, 1, 2, p2; out r3",
+	 2, 1, {"@testp.*"}, guard_ignored, .common = true},
+
+	{"set-taken-for-one",
+	 "the result of set is compared with a constant as if true were 1, and not all ones",
+	 "set gives 0xffffffff for true",
+	 "r0 = 1; r1 = 2; set.ne.u32.u32 r2, r0, r1; setp.eq.u32 p3, r2, 1;"
+	 "selp.b32 r4, 5, 7, p3; out r4",
+	 7, 5, {INTEGER_SETS, COMPARISONS}, true_is_one, compares_with_constant, .common = true},
+
+	{"set-compared-as-signed",
+	 "(a != b ? ~0u : 0u) < 0u is true: the result of set is compared with 0 as if signed",
+	 "no unsigned number is less than 0",
+	 "r0 = 1; r1 = 2; set.ne.u32.u32 r2, r0, r1; set.lt.u32.u32 r3, r2, 0; out r3",
+	 0, 0xffffffff, {INTEGER_SETS " selp.b32 slct.b32.*", COMPARISONS}, compared_as_signed,
+	 compares_with_constant},
+
+	{"joined-set-hang",
+	 "testing the result of one set by another that also takes a predicate, as in "
+	 "set.ne.and, hangs the compiler",
+	 "set takes any 32-bit sources, and any predicate",
+	 "r0 = 1; r1 = 2; r2 = 3; setp.lt.s32 p3, r0, r1; set.ge.u32.u32 r4, r2, r1;"
+	 "set.ne.and.u32.u32 r5, r4, 0, p3; out r5",
+	 0xffffffff, 0, {INTEGER_SETS, "set.*.and.*.[su]32 set.*.or.*.[su]32"}},
+
+	{"tested-value-substituted",
+	 "under if (x == 4), the 4 takes the place of x's high half, or of ~x in a subc",
+	 "a comparison does not change what its source holds",
+	 "r0 = 1; rs1 = 9; setp.ne.s32 p2, r0, 1; @p2 if; else; unpack.hi.b16 rs1, r0; end; out rs1",
+	 0, 1, {"unpack.hi.b16 subc.*"}, modifier_lost, source_is_tested},
+	{0},
+};
+/* clang-format on */

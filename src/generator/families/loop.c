@@ -1,0 +1,40 @@
+/* Known bugs in loops. */
+#include "generator/chain_match.h"
+
+static bool is_in_loop(const struct chain_match *match)
+{
+	const struct program *program = match->program;
+	const unsigned int place = (unsigned int)(match->last->instruction - program->code);
+
+	for (unsigned int i = 0; i < place; i++)
+		if (instruction_is(&program->code[i], OP_LOOP) &&
+		    program_block_end(program, i) > place)
+			return true;
+	return false;
+}
+
+static bool accumulates(const struct chain_match *match)
+{
+	const struct instruction *last = match->last->instruction;
+
+	return is_in_loop(match) && instruction_reads(last) & instruction_writes(last);
+}
+
+/* clang-format off */
+const struct family loop_families[] = {
+	{"high-product-summed",
+	 "a loop that adds __umulhi(a, b) to a sum, by mad.hi, loses some of its trips",
+	 "mad.hi adds the high half of the product each time that it runs",
+	 "r0 = -1; r1 = 2; r2 = 1; loop 6; mad.hi.u32 r2, r0, r1, r2; end; out r2",
+	 7, 3, {"mad.hi.*32 madc.hi.*32"}, any_value, accumulates, .common = true},
+
+	{"high-product-hoisted",
+	 "a loop that adds one __umulhi(a, b) from before it to a sum loses some of its trips",
+	 "add adds its sources each time that it runs",
+	 "r0 = -1; r1 = 1; mul.hi.u32 r2, r0, 0x1003f7f8; loop.uniform 4; add.u32 r1, r2, r1; end;"
+	 "out r1",
+	 0x400fdfdd, 0x2007efef, {"mul.hi.?32 mad.hi.?32", "add.[su]32 sub.[su]32"}, any_value,
+	 accumulates},
+	{0},
+};
+/* clang-format on */

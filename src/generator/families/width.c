@@ -1,0 +1,114 @@
+/* Known bugs where 16, 32 and 64 bits meet. */
+#include "generator/chain_match.h"
+
+#define SHIFTS_16 "sh[lr].?16"
+
+static bool shifts_far(const struct chain_match *match)
+{
+	return link_has_immediate(match->last, 1) &&
+	       match->last->instruction->sources[1].value > UINT16_MAX;
+}
+
+static uint64_t count_truncated(const struct chain_match *match)
+{
+	return link_with(match->last, 1, match->last->seen.sources[1] & UINT16_MAX);
+}
+
+static bool is_clamped(const struct chain_match *match)
+{
+	return match->last->via == link_is(match->last, SHIFTS_16);
+}
+
+/* The count is converted to a signed short, and so is not clamped to 0. */
+static uint64_t count_is_negative(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+
+	return last->via == 1 && match->links[0].seen.sources[0] >> 31 ? link_with(last, 1, 16)
+								       : last->seen.result;
+}
+
+static uint64_t read_with_sign(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+	const uint64_t extended = type_extend(TYPE_S16, match->links[0].seen.result);
+
+	if (!last->seen.ran)
+		return last->seen.result;
+	return link_is(last, "cvt.*") ? extended : extended * last->seen.sources[!last->via] >> 16;
+}
+
+static uint64_t low_half(const struct chain_match *match)
+{
+	return match->last->seen.sources[0];
+}
+
+static uint64_t sign_extended(const struct chain_match *match)
+{
+	return chain_with(match, type_extend(TYPE_S32, match->links[0].seen.result));
+}
+
+static bool shifts_everything_out(const struct chain_match *match)
+{
+	return link_has_immediate(match->last, 1) &&
+	       match->last->instruction->sources[1].value >= 64;
+}
+
+static bool scales_by_constants(const struct chain_match *match)
+{
+	return link_has_immediate(&match->links[0], 1) && link_has_constant(match->last);
+}
+
+/* clang-format off */
+const struct family width_families[] = {
+	{"short-shift-far",
+	 "a 16-bit shift by a constant of 65536 or more uses only the count's low 16 bits",
+	 "a shift's count has 32 bits for every type, and is clamped to the width",
+	 "rs0 = 1; shl.b16 rs1, rs0, 0x10001; out rs1",
+	 0, 2, {SHIFTS_16}, count_truncated, shifts_far, .common = true},
+
+	{"negation-clamped",
+	 "a 16-bit shift by !n or 0 - n, or an unsigned saturation of it, reads a stray register",
+	 "cnot gives 1 or 0, which is a count or a source like any other",
+	 "r0 = 1; rs1 = 6; cnot.b32 r2, r0; shl.b16 rs3, rs1, r2; out rs3",
+	 6, 0, {NEGATIONS, SHIFTS_16 " cvt.sat.*.u32"}, any_value, is_clamped, .common = true},
+
+	{"short-shift-by-float",
+	 "a signed 16-bit shift by __float2uint_rn(x) shifts everything out if x is negative",
+	 "cvt from a float to an unsigned integer clamps to 0",
+	 "f0 = 0fBF800000; rs1 = 1; cvt.rni.u32.f32 r2, f0; shr.s16 rs3, rs1, r2; out rs3",
+	 1, 0, {"cvt.r?i.*u32.f32", "shr.s16"}, count_is_negative},
+
+	{"saturated-short-widened",
+	 "a value that is saturated to a short, and then read as unsigned, keeps its sign: "
+	 "(int)(unsigned short)-1 gives -1",
+	 "cvt.sat.s16 makes a 16-bit value, which cvt from u16 extends with zeros",
+	 "r0 = -1; cvt.sat.s16.s32 rs1, r0; cvt.s32.u16 r2, rs1; out r2",
+	 0xffff, 0xffffffff, {"cvt.sat.s16.s32", "cvt.[su]32.u16 mul.hi.u16"}, read_with_sign},
+
+	{"high-half-of-widened",
+	 "the high half of a widened char or short, taken by mov.b32 {lo, hi}, is the low half",
+	 "a narrow cvt or ld extends its value to the register, whose upper bits mov unpacks",
+	 "rs0 = 7; cvt.u32.u16 r1, rs0; unpack.hi.b16 rs2, r1; out rs2",
+	 0, 7, {"cvt.* ld.*", "unpack.hi.b16"}, low_half, .common = true},
+
+	{"unsigned-widened-shifted",
+	 "(long long)u << 3, by cvt.s64.u32, extends the sign of the unsigned u",
+	 "cvt extends by the type of its source",
+	 "r0 = -1; cvt.s64.u32 rd1, r0; shl.b64 rd2, rd1, 3; out rd2",
+	 0x7fffffff8, 0xfffffffffffffff8, {"cvt.s64.u32", "shl.b64 m??.lo.?64"}, sign_extended},
+
+	{"wide-product-shifted-out",
+	 "a 64-bit shift of (long long)a * 3 by a constant of 64 or more does not shift",
+	 "a shift's count is clamped to the width",
+	 "r0 = 1; mul.wide.u32 rd1, r0, 3; shl.b64 rd2, rd1, 64; out rd2",
+	 0, 3, {"mul.wide.?32 m??.lo.?64", "shl.b64"}, low_half, shifts_everything_out},
+
+	{"wide-shift-multiplied",
+	 "(x << 16) * 0x1000001 + 128 on 64 bits keeps only 32 bits of the merged constant",
+	 "mad.lo gives the low 64 bits of the whole product",
+	 "rd0 = 1; shl.b64 rd1, rd0, 16; mad.lo.u64 rd2, rd1, 0x1000001, 128; out rd2",
+	 0x10000010080, 0x10080, {"shl.b64", "m??.lo.?64"}, any_value, scales_by_constants},
+	{0},
+};
+/* clang-format on */

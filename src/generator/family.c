@@ -1,0 +1,259 @@
+#include "generator/family.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "generator/chain_match.h"
+#include "generator/generate.h"
+#include "reference/pattern.h"
+
+/* How many instructions besides the chain any_value() puts up with. */
+enum { MOST_BYSTANDERS = 2 };
+
+/* One program of a search in so many may be of a common family. */
+enum { PLAIN_EVERY = 4 };
+
+const struct family *family_after(const struct family *family)
+{
+	static const struct family *const tables[] = {
+		arithmetic_families, bit_families,	 width_families,
+		carry_families,	     condition_families, loop_families,
+	};
+
+	if (!family)
+		return tables[0];
+	if (family[1].name)
+		return family + 1;
+	for (size_t i = 0; i + 1 < ARRAY_LENGTH(tables); i++)
+		for (const struct family *other = tables[i]; other->name; other++)
+			if (other == family)
+				return tables[i + 1];
+	return NULL;
+}
+
+const struct family *family_named(const char *name)
+{
+	const struct family *family = family_after(NULL);
+
+	while (family && !text_equal(family->name, name))
+		family = family_after(family);
+	return family;
+}
+
+bool family_breaks_compiler(const struct family *family)
+{
+	return !family->mistake;
+}
+
+/* A pattern without an @ takes a guarded instruction too. */
+bool link_is(const struct chain_link *link, const char *patterns)
+{
+	char spelling[OPCODE_BYTES];
+
+	opcode_spell(&link->instruction->code, spelling);
+	while (*patterns) {
+		const bool needs_guard = *patterns == '@';
+		const size_t length = strcspn(patterns += needs_guard, " ");
+		char pattern[OPCODE_BYTES] = {0};
+
+		memcpy(pattern, patterns, length);
+		if ((!needs_guard || link->instruction->guard) &&
+		    fnmatch(pattern, spelling, 0) == 0)
+			return true;
+		patterns += length + (patterns[length] != '\0');
+	}
+	return false;
+}
+
+uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value)
+{
+	const struct instruction *instruction = link->instruction;
+	const struct opcode *code = &instruction->code;
+	uint64_t sources[PROGRAM_MOST_SOURCES];
+
+	if (!link->seen.ran)
+		return link->seen.result;
+	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++)
+		sources[i] = type_extend(source_type(code, i),
+					 i == source ? value : link->seen.sources[i]);
+
+	struct evaluation in = {sources[0], sources[1],	      sources[2], sources[3],
+				code->type, code->other_type, code->mode, code->extra};
+
+	return type_extend(result_type(code), code->row->evaluate(&in));
+}
+
+uint64_t chain_with(const struct chain_match *match, uint64_t first_result)
+{
+	for (const struct chain_link *link = match->links + 1; link <= match->last; link++)
+		first_result = link_with(link, link->via, first_result);
+	return first_result;
+}
+
+uint64_t any_value(const struct chain_match *match)
+{
+	return match->actual;
+}
+
+struct search {
+	const struct family *family;
+	const struct wrong_value *wrong; /* NULL if the code alone decides */
+	struct chain_match match;
+};
+
+/* In a loop, one instruction can be several links: each has then seen an earlier trip. */
+static void make_mistake(void *context, unsigned int place, struct traced_instruction *seen)
+{
+	struct search *search = context;
+	struct chain_match *match = &search->match;
+	const struct instruction *instruction = &match->program->code[place];
+	const enum bank bank = scalar_types[result_type(&instruction->code)].bank;
+	struct chain_link *link = match->links;
+	bool ready = true;
+
+	for (; link < match->last; link++)
+		ready &= link->seen.reached;
+	if (ready && link->instruction == instruction) {
+		link->seen = *seen;
+		seen->result =
+			search->family->mistake(match) & type_mask(register_banks[bank].type);
+	}
+	for (link = match->links; link < match->last; link++)
+		if (link->instruction == instruction)
+			link->seen = *seen;
+}
+
+static bool gives_wrong_value(struct search *search)
+{
+	const struct wrong_value *wrong = search->wrong;
+	struct chain_match *match = &search->match;
+	struct program_results results;
+
+	for (match->alternative = 0; match->alternative <= search->family->alternatives;
+	     match->alternative++) {
+		for (unsigned int i = 0; i < MOST_LINKS; i++)
+			match->links[i].seen = (struct traced_instruction){0};
+		program_follow(match->program,
+			       &(struct step_observer){wrong->thread, make_mistake, search},
+			       &results);
+		if (!results.open[wrong->output][wrong->thread] &&
+		    results_allow(&results, wrong->output, wrong->thread, wrong->actual))
+			return true;
+	}
+	return false;
+}
+
+static bool feeds(const struct instruction *from, const struct instruction *to, unsigned int via)
+{
+	if (via == VIA_CARRY)
+		return from < to && instruction_is(from, OP_CARRY_OUT) &&
+		       instruction_is(to, OP_CARRY_IN);
+	if (via == VIA_GUARD)
+		return to->guard && instruction_writes(from) & register_bit(to->predicate);
+	return to->sources[via].is_register &&
+	       instruction_writes(from) & register_bit(to->sources[via].value);
+}
+
+/* Tries every way to fill the chain from this link on. */
+static bool find_links(struct search *search, unsigned int index)
+{
+	const struct family *family = search->family;
+	struct chain_match *match = &search->match;
+	const struct program *program = match->program;
+	struct chain_link *link = &match->links[index];
+
+	if (index == MOST_LINKS || !family->chain[index]) {
+		match->last = link - 1;
+		return (!family->fits || family->fits(match)) &&
+		       (!search->wrong || gives_wrong_value(search));
+	}
+	for (unsigned int place = 0; place < program->length; place++) {
+		link->instruction = &program->code[place];
+		for (link->via = 0; link->via <= (index ? VIA_CARRY : 0); link->via++)
+			if ((!index || feeds(link[-1].instruction, link->instruction, link->via)) &&
+			    link_is(link, family->chain[index]) && find_links(search, index + 1))
+				return true;
+	}
+	return false;
+}
+
+static bool has_chain(const struct family *family, const struct program *program,
+		      const struct wrong_value *wrong)
+{
+	struct search search = {family, wrong, {program, .actual = wrong ? wrong->actual : 0}};
+
+	return find_links(&search, 0);
+}
+
+bool family_explains(const struct family *family, const struct program *reduced,
+		     const struct wrong_value *wrong)
+{
+	unsigned int links = 0;
+
+	while (links < MOST_LINKS && family->chain[links])
+		links++;
+	if (family_breaks_compiler(family) != !wrong)
+		return false;
+	if ((!wrong || family->mistake == any_value) &&
+	    program_size(reduced) > links + MOST_BYSTANDERS)
+		return false;
+	return has_chain(family, reduced, wrong);
+}
+
+const struct family *family_find(const struct program *reduced, const struct wrong_value *wrong)
+{
+	const struct family *family = family_after(NULL);
+
+	while (family && !family_explains(family, reduced, wrong))
+		family = family_after(family);
+	return family;
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char *program_signature(const struct program *reduced)
+{
+	text_list stems = {0};
+	char *signature = NULL;
+
+	texts_add(&stems, "%s", "");
+	for (unsigned int i = 0; i < reduced->length; i++) {
+		const struct instruction *instruction = &reduced->code[i];
+		char stem[1 + OPCODE_BYTES] = "@";
+		const char *shown =
+			stem + (!instruction->guard || instruction_is(instruction, OP_FLOW));
+
+		operation_stem(instruction->code.row, stem + 1);
+		if (!instruction_is(instruction, OP_ELSE | OP_END))
+			texts_add_once(&stems, shown);
+	}
+	qsort(stems.items, stems.count, sizeof(*stems.items), by_text);
+	for (uint64_t i = 1; i < stems.count; i++)
+		text_append(&signature, "%s%s", signature ? "+" : "", stems.items[i]);
+	texts_free(&stems);
+	return signature ? signature : text_copy("load+store");
+}
+
+static bool nears_family(const struct program *program, bool avoids_common)
+{
+	for (const struct family *family = family_after(NULL); family;
+	     family = family_after(family))
+		if ((family_breaks_compiler(family) || (avoids_common && family->common)) &&
+		    has_chain(family, program, NULL))
+			return true;
+	return false;
+}
+
+void program_of_search(uint64_t seed, uint64_t number, struct program *program)
+{
+	uint64_t state = scramble(scramble(seed) + number);
+
+	do
+		program_generate(random_next(&state), FEATURES_ALL, program);
+	while (nears_family(program, number % PLAIN_EVERY != 0));
+}

@@ -1,0 +1,91 @@
+/*
+ * A program that one block of threads runs on inputs of its own, as a value that can be copied.
+ *
+ * Undefined behaviour cannot be written. A register that is read before it is surely written is an
+ * input; loop limits, addresses, barriers and warp masks are literals, which no data can reach.
+ * What the PTX manual leaves unspecified, such as a quotient by zero, is left out when results are
+ * compared. Every function that takes a program needs a valid one.
+ */
+#ifndef GENERATOR_PROGRAM_H
+#define GENERATOR_PROGRAM_H
+
+#include "generator/type.h"
+
+enum {
+	PROGRAM_THREADS = 128,
+	PROGRAM_WARP = 32,
+	PROGRAM_MOST_INSTRUCTIONS = 64,
+	PROGRAM_MOST_REGISTERS = 64,
+	PROGRAM_MOST_OUTPUTS = 16,
+	PROGRAM_MOST_DEPTH = 3,
+	PROGRAM_MOST_SOURCES = 4,
+};
+
+/* Bit n stands for register n. */
+typedef uint64_t register_set;
+
+static inline register_set register_bit(uint64_t number)
+{
+	return UINT64_C(1) << number;
+}
+
+/* A row of the table of operations, and a choice for each blank in its name. */
+struct opcode {
+	const struct operation *row;
+	enum scalar type;
+	enum scalar other_type;
+	uint8_t mode;
+	uint8_t extra;
+};
+
+struct operand {
+	bool is_register;
+	uint64_t value; /* the register's number, or the bits of an immediate */
+};
+
+enum guard { GUARD_NONE, GUARD_IF_TRUE, GUARD_IF_FALSE };
+
+struct instruction {
+	struct opcode code;
+	enum guard guard;
+	uint8_t predicate;
+	uint8_t result;
+	struct operand sources[PROGRAM_MOST_SOURCES];
+};
+
+struct program_register {
+	enum bank bank;
+	bool varies;	/* as an input: each thread has its own edge value, and start is the key */
+	uint64_t start; /* otherwise all threads load this */
+};
+
+struct program {
+	unsigned int length;
+	unsigned int register_count;
+	register_set outputs;
+	struct instruction code[PROGRAM_MOST_INSTRUCTIONS];
+	struct program_register registers[PROGRAM_MOST_REGISTERS];
+};
+
+/* What is wrong with the program, or NULL if it is valid. */
+const char *program_flaw(const struct program *program);
+
+register_set program_inputs(const struct program *program);
+uint64_t program_input(const struct program *program, uint64_t number, unsigned int thread);
+
+/* Its instructions, less those that only divide or close a block. */
+unsigned int program_size(const struct program *program);
+
+/* The union of the flags of its rows. */
+unsigned int program_flags(const struct program *program);
+
+/* The `else` or `end` that answers the `if`, `else` or `loop` at this place. */
+unsigned int program_block_end(const struct program *program, unsigned int place);
+
+/* Numbers the registers as they appear and drops the rest, so that like programs are equal. */
+void program_renumber(struct program *program);
+
+register_set instruction_reads(const struct instruction *instruction);
+register_set instruction_writes(const struct instruction *instruction);
+
+#endif

@@ -1,0 +1,205 @@
+#include "generator/rng.h"
+
+#include <string.h>
+
+#include "generator/edges.h"
+#include "reference/pattern.h"
+
+unsigned int pick(struct rng *rng, unsigned int sides)
+{
+	return (unsigned int)((random_next(&rng->state) >> 32) * sides >> 32);
+}
+
+bool chance(struct rng *rng, unsigned int percent)
+{
+	return pick(rng, 100) < percent;
+}
+
+static bool is_allowed(const struct opcode *code, unsigned int features)
+{
+	return opcode_is_legal(code) && !(opcode_features(code) & ~features);
+}
+
+/* No choice of modifier needs a feature, so only the types are tried. */
+static bool row_is_allowed(const struct operation *row, unsigned int features)
+{
+	if (row->features & ~features)
+		return false;
+	for (enum scalar type = 0; type < TYPE_COUNT; type++) {
+		if (row->types && !(row->types >> type & 1))
+			continue;
+		for (enum scalar other = 0; other < (row->other_types ? TYPE_COUNT : 1); other++)
+			if (is_allowed(&(struct opcode){row, type, other}, features))
+				return true;
+	}
+	return false;
+}
+
+static enum scalar pick_type(struct rng *rng, unsigned int types)
+{
+	enum scalar type = TYPE_NONE;
+
+	while (types && !(types >> type & 1))
+		type = pick(rng, TYPE_COUNT);
+	return type;
+}
+
+/* The first of a list is the plainest. */
+static uint8_t pick_modifier(struct rng *rng, const char *const *modifiers, unsigned int plain)
+{
+	return chance(rng, plain) ? 0 : (uint8_t)pick(rng, modifier_count(modifiers));
+}
+
+static bool reads_bank(const struct opcode *code, enum bank bank)
+{
+	for (unsigned int i = 0; i < source_count(code); i++)
+		if (!source_is_literal(code, i) && scalar_types[source_type(code, i)].bank == bank)
+			return true;
+	return false;
+}
+
+static struct opcode pick_variant(struct rng *rng, const struct operation *row,
+				  unsigned int features, enum bank bank)
+{
+	struct opcode code = {row};
+
+	for (int try = 0; try < 3 && (try == 0 || !reads_bank(&code, bank)); try++) {
+		do {
+			code.type = pick_type(rng, row->types);
+			code.other_type = pick_type(rng, row->other_types);
+		} while (!is_allowed(&code, features));
+	}
+	code.mode = pick_modifier(rng, row->modes, 20);
+	code.extra = pick_modifier(rng, row->extras, 40);
+	return code;
+}
+
+static const struct operation *pick_row(struct rng *rng)
+{
+	unsigned int rest = pick(rng, rng->total_weight);
+	unsigned int i = 0;
+
+	for (; rest >= rng->rows[i]->weight; i++)
+		rest -= rng->rows[i]->weight;
+	return rng->rows[i];
+}
+
+void rng_init(struct rng *rng, uint64_t seed, unsigned int features)
+{
+	*rng = (struct rng){scramble(seed)};
+
+	const unsigned int share = 15 + 10 * pick(rng, 5);
+
+	for (unsigned int feature = 1; feature < FEATURES_ALL; feature *= 2)
+		if (chance(rng, feature & (FEATURE_PREDICATES | FEATURE_CONVERSIONS) ? 60 : share))
+			rng->features |= feature & features;
+	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
+		if (row_is_allowed(row, rng->features) && rng->row_count < MOST_ROWS) {
+			rng->rows[rng->row_count++] = row;
+			rng->total_weight += row->weight;
+		}
+	}
+	rng->favourite_count = 2 + pick(rng, MOST_FAVOURITES - 1);
+	for (unsigned int i = 0; i < rng->favourite_count; i++)
+		rng->favourites[i] = pick_variant(rng, pick_row(rng), rng->features, BANK_COUNT);
+}
+
+struct opcode pick_opcode(struct rng *rng, enum bank bank)
+{
+	struct opcode code = {0};
+
+	for (int try = 0; try < 3 && (try == 0 || !reads_bank(&code, bank)); try++) {
+		code = rng->favourites[pick(rng, rng->favourite_count)];
+		if (chance(rng, 40))
+			code = pick_variant(rng, pick_row(rng), rng->features, bank);
+		else if (chance(rng, 40))
+			code = pick_variant(rng, code.row, rng->features, bank);
+	}
+	return code;
+}
+
+struct opcode pick_flagged(struct rng *rng, unsigned int wanted, unsigned int unwanted,
+			   enum bank bank)
+{
+	const struct operation *chosen = NULL;
+	unsigned int total = 0;
+
+	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
+		if ((row->flags & (wanted | unwanted)) != wanted)
+			continue;
+		total += row->weight + 1;
+		if (pick(rng, total) <= row->weight)
+			chosen = row;
+	}
+	return pick_variant(rng, chosen, rng->features | (chosen ? chosen->features : 0), bank);
+}
+
+struct opcode pick_comparison(struct rng *rng, enum bank bank)
+{
+	const struct operation *row = comparison_operations;
+
+	while (strcmp(row->shape, "PUU") != 0 ||
+	       ((row->other_types & FLOATS) != 0) != type_is_float(register_banks[bank].type))
+		row++;
+	return pick_variant(rng, row, rng->features | FEATURE_PREDICATES, bank);
+}
+
+static uint64_t pick_count(struct rng *rng, unsigned int bits)
+{
+	if (chance(rng, 40))
+		return pick(rng, bits);
+	if (chance(rng, 30))
+		return pick(rng, 4);
+
+	const unsigned int boundary = 8 * (1 + pick(rng, bits / 8));
+
+	return chance(rng, 60) ? boundary : boundary + pick(rng, 3) - 1;
+}
+
+static uint64_t pick_data(struct rng *rng, enum scalar type)
+{
+	if (type_is_float(type) || chance(rng, 80))
+		rng->last_immediate = edge_value(type, random_next(&rng->state));
+	else if (chance(rng, 30))
+		rng->last_immediate = ~rng->last_immediate + pick(rng, 2);
+	return rng->last_immediate & type_mask(type);
+}
+
+static uint64_t pick_any_immediate(struct rng *rng, const struct opcode *code, unsigned int source)
+{
+	const unsigned int bits = code->type ? type_bits(code->type) : 32;
+
+	switch (code->row->shape[source + 1]) {
+	case 'N':
+	case 'B':
+		return chance(rng, 95) ? pick_count(rng, bits) : pick_data(rng, TYPE_U32);
+	case 'Y':
+		return chance(rng, 50) ? pick(rng, 0x10000) & 0x7777 : pick(rng, 0x10000);
+	case 'g': {
+		const unsigned int segments = 0x1e0U >> pick(rng, 4) & 0x1f;
+
+		return segments << 8 | (chance(rng, 70) ? PROGRAM_WARP - 1 : 0);
+	}
+	case 'o':
+		return chance(rng, 50) ? 0 : pick(rng, CELL_BYTES);
+	case 'r':
+		return pick(rng, chance(rng, 70) ? 5 : MOST_TRIPS + 1);
+	case 'k':
+		return chance(rng, 20) ? 0 : pick(rng, PROGRAM_THREADS);
+	case 'l':
+	case 'c':
+		return pick(rng, 256);
+	default:
+		return pick_data(rng, source_type(code, source));
+	}
+}
+
+uint64_t pick_immediate(struct rng *rng, const struct opcode *code, unsigned int source)
+{
+	uint64_t value;
+
+	do
+		value = pick_any_immediate(rng, code, source);
+	while (!immediate_fits(code, source, value));
+	return value;
+}

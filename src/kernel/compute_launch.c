@@ -1,0 +1,133 @@
+#include "kernel/compute_launch.h"
+
+#include <math.h>
+
+#include "reference/pattern.h"
+
+/* ptx/compute/iterations.m4 has the same layout. */
+struct compute_arguments {
+	uint64_t answers;
+	uint64_t trace;
+	uint32_t traced_sm;
+	uint32_t traced_block;
+	uint32_t planted_thread;
+	uint32_t planted_flip;
+	uint64_t stamp; /* unique to the launch, so that no old answer can pass */
+	struct work work;
+};
+
+static_assert(sizeof(struct compute_arguments) == 104, "ROUND_ARGUMENTS");
+
+/* Bits that count in every format of a result or a sum, FP8's short sums included. */
+enum { LOWEST_PLANTED_BIT = 15, PLANTED_BITS = 5 };
+
+bool answer_buffers_open(struct answer_buffers *buffers, struct gpu *gpu)
+{
+	const uint64_t blocks = larger(gpu->facts->device.multiprocessors, 2);
+
+	*buffers = (struct answer_buffers){.fewest_blocks = blocks, .most_blocks = 4 * blocks};
+	return host_buffer_create(gpu, &buffers->answers,
+				  buffers->most_blocks * sizeof(struct block_answer)) &&
+	       host_buffer_create(gpu, &buffers->trace, sizeof(struct trace));
+}
+
+bool answer_buffers_close(struct answer_buffers *buffers, struct gpu *gpu)
+{
+	const bool ok = host_buffer_destroy(gpu, &buffers->answers);
+
+	return host_buffer_destroy(gpu, &buffers->trace) && ok;
+}
+
+const struct trace *calculation_trace(const struct answer_buffers *buffers)
+{
+	return (const struct trace *)buffers->trace.words;
+}
+
+/* Block 0's approximate results are traced for the CPU to bound, so the plant goes elsewhere. */
+static bool needs_bounds(const struct compute_launch *compute)
+{
+	return compute->known && compute->calculation->ref->is_approximate && !compute->is_traced;
+}
+
+bool calculation_start(struct loader *loader, const struct answer_buffers *buffers,
+		       struct compute_launch *compute)
+{
+	struct gpu *gpu = loader->gpu;
+	const uint64_t blocks = larger(compute->blocks, buffers->fewest_blocks);
+	const uint64_t others = (blocks - 1) * COMPUTE_THREADS;
+	struct compute_arguments arguments = {
+		.answers = buffers->answers.address,
+		.trace = buffers->trace.address,
+		.traced_sm = compute->is_traced ? compute->traced_sm : NOBODY,
+		.traced_block = needs_bounds(compute) ? 0 : NOBODY,
+		.planted_thread = compute->plant
+					  ? (uint32_t)(COMPUTE_THREADS + compute->plant % others)
+					  : NOBODY,
+		.planted_flip = UINT32_C(1)
+				<< (LOWEST_PLANTED_BIT + (compute->plant >> 32) % PLANTED_BITS),
+		.stamp = random_next(&loader->token_state),
+		.work = compute->work,
+	};
+	void *parameters[] = {&arguments};
+	struct loaded_kernel loaded;
+
+	compute->expected = (struct expected_answers){
+		blocks, arguments.stamp, compute->work.first_iteration + compute->work.iterations,
+		arguments.planted_thread};
+	return loader_find(loader, &compute->calculation->kernel, &loaded) &&
+	       (compute->beside || gpu_start_timer(gpu)) &&
+	       GPU_CALL(gpu, launch, loaded.function, (unsigned int)blocks, 1, 1, COMPUTE_THREADS,
+			1, 1, 0, compute->beside ? compute->beside : gpu->stream, parameters,
+			NULL) &&
+	       (compute->beside || gpu_stop_timer(gpu));
+}
+
+/*
+ * The CPU takes block 0's approximate results from its trace, if they lie within bounds, and so
+ * gets a key after all. That is only used where the blocks agree: block 0 may be the bad one.
+ */
+static void check_bounds(const struct answer_buffers *buffers, const struct compute_launch *compute,
+			 struct block_state *block, struct launch_results *results)
+{
+	const struct block_answer *answers = (const struct block_answer *)buffers->answers.words;
+	struct expected_answers expected = compute->expected;
+
+	block->trace = calculation_trace(buffers);
+	reference_compute(compute->calculation->ref, block);
+	expected.key = block->hashes;
+	for (uint32_t thread = 0; results->alike && thread < COMPUTE_THREADS; thread++)
+		if (!trace_adds_up(block, thread, answers->hashes[0][thread]))
+			*results = (struct launch_results){0};
+	if (results->alike)
+		check_answers(answers, &expected, results);
+}
+
+bool calculation_finish(struct loader *loader, const struct answer_buffers *buffers,
+			const struct compute_launch *compute, struct launch_results *results)
+{
+	const struct reference *ref = compute->calculation->ref;
+	struct gpu *gpu = loader->gpu;
+	struct expected_answers expected = compute->expected;
+	struct block_state block = {compute->work};
+
+	/* The CPU does its share while the GPU works. */
+	if (compute->known && !ref->is_approximate) {
+		reference_compute(ref, &block);
+		expected.key = block.hashes;
+	}
+	if (compute->beside ? !GPU_CALL(gpu, stream_wait, compute->beside) : !gpu_wait(gpu))
+		return false;
+	check_answers((const struct block_answer *)buffers->answers.words, &expected, results);
+	if (needs_bounds(compute))
+		check_bounds(buffers, compute, &block, results);
+	results->operations = block.operations / compute->work.iterations / compute->work.depth;
+	results->seconds = NAN;
+	return compute->beside || gpu_read_timer(gpu, &results->seconds);
+}
+
+bool calculation_run(struct loader *loader, const struct answer_buffers *buffers,
+		     struct compute_launch compute, struct launch_results *results)
+{
+	return calculation_start(loader, buffers, &compute) &&
+	       calculation_finish(loader, buffers, &compute, results);
+}

@@ -1,0 +1,43 @@
+/* One launch of an arithmetic kernel: every block is set the same work, and the answers are marked.
+ */
+#ifndef KERNEL_COMPUTE_LAUNCH_H
+#define KERNEL_COMPUTE_LAUNCH_H
+
+#include "kernel/answers.h"
+#include "kernel/calculations.h"
+
+/* The host memory that the kernels write to. */
+struct answer_buffers {
+	struct host_buffer answers;
+	struct host_buffer trace;
+	uint64_t fewest_blocks; /* one for each multiprocessor, but two to compare */
+	uint64_t most_blocks;
+};
+
+struct compute_launch {
+	const struct calculation *calculation;
+	struct work work;
+	bool known;	/* held against the CPU too, and not only against the other blocks */
+	uint64_t plant; /* a random number, if an error is to be planted; or 0 */
+	bool is_traced;
+	uint32_t traced_sm;
+	uint64_t blocks;    /* 0 for the fewest */
+	cuda_stream beside; /* to run on this stream, untimed, beside other work; or NULL */
+	struct expected_answers expected; /* filled in when it starts */
+};
+
+bool answer_buffers_open(struct answer_buffers *buffers, struct gpu *gpu);
+bool answer_buffers_close(struct answer_buffers *buffers, struct gpu *gpu);
+
+/* Of the last exam that was traced. */
+const struct trace *calculation_trace(const struct answer_buffers *buffers);
+
+/* One at a time in a room. False only for an error of the driver: wrong answers are marks. */
+bool calculation_start(struct loader *loader, const struct answer_buffers *buffers,
+		       struct compute_launch *compute);
+bool calculation_finish(struct loader *loader, const struct answer_buffers *buffers,
+			const struct compute_launch *compute, struct launch_results *results);
+bool calculation_run(struct loader *loader, const struct answer_buffers *buffers,
+		     struct compute_launch compute, struct launch_results *results);
+
+#endif

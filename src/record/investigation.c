@@ -1,0 +1,175 @@
+#include "record/investigation.h"
+
+#define NAME(value, name) name,
+const char *const cause_names[] = {CAUSES(NAME)};
+static const char *const experiment_names[] = {EXPERIMENTS(NAME)};
+static const char *const transfer_method_names[] = {"kernel", "copy-engine", "upload", "download"};
+
+static const struct field rereads_fields[] = {
+	FIELD(rereads, sms, COUNT),	      FIELD(rereads, wrong_sms, COUNT),
+	FIELD(rereads, wrong_sm, READING),    FIELD(rereads, wrong, ANSWER),
+	FIELD(rereads, engine_wrong, ANSWER),
+};
+SCHEMA(rereads);
+
+static const struct field error_count_fields[] = {
+	FIELD(error_count, tried, COUNT),
+	FIELD(error_count, wrong, COUNT),
+};
+SCHEMA(error_count);
+
+static const struct field readers_fields[] = {
+	FIELD(readers, sm, READING),
+	FIELD_OF(readers, reads, OBJECT, error_count_schema),
+	FIELD_OF(readers, others, OBJECT, error_count_schema),
+};
+SCHEMA(readers);
+
+static const struct field host_trial_fields[] = {
+	FIELD_OF(host_trial, place, OBJECT, error_count_schema),
+	FIELD_OF(host_trial, others, OBJECT, error_count_schema),
+};
+SCHEMA(host_trial);
+
+static const struct field cell_trial_fields[] = {
+	FIELD(cell_trial, offset, OFFSET),
+	FIELD(cell_trial, bit, READING),
+	FIELD(cell_trial, writes, COUNT),
+	FIELD(cell_trial, dropped_writes, COUNT),
+	FIELD(cell_trial, neighbours_dropped, COUNT),
+	FIELD(cell_trial, wrong, COUNT),
+	FIELD(cell_trial, neighbours_wrong, COUNT),
+	FIELD(cell_trial, wrong_in_cache, COUNT),
+	FIELD(cell_trial, stuck_bits, WORD),
+	FIELD(cell_trial, stuck_values, WORD),
+	FIELD_OF(cell_trial, at_once, OBJECT, error_count_schema),
+	FIELD_OF(cell_trial, disturbed, OBJECT, error_count_schema),
+	FIELD_OF(cell_trial, waited, OBJECT, error_count_schema),
+	FIELD(cell_trial, waited_seconds, REAL),
+	FIELD(cell_trial, decayed_bits, WORD),
+	FIELD(cell_trial, overwritten, COUNT),
+};
+SCHEMA(cell_trial);
+
+static const struct field round_counts_fields[] = {
+	FIELD(round_counts, rounds, COUNT),
+	FIELD(round_counts, failed, COUNT),
+};
+SCHEMA(round_counts);
+
+static const struct field replays_fields[] = {
+	FIELD(replays, rounds, COUNT),	   FIELD(replays, failed, COUNT),
+	FIELD(replays, same_cell, COUNT),  FIELD(replays, same_sm, COUNT),
+	FIELD(replays, same_mover, COUNT), FIELD(replays, stored, COUNT),
+	FIELD(replays, fleeting, COUNT),
+};
+SCHEMA(replays);
+
+static const struct field jit_trial_fields[] = {
+	FIELD(jit_trial, level, READING),	FIELD(jit_trial, other_level, READING),
+	FIELD(jit_trial, rounds, COUNT),	FIELD(jit_trial, failed, COUNT),
+	FIELD(jit_trial, failed_widely, COUNT), FIELD(jit_trial, other_failed, COUNT),
+	FIELD(jit_trial, always_alike, BOOL),	FIELD(jit_trial, places, COUNT),
+	FIELD(jit_trial, sms, COUNT),
+};
+SCHEMA(jit_trial);
+
+static const struct field survey_fields[] = {
+	FIELD(survey, rounds, COUNT),
+	FIELD_OF(survey, words, OBJECT, error_count_schema),
+	FIELD_OF(survey, parts, OBJECT, error_count_schema),
+	FIELD_OF(survey, extent, OBJECT, fault_extent_schema),
+};
+SCHEMA(survey);
+
+static const struct field error_traits_fields[] = {
+	FIELD(error_traits, count, COUNT),     FIELD(error_traits, sweeps, COUNT),
+	FIELD(error_traits, misplaced, COUNT), FIELD(error_traits, slight, COUNT),
+	FIELD(error_traits, wires, COUNT),     FIELD(error_traits, wire, READING),
+	FIELD(error_traits, on_wire, COUNT),   FIELD(error_traits, wire_positions, COUNT),
+	FIELD(error_traits, sms, COUNT),       FIELD(error_traits, sm, READING),
+};
+SCHEMA(error_traits);
+
+static const struct field memory_map_fields[] = {
+	FIELD_OF(memory_map, words, OBJECT, error_count_schema),
+	FIELD_OF(memory_map, sectors, OBJECT, error_count_schema),
+	FIELD_OF(memory_map, wrong, OBJECT, error_traits_schema),
+};
+SCHEMA(memory_map);
+
+static const struct field traffic_fields[] = {
+	FIELD(traffic, rounds, COUNT),
+	FIELD(traffic, on_every_sm, BOOL),
+	FIELD(traffic, cpu_words, COUNT),
+	FIELD(traffic, repeats, COUNT),
+	FIELD(traffic, unclear, COUNT),
+	FIELD_OF(traffic, misread, OBJECT, error_traits_schema),
+	FIELD_OF(traffic, misdownloaded, OBJECT, error_traits_schema),
+	FIELD_OF(traffic, stored_by_driver, OBJECT, error_traits_schema),
+	FIELD_OF(traffic, stored_by_kernel, OBJECT, error_traits_schema),
+	FIELD_OF(traffic, copied, OBJECT, error_traits_schema),
+};
+SCHEMA(traffic);
+
+static const struct field link_trial_fields[] = {
+	FIELD_OF(link_trial, transfers, OBJECT, error_count_schema),
+	FIELD_OF(link_trial, kernels, OBJECT, error_count_schema),
+	FIELD(link_trial, places, COUNT),
+	FIELD(link_trial, positions, COUNT),
+	FIELD_OF(link_trial, direct, OBJECT, error_count_schema),
+	FIELD(link_trial, unlike_places, COUNT),
+	FIELD_OF(link_trial, on_device, OBJECT, error_count_schema),
+};
+SCHEMA(link_trial);
+
+static const struct field investigation_fields[] = {
+	FIELD_OF(investigation, fault, OBJECT, fault_schema),
+	FIELD_NAMED(investigation, moved_by, transfer_method_names),
+	FIELD(investigation, age_seconds, REAL),
+	FIELD(investigation, is_credible, BOOL),
+	FIELD(investigation, is_injected, BOOL),
+	FIELD(investigation, multiprocessors, READING),
+	FIELD(investigation, words_before, COUNT),
+	FIELD(investigation, places_so_far, COUNT),
+	FIELD(investigation, earlier_inquiries, COUNT),
+	FIELD(investigation, later_words, COUNT),
+	FIELD(investigation, bad_words, COUNT),
+	FIELD(investigation, bits, WORD),
+	FIELD(investigation, sms, COUNT),
+	FIELD(investigation, lowest_offset, HEX),
+	FIELD(investigation, highest_offset, HEX),
+	FIELD(investigation, is_old_value, BOOL),
+	FIELD(investigation, meant_for, OFFSET),
+	FIELD_OF(investigation, as_it_lies, OBJECT, rereads_schema),
+	FIELD(investigation, evicted, BOOL),
+	FIELD_OF(investigation, after_eviction, OBJECT, rereads_schema),
+	FIELD(investigation, host_buffer_wrong, ANSWER),
+	FIELD_OF(investigation, host, OBJECT, host_trial_schema),
+	FIELD_BITS(investigation, experiments, experiment_names),
+	FIELD(investigation, is_complete, BOOL),
+	FIELD_OF(investigation, replays, OBJECT, replays_schema),
+	FIELD_OF(investigation, survey, OBJECT, survey_schema),
+	FIELD_OF(investigation, after_rewrite, OBJECT, rereads_schema),
+	FIELD_OF(investigation, readers, OBJECT, readers_schema),
+	FIELD_OF(investigation, link, OBJECT, link_trial_schema),
+	FIELD_OF(investigation, cell, OBJECT, cell_trial_schema),
+	FIELD(investigation, alias, OFFSET),
+	FIELD_OF(investigation, map, OBJECT, memory_map_schema),
+	FIELD_OF(investigation, cache_only, OBJECT, round_counts_schema),
+	FIELD_OF(investigation, traffic, OBJECT, traffic_schema),
+	FIELD_OF(investigation, kernel_only, OBJECT, replays_schema),
+	FIELD_OF(investigation, jit, OBJECT, jit_trial_schema),
+};
+SCHEMA(investigation);
+
+static const struct field diagnosis_fields[] = {
+	FIELD_NAMED(diagnosis, cause, cause_names),
+	FIELD_BITS(diagnosis, open, cause_names),
+	FIELD(diagnosis, sm, READING),
+	FIELD_NAMED(diagnosis, unit, sm_unit_names),
+	FIELD_TEXTS(diagnosis, evidence),
+	FIELD_TEXTS(diagnosis, advice),
+	FIELD(diagnosis, repeat, TEXT),
+};
+SCHEMA(diagnosis);

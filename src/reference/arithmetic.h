@@ -1,0 +1,46 @@
+/* The C twin of each kernel in ptx/compute, and the operands that suit it. */
+#ifndef REFERENCE_ARITHMETIC_H
+#define REFERENCE_ARITHMETIC_H
+
+#include "reference/block_state.h"
+#include "reference/numbers.h"
+
+/* Who holds which element of a matrix. */
+enum layout { LAYOUT_WARP, LAYOUT_QUADS, LAYOUT_WARP_GROUP };
+
+struct reference {
+	enum sm_unit unit;
+	/* A round of one thread; NULL for a matrix kernel, whose threads work together. */
+	void (*iteration)(struct thread_state *state, const struct reference *ref);
+	const struct number_format *operand; /* NULL if it uses no shape */
+	const struct number_format *sum;     /* NULL unless it adds up products, level by level */
+	uint32_t most_depth;		     /* 0 if it has no levels */
+	bool is_approximate; /* the CPU knows only bounds, and needs a trace to check them */
+
+	const char *instruction;
+	uint32_t a_registers; /* of one matrix; or of a round, where the products are scalar */
+	uint32_t b_registers;
+	uint32_t sum_registers;
+	enum layout layout;
+	uint32_t repeats; /* how often a level adds each scalar product */
+};
+
+extern const struct reference reference_int_mix, reference_sfu_mix, reference_fp32_mix,
+	reference_fp64_mix, reference_fp16_mix, reference_fp32_fma, reference_fp64_fma,
+	reference_held_registers;
+
+/*
+ * New operands, from anywhere in the range of exponents. With `known`, matrices get few enough
+ * bits for their sums to be exact in any order; without, only another GPU knows the answer.
+ */
+struct work reference_work(const struct reference *ref, uint64_t *random, uint32_t iterations,
+			   uint32_t depth, bool known);
+
+/* Fills in the rest of a sheet that has its work, and any traces. */
+void reference_compute(const struct reference *ref, struct block_state *block);
+
+/* For the two above. The first gives how many products a level adds to each sum. */
+uint32_t matrix_terms(const struct reference *ref);
+void matrix_compute(const struct reference *ref, struct block_state *block);
+
+#endif

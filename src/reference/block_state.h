@@ -1,0 +1,104 @@
+/*
+ * One block of an arithmetic kernel, worked out on the CPU: the reference for
+ * ptx/compute/iterations.m4. Given the trace that a block left, it also finds the first step that
+ * went wrong.
+ */
+#ifndef REFERENCE_BLOCK_STATE_H
+#define REFERENCE_BLOCK_STATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "reference/sm_unit.h"
+
+enum { COMPUTE_THREADS = 256, WARP_LANES = 32, MOST_STEPS = 96, MOST_OPERANDS = 33 };
+
+/* An operand is (random & keep) | set. */
+struct operand_mask {
+	uint64_t keep;
+	uint64_t set;
+};
+
+/* All that decides what a block computes. Kernels get it as it is. */
+struct work {
+	uint32_t seed;
+	uint32_t first_iteration;
+	uint32_t iterations;
+	uint32_t depth; /* the levels of each round, in a kernel that has them */
+	struct operand_mask masks[3];
+};
+
+struct thread_op {
+	const char *instruction;
+	uint32_t bits; /* of the result */
+	uint64_t result;
+	const uint64_t *operands;
+	uint32_t operand_count;
+	double exact;	  /* of an approximate result, which is FP32, */
+	double tolerance; /* how far from that a sound GPU may be, with a margin, */
+	double bound;	  /* and by the PTX manual */
+};
+
+struct wrong_step {
+	const char *instruction; /* NULL while there is none */
+	enum sm_unit unit;
+	bool is_composite;
+	uint32_t step;
+	uint32_t thread;
+	uint64_t expected;
+	uint64_t actual;
+	uint32_t operand_count;
+	uint64_t operands[MOST_OPERANDS];
+};
+
+/* The steps of the last round that a block ran. */
+struct trace {
+	uint32_t steps[MOST_STEPS][COMPUTE_THREADS];
+};
+
+struct block_state {
+	struct work work;
+	const struct trace *trace; /* or NULL. The work must then be one round */
+	const struct trace
+		*good_trace; /* what the trace should be; NULL for what the CPU computes */
+	bool without_margin; /* for approximate results */
+
+	uint32_t hashes[COMPUTE_THREADS];
+	uint32_t steps;	     /* in a round */
+	uint64_t operations; /* a multiply-add counts as two */
+	struct wrong_step wrong;
+};
+
+/* One thread's place in a round. */
+struct thread_state {
+	struct block_state *block;
+	uint32_t thread;
+	uint32_t iteration;
+	uint32_t draws;
+	uint32_t step;
+	enum sm_unit unit;   /* that which does the operations from here on */
+	bool is_composite;   /* the hardware builds them from those of several units */
+	bool is_overwritten; /* the trace has later steps in their place */
+};
+
+/* What the kernel draws as its nth word in that thread and round. */
+uint32_t random_word(const struct work *work, uint32_t iteration, uint32_t thread, uint32_t nth);
+
+/* These are steps, and give the value. An approximate one is the trace's, if that is near enough.
+ */
+uint64_t thread_step(struct thread_state *state, const struct thread_op *operation);
+uint64_t thread_random(struct thread_state *state, uint32_t bits, struct operand_mask mask);
+
+/* Whether the trace of the sheet's one round gives this hash, and so has arrived whole. */
+bool trace_adds_up(const struct block_state *block, uint32_t thread, uint32_t hash);
+
+#define OPERANDS(...) \
+	(const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)
+
+/* An exact operation, as DO in the kernels. */
+#define DO_STEP(state, bits, instruction, result, ...) \
+	((state)->block->operations++, \
+	 thread_step(state, \
+		     &(struct thread_op){instruction, bits, result, OPERANDS(__VA_ARGS__)}))
+
+#endif

@@ -1,0 +1,130 @@
+/* Only the rounds of a drivers record know why a run failed, and what a lone driver measured. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/name_index.h"
+#include "base/number.h"
+#include "compare/interval.h"
+#include "report/sections/sections.h"
+
+static bool has_own_section(const struct gpu_record *gpu)
+{
+	return gpu->code == CODE_WRONG_DATA || gpu->code == CODE_MISCOMPILE;
+}
+
+/* With each driver, a GPU's first failure of its memory, of the probes and of fuzz are enough. */
+static bool is_news(text_list *printed, const struct gpu_record *gpu)
+{
+	const struct label key = real_label(real_of(gpu->index), 0,
+					    gpu->probes ? " probes"
+					    : gpu->fuzz ? " fuzz"
+							: "");
+
+	if (!has_own_section(gpu) || texts_contain(printed, key.text))
+		return false;
+	texts_add(printed, "%s", key.text);
+	return true;
+}
+
+void show_failed_subruns(struct document *document, const struct record *record,
+			 gpu_section *show_why)
+{
+	uint64_t next = 0;
+
+	if (!record->comparison)
+		return;
+	LIST_EACH(const struct side, side, record->comparison->sides) {
+		const uint64_t end = smaller(next + side->runs, record->rounds.count);
+		text_list printed = {0};
+
+		for (; next < end; next++)
+			LIST_EACH(const struct gpu_record, gpu, record->rounds.items[next].gpus) {
+				if (!is_news(&printed, gpu))
+					continue;
+				show_heading(document, 2, "GPU %s, %s with driver %s",
+					     count_label(gpu->index).text,
+					     or_unknown(record->rounds.items[next].command),
+					     or_unknown(side->label));
+				show_why(document, gpu);
+			}
+		texts_free(&printed);
+	}
+}
+
+static const struct gpu_record *same_gpu(const struct record *run, const struct gpu_record *gpu)
+{
+	LIST_EACH(const struct gpu_record, other, run->gpus)
+		if (text_equal(other->uuid, gpu->uuid))
+			return other;
+	return NULL;
+}
+
+/* A sample is one run's median, as in a comparison. */
+static void add_measured(struct table *table, const struct record *record,
+			 const struct gpu_record *gpu, const struct result *like)
+{
+	value_list values = {0};
+
+	LIST_EACH(const struct record, run, record->rounds) {
+		const struct gpu_record *own = same_gpu(run, gpu);
+		const struct result *result = own ? result_find(&own->results, like->name) : NULL;
+
+		if (result && result->flags & RESULT_BENCHMARK && result_spread(result).median > 0)
+			*LIST_ADD(values) = result_spread(result).median;
+	}
+
+	const struct estimate estimate = estimate_of(&values);
+
+	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s\t%" PRIu64, like->name,
+		  estimate_label(estimate.value).text, estimate_label(estimate.min).text,
+		  estimate_label(estimate.max).text, unit_table[like->unit].label,
+		  estimate.samples);
+	free(values.items);
+}
+
+static void show_measured_gpu(struct document *document, const struct record *record,
+			      const struct gpu_record *gpu)
+{
+	static const struct column columns[] = {
+		{"Result", .width = 17},   {"Median", COLUMN_NUMBER, 9},
+		{"Min", COLUMN_NUMBER, 9}, {"Max", COLUMN_NUMBER, 9},
+		{"Unit", .width = 7},	   {"Runs", COLUMN_NUMBER, 4}};
+	struct table table = TABLE_OF(columns);
+	struct name_index shown = {0};
+	struct name_index probed = {0};
+	const bool folds = record->rounds.items[0].gpus.count > 1;
+
+	show_fold(document, folds, 2, "GPU %s%s%s", count_label(gpu->index).text,
+		  separator(document), or_unknown(gpu->name));
+	LIST_EACH(const struct record, run, record->rounds) {
+		const struct gpu_record *own = same_gpu(run, gpu);
+
+		if (!own)
+			continue;
+		if (own->probes &&
+		    name_index_is_first(&probed, user_kernel_of(own) ? "own" : "built-in") &&
+		    !has_own_section(own)) {
+			show_probes(document, own);
+			show_known_bugs(document, own);
+		}
+		if (!has_own_section(own))
+			show_fuzz(document, own);
+		LIST_EACH(const struct result, result, own->results)
+			if (result->name && result->flags & RESULT_BENCHMARK &&
+			    name_index_is_first(&shown, result->name))
+				add_measured(&table, record, gpu, result);
+	}
+	if (table.added > 0)
+		show_heading(document, 3, "Results");
+	show_table(document, &table);
+	show_fold_end(document, folds);
+	name_index_free(&probed);
+	name_index_free(&shown);
+}
+
+void show_lone_driver(struct document *document, const struct record *record)
+{
+	if (record->comparison && record->comparison->sides.count == 1 && record->rounds.count > 0)
+		LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus)
+			show_measured_gpu(document, record, gpu);
+}

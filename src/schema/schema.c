@@ -1,0 +1,164 @@
+/* The life of described structs: creation, clearing, walking. */
+#include "schema/schema.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/number.h"
+#include "schema/list.h"
+
+size_t field_item_size(const struct field *field)
+{
+	switch (field->type) {
+	case FIELD_OBJECT:
+		return field->schema->size;
+	case FIELD_TEXT:
+	case FIELD_POINTER:
+		return sizeof(void *);
+	case FIELD_BOOL:
+		return sizeof(bool);
+	case FIELD_ANSWER:
+	case FIELD_ENUM:
+	case FIELD_FLAGS:
+		return sizeof(enum answer);
+	default:
+		return sizeof(uint64_t);
+	}
+}
+
+void field_item_init(const struct field *field, void *item)
+{
+	if (field->type == FIELD_OBJECT)
+		schema_init(field->schema, item);
+	else if (field->type == FIELD_READING || field->type == FIELD_OFFSET)
+		*(uint64_t *)item = UNKNOWN;
+	else if (field->type == FIELD_REAL)
+		*(double *)item = NAN;
+	else
+		memset(item, 0, field_item_size(field));
+}
+
+void *schema_init(const struct schema *schema, void *object)
+{
+	memset(object, 0, schema->size);
+	for (size_t i = 0; i < schema->count; i++)
+		if (!schema->fields[i].is_list)
+			field_item_init(&schema->fields[i],
+					(char *)object + schema->fields[i].offset);
+	return object;
+}
+
+void *schema_new(const struct schema *schema)
+{
+	return schema_init(schema, allocate(1, schema->size));
+}
+
+static void item_clear(const struct field *field, void *item)
+{
+	if (field->type == FIELD_OBJECT) {
+		schema_clear(field->schema, item);
+		return;
+	}
+	if (field->type == FIELD_POINTER && *(any_pointer *)item)
+		schema_clear(field->schema, *(any_pointer *)item);
+	if (field->type == FIELD_POINTER || field->type == FIELD_TEXT)
+		free(*(any_pointer *)item);
+	field_item_init(field, item);
+}
+
+void field_clear(const struct field *field, void *member)
+{
+	struct any_list *list = member;
+
+	if (!field->is_list) {
+		item_clear(field, member);
+		return;
+	}
+	for (uint64_t i = 0; i < list->count; i++)
+		item_clear(field, list->items + i * field_item_size(field));
+	free(list->items);
+	*list = (struct any_list){0};
+}
+
+void schema_clear(const struct schema *schema, void *object)
+{
+	for (size_t i = 0; i < schema->count; i++)
+		field_clear(&schema->fields[i], (char *)object + schema->fields[i].offset);
+}
+
+/* The item that is copied to is as new. */
+static void item_copy(const struct field *field, void *to, const void *from)
+{
+	if (field->type == FIELD_OBJECT)
+		schema_copy(field->schema, to, from);
+	else if (field->type == FIELD_POINTER && *(const any_pointer *)from)
+		schema_copy(field->schema, *(any_pointer *)to = schema_new(field->schema),
+			    *(const any_pointer *)from);
+	else if (field->type == FIELD_TEXT && *(char *const *)from)
+		*(char **)to = text_valid(*(char *const *)from);
+	else if (field->type != FIELD_REAL || isfinite(*(const double *)from))
+		memcpy(to, from, field_item_size(field));
+}
+
+static void list_copy(const struct field *field, struct any_list *to, const struct any_list *from)
+{
+	const size_t size = field_item_size(field);
+
+	for (; to->count < from->count; to->count++) {
+		to->items = list_grow(to->items, to->count, size);
+		field_item_init(field, to->items + to->count * size);
+		item_copy(field, to->items + to->count * size, from->items + to->count * size);
+	}
+}
+
+static void field_copy(const struct field *field, void *to, const void *from)
+{
+	void *member = (char *)to + field->offset;
+	const void *original = (const char *)from + field->offset;
+
+	field_clear(field, member);
+	if (field->is_list)
+		list_copy(field, member, original);
+	else
+		item_copy(field, member, original);
+}
+
+void schema_copy(const struct schema *schema, void *to, const void *from)
+{
+	for (size_t i = 0; i < schema->count; i++)
+		field_copy(&schema->fields[i], to, from);
+}
+
+void schema_copy_some(const struct schema *schema, void *to, const void *from,
+		      const char *const *names)
+{
+	for (; *names; names++)
+		for (size_t i = 0; i < schema->count; i++)
+			if (text_equal(schema->fields[i].name, *names))
+				field_copy(&schema->fields[i], to, from);
+}
+
+void schema_each_text(const struct schema *schema, void *object,
+		      void (*visit)(const char *name, char **text, void *context), void *context)
+{
+	for (const struct field *field = schema->fields; field < schema->fields + schema->count;
+	     field++) {
+		void *member = (char *)object + field->offset;
+		const struct any_list list =
+			field->is_list ? *(struct any_list *)member : (struct any_list){member, 1};
+
+		for (uint64_t i = 0; i < list.count; i++) {
+			void *item = list.items + i * field_item_size(field);
+
+			if (field->type == FIELD_TEXT && *(char **)item)
+				visit(field->name, item, context);
+			else if (field->type == FIELD_OBJECT)
+				schema_each_text(field->schema, item, visit, context);
+			else if (field->type == FIELD_POINTER && *(any_pointer *)item)
+				schema_each_text(field->schema, *(any_pointer *)item, visit,
+						 context);
+		}
+	}
+}

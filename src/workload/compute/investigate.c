@@ -1,0 +1,313 @@
+/* Experiments after a wrong answer. They only observe: analysis/cause/arithmetic.c concludes. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/cause/arithmetic.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "workload/compute/state.h"
+
+enum { MOST_INVESTIGATIONS = 8, MOST_REPLAYS = 128, MOST_TRIAL_LAUNCHES = 16 };
+enum { UNOPTIMISED_SLOWDOWN = 8 };
+#define REPLAY_SECONDS 1.5
+
+struct diagnosis_state {
+	struct session *session;
+	struct arithmetic *stats;
+	uint64_t random;
+	uint32_t sm;
+	struct launch_results results; /* of the last launch */
+	struct launch_results
+		earlier; /* of a launch of the failed work; not proven while there is none */
+};
+
+/* False if the launch tells nothing. */
+static bool run_on(struct diagnosis_state *diag, struct loader *loader,
+		   struct compute_launch launch)
+{
+	struct session *session = diag->session;
+
+	launch.plant = 0;
+	launch.beside = NULL;
+	return session->error.code == CODE_NONE && !session->stop_asked &&
+	       calculation_run(loader, &session->compute->buffers, launch, &diag->results) &&
+	       diag->results.proven;
+}
+
+static bool run(struct diagnosis_state *diag, struct compute_launch launch)
+{
+	return run_on(diag, &diag->session->loader, launch);
+}
+
+static bool fails_there(struct diagnosis_state *diag, struct compute_launch launch)
+{
+	return run(diag, launch) && diag->results.sms[diag->sm].wrong_threads > 0;
+}
+
+static enum failure_pattern pattern_so_far(const struct diagnosis_state *diag, uint64_t *sm)
+{
+	return failure_pattern(diag->stats, diag->session->record->device.multiprocessors, sm);
+}
+
+/* Of two answers to the same work one is wrong, whatever the other multiprocessors say. */
+static void compare_with_earlier(struct diagnosis_state *diag)
+{
+	if (!diag->earlier.proven)
+		diag->earlier = diag->results;
+	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
+		const struct sm_results *now = &diag->results.sms[sm];
+		const struct sm_results *then = &diag->earlier.sms[sm];
+
+		bins_add(&diag->stats->confirmed_by_sm, sm,
+			 now->blocks > 0 && then->blocks > 0 && now->digest != then->digest);
+	}
+}
+
+static bool has_pattern(const struct diagnosis_state *diag)
+{
+	uint64_t sm;
+
+	return pattern_so_far(diag, &sm) != FAILURES_SCATTERED;
+}
+
+static bool suspect_is_confirmed(const struct diagnosis_state *diag)
+{
+	return bins_count(&diag->stats->confirmed_by_sm, diag->sm) > 0;
+}
+
+static void replay(struct diagnosis_state *diag, const struct compute_launch *failed,
+		   bool (*is_enough)(const struct diagnosis_state *diag))
+{
+	const double until = clock_now() + REPLAY_SECONDS;
+
+	for (int i = 0;
+	     i < MOST_REPLAYS && (i < FEWEST_FAILURES || clock_now() < until) && !is_enough(diag);
+	     i++) {
+		if (!run(diag, *failed))
+			continue;
+		diag->stats->replays++;
+		compare_with_earlier(diag);
+		if (diag->results.wrong_threads > 0) {
+			diag->stats->failed_replays++;
+			note_failure(diag->stats, &diag->results);
+		}
+	}
+}
+
+/*
+ * After a traced launch of one round. Approximate results are held to the PTX manual's own bounds,
+ * without the margin that a pass allows. Nothing fixes the sums of matrices of full precision.
+ */
+static bool trace_differs_from_cpu(const struct diagnosis_state *diag,
+				   const struct compute_launch *launch)
+{
+	const struct reference *ref = launch->calculation->ref;
+	struct block_state block = {.work = launch->work,
+				    .trace = calculation_trace(&diag->session->compute->buffers),
+				    .without_margin = true};
+
+	if (launch->known || ref->iteration)
+		reference_compute(ref, &block);
+	return block.wrong.instruction != NULL;
+}
+
+static struct wrong_operation *describe(const struct wrong_step *wrong,
+					const struct compute_launch *launch)
+{
+	struct wrong_operation *operation = schema_new(&wrong_operation_schema);
+	const bool is_sum = launch->calculation->ref->sum && wrong->operand_count > 0;
+
+	*operation = (struct wrong_operation){
+		text_copy(wrong->instruction),
+		wrong->unit,
+		wrong->is_composite,
+		wrong->thread,
+		is_sum ? launch->work.depth * larger(launch->calculation->ref->repeats, 1) : 1,
+		.expected = wrong->expected,
+		.actual = wrong->actual};
+	for (uint32_t i = 0; i < wrong->operand_count; i++)
+		texts_add(&operation->operands, "0x%" PRIx64, wrong->operands[i]);
+	return operation;
+}
+
+/* Traces the same round on a multiprocessor that gets it right. */
+static bool call_witness(struct diagnosis_state *diag, struct compute_launch launch)
+{
+	launch.traced_sm = 0;
+	while (launch.traced_sm < SM_SLOTS &&
+	       (diag->results.sms[launch.traced_sm].blocks == 0 ||
+		diag->results.sms[launch.traced_sm].wrong_threads > 0))
+		launch.traced_sm++;
+	return launch.traced_sm < SM_SLOTS && run(diag, launch) &&
+	       diag->results.sms[launch.traced_sm].blocks > 0 &&
+	       diag->results.sms[launch.traced_sm].wrong_threads == 0;
+}
+
+/* After a traced launch of one round. */
+static struct wrong_operation *first_wrong_operation(struct diagnosis_state *diag,
+						     const struct compute_launch *launch)
+{
+	const struct answer_buffers *buffers = &diag->session->compute->buffers;
+	const struct reference *ref = launch->calculation->ref;
+	const bool needs_witness = (!launch->known || ref->is_approximate) && !diag->results.alike;
+	struct trace *trace = allocate(1, sizeof(*trace));
+	struct block_state block = {launch->work, trace,
+				    needs_witness ? calculation_trace(buffers) : NULL};
+
+	*trace = *calculation_trace(buffers);
+	if (!needs_witness || call_witness(diag, *launch))
+		reference_compute(ref, &block);
+	free(trace);
+	return block.wrong.instruction ? describe(&block.wrong, launch) : NULL;
+}
+
+static void count_launch(struct diagnosis_state *diag, struct compute_launch launch,
+			 struct sm_unit_trial *trial)
+{
+	const struct sm_results *results = &diag->results.sms[diag->sm];
+
+	launch.is_traced = true;
+	launch.traced_sm = diag->sm;
+	if (!run(diag, launch) || results->blocks == 0)
+		return;
+	trial->launches++;
+	if (results->wrong_threads == 0)
+		return;
+
+	const bool as_before = trial->failed++ == 0 || trial->only_thread == results->wrong_thread;
+
+	trial->only_thread =
+		results->wrong_threads == 1 && as_before ? results->wrong_thread : UNKNOWN;
+	if (!diag->results.alike && !suspect_is_confirmed(diag))
+		bins_add(&diag->stats->confirmed_by_sm, diag->sm,
+			 diag->results.by_cpu || trace_differs_from_cpu(diag, &launch));
+	if (!trial->operation)
+		trial->operation = first_wrong_operation(diag, &launch);
+}
+
+/* A fault that needs rare values comes back only with them. Rounds do not depend on each other. */
+static struct compute_launch failing_iteration(struct diagnosis_state *diag,
+					       struct compute_launch launch)
+{
+	while (launch.work.iterations > 1) {
+		const uint32_t all = launch.work.iterations;
+
+		launch.work.iterations = all / 2;
+		if (!fails_there(diag, launch)) {
+			launch.work.first_iteration += all / 2;
+			launch.work.iterations = all - all / 2;
+		}
+	}
+	return launch;
+}
+
+static void try_calculation(struct diagnosis_state *diag, const struct calculation *calculation,
+			    const struct compute_launch *failed)
+{
+	struct sm_unit_trial *trial =
+		schema_init(&sm_unit_trial_schema, LIST_ADD(diag->stats->trials));
+
+	trial->kernel = text_copy(calculation->kernel.entry);
+	trial->unit = calculation->ref->unit;
+	for (int i = 0; i < MOST_TRIAL_LAUNCHES && trial->failed < FEWEST_FAILURES; i++)
+		count_launch(diag,
+			     (struct compute_launch){
+				     calculation,
+				     reference_work(calculation->ref, &diag->random, 1, 1, true),
+				     true},
+			     trial);
+	if (calculation != failed->calculation || trial->failed >= FEWEST_FAILURES)
+		return;
+
+	const struct compute_launch one_iteration = failing_iteration(diag, *failed);
+
+	for (int i = 0; i < MOST_TRIAL_LAUNCHES && trial->failed < FEWEST_FAILURES; i++)
+		count_launch(diag, one_iteration, trial);
+}
+
+static bool load(struct session *session, struct loader *loader, const struct kernel *kernel)
+{
+	const enum phase before = session_enter(session, PHASE_PREPARING);
+	const bool loaded = loader_load(loader, kernel->module);
+
+	session_ignore_no_memory(session);
+	(void)session_enter(session, before);
+	return loaded;
+}
+
+/* The scalar kernels are the controls: every other relies on registers and integers. */
+static void try_units(struct diagnosis_state *diag, const struct compute_launch *failed,
+		      bool with_controls)
+{
+	struct session *session = diag->session;
+
+	LIST_EACH(struct sm_unit_trial, trial, diag->stats->trials)
+		schema_clear(&sm_unit_trial_schema, trial);
+	diag->stats->trials.count = 0;
+	diag->stats->examined_sm = diag->sm;
+	with_controls = with_controls && load(session, &session->loader, &int_mix.kernel);
+	for (const struct calculation *const *each = all_calculations; *each; each++)
+		if (*each == failed->calculation ||
+		    (with_controls && (*each)->kernel.module == int_mix.kernel.module))
+			try_calculation(diag, *each, failed);
+}
+
+/* A steady fault shows at once; another may take many launches, which level 0 makes slow. */
+static void try_other_jit_level(struct diagnosis_state *diag, struct compute_launch launch,
+				uint64_t most)
+{
+	struct session *session = diag->session;
+	struct arithmetic *stats = diag->stats;
+	struct loader other;
+
+	launch.work.iterations = (uint32_t)divide_up(launch.work.iterations, UNOPTIMISED_SLOWDOWN);
+	stats->other_jit_level = session->job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
+	if (loader_open(&other, &session->gpu, stats->other_jit_level) &&
+	    load(session, &other, &launch.calculation->kernel)) {
+		const double until = clock_now() + REPLAY_SECONDS;
+
+		for (uint64_t i = 0;
+		     i < most && stats->other_failed < FEWEST_FAILURES &&
+		     (i < FEWEST_FAILURES || clock_now() < until) && run_on(diag, &other, launch);
+		     i++) {
+			stats->other_launches++;
+			stats->other_failed += diag->results.wrong_threads > 0;
+		}
+	}
+	/* A failure stays in the session's error, which ends the job. */
+	(void)loader_close(&other);
+	if (stats->other_launches > 0 && stats->other_failed == 0 && run(diag, launch))
+		stats->failed_again = diag->results.wrong_threads > 0 ? ANSWER_YES : ANSWER_NO;
+}
+
+void investigate(struct session *session, const struct compute_launch *failed,
+		 const struct launch_results *results, uint64_t random)
+{
+	struct diagnosis_state diag = {session, session->compute->stats, random};
+	const bool was_diagnosing = session->progress.diagnosing;
+	uint64_t sm = 0;
+
+	if (diag.stats->trials.count > 0 || diag.stats->other_failed >= FEWEST_FAILURES ||
+	    session->compute->inquiries++ >= MOST_INVESTIGATIONS)
+		return;
+	session->progress.diagnosing = true;
+	text_set(&diag.stats->failed_kernel, failed->calculation->kernel.entry);
+	/* A planted error is in that launch's answers alone. */
+	if (!failed->plant)
+		diag.earlier = *results;
+	replay(&diag, failed, has_pattern);
+
+	const enum failure_pattern pattern = pattern_so_far(&diag, &sm);
+
+	diag.sm = (uint32_t)sm;
+	if (pattern != FAILURES_SCATTERED)
+		try_units(&diag, failed, pattern == FAILURES_FOLLOW_ONE_SM);
+	if (pattern == FAILURES_FOLLOW_ONE_SM)
+		replay(&diag, failed, suspect_is_confirmed);
+	else if (pattern == FAILURES_ALIKE)
+		try_other_jit_level(&diag, *failed, FEWEST_FAILURES);
+	else if (diag.stats->failed_launches >= FEWEST_FAILURES)
+		try_other_jit_level(&diag, *failed, MOST_REPLAYS);
+	session->progress.diagnosing = was_diagnosing;
+	session_report(session);
+}

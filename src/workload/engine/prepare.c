@@ -1,0 +1,99 @@
+/* From the tests that a job asks for to those that can run here, with all that they need. */
+#include <stdlib.h>
+
+#include "kernel/catalog.h"
+#include "workload/engine/runner.h"
+
+/* Notes why not in the record, unless the session has met an error. */
+static bool can_run(struct session *session, const struct test *test)
+{
+	char *reason = test->skip_reason ? test->skip_reason(session, test) : NULL;
+	const bool can =
+		!reason && (!test->module || loader_offer(&session->loader, test->module, &reason));
+
+	if (reason)
+		session_skip(session, test->name, reason);
+	free(reason);
+	return can;
+}
+
+static bool any_answers_to(const test_list *tests, const char *name)
+{
+	LIST_EACH(const struct test *const, test, *tests)
+		if (test_answers_to(*test, name))
+			return true;
+	return false;
+}
+
+/* A group that loses some of its tests has still been tested; one that loses all has not. */
+static void mark_if_asked_for(struct session *session, const struct test *skipped,
+			      const test_list *running)
+{
+	LIST_EACH(char *const, name, session->job->tests)
+		if (test_answers_to(skipped, *name) && !any_answers_to(running, *name))
+			LIST_EACH(struct skip, skip, session->record->skipped)
+				skip->asked_for |= text_equal(skip->name, skipped->name);
+}
+
+static void keep_those_that_can_run(struct session *session, test_list *tests)
+{
+	test_list running = {0};
+
+	LIST_EACH(const struct test *const, test, *tests)
+		if (session->error.code == CODE_NONE && !(*test)->is_between_gpus &&
+		    can_run(session, *test))
+			*LIST_ADD(running) = *test;
+	LIST_EACH(const struct test *const, test, *tests)
+		mark_if_asked_for(session, *test, &running);
+	for (tests->count = 0; tests->count < running.count; tests->count++)
+		tests->items[tests->count] = running.items[tests->count];
+	free(running.items);
+}
+
+static bool open_once(struct session *session, const struct test *test)
+{
+	LIST_EACH(const struct test *const, other, session->opened)
+		if ((*other)->open == test->open)
+			return true;
+	*LIST_ADD(session->opened) = test;
+	return test->open(session);
+}
+
+/* Without a test of memory, only the self-test and a diagnosis need any. */
+static uint64_t bytes_needed(const struct session *session, const test_list *tests)
+{
+	const uint64_t half = round_down(session->record->memory.total_bytes / 2, SMALLEST_MEMORY);
+
+	LIST_EACH(const struct test *const, test, *tests)
+		if (!(*test)->needs_no_memory)
+			return 0;
+	return memory_is_explicit(&session->job->memory) ? 0 : smaller(64 * KIB, half);
+}
+
+bool runner_prepare(struct session *session, test_list *tests, uint64_t bytes)
+{
+	if (!loader_load(&session->loader, &module_core))
+		return false;
+	keep_those_that_can_run(session, tests);
+	/* With nothing to run the job is done, and its skips decide the verdict. */
+	session->record->complete = session->error.code == CODE_NONE && tests->count == 0;
+	if (session->error.code != CODE_NONE || tests->count == 0)
+		return false;
+	LIST_EACH(const struct test *const, test, *tests)
+		if ((*test)->open && !open_once(session, *test))
+			return false;
+	return session_take_memory(session, bytes ? bytes : bytes_needed(session, tests)) &&
+	       runner_self_test(session);
+}
+
+void runner_finish(struct session *session)
+{
+	while (session->opened.count > 0) {
+		const struct test *test = session->opened.items[--session->opened.count];
+
+		if (test->close)
+			test->close(session);
+	}
+	free(session->opened.items);
+	session->opened.items = NULL;
+}

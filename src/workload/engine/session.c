@@ -1,0 +1,243 @@
+#include "workload/engine/session.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/health/sharing.h"
+#include "base/clock.h"
+#include "telemetry/host.h"
+
+#define BEAT_SECONDS 0.1
+#define RATE_SECONDS 0.5
+
+static void on_progress(void *session)
+{
+	session_heartbeat(session);
+}
+
+void session_init(struct session *session, const struct job *job, struct gpu_record *record)
+{
+	*session = (struct session){.job = job, .record = schema_init(&gpu_record_schema, record)};
+	record->index = job->index;
+	record->memory = job->known;
+	record->board.paged = job->paged;
+	record->board.display = job->drives_display ? ANSWER_YES : ANSWER_NO;
+	schema_init(&progress_schema, &session->progress);
+}
+
+bool session_open(struct session *session)
+{
+	session->results.results = &session->record->results;
+	session->tests.results = &session->record->tests;
+	session->ends_at = NAN;
+	session->record->load_seconds = 0;
+	session->gpu.facts = session->record;
+	session->gpu.error = &session->error;
+	session->gpu.on_progress = on_progress;
+	session->gpu.listener = session;
+	return gpu_open(&session->gpu, session->job->drives_display) &&
+	       loader_open(&session->loader, &session->gpu, session->job->jit_level);
+}
+
+void session_close(struct session *session)
+{
+	/* Each keeps its own error, and after one the later steps are still worth trying. */
+	(void)session_enter(session, PHASE_CLEANING);
+	/* The memory goes with the context, which is quicker than piece by piece. */
+	free(session->arena.chunks.items);
+	if (session->loader.gpu)
+		(void)loader_close(&session->loader);
+	(void)gpu_close(&session->gpu);
+	results_free(&session->results);
+	results_free(&session->tests);
+	schema_clear(&progress_schema, &session->progress);
+}
+
+static bool look_at_memory(struct session *session, struct memory_state *state)
+{
+	const struct job *job = session->job;
+	struct memory *memory = &session->record->memory;
+	size_t free_bytes;
+	size_t total_bytes;
+
+	if (!GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
+		return false;
+	/* Under Windows, CUDA calls free what other programs hold. */
+	memory->free_bytes = smaller(free_bytes, job->paged ? job->known.free_bytes : UNKNOWN);
+	*state = (struct memory_state){
+		.total_bytes = total_bytes,
+		.free_bytes = memory->free_bytes,
+		.host_bytes = UNKNOWN,
+		.drives_display = job->drives_display,
+		.spills = job->paged,
+	};
+	if (session->record->device.integrated) {
+		state->host_bytes = host_available_bytes();
+		if (state->host_bytes != UNKNOWN)
+			memory->cache_bytes =
+				larger(smaller(state->host_bytes, total_bytes), free_bytes) -
+				free_bytes;
+	}
+	state->cache_bytes = or_zero(memory->cache_bytes);
+	return true;
+}
+
+static bool plan_memory(struct session *session, uint64_t bytes, struct memory_plan *plan)
+{
+	const struct memory_request *asked = &session->job->memory;
+	const struct memory_request exact = {bytes, NAN};
+	struct memory_state state;
+
+	session->record->memory.taken_by_default = bytes == 0 && !memory_is_explicit(asked);
+	/* A size of our own choosing is no leave to disturb a busy GPU. */
+	return look_at_memory(session, &state) &&
+	       (memory_is_explicit(asked) || gpu_is_free(session->record, &session->error)) &&
+	       memory_plan(bytes > 0 ? &exact : asked, &state, plan, &session->error);
+}
+
+bool session_take_memory(struct session *session, uint64_t bytes)
+{
+	struct memory_plan plan = {0};
+
+	if (!plan_memory(session, bytes, &plan) ||
+	    !arena_create(&session->arena, &session->gpu, plan.wanted, plan.least))
+		return false;
+	session->record->memory.taken_bytes = session->arena.bytes;
+	session->record->memory.allocations = session->arena.chunks.count;
+	LIST_EACH(const struct injection, injection, session->job->injections)
+		if (injection->offset >= session->arena.bytes)
+			return fail(&session->error, CODE_NO_MEMORY,
+				    "--inject names offset 0x%llx, past the %s under test",
+				    (unsigned long long)injection->offset,
+				    size_label(session->arena.bytes).text);
+	session->rate_since = clock_now();
+	(void)session_enter(session, PHASE_WORKING);
+	return true;
+}
+
+void session_skip(struct session *session, const char *name, const char *reason)
+{
+	*LIST_ADD(session->record->skipped) = (struct skip){text_copy(name), text_copy(reason)};
+}
+
+void session_count_moved(struct session *session, uint64_t bytes)
+{
+	const double now = clock_now();
+	const double seconds = now - session->rate_since;
+
+	session->bytes_since += bytes;
+	if (session->rate_since == 0 || seconds < RATE_SECONDS)
+		return;
+	session->progress.gbps = (double)session->bytes_since / seconds / 1e9;
+	session->rate_since = now;
+	session->bytes_since = 0;
+}
+
+static void take_order(struct session *session, double seconds)
+{
+	const enum order order = session->listen(seconds);
+
+	session->stop_asked |= order == ORDER_STOP;
+	session->barriers_passed += order == ORDER_GO;
+}
+
+void session_report(struct session *session)
+{
+	const double now = clock_now();
+
+	session->progress.seconds_left =
+		isnan(session->ends_at) ? NAN : fmax(session->ends_at - now, 0);
+	results_summarise(&session->results);
+	results_summarise(&session->tests);
+	session->stop_asked |= !session->report(session);
+	take_order(session, 0);
+	session->reported_at = now;
+}
+
+void session_heartbeat(struct session *session)
+{
+	if (clock_now() - session->reported_at >= BEAT_SECONDS)
+		session_report(session);
+}
+
+enum phase session_enter(struct session *session, enum phase phase)
+{
+	const enum phase before = session->progress.phase;
+
+	session->progress.phase = phase;
+	session_report(session);
+	return before;
+}
+
+bool session_idle(struct session *session, double seconds)
+{
+	const double until = clock_now() + seconds;
+	const enum phase before = session_enter(session, PHASE_IDLE);
+
+	while (!session->stop_asked && clock_now() < until) {
+		take_order(session, fmin(until - clock_now(), BEAT_SECONDS));
+		session_count_moved(session, 0);
+		session_heartbeat(session);
+	}
+	(void)session_enter(session, before);
+	return !session->stop_asked;
+}
+
+bool session_barrier(struct session *session)
+{
+	session->progress.barriers++;
+
+	const enum phase before = session_enter(session, PHASE_IDLE);
+
+	while (!session->stop_asked && session->barriers_passed < session->progress.barriers) {
+		take_order(session, BEAT_SECONDS);
+		session_heartbeat(session);
+	}
+	(void)session_enter(session, before);
+	return !session->stop_asked;
+}
+
+bool session_continues(const struct session *session)
+{
+	return session->error.code == CODE_NONE && !session->stop_asked && !session->stop_for_fault;
+}
+
+void session_conclude(struct session *session)
+{
+	session->record->complete = session->record->passes > 0 &&
+				    (session_continues(session) ||
+				     (job_is_open_ended(session->job) && session->stop_asked));
+}
+
+void session_ignore_no_memory(struct session *session)
+{
+	if (session->error.code == CODE_NO_MEMORY)
+		session->error = (struct error){0};
+}
+
+bool session_release_some(struct session *session)
+{
+	const uint64_t all = session->arena.bytes;
+	const uint64_t kept = round_down(all - smaller(all / 2, GIB), WORD_BYTES);
+
+	return kept >= SMALLEST_MEMORY && session->error.code == CODE_NONE &&
+	       arena_retake(&session->arena, kept);
+}
+
+bool session_pin(struct session *session, struct host_buffer *buffer, uint64_t bytes)
+{
+	const enum phase before = session_enter(session, PHASE_PREPARING);
+	const bool ok = host_buffer_create(&session->gpu, buffer, bytes);
+
+	(void)session_enter(session, before);
+	return ok;
+}
+
+void session_unpin(struct session *session, struct host_buffer *buffer)
+{
+	const enum phase before = session_enter(session, PHASE_PREPARING);
+
+	/* A failure stays in the session's error, which ends the job. */
+	(void)host_buffer_destroy(&session->gpu, buffer);
+	(void)session_enter(session, before);
+}

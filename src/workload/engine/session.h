@@ -1,0 +1,111 @@
+/* A job on one GPU: its resources, what it has observed, and its line to the parent. */
+#ifndef WORKLOAD_ENGINE_SESSION_H
+#define WORKLOAD_ENGINE_SESSION_H
+
+#include "analysis/cause/places.h"
+#include "gpu/arena.h"
+#include "kernel/loader.h"
+#include "workload/engine/result_table.h"
+#include "workload/engine/test.h"
+#include "workload/job.h"
+
+enum order { ORDER_NONE, ORDER_GO, ORDER_STOP };
+
+struct session {
+	const struct job *job;
+	struct gpu_record *record;
+	struct error error; /* whatever ends the job early */
+
+	/* Tells the parent the record and the progress. False if the parent has gone. */
+	bool (*report)(const struct session *session);
+
+	/* Waits so long for a word from the parent. */
+	enum order (*listen)(double seconds);
+
+	struct gpu gpu;
+	struct loader loader;
+	struct arena arena;
+	struct result_table results;
+	struct result_table tests;
+	struct progress progress;
+	/* What tests keep from pass to pass, and the tests whose open() was called. */
+	struct link_buffers *link;
+	struct compute_state *compute;
+	test_list opened;
+	/* Runs tests that need no memory, until that time, for one that leaves the memory alone. */
+	void (*while_waiting)(struct session *session, double until);
+	struct cycles *cycles; /* its state */
+	bool memory_rests;
+	bool stop_asked;
+	uint64_t barriers_passed;
+	bool stop_for_fault;
+	bool has_checked_integers;
+	uint64_t cross_checks;
+	struct places places;	  /* of all wrong words so far */
+	uint64_t injections_made; /* a bit for each of the job's */
+
+	double ends_at; /* by clock_now(), as best known; or NAN */
+	double reported_at;
+	double rate_since;
+	uint64_t bytes_since;
+};
+
+/* Whether nothing has been held against it so far. */
+static inline bool gpu_has_no_errors(const struct gpu_record *gpu)
+{
+	return gpu->problems.count == 0 && gpu->faults.bad_words == 0;
+}
+
+/* Makes both new, with what the job knows of the GPU. */
+void session_init(struct session *session, const struct job *job, struct gpu_record *record);
+
+/* The caller has set report and listen, and the cuda and device of the GPU. */
+bool session_open(struct session *session);
+void session_close(struct session *session);
+
+/* Takes the memory under test: as the job asks, or `bytes` of it if that is not 0. */
+bool session_take_memory(struct session *session, uint64_t bytes);
+
+/* Lists a test, or a part of one, as not run. The reason goes on from "but". */
+void session_skip(struct session *session, const char *name, const char *reason);
+
+/* For the live rate. Only between steps, so that its time and its bytes belong together. */
+void session_count_moved(struct session *session, uint64_t bytes);
+
+/* Reports now. */
+void session_report(struct session *session);
+
+/* Reports if it is time to. The parent takes a long silence while working for a hang. */
+void session_heartbeat(struct session *session);
+
+/* Returns the phase that it was in. */
+enum phase session_enter(struct session *session, enum phase phase);
+
+/* Leaves the GPU alone for a while. False if the job is to end first. */
+bool session_idle(struct session *session, double seconds);
+
+/*
+ * Waits until the workers of all GPUs have come as far, or have ended, so that what follows runs
+ * on all at once. All must meet equally often. False if the job is to end first.
+ */
+bool session_barrier(struct session *session);
+
+bool session_continues(const struct session *session);
+
+/* For a job of passes: it is complete after a whole one, unless it was cut short. */
+void session_conclude(struct session *session);
+
+/* For an experiment that the test can go on without. */
+void session_ignore_no_memory(struct session *session);
+
+/*
+ * With all memory under test there may be no room for more code. This gives some back, and loses
+ * what the rest held. arena_retake() undoes it.
+ */
+bool session_release_some(struct session *session);
+
+/* Pinned memory; getting and freeing it is slow, and is not taken for a stall. */
+bool session_pin(struct session *session, struct host_buffer *buffer, uint64_t bytes);
+void session_unpin(struct session *session, struct host_buffer *buffer);
+
+#endif

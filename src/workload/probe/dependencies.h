@@ -1,0 +1,30 @@
+/* What one kernel of a user's PTX relies on, in its own body and in the functions that it calls. */
+#ifndef WORKLOAD_PROBE_DEPENDENCIES_H
+#define WORKLOAD_PROBE_DEPENDENCIES_H
+
+#include "base/name_index.h"
+#include "workload/probe/statement.h"
+
+enum symbol_kind { SYMBOL_ROUTINE, SYMBOL_CONSTANT, SYMBOL_GLOBAL, SYMBOL_DYNAMIC_SHARED };
+
+/* Something that the module defines outside its functions. */
+struct symbol {
+	char *name;
+	enum symbol_kind kind;
+	bool is_used;
+	bool is_set;	       /* it has an initialiser */
+	uint64_t bytes;	       /* of a variable */
+	struct ptx_token body; /* or the initialiser, which may name functions too */
+};
+
+struct dependencies {
+	LIST_OF(struct symbol) symbols;
+	struct name_index numbers;
+	enum element_type sum_type; /* the coarsest that it adds by atomics, or ELEMENT_NONE */
+};
+
+/* It points into the text. */
+void dependencies_find(struct dependencies *needs, const char *ptx, const char *entry);
+void dependencies_free(struct dependencies *needs);
+
+#endif

@@ -1,0 +1,259 @@
+/* A user's kernel: its builds, the control that rules out what is legal, and the heat. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "kernel/ptx_text.h"
+#include "workload/compute/compute.h"
+#include "workload/engine/runner.h"
+#include "workload/probe/dependencies.h"
+#include "workload/probe/probe.h"
+#include "workload/probe/rewrite.h"
+#include "workload/replay/outputs.h"
+#include "workload/replay/run_builds.h"
+
+/* Another order moves a sum by at most so many steps of rounding, or something else is at work. */
+#define MOST_SUM_STEPS 65536.0
+
+/* The load runs so many times as long as the kernel, whose copies leave the GPU idle. */
+#define HEAT_SHARE 4.0
+
+/* Below this, most of the time between two events is the launch's own. */
+#define BRIEF_SECONDS 100e-6
+
+static bool is_given(const struct probe_request *request, const char *variable)
+{
+	LIST_EACH(const struct kernel_argument, constant, request->constants)
+		if (text_equal(constant->variable, variable))
+			return true;
+	return false;
+}
+
+/* A sum may be stored in a coarser type than it was made in, and then moves by a step of that. */
+static double slack_of_sums(const struct plan *plan, enum element_type sum_type)
+{
+	double slack = MOST_SUM_STEPS * element_epsilon(sum_type);
+
+	LIST_EACH(struct plan_buffer *const, buffer, plan->buffers)
+		if (element_is_float((*buffer)->type))
+			slack = fmax(slack, 2 * element_epsilon((*buffer)->type));
+	return slack;
+}
+
+static void describe(struct build_runner *runner, const struct plan *plan)
+{
+	const struct probe_request *request = &runner->session->job->probe;
+	struct inspector *inspector = &runner->inspector;
+	struct probe *probe = runner->probe;
+	struct dependencies needs;
+
+	dependencies_find(&needs, plan->ptx, request->entry);
+	LIST_EACH(const struct symbol, symbol, needs.symbols) {
+		if (!symbol->is_used || symbol->is_set || is_given(request, symbol->name))
+			continue;
+		if (symbol->kind == SYMBOL_CONSTANT)
+			texts_add(&probe->unset_constants, "%s", symbol->name);
+		else if (symbol->kind == SYMBOL_GLOBAL)
+			texts_add(&probe->unset_globals, "%s", symbol->name);
+	}
+	probe->input_hash = hash_of_inputs(plan, request);
+	probe->has_expected = inspector->has_expected = request->expected.count > 0;
+	probe->has_tolerance = request_has_tolerance(request);
+	inspector->tolerance = probe->has_tolerance ? &request->tolerance : NULL;
+	inspector->sum_type = needs.sum_type;
+	if (needs.sum_type != ELEMENT_NONE)
+		probe->sum_slack = slack_of_sums(plan, needs.sum_type);
+	inspector->baseline = BASELINE_UNEXPECTED;
+	dependencies_free(&needs);
+}
+
+/* The build that a program would get: the JIT's highest level, for the target as written. */
+static uint64_t usual_build(const struct probe *probe, uint64_t first)
+{
+	while (first + 1 < probe->builds.count &&
+	       probe->builds.items[first + 1].level > probe->builds.items[first].level)
+		first++;
+	return first;
+}
+
+static void add_time(struct session *session, double seconds)
+{
+	struct result *row = result_row(&session->results, "kernel");
+
+	text_set(&row->group, "probe");
+	text_set(&row->counted, "one launch of your kernel");
+	row->unit = UNIT_NANOSECONDS;
+	row->seconds += seconds;
+	sampler_add(result_samples(&session->results, row->name), seconds * 1e9);
+	row->flags = RESULT_BENCHMARK | (seconds < BRIEF_SECONDS ? RESULT_HOST_BOUND : 0);
+}
+
+/* No kernel can make two readings of the same memory differ, so those tell of the card. */
+static bool after_run(struct build_runner *runner, struct probe_build *build, bool was_right)
+{
+	struct replay *replay = &runner->inspector.replay;
+	const struct probe *probe = runner->probe;
+	bool is_alike = true;
+
+	if (build == &probe->builds.items[usual_build(probe, 0)] && build->runs > 1 &&
+	    replay->seconds > 0)
+		add_time(runner->session, replay->seconds);
+	if (!was_right && !replay_read_again(replay, &is_alike))
+		return false;
+	build->misread_runs += !is_alike;
+	return outputs_save(runner, build, was_right);
+}
+
+static bool needs_control(const struct build_runner *runner)
+{
+	const bool has_sums = runner->inspector.sum_type != ELEMENT_NONE;
+
+	LIST_EACH(const struct probe_build, build, runner->probe->builds)
+		if (build->spilled_runs > 0 || (build->odd_runs > 0 && !has_sums))
+			return false;
+	/* Sums that kept their order in a few runs will not in thousands. */
+	return any_was_wrong_from(runner->probe, 0) || (has_sums && !runner->probe->has_tolerance &&
+							!isnan(runner->session->job->duration));
+}
+
+/* Without the two freedoms that PTX leaves to floats. NULL if it uses neither. */
+static char *ptx_of_control(const char *ptx, bool has_sums)
+{
+	char *unfused = ptx_unfused(ptx);
+
+	if (!has_sums)
+		return unfused;
+
+	char *exact = ptx_with_integer_sums(text_or(unfused, ptx));
+
+	free(unfused);
+	return exact;
+}
+
+/* If the builds agree bit for bit without those freedoms, the freedoms made them differ. */
+static bool run_control(struct build_runner *runner, const char *ptx)
+{
+	struct inspector *inspector = &runner->inspector;
+	const uint64_t count = runner->probe->builds.count;
+	const bool has_sums = inspector->sum_type != ELEMENT_NONE;
+
+	for (uint64_t i = 0; i < count; i++) {
+		struct probe_build *copy = builds_add_copy(runner->probe, i);
+
+		copy->unfused = true;
+		copy->exact_sums = has_sums;
+	}
+	if (has_sums)
+		inspector->tolerance = NULL;
+	inspector->baseline = BASELINE_ALL;
+	return builds_run_from(runner, count, ptx);
+}
+
+/* A bout of verified full load, then the kernel on the hot card, in turns. */
+static bool take_turns(struct build_runner *runner, struct probe_build *build,
+		       struct compiled *code)
+{
+	struct session *session = runner->session;
+	bool ok = true;
+
+	session->ends_at = clock_now() + session->job->duration;
+	for (uint64_t number = 0; ok && clock_now() < session->ends_at; number++) {
+		struct pass_params params = default_params(session, &compute_full_load, number);
+		const double started = clock_now();
+
+		params.round = number;
+		ok = runner_run(session, &params);
+
+		const double until = clock_now() + (clock_now() - started) / HEAT_SHARE;
+
+		text_set(&session->progress.activity, runner->probe->name);
+		do
+			ok = ok && builds_run(runner, build, code, 1) &&
+			     !(session->job->stop_on_error && build->wrong_runs > 0);
+		while (ok && clock_now() < until);
+	}
+	return ok;
+}
+
+/* It comes before the kernel's buffers, which would look like another job's. */
+static bool prepare_heat(struct session *session)
+{
+	/* The rest is left to the kernel. */
+	const uint64_t bytes =
+		memory_is_explicit(&session->job->memory)
+			? 0
+			: round_down(session->record->memory.total_bytes / 8, 4 * KIB);
+	test_list load = {0};
+
+	*LIST_ADD(load) = &compute_full_load;
+
+	const bool ok = runner_prepare(session, &load, bytes);
+
+	free(load.items);
+	text_set(&session->progress.activity, session->job->probe.entry);
+	(void)session_enter(session, PHASE_PREPARING);
+	return ok;
+}
+
+/* Its first run is cold, and is the one that the others are held against. */
+static bool run_hot(struct build_runner *runner, uint64_t model, const char *ptx)
+{
+	struct probe_build *build = builds_add_copy(runner->probe, model);
+	struct compiled code;
+
+	build->hot = true;
+	runner->inspector.baseline = BASELINE_ALL;
+
+	const bool ok = builds_compile(runner, build, ptx, &code) &&
+			builds_run(runner, build, &code, 1) && take_turns(runner, build, &code);
+
+	code_free(&runner->session->gpu, &code);
+	return ok;
+}
+
+static bool run_stages(struct build_runner *runner, const char *ptx)
+{
+	struct session *session = runner->session;
+	struct probe *probe = runner->probe;
+	const bool has_sums = runner->inspector.sum_type != ELEMENT_NONE;
+
+	if (!builds_run_from(runner, 0, ptx))
+		return false;
+	if (!runner->inspector.any_run_wrote && !any_was_wrong_from(probe, 0))
+		return fail(
+			&session->error, CODE_NO_PROOF,
+			"%s changed none of its buffers, so there was nothing to compare; check "
+			"--grid, --block, --arg and --const",
+			probe->name);
+	probe->wrote_only_zeros = !runner->inspector.wrote_more_than_zeros;
+
+	char *control = needs_control(runner) ? ptx_of_control(ptx, has_sums) : NULL;
+	const uint64_t first = control ? probe->builds.count : 0;
+	bool ok = !control || run_control(runner, control);
+
+	/* Fusion is the same in every run of a build, so only sums need the control under heat. */
+	if (ok && !isnan(session->job->duration) && !any_was_wrong_from(probe, first))
+		ok = control && has_sums ? run_hot(runner, usual_build(probe, first), control)
+					 : run_hot(runner, usual_build(probe, 0), ptx);
+	free(control);
+	return ok;
+}
+
+bool run_user_kernel(struct session *session, struct probe *probe)
+{
+	struct build_runner runner = {session, probe, .after_run = after_run};
+	struct plan plan;
+	bool ok = plan_user_kernel(&plan, &session->job->probe, session->job->seed,
+				   &session->error) &&
+		  (isnan(session->job->duration) || prepare_heat(session));
+
+	if (ok) {
+		describe(&runner, &plan);
+		ok = builds_open(&runner, &plan);
+		runner.inspector.replay.is_timed = true;
+		ok = ok && run_stages(&runner, plan.ptx);
+		builds_close(&runner);
+	}
+	plan_free(&plan);
+	return ok;
+}

@@ -1,0 +1,103 @@
+#include "workload/replay/builds.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "kernel/ptx_text.h"
+
+static const uint64_t top_levels[COMPILER_COUNT] = {[COMPILER_JIT] = 4, [COMPILER_PTXAS] = 3};
+
+static struct probe_build *add_build(struct probe *probe, enum compiler compiler,
+				     const char *target, uint64_t level)
+{
+	struct probe_build *build = schema_init(&probe_build_schema, LIST_ADD(probe->builds));
+
+	build->compiler = compiler;
+	build->target = text_copy(target);
+	build->level = level;
+	return build;
+}
+
+/*
+ * With --jit-opt, only that level, or the compiler's highest. A user's kernel has no known answer,
+ * so it keeps level 0 to be compared with.
+ */
+static void add_levels(const struct job *job, struct probe *probe, enum compiler compiler,
+		       const char *target)
+{
+	const uint64_t last = smaller(job->jit_level, top_levels[compiler]);
+
+	for (uint64_t level = 0; level <= last; level++)
+		if (job->jit_level == UNKNOWN || level == last || (level == 0 && probe->file))
+			add_build(probe, compiler, target, level);
+}
+
+void builds_list(const struct session *session, struct probe *probe, const char *ptx)
+{
+	const struct job *job = session->job;
+	const enum compiler last = job->probe.ptxas ? COMPILER_PTXAS : COMPILER_JIT;
+	char *written = ptx_target(ptx);
+	char *own = text_format("sm_%" PRIu64, session->gpu.architecture);
+
+	for (enum compiler compiler = COMPILER_JIT; compiler <= last; compiler++) {
+		add_levels(job, probe, compiler, written);
+		if (ptx_architecture(ptx) < session->gpu.architecture)
+			add_levels(job, probe, compiler, own);
+	}
+	free(own);
+	free(written);
+}
+
+struct probe_build *builds_add_copy(struct probe *probe, uint64_t index)
+{
+	const struct probe_build model = probe->builds.items[index];
+	struct probe_build *copy = add_build(probe, model.compiler, model.target, model.level);
+
+	copy->unfused = model.unfused;
+	copy->exact_sums = model.exact_sums;
+	return copy;
+}
+
+void builds_drop(struct probe *probe, uint64_t first, const char *target)
+{
+	char *dropped = text_copy(target);
+	uint64_t kept = first;
+
+	for (uint64_t i = first; i < probe->builds.count; i++) {
+		struct probe_build *build = &probe->builds.items[i];
+
+		if (text_equal(build->target, dropped))
+			schema_clear(&probe_build_schema, build);
+		else
+			probe->builds.items[kept++] = *build;
+	}
+	probe->builds.count = kept;
+	free(dropped);
+}
+
+bool build_compile(struct session *session, struct probe_build *build, const char *ptx,
+		   struct compiled *code)
+{
+	char *written = ptx_target(ptx);
+	const struct compile_options how = {
+		.ptxas = build->compiler == COMPILER_PTXAS ? session->job->probe.ptxas : NULL,
+		.level = build->level,
+		.for_own_target = !text_equal(written, build->target),
+		.wants_hash = true,
+	};
+
+	/* The parent hears of it first, since the JIT runs in this process and may end it. */
+	build->compiling = true;
+	(void)session_enter(session, PHASE_PREPARING);
+
+	const bool ok = code_compile(&session->gpu, ptx, how, code);
+
+	build->compiling = code->crashed;
+	if (ok)
+		build->compiled = code->module ? ANSWER_YES : ANSWER_NO;
+	build->code_hash = text_copy(code->hash);
+	build->log = code->log;
+	code->log = (text_list){0};
+	free(written);
+	return ok;
+}

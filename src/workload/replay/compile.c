@@ -1,0 +1,89 @@
+#include "workload/replay/compile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "kernel/jit.h"
+#include "kernel/ptx_text.h"
+#include "workload/replay/hash.h"
+#include "workload/replay/ptxas.h"
+
+static bool compile_by_jit(struct gpu *gpu, const char *ptx, struct compile_options how,
+			   struct compiled *code)
+{
+	struct contents cubin = {0};
+
+	*code = (struct compiled){text_copy(ptx), how.level};
+
+	const bool ok = jit_load(gpu, ptx, how.level, &code->module, &code->log) &&
+			(!code->module || !how.wants_hash || jit_link(gpu, ptx, how.level, &cubin));
+
+	code->hash = hash_of_code(&cubin);
+	free(cubin.bytes);
+	return ok;
+}
+
+static bool compile_by_ptxas(struct gpu *gpu, const char *ptx, struct compile_options how,
+			     struct compiled *code)
+{
+	struct ptxas_result result;
+	/* A target such as sm_90a is this device's too, and must be asked for by name. */
+	char *architecture = ptx_architecture(ptx) == gpu->architecture
+				     ? ptx_target(ptx)
+				     : text_format("sm_%" PRIu64, gpu->architecture);
+	const bool ok = ptxas_compile(how.ptxas, ptx, architecture, how.level, &result, gpu->error);
+
+	free(architecture);
+	*code = (struct compiled){result.cubin.bytes, UNKNOWN, .log = result.log,
+				  .hash = hash_of_code(&result.cubin), .crashed = result.crashed};
+	return ok &&
+	       (!code->image || jit_load(gpu, code->image, UNKNOWN, &code->module, &code->log));
+}
+
+bool code_compile(struct gpu *gpu, const char *ptx, struct compile_options how,
+		  struct compiled *code)
+{
+	char *retargeted = NULL;
+	int version;
+
+	*code = (struct compiled){0};
+	if (how.for_own_target) {
+		if (!GPU_CALL(gpu, version, &version))
+			return false;
+		ptx = retargeted =
+			ptx_retargeted(ptx, (unsigned int)gpu->architecture, (unsigned int)version);
+	}
+
+	const bool ok = (how.ptxas ? compile_by_ptxas : compile_by_jit)(gpu, ptx, how, code);
+
+	free(retargeted);
+	return ok;
+}
+
+bool code_reload(struct gpu *gpu, struct compiled *code)
+{
+	text_list log = {0};
+	const bool ok = jit_load(gpu, code->image, code->jit_level, &code->module, &log);
+
+	texts_free(&log);
+	return ok && (code->module || fail(gpu->error, CODE_DRIVER_ERROR,
+					   "the driver refused code that it had taken before"));
+}
+
+void code_unload(struct gpu *gpu, struct compiled *code)
+{
+	/* A failure stays in the GPU's error, which ends the job. */
+	if (code->module)
+		(void)GPU_CALL(gpu, module_unload, code->module);
+	code->module = NULL;
+}
+
+void code_free(struct gpu *gpu, struct compiled *code)
+{
+	code_unload(gpu, code);
+	free(code->image);
+	free(code->hash);
+	texts_free(&code->log);
+	*code = (struct compiled){0};
+}

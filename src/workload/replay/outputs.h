@@ -1,0 +1,13 @@
+/* The files of --save-outputs: gpu0-arg2.bin of the first run, gpu0-arg2-differs.bin of another. */
+#ifndef WORKLOAD_REPLAY_OUTPUTS_H
+#define WORKLOAD_REPLAY_OUTPUTS_H
+
+#include "workload/replay/run_builds.h"
+
+/* Saves what the last run left, if it is the very first, or the first to be wrong after that. */
+bool outputs_save(struct build_runner *runner, const struct probe_build *build, bool was_right);
+
+/* Whether outputs_save() could give a file exactly this name. */
+bool is_output_name(const char *name);
+
+#endif

@@ -1,0 +1,52 @@
+#include "workload/replay/request.h"
+
+static const char *const kind_names[ARGUMENT_KIND_COUNT] = {
+	"number", "bytes", "zero", "random", "edge", "list", "file",
+};
+
+static const struct field dim3_fields[] = {
+	FIELD(dim3, x, COUNT),
+	FIELD(dim3, y, COUNT),
+	FIELD(dim3, z, COUNT),
+};
+static SCHEMA(dim3);
+
+static const struct field given_file_fields[] = {
+	FIELD(given_file, path, TEXT),
+	FIELD(given_file, copy, TEXT),
+};
+static SCHEMA(given_file);
+
+static const struct field kernel_argument_fields[] = {
+	FIELD_NAMED(kernel_argument, kind, kind_names),
+	FIELD_NAMED(kernel_argument, type, element_names),
+	FIELD(kernel_argument, bytes, COUNT),
+	FIELD(kernel_argument, bits, HEX),
+	FIELD(kernel_argument, digits, TEXT),
+	FIELD_OF(kernel_argument, file, OBJECT, given_file_schema),
+	FIELD(kernel_argument, variable, TEXT),
+	FIELD(kernel_argument, number, COUNT),
+};
+SCHEMA(kernel_argument);
+
+static const struct field float_tolerance_fields[] = {
+	FIELD(float_tolerance, relative, REAL),
+	FIELD(float_tolerance, absolute, REAL),
+};
+static SCHEMA(float_tolerance);
+
+static const struct field probe_request_fields[] = {
+	FIELD(probe_request, ptxas, TEXT),
+	FIELD(probe_request, bad_file, TEXT),
+	FIELD_OF(probe_request, ptx, OBJECT, given_file_schema),
+	FIELD(probe_request, entry, TEXT),
+	FIELD_OF(probe_request, grid, OBJECT, dim3_schema),
+	FIELD_OF(probe_request, block, OBJECT, dim3_schema),
+	FIELD(probe_request, shared_bytes, READING),
+	FIELD_LIST(probe_request, arguments, kernel_argument_schema),
+	FIELD_LIST(probe_request, constants, kernel_argument_schema),
+	FIELD_LIST(probe_request, expected, kernel_argument_schema),
+	FIELD_OF(probe_request, tolerance, OBJECT, float_tolerance_schema),
+	FIELD(probe_request, save_folder, TEXT),
+};
+SCHEMA(probe_request);

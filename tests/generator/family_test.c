@@ -1,0 +1,165 @@
+/* The table of known families, and signatures. */
+#include "generator/chain_match.h"
+#include "generator/family.h"
+#include "generator/samples.h"
+
+START_TEST(a_probe_evaluates_to_its_answer)
+{
+	text_list names = {0};
+
+	for (const struct family *family = family_after(NULL); family;
+	     family = family_after(family)) {
+		struct program_results results;
+
+		program_evaluate(parsed(family->probe), &results);
+		ck_assert_uint_eq(results.count, 1);
+		for (unsigned int t = 0; t < PROGRAM_THREADS; t++)
+			if (results.open[0][t] || results.values[0][t] != family->answer)
+				ck_abort_msg("%s gives %#llx", family->name,
+					     (unsigned long long)results.values[0][t]);
+		ck_assert(family_breaks_compiler(family) || family->seen != family->answer);
+		ck_assert(!family->name[strspn(family->name,
+					       "abcdefghijklmnopqrstuvwxyz0123456789-")]);
+		ck_assert(!texts_contain(&names, family->name));
+		texts_add(&names, "%s", family->name);
+	}
+	ck_assert_uint_ge(names.count, 12);
+	texts_free(&names);
+}
+END_TEST
+
+START_TEST(a_probe_is_of_its_own_family_alone)
+{
+	for (const struct family *family = family_after(NULL); family;
+	     family = family_after(family)) {
+		const struct wrong_value value = {true, 0, 0, family->answer, family->seen};
+		const struct wrong_value *wrong = family_breaks_compiler(family) ? NULL : &value;
+		const struct program *probe = parsed(family->probe);
+
+		for (const struct family *other = family_after(NULL); other;
+		     other = family_after(other))
+			if (family_explains(other, probe, wrong) != (other == family))
+				ck_abort_msg("%s and the probe of %s", other->name, family->name);
+		ck_assert_ptr_null(family_find(probe, wrong ? NULL : &value));
+	}
+}
+END_TEST
+
+START_TEST(another_wrong_value_is_another_bug)
+{
+	for (const struct family *family = family_after(NULL); family;
+	     family = family_after(family)) {
+		const struct wrong_value wrong = {true, 0, 0, family->answer, family->seen ^ 0x50};
+
+		if (family->mistake != any_value)
+			ck_assert_msg(!family_find(parsed(family->probe), &wrong), "%s",
+				      family->name);
+	}
+}
+END_TEST
+
+/* Reduced hits of an H100 with driver 580 or 595, and then near misses that it never gave. */
+static const struct {
+	const char *family;
+	const char *text;
+	uint64_t actual;
+} hits[] = {
+	{"long-field-inserted", "r0 = 1; r1 = 5; bfi.b32 r2, r0, r1, 1, 33; out r2", 7},
+	{"saturated-sum-merged", "r0 = 1; clz.b32 r1, r0; sub.sat.s32 r2, r1, 0x80000001; out r2",
+	 0x8000001e},
+	{"repeated-lop3-source",
+	 "r0 = 2; r1 = 1; lop3.b32 r2, r0, r1, r0, 105; or.b32 r3, r2, r1; out r3", 0xfffffffd},
+	{"negation-clamped", "r0 = 1; cnot.b32 r1, r0; cvt.sat.u8.u32 r2, r1; out r2", 0xc0},
+	{"negated-carry",
+	 "r0 = 1; r1 = 1; r3 = 1; r4 = 1; loop 2; sub.cc.u32 r2, r0, r1; subc.u32 r5, r3, r4;"
+	 "neg.s32 r3, r5; end; out r3",
+	 0xffffffff},
+	{"tested-value-substituted",
+	 "r0 = 2; r1 = -2; r4 = 1; r5 = 1; sub.cc.u32 r2, r0, r1; setp.ne.s32 p3, r2, 4;"
+	 "@!p3 subc.cc.u32 r5, r4, r2; out r5",
+	 5},
+	{"repeated-lop3-source",
+	 "r0 = -1; r1 = 1; lop3.b32 r2, r0, r0, r1, 198; div.s32 r3, r0, r2; out r3", 0xffffffff},
+	{"saturated-products-factored",
+	 "rs0 = 0x1000; rs1 = 0xffff; rs3 = 0x7ff8; mul.wide.u16 r2, rs0, rs1;"
+	 "mul.wide.u16 r4, rs1, rs3; add.sat.s32 r5, r4, r2; out r5",
+	 0x8ff77008},
+	{"negated-absolute-compared",
+	 "r0 = 1; abs.s32 r1, r0; neg.s32 r2, r1; set.lt.s32.s32 r3, r2, -63; out r3", 0xffffffff},
+	{"saturated-short-widened",
+	 "r0 = -1; rs2 = 1; cvt.sat.s16.s32 rs1, r0; mul.hi.u16 rs3, rs1, rs2; out rs3", 0xffff},
+	{"wide-product-shifted-out",
+	 "rd0 = 1; mad.lo.s64 rd1, rd0, 0x20c162766e59a199, -1; shl.b64 rd2, rd1, 0xaa253f8d; out "
+	 "rd2",
+	 0x20c162766e59a198},
+	{"saturated-sum-merged",
+	 "r0 = 0x7fffffff; mad24.lo.s32 r1, 127, 0x8001, r0; sub.sat.s32 r2, r1, 0x8001; out r2",
+	 0x7fffffff},
+
+	{NULL, "r0 = 2; r1 = 0x30000000; mul.lo.s32 r2, r0, r1; add.sat.s32 r3, r2, r1; out r3",
+	 0x90000000},
+	{NULL, "r0 = 1; r1 = 1; bfi.b32 r2, r0, r1, 3, 31; out r2", 1},
+	{NULL, "r0 = 1; r1 = 1; r3 = 32; bfi.b32 r2, r0, r1, 3, r3; out r2", 1},
+	{NULL, "r0 = 1; bfe.s32 r1, r0, 31, 8; out r1", 0xffffffff},
+	{NULL, "r0 = 1; r1 = 5; neg.s32 r2, r1; max.s32 r3, r0, r2; out r3", 5},
+	{NULL, "r0 = 0x7fffffff; r1 = 1; add.sat.s32 r2, r0, r1; out r2", 0x80000000},
+	{NULL, "r0 = 6; r1 = 6; lop3.b32 r2, r0, r1, 6, 0x80; xor.b32 r3, r0, r2; out r3", 6},
+	{NULL, "r0 = -1; r1 = 2; r2 = 1; mad.hi.u32 r2, r0, r1, r2; out r2", 1},
+};
+
+START_TEST(a_family_takes_its_own_hits_and_not_their_neighbours)
+{
+	const struct wrong_value wrong = {true, .actual = hits[_i].actual};
+	const struct family *family = family_find(parsed(hits[_i].text), &wrong);
+
+	ck_assert_pstr_eq(family ? family->name : NULL, hits[_i].family);
+}
+END_TEST
+
+START_TEST(a_signature_leaves_out_types_order_and_values)
+{
+	static const char *const signatures[][2] = {
+		{"r0 = 1; neg.s32 r1, r0; max.u32 r2, r1, 5; out r2", "max+neg"},
+		{"max.s64 rd0, 1, 2; max.s64 rd1, rd0, 2; neg.s64 rd2, rd1; out rd2", "max+neg"},
+		{"r1 = 1; setp.lt.u32 p0, 1, 2; @p0 add.sat.s32 r1, 1, 2; out r1", "@add.sat+setp"},
+		{"r1 = 1; setp.lt.u32 p0, 1, 2; @p0 if; else; mul.hi.s32 r1, 1, 2; end; out r1",
+		 "if+mul.hi+setp"},
+		{"r0 = 1; out r0", "load+store"},
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(signatures); i++)
+		ck_assert_str_eq(keep(program_signature(parsed(signatures[i][0]))),
+				 signatures[i][1]);
+}
+END_TEST
+
+static bool has_link(const struct program *program, const char *patterns)
+{
+	for (unsigned int i = 0; i < program->length; i++)
+		if (link_is(&(struct chain_link){&program->code[i]}, patterns))
+			return true;
+	return false;
+}
+
+START_TEST(a_search_keeps_a_share_for_common_families)
+{
+	unsigned int met[4] = {0};
+
+	for (uint64_t number = 0; number < 8000; number++) {
+		struct program program;
+
+		program_of_search(1, number, &program);
+		if (program_flaw(&program))
+			ck_abort_msg("program %llu", (unsigned long long)number);
+		met[number % 4] += has_link(&program, "@testp.* @set.*.f32.* @set.*.?16");
+	}
+	ck_assert_uint_gt(met[0], 0);
+	ck_assert_uint_eq(met[1] + met[2] + met[3], 0);
+}
+END_TEST
+
+TEST_MAIN(ONCE(a_probe_evaluates_to_its_answer), ONCE(a_probe_is_of_its_own_family_alone),
+	  ONCE(another_wrong_value_is_another_bug),
+	  EACH(a_family_takes_its_own_hits_and_not_their_neighbours, hits),
+	  ONCE(a_signature_leaves_out_types_order_and_values),
+	  ONCE(a_search_keeps_a_share_for_common_families))
