@@ -6,7 +6,9 @@
 #include "analysis/cause/explain.h"
 #include "analysis/cause/peer.h"
 #include "analysis/compiler/controls.h"
+#include "analysis/health/pcie.h"
 #include "analysis/health/peer_rates.h"
+#include "analysis/health/speed.h"
 #include "analysis/limits/limits.h"
 
 static const struct note *worst_of(const note_list *notes)

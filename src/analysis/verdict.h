@@ -26,10 +26,8 @@ void screen_rates(struct gpu_record *gpu);
  */
 void judge_health(struct gpu_record *gpu, note_list *notes);
 void judge_xids(struct gpu_record *gpu, note_list *notes);
-void judge_pcie(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_nvlinks(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_fabric(enum fabric fabric, note_list *notes);
-void judge_speed(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_coverage(struct gpu_record *gpu, note_list *notes);
 void judge_scope(const struct record *record, struct gpu_record *gpu);
 

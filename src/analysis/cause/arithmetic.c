@@ -1,7 +1,7 @@
 #include "analysis/cause/arithmetic.h"
 
 #include "analysis/cause/cause.h"
-#include "analysis/compiler/controls.h"
+#include "analysis/compiler/confidence.h"
 #include "analysis/statistics/significance.h"
 #include "base/number.h"
 

@@ -49,15 +49,6 @@ const char *card_status_words(enum card_status card)
 				    : "the card fails our own tests too";
 }
 
-enum confidence confidence_in_miscompile(struct compiler_controls controls, enum card_status card)
-{
-	if (card != CARD_CLEARED)
-		return CONFIDENCE_NONE;
-	if (controls.follows_build)
-		return CONFIDENCE_CERTAIN;
-	return controls.uniform ? CONFIDENCE_PROBABLE : CONFIDENCE_NONE;
-}
-
 struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause)
 {
 	if (gpu->diagnosis)

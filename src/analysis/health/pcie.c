@@ -5,7 +5,6 @@
 
 #include "analysis/health/counters.h"
 #include "analysis/health/speed.h"
-#include "analysis/verdict.h"
 #include "base/number.h"
 #include "base/units.h"
 

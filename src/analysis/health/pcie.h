@@ -16,4 +16,6 @@ double pcie_ceiling(const struct gpu_record *gpu);
 /* A rate that is above a peak went another way, or the readings missed it, and does not get it. */
 void pcie_set_peaks(const struct gpu_record *gpu, struct result *result);
 
+void judge_pcie(const struct record *record, struct gpu_record *gpu, note_list *notes);
+
 #endif

@@ -1,8 +1,8 @@
 /* Whether a card's memory is slower than its pins allow, or than it was at first. */
 #include <math.h>
 
+#include "analysis/health/sharing.h"
 #include "analysis/health/speed.h"
-#include "analysis/verdict.h"
 #include "base/number.h"
 
 /* The slowest healthy cards stream at 76% of their peak, and GeForce loses a tenth in P2. */

@@ -19,6 +19,8 @@ bool is_memory_stream(const struct gpu_record *gpu, const struct result *result)
 /* The least share of the card's speed that a sound GPU is sure to get: 0 beside another job. */
 double assured_share(const struct gpu_record *gpu);
 
+void judge_speed(const struct record *record, struct gpu_record *gpu, note_list *notes);
+
 /* same_model.c: against the other cards of its model in the run. */
 void judge_against_same_model(const struct record *record, const struct gpu_record *gpu,
 			      note_list *notes);
