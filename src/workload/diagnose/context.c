@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "kernel/catalog.h"
-#include "workload/engine/steps.h"
+#include "workload/engine/host_data.h"
 
 /* The CPU checks this much in a few milliseconds. */
 #define HOST_BYTES (16 * MIB)

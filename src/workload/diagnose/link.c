@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "kernel/catalog.h"
 #include "workload/diagnose/experiments.h"
-#include "workload/engine/steps.h"
+#include "workload/engine/host_data.h"
 
 /* A stuck bit of the host's fails in half of them, which still stands out. */
 enum { HOST_ROUNDS = 16 };

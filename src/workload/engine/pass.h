@@ -113,8 +113,6 @@ void pass_start(struct pass *pass, struct session *session, const struct pass_pa
 /* Whether steps still do anything. */
 bool pass_is_live(struct pass *pass);
 
-void pass_step(struct pass *pass, const struct step *step);
-
 /* A write that is no step, and counts nowhere, but must be proven all the same. */
 bool pass_run_uncounted(struct pass *pass, const struct sweep *sweep);
 

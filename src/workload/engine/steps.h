@@ -2,8 +2,9 @@
 #ifndef WORKLOAD_ENGINE_STEPS_H
 #define WORKLOAD_ENGINE_STEPS_H
 
-#include "workload/engine/pass.h"
+#include "workload/engine/host_data.h"
 
+void pass_step(struct pass *pass, const struct step *step);
 void pass_fill(struct pass *pass, struct region *region, struct pattern pattern);
 
 /* The host also checks some words against the C reference, in case both kernels are wrong. */
@@ -60,11 +61,5 @@ void pass_rest(struct pass *pass, double seconds);
 
 /* Plants a fault for a kernel that checks and rewrites, so that its silence means something. */
 void pass_prove_rewriter(struct pass *pass, const struct kernel *kernel);
-
-/* The host's share of the work. The first word of the buffer is the region's first. */
-void host_fill(const struct host_buffer *host, const struct region *region,
-	       const struct pattern *pattern);
-void host_check(const struct host_buffer *host, const struct region *region,
-		struct outcome *outcome);
 
 #endif

@@ -43,10 +43,6 @@ void exchange_make(struct mesh *mesh, struct exchange *exchange);
 struct peer_link *stats_link(struct mesh *mesh, enum method method,
 			     const struct transfer *transfer);
 void stats_exchange(struct mesh *mesh, const struct exchange *exchange);
-void stats_send(struct mesh *mesh, struct peer_link *link);
 void stats_send_all(struct mesh *mesh);
-
-/* The wrong words that may be of this GPU's own making no longer count against its links. */
-void stats_withdraw(struct mesh *mesh, const struct endpoint *end);
 
 #endif

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/cause/peer.h"
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "driver/libraries.h"
 #include "gpu/describe.h"
 #include "workload/bench/bench.h"
@@ -11,7 +13,6 @@
 #include "workload/engine/plant.h"
 #include "workload/engine/runner.h"
 #include "workload/memtest/memtest.h"
-#include "workload/peer/exchange.h"
 #include "workload/peer/peer.h"
 
 /* A quarter of this takes the fastest NVLinks a third of a millisecond. */
@@ -42,6 +43,32 @@ void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *o
 	mesh->hooks->announce(&step);
 	free(step.doing);
 	mesh->stop_asked |= mesh->hooks->listen(0) == ORDER_STOP;
+}
+
+void stats_send(struct mesh *mesh, struct peer_link *link)
+{
+	struct link_stats *stats = &mesh->stats.items[link - mesh->links.items];
+
+	link->samples = stats->samples.seen;
+	*(link->name == METHOD_LATENCY ? &link->latency_ns : &link->gbps) =
+		sampler_spread(&stats->samples);
+	mesh->hooks->send_link(link);
+	stats->sent_at = clock_now();
+	stats->has_changed = false;
+}
+
+/* Bad words that this GPU may itself have caused no longer count against its links. */
+static void stats_withdraw(struct mesh *mesh, const struct endpoint *end)
+{
+	LIST_EACH(struct peer_link, link, mesh->links) {
+		if (link->bad_words == 0 || !link_touches(link, end->record.index) ||
+		    link_is_to_blame(link_investigation_find(&mesh->links, link->from, link->to)))
+			continue;
+		link->bad_words = 0;
+		free(link->inquiry);
+		link->inquiry = NULL;
+		stats_send(mesh, link);
+	}
 }
 
 bool end_use(struct endpoint *end)

@@ -65,6 +65,7 @@ bool mesh_continues(const struct mesh *mesh);
 /* Says what comes next, so that a hang or a crash can be named. With neither end, it is all. */
 void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *one,
 		   const struct endpoint *other, const char *format, ...) PRINTF_LIKE(5);
+void stats_send(struct mesh *mesh, struct peer_link *link);
 
 /* Makes its context the current one, as any call on its GPU needs. */
 bool end_use(struct endpoint *end);

@@ -26,18 +26,6 @@ struct peer_link *stats_link(struct mesh *mesh, enum method method, const struct
 	return link;
 }
 
-void stats_send(struct mesh *mesh, struct peer_link *link)
-{
-	struct link_stats *stats = &mesh->stats.items[link - mesh->links.items];
-
-	link->samples = stats->samples.seen;
-	*(link->name == METHOD_LATENCY ? &link->latency_ns : &link->gbps) =
-		sampler_spread(&stats->samples);
-	mesh->hooks->send_link(link);
-	stats->sent_at = clock_now();
-	stats->has_changed = false;
-}
-
 void stats_send_all(struct mesh *mesh)
 {
 	for (uint64_t i = 0; i < mesh->links.count; i++)
@@ -83,17 +71,4 @@ void stats_exchange(struct mesh *mesh, const struct exchange *exchange)
 {
 	LIST_EACH(const struct transfer, transfer, exchange->transfers)
 		stats_transfer(mesh, exchange, transfer);
-}
-
-void stats_withdraw(struct mesh *mesh, const struct endpoint *end)
-{
-	LIST_EACH(struct peer_link, link, mesh->links) {
-		if (link->bad_words == 0 || !link_touches(link, end->record.index) ||
-		    link_is_to_blame(link_investigation_find(&mesh->links, link->from, link->to)))
-			continue;
-		link->bad_words = 0;
-		free(link->inquiry);
-		link->inquiry = NULL;
-		stats_send(mesh, link);
-	}
 }
