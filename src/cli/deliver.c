@@ -117,7 +117,7 @@ bool record_begin(struct record *record, const struct settings *settings)
 	LIST_EACH(char *const, word, settings->argv)
 		texts_add(&record->argv, "%s", *word);
 	if (command->topics & TOPIC_LEVEL)
-		record->level = text_copy(level_names[settings->job.test_level]);
+		record->level = text_copy(test_level_names[settings->job.test_level]);
 	if (record->level && settings->job.test_level == LEVEL_QUICK)
 		record->untried = UNTRIED_TESTS_AND_HEAT;
 	if (command->topics & TOPIC_WORK)

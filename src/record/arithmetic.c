@@ -5,24 +5,20 @@ const char *const sm_unit_names[] = {
 };
 
 static const struct field wrong_operation_fields[] = {
-	FIELD(wrong_operation, instruction, TEXT),
-	FIELD_NAMED(wrong_operation, unit, sm_unit_names),
-	FIELD(wrong_operation, composite, BOOL),
-	FIELD(wrong_operation, thread, COUNT),
-	FIELD(wrong_operation, repeats, COUNT),
-	FIELD_TEXTS(wrong_operation, operands),
-	FIELD(wrong_operation, expected, HEX),
-	FIELD(wrong_operation, actual, HEX),
+	FIELD(wrong_operation, instruction, TEXT), FIELD_NAMED(wrong_operation, unit, sm_unit),
+	FIELD(wrong_operation, composite, BOOL),   FIELD(wrong_operation, thread, COUNT),
+	FIELD(wrong_operation, repeats, COUNT),	   FIELD_VALUES(wrong_operation, operands, TEXT),
+	FIELD(wrong_operation, expected, HEX),	   FIELD(wrong_operation, actual, HEX),
 };
 SCHEMA(wrong_operation);
 
 static const struct field sm_unit_trial_fields[] = {
 	FIELD(sm_unit_trial, kernel, TEXT),
-	FIELD_NAMED(sm_unit_trial, unit, sm_unit_names),
+	FIELD_NAMED(sm_unit_trial, unit, sm_unit),
 	FIELD(sm_unit_trial, launches, COUNT),
 	FIELD(sm_unit_trial, failed, COUNT),
 	FIELD(sm_unit_trial, only_thread, READING),
-	FIELD_OF(sm_unit_trial, operation, POINTER, wrong_operation_schema),
+	FIELD_OF(sm_unit_trial, operation, POINTER, wrong_operation),
 };
 SCHEMA(sm_unit_trial);
 
@@ -32,18 +28,18 @@ static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, timed_launches, COUNT),
 	FIELD(arithmetic, core_mhz, REAL),
 	FIELD(arithmetic, fp32_per_cycle, REAL),
-	FIELD_LIST(arithmetic, slow_launches, bin_schema),
-	{FIELD_AT(arithmetic, relative_times), FIELD_REAL, true},
+	FIELD_LIST(arithmetic, slow_launches, bin),
+	FIELD_VALUES(arithmetic, relative_times, REAL),
 	FIELD(arithmetic, wrong_words, COUNT),
 	FIELD(arithmetic, failed_launches, COUNT),
 	FIELD(arithmetic, failed_alike, COUNT),
-	FIELD_LIST(arithmetic, failed_by_sm, bin_schema),
-	FIELD_LIST(arithmetic, confirmed_by_sm, bin_schema),
+	FIELD_LIST(arithmetic, failed_by_sm, bin),
+	FIELD_LIST(arithmetic, confirmed_by_sm, bin),
 	FIELD(arithmetic, failed_kernel, TEXT),
 	FIELD(arithmetic, replays, COUNT),
 	FIELD(arithmetic, failed_replays, COUNT),
 	FIELD(arithmetic, examined_sm, READING),
-	FIELD_LIST(arithmetic, trials, sm_unit_trial_schema),
+	FIELD_LIST(arithmetic, trials, sm_unit_trial),
 	FIELD(arithmetic, other_jit_level, READING),
 	FIELD(arithmetic, other_launches, COUNT),
 	FIELD(arithmetic, other_failed, COUNT),

@@ -6,7 +6,7 @@
 
 static const char *const comparison_kind_names[COMPARISON_FLEET + 1] = {"records", "drivers",
 									"fleet"};
-static const char *const outcome_names[OUTCOME_COUNT] = {
+static const char *const change_outcome_names[OUTCOME_COUNT] = {
 	"too-few-samples", "no-difference", "faster", "slower", "unclear", "missing"};
 const char *const card_state_names[] = {"passed", "failed", "slow", "untested"};
 static const char *const difference_kind_names[DIFFERENCE_BROUGHT + 1] = {
@@ -15,8 +15,11 @@ const char *const outcome_labels[] = {"too few runs", "no difference", "faster",
 				      "slower",	      "unclear",       "missing"};
 
 static const struct field side_fields[] = {
-	FIELD(side, label, TEXT),	  FIELD(side, runs, COUNT),	FIELD(side, driver, TEXT),
-	FIELD(side, kernel_module, TEXT), FIELD_TEXTS(side, libraries),
+	FIELD(side, label, TEXT),
+	FIELD(side, runs, COUNT),
+	FIELD(side, driver, TEXT),
+	FIELD(side, kernel_module, TEXT),
+	FIELD_VALUES(side, libraries, TEXT),
 };
 SCHEMA(side);
 
@@ -30,21 +33,21 @@ SCHEMA(estimate);
 
 static const struct field change_fields[] = {
 	FIELD(change, name, TEXT),
-	FIELD_NAMED(change, unit, unit_names),
-	FIELD_OF(change, old, OBJECT, estimate_schema),
-	FIELD_OF(change, new, OBJECT, estimate_schema),
+	FIELD_NAMED(change, unit, unit),
+	FIELD_OF(change, old, OBJECT, estimate),
+	FIELD_OF(change, new, OBJECT, estimate),
 	FIELD(change, percent, REAL),
 	FIELD(change, low_percent, REAL),
 	FIELD(change, high_percent, REAL),
 	FIELD(change, threshold_percent, REAL),
 	FIELD(change, serious_percent, REAL),
-	FIELD_NAMED(change, outcome, outcome_names),
+	FIELD_NAMED(change, outcome, change_outcome),
 	FIELD(change, regression, BOOL),
 };
 SCHEMA(change);
 
 static const struct field difference_fields[] = {
-	FIELD_NAMED(difference, kind, difference_kind_names),
+	FIELD_NAMED(difference, kind, difference_kind),
 	FIELD(difference, subject, TEXT),
 	FIELD(difference, old, TEXT),
 	FIELD(difference, new, TEXT),
@@ -57,14 +60,14 @@ static const struct field pair_fields[] = {
 	FIELD(pair, host, TEXT),
 	FIELD(pair, old_uuid, TEXT),
 	FIELD(pair, new_uuid, TEXT),
-	FIELD_LIST(pair, changes, change_schema),
-	FIELD_LIST(pair, differences, difference_schema),
+	FIELD_LIST(pair, changes, change),
+	FIELD_LIST(pair, differences, difference),
 };
 SCHEMA(pair);
 
 static const struct field clock_step_fields[] = {
 	FIELD(clock_step, memory_mhz, REAL),
-	FIELD_OF(clock_step, gbps, OBJECT, estimate_schema),
+	FIELD_OF(clock_step, gbps, OBJECT, estimate),
 	FIELD(clock_step, percent_of_expected, REAL),
 	FIELD(clock_step, follows_clock, BOOL),
 };
@@ -72,7 +75,7 @@ SCHEMA(clock_step);
 
 static const struct field clock_sweep_fields[] = {
 	FIELD(clock_sweep, uuid, TEXT),		  FIELD(clock_sweep, model, TEXT),
-	FIELD(clock_sweep, name, TEXT),		  FIELD_LIST(clock_sweep, steps, clock_step_schema),
+	FIELD(clock_sweep, name, TEXT),		  FIELD_LIST(clock_sweep, steps, clock_step),
 	FIELD(clock_sweep, follows_to_mhz, REAL),
 };
 SCHEMA(clock_sweep);
@@ -84,29 +87,26 @@ static const struct field outlier_fields[] = {
 SCHEMA(outlier);
 
 static const struct field scatter_fields[] = {
-	FIELD(scatter, work, TEXT),
-	FIELD(scatter, usual, REAL),
-	FIELD(scatter, limit, REAL),
-	FIELD(scatter, odd, COUNT),
-	FIELD_LIST(scatter, bins, bin_schema),
-	FIELD_LIST(scatter, outliers, outlier_schema),
+	FIELD(scatter, work, TEXT),	FIELD(scatter, usual, REAL),
+	FIELD(scatter, limit, REAL),	FIELD(scatter, odd, COUNT),
+	FIELD_LIST(scatter, bins, bin), FIELD_LIST(scatter, outliers, outlier),
 };
 SCHEMA(scatter);
 
 static const struct field model_rate_fields[] = {
 	FIELD(model_rate, name, TEXT),
-	FIELD_NAMED(model_rate, unit, unit_names),
-	FIELD_OF(model_rate, cards, OBJECT, estimate_schema),
+	FIELD_NAMED(model_rate, unit, unit),
+	FIELD_OF(model_rate, cards, OBJECT, estimate),
 	FIELD(model_rate, slow_limit, REAL),
-	FIELD_OF(model_rate, scatter, OBJECT, scatter_schema),
+	FIELD_OF(model_rate, scatter, OBJECT, scatter),
 };
 SCHEMA(model_rate);
 
 static const struct field model_reading_fields[] = {
 	FIELD(model_reading, name, TEXT),
 	FIELD(model_reading, unit, TEXT),
-	FIELD_OF(model_reading, cards, OBJECT, estimate_schema),
-	FIELD_OF(model_reading, scatter, OBJECT, scatter_schema),
+	FIELD_OF(model_reading, cards, OBJECT, estimate),
+	FIELD_OF(model_reading, scatter, OBJECT, scatter),
 };
 SCHEMA(model_reading);
 
@@ -118,8 +118,8 @@ static const struct field model_group_fields[] = {
 	FIELD(model_group, failed, COUNT),
 	FIELD(model_group, slow, COUNT),
 	FIELD(model_group, untested, COUNT),
-	FIELD_LIST(model_group, rates, model_rate_schema),
-	FIELD_LIST(model_group, readings, model_reading_schema),
+	FIELD_LIST(model_group, rates, model_rate),
+	FIELD_LIST(model_group, readings, model_reading),
 };
 SCHEMA(model_group);
 
@@ -130,8 +130,8 @@ static const struct field fleet_gpu_fields[] = {
 	FIELD(fleet_gpu, serial, TEXT),
 	FIELD(fleet_gpu, pci, TEXT),
 	FIELD(fleet_gpu, model, TEXT),
-	FIELD_NAMED(fleet_gpu, state, card_state_names),
-	FIELD_TEXTS(fleet_gpu, codes),
+	FIELD_NAMED(fleet_gpu, state, card_state),
+	FIELD_VALUES(fleet_gpu, codes, TEXT),
 	FIELD(fleet_gpu, runs, COUNT),
 	FIELD(fleet_gpu, source, TEXT),
 	FIELD(fleet_gpu, driver, TEXT),
@@ -152,31 +152,28 @@ static const struct field fleet_gpu_fields[] = {
 SCHEMA(fleet_gpu);
 
 static const struct field comparison_finding_fields[] = {
-	FIELD_NAMED(comparison_finding, code, code_names),
-	FIELD(comparison_finding, reason, TEXT),
-	FIELD(comparison_finding, host, TEXT),
-	FIELD(comparison_finding, index, READING),
-	FIELD(comparison_finding, uuid, TEXT),
-	FIELD(comparison_finding, model, TEXT),
+	FIELD_NAMED(comparison_finding, code, code), FIELD(comparison_finding, reason, TEXT),
+	FIELD(comparison_finding, host, TEXT),	     FIELD(comparison_finding, index, READING),
+	FIELD(comparison_finding, uuid, TEXT),	     FIELD(comparison_finding, model, TEXT),
 	FIELD(comparison_finding, source, TEXT),
 };
 SCHEMA(comparison_finding);
 
 static const struct field comparison_fields[] = {
-	FIELD_NAMED(comparison, kind, comparison_kind_names),
+	FIELD_NAMED(comparison, kind, comparison_kind),
 	FIELD(comparison, runs, COUNT),
 	FIELD(comparison, hosts, COUNT),
 	FIELD(comparison, gpus, COUNT),
 	FIELD(comparison, threshold_percent, REAL),
 	FIELD(comparison, confidence_percent, REAL),
 	FIELD(comparison, old_faults, COUNT),
-	FIELD_LIST(comparison, sides, side_schema),
-	FIELD_LIST(comparison, pairs, pair_schema),
-	FIELD_LIST(comparison, clock_sweeps, clock_sweep_schema),
-	FIELD_LIST(comparison, models, model_group_schema),
-	FIELD_LIST(comparison, cards, fleet_gpu_schema),
-	FIELD_LIST(comparison, findings, comparison_finding_schema),
-	FIELD_TEXTS(comparison, remarks),
+	FIELD_LIST(comparison, sides, side),
+	FIELD_LIST(comparison, pairs, pair),
+	FIELD_LIST(comparison, clock_sweeps, clock_sweep),
+	FIELD_LIST(comparison, models, model_group),
+	FIELD_LIST(comparison, cards, fleet_gpu),
+	FIELD_LIST(comparison, findings, comparison_finding),
+	FIELD_VALUES(comparison, remarks, TEXT),
 };
 SCHEMA(comparison);
 

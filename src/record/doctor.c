@@ -4,25 +4,25 @@
 #include <stdlib.h>
 
 const char *const stage_names[] = {NULL, "check", "unoptimised", "load", "probes", "kernel"};
-const char *const item_names[] = {"health", "memory",	"arithmetic", "links",
-				  "load",   "compiler", "kernel"};
+const char *const item_kind_names[] = {"health", "memory",   "arithmetic", "links",
+				       "load",	 "compiler", "kernel"};
 const char *const item_state_names[] = {"not-run", "cleared", "partial", "warning", "failed"};
 const char *const culprit_names[] = {NULL,	"host",	  "card",   "link",   "setup",
 				     "unknown", "kernel", "driver", "toolkit"};
 
 static const struct field item_fields[] = {
-	FIELD_NAMED(item, name, item_names),
-	FIELD_NAMED(item, state, item_state_names),
+	FIELD_NAMED(item, name, item_kind),
+	FIELD_NAMED(item, state, item_state),
 	FIELD(item, detail, TEXT),
 };
 SCHEMA(item);
 
 static const struct field doctor_finding_fields[] = {
-	FIELD_NAMED(doctor_finding, culprit, culprit_names),
+	FIELD_NAMED(doctor_finding, culprit, culprit),
 	FIELD(doctor_finding, certain, BOOL),
-	FIELD_NAMED(doctor_finding, stage, stage_names),
-	FIELD_NAMED(doctor_finding, code, code_names),
-	{FIELD_AT(doctor_finding, gpus), FIELD_COUNT, true},
+	FIELD_NAMED(doctor_finding, stage, stage),
+	FIELD_NAMED(doctor_finding, code, code),
+	FIELD_VALUES(doctor_finding, gpus, COUNT),
 	FIELD(doctor_finding, reason, TEXT),
 	FIELD(doctor_finding, next, TEXT),
 };
@@ -31,13 +31,13 @@ SCHEMA(doctor_finding);
 static const struct field doctor_fields[] = {
 	FIELD(doctor, load_seconds, REAL),
 	FIELD(doctor, kernel, TEXT),
-	FIELD_NAMED(doctor, culprit, culprit_names),
+	FIELD_NAMED(doctor, culprit, culprit),
 	FIELD(doctor, certain, BOOL),
 	FIELD(doctor, answer, TEXT),
-	FIELD_LIST(doctor, checklist, item_schema),
-	FIELD_LIST(doctor, findings, doctor_finding_schema),
+	FIELD_LIST(doctor, checklist, item),
+	FIELD_LIST(doctor, findings, doctor_finding),
 	FIELD(doctor, known_miscompiles, TEXT),
-	FIELD_TEXTS(doctor, not_covered),
+	FIELD_VALUES(doctor, not_covered, TEXT),
 	FIELD(doctor, next, TEXT),
 };
 SCHEMA(doctor);

@@ -17,7 +17,7 @@ enum stage {
 	STAGE_COUNT
 };
 
-enum item_name {
+enum item_kind {
 	ITEM_HEALTH,
 	ITEM_MEMORY,
 	ITEM_ARITHMETIC,
@@ -47,7 +47,7 @@ enum culprit {
 
 /* A line of the checklist, over all GPUs. */
 struct item {
-	enum item_name name;
+	enum item_kind name;
 	enum item_state state;
 	char *detail;
 };
@@ -80,7 +80,7 @@ struct doctor {
 };
 
 extern const char *const stage_names[STAGE_COUNT];
-extern const char *const item_names[ITEM_COUNT];
+extern const char *const item_kind_names[ITEM_COUNT];
 extern const char *const item_state_names[ITEM_FAILED + 1];
 extern const char *const culprit_names[CULPRIT_COUNT];
 extern const struct schema item_schema, doctor_finding_schema, doctor_schema;

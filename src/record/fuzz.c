@@ -48,15 +48,15 @@ static const struct field fuzz_finding_fields[] = {
 	FIELD(fuzz_finding, known, BOOL),
 	FIELD(fuzz_finding, unconfirmed, BOOL),
 	FIELD(fuzz_finding, hits, COUNT),
-	{FIELD_AT(fuzz_finding, programs), FIELD_COUNT, true},
+	FIELD_VALUES(fuzz_finding, programs, COUNT),
 	FIELD(fuzz_finding, first_seconds, REAL),
-	FIELD_NAMED(fuzz_finding, symptom, symptom_kind_names),
+	FIELD_NAMED(fuzz_finding, symptom, symptom_kind),
 	FIELD(fuzz_finding, description, TEXT),
 	FIELD(fuzz_finding, program, COUNT),
 	FIELD(fuzz_finding, instructions, COUNT),
-	{FIELD_AT(fuzz_finding, levels), FIELD_COUNT, true},
-	FIELD_OF(fuzz_finding, controls, OBJECT, compiler_controls_schema),
-	FIELD_OF(fuzz_finding, mismatch, POINTER, fuzz_mismatch_schema),
+	FIELD_VALUES(fuzz_finding, levels, COUNT),
+	FIELD_OF(fuzz_finding, controls, OBJECT, compiler_controls),
+	FIELD_OF(fuzz_finding, mismatch, POINTER, fuzz_mismatch),
 	FIELD(fuzz_finding, source, TEXT),
 	FIELD(fuzz_finding, ptx, TEXT),
 };
@@ -64,7 +64,7 @@ SCHEMA(fuzz_finding);
 
 static const struct field fuzz_glitch_fields[] = {
 	FIELD(fuzz_glitch, program, COUNT),
-	FIELD_OF(fuzz_glitch, mismatch, OBJECT, fuzz_mismatch_schema),
+	FIELD_OF(fuzz_glitch, mismatch, OBJECT, fuzz_mismatch),
 	FIELD(fuzz_glitch, repeats, COUNT),
 	FIELD(fuzz_glitch, wrong_repeats, COUNT),
 	FIELD(fuzz_glitch, wrong_sms, COUNT),
@@ -74,7 +74,7 @@ static const struct field fuzz_glitch_fields[] = {
 SCHEMA(fuzz_glitch);
 
 static const struct field fuzz_fields[] = {
-	FIELD_NAMED(fuzz, compiler, compiler_names),
+	FIELD_NAMED(fuzz, compiler, compiler),
 	FIELD(fuzz, ptxas_version, TEXT),
 	FIELD(fuzz, level, COUNT),
 	FIELD(fuzz, seed, HEX),
@@ -85,24 +85,24 @@ static const struct field fuzz_fields[] = {
 	FIELD(fuzz, wrong, COUNT),
 	FIELD(fuzz, unlisted, COUNT),
 	FIELD(fuzz, unsteady, COUNT),
-	{FIELD_AT(fuzz, wrong_programs), FIELD_COUNT, true},
-	FIELD_LIST(fuzz, findings, fuzz_finding_schema),
-	FIELD_LIST(fuzz, glitches, fuzz_glitch_schema),
-	FIELD_OF(fuzz, card_check, POINTER, card_check_schema),
+	FIELD_VALUES(fuzz, wrong_programs, COUNT),
+	FIELD_LIST(fuzz, findings, fuzz_finding),
+	FIELD_LIST(fuzz, glitches, fuzz_glitch),
+	FIELD_OF(fuzz, card_check, POINTER, card_check),
 };
 SCHEMA(fuzz);
 
 static const struct field known_bug_fields[] = {
 	FIELD(known_bug, name, TEXT),
 	FIELD(known_bug, description, TEXT),
-	FIELD_NAMED(known_bug, compiler, compiler_names),
-	FIELD_NAMED(known_bug, state, bug_state_names),
+	FIELD_NAMED(known_bug, compiler, compiler),
+	FIELD_NAMED(known_bug, state, bug_state),
 	FIELD(known_bug, finished, BOOL),
-	{FIELD_AT(known_bug, right_levels), FIELD_COUNT, true},
-	{FIELD_AT(known_bug, wrong_levels), FIELD_COUNT, true},
-	FIELD_OF(known_bug, controls, OBJECT, compiler_controls_schema),
-	FIELD_NAMED(known_bug, symptom, symptom_kind_names),
-	FIELD_OF(known_bug, mismatch, POINTER, fuzz_mismatch_schema),
+	FIELD_VALUES(known_bug, right_levels, COUNT),
+	FIELD_VALUES(known_bug, wrong_levels, COUNT),
+	FIELD_OF(known_bug, controls, OBJECT, compiler_controls),
+	FIELD_NAMED(known_bug, symptom, symptom_kind),
+	FIELD_OF(known_bug, mismatch, POINTER, fuzz_mismatch),
 };
 SCHEMA(known_bug);
 

@@ -15,16 +15,16 @@ SCHEMA(link);
 static const struct field nvlinks_fields[] = {
 	FIELD(nvlinks, count, READING),
 	FIELD(nvlinks, gbps, REAL),
-	FIELD_NAMED(nvlinks, end, nvlink_end_names),
+	FIELD_NAMED(nvlinks, end, nvlink_end),
 };
 SCHEMA(nvlinks);
 
 static const struct field nvlink_card_fields[] = {
 	FIELD(nvlink_card, uuid, TEXT),
 	FIELD(nvlink_card, name, TEXT),
-	FIELD_OF(nvlink_card, nvlinks, OBJECT, nvlinks_schema),
+	FIELD_OF(nvlink_card, nvlinks, OBJECT, nvlinks),
 	FIELD(nvlink_card, up, READING),
-	FIELD_NAMED(nvlink_card, fabric, fabric_names),
+	FIELD_NAMED(nvlink_card, fabric, fabric),
 };
 SCHEMA(nvlink_card);
 
@@ -40,14 +40,14 @@ static const struct field board_fields[] = {
 	FIELD(board, max_memory_mhz, REAL),
 	FIELD(board, core_offset_mhz, REAL),
 	FIELD(board, memory_offset_mhz, REAL),
-	FIELD_OF(board, max_link, OBJECT, link_schema),
+	FIELD_OF(board, max_link, OBJECT, link),
 	FIELD(board, core_limit_celsius, REAL),
 	FIELD(board, memory_limit_celsius, REAL),
 	FIELD(board, vgpu, BOOL),
 	FIELD(board, paged, BOOL),
 	FIELD(board, inforom_damaged, ANSWER),
 	FIELD(board, numa_node, READING),
-	FIELD_OF(board, nvlinks, OBJECT, nvlinks_schema),
+	FIELD_OF(board, nvlinks, OBJECT, nvlinks),
 };
 SCHEMA(board);
 
@@ -65,13 +65,13 @@ static const struct field counters_fields[] = {
 	FIELD(counters, repair_pending, ANSWER),
 	FIELD(counters, unrepairable, ANSWER),
 	FIELD(counters, sram_worn_out, ANSWER),
-	FIELD_NAMED(counters, recovery, recovery_names),
+	FIELD_NAMED(counters, recovery, recovery),
 	FIELD(counters, link_replays, READING),
 	FIELD(counters, nvlinks_up, READING),
 	FIELD(counters, nvlink_crc_errors, READING),
 	FIELD(counters, nvlink_replays, READING),
 	FIELD(counters, nvlink_recoveries, READING),
-	FIELD_NAMED(counters, fabric, fabric_names),
+	FIELD_NAMED(counters, fabric, fabric),
 	FIELD(counters, licensed, ANSWER),
 };
 SCHEMA(counters);
@@ -82,7 +82,7 @@ static const struct field reading_fields[] = {
 	FIELD(reading, watts, REAL),
 	FIELD(reading, core_mhz, REAL),
 	FIELD(reading, memory_mhz, REAL),
-	FIELD_OF(reading, link, OBJECT, link_schema),
+	FIELD_OF(reading, link, OBJECT, link),
 	FIELD(reading, power_capped, ANSWER),
 	FIELD(reading, too_hot, ANSWER),
 	FIELD(reading, hardware_slowdown, ANSWER),
@@ -100,12 +100,12 @@ SCHEMA(band);
 static const struct field sample_fields[] = {
 	FIELD(sample, seconds, REAL),
 	FIELD(sample, readings, COUNT),
-	FIELD_OF(sample, gbps, OBJECT, band_schema),
-	FIELD_OF(sample, core_celsius, OBJECT, band_schema),
-	FIELD_OF(sample, memory_celsius, OBJECT, band_schema),
-	FIELD_OF(sample, watts, OBJECT, band_schema),
-	FIELD_OF(sample, core_mhz, OBJECT, band_schema),
-	FIELD_OF(sample, memory_mhz, OBJECT, band_schema),
+	FIELD_OF(sample, gbps, OBJECT, band),
+	FIELD_OF(sample, core_celsius, OBJECT, band),
+	FIELD_OF(sample, memory_celsius, OBJECT, band),
+	FIELD_OF(sample, watts, OBJECT, band),
+	FIELD_OF(sample, core_mhz, OBJECT, band),
+	FIELD_OF(sample, memory_mhz, OBJECT, band),
 	FIELD(sample, power_capped, BOOL),
 	FIELD(sample, too_hot, BOOL),
 	FIELD(sample, hardware_slowdown, BOOL),
@@ -120,7 +120,7 @@ static const struct field load_fields[] = {
 	FIELD(load, core_mhz, REAL),
 	FIELD(load, min_memory_mhz, REAL),
 	FIELD(load, memory_mhz, REAL),
-	FIELD_OF(load, link, OBJECT, link_schema),
+	FIELD_OF(load, link, OBJECT, link),
 	FIELD(load, power_capped_seconds, REAL),
 	FIELD(load, too_hot_seconds, REAL),
 	FIELD(load, hardware_slowdown_seconds, REAL),
@@ -135,13 +135,13 @@ static const struct field xid_fields[] = {
 SCHEMA(xid);
 
 static const struct field health_fields[] = {
-	FIELD_OF(health, idle, OBJECT, reading_schema),
-	FIELD_OF(health, load, OBJECT, load_schema),
-	FIELD_OF(health, before, OBJECT, counters_schema),
-	FIELD_OF(health, after, OBJECT, counters_schema),
+	FIELD_OF(health, idle, OBJECT, reading),
+	FIELD_OF(health, load, OBJECT, load),
+	FIELD_OF(health, before, OBJECT, counters),
+	FIELD_OF(health, after, OBJECT, counters),
 	FIELD(health, corrected_per_second, REAL),
 	FIELD(health, xids_watched, ANSWER),
-	FIELD_LIST(health, xids, xid_schema),
-	FIELD_LIST(health, samples, sample_schema),
+	FIELD_LIST(health, xids, xid),
+	FIELD_LIST(health, samples, sample),
 };
 SCHEMA(health);

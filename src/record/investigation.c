@@ -20,14 +20,14 @@ SCHEMA(error_count);
 
 static const struct field readers_fields[] = {
 	FIELD(readers, sm, READING),
-	FIELD_OF(readers, reads, OBJECT, error_count_schema),
-	FIELD_OF(readers, others, OBJECT, error_count_schema),
+	FIELD_OF(readers, reads, OBJECT, error_count),
+	FIELD_OF(readers, others, OBJECT, error_count),
 };
 SCHEMA(readers);
 
 static const struct field host_trial_fields[] = {
-	FIELD_OF(host_trial, place, OBJECT, error_count_schema),
-	FIELD_OF(host_trial, others, OBJECT, error_count_schema),
+	FIELD_OF(host_trial, place, OBJECT, error_count),
+	FIELD_OF(host_trial, others, OBJECT, error_count),
 };
 SCHEMA(host_trial);
 
@@ -42,9 +42,9 @@ static const struct field cell_trial_fields[] = {
 	FIELD(cell_trial, wrong_in_cache, COUNT),
 	FIELD(cell_trial, stuck_bits, WORD),
 	FIELD(cell_trial, stuck_values, WORD),
-	FIELD_OF(cell_trial, at_once, OBJECT, error_count_schema),
-	FIELD_OF(cell_trial, disturbed, OBJECT, error_count_schema),
-	FIELD_OF(cell_trial, waited, OBJECT, error_count_schema),
+	FIELD_OF(cell_trial, at_once, OBJECT, error_count),
+	FIELD_OF(cell_trial, disturbed, OBJECT, error_count),
+	FIELD_OF(cell_trial, waited, OBJECT, error_count),
 	FIELD(cell_trial, waited_seconds, REAL),
 	FIELD(cell_trial, decayed_bits, WORD),
 	FIELD(cell_trial, overwritten, COUNT),
@@ -76,9 +76,9 @@ SCHEMA(jit_trial);
 
 static const struct field survey_fields[] = {
 	FIELD(survey, rounds, COUNT),
-	FIELD_OF(survey, words, OBJECT, error_count_schema),
-	FIELD_OF(survey, parts, OBJECT, error_count_schema),
-	FIELD_OF(survey, extent, OBJECT, fault_extent_schema),
+	FIELD_OF(survey, words, OBJECT, error_count),
+	FIELD_OF(survey, parts, OBJECT, error_count),
+	FIELD_OF(survey, extent, OBJECT, fault_extent),
 };
 SCHEMA(survey);
 
@@ -92,9 +92,9 @@ static const struct field error_traits_fields[] = {
 SCHEMA(error_traits);
 
 static const struct field memory_map_fields[] = {
-	FIELD_OF(memory_map, words, OBJECT, error_count_schema),
-	FIELD_OF(memory_map, sectors, OBJECT, error_count_schema),
-	FIELD_OF(memory_map, wrong, OBJECT, error_traits_schema),
+	FIELD_OF(memory_map, words, OBJECT, error_count),
+	FIELD_OF(memory_map, sectors, OBJECT, error_count),
+	FIELD_OF(memory_map, wrong, OBJECT, error_traits),
 };
 SCHEMA(memory_map);
 
@@ -104,28 +104,28 @@ static const struct field traffic_fields[] = {
 	FIELD(traffic, cpu_words, COUNT),
 	FIELD(traffic, repeats, COUNT),
 	FIELD(traffic, unclear, COUNT),
-	FIELD_OF(traffic, misread, OBJECT, error_traits_schema),
-	FIELD_OF(traffic, misdownloaded, OBJECT, error_traits_schema),
-	FIELD_OF(traffic, stored_by_driver, OBJECT, error_traits_schema),
-	FIELD_OF(traffic, stored_by_kernel, OBJECT, error_traits_schema),
-	FIELD_OF(traffic, copied, OBJECT, error_traits_schema),
+	FIELD_OF(traffic, misread, OBJECT, error_traits),
+	FIELD_OF(traffic, misdownloaded, OBJECT, error_traits),
+	FIELD_OF(traffic, stored_by_driver, OBJECT, error_traits),
+	FIELD_OF(traffic, stored_by_kernel, OBJECT, error_traits),
+	FIELD_OF(traffic, copied, OBJECT, error_traits),
 };
 SCHEMA(traffic);
 
 static const struct field link_trial_fields[] = {
-	FIELD_OF(link_trial, transfers, OBJECT, error_count_schema),
-	FIELD_OF(link_trial, kernels, OBJECT, error_count_schema),
+	FIELD_OF(link_trial, transfers, OBJECT, error_count),
+	FIELD_OF(link_trial, kernels, OBJECT, error_count),
 	FIELD(link_trial, places, COUNT),
 	FIELD(link_trial, positions, COUNT),
-	FIELD_OF(link_trial, direct, OBJECT, error_count_schema),
+	FIELD_OF(link_trial, direct, OBJECT, error_count),
 	FIELD(link_trial, unlike_places, COUNT),
-	FIELD_OF(link_trial, on_device, OBJECT, error_count_schema),
+	FIELD_OF(link_trial, on_device, OBJECT, error_count),
 };
 SCHEMA(link_trial);
 
 static const struct field investigation_fields[] = {
-	FIELD_OF(investigation, fault, OBJECT, fault_schema),
-	FIELD_NAMED(investigation, moved_by, transfer_method_names),
+	FIELD_OF(investigation, fault, OBJECT, fault),
+	FIELD_NAMED(investigation, moved_by, transfer_method),
 	FIELD(investigation, age_seconds, REAL),
 	FIELD(investigation, is_credible, BOOL),
 	FIELD(investigation, is_injected, BOOL),
@@ -141,35 +141,32 @@ static const struct field investigation_fields[] = {
 	FIELD(investigation, highest_offset, HEX),
 	FIELD(investigation, is_old_value, BOOL),
 	FIELD(investigation, meant_for, OFFSET),
-	FIELD_OF(investigation, as_it_lies, OBJECT, rereads_schema),
+	FIELD_OF(investigation, as_it_lies, OBJECT, rereads),
 	FIELD(investigation, evicted, BOOL),
-	FIELD_OF(investigation, after_eviction, OBJECT, rereads_schema),
+	FIELD_OF(investigation, after_eviction, OBJECT, rereads),
 	FIELD(investigation, host_buffer_wrong, ANSWER),
-	FIELD_OF(investigation, host, OBJECT, host_trial_schema),
-	FIELD_BITS(investigation, experiments, experiment_names),
+	FIELD_OF(investigation, host, OBJECT, host_trial),
+	FIELD_BITS(investigation, experiments, experiment),
 	FIELD(investigation, is_complete, BOOL),
-	FIELD_OF(investigation, replays, OBJECT, replays_schema),
-	FIELD_OF(investigation, survey, OBJECT, survey_schema),
-	FIELD_OF(investigation, after_rewrite, OBJECT, rereads_schema),
-	FIELD_OF(investigation, readers, OBJECT, readers_schema),
-	FIELD_OF(investigation, link, OBJECT, link_trial_schema),
-	FIELD_OF(investigation, cell, OBJECT, cell_trial_schema),
+	FIELD_OF(investigation, replays, OBJECT, replays),
+	FIELD_OF(investigation, survey, OBJECT, survey),
+	FIELD_OF(investigation, after_rewrite, OBJECT, rereads),
+	FIELD_OF(investigation, readers, OBJECT, readers),
+	FIELD_OF(investigation, link, OBJECT, link_trial),
+	FIELD_OF(investigation, cell, OBJECT, cell_trial),
 	FIELD(investigation, alias, OFFSET),
-	FIELD_OF(investigation, map, OBJECT, memory_map_schema),
-	FIELD_OF(investigation, cache_only, OBJECT, round_counts_schema),
-	FIELD_OF(investigation, traffic, OBJECT, traffic_schema),
-	FIELD_OF(investigation, kernel_only, OBJECT, replays_schema),
-	FIELD_OF(investigation, jit, OBJECT, jit_trial_schema),
+	FIELD_OF(investigation, map, OBJECT, memory_map),
+	FIELD_OF(investigation, cache_only, OBJECT, round_counts),
+	FIELD_OF(investigation, traffic, OBJECT, traffic),
+	FIELD_OF(investigation, kernel_only, OBJECT, replays),
+	FIELD_OF(investigation, jit, OBJECT, jit_trial),
 };
 SCHEMA(investigation);
 
 static const struct field diagnosis_fields[] = {
-	FIELD_NAMED(diagnosis, cause, cause_names),
-	FIELD_BITS(diagnosis, open, cause_names),
-	FIELD(diagnosis, sm, READING),
-	FIELD_NAMED(diagnosis, unit, sm_unit_names),
-	FIELD_TEXTS(diagnosis, evidence),
-	FIELD_TEXTS(diagnosis, advice),
+	FIELD_NAMED(diagnosis, cause, cause),	 FIELD_BITS(diagnosis, open, cause),
+	FIELD(diagnosis, sm, READING),		 FIELD_NAMED(diagnosis, unit, sm_unit),
+	FIELD_VALUES(diagnosis, evidence, TEXT), FIELD_VALUES(diagnosis, advice, TEXT),
 	FIELD(diagnosis, repeat, TEXT),
 };
 SCHEMA(diagnosis);

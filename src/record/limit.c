@@ -8,11 +8,11 @@ const char *const limit_outcome_names[] = {"unmeasured", "met", "broken"};
 static const struct field limit_fields[] = {
 	FIELD(limit, text, TEXT),
 	FIELD(limit, name, TEXT),
-	FIELD_NAMED(limit, relation, relation_names),
+	FIELD_NAMED(limit, relation, relation),
 	FIELD(limit, bound, REAL),
 	FIELD(limit, unit, TEXT),
 	FIELD(limit, measured, REAL),
-	FIELD_NAMED(limit, outcome, limit_outcome_names),
+	FIELD_NAMED(limit, outcome, limit_outcome),
 };
 SCHEMA(limit);
 

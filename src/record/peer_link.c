@@ -11,16 +11,16 @@ static const struct field link_investigation_fields[] = {
 	FIELD(link_investigation, examined, COUNT),
 	FIELD(link_investigation, zeros, COUNT),
 	FIELD(link_investigation, old, COUNT),
-	FIELD_OF(link_investigation, repeats, OBJECT, error_count_schema),
-	FIELD_OF(link_investigation, controls, OBJECT, error_count_schema),
-	FIELD_OF(link_investigation, staged, OBJECT, error_count_schema),
+	FIELD_OF(link_investigation, repeats, OBJECT, error_count),
+	FIELD_OF(link_investigation, controls, OBJECT, error_count),
+	FIELD_OF(link_investigation, staged, OBJECT, error_count),
 };
 SCHEMA(link_investigation);
 
 static const struct field peer_link_fields[] = {
 	FIELD(peer_link, from, COUNT),
 	FIELD(peer_link, to, COUNT),
-	FIELD_NAMED(peer_link, name, method_names),
+	FIELD_NAMED(peer_link, name, method),
 	FIELD(peer_link, direct, BOOL),
 	FIELD(peer_link, benchmark, BOOL),
 	FIELD(peer_link, transfer_bytes, COUNT),
@@ -28,10 +28,10 @@ static const struct field peer_link_fields[] = {
 	FIELD(peer_link, bytes_verified, COUNT),
 	FIELD(peer_link, bad_words, COUNT),
 	FIELD(peer_link, samples, COUNT),
-	FIELD_OF(peer_link, gbps, OBJECT, spread_schema),
-	FIELD_OF(peer_link, latency_ns, OBJECT, spread_schema),
-	FIELD_OF(peer_link, inquiry, POINTER, link_investigation_schema),
-	FIELD_NAMED(peer_link, route, route_names),
+	FIELD_OF(peer_link, gbps, OBJECT, spread),
+	FIELD_OF(peer_link, latency_ns, OBJECT, spread),
+	FIELD_OF(peer_link, inquiry, POINTER, link_investigation),
+	FIELD_NAMED(peer_link, route, route),
 	FIELD(peer_link, peak_gbps, REAL),
 	FIELD(peer_link, slow, BOOL),
 };

@@ -25,16 +25,16 @@ static const struct field probe_mismatch_fields[] = {
 SCHEMA(probe_mismatch);
 
 static const struct field probe_build_fields[] = {
-	FIELD_NAMED(probe_build, compiler, compiler_names),
+	FIELD_NAMED(probe_build, compiler, compiler),
 	FIELD(probe_build, target, TEXT),
 	FIELD(probe_build, level, COUNT),
 	FIELD(probe_build, unfused, BOOL),
 	FIELD(probe_build, exact_sums, BOOL),
 	FIELD(probe_build, hot, BOOL),
-	FIELD_NAMED(probe_build, outcome, build_outcome_names),
+	FIELD_NAMED(probe_build, outcome, build_outcome),
 	FIELD(probe_build, compiling, BOOL),
 	FIELD(probe_build, compiled, ANSWER),
-	FIELD_TEXTS(probe_build, log),
+	FIELD_VALUES(probe_build, log, TEXT),
 	FIELD(probe_build, registers, READING),
 	FIELD(probe_build, code_hash, TEXT),
 	FIELD(probe_build, finished, BOOL),
@@ -49,7 +49,7 @@ static const struct field probe_build_fields[] = {
 	FIELD(probe_build, wrong_words, COUNT),
 	FIELD(probe_build, output_hash, TEXT),
 	FIELD(probe_build, wrong_when_moved, ANSWER),
-	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch_schema),
+	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch),
 };
 SCHEMA(probe_build);
 
@@ -61,17 +61,17 @@ static const struct field probe_fields[] = {
 	FIELD(probe, has_tolerance, BOOL),
 	FIELD(probe, sum_slack, REAL),
 	FIELD(probe, wrote_only_zeros, BOOL),
-	FIELD_TEXTS(probe, unset_constants),
-	FIELD_TEXTS(probe, unset_globals),
-	FIELD_NAMED(probe, finding, probe_outcome_names),
+	FIELD_VALUES(probe, unset_constants, TEXT),
+	FIELD_VALUES(probe, unset_globals, TEXT),
+	FIELD_NAMED(probe, finding, probe_outcome),
 	FIELD(probe, safe_level, READING),
-	FIELD_LIST(probe, builds, probe_build_schema),
+	FIELD_LIST(probe, builds, probe_build),
 };
 SCHEMA(probe);
 
 static const struct field card_check_fields[] = {
-	FIELD_NAMED(card_check, verdict, verdict_names),
-	FIELD_NAMED(card_check, code, code_names),
+	FIELD_NAMED(card_check, verdict, verdict),
+	FIELD_NAMED(card_check, code, code),
 	FIELD(card_check, reason, TEXT),
 	FIELD(card_check, complete, BOOL),
 };
@@ -80,8 +80,8 @@ SCHEMA(card_check);
 static const struct field probes_fields[] = {
 	FIELD(probes, ptxas, TEXT),
 	FIELD(probes, ptxas_version, TEXT),
-	FIELD_LIST(probes, kernels, probe_schema),
-	FIELD_OF(probes, card_check, POINTER, card_check_schema),
+	FIELD_LIST(probes, kernels, probe),
+	FIELD_OF(probes, card_check, POINTER, card_check),
 };
 SCHEMA(probes);
 

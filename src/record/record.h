@@ -183,6 +183,9 @@ struct record {
 extern const struct schema note_schema, driver_schema, memory_schema, repro_schema,
 	gpu_record_schema, record_schema;
 
+#define RUN_KEY(member) FIELD_NAME(record, member)
+#define GPU_KEY(member) FIELD_NAME(gpu_record, member)
+
 /* A list keeps the first note of each code, which bounds it. */
 void notes_add(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
 void notes_add_of_link(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);

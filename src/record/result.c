@@ -5,8 +5,8 @@
 
 const char *const reach_names[] = {NULL, "dram", "l2", "shared", "link", "peer"};
 const char *const unit_names[] = {"gbps", "ns", "tflops", "per-second"};
-static const char *const flag_names[] = {"benchmark", "headline",   "steady",	"swept",
-					 "both-ways", "host-bound", "streaming"};
+static const char *const result_flag_names[] = {"benchmark", "headline",   "steady",   "swept",
+						"both-ways", "host-bound", "streaming"};
 static const char *const space_names[] = {"device", "shared"};
 
 const struct unit_info unit_table[] = {
@@ -31,9 +31,9 @@ static const struct field result_fields[] = {
 	FIELD(result, name, TEXT),
 	FIELD(result, group, TEXT),
 	FIELD(result, counted, TEXT),
-	FIELD_NAMED(result, unit, unit_names),
-	FIELD_BITS(result, flags, flag_names),
-	FIELD_NAMED(result, reach, reach_names),
+	FIELD_NAMED(result, unit, unit),
+	FIELD_BITS(result, flags, result_flag),
+	FIELD_NAMED(result, reach, reach),
 	FIELD(result, working_set_bytes, READING),
 	FIELD(result, bytes_moved, COUNT),
 	FIELD(result, bytes_verified, COUNT),
@@ -41,10 +41,10 @@ static const struct field result_fields[] = {
 	FIELD(result, bad_words, COUNT),
 	FIELD(result, samples, COUNT),
 	FIELD(result, seconds, REAL),
-	FIELD_OF(result, gbps, OBJECT, spread_schema),
-	FIELD_OF(result, latency_ns, OBJECT, spread_schema),
-	FIELD_OF(result, tflops, OBJECT, spread_schema),
-	FIELD_OF(result, per_second, OBJECT, spread_schema),
+	FIELD_OF(result, gbps, OBJECT, spread),
+	FIELD_OF(result, latency_ns, OBJECT, spread),
+	FIELD_OF(result, tflops, OBJECT, spread),
+	FIELD_OF(result, per_second, OBJECT, spread),
 	FIELD(result, peak_gbps, REAL),
 	FIELD(result, slot_gbps, REAL),
 	FIELD(result, early_gbps, REAL),
@@ -60,12 +60,8 @@ static const struct field skip_fields[] = {
 SCHEMA(skip);
 
 static const struct field fault_fields[] = {
-	FIELD(fault, test, TEXT),
-	FIELD(fault, pass, COUNT),
-	FIELD_NAMED(fault, space, space_names),
-	FIELD(fault, offset, HEX),
-	FIELD(fault, expected, WORD),
-	FIELD(fault, actual, WORD),
+	FIELD(fault, test, TEXT),  FIELD(fault, pass, COUNT),	 FIELD_NAMED(fault, space, space),
+	FIELD(fault, offset, HEX), FIELD(fault, expected, WORD), FIELD(fault, actual, WORD),
 	FIELD(fault, sm, READING),
 };
 SCHEMA(fault);
@@ -78,9 +74,9 @@ SCHEMA(bin);
 
 static const struct field faults_fields[] = {
 	FIELD(faults, bad_words, COUNT),
-	FIELD_LIST(faults, first, fault_schema),
-	FIELD_LIST(faults, by_bit, bin_schema),
-	FIELD_LIST(faults, by_sm, bin_schema),
+	FIELD_LIST(faults, first, fault),
+	FIELD_LIST(faults, by_bit, bin),
+	FIELD_LIST(faults, by_sm, bin),
 };
 SCHEMA(faults);
 

@@ -4,10 +4,8 @@ const char *const route_names[] = {NULL,	  "nvlink", "switch", "switches",
 				   "host-bridge", "node",   "system"};
 
 static const struct field peer_path_fields[] = {
-	FIELD(peer_path, from, COUNT),
-	FIELD(peer_path, to, COUNT),
-	FIELD_NAMED(peer_path, route, route_names),
-	FIELD(peer_path, nvlinks, COUNT),
+	FIELD(peer_path, from, COUNT),	       FIELD(peer_path, to, COUNT),
+	FIELD_NAMED(peer_path, route, route),  FIELD(peer_path, nvlinks, COUNT),
 	FIELD(peer_path, peer_access, ANSWER),
 };
 SCHEMA(peer_path);

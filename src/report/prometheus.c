@@ -271,7 +271,7 @@ static void add_doctor(const struct subject *run, const struct doctor *doctor)
 			      doctor->certain ? "yes" : "no"),
 		      "doctor_culprit", "Always 1; the labels say what is at fault.", 1);
 	LIST_EACH(const struct item, item, doctor->checklist)
-		gauge(PART_OF(run, "item", item_names[item->name], "state",
+		gauge(PART_OF(run, "item", item_kind_names[item->name], "state",
 			      item_state_names[item->state]),
 		      "doctor_item",
 		      "Always 1; the labels are an item of the checklist and its state.", 1);

@@ -16,7 +16,7 @@ static void add_gpu(const struct cuda *cuda, int ordinal, struct record *record)
 
 void finder_run(const struct job *job)
 {
-	static const char *const parts[] = {"driver", "gpus", NULL};
+	static const char *const parts[] = {RUN_KEY(driver), RUN_KEY(gpus), NULL};
 	json_t *message = message_new();
 	struct error error = {0};
 	struct record record;

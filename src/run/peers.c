@@ -32,9 +32,11 @@ static void add_parts(json_t *gpu, const struct gpu_record *record, const char *
 /* What a worker has said of the GPU stands, unless it has now shown a fault of its own. */
 static bool report(const struct session *session)
 {
-	static const char *const work[] = {"passes", "load_seconds", "libraries", NULL};
-	static const char *const faults[] = {"memory", "faults", "extent", "inquiries", NULL};
-	static const char *const arithmetic[] = {"arithmetic", NULL};
+	static const char *const work[] = {GPU_KEY(passes), GPU_KEY(load_seconds),
+					   GPU_KEY(libraries), NULL};
+	static const char *const faults[] = {GPU_KEY(memory), GPU_KEY(faults), GPU_KEY(extent),
+					     GPU_KEY(inquiries), NULL};
+	static const char *const arithmetic[] = {GPU_KEY(arithmetic), NULL};
 	const struct gpu_record *record = session->record;
 	json_t *message = message_new();
 	json_t *gpu = message_new();

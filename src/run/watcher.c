@@ -40,7 +40,7 @@ static void tell_of(struct watcher *watcher, uint64_t slot, const char *key, jso
  */
 static json_t *survey_nvlinks(struct watcher *watcher)
 {
-	static const char *const parts[] = {"nvlink_cards", NULL};
+	static const char *const parts[] = {RUN_KEY(nvlink_cards), NULL};
 	struct record record;
 	bool any_links = false;
 
@@ -123,7 +123,7 @@ static void tell_readings(struct watcher *watcher, const char *key)
 
 static void tell_boards(struct watcher *watcher)
 {
-	static const char *const parts[] = {"serial", "board", "memory", NULL};
+	static const char *const parts[] = {GPU_KEY(serial), GPU_KEY(board), GPU_KEY(memory), NULL};
 
 	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
 		struct gpu_record gpu;

@@ -6,10 +6,10 @@
 
 /* The parts of a GPU's record that a worker owns. */
 static const char *const observed[] = {
-	"passes", "load_seconds", "memory",    "results",   "tests",	  "skipped",
-	"faults", "extent",	  "inquiries", "libraries", "arithmetic", "repro",
-	"probes", "known_bugs",	  "fuzz",      NULL,
-};
+	GPU_KEY(passes),    GPU_KEY(load_seconds), GPU_KEY(memory),	GPU_KEY(results),
+	GPU_KEY(tests),	    GPU_KEY(skipped),	   GPU_KEY(faults),	GPU_KEY(extent),
+	GPU_KEY(inquiries), GPU_KEY(libraries),	   GPU_KEY(arithmetic), GPU_KEY(repro),
+	GPU_KEY(probes),    GPU_KEY(known_bugs),   GPU_KEY(fuzz),	NULL};
 
 static json_t *status_message(const struct session *session)
 {

@@ -12,6 +12,9 @@ struct __attribute__((may_alias)) any_list {
 /* A pointer to any struct. */
 typedef void *__attribute__((may_alias)) any_pointer;
 
+/* Aborts if the table has no such row, which is a mistake in the program. */
+const struct field *field_named(const struct schema *schema, const char *name);
+
 size_t field_item_size(const struct field *field);
 void field_item_init(const struct field *field, void *item);
 

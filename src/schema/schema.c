@@ -9,6 +9,14 @@
 #include "base/number.h"
 #include "schema/list.h"
 
+const struct field *field_named(const struct schema *schema, const char *name)
+{
+	for (size_t i = 0; i < schema->count; i++)
+		if (text_equal(schema->fields[i].name, name))
+			return &schema->fields[i];
+	abort();
+}
+
 size_t field_item_size(const struct field *field)
 {
 	switch (field->type) {
@@ -135,9 +143,7 @@ void schema_copy_some(const struct schema *schema, void *to, const void *from,
 		      const char *const *names)
 {
 	for (; *names; names++)
-		for (size_t i = 0; i < schema->count; i++)
-			if (text_equal(schema->fields[i].name, *names))
-				field_copy(&schema->fields[i], to, from);
+		field_copy(field_named(schema, *names), to, from);
 }
 
 void schema_each_text(const struct schema *schema, void *object,

@@ -54,17 +54,45 @@ struct schema {
 	size_t size;
 };
 
-/* Rows of a table. The member's name is the key. */
 /* clang-format off */
-#define FIELD_AT(owner, member) #member, offsetof(struct owner, member)
-#define FIELD(owner, member, type) {FIELD_AT(owner, member), FIELD_##type}
-#define FIELD_OF(owner, member, type, schema) {FIELD_AT(owner, member), FIELD_##type, false, &(schema)}
-#define FIELD_TEXTS(owner, member) {FIELD_AT(owner, member), FIELD_TEXT, true}
-#define FIELD_LIST(owner, member, schema) {FIELD_AT(owner, member), FIELD_OBJECT, true, &(schema)}
-#define FIELD_NAMED(owner, member, names) \
-	{FIELD_AT(owner, member), FIELD_ENUM, false, NULL, names, ARRAY_LENGTH(names)}
-#define FIELD_BITS(owner, member, names) \
-	{FIELD_AT(owner, member), FIELD_FLAGS, false, NULL, names, ARRAY_LENGTH(names)}
+#define C_TYPE_TEXT char *
+#define C_TYPE_COUNT uint64_t
+#define C_TYPE_READING uint64_t
+#define C_TYPE_HEX uint64_t
+#define C_TYPE_OFFSET uint64_t
+#define C_TYPE_WORD uint64_t
+#define C_TYPE_REAL double
+#define C_TYPE_BOOL bool
+#define C_TYPE_ANSWER enum answer
+#define C_TYPE_OBJECT(tag) struct tag
+#define C_TYPE_POINTER(tag) struct tag *
+
+/*
+ * A member's name and offset, which compile only if `part` of the owner has the type. C lets a
+ * uint32_t pass for any enum, but no enum for another, so a second test tells the two apart.
+ */
+#define HAS_TYPE(owner, part, ...) _Generic(&((struct owner *)0)->part, __VA_ARGS__ *: 1, default: 0)
+#define TYPED(owner, member, part, ...) #member, sizeof(struct { \
+	_Static_assert(HAS_TYPE(owner, part, __VA_ARGS__) && HAS_TYPE(owner, part, enum field_type) == \
+		       _Generic((__VA_ARGS__ *)0, enum field_type *: 1, default: 0), \
+		       #owner "." #member " has another type than its row says"); \
+	char one; }) * offsetof(struct owner, member)
+
+/* The rows of a table. A tag names a struct with its tag_schema, or an enum with its tag_names. */
+#define FIELD(owner, member, type) {TYPED(owner, member, member, C_TYPE_##type), FIELD_##type}
+#define FIELD_VALUES(owner, member, type) \
+	{TYPED(owner, member, member.items[0], C_TYPE_##type), FIELD_##type, .is_list = true}
+#define FIELD_OF(owner, member, type, tag) \
+	{TYPED(owner, member, member, C_TYPE_##type(tag)), FIELD_##type, .schema = &tag##_schema}
+#define FIELD_LIST(owner, member, tag) {TYPED(owner, member, member.items[0], struct tag), \
+	FIELD_OBJECT, .is_list = true, .schema = &tag##_schema}
+#define FIELD_NAMED(owner, member, tag) {TYPED(owner, member, member, enum tag), \
+	FIELD_ENUM, .names = tag##_names, .name_count = ARRAY_LENGTH(tag##_names)}
+#define FIELD_BITS(owner, member, tag) {TYPED(owner, member, member, uint32_t), \
+	FIELD_FLAGS, .names = tag##_names, .name_count = ARRAY_LENGTH(tag##_names)}
+
+/* A member's name as a string. A misspelt one does not compile. */
+#define FIELD_NAME(owner, member) _Generic(offsetof(struct owner, member), default: #member)
 /* clang-format on */
 
 /* Defines owner_schema from the table owner_fields. */
@@ -82,13 +110,11 @@ void schema_clear(const struct schema *schema, void *object);
 /* Makes an initialised object a deep copy of another, with only what JSON can hold. */
 void schema_copy(const struct schema *schema, void *to, const void *from);
 
-/* Only the members that a NULL-terminated list names. */
-void schema_copy_some(const struct schema *schema, void *to, const void *from,
-		      const char *const *names);
-
 json_t *schema_write(const struct schema *schema, const void *object);
 
-/* Only the members that a NULL-terminated list names. */
+/* These two take only the members in a NULL-terminated list of FIELD_NAMEs. */
+void schema_copy_some(const struct schema *schema, void *to, const void *from,
+		      const char *const *names);
 json_t *schema_write_some(const struct schema *schema, const void *object,
 			  const char *const *names);
 

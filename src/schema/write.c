@@ -97,32 +97,28 @@ static json_t *write_list(const struct field *field, const struct any_list *list
 	return array;
 }
 
-static bool is_named(const char *name, const char *const *names)
+static void write_field(json_t *json, const struct field *field, const void *object)
 {
-	while (names && *names && !text_equal(*names, name))
-		names++;
-	return !names || *names;
+	const void *member = (const char *)object + field->offset;
+	json_t *value = field->is_list ? write_list(field, member) : write_item(field, member);
+
+	allocated(json_object_set_new(json, field->name, value) == 0 ? json : NULL);
 }
 
 json_t *schema_write_some(const struct schema *schema, const void *object, const char *const *names)
 {
 	json_t *json = allocated(json_object());
 
-	for (size_t i = 0; i < schema->count; i++) {
-		const struct field *field = &schema->fields[i];
-		const void *member = (const char *)object + field->offset;
-
-		if (!is_named(field->name, names))
-			continue;
-		json_t *value =
-			field->is_list ? write_list(field, member) : write_item(field, member);
-
-		allocated(json_object_set_new(json, field->name, value) == 0 ? json : NULL);
-	}
+	for (; *names; names++)
+		write_field(json, field_named(schema, *names), object);
 	return json;
 }
 
 json_t *schema_write(const struct schema *schema, const void *object)
 {
-	return schema_write_some(schema, object, NULL);
+	json_t *json = allocated(json_object());
+
+	for (size_t i = 0; i < schema->count; i++)
+		write_field(json, &schema->fields[i], object);
+	return json;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const char *const level_names[] = {"quick", "standard", "thorough"};
+const char *const test_level_names[] = {"quick", "standard", "thorough"};
 static const char *const workload_names[WORKLOAD_COUNT] = {NULL,    "check", "stress", "bench",
 							   "repro", "probe", "fuzz"};
 static const char *const phase_names[] = {"preparing", "working", "idle", "cleaning"};
@@ -27,43 +27,43 @@ static const struct field fuzz_request_fields[] = {
 SCHEMA(fuzz_request);
 
 static const struct field job_fields[] = {
-	FIELD_NAMED(job, workload, workload_names),
+	FIELD_NAMED(job, workload, workload),
 	FIELD(job, uuid, TEXT),
 	FIELD(job, index, COUNT),
 	FIELD(job, drives_display, BOOL),
 	FIELD(job, paged, BOOL),
-	FIELD_OF(job, known, OBJECT, memory_schema),
+	FIELD_OF(job, known, OBJECT, memory),
 	FIELD(job, gpu_count, COUNT),
 	FIELD(job, stall_seconds, REAL),
 	FIELD(job, driver_folder, TEXT),
 	FIELD(job, jit_level, READING),
 	FIELD(job, seed, HEX),
-	FIELD_OF(job, memory, OBJECT, memory_request_schema),
-	FIELD_NAMED(job, test_level, level_names),
-	FIELD_TEXTS(job, tests),
+	FIELD_OF(job, memory, OBJECT, memory_request),
+	FIELD_NAMED(job, test_level, test_level),
+	FIELD_VALUES(job, tests, TEXT),
 	FIELD(job, passes, READING),
 	FIELD(job, duration, REAL),
 	FIELD(job, retention_wait, REAL),
 	FIELD(job, words, READING),
 	FIELD(job, stop_on_error, BOOL),
-	FIELD_LIST(job, injections, injection_schema),
-	FIELD_OF(job, probe, OBJECT, probe_request_schema),
-	FIELD_OF(job, fuzz, OBJECT, fuzz_request_schema),
-	FIELD_LIST(job, ends, job_schema),
-	FIELD_LIST(job, topology, peer_path_schema),
+	FIELD_LIST(job, injections, injection),
+	FIELD_OF(job, probe, OBJECT, probe_request),
+	FIELD_OF(job, fuzz, OBJECT, fuzz_request),
+	FIELD_LIST(job, ends, job),
+	FIELD_LIST(job, topology, peer_path),
 };
 SCHEMA(job);
 
 static const struct field progress_fields[] = {
-	FIELD_NAMED(progress, phase, phase_names), FIELD(progress, activity, TEXT),
-	FIELD(progress, seconds_left, REAL),	   FIELD(progress, gbps, REAL),
-	FIELD(progress, bytes_verified, COUNT),	   FIELD(progress, diagnosing, BOOL),
+	FIELD_NAMED(progress, phase, phase),	FIELD(progress, activity, TEXT),
+	FIELD(progress, seconds_left, REAL),	FIELD(progress, gbps, REAL),
+	FIELD(progress, bytes_verified, COUNT), FIELD(progress, diagnosing, BOOL),
 	FIELD(progress, barriers, COUNT),
 };
 SCHEMA(progress);
 
 static const struct field peer_step_fields[] = {
-	FIELD_NAMED(peer_step, phase, phase_names),
+	FIELD_NAMED(peer_step, phase, phase),
 	FIELD(peer_step, one, READING),
 	FIELD(peer_step, other, READING),
 	FIELD(peer_step, doing, TEXT),

@@ -85,7 +85,7 @@ struct peer_step {
 	char *doing; /* goes on from "while" */
 };
 
-extern const char *const level_names[LEVEL_COUNT];
+extern const char *const test_level_names[LEVEL_COUNT];
 extern const struct schema job_schema, progress_schema, peer_step_schema;
 
 /* Whether it goes on until it is stopped. */

@@ -20,7 +20,7 @@ struct cell {
 	char *detail; /* NULL if it is cleared */
 };
 
-enum stage stage_of_item(enum item_name name)
+enum stage stage_of_item(enum item_kind name)
 {
 	static const enum stage stages[ITEM_COUNT] = {
 		STAGE_CHECK, STAGE_CHECK,  STAGE_CHECK,	 STAGE_CHECK,
@@ -30,7 +30,7 @@ enum stage stage_of_item(enum item_name name)
 	return stages[name];
 }
 
-static const struct gpu_record *gpu_for_item(const struct record *record, enum item_name name,
+static const struct gpu_record *gpu_for_item(const struct record *record, enum item_kind name,
 					     const struct gpu_record *gpu)
 {
 	const enum stage stage = stage_of_item(name);
@@ -46,7 +46,7 @@ static void worsen(struct cell *cell, enum item_state state, const char *detail)
 	text_set(&cell->detail, detail);
 }
 
-static enum item_name item_of_wrong_data(const struct round_note *noted, enum culprit culprit)
+static enum item_kind item_of_wrong_data(const struct round_note *noted, enum culprit culprit)
 {
 	const struct gpu_record *gpu = noted->gpu;
 	const enum stage stage = noted->run->stage;
@@ -64,7 +64,7 @@ static enum item_name item_of_wrong_data(const struct round_note *noted, enum cu
 }
 
 /* ITEM_COUNT for what only kept a round from its end, or is told apart from the checklist. */
-static enum item_name item_of(const struct round_note *noted, enum culprit culprit)
+static enum item_kind item_of(const struct round_note *noted, enum culprit culprit)
 {
 	const enum code code = noted->note->code;
 
@@ -83,7 +83,7 @@ static enum item_name item_of(const struct round_note *noted, enum culprit culpr
 	return code == CODE_LINK || noted->note->between_gpus ? ITEM_LINKS : ITEM_HEALTH;
 }
 
-static void add_subrun_notes(struct cell *cell, const struct record *record, enum item_name name,
+static void add_subrun_notes(struct cell *cell, const struct record *record, enum item_kind name,
 			     const struct gpu_record *gpu)
 {
 	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
@@ -99,7 +99,7 @@ static void add_subrun_notes(struct cell *cell, const struct record *record, enu
 }
 
 /* A diagnosis names one cause, and the other tests that failed must not pass for cleared. */
-static void add_other_failures(struct cell *cell, enum item_name name, const struct gpu_record *gpu)
+static void add_other_failures(struct cell *cell, enum item_kind name, const struct gpu_record *gpu)
 {
 	const bool in_memory =
 		gpu->faults.bad_words > 0 && (gpu->inquiries.count > 0 || !has_miscalculated(gpu));
@@ -114,7 +114,7 @@ static void add_other_failures(struct cell *cell, enum item_name name, const str
 		worsen(cell, ITEM_PARTIAL, "not judged beside wrong data in its memory");
 }
 
-static void add_limitations(struct cell *cell, enum item_name name, const struct gpu_record *gpu)
+static void add_limitations(struct cell *cell, enum item_kind name, const struct gpu_record *gpu)
 {
 	const struct note *unwatched = notes_find(&gpu->remarks, CODE_UNWATCHED);
 
@@ -137,7 +137,7 @@ static const char *why_unfinished(const struct gpu_record *gpu)
 	return gpu->complete ? NULL : "a fault cut the run short";
 }
 
-static const char *why_not_run(const struct record *record, enum item_name name,
+static const char *why_not_run(const struct record *record, enum item_kind name,
 			       const struct gpu_record *gpu)
 {
 	if (name == ITEM_KERNEL && !record->doctor->kernel)
@@ -155,7 +155,7 @@ static bool has_used_host_link(const struct gpu_record *gpu)
 	return false;
 }
 
-static bool was_begun(enum item_name name, const struct gpu_record *gpu)
+static bool was_begun(enum item_kind name, const struct gpu_record *gpu)
 {
 	if (name == ITEM_COMPILER || name == ITEM_KERNEL)
 		return gpu->probes != NULL;
@@ -166,7 +166,7 @@ static bool was_begun(enum item_name name, const struct gpu_record *gpu)
 	return gpu->tests.count > 0;
 }
 
-static struct cell cell_of(const struct record *record, enum item_name name,
+static struct cell cell_of(const struct record *record, enum item_kind name,
 			   const struct gpu_record *gpu)
 {
 	const struct gpu_record *seen = gpu_for_item(record, name, gpu);
@@ -200,7 +200,7 @@ struct totals {
 	const struct gpu_record *first;
 };
 
-static struct totals totals_of(const struct record *record, enum item_name name)
+static struct totals totals_of(const struct record *record, enum item_kind name)
 {
 	struct totals totals = {.celsius = NAN, .watts = NAN};
 
@@ -228,7 +228,7 @@ static char *what_load_was_borne(const struct record *load, const struct totals 
 	return text;
 }
 
-static char *what_cleared(const struct record *record, enum item_name name)
+static char *what_cleared(const struct record *record, enum item_kind name)
 {
 	const struct totals totals = totals_of(record, name);
 	const struct probe *own = user_kernel_of(totals.first);
@@ -260,7 +260,7 @@ static int rank_of(enum item_state state)
 	return state == ITEM_CLEARED ? -1 : (int)state;
 }
 
-static struct item item_over_gpus(const struct record *record, enum item_name name)
+static struct item item_over_gpus(const struct record *record, enum item_kind name)
 {
 	const uint64_t count = record->rounds.items[0].gpus.count;
 	struct cell worst = {ITEM_CLEARED};
@@ -299,7 +299,7 @@ item_list checklist_of(const struct record *record)
 	const bool has_gpus = record->rounds.count > 0 && record->rounds.items[0].gpus.count > 0;
 	item_list items = {0};
 
-	for (enum item_name name = 0; name < ITEM_COUNT; name++)
+	for (enum item_kind name = 0; name < ITEM_COUNT; name++)
 		*LIST_ADD(items) = has_gpus ? item_over_gpus(record, name) : (struct item){name};
 	return items;
 }

@@ -91,8 +91,9 @@ static bool has_bad_link(const struct record *run)
 /* So that every format, and every reader of records, finds what it finds in any other run. */
 static void gather_rounds(struct record *record, const struct policy *policy)
 {
-	static const char *const machine[] = {"driver", "unseen_gpus", "topology", NULL};
-	static const char *const links[] = {"links", NULL};
+	static const char *const machine[] = {RUN_KEY(driver), RUN_KEY(unseen_gpus),
+					      RUN_KEY(topology), NULL};
+	static const char *const links[] = {RUN_KEY(links), NULL};
 	const struct record *linked = record->rounds.items;
 
 	record->seconds = 0;

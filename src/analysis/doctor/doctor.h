@@ -49,7 +49,7 @@ void list_findings(struct record *record);
 
 /* checklist.c: what the rounds that have been judged say of each item. */
 item_list checklist_of(const struct record *record);
-enum stage stage_of_item(enum item_name name);
+enum stage stage_of_item(enum item_kind name);
 
 /* gaps.c: fills in what was not covered. Comes after the checklist. */
 void list_gaps(struct record *record);

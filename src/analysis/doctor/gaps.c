@@ -26,7 +26,7 @@ static void add_items(struct doctor *doctor, enum item_state state, const char *
 
 	LIST_EACH(const struct item, item, doctor->checklist)
 		if (item->state == state && (item->name != ITEM_KERNEL || doctor->kernel))
-			texts_add(&names, "%s", item_names[item->name]);
+			texts_add(&names, "%s", item_kind_names[item->name]);
 	add_gap(doctor, before, &names);
 }
 

@@ -124,8 +124,11 @@ static void hide(struct redactor *redactor, char **text)
 static void hide_in_text(const char *member, char **text, void *context)
 {
 	/* A host called "copy" or "check" must not change the names that scripts look for. */
-	static const char *const fixed[] = {"format", "command", "name",  "group",
-					    "test",   "level",	 "model", "target"};
+	static const char *const fixed[] = {
+		RUN_KEY(format),	  RUN_KEY(command),
+		FIELD_NAME(result, name), FIELD_NAME(result, group),
+		FIELD_NAME(fault, test),  RUN_KEY(level),
+		FIELD_NAME(pair, model),  FIELD_NAME(probe_build, target)};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(fixed); i++)
 		if (text_equal(member, fixed[i]) && **text != '/')
@@ -174,9 +177,9 @@ static void add_expected_hosts(struct redactor *redactor, const text_list *argv)
 
 static void add_secret_member(const char *member, char **text, void *context)
 {
-	if (text_equal(member, "host"))
+	if (text_equal(member, FIELD_NAME(pair, host)))
 		add_host(context, *text);
-	else if (text_equal(member, "serial"))
+	else if (text_equal(member, GPU_KEY(serial)))
 		add_secret(context, *text, strlen(*text));
 }
 

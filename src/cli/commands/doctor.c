@@ -28,7 +28,7 @@ static void set_stage_options(struct subrun *subrun, const struct record *record
 		stage == STAGE_UNOPTIMISED || subrun_of(record, STAGE_UNOPTIMISED);
 
 	if (command == &command_check)
-		subrun_set(subrun, "level", level_names[LEVEL_STANDARD]);
+		subrun_set(subrun, "level", test_level_names[LEVEL_STANDARD]);
 	if (stage == STAGE_LOAD)
 		subrun_set_seconds(subrun, "duration", load_seconds);
 	if (shuns_optimiser && command != &command_probe)
@@ -50,7 +50,7 @@ static text_list checklist_lines(const struct record *record, enum stage stage)
 		const bool is_done = own < stage && !is_running;
 
 		if (item->name != ITEM_KERNEL || record->doctor->kernel)
-			texts_add(&lines, "%-11s %-8s %s", item_names[item->name],
+			texts_add(&lines, "%-11s %-8s %s", item_kind_names[item->name],
 				  is_done      ? item_state_word(item->state)
 				  : is_running ? "running"
 					       : "waiting",

@@ -59,7 +59,7 @@ bool holds_whole_elements(const struct kernel_argument *argument, struct error *
 
 	return argument->type == ELEMENT_NONE || argument->bytes % size == 0 ||
 	       refuse(error, "%" PRIu64 " bytes are no whole number of %s, which has %" PRIu64,
-		      argument->bytes, element_names[argument->type], size);
+		      argument->bytes, element_type_names[argument->type], size);
 }
 
 static bool take_size(const char *text, struct kernel_argument *argument, struct error *error)

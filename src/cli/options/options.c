@@ -239,7 +239,7 @@ TAKE(retention_wait)
 TAKE(level)
 {
 	for (enum test_level level = 0; level < LEVEL_COUNT; level++) {
-		if (strcasecmp(value, level_names[level]) == 0) {
+		if (strcasecmp(value, test_level_names[level]) == 0) {
 			settings->job.test_level = level;
 			return true;
 		}

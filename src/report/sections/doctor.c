@@ -33,7 +33,7 @@ static void show_checklist(struct document *document, const struct doctor *docto
 	struct table table = TABLE_OF(columns);
 
 	LIST_EACH(const struct item, item, doctor->checklist) {
-		table_add(&table, TONE_PLAIN, "%s", item_names[item->name]);
+		table_add(&table, TONE_PLAIN, "%s", item_kind_names[item->name]);
 		table_add(&table, tones[item->state], "%s", item_state_word(item->state));
 		add_detail(&table, doctor, item, document->terse);
 	}

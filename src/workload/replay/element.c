@@ -11,7 +11,7 @@
 #include "base/number.h"
 #include "reference/numbers.h"
 
-const char *const element_names[] = {
+const char *const element_type_names[] = {
 	NULL, "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64",
 };
 
@@ -56,7 +56,7 @@ static uint64_t infinity_of(enum element_type type)
 enum element_type element_named(const char *name, size_t length)
 {
 	for (enum element_type type = ELEMENT_U8; type < ELEMENT_TYPE_COUNT; type++) {
-		const char *own = element_names[type];
+		const char *own = element_type_names[type];
 		const bool as_in_ptx = own[0] == 'i' && (name[0] == 's' || name[0] == 'S');
 
 		if (length == strlen(own) &&
@@ -138,7 +138,7 @@ static bool parse_float(enum element_type type, const char *text, uint64_t *bits
 	return (end != text && (!*end || strcasecmp(end, "f") == 0) &&
 		(is_infinite || !isinf(element_value(type, *bits)))) ||
 	       fail(error, CODE_NONE, "give a number that %s can hold, such as 1.5 or -2e-3",
-		    element_names[type]);
+		    element_type_names[type]);
 }
 
 bool element_parse(enum element_type type, const char *text, uint64_t *bits, struct error *error)

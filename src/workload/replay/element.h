@@ -22,7 +22,7 @@ enum element_type {
 	ELEMENT_TYPE_COUNT
 };
 
-extern const char *const element_names[ELEMENT_TYPE_COUNT];
+extern const char *const element_type_names[ELEMENT_TYPE_COUNT];
 
 /* In any case, and with s32 for i32 as in PTX. ELEMENT_NONE if it is no type's name. */
 enum element_type element_named(const char *name, size_t length);

@@ -49,7 +49,7 @@ static void keep_mismatch(const struct replay *replay, const struct span *span, 
 	};
 	if (span->type == ELEMENT_NONE)
 		return;
-	mismatch->type = text_copy(element_names[span->type]);
+	mismatch->type = text_copy(element_type_names[span->type]);
 	mismatch->element = offset / element_bytes(span->type);
 	mismatch->expected_value =
 		text_copy(element_label(span->type, element_at(buffer->wanted, span, offset)).text);

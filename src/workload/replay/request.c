@@ -1,6 +1,6 @@
 #include "workload/replay/request.h"
 
-static const char *const kind_names[ARGUMENT_KIND_COUNT] = {
+static const char *const argument_kind_names[ARGUMENT_KIND_COUNT] = {
 	"number", "bytes", "zero", "random", "edge", "list", "file",
 };
 
@@ -18,12 +18,12 @@ static const struct field given_file_fields[] = {
 static SCHEMA(given_file);
 
 static const struct field kernel_argument_fields[] = {
-	FIELD_NAMED(kernel_argument, kind, kind_names),
-	FIELD_NAMED(kernel_argument, type, element_names),
+	FIELD_NAMED(kernel_argument, kind, argument_kind),
+	FIELD_NAMED(kernel_argument, type, element_type),
 	FIELD(kernel_argument, bytes, COUNT),
 	FIELD(kernel_argument, bits, HEX),
 	FIELD(kernel_argument, digits, TEXT),
-	FIELD_OF(kernel_argument, file, OBJECT, given_file_schema),
+	FIELD_OF(kernel_argument, file, OBJECT, given_file),
 	FIELD(kernel_argument, variable, TEXT),
 	FIELD(kernel_argument, number, COUNT),
 };
@@ -38,15 +38,15 @@ static SCHEMA(float_tolerance);
 static const struct field probe_request_fields[] = {
 	FIELD(probe_request, ptxas, TEXT),
 	FIELD(probe_request, bad_file, TEXT),
-	FIELD_OF(probe_request, ptx, OBJECT, given_file_schema),
+	FIELD_OF(probe_request, ptx, OBJECT, given_file),
 	FIELD(probe_request, entry, TEXT),
-	FIELD_OF(probe_request, grid, OBJECT, dim3_schema),
-	FIELD_OF(probe_request, block, OBJECT, dim3_schema),
+	FIELD_OF(probe_request, grid, OBJECT, dim3),
+	FIELD_OF(probe_request, block, OBJECT, dim3),
 	FIELD(probe_request, shared_bytes, READING),
-	FIELD_LIST(probe_request, arguments, kernel_argument_schema),
-	FIELD_LIST(probe_request, constants, kernel_argument_schema),
-	FIELD_LIST(probe_request, expected, kernel_argument_schema),
-	FIELD_OF(probe_request, tolerance, OBJECT, float_tolerance_schema),
+	FIELD_LIST(probe_request, arguments, kernel_argument),
+	FIELD_LIST(probe_request, constants, kernel_argument),
+	FIELD_LIST(probe_request, expected, kernel_argument),
+	FIELD_OF(probe_request, tolerance, OBJECT, float_tolerance),
 	FIELD(probe_request, save_folder, TEXT),
 };
 SCHEMA(probe_request);
