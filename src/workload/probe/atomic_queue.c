@@ -9,7 +9,7 @@ struct queue {
 	uint32_t slots[2];
 };
 
-struct crowd {
+struct shape {
 	const char *name;
 	uint32_t blocks;
 	uint32_t threads;
@@ -27,60 +27,68 @@ static void push(struct queue *queue, uint32_t item)
 	queue->count++;
 }
 
-static struct plan_buffer *plan_queues(struct plan *plan, const struct crowd *crowd, uint32_t item)
+static struct plan_buffer *plan_queues(struct plan *plan, const struct shape *shape, uint32_t item)
 {
-	const uint64_t count = (uint64_t)crowd->blocks * BLOCK_QUEUES;
+	const uint64_t count = (uint64_t)shape->blocks * BLOCK_QUEUES;
 	struct plan_buffer *buffer = plan_buffer(plan, USE_BOTH, count * sizeof(struct queue),
-						 "queues (%s)", crowd->name);
+						 "queues (%s)", shape->name);
 	struct queue *before = buffer->initial;
 	struct queue *after = buffer->expected;
 
-	if (!crowd->starts_empty)
+	if (!shape->starts_empty)
 		plan_fill_random(plan, before, buffer->bytes);
 	for (uint64_t i = 0; i < count; i++) {
 		before[i].tail &= 1;
 		after[i] = before[i];
-		for (uint32_t thread = 0; thread < crowd->threads; thread++)
+		for (uint32_t thread = 0; thread < shape->threads; thread++)
 			push(&after[i], item);
 	}
 	return buffer;
 }
 
-static void plan_crowd(struct plan *plan, const struct crowd *crowd)
+static void plan_shape(struct plan *plan, const struct shape *shape)
 {
-	const uint32_t count = crowd->blocks * crowd->threads;
+	const uint32_t count = shape->blocks * shape->threads;
 	const uint32_t item = 1 + plan_pick(plan, INT32_MAX);
 	struct plan_buffer *copies = plan_buffer(plan, USE_OUTPUT, count * sizeof(struct queue),
-						 "copies (%s)", crowd->name);
+						 "copies (%s)", shape->name);
 	struct plan_buffer *marks =
-		plan_buffer(plan, USE_OUTPUT, count * sizeof(uint32_t), "marks (%s)", crowd->name);
+		plan_buffer(plan, USE_OUTPUT, count * sizeof(uint32_t), "marks (%s)", shape->name);
 	struct plan_launch *launch =
-		plan_launch(plan, "atomic_queue", (struct dim3){crowd->blocks, 1, 1},
-			    (struct dim3){crowd->threads, 1, 1});
+		plan_launch(plan, "atomic_queue", (struct dim3){shape->blocks, 1, 1},
+			    (struct dim3){shape->threads, 1, 1});
 	struct queue *copy = copies->expected;
 	uint32_t *mark = marks->expected;
 
 	for (uint32_t i = 0; i < count; i++) {
-		copy[i] = (struct queue){i & 1, i, {crowd->mark, crowd->mark}};
+		copy[i] = (struct queue){i & 1, i, {shape->mark, shape->mark}};
 		push(&copy[i], item);
-		mark[i] = crowd->mark;
+		mark[i] = shape->mark;
 	}
-	launch_pass_buffer(launch, plan_queues(plan, crowd, item), 0);
+	launch_pass_buffer(launch, plan_queues(plan, shape, item), 0);
 	launch_pass_buffer(launch, copies, 0);
 	launch_pass_buffer(launch, marks, 0);
-	launch_pass_value(launch, crowd->mark);
+	launch_pass_value(launch, shape->mark);
 	launch_pass_value(launch, item);
-	launch_pass_value(launch, crowd->shared_turn);
+	launch_pass_value(launch, shape->shared_turn);
 }
 
 static void make_plan(struct plan *plan)
 {
 	const uint32_t mark = plan_pick(plan, UINT32_MAX);
-	/* Odd, so that every tail moves, and over several warps. */
+	/* The count is odd, so that every tail moves, and spans several warps. */
 	const uint32_t threads = 65 + 2 * plan_pick(plan, 32);
 
-	plan_crowd(plan, &(struct crowd){"one thread", 1, 1, REPORTED_MARK, .starts_empty = true});
-	plan_crowd(plan, &(struct crowd){"many threads", 3, threads, mark, .shared_turn = 1});
+	plan_shape(plan, &(struct shape){.name = "one thread",
+					 .blocks = 1,
+					 .threads = 1,
+					 .mark = REPORTED_MARK,
+					 .starts_empty = true});
+	plan_shape(plan, &(struct shape){.name = "many threads",
+					 .blocks = 3,
+					 .threads = threads,
+					 .mark = mark,
+					 .shared_turn = 1});
 }
 
 const struct builtin_probe probe_atomic_queue = {

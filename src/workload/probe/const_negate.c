@@ -11,7 +11,7 @@ struct terms {
 	double sum;
 };
 
-/* What one launch writes: for each thread, through shared memory and in registers. */
+/* One launch writes each thread's terms twice: through shared memory and from registers. */
 struct results {
 	struct terms of[THREADS][2];
 };

@@ -12,7 +12,7 @@ static bool is_name(struct ptx_token token)
 	       (isalpha((unsigned char)token.start[0]) || strchr("_$%", token.start[0]));
 }
 
-/* From an opening bracket to the one that closes it. */
+/* Returns the text from an opening bracket to the matching closing one. */
 static struct ptx_token group_at(struct ptx_token open)
 {
 	struct ptx_token token = open;
@@ -26,23 +26,23 @@ static struct ptx_token group_at(struct ptx_token open)
 	return (struct ptx_token){open.start, (size_t)(token.start - open.start) + token.length};
 }
 
-static void add_symbol(struct dependencies *needs, struct ptx_token name, struct symbol symbol)
+static void add_symbol(struct dependencies *deps, struct ptx_token name, struct symbol symbol)
 {
 	symbol.name = text_head(name.start, name.length);
-	if (name_index_is_first(&needs->numbers, symbol.name))
-		*LIST_ADD(needs->symbols) = symbol;
+	if (name_index_is_first(&deps->numbers, symbol.name))
+		*LIST_ADD(deps->symbols) = symbol;
 	else
 		free(symbol.name);
 }
 
-/* These two give the last token of the definition. A function may be declared without a body. */
-static struct ptx_token read_routine(struct dependencies *needs, struct ptx_token token)
+/* Returns the last token of the definition. A function may be declared without a body. */
+static struct ptx_token read_function(struct dependencies *deps, struct ptx_token token)
 {
 	struct ptx_token name = {0};
 
 	for (; token.length > 0 && !ptx_token_is(token, ";"); token = ptx_next(token)) {
 		if (ptx_token_is(token, "{") && name.length > 0) {
-			add_symbol(needs, name, (struct symbol){.body = group_at(token)});
+			add_symbol(deps, name, (struct symbol){.body = group_at(token)});
 			return group_at(token);
 		}
 		if (ptx_token_is(token, "("))
@@ -64,7 +64,7 @@ static uint64_t factor_of(struct ptx_token token)
 	return factor;
 }
 
-static struct ptx_token read_variables(struct dependencies *needs, struct ptx_token token,
+static struct ptx_token read_variables(struct dependencies *deps, struct ptx_token token,
 				       enum symbol_kind kind)
 {
 	uint64_t bits = 1;
@@ -84,41 +84,41 @@ static struct ptx_token read_variables(struct dependencies *needs, struct ptx_to
 			if (symbol.is_set)
 				symbol.body = token = group_at(token);
 		}
-		add_symbol(needs, name, symbol);
+		add_symbol(deps, name, symbol);
 		if (ptx_token_is(token, ","))
 			token = ptx_next(token);
 	}
 	return token;
 }
 
-static void read_symbols(struct dependencies *needs, const char *ptx)
+static void read_symbols(struct dependencies *deps, const char *ptx)
 {
 	bool is_extern = false;
 
 	for (struct ptx_token token = ptx_first(ptx); token.length > 0; token = ptx_next(token)) {
 		is_extern |= directive_has(token, "extern");
 		if (directive_has(token, "entry") || directive_has(token, "func"))
-			token = read_routine(needs, token);
+			token = read_function(deps, token);
 		else if (directive_has(token, "const"))
-			token = read_variables(needs, token, SYMBOL_CONSTANT);
+			token = read_variables(deps, token, SYMBOL_CONSTANT);
 		else if (directive_has(token, "global"))
-			token = read_variables(needs, token, SYMBOL_GLOBAL);
+			token = read_variables(deps, token, SYMBOL_GLOBAL);
 		else if (directive_has(token, "shared") && is_extern)
-			token = read_variables(needs, token, SYMBOL_DYNAMIC_SHARED);
+			token = read_variables(deps, token, SYMBOL_DYNAMIC_SHARED);
 		is_extern &= directive_has(token, "extern");
 	}
 }
 
-static struct symbol *find(const struct dependencies *needs, struct ptx_token name)
+static struct symbol *find(const struct dependencies *deps, struct ptx_token name)
 {
 	char *text = text_head(name.start, name.length);
-	const uint64_t number = name_index_find(&needs->numbers, text);
+	const uint64_t number = name_index_find(&deps->numbers, text);
 
 	free(text);
-	return number < needs->symbols.count ? &needs->symbols.items[number] : NULL;
+	return number < deps->symbols.count ? &deps->symbols.items[number] : NULL;
 }
 
-static void mark_used(struct dependencies *needs, struct symbol *entry)
+static void mark_used(struct dependencies *deps, struct symbol *entry)
 {
 	LIST_OF(struct ptx_token) bodies = {0};
 
@@ -129,7 +129,7 @@ static void mark_used(struct dependencies *needs, struct symbol *entry)
 
 		for (struct ptx_token token = ptx_first(body.start);
 		     token.start < body.start + body.length; token = ptx_next(token)) {
-			struct symbol *named = is_name(token) ? find(needs, token) : NULL;
+			struct symbol *named = is_name(token) ? find(deps, token) : NULL;
 
 			if (!named || named->is_used)
 				continue;
@@ -140,35 +140,34 @@ static void mark_used(struct dependencies *needs, struct symbol *entry)
 	free(bodies.items);
 }
 
-static void look_for_sums(struct dependencies *needs, struct ptx_token body)
+static void find_sum_type(struct dependencies *deps, struct ptx_token body)
 {
 	for (struct statement statement = {.end = body.start};
 	     statement_next(&statement, body.start + body.length);)
 		if (statement_sums_floats(&statement) &&
-		    (needs->sum_type == ELEMENT_NONE ||
-		     element_epsilon(statement_type(&statement)) >
-			     element_epsilon(needs->sum_type)))
-			needs->sum_type = statement_type(&statement);
+		    (deps->sum_type == ELEMENT_NONE ||
+		     element_epsilon(statement_type(&statement)) > element_epsilon(deps->sum_type)))
+			deps->sum_type = statement_type(&statement);
 }
 
-void dependencies_find(struct dependencies *needs, const char *ptx, const char *entry)
+void dependencies_find(struct dependencies *deps, const char *ptx, const char *entry)
 {
-	*needs = (struct dependencies){0};
-	read_symbols(needs, ptx);
+	*deps = (struct dependencies){0};
+	read_symbols(deps, ptx);
 
-	struct symbol *kernel = find(needs, (struct ptx_token){entry, strlen(entry)});
+	struct symbol *kernel = find(deps, (struct ptx_token){entry, strlen(entry)});
 
 	if (kernel)
-		mark_used(needs, kernel);
-	LIST_EACH(const struct symbol, symbol, needs->symbols)
-		if (symbol->kind == SYMBOL_ROUTINE && symbol->is_used)
-			look_for_sums(needs, symbol->body);
+		mark_used(deps, kernel);
+	LIST_EACH(const struct symbol, symbol, deps->symbols)
+		if (symbol->kind == SYMBOL_FUNCTION && symbol->is_used)
+			find_sum_type(deps, symbol->body);
 }
 
-void dependencies_free(struct dependencies *needs)
+void dependencies_free(struct dependencies *deps)
 {
-	LIST_EACH(struct symbol, symbol, needs->symbols)
+	LIST_EACH(struct symbol, symbol, deps->symbols)
 		free(symbol->name);
-	free(needs->symbols.items);
-	name_index_free(&needs->numbers);
+	free(deps->symbols.items);
+	name_index_free(&deps->numbers);
 }

@@ -19,7 +19,6 @@ extern const struct builtin_probe probe_wrap_loop, probe_const_negate, probe_ato
 /* Ends with NULL. */
 extern const struct builtin_probe *const probe_table[];
 
-/* NULL if there is none. */
 const struct builtin_probe *probe_named(const char *name);
 
 /* The caller frees the plan, also after an error. */
@@ -27,7 +26,7 @@ void plan_builtin(struct plan *plan, const struct builtin_probe *probe, uint64_t
 bool plan_user_kernel(struct plan *plan, const struct probe_request *request, uint64_t seed,
 		      struct error *error);
 
-/* Of all that decides the outputs of a user's kernel. The caller frees it. */
+/* Hashes everything that decides the outputs of a user's kernel. The caller frees the text. */
 char *hash_of_inputs(const struct plan *plan, const struct probe_request *request);
 
 #endif

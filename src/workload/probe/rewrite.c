@@ -43,7 +43,7 @@ void ptx_drop_debugging(char *ptx)
 	}
 }
 
-#define STRETCH(token) (int)(token).length, (token).start
+#define TEXT(token) (int)(token).length, (token).start
 
 /* One float of a float atomic, which may have a vector of them. */
 struct addend {
@@ -53,21 +53,21 @@ struct addend {
 	long offset;
 	unsigned int bits;
 	struct ptx_token value;
-	struct ptx_token result; /* of length 0 if there is none */
+	struct ptx_token result; /* empty if there is none */
 };
 
-static void append_whole(char **text, const struct addend *addend)
+static void append_word(char **text, const struct addend *addend)
 {
 	const unsigned int bits = addend->bits;
 
 	text_append(text,
 		    "{ .reg .b%u %%sum_bits; mov.b%u %%sum_bits, %.*s; "
 		    "%.*s atom%s.add.u%u %%sum_bits, [%.*s+%ld], %%sum_bits; ",
-		    bits, bits, STRETCH(addend->value), STRETCH(addend->guard), addend->space, bits,
-		    STRETCH(addend->base), addend->offset);
+		    bits, bits, TEXT(addend->value), TEXT(addend->guard), addend->space, bits,
+		    TEXT(addend->base), addend->offset);
 	if (addend->result.length > 0)
-		text_append(text, "%.*s mov.b%u %.*s, %%sum_bits; ", STRETCH(addend->guard), bits,
-			    STRETCH(addend->result));
+		text_append(text, "%.*s mov.b%u %.*s, %%sum_bits; ", TEXT(addend->guard), bits,
+			    TEXT(addend->result));
 }
 
 /* Atomics on integers take whole words, and an add would carry into the other half. */
@@ -82,13 +82,13 @@ static void append_half(char **text, const struct addend *addend)
 		"mov.b16 %%sum_half, %.*s; cvt.u32.u16 %%sum_bits, %%sum_half; "
 		"shl.b32 %%sum_bits, %%sum_bits, %%sum_shift; "
 		"%.*s atom%s.xor.b32 %%sum_bits, [%%sum_at], %%sum_bits; ",
-		STRETCH(addend->base), addend->offset, STRETCH(addend->value),
-		STRETCH(addend->guard), addend->space);
+		TEXT(addend->base), addend->offset, TEXT(addend->value), TEXT(addend->guard),
+		addend->space);
 	if (addend->result.length > 0)
 		text_append(text,
 			    "shr.u32 %%sum_bits, %%sum_bits, %%sum_shift; "
 			    "cvt.u16.u32 %%sum_half, %%sum_bits; %.*s mov.b16 %.*s, %%sum_half; ",
-			    STRETCH(addend->guard), STRETCH(addend->result));
+			    TEXT(addend->guard), TEXT(addend->result));
 }
 
 static struct addend first_addend(const struct statement *statement)
@@ -131,7 +131,7 @@ static char *integer_sum(const struct statement *statement)
 			one.value.length += ptx_next(one.value).length;
 		if (ptx_token_is(one.result, "_"))
 			one.result.length = 0;
-		(one.bits == 16 ? append_half : append_whole)(&text, &one);
+		(one.bits == 16 ? append_half : append_word)(&text, &one);
 		text_append(&text, "} ");
 		addend.offset += addend.bits / 8;
 		addend.value = ptx_next(ptx_next(addend.value));
@@ -150,7 +150,7 @@ char *ptx_with_integer_sums(const char *ptx)
 	FILE *stream = allocated(open_memstream(&result, &size));
 	bool ok = true;
 
-	/* A kernel's head reads as the start of its first statement, which is a declaration. */
+	/* A kernel's signature is read as part of its first statement, a declaration. */
 	for (struct statement statement = {.end = ptx}; statement_next(&statement, end);) {
 		if (!statement_sums_floats(&statement))
 			continue;

@@ -6,8 +6,8 @@
 void ptx_drop_debugging(char *ptx);
 
 /*
- * With each atomic add of floats made an operation on their bits, whose outcome depends on every
- * addend but not on their order. The caller frees it.
+ * Replaces each atomic add of floats by an integer operation on their bits, whose result depends on
+ * every addend but not on their order. The caller frees the new text.
  */
 char *ptx_with_integer_sums(const char *ptx);
 

@@ -7,7 +7,7 @@
 
 static bool run_builtin(struct session *session, struct probe *probe)
 {
-	struct build_runner runner = {session, probe};
+	struct build_runner runner = {.session = session, .probe = probe};
 	struct plan plan;
 
 	plan_builtin(&plan, probe_named(probe->name), session->job->seed);

@@ -45,7 +45,7 @@ static void plan_image(struct plan *plan, uint32_t width, uint32_t height, float
 static void make_plan(struct plan *plan)
 {
 	float *weight = plan_constant(plan, "weights", sizeof(float));
-	/* These fill neither the last column of blocks nor the last row. */
+	/* These sizes leave the last column and the last row of blocks partly empty. */
 	const uint32_t ragged_width = TILE_WIDTH + 1 + plan_pick(plan, TILE_WIDTH - 1);
 	const uint32_t ragged_height = 2 * TILE_HEIGHT + 1 + plan_pick(plan, TILE_HEIGHT - 1);
 
@@ -57,7 +57,7 @@ static void make_plan(struct plan *plan)
 
 const struct builtin_probe probe_shared_halo = {
 	.name = "shared-halo",
-	.summary = "a stencil through a shared tile with halo rows, and its twin without one",
+	.summary = "a stencil through a shared tile with halo rows, and the same without a tile",
 	.ptx = ptx_shared_halo,
 	.plan = make_plan,
 };

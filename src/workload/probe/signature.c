@@ -70,7 +70,7 @@ static bool find_entry(const struct probe_request *request, const char *ptx,
 	return matches == 1 || refuse_entry(request, ptx, matches, error);
 }
 
-/* Such as .u64, which may have more joined to it: .param.u64, or .u64.ptr.global. */
+/* A type such as .u64 may be joined to other words: .param.u64, .u64.ptr.global. */
 static void read_type(struct ptx_token token, struct parameter *parameter)
 {
 	for (const char *at = token.start; at + 2 < token.start + token.length; at++)
@@ -132,28 +132,28 @@ static bool check_arguments(const struct probe_request *request, const parameter
 {
 	const uint64_t given = request->arguments.count;
 	char *types = text_copy("");
-	uint64_t misfit = 0; /* the first, counted from 1 */
+	uint64_t first_wrong = 0; /* counted from 1 */
 
 	LIST_EACH(const struct parameter, parameter, *parameters) {
 		const uint64_t index = (uint64_t)(parameter - parameters->items);
 
 		append_parameter(&types, parameter);
-		if (misfit == 0 && index < given &&
+		if (first_wrong == 0 && index < given &&
 		    !fits(&request->arguments.items[index], parameter))
-			misfit = index + 1;
+			first_wrong = index + 1;
 	}
 	if (given != parameters->count)
 		fail(error, CODE_NONE,
 		     "%s takes %" PRIu64 " argument%s, and --arg gave %" PRIu64 "%s%s",
 		     request->entry, parameters->count, plural(parameters->count), given,
 		     types[0] ? "; its parameters are" : "", types);
-	else if (misfit > 0)
+	else if (first_wrong > 0)
 		fail(error, CODE_NONE,
 		     "--arg number %" PRIu64 " has the wrong type; the parameters of %s are%s, "
 		     "and a buffer is a u64",
-		     misfit, request->entry, types);
+		     first_wrong, request->entry, types);
 	free(types);
-	return given == parameters->count && misfit == 0;
+	return given == parameters->count && first_wrong == 0;
 }
 
 static bool is_variable(const struct symbol *symbol)
@@ -161,13 +161,13 @@ static bool is_variable(const struct symbol *symbol)
 	return symbol->kind == SYMBOL_CONSTANT || symbol->kind == SYMBOL_GLOBAL;
 }
 
-/* By its own name, or else the only one that C++ mangled from it. */
-static const struct symbol *find_variable(const struct dependencies *needs, const char *name)
+/* Finds the variable of this name, or else the only one whose C++ name is this. */
+static const struct symbol *find_variable(const struct dependencies *deps, const char *name)
 {
 	const struct symbol *found = NULL;
 	uint64_t matches = 0;
 
-	LIST_EACH(const struct symbol, symbol, needs->symbols) {
+	LIST_EACH(const struct symbol, symbol, deps->symbols) {
 		if (is_variable(symbol) && text_equal(symbol->name, name))
 			return symbol;
 		if (is_variable(symbol) &&
@@ -179,12 +179,12 @@ static const struct symbol *find_variable(const struct dependencies *needs, cons
 	return matches == 1 ? found : NULL;
 }
 
-static bool refuse_variable(const struct dependencies *needs, const char *name, struct error *error)
+static bool refuse_variable(const struct dependencies *deps, const char *name, struct error *error)
 {
 	char *names = NULL;
 	uint64_t count = 0;
 
-	LIST_EACH(const struct symbol, symbol, needs->symbols)
+	LIST_EACH(const struct symbol, symbol, deps->symbols)
 		if (is_variable(symbol) && symbol->is_used && count++ < MOST_NAMES_SHOWN)
 			text_append(&names, " %s", symbol->name);
 	fail(error, CODE_NONE, "--const %s names no single variable; the kernel uses%s%s", name,
@@ -193,13 +193,13 @@ static bool refuse_variable(const struct dependencies *needs, const char *name, 
 	return false;
 }
 
-static bool match_constant(const struct dependencies *needs, struct kernel_argument *constant,
+static bool match_constant(const struct dependencies *deps, struct kernel_argument *constant,
 			   struct error *error)
 {
-	const struct symbol *symbol = find_variable(needs, constant->variable);
+	const struct symbol *symbol = find_variable(deps, constant->variable);
 
 	if (!symbol)
-		return refuse_variable(needs, constant->variable, error);
+		return refuse_variable(deps, constant->variable, error);
 	text_set(&constant->variable, symbol->name);
 	return constant->bytes <= symbol->bytes ||
 	       fail(error, CODE_NONE, "--const gives %" PRIu64 " bytes, and %s holds %" PRIu64,
@@ -208,13 +208,13 @@ static bool match_constant(const struct dependencies *needs, struct kernel_argum
 
 static bool match_variables(struct probe_request *request, const char *ptx, struct error *error)
 {
-	struct dependencies needs;
+	struct dependencies deps;
 	bool ok = true;
 
-	dependencies_find(&needs, ptx, request->entry);
+	dependencies_find(&deps, ptx, request->entry);
 	LIST_EACH(struct kernel_argument, constant, request->constants)
-		ok = ok && match_constant(&needs, constant, error);
-	LIST_EACH(const struct symbol, symbol, needs.symbols)
+		ok = ok && match_constant(&deps, constant, error);
+	LIST_EACH(const struct symbol, symbol, deps.symbols)
 		if (ok && symbol->kind == SYMBOL_DYNAMIC_SHARED && symbol->is_used &&
 		    request->shared_bytes == UNKNOWN)
 			ok = fail(
@@ -222,7 +222,7 @@ static bool match_variables(struct probe_request *request, const char *ptx, stru
 				"%s uses dynamic shared memory (%s); give --shared SIZE, the bytes "
 				"that its launch has as the third value in <<< >>>",
 				request->entry, symbol->name);
-	dependencies_free(&needs);
+	dependencies_free(&deps);
 	return ok;
 }
 

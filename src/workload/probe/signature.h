@@ -1,5 +1,5 @@
 /*
- * A user's kernel, held against its PTX. The driver checks none of this: it reads as many
+ * Checks the user's arguments against the kernel's PTX. The driver does not: it reads as many
  * arguments as the kernel has, whatever it was given.
  */
 #ifndef WORKLOAD_PROBE_SIGNATURE_H
@@ -8,9 +8,8 @@
 #include "workload/replay/request.h"
 
 /*
- * Sets the request's entry to its full name: the only one if none was named, or the one that C++
- * mangled from the name; and so the names of its constants. Errors in the PTX have the code
- * bad-file; those in the request have none.
+ * Replaces the names of the request's entry and constants by their mangled names. With no entry
+ * named, takes the only kernel. Only errors in the PTX have a code, bad-file.
  */
 bool signature_match(struct probe_request *request, const char *ptx, struct error *error);
 

@@ -7,11 +7,11 @@ static bool is_one_of(struct ptx_token token, const char *marks)
 	return token.length == 1 && strchr(marks, token.start[0]);
 }
 
-static void extend(struct ptx_token *stretch, struct ptx_token token)
+static void extend(struct ptx_token *span, struct ptx_token token)
 {
-	if (stretch->length == 0)
-		stretch->start = token.start;
-	stretch->length = (size_t)(token.start - stretch->start) + token.length;
+	if (span->length == 0)
+		span->start = token.start;
+	span->length = (size_t)(token.start - span->start) + token.length;
 }
 
 /* In ld.global.L1::evict_last.f32 the colons end no label. */
@@ -20,17 +20,17 @@ static bool is_label(struct ptx_token token)
 	return !memchr(token.start, '.', token.length) && is_one_of(ptx_next(token), ":");
 }
 
-/* Gives the token after it. */
+/* Reads the guard and the opcode, and returns the next token. */
 static struct ptx_token read_opcode(struct statement *statement, struct ptx_token token)
 {
-	for (bool goes_on = is_one_of(token, "@"); goes_on; token = ptx_next(token)) {
+	for (bool continues = is_one_of(token, "@"); continues; token = ptx_next(token)) {
 		extend(&statement->guard, token);
-		goes_on = is_one_of(token, "@!");
+		continues = is_one_of(token, "@!");
 	}
-	for (bool goes_on = true; goes_on && token.length > 0 && !is_one_of(token, ";");
+	for (bool continues = true; continues && token.length > 0 && !is_one_of(token, ";");
 	     token = ptx_next(token)) {
 		extend(&statement->opcode, token);
-		goes_on = is_one_of(token, ":") || token.start[token.length] == ':';
+		continues = is_one_of(token, ":") || token.start[token.length] == ':';
 	}
 	return token;
 }
@@ -45,7 +45,8 @@ bool statement_next(struct statement *statement, const char *limit)
 		token = ptx_next(token);
 	if (token.length == 0 || token.start >= limit)
 		return false;
-	*statement = (struct statement){token.start, {token.start}, {token.start}};
+	*statement = (struct statement){
+		.start = token.start, .guard = {token.start}, .opcode = {token.start}};
 	for (size_t i = 0; i < STATEMENT_OPERANDS; i++)
 		statement->operands[i].start = "";
 	for (token = read_opcode(statement, token);
@@ -61,8 +62,7 @@ bool statement_next(struct statement *statement, const char *limit)
 	return true;
 }
 
-/* The piece of the opcode that follows this one, or the first after one of length 0 at its start.
- */
+/* Steps through an opcode's dot-separated pieces. Begin with an empty piece at its start. */
 static struct ptx_token next_piece(struct ptx_token opcode, struct ptx_token piece)
 {
 	const char *end = opcode.start + opcode.length;

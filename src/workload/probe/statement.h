@@ -1,4 +1,4 @@
-/* PTX, one statement at a time. It need not be valid: that is for the compiler to say. */
+/* Reads PTX one statement at a time, and leaves it to the compiler to reject invalid text. */
 #ifndef WORKLOAD_PROBE_STATEMENT_H
 #define WORKLOAD_PROBE_STATEMENT_H
 
@@ -7,7 +7,7 @@
 
 enum { STATEMENT_OPERANDS = 4 };
 
-/* Each part is a stretch of the text, which may hold several tokens, or none. */
+/* Each part is a span of the text, which may hold several tokens, or none. */
 struct statement {
 	const char *start;
 	struct ptx_token guard;			       /* such as "@!%p1" */
@@ -16,7 +16,7 @@ struct statement {
 	const char *end;			       /* past its semicolon */
 };
 
-/* Steps on from `end`, over labels and braces. False if none begins before `limit`. */
+/* Reads the statement after `end`, skipping labels and braces. False if none is before `limit`. */
 bool statement_next(struct statement *statement, const char *limit);
 
 /* Whether the opcode, or one of its suffixes, is this word: "atom", "add", "f32". */
@@ -25,7 +25,7 @@ bool statement_has(const struct statement *statement, const char *word);
 /* The same for a token such as .global, to which more may be joined: .visible.global.u32. */
 bool directive_has(struct ptx_token token, const char *word);
 
-/* The first type that it names; for a pair such as f16x2, that of its halves. */
+/* The first type in the opcode. For a pair such as f16x2, the type of one half. */
 enum element_type statement_type(const struct statement *statement);
 
 /* An atom.add or red.add of floats, whose sum depends on the order of the threads. */

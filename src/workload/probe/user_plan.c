@@ -30,7 +30,7 @@ static void fill_from_digits(unsigned char *data, const struct kernel_argument *
 	}
 }
 
-static void draw_elements(struct plan *plan, char *data, const struct kernel_argument *argument)
+static void fill_elements(struct plan *plan, char *data, const struct kernel_argument *argument)
 {
 	const enum element_type type = argument->type;
 	const uint64_t size = element_bytes(type);
@@ -57,7 +57,7 @@ static bool fill(struct plan *plan, void *data, const struct kernel_argument *ar
 	else if (kind == ARGUMENT_RANDOM && !element_is_float(argument->type))
 		plan_fill_random(plan, data, argument->bytes);
 	else if (kind == ARGUMENT_RANDOM || kind == ARGUMENT_EDGE)
-		draw_elements(plan, data, argument);
+		fill_elements(plan, data, argument);
 	return kind != ARGUMENT_FILE || fill_from_file(data, argument, error);
 }
 
@@ -79,8 +79,8 @@ static bool pass_argument(struct plan *plan, struct plan_launch *launch,
 	return fill(plan, buffer->initial, argument, error);
 }
 
-static bool expect(struct plan *plan, const struct plan_launch *launch,
-		   const struct kernel_argument *expected, struct error *error)
+static bool set_expected(struct plan *plan, const struct plan_launch *launch,
+			 const struct kernel_argument *expected, struct error *error)
 {
 	struct plan_buffer *buffer =
 		plan->buffers.items[launch->arguments.items[expected->number - 1].buffer->index];
@@ -108,7 +108,7 @@ bool plan_user_kernel(struct plan *plan, const struct probe_request *request, ui
 		ok = ok && fill(plan, plan_constant(plan, constant->variable, constant->bytes),
 				constant, error);
 	LIST_EACH(const struct kernel_argument, expected, request->expected)
-		ok = ok && expect(plan, launch, expected, error);
+		ok = ok && set_expected(plan, launch, expected, error);
 	return ok;
 }
 

@@ -1,4 +1,4 @@
-/* A user's kernel: its builds, the control that rules out what is legal, and the heat. */
+/* Runs a user's kernel: every build, a control for legal differences, and runs on a hot card. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -12,13 +12,13 @@
 #include "workload/replay/outputs.h"
 #include "workload/replay/run_builds.h"
 
-/* Another order moves a sum by at most so many steps of rounding, or something else is at work. */
+/* Reordering may move a sum by this many rounding steps. A larger change has another cause. */
 #define MOST_SUM_STEPS 65536.0
 
-/* The load runs so many times as long as the kernel, whose copies leave the GPU idle. */
-#define HEAT_SHARE 4.0
+/* The load runs this many times as long as the kernel, whose copies leave the GPU idle. */
+#define LOAD_TIME_RATIO 4.0
 
-/* Below this, most of the time between two events is the launch's own. */
+/* Below this, most of the time between two events is launch overhead. */
 #define BRIEF_SECONDS 100e-6
 
 static bool is_given(const struct probe_request *request, const char *variable)
@@ -29,7 +29,7 @@ static bool is_given(const struct probe_request *request, const char *variable)
 	return false;
 }
 
-/* A sum may be stored in a coarser type than it was made in, and then moves by a step of that. */
+/* A sum may be stored in a coarser type than it was added in, and then moves in coarser steps. */
 static double slack_of_sums(const struct plan *plan, enum element_type sum_type)
 {
 	double slack = MOST_SUM_STEPS * element_epsilon(sum_type);
@@ -40,15 +40,15 @@ static double slack_of_sums(const struct plan *plan, enum element_type sum_type)
 	return slack;
 }
 
-static void describe(struct build_runner *runner, const struct plan *plan)
+static void describe_kernel(struct build_runner *runner, const struct plan *plan)
 {
 	const struct probe_request *request = &runner->session->job->probe;
 	struct inspector *inspector = &runner->inspector;
 	struct probe *probe = runner->probe;
-	struct dependencies needs;
+	struct dependencies deps;
 
-	dependencies_find(&needs, plan->ptx, request->entry);
-	LIST_EACH(const struct symbol, symbol, needs.symbols) {
+	dependencies_find(&deps, plan->ptx, request->entry);
+	LIST_EACH(const struct symbol, symbol, deps.symbols) {
 		if (!symbol->is_used || symbol->is_set || is_given(request, symbol->name))
 			continue;
 		if (symbol->kind == SYMBOL_CONSTANT)
@@ -60,15 +60,15 @@ static void describe(struct build_runner *runner, const struct plan *plan)
 	probe->has_expected = inspector->has_expected = request->expected.count > 0;
 	probe->has_tolerance = request_has_tolerance(request);
 	inspector->tolerance = probe->has_tolerance ? &request->tolerance : NULL;
-	inspector->sum_type = needs.sum_type;
-	if (needs.sum_type != ELEMENT_NONE)
-		probe->sum_slack = slack_of_sums(plan, needs.sum_type);
+	inspector->sum_type = deps.sum_type;
+	if (deps.sum_type != ELEMENT_NONE)
+		probe->sum_slack = slack_of_sums(plan, deps.sum_type);
 	inspector->baseline = BASELINE_UNEXPECTED;
-	dependencies_free(&needs);
+	dependencies_free(&deps);
 }
 
 /* The build that a program would get: the JIT's highest level, for the target as written. */
-static uint64_t usual_build(const struct probe *probe, uint64_t first)
+static uint64_t default_build(const struct probe *probe, uint64_t first)
 {
 	while (first + 1 < probe->builds.count &&
 	       probe->builds.items[first + 1].level > probe->builds.items[first].level)
@@ -88,19 +88,19 @@ static void add_time(struct session *session, double seconds)
 	row->flags = RESULT_BENCHMARK | (seconds < BRIEF_SECONDS ? RESULT_HOST_BOUND : 0);
 }
 
-/* No kernel can make two readings of the same memory differ, so those tell of the card. */
+/* A wrong run is downloaded again: two downloads that differ point to the card, not the kernel. */
 static bool after_run(struct build_runner *runner, struct probe_build *build, bool was_right)
 {
 	struct replay *replay = &runner->inspector.replay;
 	const struct probe *probe = runner->probe;
-	bool is_alike = true;
+	bool is_same = true;
 
-	if (build == &probe->builds.items[usual_build(probe, 0)] && build->runs > 1 &&
+	if (build == &probe->builds.items[default_build(probe, 0)] && build->runs > 1 &&
 	    replay->seconds > 0)
 		add_time(runner->session, replay->seconds);
-	if (!was_right && !replay_read_again(replay, &is_alike))
+	if (!was_right && !replay_read_again(replay, &is_same))
 		return false;
-	build->misread_runs += !is_alike;
+	build->misread_runs += !is_same;
 	return outputs_save(runner, build, was_right);
 }
 
@@ -111,12 +111,12 @@ static bool needs_control(const struct build_runner *runner)
 	LIST_EACH(const struct probe_build, build, runner->probe->builds)
 		if (build->spilled_runs > 0 || (build->odd_runs > 0 && !has_sums))
 			return false;
-	/* Sums that kept their order in a few runs will not in thousands. */
+	/* Atomic adds that kept their order in a few runs will not keep it in thousands. */
 	return any_was_wrong_from(runner->probe, 0) || (has_sums && !runner->probe->has_tolerance &&
 							!isnan(runner->session->job->duration));
 }
 
-/* Without the two freedoms that PTX leaves to floats. NULL if it uses neither. */
+/* The control has no fused multiply-add and no order-dependent sum. NULL if `ptx` has neither. */
 static char *ptx_of_control(const char *ptx, bool has_sums)
 {
 	char *unfused = ptx_unfused(ptx);
@@ -130,7 +130,7 @@ static char *ptx_of_control(const char *ptx, bool has_sums)
 	return exact;
 }
 
-/* If the builds agree bit for bit without those freedoms, the freedoms made them differ. */
+/* If the control's builds agree bit for bit, fusion or the order of sums caused the difference. */
 static bool run_control(struct build_runner *runner, const char *ptx)
 {
 	struct inspector *inspector = &runner->inspector;
@@ -149,9 +149,9 @@ static bool run_control(struct build_runner *runner, const char *ptx)
 	return builds_run_from(runner, count, ptx);
 }
 
-/* A bout of verified full load, then the kernel on the hot card, in turns. */
-static bool take_turns(struct build_runner *runner, struct probe_build *build,
-		       struct compiled *code)
+/* Alternates a pass of verified full load with runs of the kernel on the hot card. */
+static bool alternate_with_load(struct build_runner *runner, struct probe_build *build,
+				struct compiled *code)
 {
 	struct session *session = runner->session;
 	bool ok = true;
@@ -164,7 +164,7 @@ static bool take_turns(struct build_runner *runner, struct probe_build *build,
 		params.round = number;
 		ok = runner_run(session, &params);
 
-		const double until = clock_now() + (clock_now() - started) / HEAT_SHARE;
+		const double until = clock_now() + (clock_now() - started) / LOAD_TIME_RATIO;
 
 		text_set(&session->progress.activity, runner->probe->name);
 		do
@@ -175,10 +175,10 @@ static bool take_turns(struct build_runner *runner, struct probe_build *build,
 	return ok;
 }
 
-/* It comes before the kernel's buffers, which would look like another job's. */
-static bool prepare_heat(struct session *session)
+/* Call this before allocating the kernel's buffers, which would look like another job's. */
+static bool prepare_load(struct session *session)
 {
-	/* The rest is left to the kernel. */
+	/* The load takes an eighth of the memory, and leaves the rest to the kernel. */
 	const uint64_t bytes =
 		memory_is_explicit(&session->job->memory)
 			? 0
@@ -195,17 +195,18 @@ static bool prepare_heat(struct session *session)
 	return ok;
 }
 
-/* Its first run is cold, and is the one that the others are held against. */
-static bool run_hot(struct build_runner *runner, uint64_t model, const char *ptx)
+/* The first run is on the cold card, and is the baseline for the others. */
+static bool run_hot(struct build_runner *runner, uint64_t original, const char *ptx)
 {
-	struct probe_build *build = builds_add_copy(runner->probe, model);
+	struct probe_build *build = builds_add_copy(runner->probe, original);
 	struct compiled code;
 
 	build->hot = true;
 	runner->inspector.baseline = BASELINE_ALL;
 
 	const bool ok = builds_compile(runner, build, ptx, &code) &&
-			builds_run(runner, build, &code, 1) && take_turns(runner, build, &code);
+			builds_run(runner, build, &code, 1) &&
+			alternate_with_load(runner, build, &code);
 
 	code_free(&runner->session->gpu, &code);
 	return ok;
@@ -233,22 +234,22 @@ static bool run_stages(struct build_runner *runner, const char *ptx)
 
 	/* Fusion is the same in every run of a build, so only sums need the control under heat. */
 	if (ok && !isnan(session->job->duration) && !any_was_wrong_from(probe, first))
-		ok = control && has_sums ? run_hot(runner, usual_build(probe, first), control)
-					 : run_hot(runner, usual_build(probe, 0), ptx);
+		ok = control && has_sums ? run_hot(runner, default_build(probe, first), control)
+					 : run_hot(runner, default_build(probe, 0), ptx);
 	free(control);
 	return ok;
 }
 
 bool run_user_kernel(struct session *session, struct probe *probe)
 {
-	struct build_runner runner = {session, probe, .after_run = after_run};
+	struct build_runner runner = {.session = session, .probe = probe, .after_run = after_run};
 	struct plan plan;
 	bool ok = plan_user_kernel(&plan, &session->job->probe, session->job->seed,
 				   &session->error) &&
-		  (isnan(session->job->duration) || prepare_heat(session));
+		  (isnan(session->job->duration) || prepare_load(session));
 
 	if (ok) {
-		describe(&runner, &plan);
+		describe_kernel(&runner, &plan);
 		ok = builds_open(&runner, &plan);
 		runner.inspector.replay.is_timed = true;
 		ok = ok && run_stages(&runner, plan.ptx);

@@ -17,7 +17,7 @@ static int32_t wrapped(int32_t x)
 	return v;
 }
 
-/* First every x near 0, which has 255 itself and the multiples on either side of it. */
+/* Every x near 0 comes first, which covers 255 itself and its multiples on either side. */
 static int32_t choose_x(struct plan *plan, int32_t index)
 {
 	if (index < 2 * NEAR)

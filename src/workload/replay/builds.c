@@ -19,8 +19,8 @@ static struct probe_build *add_build(struct probe *probe, enum compiler compiler
 }
 
 /*
- * With --jit-opt, only that level, or the compiler's highest. A user's kernel has no known answer,
- * so it keeps level 0 to be compared with.
+ * --jit-opt selects one level, capped at the compiler's highest. A user's kernel has no known
+ * answer, so it keeps level 0 as its baseline.
  */
 static void add_levels(const struct job *job, struct probe *probe, enum compiler compiler,
 		       const char *target)
@@ -50,11 +50,12 @@ void builds_list(const struct session *session, struct probe *probe, const char 
 
 struct probe_build *builds_add_copy(struct probe *probe, uint64_t index)
 {
-	const struct probe_build model = probe->builds.items[index];
-	struct probe_build *copy = add_build(probe, model.compiler, model.target, model.level);
+	const struct probe_build original = probe->builds.items[index];
+	struct probe_build *copy =
+		add_build(probe, original.compiler, original.target, original.level);
 
-	copy->unfused = model.unfused;
-	copy->exact_sums = model.exact_sums;
+	copy->unfused = original.unfused;
+	copy->exact_sums = original.exact_sums;
 	return copy;
 }
 
@@ -79,18 +80,18 @@ bool build_compile(struct session *session, struct probe_build *build, const cha
 		   struct compiled *code)
 {
 	char *written = ptx_target(ptx);
-	const struct compile_options how = {
+	const struct compile_options options = {
 		.ptxas = build->compiler == COMPILER_PTXAS ? session->job->probe.ptxas : NULL,
 		.level = build->level,
 		.for_own_target = !text_equal(written, build->target),
 		.wants_hash = true,
 	};
 
-	/* The parent hears of it first, since the JIT runs in this process and may end it. */
+	/* Tell the parent first, since the JIT runs in this process and may crash it. */
 	build->compiling = true;
 	(void)session_enter(session, PHASE_PREPARING);
 
-	const bool ok = code_compile(&session->gpu, ptx, how, code);
+	const bool ok = code_compile(&session->gpu, ptx, options, code);
 
 	build->compiling = code->crashed;
 	if (ok)

@@ -1,20 +1,20 @@
-/* The ways in which a probe is compiled: by each compiler, for each target, at each level. */
+/* A build is a probe compiled by one compiler, for one target, at one optimisation level. */
 #ifndef WORKLOAD_REPLAY_BUILDS_H
 #define WORKLOAD_REPLAY_BUILDS_H
 
 #include "workload/engine/session.h"
 #include "workload/replay/compile.h"
 
-/* Adds a build that has not run for each way. */
+/* Adds every build that the job asks for, without compiling any. */
 void builds_list(const struct session *session, struct probe *probe, const char *ptx);
 
-/* Adds a build like that one, which has not run. */
+/* Adds a build with the same options as builds[index], and no runs. */
 struct probe_build *builds_add_copy(struct probe *probe, uint64_t index);
 
-/* Takes out the builds from `first` on that are for this target. */
+/* Removes the builds from `first` on that are for this target. */
 void builds_drop(struct probe *probe, uint64_t first, const char *target);
 
-/* Notes the outcome in the build. One that is refused is no error, and is not loaded. */
+/* Records the outcome in the build. Refused PTX is no error, and leaves the module NULL. */
 bool build_compile(struct session *session, struct probe_build *build, const char *ptx,
 		   struct compiled *code);
 

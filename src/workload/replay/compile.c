@@ -9,22 +9,23 @@
 #include "workload/replay/hash.h"
 #include "workload/replay/ptxas.h"
 
-static bool compile_by_jit(struct gpu *gpu, const char *ptx, struct compile_options how,
+static bool compile_by_jit(struct gpu *gpu, const char *ptx, struct compile_options options,
 			   struct compiled *code)
 {
 	struct contents cubin = {0};
 
-	*code = (struct compiled){text_copy(ptx), how.level};
+	*code = (struct compiled){.image = text_copy(ptx), .jit_level = options.level};
 
-	const bool ok = jit_load(gpu, ptx, how.level, &code->module, &code->log) &&
-			(!code->module || !how.wants_hash || jit_link(gpu, ptx, how.level, &cubin));
+	const bool ok =
+		jit_load(gpu, ptx, options.level, &code->module, &code->log) &&
+		(!code->module || !options.wants_hash || jit_link(gpu, ptx, options.level, &cubin));
 
 	code->hash = hash_of_code(&cubin);
 	free(cubin.bytes);
 	return ok;
 }
 
-static bool compile_by_ptxas(struct gpu *gpu, const char *ptx, struct compile_options how,
+static bool compile_by_ptxas(struct gpu *gpu, const char *ptx, struct compile_options options,
 			     struct compiled *code)
 {
 	struct ptxas_result result;
@@ -32,30 +33,35 @@ static bool compile_by_ptxas(struct gpu *gpu, const char *ptx, struct compile_op
 	char *architecture = ptx_architecture(ptx) == gpu->architecture
 				     ? ptx_target(ptx)
 				     : text_format("sm_%" PRIu64, gpu->architecture);
-	const bool ok = ptxas_compile(how.ptxas, ptx, architecture, how.level, &result, gpu->error);
+	const bool ok =
+		ptxas_compile(options.ptxas, ptx, architecture, options.level, &result, gpu->error);
 
 	free(architecture);
-	*code = (struct compiled){result.cubin.bytes, UNKNOWN, .log = result.log,
-				  .hash = hash_of_code(&result.cubin), .crashed = result.crashed};
+	*code = (struct compiled){.image = result.cubin.bytes,
+				  .jit_level = UNKNOWN,
+				  .log = result.log,
+				  .hash = hash_of_code(&result.cubin),
+				  .crashed = result.crashed};
 	return ok &&
 	       (!code->image || jit_load(gpu, code->image, UNKNOWN, &code->module, &code->log));
 }
 
-bool code_compile(struct gpu *gpu, const char *ptx, struct compile_options how,
+bool code_compile(struct gpu *gpu, const char *ptx, struct compile_options options,
 		  struct compiled *code)
 {
 	char *retargeted = NULL;
 	int version;
 
 	*code = (struct compiled){0};
-	if (how.for_own_target) {
+	if (options.for_own_target) {
 		if (!GPU_CALL(gpu, version, &version))
 			return false;
 		ptx = retargeted =
 			ptx_retargeted(ptx, (unsigned int)gpu->architecture, (unsigned int)version);
 	}
 
-	const bool ok = (how.ptxas ? compile_by_ptxas : compile_by_jit)(gpu, ptx, how, code);
+	const bool ok =
+		(options.ptxas ? compile_by_ptxas : compile_by_jit)(gpu, ptx, options, code);
 
 	free(retargeted);
 	return ok;

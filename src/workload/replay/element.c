@@ -43,14 +43,14 @@ static uint64_t mask_of(enum element_type type)
 }
 
 /* The least normal float, which is also one step of the exponent. */
-static uint64_t unit_of(enum element_type type)
+static uint64_t min_normal(enum element_type type)
 {
 	return UINT64_C(1) << fraction_bits(formats[type]);
 }
 
 static uint64_t infinity_of(enum element_type type)
 {
-	return sign_of(type) - unit_of(type);
+	return sign_of(type) - min_normal(type);
 }
 
 enum element_type element_named(const char *name, size_t length)
@@ -78,24 +78,20 @@ double element_epsilon(enum element_type type)
 
 double element_value(enum element_type type, uint64_t bits)
 {
-	const uint64_t size = bits & ~sign_of(type);
+	const uint64_t magnitude = bits & ~sign_of(type);
+	const union {
+		uint64_t bits;
+		float f32; /* the low half, since CUDA hosts are little-endian */
+		double f64;
+	} native = {bits};
 
-	/* Buffers hold up to hundreds of millions of these two, which the CPU has too. */
-	if (type == ELEMENT_F32)
-		return (union {
-			       uint32_t bits;
-			       float value;
-		       }){(uint32_t)bits}
-			.value;
-	if (type == ELEMENT_F64)
-		return (union {
-			       uint64_t bits;
-			       double value;
-		       }){bits}
-			.value;
-	if (size < infinity_of(type))
+	/* Buffers hold up to hundreds of millions of these two types, so use the CPU's own. */
+	if (type == ELEMENT_F32 || type == ELEMENT_F64)
+		return type == ELEMENT_F32 ? native.f32 : native.f64;
+	if (magnitude < infinity_of(type))
 		return number_value(formats[type], bits);
-	return copysign(size == infinity_of(type) ? INFINITY : NAN, bits == size ? 1 : -1);
+	return copysign(magnitude == infinity_of(type) ? INFINITY : NAN,
+			bits == magnitude ? 1 : -1);
 }
 
 uint64_t element_nearest(enum element_type type, double value)
@@ -103,7 +99,7 @@ uint64_t element_nearest(enum element_type type, double value)
 	if (isfinite(value))
 		return number_bits(formats[type], value);
 	return (signbit(value) ? sign_of(type) : 0) | infinity_of(type) |
-	       (isnan(value) ? unit_of(type) / 2 : 0);
+	       (isnan(value) ? min_normal(type) / 2 : 0);
 }
 
 static bool parse_integer(enum element_type type, const char *text, uint64_t *bits,
@@ -112,13 +108,13 @@ static bool parse_integer(enum element_type type, const char *text, uint64_t *bi
 	const uint64_t lowest = is_signed(type) ? sign_of(type) : 0;
 	const uint64_t highest = mask_of(type) - lowest;
 	const bool is_negative = text[0] == '-' && lowest > 0;
-	uint64_t size;
+	uint64_t magnitude;
 
-	if (!parse_count(text + (is_negative || text[0] == '+'), &size) ||
-	    size > (is_negative ? lowest : highest))
+	if (!parse_count(text + (is_negative || text[0] == '+'), &magnitude) ||
+	    magnitude > (is_negative ? lowest : highest))
 		return fail(error, CODE_NONE, "give a whole number from %s%" PRIu64 " to %" PRIu64,
 			    lowest > 0 ? "-" : "", lowest, highest);
-	*bits = is_negative ? -size : size;
+	*bits = is_negative ? -magnitude : magnitude;
 	return true;
 }
 
@@ -129,7 +125,7 @@ static bool parse_float(enum element_type type, const char *text, uint64_t *bits
 
 	errno = 0;
 
-	/* By way of a double, a float would be rounded twice. */
+	/* Parsing a float as a double would round it twice. */
 	const double value = type == ELEMENT_F32 ? strtof(text, &end) : strtod(text, &end);
 	const bool is_infinite = isinf(value) && errno != ERANGE;
 
@@ -179,13 +175,13 @@ struct label element_label(enum element_type type, uint64_t bits)
 
 uint64_t element_edge(enum element_type type, uint64_t random)
 {
-	const uint64_t unit = unit_of(type);
-	const uint64_t one = (uint64_t)exponent_bias(formats[type]) * unit;
-	const uint64_t whole = one + (uint64_t)fraction_bits(formats[type]) * unit;
+	const uint64_t step = min_normal(type);
+	const uint64_t one = (uint64_t)exponent_bias(formats[type]) * step;
+	const uint64_t whole = one + (uint64_t)fraction_bits(formats[type]) * step;
 	const uint64_t infinity = infinity_of(type);
 	const uint64_t floats[] = {
-		0,	 1,	     unit - 1,	unit,  one - unit,   one - 1,  one,
-		one + 1, one + unit, whole - 1, whole, infinity - 1, infinity, infinity | unit / 2,
+		0,	 1,	     step - 1,	step,  one - step,   one - 1,  one,
+		one + 1, one + step, whole - 1, whole, infinity - 1, infinity, infinity | step / 2,
 	};
 	const uint64_t power = UINT64_C(1) << (random >> 32) % formats[type]->bits;
 	const uint64_t integers[] = {
@@ -197,7 +193,7 @@ uint64_t element_edge(enum element_type type, uint64_t random)
 	if (element_is_float(type))
 		return floats[pick % ARRAY_LENGTH(floats)] | (is_negative ? sign_of(type) : 0);
 
-	const uint64_t size = integers[pick % ARRAY_LENGTH(integers)];
+	const uint64_t magnitude = integers[pick % ARRAY_LENGTH(integers)];
 
-	return (is_negative ? -size : size) & mask_of(type);
+	return (is_negative ? -magnitude : magnitude) & mask_of(type);
 }

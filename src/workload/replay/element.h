@@ -1,4 +1,4 @@
-/* The numbers that a user's kernel takes and gives. One of any type is held as its bits. */
+/* The element types of a user's arguments. A value of any type is held as its bits. */
 #ifndef WORKLOAD_REPLAY_ELEMENT_H
 #define WORKLOAD_REPLAY_ELEMENT_H
 
@@ -24,7 +24,7 @@ enum element_type {
 
 extern const char *const element_type_names[ELEMENT_TYPE_COUNT];
 
-/* In any case, and with s32 for i32 as in PTX. ELEMENT_NONE if it is no type's name. */
+/* Ignores case, and accepts s32 for i32 as in PTX. ELEMENT_NONE for an unknown name. */
 enum element_type element_named(const char *name, size_t length);
 
 uint64_t element_bytes(enum element_type type);
@@ -34,18 +34,17 @@ static inline bool element_is_float(enum element_type type)
 	return type >= ELEMENT_F16;
 }
 
-/* For floats: the step from 1 to the next number; the value; the nearest to a value. */
+/* For float types: the step from 1 to the next number, bits to value, and value to bits. */
 double element_epsilon(enum element_type type);
 double element_value(enum element_type type, uint64_t bits);
 uint64_t element_nearest(enum element_type type, double value);
 
-/* The error says what was wanted. */
 bool element_parse(enum element_type type, const char *text, uint64_t *bits, struct error *error);
 
-/* With the fewest digits that tell it from its neighbours. */
+/* Prints the fewest digits that identify the value. */
 struct label element_label(enum element_type type, uint64_t bits);
 
-/* One of the values where arithmetic tends to go wrong, chosen by a random number. */
+/* Picks one of the values where arithmetic tends to go wrong. */
 uint64_t element_edge(enum element_type type, uint64_t random);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 
-/* Gives the hash with these bytes added. It is no defence against a forger. */
+/* Returns the hash with these bytes added. It is not cryptographic. */
 uint64_t hash_add(uint64_t hash, const void *bytes, uint64_t size);
 
 /* The caller frees it. */
@@ -13,8 +13,8 @@ char *hash_text(uint64_t hash);
 bool is_cubin(const struct contents *file);
 
 /*
- * Of a cubin's code sections alone, since the rest names the compiler's version and options. The
- * caller frees it. NULL if none can be found.
+ * Hashes only the code sections, since the rest names the compiler's version and options. The
+ * caller frees the text, which is NULL if the cubin has no code.
  */
 char *hash_of_code(const struct contents *cubin);
 

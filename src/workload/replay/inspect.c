@@ -34,14 +34,14 @@ static void keep_mismatch(const struct replay *replay, const struct span *span, 
 	const struct replay_buffer *buffer = span->buffer;
 	const uint64_t data_start = replay->plan->guard_bytes;
 	const uint64_t word = round_down(offset, WORD_BYTES);
-	const uint64_t place = span->start + word;
+	const uint64_t position = span->start + word;
 	struct probe_mismatch *mismatch = build->mismatch = schema_new(&probe_mismatch_schema);
 
 	*mismatch = (struct probe_mismatch){
 		.buffer = text_copy(buffer->planned->name),
 		.in_guard = span->start != data_start,
-		.before_start = place < data_start,
-		.offset = place < data_start ? data_start - place : place - data_start,
+		.before_start = position < data_start,
+		.offset = position < data_start ? data_start - position : position - data_start,
 		.expected = bits_at(buffer->wanted, span, word, WORD_BYTES),
 		.actual = bits_at(buffer->seen, span, word, WORD_BYTES),
 		.run = build->runs,
@@ -74,7 +74,7 @@ static bool agrees_at(const struct span *span, uint64_t offset)
 	       span->tolerance->absolute + span->tolerance->relative * fabs(wanted);
 }
 
-/* Whether any word of it is wrong. */
+/* Returns whether any word of the span is wrong. */
 static bool inspect_span(const struct replay *replay, const struct span *span,
 			 struct probe_build *build)
 {
@@ -95,7 +95,7 @@ static bool inspect_span(const struct replay *replay, const struct span *span,
 	return last_word != UNKNOWN;
 }
 
-/* As a share of the largest float that is wanted. Data that is no floats is wholly different. */
+/* As a share of the largest wanted float. Data of other types counts as wholly different. */
 static double largest_difference(const struct span *span)
 {
 	double difference = 0;
@@ -125,9 +125,12 @@ static bool inspect_guards(const struct replay *replay, struct probe_build *buil
 	bool spilled = false;
 
 	LIST_EACH(const struct replay_buffer, buffer, replay->buffers) {
-		spilled |= inspect_span(
-			replay, &(struct span){buffer, buffer->image_bytes - bytes, bytes}, build);
-		spilled |= inspect_span(replay, &(struct span){buffer, 0, bytes}, build);
+		struct span guard = {.buffer = buffer, .bytes = bytes};
+
+		guard.start = buffer->image_bytes - bytes;
+		spilled |= inspect_span(replay, &guard, build);
+		guard.start = 0;
+		spilled |= inspect_span(replay, &guard, build);
 	}
 	return spilled;
 }
@@ -137,7 +140,7 @@ static void note_writes(struct inspector *inspector, const struct span *span)
 	const struct replay_buffer *buffer = span->buffer;
 	const uint64_t size =
 		span->type == ELEMENT_NONE ? sizeof(float) : element_bytes(span->type);
-	/* A product with an unset zero may be a negative one. */
+	/* The sign is ignored, since a product with an unset constant may be -0. */
 	const uint64_t sign = span->type == ELEMENT_NONE || element_is_float(span->type)
 				      ? UINT64_C(1) << (8 * size - 1)
 				      : 0;
@@ -166,8 +169,11 @@ static bool inspect_data(struct inspector *inspector, struct probe_build *build)
 	inspector->knows_hash &= inspector->baseline == BASELINE_NOTHING;
 	LIST_EACH(const struct replay_buffer, buffer, replay->buffers) {
 		const bool is_expected = inspector->has_expected && buffer->planned->expected;
-		struct span data = {buffer, replay->plan->guard_bytes, buffer->planned->bytes,
-				    buffer->planned->type, inspector->tolerance};
+		struct span data = {.buffer = buffer,
+				    .start = replay->plan->guard_bytes,
+				    .bytes = buffer->planned->bytes,
+				    .type = buffer->planned->type,
+				    .tolerance = inspector->tolerance};
 
 		if (inspector->baseline != BASELINE_NOTHING && !is_expected)
 			memcpy(buffer->wanted + data.start, buffer->seen + data.start, data.bytes);
@@ -185,7 +191,7 @@ static bool inspect_data(struct inspector *inspector, struct probe_build *build)
 	return wrong;
 }
 
-/* A user's data need not depend on the seed, which guard bands do. */
+/* Guard bands depend on the seed, so the hash of a user's output leaves them out. */
 static uint64_t hash_of_output(const struct replay *replay)
 {
 	const uint64_t margin = replay->plan->has_reference ? 0 : replay->plan->guard_bytes;

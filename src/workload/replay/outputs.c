@@ -22,10 +22,10 @@ bool is_output_name(const char *name)
 	char *own = output_name(strtoull(name + strlen("gpu"), NULL, 10),
 				strtoull(argument + strlen("-arg"), NULL, 10),
 				!strstr(name, "-differs"));
-	const bool is_one = text_equal(name, own);
+	const bool matches = text_equal(name, own);
 
 	free(own);
-	return is_one;
+	return matches;
 }
 
 static bool save_buffer(const struct build_runner *runner, uint64_t number,

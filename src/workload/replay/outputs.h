@@ -4,7 +4,7 @@
 
 #include "workload/replay/run_builds.h"
 
-/* Saves what the last run left, if it is the very first, or the first to be wrong after that. */
+/* Saves the last run's buffers, if it was the first run or the first wrong one after that. */
 bool outputs_save(struct build_runner *runner, const struct probe_build *build, bool was_right);
 
 /* Whether outputs_save() could give a file exactly this name. */

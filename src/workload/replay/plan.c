@@ -37,7 +37,7 @@ struct plan_launch *plan_launch(struct plan *plan, const char *entry, struct dim
 {
 	struct plan_launch *launch = LIST_ADD(plan->launches);
 
-	*launch = (struct plan_launch){entry, grid, block};
+	*launch = (struct plan_launch){.entry = entry, .grid = grid, .block = block};
 	return launch;
 }
 

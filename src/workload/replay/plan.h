@@ -48,7 +48,7 @@ struct plan {
 	char *ptx;
 	uint64_t random; /* the state for random_next() */
 	uint64_t guard_bytes;
-	bool has_reference; /* if not, what the first run leaves is expected of the others */
+	bool has_reference; /* if not, the first run's output is the baseline */
 	LIST_OF(struct plan_constant) constants;
 	LIST_OF(struct plan_buffer *) buffers;
 	LIST_OF(struct plan_launch) launches;
@@ -56,12 +56,12 @@ struct plan {
 
 enum buffer_use { USE_INPUT = 1, USE_OUTPUT = 2, USE_BOTH = USE_INPUT | USE_OUTPUT };
 
-/* The plan owns what these give. The data starts as zeros, for the caller to fill in. */
+/* The plan owns what these return. The data starts as zeros, for the caller to fill in. */
 struct plan_buffer *plan_buffer(struct plan *plan, enum buffer_use use, uint64_t bytes,
 				const char *name_format, ...) PRINTF_LIKE(4);
 void *plan_constant(struct plan *plan, const char *symbol, uint64_t bytes);
 
-/* The launch stays where it is until the next is added. */
+/* The pointer is valid until the next launch is added. */
 struct plan_launch *plan_launch(struct plan *plan, const char *entry, struct dim3 grid,
 				struct dim3 block);
 void launch_pass_buffer(struct plan_launch *launch, const struct plan_buffer *buffer,

@@ -5,7 +5,7 @@
 #include "gpu/gpu.h"
 #include "workload/replay/plan.h"
 
-/* The three images each hold a guard band, the data, and another guard band. */
+/* Each image (before the run, wanted, seen) holds a guard band, the data and another guard band. */
 struct replay_buffer {
 	const struct plan_buffer *planned;
 	uint64_t image_bytes;
@@ -23,10 +23,10 @@ struct replay {
 	uint64_t offset;    /* of each image within its allocation */
 	uint64_t registers; /* the most that a kernel of the last run had */
 	bool is_timed;
-	double seconds; /* of the last launch then, or NAN */
+	double seconds; /* of the last launch if timed, or NAN */
 };
 
-/* Close it also after an error. Errors are the GPU's. */
+/* Close the replay even if opening fails. Errors go to gpu->error. */
 bool replay_open(struct replay *replay, struct gpu *gpu, struct plan *plan);
 void replay_close(struct replay *replay);
 
@@ -36,8 +36,8 @@ void replay_move(struct replay *replay);
 /* Runs the whole plan once, from fresh buffers, and fetches what they then hold. */
 bool replay_run(struct replay *replay, cuda_module module);
 
-/* Fetches the buffers again, and tells whether they came as they did before. */
-bool replay_read_again(struct replay *replay, bool *is_alike);
+/* Downloads the buffers again, and tells whether both downloads agree. */
+bool replay_read_again(struct replay *replay, bool *is_same);
 
 /* What the last run left in one of the plan's buffers. */
 const void *replay_output(const struct replay *replay, const struct plan_buffer *buffer);

@@ -1,4 +1,4 @@
-/* The part of a job that is the probe command's. Left as new, it asks for the built-in probes. */
+/* The probe command's part of a job. By default it asks for the built-in probes. */
 #ifndef WORKLOAD_REPLAY_REQUEST_H
 #define WORKLOAD_REPLAY_REQUEST_H
 
@@ -38,7 +38,7 @@ struct kernel_argument {
 	char *digits;	/* of ARGUMENT_BYTES and ARGUMENT_LIST, two for each byte */
 	struct given_file file;
 	char *variable;	 /* that --const sets */
-	uint64_t number; /* of the argument that --expect speaks of, from 1 */
+	uint64_t number; /* of the argument that --expect names, from 1 */
 };
 typedef LIST_OF(struct kernel_argument) argument_list;
 
@@ -50,7 +50,7 @@ struct float_tolerance {
 
 struct probe_request {
 	char *ptxas;
-	char *bad_file; /* why a file that it names cannot be used; then no worker gets it */
+	char *bad_file; /* why a named file is unusable; no worker then starts */
 
 	/* A user's own kernel, if the PTX has a path. */
 	struct given_file ptx;

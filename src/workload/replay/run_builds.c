@@ -35,7 +35,7 @@ void builds_close(struct build_runner *runner)
 }
 
 /* The CPU may take seconds over large buffers, which must not pass for a hang of the GPU. */
-static bool look_at_run(struct build_runner *runner, struct probe_build *build)
+static bool check_run(struct build_runner *runner, struct probe_build *build)
 {
 	uint64_t bytes = 0;
 
@@ -75,13 +75,13 @@ static bool run_once(struct build_runner *runner, struct probe_build *build, str
 
 	if (replay->registers > 0)
 		build->registers = replay->registers;
-	ok = ok && look_at_run(runner, build);
+	ok = ok && check_run(runner, build);
 	if (runner->has_variables)
 		code_unload(&session->gpu, code);
 	return ok;
 }
 
-/* The parent hears first which build is about to run, since a launch may never return. */
+/* The parent is told first which build is about to run, since a launch may never return. */
 bool builds_run(struct build_runner *runner, struct probe_build *build, struct compiled *code,
 		uint64_t runs)
 {
@@ -95,7 +95,7 @@ bool builds_run(struct build_runner *runner, struct probe_build *build, struct c
 }
 
 /* A user's PTX may hold what only its own target allows, such as a shfl without .sync. */
-static bool misfits_target(const struct build_runner *runner, const struct probe_build *build)
+static bool is_unfit_for_target(const struct build_runner *runner, const struct probe_build *build)
 {
 	const struct probe *probe = runner->probe;
 
@@ -111,16 +111,16 @@ bool builds_compile(struct build_runner *runner, struct probe_build *build, cons
 
 	if (!build_compile(runner->session, build, ptx, code))
 		return false;
-	if (code->module || misfits_target(runner, build))
+	if (code->module || is_unfit_for_target(runner, build))
 		return code->module != NULL;
 
-	/* What the first build took is valid PTX. */
-	const bool is_users = probe->file && build == probe->builds.items;
-	const enum code compilers =
+	/* Once the first build has compiled, the PTX is valid and the compiler is to blame. */
+	const bool blames_user = probe->file && build == probe->builds.items;
+	const enum code compiler_code =
 		build->compiler == COMPILER_JIT ? CODE_DRIVER_ERROR : CODE_BAD_FILE;
 	char *name = probe_build_name(build);
 
-	notes_add(&runner->session->record->problems, is_users ? CODE_BAD_KERNEL : compilers,
+	notes_add(&runner->session->record->problems, blames_user ? CODE_BAD_KERNEL : compiler_code,
 		  "%s was refused as %s: %.300s", text_or(probe->file, probe->name), name,
 		  probe_build_complaint(build));
 	free(name);
@@ -147,7 +147,7 @@ static bool is_steadily_wrong_from(const struct probe *probe, uint64_t first)
 	return any_was_wrong_from(probe, first);
 }
 
-/* A bad cell may still lie in a buffer that has moved, but then at another offset. */
+/* A bad memory cell may still lie in a buffer that has moved, but at another offset. */
 static bool is_wrong_elsewhere(const struct probe_build *build, const struct probe_build *moved)
 {
 	const struct probe_mismatch *before = build->mismatch;
@@ -158,7 +158,7 @@ static bool is_wrong_elsewhere(const struct probe_build *build, const struct pro
 		before->before_start != now->before_start);
 }
 
-/* It is counted apart from the build's own runs, since a user's outputs may hold addresses. */
+/* This run is not counted with the build's others, since a user's outputs may hold addresses. */
 static bool run_moved(struct build_runner *runner, struct probe_build *build, struct compiled *code)
 {
 	struct session *session = runner->session;
@@ -181,13 +181,13 @@ static bool run_moved(struct build_runner *runner, struct probe_build *build, st
 	return true;
 }
 
-/* A miscompile goes with its build to other addresses, and a bad cell or wire stays behind. */
+/* A miscompile follows its build to other addresses; a bad memory cell or wire does not. */
 static bool run_all_moved(struct build_runner *runner, uint64_t first, struct compiled *codes,
 			  enum baseline_mode baseline)
 {
 	struct session *session = runner->session;
 	struct probe *probe = runner->probe;
-	/* It holds the addresses that the code and its variables have had so far. */
+	/* This module occupies the old addresses, so that code and variables move too. */
 	struct compiled placeholder = codes[first];
 	bool ok = ensure_loaded(session, &placeholder);
 
@@ -200,8 +200,8 @@ static bool run_all_moved(struct build_runner *runner, uint64_t first, struct co
 }
 
 /* Only one build is loaded at a time, so that all have their variables at the same addresses. */
-static bool run_alone(struct build_runner *runner, struct probe_build *build, struct compiled *code,
-		      uint64_t runs)
+static bool run_and_unload(struct build_runner *runner, struct probe_build *build,
+			   struct compiled *code, uint64_t runs)
 {
 	const bool ok = builds_run(runner, build, code, runs);
 
@@ -209,8 +209,8 @@ static bool run_alone(struct build_runner *runner, struct probe_build *build, st
 	return ok;
 }
 
-static bool run_first_turn(struct build_runner *runner, uint64_t first, const char *ptx,
-			   struct compiled *codes)
+static bool compile_and_run_each(struct build_runner *runner, uint64_t first, const char *ptx,
+				 struct compiled *codes)
 {
 	struct probe *probe = runner->probe;
 	struct probe_build *builds = probe->builds.items;
@@ -218,8 +218,9 @@ static bool run_first_turn(struct build_runner *runner, uint64_t first, const ch
 
 	for (uint64_t i = first; ok && i < probe->builds.count;) {
 		ok = builds_compile(runner, &builds[i], ptx, &codes[i]) &&
-		     run_alone(runner, &builds[i], &codes[i], runs_asked(runner->session->job));
-		if (!misfits_target(runner, &builds[i])) {
+		     run_and_unload(runner, &builds[i], &codes[i],
+				    runs_asked(runner->session->job));
+		if (!is_unfit_for_target(runner, &builds[i])) {
 			i++;
 			continue;
 		}
@@ -231,18 +232,18 @@ static bool run_first_turn(struct build_runner *runner, uint64_t first, const ch
 }
 
 /*
- * After a mismatch each runs once more, so that a card that went bad halfway through is not taken
- * for a compiler that is bad at the later levels.
+ * After a mismatch every build runs once more, so that a card that went bad halfway through is not
+ * mistaken for a compiler that is wrong at the later levels.
  */
 bool builds_run_from(struct build_runner *runner, uint64_t first, const char *ptx)
 {
 	struct probe *probe = runner->probe;
 	const enum baseline_mode baseline = runner->inspector.baseline;
 	struct compiled *codes = allocate(probe->builds.count, sizeof(*codes));
-	bool ok = run_first_turn(runner, first, ptx, codes);
+	bool ok = compile_and_run_each(runner, first, ptx, codes);
 
 	for (uint64_t i = first; ok && i < probe->builds.count && any_was_wrong_from(probe, 0); i++)
-		ok = run_alone(runner, &probe->builds.items[i], &codes[i], 1);
+		ok = run_and_unload(runner, &probe->builds.items[i], &codes[i], 1);
 	if (ok && is_steadily_wrong_from(probe, first))
 		ok = run_all_moved(runner, first, codes, baseline);
 	for (uint64_t i = first; i < probe->builds.count; i++)
