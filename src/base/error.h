@@ -57,6 +57,8 @@ enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_WARN, VERDICT_INCONCLUSIVE, V
 	X(CODE_DRIFT, "drift", VERDICT_WARN) \
 	X(CODE_KNOWN_MISCOMPILE, "known-miscompile", VERDICT_WARN) \
 	X(CODE_POWER_LIMIT, "power-limit", VERDICT_WARN) \
+	/* No run gives this code: it stands for those of later releases. */ \
+	X(CODE_UNKNOWN, "unknown", VERDICT_WARN) \
 	/* Last, since sites mute it, and it must hide no other. */ \
 	X(CODE_ECC_HISTORY, "ecc-history", VERDICT_WARN)
 

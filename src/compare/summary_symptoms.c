@@ -9,8 +9,9 @@ static void set_verdict(struct summary *summary, struct name_index *texts, enum 
 {
 	if (code == CODE_NONE && verdict == VERDICT_WARN)
 		verdict = VERDICT_PASS;
-	if (verdict == VERDICT_FAIL && code_verdict(code) != VERDICT_FAIL &&
-	    code_verdict(code) != VERDICT_WARN)
+	if (verdict == VERDICT_FAIL &&
+	    (code == CODE_UNKNOWN ||
+	     (code_verdict(code) != VERDICT_FAIL && code_verdict(code) != VERDICT_WARN)))
 		code = CODE_GPU_FAULT;
 	if (verdict == VERDICT_INCONCLUSIVE && code_verdict(code) != VERDICT_INCONCLUSIVE)
 		code = CODE_NO_PROOF;
@@ -122,9 +123,12 @@ static void add_notes(struct summary *summary, struct name_index *texts, const s
 void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
 			const struct gpu_record *gpu)
 {
-	if (run->kind == KIND_DESCRIPTION && gpu->verdict < VERDICT_INCONCLUSIVE)
+	if ((run->kind == KIND_DESCRIPTION || run->kind == KIND_UNKNOWN) &&
+	    gpu->verdict < VERDICT_INCONCLUSIVE)
 		set_verdict(summary, texts, VERDICT_INCONCLUSIVE, CODE_NO_PROOF,
-			    "the record is of info, which tests nothing");
+			    run->kind == KIND_DESCRIPTION
+				    ? "the record is of info, which tests nothing"
+				    : "the record is of a kind that this release does not know");
 	else
 		set_verdict(summary, texts, gpu->verdict, gpu->code, gpu->reason);
 	if (summary->code != CODE_NONE)

@@ -4,15 +4,14 @@
 
 #include "base/number.h"
 
-static const char *const comparison_kind_names[COMPARISON_FLEET + 1] = {"records", "drivers",
-									"fleet"};
-static const char *const change_outcome_names[OUTCOME_COUNT] = {
-	"too-few-samples", "no-difference", "faster", "slower", "unclear", "missing"};
-const char *const card_state_names[] = {"passed", "failed", "slow", "untested"};
-static const char *const difference_kind_names[DIFFERENCE_BROUGHT + 1] = {
-	"condition", "fault", "probe", "machine-code", "fixed", "brought"};
-const char *const outcome_labels[] = {"too few runs", "no difference", "faster",
-				      "slower",	      "unclear",       "missing"};
+static const char *const comparison_kind_names[] = {"records", "drivers", "fleet", unknown_name};
+static const char *const change_outcome_names[] = {
+	"too-few-samples", "no-difference", "faster", "slower", "unclear", "missing", unknown_name};
+const char *const card_state_names[] = {"passed", "failed", "slow", "untested", unknown_name};
+static const char *const difference_kind_names[] = {
+	"condition", "fault", "probe", "machine-code", "fixed", "brought", unknown_name};
+const char *const outcome_labels[] = {"too few runs", "no difference", "faster",    "slower",
+				      "unclear",      "missing",       unknown_name};
 
 static const struct field side_fields[] = {
 	FIELD(side, label, TEXT),
@@ -184,7 +183,7 @@ const char *side_label(const struct comparison *comparison, uint64_t side)
 
 bool change_is_unjudged(const struct change *change)
 {
-	return change->outcome == OUTCOME_UNCLEAR || change->outcome == OUTCOME_MISSING;
+	return change->outcome >= OUTCOME_UNCLEAR;
 }
 
 bool change_hides_slow_run(const struct change *change)

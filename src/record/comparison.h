@@ -7,7 +7,12 @@
 /* Fewer processes than this on a side give no interval, and so no regression. */
 enum { FEWEST_SAMPLES = 3 };
 
-enum comparison_kind { COMPARISON_RECORDS, COMPARISON_DRIVERS, COMPARISON_FLEET };
+enum comparison_kind {
+	COMPARISON_RECORDS,
+	COMPARISON_DRIVERS,
+	COMPARISON_FLEET,
+	COMPARISON_UNKNOWN
+};
 
 /* The runs of one driver, or those that one argument of compare holds. */
 struct side {
@@ -33,6 +38,7 @@ enum change_outcome {
 	OUTCOME_SLOWER,
 	OUTCOME_UNCLEAR, /* no regression is shown, and yet a serious loss is not ruled out */
 	OUTCOME_MISSING, /* the new side lacks it, wholly or in too many runs */
+	OUTCOME_UNKNOWN,
 	OUTCOME_COUNT
 };
 
@@ -59,6 +65,7 @@ enum difference_kind {
 	DIFFERENCE_MACHINE_CODE,
 	DIFFERENCE_FIXED, /* these two are of a family of miscompiles */
 	DIFFERENCE_BROUGHT,
+	DIFFERENCE_UNKNOWN,
 };
 
 /* Anything but a rate that is not the same on both sides. All three texts are for people. */
@@ -143,7 +150,7 @@ struct model_group {
 	LIST_OF(struct model_reading) readings;
 };
 
-enum card_state { CARD_PASSED, CARD_FAILED, CARD_SLOW, CARD_UNTESTED };
+enum card_state { CARD_PASSED, CARD_FAILED, CARD_SLOW, CARD_UNTESTED, CARD_UNKNOWN };
 
 /* One GPU of a fleet, over all of its runs. */
 struct fleet_gpu {
@@ -207,7 +214,7 @@ struct comparison {
 	text_list remarks;     /* whole sentences that every format should show */
 };
 
-extern const char *const card_state_names[CARD_UNTESTED + 1];
+extern const char *const card_state_names[CARD_UNKNOWN + 1];
 
 /* For people: "no difference". */
 extern const char *const outcome_labels[OUTCOME_COUNT];

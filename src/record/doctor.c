@@ -5,8 +5,9 @@
 
 const char *const stage_names[] = {NULL, "check", "unoptimised", "load", "probes", "kernel"};
 const char *const item_kind_names[] = {"health", "memory",   "arithmetic", "links",
-				       "load",	 "compiler", "kernel"};
-const char *const item_state_names[] = {"not-run", "cleared", "partial", "warning", "failed"};
+				       "load",	 "compiler", "kernel",	   unknown_name};
+const char *const item_state_names[] = {"not-run", "cleared", "partial",
+					"warning", "failed",  unknown_name};
 const char *const culprit_names[] = {NULL,	"host",	  "card",   "link",   "setup",
 				     "unknown", "kernel", "driver", "toolkit"};
 

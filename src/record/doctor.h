@@ -25,11 +25,18 @@ enum item_kind {
 	ITEM_LOAD,
 	ITEM_COMPILER,
 	ITEM_KERNEL,
-	ITEM_COUNT
+	ITEM_COUNT /* also an item of a later release */
 };
 
-/* The last three are ever worse. */
-enum item_state { ITEM_NOT_RUN, ITEM_CLEARED, ITEM_PARTIAL, ITEM_WARNING, ITEM_FAILED };
+/* From ITEM_PARTIAL to ITEM_FAILED, each is worse than the one before. */
+enum item_state {
+	ITEM_NOT_RUN,
+	ITEM_CLEARED,
+	ITEM_PARTIAL,
+	ITEM_WARNING,
+	ITEM_FAILED,
+	ITEM_UNKNOWN
+};
 
 /* Of several, the first is dealt with first, since it can make the later ones look guilty. */
 enum culprit {
@@ -80,8 +87,8 @@ struct doctor {
 };
 
 extern const char *const stage_names[STAGE_COUNT];
-extern const char *const item_kind_names[ITEM_COUNT];
-extern const char *const item_state_names[ITEM_FAILED + 1];
+extern const char *const item_kind_names[ITEM_COUNT + 1];
+extern const char *const item_state_names[ITEM_UNKNOWN + 1];
 extern const char *const culprit_names[CULPRIT_COUNT];
 extern const struct schema item_schema, doctor_finding_schema, doctor_schema;
 

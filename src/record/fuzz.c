@@ -15,7 +15,8 @@ enum { MOST_FINDINGS = 128, MOST_GLITCHES = 8 };
 enum { MOST_EXAMPLES = 8, MOST_WRONG_PROGRAMS = 1024 };
 
 const char *const symptom_kind_names[] = {"wrong-value", "compiler-crash", "compiler-hang",
-					  "refusal",	 "kernel-fault",   "kernel-hang"};
+					  "refusal",	 "kernel-fault",   "kernel-hang",
+					  unknown_name};
 
 const char *const symptom_words[] = {
 	[SYMPTOM_WRONG_VALUE] = "gives a wrong value",
@@ -24,10 +25,11 @@ const char *const symptom_words[] = {
 	[SYMPTOM_REFUSAL] = "is refused by the compiler",
 	[SYMPTOM_KERNEL_FAULT] = "faults, unless it is compiled at level 0",
 	[SYMPTOM_KERNEL_HANG] = "never ends, unless it is compiled at level 0",
+	[SYMPTOM_UNKNOWN] = "goes wrong",
 };
 
-const char *const bug_state_names[] = {"not-run",   "absent",	"present",
-				       "different", "unsteady", "unconfirmed"};
+const char *const bug_state_names[] = {"not-run",  "absent",	  "present",   "different",
+				       "unsteady", "unconfirmed", unknown_name};
 
 static const struct field fuzz_mismatch_fields[] = {
 	FIELD(fuzz_mismatch, output, COUNT),

@@ -15,6 +15,7 @@ enum symptom_kind {
 	SYMPTOM_REFUSAL,
 	SYMPTOM_KERNEL_FAULT,
 	SYMPTOM_KERNEL_HANG,
+	SYMPTOM_UNKNOWN,
 	SYMPTOM_COUNT
 };
 
@@ -94,6 +95,7 @@ enum bug_state {
 	BUG_UNSTEADY,	 /* it goes wrong in some blocks only, which points to the hardware */
 	BUG_UNCONFIRMED, /* derived: it goes wrong, but that is not shown to be the compiler's doing
 			  */
+	BUG_UNKNOWN,
 	BUG_STATE_COUNT
 };
 

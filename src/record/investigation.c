@@ -3,7 +3,8 @@
 #define NAME(value, name) name,
 const char *const cause_names[] = {CAUSES(NAME)};
 static const char *const experiment_names[] = {EXPERIMENTS(NAME)};
-static const char *const transfer_method_names[] = {"kernel", "copy-engine", "upload", "download"};
+static const char *const transfer_method_names[] = {"kernel", "copy-engine", "upload", "download",
+						    unknown_name};
 
 static const struct field rereads_fields[] = {
 	FIELD(rereads, sms, COUNT),	      FIELD(rereads, wrong_sms, COUNT),

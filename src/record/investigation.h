@@ -55,7 +55,13 @@ enum experiment { EXPERIMENTS(ENUMERATOR) EXPERIMENT_COUNT };
 #define SET_OF(member) (UINT32_C(1) << (member))
 
 /* What last moved the data before it was found wrong. */
-enum transfer_method { MOVED_BY_KERNEL, MOVED_BY_ENGINE, MOVED_BY_UPLOAD, MOVED_BY_DOWNLOAD };
+enum transfer_method {
+	MOVED_BY_KERNEL,
+	MOVED_BY_ENGINE,
+	MOVED_BY_UPLOAD,
+	MOVED_BY_DOWNLOAD,
+	MOVED_BY_UNKNOWN
+};
 
 struct error_count {
 	uint64_t tried;

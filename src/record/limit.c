@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-const char *const relation_names[] = {">=", "<=", ">", "<", "="};
-const char *const limit_outcome_names[] = {"unmeasured", "met", "broken"};
+const char *const relation_names[] = {">=", "<=", ">", "<", "=", unknown_name};
+const char *const limit_outcome_names[] = {"unmeasured", "met", "broken", unknown_name};
 
 static const struct field limit_fields[] = {
 	FIELD(limit, text, TEXT),

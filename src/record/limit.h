@@ -5,8 +5,16 @@
 #include "schema/schema.h"
 
 /* Those of two characters come before their own first character, for the parser. */
-enum relation { AT_LEAST, AT_MOST, MORE_THAN, LESS_THAN, EXACTLY, RELATION_COUNT };
-enum limit_outcome { LIMIT_UNMEASURED, LIMIT_MET, LIMIT_BROKEN };
+enum relation {
+	AT_LEAST,
+	AT_MOST,
+	MORE_THAN,
+	LESS_THAN,
+	EXACTLY,
+	RELATION_UNKNOWN,
+	RELATION_COUNT
+};
+enum limit_outcome { LIMIT_UNMEASURED, LIMIT_MET, LIMIT_BROKEN, LIMIT_UNKNOWN };
 
 #define UNIT_PERCENT "%" /* of a result's peak */
 #define UNIT_BYTES "B"
@@ -23,7 +31,7 @@ struct limit {
 typedef LIST_OF(struct limit) limit_list;
 
 extern const char *const relation_names[RELATION_COUNT];
-extern const char *const limit_outcome_names[LIMIT_BROKEN + 1];
+extern const char *const limit_outcome_names[LIMIT_UNKNOWN + 1];
 extern const struct schema limit_schema;
 
 const struct limit *limit_find(const limit_list *limits, const char *text);

@@ -4,15 +4,14 @@
 #include <math.h>
 #include <string.h>
 
-const char *const compiler_names[] = {"jit", "ptxas"};
-static const char *const build_outcome_names[BUILD_OUTCOME_COUNT] = {
-	"not-run", "right", "wrong", "unsteady", "spilled", "refused", "stopped", "crashed",
-};
+const char *const compiler_names[] = {"jit", "ptxas", unknown_name};
+static const char *const build_outcome_names[] = {"not-run",  "right",	 "wrong",
+						  "unsteady", "spilled", "refused",
+						  "stopped",  "crashed", unknown_name};
 const char *const probe_outcome_names[] = {
 	"incomplete",	    "right",	"fusion",	 "rounding", "sum-order", "compiler",
 	"wrong-everywhere", "unsteady", "levels-differ", "spilled",  "refused",	  "stopped",
-	"crashed",	    "card",
-};
+	"crashed",	    "card",	unknown_name};
 
 static const struct field probe_mismatch_fields[] = {
 	FIELD(probe_mismatch, buffer, TEXT),	   FIELD(probe_mismatch, in_guard, BOOL),

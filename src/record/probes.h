@@ -7,7 +7,7 @@
 
 #include "schema/schema.h"
 
-enum compiler { COMPILER_JIT, COMPILER_PTXAS, COMPILER_COUNT };
+enum compiler { COMPILER_JIT, COMPILER_PTXAS, COMPILER_UNKNOWN, COMPILER_COUNT };
 
 /* Scripts depend on the names of the next two enums: add, never rename. */
 enum build_outcome {
@@ -19,6 +19,7 @@ enum build_outcome {
 	BUILD_REFUSED,	/* it did not compile */
 	BUILD_STOPPED,	/* a launch was turned down, faulted or never ended */
 	BUILD_CRASHED,	/* the compiler crashed on it, or never came back */
+	BUILD_UNKNOWN,
 	BUILD_OUTCOME_COUNT
 };
 
@@ -37,6 +38,7 @@ enum probe_outcome {
 	PROBE_STOPPED,
 	PROBE_CRASHED,
 	PROBE_CARD, /* it went wrong on a card that fails our own tests too */
+	PROBE_UNKNOWN,
 	PROBE_COUNT
 };
 

@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 
-static const char *const record_kind_names[] = {"test", "description", "comparison"};
+static const char *const record_kind_names[] = {"test", "description", "comparison", unknown_name};
 static const char *const untried_names[] = {NULL, "heat", "tests-and-heat"};
 static const char *const wrong_buffer_names[] = {NULL, "in", "out", "both"};
 

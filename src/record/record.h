@@ -136,6 +136,7 @@ enum record_kind {
 	KIND_TEST,	  /* the GPUs of its host were put to work */
 	KIND_DESCRIPTION, /* they were only looked at */
 	KIND_COMPARISON,  /* it was made from other records */
+	KIND_UNKNOWN,
 };
 
 /* What a pass leaves for a longer run to try. */

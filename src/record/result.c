@@ -4,20 +4,41 @@
 #include <string.h>
 
 const char *const reach_names[] = {NULL, "dram", "l2", "shared", "link", "peer"};
-const char *const unit_names[] = {"gbps", "ns", "tflops", "per-second"};
+const char *const unit_names[] = {"gbps", "ns", "tflops", "per-second", unknown_name};
 static const char *const result_flag_names[] = {"benchmark", "headline",   "steady",   "swept",
 						"both-ways", "host-bound", "streaming"};
-static const char *const space_names[] = {"device", "shared"};
+static const char *const space_names[] = {"device", "shared", unknown_name};
 
 const struct unit_info unit_table[] = {
-	[UNIT_GBPS] = {"GB/s", "bandwidth", "bytes counted", false, "bytes_per_second", 1e9,
-		       offsetof(struct result, gbps)},
-	[UNIT_NANOSECONDS] = {"ns", "latency", "timed", true, "seconds", 1e-9,
-			      offsetof(struct result, latency_ns)},
-	[UNIT_TFLOPS] = {"TFLOP/s", "arithmetic", "counted", false, "operations_per_second", 1e12,
-			 offsetof(struct result, tflops)},
-	[UNIT_PER_SECOND] = {"per s", "calls", "counted", false, "per_second", 1,
-			     offsetof(struct result, per_second)},
+	[UNIT_GBPS] = {.label = "GB/s",
+		       .quantity = "bandwidth",
+		       .counts = "bytes counted",
+		       .base_unit = "bytes_per_second",
+		       .in_base_units = 1e9,
+		       .spread = offsetof(struct result, gbps)},
+	[UNIT_NANOSECONDS] = {.label = "ns",
+			      .quantity = "latency",
+			      .counts = "timed",
+			      .lower_is_better = true,
+			      .base_unit = "seconds",
+			      .in_base_units = 1e-9,
+			      .spread = offsetof(struct result, latency_ns)},
+	[UNIT_TFLOPS] = {.label = "TFLOP/s",
+			 .quantity = "arithmetic",
+			 .counts = "counted",
+			 .base_unit = "operations_per_second",
+			 .in_base_units = 1e12,
+			 .spread = offsetof(struct result, tflops)},
+	[UNIT_PER_SECOND] = {.label = "per s",
+			     .quantity = "calls",
+			     .counts = "counted",
+			     .base_unit = "per_second",
+			     .in_base_units = 1,
+			     .spread = offsetof(struct result, per_second)},
+	[UNIT_UNKNOWN] = {.label = "unknown unit",
+			  .quantity = "",
+			  .counts = "counted",
+			  .base_unit = ""},
 };
 
 static const struct field spread_fields[] = {
@@ -98,6 +119,8 @@ const struct result *result_with(const result_list *results, enum result_flag fl
 
 struct spread result_spread(const struct result *result)
 {
+	if (result->unit == UNIT_UNKNOWN)
+		return (struct spread){NAN, NAN, NAN};
 	return *(const struct spread *)((const char *)result + unit_table[result->unit].spread);
 }
 
@@ -106,9 +129,14 @@ void result_set_spread(struct result *result, struct spread spread)
 	*(struct spread *)((char *)result + unit_table[result->unit].spread) = spread;
 }
 
+struct spread result_gbps(const struct result *result)
+{
+	return result && result->unit == UNIT_GBPS ? result->gbps : (struct spread){NAN, NAN, NAN};
+}
+
 double result_share(const struct result *result)
 {
-	return 100 * result->gbps.median / fmax(result->peak_gbps, result->slot_gbps);
+	return 100 * result_gbps(result).median / fmax(result->peak_gbps, result->slot_gbps);
 }
 
 void bins_add(bin_list *bins, uint64_t index, uint64_t count)

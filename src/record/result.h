@@ -17,7 +17,7 @@ struct spread {
 };
 
 /* A new unit is a row of `unit_table` in result.c, and a spread in struct result. */
-enum unit { UNIT_GBPS, UNIT_NANOSECONDS, UNIT_TFLOPS, UNIT_PER_SECOND, UNIT_COUNT };
+enum unit { UNIT_GBPS, UNIT_NANOSECONDS, UNIT_TFLOPS, UNIT_PER_SECOND, UNIT_UNKNOWN, UNIT_COUNT };
 
 struct unit_info {
 	const char *label;    /* for people: "GB/s" */
@@ -73,7 +73,7 @@ struct skip {
 typedef LIST_OF(struct skip) skip_list;
 
 /* What an offset counts from: the memory under test, or a block's shared memory. */
-enum space { SPACE_DEVICE, SPACE_SHARED };
+enum space { SPACE_DEVICE, SPACE_SHARED, SPACE_UNKNOWN };
 
 struct fault {
 	char *test;
@@ -111,7 +111,10 @@ const struct result *result_find(const result_list *results, const char *name);
 /* The first that has the flag, or NULL. */
 const struct result *result_with(const result_list *results, enum result_flag flag);
 
-/* Its figures, in its own unit. */
+/* NAN for a NULL result, and for one in another unit. */
+struct spread result_gbps(const struct result *result);
+
+/* The result's figures in its own unit; NAN if that unit is unknown. */
 struct spread result_spread(const struct result *result);
 void result_set_spread(struct result *result, struct spread spread);
 

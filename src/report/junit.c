@@ -141,7 +141,8 @@ static void add_known_bug(struct suite *suite, const struct known_bug *bug)
 	static const enum code codes[BUG_STATE_COUNT] = {[BUG_PRESENT] = CODE_KNOWN_MISCOMPILE,
 							 [BUG_DIFFERENT] = CODE_MISCOMPILE,
 							 [BUG_UNSTEADY] = CODE_WRONG_DATA,
-							 [BUG_UNCONFIRMED] = CODE_WRONG_DATA};
+							 [BUG_UNCONFIRMED] = CODE_WRONG_DATA,
+							 [BUG_UNKNOWN] = CODE_UNCLEAR};
 	const enum code code = codes[bug->state];
 	char *name = text_format("%s by %s", or_unknown(bug->name), compiler_names[bug->compiler]);
 

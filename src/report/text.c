@@ -39,7 +39,8 @@ static void put_figures(struct page *page, const struct gpu_record *gpu)
 	    real_label(gpu->health.load.max_core_celsius, 0, " C").text,
 	    real_label(gpu->health.load.memory_mhz, 0, " MHz").text);
 	if (verify)
-		put(page, ", verify %s (%s)", real_label(verify->gbps.median, 0, " GB/s").text,
+		put(page, ", verify %s (%s)",
+		    real_label(result_gbps(verify).median, 0, " GB/s").text,
 		    verify->reach == REACH_L2 ? "L2"
 					      : real_label(result_share(verify), 0, "%").text);
 	put(page, "\n");

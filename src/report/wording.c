@@ -47,8 +47,8 @@ enum tone verdict_tone(enum verdict verdict)
 
 const char *item_state_word(enum item_state state)
 {
-	static const char *const words[ITEM_FAILED + 1] = {"not run", "ok", "partly", "WARNING",
-							   "FAILED"};
+	static const char *const words[ITEM_UNKNOWN + 1] = {"not run", "ok",	 "partly",
+							    "WARNING", "FAILED", "unknown"};
 
 	return words[state];
 }
@@ -69,7 +69,7 @@ struct label verdict_label(enum verdict verdict, enum code code)
 
 const char *code_word(enum verdict verdict, enum code code)
 {
-	return text_or(code_names[code], verdict_word(verdict));
+	return code == CODE_NONE || code == CODE_UNKNOWN ? verdict_word(verdict) : code_names[code];
 }
 
 const char *run_tags(const struct record *record)
@@ -105,7 +105,7 @@ double verify_rate(const struct gpu_record *gpu)
 {
 	const struct result *verify = result_with(&gpu->results, RESULT_HEADLINE);
 
-	return verify ? verify->gbps.median : NAN;
+	return result_gbps(verify).median;
 }
 
 bool result_is_of_memory(const struct result *result)

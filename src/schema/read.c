@@ -1,5 +1,4 @@
 /* JSON to described structs. */
-#include <limits.h>
 #include <math.h>
 
 #include "base/units.h"
@@ -21,21 +20,33 @@ static bool read_count(const json_t *json, uint64_t *count)
 	return true;
 }
 
-static void read_enum(const struct field *field, unsigned int *value, const char *name)
+static bool find_name(const struct field *field, const char *name, unsigned int *value)
 {
-	for (unsigned int i = 0; i < field->name_count; i++)
-		if (text_equal(field->names[i], name))
+	for (unsigned int i = 0; i < field->name_count; i++) {
+		if (text_equal(field->names[i], name)) {
 			*value = i;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The value starts as the first, which is right for null if that one's name is NULL. */
+static bool read_enum(const struct field *field, unsigned int *value, const json_t *json)
+{
+	if (json_is_null(json))
+		return !field->names[0] || find_name(field, unknown_name, value);
+	return json_is_string(json) && (find_name(field, json_string_value(json), value) ||
+					find_name(field, unknown_name, value) || !field->names[0]);
 }
 
 static bool read_flags(const struct field *field, uint32_t *flags, const json_t *json)
 {
-	for (size_t i = 0; i < json_array_size(json); i++) {
-		unsigned int bit = UINT_MAX;
+	unsigned int bit;
 
-		read_enum(field, &bit, json_string_value(json_array_get(json, i)));
-		*flags |= bit == UINT_MAX ? 0 : UINT32_C(1) << bit;
-	}
+	for (size_t i = 0; i < json_array_size(json); i++)
+		if (find_name(field, json_string_value(json_array_get(json, i)), &bit))
+			*flags |= UINT32_C(1) << bit;
 	return json_is_array(json);
 }
 
@@ -55,15 +66,14 @@ static bool read_item(const struct field *field, void *item, const json_t *json,
 {
 	const char *text = json_string_value(json);
 
-	if (json_is_null(json))
+	if (json_is_null(json) && field->type != FIELD_ENUM)
 		return true;
 	switch (field->type) {
 	case FIELD_TEXT:
 		text_set(item, text);
 		return text || wrong_type(field, "a string", error);
 	case FIELD_ENUM:
-		read_enum(field, item, text);
-		return text || wrong_type(field, "a string", error);
+		return read_enum(field, item, json) || wrong_type(field, "a string", error);
 	case FIELD_FLAGS:
 		return read_flags(field, item, json) || wrong_type(field, "a list", error);
 	case FIELD_COUNT:

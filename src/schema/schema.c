@@ -9,6 +9,8 @@
 #include "base/number.h"
 #include "schema/list.h"
 
+const char unknown_name[] = "unknown";
+
 const struct field *field_named(const struct schema *schema, const char *name)
 {
 	for (size_t i = 0; i < schema->count; i++)

@@ -26,7 +26,7 @@ enum field_type {
 	FIELD_REAL,    /* double        NAN        number or null */
 	FIELD_BOOL,    /* bool          false      boolean */
 	FIELD_ANSWER,  /* enum answer   unknown    boolean or null */
-	FIELD_ENUM,    /* an enum       0          its name; null for a NULL name */
+	FIELD_ENUM,    /* an enum       0          its name, or null */
 	FIELD_FLAGS,   /* uint32_t      0          the names of the bits that are set */
 	FIELD_OBJECT,  /* a struct                 object */
 	FIELD_POINTER, /* to a struct   NULL       object or null */
@@ -37,6 +37,12 @@ static inline double real_of(uint64_t reading)
 {
 	return reading == UNKNOWN ? NAN : (double)reading;
 }
+
+/*
+ * The name of the enum value that stands for the values of later releases. JSON has it as null. An
+ * enum whose first name is NULL, or that has an "unknown" of its own, uses that value instead.
+ */
+extern const char unknown_name[];
 
 struct field {
 	const char *name;
@@ -120,7 +126,7 @@ json_t *schema_write_some(const struct schema *schema, const void *object,
 
 /*
  * Replaces the members that the JSON names and leaves the others, so a part of an object updates
- * the whole. Keys and enum names that a later release may add are ignored.
+ * the whole. Unknown keys and flags are ignored, and an unknown enum name is read as unknown.
  */
 bool schema_read(const struct schema *schema, void *object, const json_t *json,
 		 struct error *error);

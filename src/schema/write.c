@@ -75,6 +75,8 @@ static json_t *write_item(const struct field *field, const void *item)
 			break;
 		return json_boolean(*(const enum answer *)item == ANSWER_YES);
 	case FIELD_ENUM:
+		if (field->names[*(const unsigned int *)item] == unknown_name)
+			break;
 		return write_text(field->names[*(const unsigned int *)item]);
 	case FIELD_FLAGS:
 		return write_flags(field, *(const uint32_t *)item);

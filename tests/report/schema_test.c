@@ -26,8 +26,9 @@ static json_t *enum_rule(const struct field *field)
 	json_t *names = json_array();
 
 	for (size_t i = 0; i < field->name_count; i++)
-		json_array_append_new(names,
-				      field->names[i] ? json_string(field->names[i]) : json_null());
+		json_array_append_new(names, field->names[i] && field->names[i] != unknown_name
+						     ? json_string(field->names[i])
+						     : json_null());
 	return json_pack("{so}", "enum", names);
 }
 

@@ -43,7 +43,7 @@ static json_t *random_item(const struct field *field, uint64_t *state, int depth
 		return unknown && field->type == FIELD_ANSWER ? json_null()
 							      : json_boolean(random & 8);
 	case FIELD_ENUM:
-		return name ? json_string(name) : json_null();
+		return name && name != unknown_name ? json_string(name) : json_null();
 	case FIELD_FLAGS:
 		return unknown ? json_array() : json_pack("[s]", name);
 	case FIELD_OBJECT:

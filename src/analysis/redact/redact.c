@@ -238,7 +238,7 @@ static void keep_repeats_working(struct record *record)
 void redact_record(struct record *record, const text_list *user_names)
 {
 	struct redactor redactor = {.user_names = user_names,
-				    .hides_file_names = record->kind == KIND_COMPARISON};
+				    .hides_file_names = record->kind >= KIND_COMPARISON};
 
 	keep_repeats_working(record);
 	add_expected_hosts(&redactor, &record->argv);

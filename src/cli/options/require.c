@@ -143,7 +143,7 @@ static bool take_result_bound(struct limit *limit, const char *text, struct erro
 		limit->unit = text_copy(UNIT_PERCENT);
 		return limit->bound <= 100 || refuse(error, "a share of the peak is at most 100%%");
 	}
-	for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+	for (enum unit unit = 0; unit < UNIT_UNKNOWN; unit++) {
 		if (parse_decimal(text, unit_table[unit].label, &limit->bound)) {
 			limit->unit = text_copy(unit_table[unit].label);
 			return true;

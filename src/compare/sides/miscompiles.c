@@ -121,6 +121,8 @@ struct contrast {
 
 static const char *by_words(enum compiler compiler)
 {
+	if (compiler == COMPILER_UNKNOWN)
+		return " by an unknown compiler";
 	return compiler == COMPILER_PTXAS ? " by ptxas" : "";
 }
 

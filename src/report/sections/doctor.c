@@ -28,8 +28,8 @@ static void show_checklist(struct document *document, const struct doctor *docto
 {
 	static const struct column columns[] = {
 		{"Checked", .width = 11}, {"Outcome", .width = 8}, {"Detail", COLUMN_PROSE}};
-	static const enum tone tones[ITEM_FAILED + 1] = {TONE_MUTED, TONE_GOOD, TONE_UNSURE,
-							 TONE_WARN, TONE_BAD};
+	static const enum tone tones[ITEM_UNKNOWN + 1] = {TONE_MUTED, TONE_GOOD, TONE_UNSURE,
+							  TONE_WARN,  TONE_BAD,	 TONE_UNSURE};
 	struct table table = TABLE_OF(columns);
 
 	LIST_EACH(const struct item, item, doctor->checklist) {

@@ -18,10 +18,10 @@ static enum standing standing_of(const struct fleet_gpu *card)
 /* A terminal has room for the worst, and lists them all below. */
 static void add_findings(struct table *table, const struct fleet_gpu *card, bool terse)
 {
-	static const enum tone tones[] = {[CARD_PASSED] = TONE_WARN,
-					  [CARD_FAILED] = TONE_BAD,
-					  [CARD_SLOW] = TONE_BAD,
-					  [CARD_UNTESTED] = TONE_UNSURE};
+	static const enum tone tones[CARD_UNKNOWN + 1] = {[CARD_PASSED] = TONE_WARN,
+							  [CARD_FAILED] = TONE_BAD,
+							  [CARD_SLOW] = TONE_BAD,
+							  [CARD_UNTESTED] = TONE_UNSURE};
 	char *codes = NULL;
 
 	LIST_EACH(char *const, code, card->codes)

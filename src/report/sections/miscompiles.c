@@ -111,10 +111,10 @@ static void show_search(struct document *document, const struct fuzz *fuzz)
 {
 	show_heading(document, 3, "Random programs");
 	show_fact(document, "Compiler", "compiler",
-		  "%s%s at level %" PRIu64 ", in %" PRIu64 " process%s",
-		  fuzz->compiler == COMPILER_JIT ? "the driver's" : "ptxas ",
-		  text_or(fuzz->ptxas_version, ""), fuzz->level, fuzz->processes,
-		  fuzz->processes == 1 ? "" : "es");
+		  "%s%s%s at level %" PRIu64 ", in %" PRIu64 " process%s",
+		  fuzz->compiler == COMPILER_JIT ? "the driver's" : compiler_names[fuzz->compiler],
+		  fuzz->ptxas_version ? " " : "", text_or(fuzz->ptxas_version, ""), fuzz->level,
+		  fuzz->processes, fuzz->processes == 1 ? "" : "es");
 	show_fact(document, "Programs", "programs",
 		  "%" PRIu64 " in %s (%s), with %s values checked; %" PRIu64 " wrong",
 		  fuzz->programs, time_label(fuzz->seconds).text,

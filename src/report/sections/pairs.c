@@ -30,7 +30,7 @@ void show_sides(struct document *document, const struct comparison *comparison)
 
 static enum tone change_tone(const struct change *change)
 {
-	static const enum tone tones[] = {
+	static const enum tone tones[OUTCOME_COUNT] = {
 		[OUTCOME_TOO_FEW] = TONE_MUTED,	 [OUTCOME_NO_DIFFERENCE] = TONE_PLAIN,
 		[OUTCOME_FASTER] = TONE_GOOD,	 [OUTCOME_SLOWER] = TONE_WARN,
 		[OUTCOME_UNCLEAR] = TONE_UNSURE, [OUTCOME_MISSING] = TONE_UNSURE};
@@ -111,7 +111,8 @@ static void show_pair(struct document *document, const struct comparison *compar
 	static const char *const labels[] = {
 		[DIFFERENCE_CONDITION] = "unfair", [DIFFERENCE_FAULT] = "fault",
 		[DIFFERENCE_PROBE] = "probe",	   [DIFFERENCE_MACHINE_CODE] = "new code",
-		[DIFFERENCE_FIXED] = "fixed",	   [DIFFERENCE_BROUGHT] = "brought"};
+		[DIFFERENCE_FIXED] = "fixed",	   [DIFFERENCE_BROUGHT] = "brought",
+		[DIFFERENCE_UNKNOWN] = "differs"};
 
 	show_heading(document, 2, "%s%s%s", or_unknown(pair->model), separator(document),
 		     text_or(pair->new_uuid, "(several cards)"));

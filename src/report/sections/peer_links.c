@@ -116,7 +116,7 @@ static struct label total_label(const struct gpu_record *gpu, enum method method
 	const struct result *row = result_find(&gpu->results, name);
 
 	free(name);
-	return figure_label(row ? row->gbps.median : NAN);
+	return figure_label(result_gbps(row).median);
 }
 
 static void show_collectives(struct document *document, const struct record *record)

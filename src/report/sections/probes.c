@@ -13,6 +13,7 @@ static void add_cell(struct table *table, const struct probe *probe,
 		[BUILD_WRONG] = "WRONG",     [BUILD_UNSTEADY] = "UNSTEADY",
 		[BUILD_SPILLED] = "SPILLED", [BUILD_REFUSED] = "REFUSED",
 		[BUILD_STOPPED] = "STOPPED", [BUILD_CRASHED] = "CRASHED",
+		[BUILD_UNKNOWN] = "UNKNOWN",
 	};
 
 	if (!build || build->outcome == BUILD_NOT_RUN)

@@ -14,11 +14,11 @@ static void show_shares(struct document *document, const struct gpu_record *gpu)
 	};
 
 	LIST_EACH(const struct result, result, gpu->results) {
-		const struct spread *gbps = &result->gbps;
-		struct point point = {gbps->median, 0, gbps->min, gbps->max, result->name};
+		const struct spread gbps = result_gbps(result);
+		struct point point = {gbps.median, 0, gbps.min, gbps.max, result->name};
 
 		text_fit(point.note.text, sizeof(point.note.text), "%s, %s",
-			 measure_label(gbps->median, " GB/s").text,
+			 measure_label(gbps.median, " GB/s").text,
 			 real_label(result_share(result), 1, "%").text);
 		if (result->reach == REACH_DRAM && !(result->flags & RESULT_SWEPT))
 			chart_point(&chart, point);
@@ -42,8 +42,9 @@ static void show_sweep(struct document *document, const struct gpu_record *gpu)
 	LIST_EACH(const struct result, result, gpu->results)
 		if (result->flags & RESULT_SWEPT)
 			chart_point(&chart, (struct point){real_of(result->working_set_bytes),
-							   result->gbps.median, result->gbps.min,
-							   result->gbps.max});
+							   result_gbps(result).median,
+							   result_gbps(result).min,
+							   result_gbps(result).max});
 	show_chart(document, &chart);
 }
 

@@ -29,9 +29,10 @@ static void show_limits(struct document *document, const limit_list *limits)
 	static const struct column columns[] = {{"limit", COLUMN_NAME, 24},
 						{"measured", COLUMN_NUMBER, 12},
 						{"outcome", COLUMN_NAME}};
-	static const enum verdict verdicts[] = {[LIMIT_UNMEASURED] = VERDICT_INCONCLUSIVE,
-						[LIMIT_MET] = VERDICT_PASS,
-						[LIMIT_BROKEN] = VERDICT_FAIL};
+	static const enum verdict verdicts[LIMIT_UNKNOWN + 1] = {[LIMIT_UNMEASURED] =
+									 VERDICT_INCONCLUSIVE,
+								 [LIMIT_MET] = VERDICT_PASS,
+								 [LIMIT_BROKEN] = VERDICT_FAIL};
 	struct table table = TABLE_OF(columns);
 
 	LIST_EACH(const struct limit, limit, *limits) {
