@@ -10,6 +10,7 @@
 #include "analysis/health/peer_rates.h"
 #include "analysis/health/speed.h"
 #include "analysis/limits/limits.h"
+#include "base/units.h"
 
 static const struct note *worst_of(const note_list *notes)
 {
@@ -138,7 +139,7 @@ static void add_gpu_note(const struct record *record, const struct gpu_record *g
 
 	LIST_EACH(const struct gpu_record, other, record->gpus)
 		if (other != gpu && other->code == gpu->code)
-			text_append(&others, "%s%" PRIu64, others ? ", " : " (and ", other->index);
+			append_gpu_index(&others, " (and ", other->index);
 	notes_add(notes, gpu->code, "GPU %" PRIu64 "%s%s: %s", gpu->index, text_or(others, ""),
 		  others ? ")" : "", gpu->reason);
 	free(others);
@@ -176,7 +177,8 @@ static void add_gpu_remark(struct record *record, const struct gpu_record *gpu,
 			continue;
 		if (other < gpu)
 			return;
-		text_append(&list, "%s%" PRIu64, count++ ? ", " : "GPU ", other->index);
+		append_gpu_index(&list, "GPU ", other->index);
+		count++;
 	}
 	if (count < record->gpus.count)
 		text_append(&record->reason, "; %s: %s", list, remark->reason);

@@ -258,3 +258,8 @@ struct label bits_label(uint64_t mask)
 	}
 	return label;
 }
+
+void append_gpu_index(char **list, const char *lead, uint64_t index)
+{
+	text_append(list, "%s%s", *list ? ", " : lead, count_label(index).text);
+}

@@ -41,4 +41,7 @@ struct label change_label(double percent);
 /* "bit 37", "bits 3, 9" or, when there are many, "31 bits". */
 struct label bits_label(uint64_t mask);
 
+/* Adds a GPU's index to a list such as "GPU 0, 3". An empty list begins with `lead`. */
+void append_gpu_index(char **list, const char *lead, uint64_t index);
+
 #endif

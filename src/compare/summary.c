@@ -6,9 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/health/counters.h"
-#include "analysis/health/pcie.h"
-#include "analysis/statistics/samples.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 
@@ -62,49 +59,11 @@ void summarise_run(struct summary *summary, struct name_index *texts, const stru
 	summary->index = UNKNOWN;
 }
 
-/* The first samples are of the idle moments before the work. */
-static void read_core_clock(double *conditions, const struct health *health)
-{
-	LIST_OF(double) later = {0};
-
-	conditions[CONDITION_TOP_CORE_CLOCK] = NAN;
-	for (uint64_t i = 0; i < health->samples.count; i++) {
-		const double mhz = health->samples.items[i].core_mhz.max;
-
-		conditions[CONDITION_TOP_CORE_CLOCK] =
-			fmax(conditions[CONDITION_TOP_CORE_CLOCK], mhz);
-		if (i >= health->samples.count / 2 && !isnan(mhz))
-			*LIST_ADD(later) = mhz;
-	}
-	sort_values(later.items, later.count);
-	conditions[CONDITION_CORE_CLOCK] = later.items ? later.items[later.count / 2] : NAN;
-	free(later.items);
-}
-
 static void read_conditions(double *conditions, const struct record *run,
 			    const struct gpu_record *gpu)
 {
-	const struct health *health = &gpu->health;
-
-	read_core_clock(conditions, health);
-	conditions[CONDITION_MEMORY_CLOCK] = health->load.memory_mhz;
-	conditions[CONDITION_MEMORY_OFFSET] = gpu->board.memory_offset_mhz;
-	conditions[CONDITION_CORE_OFFSET] = gpu->board.core_offset_mhz;
-	conditions[CONDITION_POWER_LIMIT] = gpu->board.power_limit_watts;
-	conditions[CONDITION_CORE_CELSIUS] = health->load.max_core_celsius;
-	conditions[CONDITION_MEMORY_CELSIUS] = health->load.max_memory_celsius;
-	conditions[CONDITION_ECC] =
-		gpu->device.ecc == ANSWER_UNKNOWN ? NAN : (double)(gpu->device.ecc == ANSWER_YES);
-	conditions[CONDITION_REMAPPED_ROWS] = real_of(worst_counters(health).remapped_rows);
-	conditions[CONDITION_MEMORY_BYTES] = real_of(gpu->memory.total_bytes);
-	conditions[CONDITION_TESTED_BYTES] =
-		gpu->memory.tested_bytes > 0 ? (double)gpu->memory.tested_bytes : NAN;
-	conditions[CONDITION_LINK_GENERATION] = real_of(pcie_generation(gpu));
-	conditions[CONDITION_LINK_WIDTH] = real_of(health->load.link.width);
-	conditions[CONDITION_MULTIPROCESSORS] = real_of(gpu->device.multiprocessors);
-	conditions[CONDITION_L2_BYTES] = real_of(gpu->device.l2_bytes);
-	conditions[CONDITION_BUS_BITS] = real_of(gpu->device.bus_bits);
-	conditions[CONDITION_NVLINKS_UP] = real_of(worst_counters(health).nvlinks_up);
+	for (enum condition i = 0; i < CONDITION_JIT_LEVEL; i++)
+		conditions[i] = metric_table[i].read(gpu);
 	conditions[CONDITION_JIT_LEVEL] =
 		run->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : (double)run->jit_level;
 }

@@ -1,6 +1,7 @@
 #include "record/doctor.h"
 
-#include <inttypes.h>
+#include "base/units.h"
+
 #include <stdlib.h>
 
 const char *const stage_names[] = {NULL, "check", "unoptimised", "load", "probes", "kernel"};
@@ -48,7 +49,7 @@ char *doctor_finding_place(const struct doctor_finding *finding)
 	char *place = NULL;
 
 	LIST_EACH(const uint64_t, index, finding->gpus)
-		text_append(&place, "%s%" PRIu64, place ? ", " : "GPU ", *index);
+		append_gpu_index(&place, "GPU ", *index);
 	return place;
 }
 

@@ -278,7 +278,8 @@ static struct item item_over_gpus(const struct record *record, enum item_kind na
 			alike = 0;
 		}
 		if (cell.state == worst.state)
-			text_append(&text, "%s%" PRIu64, alike++ ? ", " : "GPU ", gpu->index);
+			append_gpu_index(&text, "GPU ", gpu->index);
+		alike += cell.state == worst.state;
 		cleared += cell.state == ITEM_CLEARED;
 		free(cell.detail);
 	}

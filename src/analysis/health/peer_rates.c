@@ -9,6 +9,7 @@
 #include "analysis/health/pcie.h"
 #include "analysis/health/sharing.h"
 #include "base/number.h"
+#include "base/units.h"
 
 /* Half the lanes, or a generation less, halves a rate. */
 #define EQUALS_RATIO (2.0 / 3)
@@ -193,7 +194,7 @@ static void remark_on_staging(const struct record *record, struct gpu_record *gp
 			continue;
 		any_direct |= link->direct;
 		if (!link->direct)
-			text_append(&names, "%s%" PRIu64, names ? ", " : " to GPU ", link->to);
+			append_gpu_index(&names, " to GPU ", link->to);
 	}
 	if (names)
 		notes_join(&gpu->remarks, CODE_PARTIAL,

@@ -1,10 +1,12 @@
 #include "analysis/limits/metrics.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/health/counters.h"
 #include "analysis/health/pcie.h"
 #include "analysis/health/series.h"
+#include "analysis/statistics/samples.h"
 #include "base/number.h"
 
 #define READER(name, value) \
@@ -33,30 +35,75 @@ READER(uncorrected, real_of(worst_counters(&gpu->health).lifetime_ecc_uncorrecte
 READER(remapped_rows, real_of(worst_counters(&gpu->health).remapped_rows))
 READER(retired_pages, real_of(worst_counters(&gpu->health).retired_pages))
 READER(nvlinks, real_of(worst_counters(&gpu->health).nvlinks_up))
+READER(loaded_core_celsius, gpu->health.load.max_core_celsius)
+READER(loaded_memory_celsius, gpu->health.load.max_memory_celsius)
+READER(memory_offset, gpu->board.memory_offset_mhz)
+READER(core_offset, gpu->board.core_offset_mhz)
+READER(has_ecc, gpu->device.ecc == ANSWER_UNKNOWN ? NAN : (double)(gpu->device.ecc == ANSWER_YES))
+READER(tested_if_any, gpu->memory.tested_bytes > 0 ? (double)gpu->memory.tested_bytes : NAN)
+READER(l2_bytes, real_of(gpu->device.l2_bytes))
+READER(bus_bits, real_of(gpu->device.bus_bits))
 
-const struct metric metric_table[] = {
-	{"temperature", "C", METRIC_HARMFUL, core_celsius},
-	{"memory-temperature", "C", METRIC_HARMFUL, memory_celsius},
-	{"power", "W", METRIC_RISING, watts},
-	{"power-limit", "W", METRIC_FIXED, power_limit},
-	{"core-clock", "MHz", METRIC_RISING, core_mhz},
-	{"memory-clock", "MHz", METRIC_RISING, memory_mhz},
-	{"link-generation", NULL, METRIC_AT_END, generation},
-	{"link-width", NULL, METRIC_AT_END, width},
-	{"memory", UNIT_BYTES, METRIC_FIXED, total_bytes},
-	{"tested", UNIT_BYTES, METRIC_RISING, tested_bytes},
-	{"multiprocessors", NULL, METRIC_FIXED, multiprocessors},
-	{"ecc-corrected", NULL, METRIC_RISING, corrected},
-	{"ecc-uncorrected", NULL, METRIC_RISING, uncorrected},
-	{"remapped-rows", NULL, METRIC_RISING, remapped_rows},
-	{"retired-pages", NULL, METRIC_RISING, retired_pages},
-	{"nvlinks", NULL, METRIC_FIXED, nvlinks},
-	{NULL},
+/* The first samples are of the idle moments before the work. */
+static double settled_core_mhz(const struct gpu_record *gpu)
+{
+	const struct health *health = &gpu->health;
+	LIST_OF(double) later = {0};
+
+	for (uint64_t i = health->samples.count / 2; i < health->samples.count; i++)
+		if (!isnan(health->samples.items[i].core_mhz.max))
+			*LIST_ADD(later) = health->samples.items[i].core_mhz.max;
+	sort_values(later.items, later.count);
+
+	const double mhz = later.items ? later.items[later.count / 2] : NAN;
+
+	free(later.items);
+	return mhz;
+}
+
+static double top_core_mhz(const struct gpu_record *gpu)
+{
+	double mhz = NAN;
+
+	LIST_EACH(const struct sample, sample, gpu->health.samples)
+		mhz = fmax(mhz, sample->core_mhz.max);
+	return mhz;
+}
+
+const struct metric metric_table[CONDITION_COUNT] = {
+	[CONDITION_TEMPERATURE] = {"temperature", "C", METRIC_HARMFUL, core_celsius},
+	[CONDITION_MEMORY_TEMPERATURE] = {"memory-temperature", "C", METRIC_HARMFUL,
+					  memory_celsius},
+	[CONDITION_CORE_CELSIUS] = {.read = loaded_core_celsius},
+	[CONDITION_MEMORY_CELSIUS] = {.read = loaded_memory_celsius},
+	[CONDITION_POWER] = {"power", "W", METRIC_RISING, watts},
+	[CONDITION_MEMORY_CLOCK] = {"memory-clock", "MHz", METRIC_RISING, memory_mhz},
+	[CONDITION_MEMORY_OFFSET] = {.read = memory_offset},
+	[CONDITION_LOADED_CORE_CLOCK] = {"core-clock", "MHz", METRIC_RISING, core_mhz},
+	[CONDITION_CORE_CLOCK] = {.read = settled_core_mhz},
+	[CONDITION_TOP_CORE_CLOCK] = {.read = top_core_mhz},
+	[CONDITION_CORE_OFFSET] = {.read = core_offset},
+	[CONDITION_POWER_LIMIT] = {"power-limit", "W", METRIC_FIXED, power_limit},
+	[CONDITION_ECC] = {.read = has_ecc},
+	[CONDITION_MEMORY_BYTES] = {"memory", UNIT_BYTES, METRIC_FIXED, total_bytes},
+	[CONDITION_TESTED] = {"tested", UNIT_BYTES, METRIC_RISING, tested_bytes},
+	[CONDITION_TESTED_BYTES] = {.read = tested_if_any},
+	[CONDITION_LINK_GENERATION] = {"link-generation", NULL, METRIC_AT_END, generation},
+	[CONDITION_LINK_WIDTH] = {"link-width", NULL, METRIC_AT_END, width},
+	[CONDITION_MULTIPROCESSORS] = {"multiprocessors", NULL, METRIC_FIXED, multiprocessors},
+	[CONDITION_L2_BYTES] = {.read = l2_bytes},
+	[CONDITION_BUS_BITS] = {.read = bus_bits},
+	[CONDITION_ECC_CORRECTED] = {"ecc-corrected", NULL, METRIC_RISING, corrected},
+	[CONDITION_ECC_UNCORRECTED] = {"ecc-uncorrected", NULL, METRIC_RISING, uncorrected},
+	[CONDITION_REMAPPED_ROWS] = {"remapped-rows", NULL, METRIC_RISING, remapped_rows},
+	[CONDITION_RETIRED_PAGES] = {"retired-pages", NULL, METRIC_RISING, retired_pages},
+	[CONDITION_NVLINKS_UP] = {"nvlinks", NULL, METRIC_FIXED, nvlinks},
 };
 
 const struct metric *metric_named(const char *name)
 {
-	for (const struct metric *metric = metric_table; metric->name; metric++)
+	for (const struct metric *metric = metric_table; metric < metric_table + CONDITION_COUNT;
+	     metric++)
 		if (text_equal(metric->name, name))
 			return metric;
 	return NULL;

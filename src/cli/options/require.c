@@ -29,7 +29,8 @@ static void add_names(text_list *names, const char *list)
 /* The name of a series ends in a star. */
 static void list_names(text_list *names)
 {
-	for (const struct metric *metric = metric_table; metric->name; metric++)
+	for (const struct metric *metric = metric_table; metric < metric_table + CONDITION_COUNT;
+	     metric++)
 		add_names(names, metric->name);
 	for (const struct test *const *test = bench_table; *test; test++)
 		add_names(names, text_or((*test)->rows, (*test)->name));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/limits/limits.h"
+#include "base/units.h"
 #include "report/sections/sections.h"
 
 /* All but the one that the verdict tells. */
@@ -126,7 +127,7 @@ void show_shared_problem(struct document *document, const struct gpu_record *gpu
 			continue;
 		if (other < gpu)
 			return;
-		text_append(&list, "%s%s", list ? ", " : "", count_label(other->index).text);
+		append_gpu_index(&list, "", other->index);
 	}
 	show_fact(document, is_first ? "Found" : "Also", is_first ? "found" : "also",
 		  "GPU %s: %s: %s", list, verdict_label(gpu->verdict, gpu->code).text,
