@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-/* Moves each out of the way first, since any of them may already have a number that is wanted. */
+/* Copies all descriptors upwards first, since one may have a number that another needs. */
 static bool place_descriptors(const int descriptors[PROCESS_DESCRIPTORS])
 {
 	int moved[PROCESS_DESCRIPTORS];
@@ -22,7 +24,7 @@ static bool place_descriptors(const int descriptors[PROCESS_DESCRIPTORS])
 	return true;
 }
 
-static bool leave_signals_to_parent(pid_t parent)
+static bool set_up_signals(pid_t parent)
 {
 	static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 
@@ -32,20 +34,50 @@ static bool leave_signals_to_parent(pid_t parent)
 	return prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent;
 }
 
+/* The list borrows its strings, and ends with NULL. */
+static text_list environment_with(const text_list *settings)
+{
+	text_list all = {0};
+
+	for (char **entry = environ; entry && *entry; entry++) {
+		bool is_overridden = false;
+
+		LIST_EACH(char *const, setting, *settings)
+			is_overridden |= strncmp(*entry, *setting, strcspn(*setting, "=") + 1) == 0;
+		if (!is_overridden)
+			*LIST_ADD(all) = *entry;
+	}
+	LIST_EACH(char *const, setting, *settings)
+		*LIST_ADD(all) = *setting;
+	*LIST_ADD(all) = NULL;
+	return all;
+}
+
 pid_t process_start(const char *path, char *const arguments[],
 		    const int descriptors[PROCESS_DESCRIPTORS], const text_list *settings)
 {
+	const text_list environment = environment_with(settings);
 	const pid_t parent = getpid();
 	const pid_t pid = fork();
 
-	if (pid != 0)
-		return pid;
+	/* Another thread may have held a lock, so the child makes only async-signal-safe calls. */
+	if (pid == 0) {
+		if (set_up_signals(parent) && place_descriptors(descriptors))
+			execve(path, arguments, environment.items);
+		_exit(127);
+	}
+	free(environment.items);
+	return pid;
+}
 
-	bool ready = leave_signals_to_parent(parent) && place_descriptors(descriptors);
+struct process_end process_end_of(int status)
+{
+	struct process_end end = {.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 
-	LIST_EACH(char *const, setting, *settings)
-		ready = ready && putenv(*setting) == 0;
-	if (ready)
-		execv(path, arguments);
-	_exit(127);
+	if (end.signal)
+		text_fit(end.text, sizeof(end.text), "was ended by signal %d (%s)", end.signal,
+			 strsignal(end.signal));
+	else
+		text_fit(end.text, sizeof(end.text), "exited with status %d", WEXITSTATUS(status));
+	return end;
 }

@@ -12,47 +12,31 @@
 
 #include "base/process.h"
 
-/* Close both ends of each, and the job, once the child has them. */
-struct plumbing {
-	int job;
-	int line[2];
-	int output[2];
-};
-
-static bool plumbing_open(struct plumbing *ends, const struct job *job)
-{
-	*ends = (struct plumbing){memfd_create("job", MFD_CLOEXEC), {-1, -1}, {-1, -1}};
-	return ends->job >= 0 && message_send(ends->job, schema_write(&job_schema, job)) &&
-	       lseek(ends->job, 0, SEEK_SET) == 0 &&
-	       socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends->line) == 0 &&
-	       pipe2(ends->output, O_CLOEXEC) == 0;
-}
-
-static void close_if_open(int descriptor)
-{
-	if (descriptor >= 0)
-		(void)close(descriptor);
-}
-
 bool child_start(struct child *child, const char *role, const struct job *job,
 		 const text_list *settings, struct error *error)
 {
 	char *const arguments[] = {(char *)"gpumemstress", (char *)role, NULL};
-	struct plumbing ends;
-	const bool is_open = plumbing_open(&ends, job);
-	const int descriptors[] = {ends.job, ends.output[1], ends.output[1], ends.line[1]};
-	/* This is the very program that is running, even if its file has been replaced. */
+	const int job_file = memfd_create("job", MFD_CLOEXEC);
+	int sockets[2] = {-1, -1};
+	int output[2] = {-1, -1};
+	const bool is_open = job_file >= 0 &&
+			     message_send(job_file, schema_write(&job_schema, job)) &&
+			     lseek(job_file, 0, SEEK_SET) == 0 &&
+			     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+			     pipe2(output, O_CLOEXEC) == 0;
+	const int descriptors[] = {job_file, output[1], output[1], sockets[1]};
 	const pid_t pid =
-		is_open ? process_start("/proc/self/exe", arguments, descriptors, settings) : -1;
+		is_open ? process_start(OWN_PROGRAM, arguments, descriptors, settings) : -1;
 
 	if (pid < 0)
 		fail(error, CODE_WORKER_DIED, "cannot start a process: %s", strerror(errno));
 	*child = (struct child){.pid = pid > 0 ? pid : 0,
-				.line.descriptor = ends.line[0],
-				.output.descriptor = ends.output[0]};
-	close_if_open(ends.job);
-	close_if_open(ends.line[1]);
-	close_if_open(ends.output[1]);
+				.line.descriptor = sockets[0],
+				.output.descriptor = output[0]};
+	/* The child has its own copies. These calls fail only for what was never opened. */
+	(void)close(job_file);
+	(void)close(sockets[1]);
+	(void)close(output[1]);
 	if (pid < 0)
 		child_free(child);
 	return pid > 0;
@@ -128,18 +112,6 @@ void child_kill(struct child *child)
 	if (child->pid > 0)
 		(void)kill(child->pid, SIGKILL);
 	child->killed = true;
-}
-
-char *child_exit_text(const struct child *child)
-{
-	char *fate = WIFSIGNALED(child->status)
-			     ? text_format("was ended by signal %d (%s)", WTERMSIG(child->status),
-					   strsignal(WTERMSIG(child->status)))
-			     : text_format("exited with status %d", WEXITSTATUS(child->status));
-
-	if (child->last_output)
-		text_append(&fate, ": %.200s", child->last_output);
-	return fate;
 }
 
 void child_free(struct child *child)

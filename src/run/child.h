@@ -39,9 +39,6 @@ void child_continue(struct child *child);
 void child_ask_to_stop(struct child *child);
 void child_kill(struct child *child);
 
-/* How it ended, for a reason: "was killed by SIGSEGV". The caller frees it. */
-char *child_exit_text(const struct child *child);
-
 void child_free(struct child *child);
 
 #endif

@@ -8,6 +8,7 @@
 #include "analysis/limits/limits.h"
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "run/signals.h"
 #include "workload/peer/peer.h"
@@ -200,13 +201,10 @@ static void check_death(struct run_state *run, uint64_t n)
 {
 	const struct child *child = nth_child(run, n);
 
-	if (!child->ended || child->done || child->killed)
-		return;
-
-	char *fate = child_exit_text(child);
-
-	give_up(run, n, CODE_WORKER_DIED, "%s %s", nth_name(n), fate);
-	free(fate);
+	if (child->ended && !child->done && !child->killed)
+		give_up(run, n, CODE_WORKER_DIED, "%s %s%s%.200s", nth_name(n),
+			process_end_of(child->status).text, child->last_output ? ": " : "",
+			text_or(child->last_output, ""));
 }
 
 static void abort_all(struct run_state *run, enum code code, char *reason)

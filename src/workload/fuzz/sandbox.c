@@ -5,7 +5,6 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -16,6 +15,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "base/process.h"
 
 /* Time is counted in ticks, so that none passes while the run is stopped by Ctrl-Z. */
 enum { TICK_MS = 50 };
@@ -144,15 +144,10 @@ static bool failure(struct sandbox *sandbox, enum symptom_kind kind)
 /* False for SIGKILL, which comes from outside, as when the host runs out of memory. */
 static bool has_crashed(struct sandbox *sandbox)
 {
-	const int status = end_process(sandbox, false);
+	const struct process_end end = process_end_of(end_process(sandbox, false));
 
-	if (WIFSIGNALED(status))
-		fail(&sandbox->error, CODE_WORKER_DIED,
-		     "a compiling process was ended by signal %d", WTERMSIG(status));
-	else
-		fail(&sandbox->error, CODE_WORKER_DIED, "a compiling process exited with status %d",
-		     WEXITSTATUS(status));
-	return !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL;
+	fail(&sandbox->error, CODE_WORKER_DIED, "a compiling process %s", end.text);
+	return end.signal != SIGKILL;
 }
 
 /* Ends the process unless all went well. For a timeout, the caller says what it means. */
@@ -175,40 +170,26 @@ static void forget_trouble(struct sandbox *sandbox)
 	sandbox->error = (struct error){0};
 }
 
-/* Gives 0 or an errno. It inherits the worker's choice of GPU and driver. */
-static int spawn(pid_t *pid, int line)
-{
-	char *const arguments[] = {(char *)"gpumemstress", (char *)ROLE_SANDBOX, NULL};
-	posix_spawn_file_actions_t actions;
-	int failure = posix_spawn_file_actions_init(&actions);
-
-	if (failure)
-		return failure;
-	failure = posix_spawn_file_actions_adddup2(&actions, line, STDIN_FILENO);
-	if (!failure)
-		failure = posix_spawn(pid, "/proc/self/exe", &actions, NULL, arguments, environ);
-	(void)posix_spawn_file_actions_destroy(&actions);
-	return failure;
-}
-
+/* The sandbox inherits the worker's choice of GPU and driver with the environment. */
 static bool start_process(struct sandbox *sandbox)
 {
+	char *const arguments[] = {(char *)"gpumemstress", (char *)ROLE_SANDBOX, NULL};
 	int ends[2] = {-1, -1};
-	pid_t pid = 0;
-	const int failure = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0
-				    ? spawn(&pid, ends[1])
-				    : errno;
+	const bool is_open = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+	/* Descriptor 3 must not be the worker's socket to the parent. */
+	const int descriptors[] = {ends[1], STDOUT_FILENO, STDERR_FILENO, STDERR_FILENO};
+	const pid_t pid =
+		is_open ? process_start(OWN_PROGRAM, arguments, descriptors, &(text_list){0}) : -1;
 
-	/* Nothing was written to either end. */
-	(void)close(ends[1]);
-	if (failure) {
+	if (pid < 0) {
+		fail(&sandbox->error, CODE_WORKER_DIED, "cannot start a process: %s",
+		     strerror(errno));
 		(void)close(ends[0]);
-		return fail(&sandbox->error, CODE_WORKER_DIED, "cannot start a process: %s",
-			    strerror(failure));
 	}
-	sandbox->pid = pid;
+	(void)close(ends[1]);
+	sandbox->pid = pid > 0 ? pid : 0;
 	sandbox->line = ends[0];
-	return true;
+	return pid > 0;
 }
 
 bool sandbox_start(struct sandbox *sandbox)

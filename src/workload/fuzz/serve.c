@@ -1,10 +1,7 @@
 /* Inside a sandbox. Its line to the worker is its standard input. */
 #include <errno.h>
 #include <malloc.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -154,15 +151,6 @@ static void serve(void)
 	(void)gpu_close(gpu);
 }
 
-/* A crash is expected here, and leaves no core. The worker may have died before we could ask. */
-static bool tie_to_worker(void)
-{
-	for (int other = STDERR_FILENO + 1; other < 1024; other++)
-		(void)close(other);
-	return setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 &&
-	       prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && poll(&(struct pollfd){LINE}, 1, 0) == 0;
-}
-
 bool run_if_sandbox(int argc, char **argv, int *exit_status)
 {
 	int type;
@@ -170,7 +158,9 @@ bool run_if_sandbox(int argc, char **argv, int *exit_status)
 	if (argc != 2 || !text_equal(argv[1], ROLE_SANDBOX) ||
 	    getsockopt(LINE, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof(type)}) != 0)
 		return false;
-	*exit_status = tie_to_worker() ? EXIT_PASS : EXIT_INCONCLUSIVE;
+	/* A crash is expected here, and should leave no core file. */
+	*exit_status =
+		setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0 ? EXIT_PASS : EXIT_INCONCLUSIVE;
 	if (*exit_status == EXIT_PASS)
 		serve();
 	return true;

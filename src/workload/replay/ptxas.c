@@ -57,7 +57,7 @@ static bool call_run(struct call *call, char *const arguments[], const char *inp
 		return fail(error, CODE_BAD_FILE, "cannot run %s: %s", arguments[0],
 			    strerror(errno));
 	/* That signal comes from outside, and says nothing against the compiler. */
-	return !WIFSIGNALED(call->status) || WTERMSIG(call->status) != SIGKILL ||
+	return process_end_of(call->status).signal != SIGKILL ||
 	       fail(error, CODE_WORKER_DIED, "%s was killed; the host may be out of memory",
 		    arguments[0]);
 }
@@ -96,6 +96,7 @@ static bool take_results(const struct call *call, struct ptxas_result *result, s
 {
 	struct contents *cubin = &result->cubin;
 	text_list *log = &result->log;
+	const struct process_end end = process_end_of(call->status);
 	struct contents said;
 
 	if (!read_output(call->log, &said, error))
@@ -103,9 +104,9 @@ static bool take_results(const struct call *call, struct ptxas_result *result, s
 	said.bytes[smaller(said.size, JIT_LOG_BYTES)] = '\0';
 	log_add_lines(log, said.bytes);
 	free(said.bytes);
-	result->crashed = WIFSIGNALED(call->status);
+	result->crashed = end.signal != 0;
 	if (result->crashed)
-		texts_add(log, "ptxas was ended by signal %d", WTERMSIG(call->status));
+		texts_add(log, "ptxas %s", end.text);
 	if (call->status != 0)
 		return true;
 	if (!read_output(call->cubin, cubin, error))
