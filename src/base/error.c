@@ -1,6 +1,10 @@
 #include "base/error.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* The most bytes that a reason keeps of one value. The last value is often another reason. */
+enum { LONGEST_VALUE = 350, LONGEST_LAST_VALUE = 1200 };
 
 const char *const verdict_names[] = {NULL, "pass", "warn", "inconclusive", "fail"};
 
@@ -29,17 +33,48 @@ int verdict_exit_status(enum verdict verdict)
 	return verdict == VERDICT_FAIL ? EXIT_FAIL : EXIT_INCONCLUSIVE;
 }
 
+/* Appends the text, without its middle if it is too long. No UTF-8 character is split. */
+static void append_within(char **reason, const char *text, size_t most)
+{
+	const size_t length = strlen(text);
+	size_t head = length > most ? most / 2 : length;
+	size_t tail = length > most ? length - most / 2 : length;
+
+	for (int i = 0; i < 3; i++) {
+		head -= (text[head] & 0xc0) == 0x80;
+		tail += (text[tail] & 0xc0) == 0x80;
+	}
+	text_append(reason, "%.*s%s%s", (int)head, text, head < tail ? "..." : "", text + tail);
+}
+
+/* Formats ever longer starts of the format, to learn which part of the reason each value makes. */
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
 bool fail(struct error *error, enum code code, const char *format, ...)
 {
-	va_list arguments;
+	char *reason = NULL;
+	size_t done = 0;
 
 	if (error->reason[0])
 		return false;
-	va_start(arguments, format);
-	char *reason = text_format_list(format, arguments);
-	va_end(arguments);
+	for (const char *end = format; *end;) {
+		va_list arguments;
+
+		end += *end == '%' ? 2 + strcspn(end + 1, "%aAcdeEfFgGimopsuxX")
+				   : strcspn(end, "%");
+
+		char *start = text_head(format, (size_t)(end - format));
+
+		va_start(arguments, format);
+		char *text = text_format_list(start, arguments);
+		va_end(arguments);
+		append_within(&reason, text + done,
+			      strchr(end, '%') ? LONGEST_VALUE : LONGEST_LAST_VALUE);
+		done = strlen(text);
+		free(text);
+		free(start);
+	}
 	error->code = code;
-	text_fit(error->reason, sizeof(error->reason), "%s", reason);
+	text_fit(error->reason, sizeof(error->reason), "%s", text_or(reason, ""));
 	free(reason);
 	return false;
 }

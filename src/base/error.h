@@ -82,7 +82,10 @@ struct error {
 	bool between_gpus; /* the driver blames a link between GPUs */
 };
 
-/* Keeps the first error, which later ones follow from. Returns false, for `return fail(...)`. */
+/*
+ * Keeps the first error, which later ones follow from. A very long value loses its middle, so that
+ * the explanation always fits. Returns false, for `return fail(...)`.
+ */
 bool fail(struct error *error, enum code code, const char *format, ...) PRINTF_LIKE(3);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,33 +86,36 @@ void text_fit(char *buffer, size_t size, const char *format, ...)
 	va_end(arguments);
 }
 
-/* The length of the UTF-8 character at text, or 0 if it is malformed. */
-static size_t decode(const unsigned char *text, uint32_t *point)
+/* The first character's length, or 0 if it is not UTF-8. Jansson, unlike mbrlen(), needs no locale.
+ */
+static size_t character_length(const char *text)
 {
-	static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-	const size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-
-	*point = text[0];
-	if (text[0] < 0x80)
+	if ((unsigned char)*text < 0x80)
 		return 1;
-	if (text[0] < 0xc0 || text[0] > 0xf4)
-		return 0;
-	*point &= 0x7fU >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		*point = *point << 6 | (text[i] & 0x3fU);
+	for (size_t length = 2; length <= 4 && text[length - 1]; length++) {
+		json_t *valid = json_stringn(text, length);
+
+		if (valid) {
+			json_decref(valid);
+			return length;
+		}
 	}
-	if (*point < lowest[length] || *point > 0x10ffff || (*point >= 0xd800 && *point < 0xe000))
-		return 0;
-	return length;
+	return 0;
 }
 
 /* C0 and C1 controls, and the marks that break a line or reverse its direction. */
-static bool is_control(uint32_t point)
+static bool is_control(const char *character, size_t length)
 {
-	return point < 0x20 || (point >= 0x7f && point < 0xa0) ||
-	       (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+	/* UTF-8 sorts like its code points: U+007F-009F, U+2028-202E and U+2066-2069. */
+	static const char *const ranges[][2] = {{"\x7f", "\xc2\x9f"},
+						{"\xe2\x80\xa8", "\xe2\x80\xae"},
+						{"\xe2\x81\xa6", "\xe2\x81\xa9"}};
+
+	for (size_t i = 0; (unsigned char)*character >= 0x7f && i < ARRAY_LENGTH(ranges); i++)
+		if (strncmp(character, ranges[i][0], length) >= 0 &&
+		    strncmp(character, ranges[i][1], length) <= 0)
+			return true;
+	return (unsigned char)*character < ' ';
 }
 
 static char *clean_copy(const char *text, bool keep_controls)
@@ -121,12 +125,11 @@ static char *clean_copy(const char *text, bool keep_controls)
 	char *end = copy;
 
 	while (*text) {
-		uint32_t point;
-		const size_t length = decode((const unsigned char *)text, &point);
+		const size_t length = character_length(text);
 
 		if (length == 0)
 			end = stpcpy(end, replacement);
-		else if (!keep_controls && is_control(point))
+		else if (!keep_controls && is_control(text, length))
 			*end++ = '?';
 		else
 			end = mempcpy(end, text, length);
