@@ -22,7 +22,8 @@ dnl A release tarball holds the expanded PTX, so only a clone needs m4.
 AC_ARG_VAR([M4], [GNU m4, to expand the PTX sources])
 AC_CHECK_PROGS([M4], [gm4 m4], [m4])
 
-PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes],
+  [have_check=no; AC_MSG_WARN([Check is missing: the program will build, but make check will fail])])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 GMS_CUDA_TOOLKIT
 

@@ -93,7 +93,7 @@ static void end_case(void)
 	}
 }
 
-/* Each case is a process of its own, in a folder beside this file. */
+/* A case runs in a process of its own, so it reports a skip by a file beside its folder. */
 #define SKIP_MARK "skipped"
 
 void skip_case(const char *reason)
@@ -102,29 +102,39 @@ void skip_case(const char *reason)
 	write_text("../" SKIP_MARK, reason);
 }
 
+/* Each case is a TCase of its own name, so that CK_RUN_CASE can select it. */
+static void add_case(Suite *suite, const struct test_case *test_case)
+{
+	TCase *named = tcase_create(test_case->test->name);
+
+	tcase_add_checked_fixture(named, begin_case, end_case);
+	/* The timeout is only for a test that never ends: the benchmarks judge speed. */
+	tcase_set_timeout(named, 1800);
+	tcase_add_loop_test(named, test_case->test, 0, (int)test_case->repeats);
+	suite_add_tcase(suite, named);
+}
+
 int run_cases(const char *name, const struct test_case *cases, size_t count)
 {
 	char folder[4096];
 	Suite *suite = suite_create(name);
-	TCase *group = tcase_create("all");
 
 	text_fit(folder, sizeof(folder), "%s/gpumemstress-test-XXXXXX",
 		 text_or(getenv("TMPDIR"), "/tmp"));
 	if (!mkdtemp(folder) || chdir(folder) != 0)
 		return EXIT_FAILURE;
-	tcase_add_checked_fixture(group, begin_case, end_case);
-	/* Only against a test that never ends: speed is for the benchmarks to judge. */
-	tcase_set_timeout(group, 1800);
 	for (size_t i = 0; i < count; i++)
-		tcase_add_loop_test(group, cases[i].test, 0, (int)cases[i].repeats);
-	suite_add_tcase(suite, group);
+		add_case(suite, &cases[i]);
 
 	SRunner *runner = srunner_create(suite);
 
 	srunner_run_all(runner, CK_ENV);
-	const int failed = srunner_ntests_failed(runner);
+	const bool ran_none = srunner_ntests_run(runner) == 0;
+	const bool failed = ran_none || srunner_ntests_failed(runner) > 0;
 	const bool skipped = access(SKIP_MARK, F_OK) == 0;
 
+	if (ran_none)
+		(void)fprintf(stderr, "%s has no case of the name asked for\n", name);
 	srunner_free(runner);
 	if (nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0 || failed)
 		return EXIT_FAILURE;

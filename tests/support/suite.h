@@ -27,7 +27,7 @@ struct test_case {
 
 int run_cases(const char *name, const struct test_case *cases, size_t count);
 
-/* The case then returns. Unless another fails, its program is reported as skipped. */
+/* The case should return after this. Its program is reported as skipped, unless a case fails. */
 void skip_case(const char *reason);
 
 #define assert_contains(text, part) \
@@ -35,7 +35,7 @@ void skip_case(const char *reason);
 #define assert_lacks(text, part) \
 	ck_assert_msg((text) && !strstr(text, part), "\"%s\" in: %.3000s", part, text)
 
-/* Frees the memory when the case ends, and gives it back. */
+/* Returns its argument, and frees it when the case ends. */
 void *keep(void *memory);
 void at_case_end(void (*release)(void *object), void *object);
 
