@@ -20,13 +20,13 @@ void axis_include(struct axis *axis, double value)
 	axis->high = fmax(axis->high, value);
 }
 
-/* Values on a scale on which the ticks are evenly spaced. */
-static double linear(const struct axis *axis, double value)
+/* Maps a value to a scale on which the ticks are evenly spaced. */
+static double to_linear(const struct axis *axis, double value)
 {
 	return axis->scale == SCALE_SIZES ? log2(value) : value;
 }
 
-/* 1, 2 or 5 times a power of ten. */
+/* Rounds up to 1, 2 or 5 times a power of ten. */
 static double decimal_step(double least)
 {
 	const double power = pow(10, floor(log10(least)));
@@ -68,7 +68,7 @@ static double step_for(enum axis_scale scale, double least)
 	return decimal_step(least);
 }
 
-void axis_settle(struct axis *axis)
+void axis_fit(struct axis *axis)
 {
 	if (!axis_can_show(axis, axis->low))
 		axis->low = axis->scale == SCALE_SIZES;
@@ -76,7 +76,7 @@ void axis_settle(struct axis *axis)
 	    axis->high - axis->low < SMALLEST_SPAN * fmax(fabs(axis->low), 1))
 		axis->high = axis->low + fmax(fabs(axis->low) / 10, 1);
 
-	const double span = linear(axis, axis->high) - linear(axis, axis->low);
+	const double span = to_linear(axis, axis->high) - to_linear(axis, axis->low);
 
 	axis->step = step_for(axis->scale, span / MOST_STEPS);
 	if (axis->scale == SCALE_PLAIN || axis->scale == SCALE_COUNTS) {
@@ -87,17 +87,18 @@ void axis_settle(struct axis *axis)
 
 double axis_place(const struct axis *axis, double value)
 {
-	const double low = linear(axis, axis->low);
+	const double low = to_linear(axis, axis->low);
 
-	return fmin(fmax((linear(axis, value) - low) / (linear(axis, axis->high) - low), 0), 1);
+	return fmin(fmax((to_linear(axis, value) - low) / (to_linear(axis, axis->high) - low), 0),
+		    1);
 }
 
 struct ticks axis_ticks(const struct axis *axis)
 {
 	/* The slack keeps a tick that rounding has put just outside an end. */
 	const double slack = 1e-6;
-	const double first = ceil(linear(axis, axis->low) / axis->step - slack);
-	const double last = linear(axis, axis->high) / axis->step + slack;
+	const double first = ceil(to_linear(axis, axis->low) / axis->step - slack);
+	const double last = to_linear(axis, axis->high) / axis->step + slack;
 	struct ticks ticks = {0};
 
 	while (ticks.count < MOST_TICKS && first + ticks.count <= last) {
@@ -113,7 +114,7 @@ struct unit_size {
 	const char *name;
 };
 
-/* In the largest unit that `measure` fills. The units ascend, and end with a size of 0. */
+/* Uses the largest unit that `measure` reaches. The units ascend, and end with a size of 0. */
 static struct label in_units(double value, double measure, const struct unit_size *unit)
 {
 	struct label label;

@@ -18,9 +18,9 @@ enum axis_scale {
 struct axis {
 	const char *title;
 	enum axis_scale scale;
-	double low; /* the range that it must have at least; NAN leaves an end to the data */
+	double low; /* the least range; NAN leaves that end to the data */
 	double high;
-	double step; /* between ticks, once settled */
+	double step; /* set by axis_fit() */
 };
 
 /* clang-format off */
@@ -40,8 +40,8 @@ struct ticks {
 bool axis_can_show(const struct axis *axis, double value);
 void axis_include(struct axis *axis, double value);
 
-/* Chooses the range and the step. The functions after it need that done. */
-void axis_settle(struct axis *axis);
+/* Chooses the range and the step, which the functions below need. */
+void axis_fit(struct axis *axis);
 
 /* From 0 at the low end to 1 at the high end, and never outside that. */
 double axis_place(const struct axis *axis, double value);

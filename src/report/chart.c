@@ -75,8 +75,8 @@ void chart_fit(struct chart *chart)
 				fit_point(chart, point);
 	fit_guide(&chart->x, &chart->x_guide);
 	fit_guide(&chart->y, &chart->y_guide);
-	axis_settle(&chart->x);
-	axis_settle(&chart->y);
+	axis_fit(&chart->x);
+	axis_fit(&chart->y);
 }
 
 void chart_free(struct chart *chart)
@@ -84,6 +84,6 @@ void chart_free(struct chart *chart)
 	LIST_EACH(struct series, series, chart->series)
 		free(series->points.items);
 	free(chart->series.items);
-	free(chart->stretches.items);
+	free(chart->shaded.items);
 	*chart = (struct chart){0};
 }

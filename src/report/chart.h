@@ -12,7 +12,7 @@ enum chart_type {
 	CHART_DOTS,
 	CHART_COLUMNS,
 	CHART_SPREAD, /* a small histogram with no y axis; a column reaches from low to high */
-	/* These two have a named row for each point, whose x, low and high lie along the x axis. */
+	/* Bars and intervals have a named row for each point, with low and high along x. */
 	CHART_BARS,
 	CHART_INTERVALS,
 };
@@ -33,7 +33,7 @@ struct series {
 	LIST_OF(struct point) points;
 };
 
-/* A dashed line to hold the points against. There is none without a label. */
+/* A dashed reference line, such as a limit. It is drawn only if it has a label. */
 struct guide_line {
 	double value;
 	struct label label;
@@ -45,7 +45,7 @@ struct x_range {
 	double to;
 };
 
-/* Its texts are borrowed. */
+/* A chart does not own its texts. */
 struct chart {
 	const char *title;
 	enum chart_type type;
@@ -54,12 +54,12 @@ struct chart {
 	LIST_OF(struct series) series;
 	struct guide_line x_guide;
 	struct guide_line y_guide;
-	const char *shading; /* what the stretches mean */
-	LIST_OF(struct x_range) stretches;
+	const char *shading; /* what the shaded ranges mean */
+	LIST_OF(struct x_range) shaded;
 	const char *footnote; /* names the points that stand out; may be NULL */
 };
 
-/* Points go to the trace that was begun last. */
+/* Points go to the series that was begun last. */
 void chart_series(struct chart *chart, const char *name);
 void chart_point(struct chart *chart, struct point point);
 

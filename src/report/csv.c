@@ -1,6 +1,6 @@
 /*
- * The record's JSON as one rectangle. A layout names the lists whose items are its
- * rows, and the path from which each column is read. Numbers are bare and unknowns empty.
+ * Flattens the record's JSON into one table. A layout names the lists whose items are its rows, and
+ * the path from which each column is read. Numbers are bare and unknowns empty.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static const struct csv_column result_columns[] = {
 	{"finding", INNER, "finding"}, {"safe_level", INNER, "safe_level"}, {NULL},
 };
 
-/* The figures in whatever unit, why a test was skipped, and the limits. */
+/* A result in any unit, the reason for a skip, the limits and the links. */
 static const struct csv_column later_columns[] = {
 	{"unit", INNER, "unit"}, {"median", INNER, "*.median"}, {"min", INNER, "*.min"},
 	{"max", INNER, "*.max"}, {"reason", INNER, "reason"}, {"asked_for", INNER, "asked_for"},
@@ -120,7 +120,7 @@ static const struct layout fleet_layout = {
 };
 /* clang-format on */
 
-/* The key under which a result has its figures: that of its unit's spread. */
+/* The JSON key of a result's statistics, which depends on its unit. */
 static const char *spread_key(const json_t *result)
 {
 	const char *name = json_string_value(json_object_get(result, "unit"));
@@ -134,14 +134,14 @@ static const char *spread_key(const json_t *result)
 }
 
 /* NULL if any step is missing. A step of * leads to a result's figures. */
-static const json_t *follow(const json_t *json, const char *path)
+static const json_t *json_at(const json_t *json, const char *path)
 {
 	const size_t length = strcspn(path, ".");
 	char key[32];
 
 	text_fit(key, sizeof(key), "%.*s", (int)length, path);
 	json = json_object_get(json, path[0] == '*' ? spread_key(json) : key);
-	return path[length] ? follow(json, path + length + 1) : json;
+	return path[length] ? json_at(json, path + length + 1) : json;
 }
 
 /* A spreadsheet would run a text that starts like a formula; an apostrophe keeps it text. */
@@ -181,7 +181,7 @@ static void put_value(struct page *page, const json_t *value)
 		put(page, "%s", json_is_true(value) ? "true" : "false");
 }
 
-/* The titles, if there are no items. */
+/* Writes the column titles if `items` is NULL. */
 static void put_row(struct page *page, const struct layout *layout, const char *kind,
 		    const json_t *const items[DEPTHS])
 {
@@ -190,17 +190,17 @@ static void put_row(struct page *page, const struct layout *layout, const char *
 		for (const struct csv_column *column = *part; column->title; column++) {
 			put(page, ",%s", items ? "" : column->title);
 			if (items)
-				put_value(page, follow(items[column->depth], column->path));
+				put_value(page, json_at(items[column->depth], column->path));
 		}
 	}
 	put(page, "\n");
 }
 
-/* These give the number of rows. */
+/* The next three functions return the number of rows written. */
 static size_t put_rows_of(struct page *page, const struct layout *layout,
 			  const struct row_source *source, const json_t *run, const json_t *outer)
 {
-	const json_t *inners = source->inner ? follow(outer, source->inner) : NULL;
+	const json_t *inners = source->inner ? json_at(outer, source->inner) : NULL;
 	const size_t count = source->inner ? json_array_size(inners) : 1;
 
 	for (size_t i = 0; i < count; i++)
@@ -212,7 +212,7 @@ static size_t put_rows_of(struct page *page, const struct layout *layout,
 static size_t put_rows(struct page *page, const struct layout *layout,
 		       const struct row_source *source, const json_t *run)
 {
-	const json_t *outers = follow(run, source->outer);
+	const json_t *outers = json_at(run, source->outer);
 	size_t rows = 0;
 
 	for (size_t i = 0; i < json_array_size(outers); i++)
@@ -241,13 +241,13 @@ static void put_links(struct page *page, const struct layout *layout, const stru
 {
 	for (uint64_t i = 0; i < record->links.count; i++) {
 		const struct gpu_record *gpu = gpu_with_index(record, record->links.items[i].from);
-		const json_t *outer = gpu ? json_array_get(follow(run, "gpus"),
+		const json_t *outer = gpu ? json_array_get(json_at(run, "gpus"),
 							   (size_t)(gpu - record->gpus.items))
 					  : NULL;
 
 		put_row(page, layout, "link",
 			(const json_t *const[]){run, outer,
-						json_array_get(follow(run, "links"), i)});
+						json_array_get(json_at(run, "links"), i)});
 	}
 }
 
@@ -270,7 +270,7 @@ void write_csv(struct page *page, const struct record *record)
 	for (const struct row_source *source = layout->sources; source->kind; source++)
 		rows += put_rows(page, layout, source, run);
 	put_links(page, layout, record, run);
-	/* A run that could not start still has a verdict to tell. */
+	/* A run that could not start still has a verdict. */
 	if (rows == 0)
 		put_row(page, layout, "run", (const json_t *const[]){run, NULL, NULL});
 	json_decref(run);

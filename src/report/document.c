@@ -1,4 +1,3 @@
-/* The steps from a section to the markup. */
 #include "report/document.h"
 
 #include <stdlib.h>

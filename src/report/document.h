@@ -10,7 +10,7 @@
 #include "report/chart.h"
 #include "report/wording.h"
 
-/* Prose is folded, and so must be the last. */
+/* Prose is wrapped, so it must be the last column. */
 enum column_style { COLUMN_NAME, COLUMN_NUMBER, COLUMN_CODE, COLUMN_PROSE };
 
 struct column {
@@ -51,7 +51,7 @@ struct callout {
 	enum tone tone;
 	const char *lead; /* "FAIL (wrong-data)" */
 	const char *text;
-	const char *place; /* of one finding among many; may be NULL */
+	const char *place; /* where a finding is; may be NULL */
 	bool of_gpu;
 };
 
@@ -63,10 +63,10 @@ struct markup {
 	void (*list)(struct page *page, const char *margin, const text_list *items);
 	void (*code)(struct page *page, const char *margin, const text_list *lines);
 	void (*table)(struct page *page, const struct table *table);
-	void (*chart)(struct page *page, const struct chart *chart); /* NULL if it has none */
-	void (*fold)(struct page *page, int depth,
-		     const char *title); /* the same; NULL title ends */
-	uint64_t most_faults;		 /* in a GPU's table */
+	void (*chart)(struct page *page, const struct chart *chart); /* may be NULL */
+	/* A NULL title ends the collapsed part. */
+	void (*fold)(struct page *page, int depth, const char *title); /* may be NULL */
+	uint64_t most_faults;					       /* in a GPU's table */
 };
 
 struct document {
@@ -74,13 +74,13 @@ struct document {
 	const struct markup *markup;
 	const struct record *record;
 	bool terse;	 /* for a terminal: detail is left out, but never a finding */
-	fact_list facts; /* those that are not yet written */
+	fact_list facts; /* not yet written */
 };
 
-/* Level 2 begins a subject. Level 3 is detail. */
+/* Depth 2 begins a subject. Depth 3 is detail, which a terminal leaves out. */
 void show_heading(struct document *document, int depth, const char *format, ...) PRINTF_LIKE(3);
 
-/* A heading that hides what follows until it is asked for, if it is to and the markup can. */
+/* A heading, which collapses what follows if `folds` is set and the markup is HTML. */
 void show_fold(struct document *document, bool folds, int depth, const char *format, ...)
 	PRINTF_LIKE(4);
 void show_fold_end(struct document *document, bool folds);
@@ -92,25 +92,25 @@ void show_paragraph(struct document *document, const char *format, ...) PRINTF_L
 void show_detail(struct document *document, const char *format, ...) PRINTF_LIKE(2);
 void show_callout(struct document *document, struct callout callout);
 
-/* A margin of NULL makes it detail. One such as ", serial " joins it to the fact before. */
+/* With a NULL margin a terminal omits the fact. One like ", serial " joins it to the last. */
 void show_fact(struct document *document, const char *name, const char *margin, const char *format,
 	       ...) PRINTF_LIKE(4);
 
-/* Code is never folded. With a margin of NULL, both are flush left. */
+/* Code is never wrapped. With a NULL margin, lists and code are flush left. */
 void show_list(struct document *document, const char *margin, const text_list *items);
 void show_code(struct document *document, const char *margin, const text_list *lines);
 
-/* Adds the next cells, those of hidden columns too. Tabs part them: no record's text holds one. */
+/* Adds tab-separated cells, for hidden columns too. No text of a record holds a tab. */
 void table_add(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
 
-/* These free what they show. Nothing that is empty is shown. */
+/* These free their argument, and show nothing if it is empty. */
 void show_table(struct document *document, struct table *table);
 void show_chart(struct document *document, struct chart *chart);
 
-/* An empty line in a terminal; a page parts its blocks by itself. */
+/* An empty line in a terminal. A page spaces its blocks by itself. */
 void show_gap(struct document *document);
 
-/* Writes the facts that wait, as is needed at the end. */
+/* Writes the pending facts. Call it at the end of a document. */
 void document_flush(struct document *document);
 
 #endif

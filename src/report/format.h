@@ -10,10 +10,10 @@ struct format {
 	const char *extension; /* NULL if it is for standard output only */
 	void (*write)(struct page *page, const struct record *record);
 
-	/* Otherwise its texts hold no control characters, and it is simulated if any GPU is. */
+	/* If false, control characters are replaced, and one simulated GPU marks the run. */
 	bool takes_raw_text;
 
-	/* Where it has a convention of its own; VERDICT_NONE stands for bad usage. */
+	/* Set if the format has its own exit statuses. VERDICT_NONE stands for bad usage. */
 	int (*exit_status)(enum verdict verdict);
 };
 

@@ -86,9 +86,16 @@ static void put_table(struct page *page, const struct table *table)
 
 void write_html(struct page *page, const struct record *record)
 {
-	static const struct markup html = {put_heading, put_paragraph,	  put_callout, put_facts,
-					   put_list,	put_code,	  put_table,   svg_chart,
-					   put_fold,	.most_faults = 16};
+	static const struct markup html = {.heading = put_heading,
+					   .paragraph = put_paragraph,
+					   .callout = put_callout,
+					   .facts = put_facts,
+					   .list = put_list,
+					   .code = put_code,
+					   .table = put_table,
+					   .chart = svg_chart,
+					   .fold = put_fold,
+					   .most_faults = 16};
 	char *title = outline_title(record);
 
 	put(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>\n"

@@ -17,7 +17,7 @@ json_t *json_without_pairs(const struct record *record)
 	return schema_write(&record_schema, &shallow);
 }
 
-/* The caller frees it. */
+/* Releases the JSON. The caller frees the text. */
 static char *dump(json_t *json)
 {
 	/* All in ASCII, so that no control character of any kind reaches a terminal. */

@@ -10,7 +10,7 @@
 #include "report/wording.h"
 #include "report/writers.h"
 
-/* The counts stand before what they count, so that is written aside first. */
+/* A suite's tag holds the counts of its cases, so the cases are buffered first. */
 struct suite {
 	char *name;
 	struct page body;
@@ -124,7 +124,7 @@ static void add_result(struct suite *suite, const struct gpu_record *gpu,
 			 unit_table[result->unit].label);
 }
 
-/* How bad a finding is was decided with the GPU's verdict. */
+/* A probe that went wrong takes the verdict and code of its GPU. */
 static void add_probe(struct suite *suite, const struct gpu_record *gpu, const struct probe *probe)
 {
 	struct test_case test = {probe->name, gpu->verdict, gpu->code};
@@ -185,7 +185,7 @@ static void add_gpu(struct suite *all, const struct record *record, const struct
 	add_case(&suite, verdict, "%s", text_or(gpu->reason, ""));
 	LIST_EACH(const struct result, test, gpu->tests)
 		add_result(&suite, gpu, test);
-	/* Where there are tests, the memory's results are the same work over again. */
+	/* If there are tests, the memory's results only repeat their work by operation. */
 	LIST_EACH(const struct result, result, gpu->results)
 		if (gpu->tests.count == 0 || result->reach == REACH_PEER ||
 		    !(result_is_of_memory(result) || result_find(&gpu->tests, result->name)))

@@ -5,7 +5,7 @@
 #include "report/wording.h"
 #include "report/writers.h"
 
-/* In bytes, so that it holds however the reader counts. */
+/* In bytes, which are never fewer than characters. */
 enum { LINE_LIMIT = 80 };
 
 static bool continues_character(char byte)
@@ -13,7 +13,7 @@ static bool continues_character(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
-/* What a pass left out matters more than how much it tested, so its first clause gives way. */
+/* If a pass is too long, drop how much it tested and keep what it left out. */
 static char *line_of(const struct record *record)
 {
 	const char *reason = text_or(record->reason, "");

@@ -1,4 +1,4 @@
-/* CommonMark with tables, as forums and issue trackers take it. It also reads well as it is. */
+/* CommonMark with tables, for forums and issue trackers. It is also readable unrendered. */
 #include <ctype.h>
 #include <string.h>
 
@@ -32,7 +32,7 @@ static bool needs_escape(const char *text, const char *at)
 	}
 }
 
-/* The text is escaped, and what stands round it is not. */
+/* Only `text` is escaped. */
 static void put_text(struct page *page, const char *before, const char *text, const char *after)
 {
 	put(page, "%s", before);
@@ -45,7 +45,7 @@ static void put_text(struct page *page, const char *before, const char *text, co
 
 static void put_heading(struct page *page, int depth, const char *text)
 {
-	/* One level down: a post has its own title. */
+	/* Headings are one deeper, since a post has its own title. */
 	put_gap(page);
 	put(page, "%.*s", depth + 1, "######");
 	put_text(page, " ", text, "\n");
@@ -131,9 +131,14 @@ static void put_table(struct page *page, const struct table *table)
 
 void write_markdown(struct page *page, const struct record *record)
 {
-	static const struct markup markdown = {put_heading, put_paragraph,   put_callout,
-					       put_facts,   put_list,	     put_code,
-					       put_table,   .most_faults = 8};
+	static const struct markup markdown = {.heading = put_heading,
+					       .paragraph = put_paragraph,
+					       .callout = put_callout,
+					       .facts = put_facts,
+					       .list = put_list,
+					       .code = put_code,
+					       .table = put_table,
+					       .most_faults = 8};
 
 	outline_write(page, &markdown, record);
 }

@@ -6,7 +6,7 @@
 
 #include "report/page.h"
 
-/* What some series are about: a run, a GPU, a result. All its texts are borrowed. */
+/* The run, GPU or result that some series describe. It does not own its texts. */
 struct subject {
 	json_t *families;	      /* by name, in the order of their first samples */
 	const struct subject *parent; /* whose labels it has too; may be NULL */

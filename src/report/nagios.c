@@ -36,8 +36,7 @@ static void put_text(struct page *page, const char *text)
 		const bool or_equal = text[length] && text[length + 1] == '=';
 		const bool is_limit =
 			or_equal || (text[length] && isdigit((unsigned char)text[length + 1]));
-		char *piece =
-			text_format("%.*s", (int)(length + (text[length] && !is_limit)), text);
+		char *piece = text_head(text, length + (text[length] && !is_limit));
 
 		put_escaped(page, piece, replacements);
 		text += strlen(piece) + is_limit + or_equal;

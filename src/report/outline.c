@@ -21,7 +21,7 @@ static bool tested_memory(const struct record *record)
 	return false;
 }
 
-static void show_overview(struct document *document, const struct record *record)
+static void show_gpu_table(struct document *document, const struct record *record)
 {
 	const bool lacks_memory = !tested_memory(record);
 	const struct column columns[] = {{"GPU"},
@@ -78,7 +78,7 @@ void outline_write(struct page *page, const struct markup *markup, const struct 
 	free(title);
 	show_run_outcome(&document);
 	if (record->gpus.count > 1)
-		show_overview(&document, record);
+		show_gpu_table(&document, record);
 	for (int verdict = VERDICT_FAIL; verdict > VERDICT_PASS; verdict--)
 		show_gpus(&document, (enum verdict)verdict);
 	show_run_figures(&document);

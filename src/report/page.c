@@ -77,7 +77,7 @@ void put_gap(struct page *page)
 		put(page, "\n");
 }
 
-void put_folded_from(struct page *page, const char *text, size_t column, size_t indent)
+void put_wrapped_from(struct page *page, const char *text, size_t column, size_t indent)
 {
 	for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
 		const size_t length = strcspn(text, " ");
@@ -93,10 +93,10 @@ void put_folded_from(struct page *page, const char *text, size_t column, size_t 
 	put(page, "\n");
 }
 
-void put_folded(struct page *page, const char *text, const char *lead_format, ...)
+void put_wrapped(struct page *page, const char *text, const char *lead_format, ...)
 {
 	FORMAT_ARGUMENTS(lead, lead_format);
 	put(page, "%s", lead);
-	put_folded_from(page, text, strlen(lead), strlen(lead));
+	put_wrapped_from(page, text, strlen(lead), strlen(lead));
 	free(lead);
 }

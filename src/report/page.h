@@ -9,7 +9,7 @@
 /* Colour only ever repeats what the words say. */
 enum tone { TONE_PLAIN, TONE_GOOD, TONE_WARN, TONE_UNSURE, TONE_BAD, TONE_MUTED };
 
-/* In a function that takes a format and its arguments: defines the text, which is to be freed. */
+/* For a printf-like function: defines `text`, which that function must free. */
 #define FORMAT_ARGUMENTS(text, format) \
 	va_list arguments; \
 	va_start(arguments, format); \
@@ -23,7 +23,7 @@ struct page {
 	bool colour;
 };
 
-/* The page must stay where it is until it is closed. */
+/* The struct must not move until the page is closed. */
 void page_open(struct page *page, bool colour);
 struct contents page_close(struct page *page);
 
@@ -39,10 +39,10 @@ void put_xml(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 /* An empty line, unless the page is empty or ends with one. */
 void put_gap(struct page *page);
 
-/* The rest of a line that has reached `column`, folded at spaces to a terminal's usual width. */
-void put_folded_from(struct page *page, const char *text, size_t column, size_t indent);
+/* Writes the rest of a line that has reached `column`, wrapped at 80 columns. */
+void put_wrapped_from(struct page *page, const char *text, size_t column, size_t indent);
 
-/* The lead, then the text folded in a column of its own. */
-void put_folded(struct page *page, const char *text, const char *lead_format, ...) PRINTF_LIKE(3);
+/* Writes the lead, then the text, wrapped and indented to the end of the lead. */
+void put_wrapped(struct page *page, const char *text, const char *lead_format, ...) PRINTF_LIKE(3);
 
 #endif

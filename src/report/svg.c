@@ -1,7 +1,7 @@
 /*
- * Across, everything is placed in percent; down, in pixels. A chart therefore takes any width
- * while its text keeps its size, which a viewBox would not allow. The labels of the axes lie
- * outside the element, in margins that the style sheet leaves.
+ * x is in percent and y in pixels, so a chart takes any width while its text keeps its size, which
+ * a viewBox would not allow. The labels of the axes lie outside the element, in margins that the
+ * style sheet leaves.
  */
 #include "report/svg.h"
 
@@ -13,7 +13,7 @@ enum {
 	ROW_HEIGHT = 36,
 	ROW_TEXT = 15,
 	ROW_MARK = 26,
-	TRACE_COLOURS = 4
+	SERIES_COLOURS = 4
 };
 
 struct plot {
@@ -29,12 +29,12 @@ const char *tone_class(enum tone tone)
 	return classes[tone];
 }
 
-static double across(const struct plot *plot, double x)
+static double x_percent(const struct plot *plot, double x)
 {
 	return 100 * axis_place(&plot->chart->x, x);
 }
 
-static double down(const struct plot *plot, double y)
+static double y_pixels(const struct plot *plot, double y)
 {
 	return plot->height * (1 - axis_place(&plot->chart->y, y));
 }
@@ -74,10 +74,10 @@ static void put_x_axis(const struct plot *plot)
 	const struct ticks ticks = axis_ticks(axis);
 
 	for (unsigned int i = 0; i < ticks.count; i++) {
-		const double x = across(plot, ticks.values[i]);
-		const bool parts_signs = ticks.values[i] == 0 && chart_has_rows(plot->chart);
+		const double x = x_percent(plot, ticks.values[i]);
+		const bool is_zero_line = ticks.values[i] == 0 && chart_has_rows(plot->chart);
 
-		put_line(plot, parts_signs ? "axis" : "grid", x, 0, x, plot->height + 4);
+		put_line(plot, is_zero_line ? "axis" : "grid", x, 0, x, plot->height + 4);
 		put_label(plot, "middle", x, 0, plot->height + 17,
 			  axis_label(axis, ticks.values[i]).text);
 	}
@@ -92,7 +92,7 @@ static void put_y_axis(const struct plot *plot)
 	const struct ticks ticks = axis_ticks(axis);
 
 	for (unsigned int i = 0; i < ticks.count; i++) {
-		const double y = down(plot, ticks.values[i]);
+		const double y = y_pixels(plot, ticks.values[i]);
 
 		put_line(plot, "grid", 0, y, 100, y);
 		put_label(plot, "end", 0, -7, y + 4, axis_label(axis, ticks.values[i]).text);
@@ -104,25 +104,25 @@ static void put_y_axis(const struct plot *plot)
 
 static void put_guides(const struct plot *plot)
 {
-	const struct guide_line *upright = &plot->chart->x_guide;
-	const struct guide_line *level = &plot->chart->y_guide;
+	const struct guide_line *vertical = &plot->chart->x_guide;
+	const struct guide_line *horizontal = &plot->chart->y_guide;
 
-	if (upright->label.text[0]) {
-		const double x = across(plot, upright->value);
+	if (vertical->label.text[0]) {
+		const double x = x_percent(plot, vertical->value);
 		const char *anchor = x < 20 ? "start" : x > 80 ? "end" : "middle";
 
 		put_line(plot, "rule", x, -3, x, plot->height);
-		put_label(plot, anchor, x, 0, -7, upright->label.text);
+		put_label(plot, anchor, x, 0, -7, vertical->label.text);
 	}
-	if (level->label.text[0]) {
-		const double y = down(plot, level->value);
+	if (horizontal->label.text[0]) {
+		const double y = y_pixels(plot, horizontal->value);
 
 		put_line(plot, "rule", 0, y, 100, y);
-		put_label(plot, "end", 100, 0, y - 5, level->label.text);
+		put_label(plot, "end", 100, 0, y - 5, horizontal->label.text);
 	}
 }
 
-/* Adds to a path, which starts anew after a gap. A lone point is a line of no length: a dot. */
+/* The path restarts after a gap. A lone point is a line of no length, drawn as a dot. */
 static void put_stroke(const struct plot *plot, const struct series *series)
 {
 	bool joined = false;
@@ -132,8 +132,9 @@ static void put_stroke(const struct plot *plot, const struct series *series)
 		const bool drawn = chart_can_draw(plot->chart, point);
 
 		if (drawn)
-			put(plot->page, "%c%.2f %.1f%s", joined ? 'L' : 'M', across(plot, point->x),
-			    down(plot, point->y), joined ? "" : "h0");
+			put(plot->page, "%c%.2f %.1f%s", joined ? 'L' : 'M',
+			    x_percent(plot, point->x), y_pixels(plot, point->y),
+			    joined ? "" : "h0");
 		joined = drawn;
 	}
 	put(plot->page, "\"/>\n");
@@ -153,10 +154,10 @@ static void put_band(const struct plot *plot, const struct series *series)
 	for (uint64_t first = 0, end = 0; first < series->points.count; first = ++end) {
 		for (; end < series->points.count && has_band(plot, &points[end]); end++)
 			put(plot->page, "%c%.2f %.1f", end == first ? 'M' : 'L',
-			    across(plot, points[end].x), down(plot, points[end].high));
+			    x_percent(plot, points[end].x), y_pixels(plot, points[end].high));
 		for (uint64_t i = end; i > first; i--)
-			put(plot->page, "L%.2f %.1f", across(plot, points[i - 1].x),
-			    down(plot, points[i - 1].low));
+			put(plot->page, "L%.2f %.1f", x_percent(plot, points[i - 1].x),
+			    y_pixels(plot, points[i - 1].low));
 	}
 	put(plot->page, "\"/>\n");
 }
@@ -179,32 +180,32 @@ static void put_row(const struct plot *plot, const struct point *point, double t
 	put(plot->page, "<text class=\"name\" x=\"5\" y=\"%.1f\">", top + ROW_TEXT);
 	put_xml(plot->page, "%s<tspan dx=\"8\">%s</tspan></text>\n", point->name, point->note.text);
 	if (is_bar)
-		put_box(plot, "solid", across(plot, 0), across(plot, point->x), y - 6, 12);
+		put_box(plot, "solid", x_percent(plot, 0), x_percent(plot, point->x), y - 6, 12);
 	if (point->low <= point->high)
-		put_line(plot, is_bar ? "whisker" : "interval", across(plot, point->low), y,
-			 across(plot, point->high), y);
+		put_line(plot, is_bar ? "whisker" : "interval", x_percent(plot, point->low), y,
+			 x_percent(plot, point->high), y);
 	if (!is_bar)
-		put_dot(plot, across(plot, point->x), y, 4.5);
+		put_dot(plot, x_percent(plot, point->x), y, 4.5);
 }
 
 static void put_mark(const struct plot *plot, const struct point *point)
 {
-	const enum chart_type shape = plot->chart->type;
-	const double y = down(plot, point->y);
+	const enum chart_type type = plot->chart->type;
+	const double y = y_pixels(plot, point->y);
 	const double height = fmax(plot->height - y, 2);
 
-	if (shape == CHART_COLUMNS)
-		put_box(plot, "solid", across(plot, point->x - 0.4), across(plot, point->x + 0.4),
-			plot->height - height, height);
-	else if (shape == CHART_SPREAD)
-		put_box(plot, "solid", across(plot, point->low),
-			fmax(across(plot, point->high), across(plot, point->low) + 0.9),
+	if (type == CHART_COLUMNS)
+		put_box(plot, "solid", x_percent(plot, point->x - 0.4),
+			x_percent(plot, point->x + 0.4), plot->height - height, height);
+	else if (type == CHART_SPREAD)
+		put_box(plot, "solid", x_percent(plot, point->low),
+			fmax(x_percent(plot, point->high), x_percent(plot, point->low) + 0.9),
 			plot->height - height, height);
 	else
-		put_dot(plot, across(plot, point->x), y, shape == CHART_DOTS ? 4 : 2.5);
+		put_dot(plot, x_percent(plot, point->x), y, type == CHART_DOTS ? 4 : 2.5);
 }
 
-static void put_trace(const struct plot *plot, const struct series *series)
+static void put_series(const struct plot *plot, const struct series *series)
 {
 	const struct chart *chart = plot->chart;
 	double top = 0;
@@ -245,9 +246,9 @@ static void put_caption(struct page *page, const struct chart *chart)
 
 		if (series->name && !series_is_empty(chart, series))
 			put_xml(page, " <span><i class=\"trace%s\"></i>%s</span>",
-				count_label(i % TRACE_COLOURS).text, series->name);
+				count_label(i % SERIES_COLOURS).text, series->name);
 	}
-	if (chart->stretches.count > 0)
+	if (chart->shaded.count > 0)
 		put_xml(page, " <span><i class=\"stretch\"></i>%s</span>", chart->shading);
 	put(page, "</figcaption>\n");
 }
@@ -265,16 +266,16 @@ void svg_chart(struct page *page, const struct chart *chart)
 	put(page, "<div><svg role=\"img\" width=\"100%%\" height=\"%.0f\" aria-label=\"",
 	    plot.height);
 	put_xml(page, "%s\">\n", chart->title);
-	LIST_EACH(const struct x_range, stretch, chart->stretches)
-		put_box(&plot, "stretch", across(&plot, stretch->from), across(&plot, stretch->to),
-			0, plot.height);
+	LIST_EACH(const struct x_range, range, chart->shaded)
+		put_box(&plot, "stretch", x_percent(&plot, range->from),
+			x_percent(&plot, range->to), 0, plot.height);
 	if (!chart_has_rows(chart) && !is_spread)
 		put_y_axis(&plot);
 	put_x_axis(&plot);
 	put_guides(&plot);
 	for (uint64_t i = 0; i < chart->series.count; i++) {
-		put(page, "<g class=\"trace%" PRIu64 "\">\n", i % TRACE_COLOURS);
-		put_trace(&plot, &chart->series.items[i]);
+		put(page, "<g class=\"trace%" PRIu64 "\">\n", i % SERIES_COLOURS);
+		put_series(&plot, &chart->series.items[i]);
 		put(page, "</g>\n");
 	}
 	put(page, "</svg></div>\n");

@@ -29,10 +29,10 @@ static void put_heading(struct page *page, int depth, const char *text)
 
 static void put_paragraph(struct page *page, const char *text)
 {
-	put_folded(page, text, "  ");
+	put_wrapped(page, text, "  ");
 }
 
-/* A verdict stays on one line for scripts, which never get colour. */
+/* Scripts never get colour, so without colour a verdict stays on one line. */
 static void put_callout(struct page *page, const struct callout *callout)
 {
 	put(page, "%s", callout->of_gpu ? "  " : "");
@@ -42,8 +42,8 @@ static void put_callout(struct page *page, const struct callout *callout)
 		put_paragraph(page, callout->text);
 	} else if (page->colour) {
 		put(page, ":");
-		put_folded_from(page, callout->text,
-				(callout->of_gpu ? 2 : 0) + strlen(callout->lead) + 1, 2);
+		put_wrapped_from(page, callout->text,
+				 (callout->of_gpu ? 2 : 0) + strlen(callout->lead) + 1, 2);
 	} else {
 		put(page, ": %s\n", callout->text);
 	}
@@ -52,14 +52,14 @@ static void put_callout(struct page *page, const struct callout *callout)
 static void put_facts(struct page *page, const fact_list *facts)
 {
 	LIST_EACH(const struct fact, fact, *facts)
-		put_folded(page, fact->text, "  %-10s", fact->margin);
+		put_wrapped(page, fact->text, "  %-10s", fact->margin);
 }
 
 static void put_list(struct page *page, const char *margin, const text_list *items)
 {
 	for (uint64_t i = 0; i < items->count; i++)
-		put_folded(page, items->items[i], "%s%-*s", margin ? "  " : "", margin ? 10 : 0,
-			   margin && i == 0 ? margin : "");
+		put_wrapped(page, items->items[i], "%s%-*s", margin ? "  " : "", margin ? 10 : 0,
+			    margin && i == 0 ? margin : "");
 }
 
 static void put_code(struct page *page, const char *margin, const text_list *lines)
@@ -71,7 +71,7 @@ static void put_code(struct page *page, const char *margin, const text_list *lin
 	}
 }
 
-/* A cell that has nothing to its right may run on, and so widens nothing. */
+/* A cell with nothing to its right may overflow, and does not widen its column. */
 static int column_width(const struct table *table, uint64_t column)
 {
 	const struct cell *cells = table->cells.items;
@@ -98,11 +98,11 @@ static void put_row(struct page *page, const struct table *table, const int *wid
 				       row[i - 1].column->style == COLUMN_NUMBER;
 		char *text = text_copy(row[i].text);
 
-		/* Titles are in lower case here, but for such as GB/s. */
+		/* A terminal's titles start in lower case, except for units such as GB/s. */
 		if (row == table->cells.items && text[0] && islower((unsigned char)text[1]))
 			text[0] = (char)tolower((unsigned char)text[0]);
 		if (row[i].column->style == COLUMN_PROSE) {
-			put_folded(page, text, "%s ", line);
+			put_wrapped(page, text, "%s ", line);
 			text_set(&line, NULL);
 		} else {
 			text_append(&line, "%s%*s", is_remark ? "  " : " ",
@@ -129,5 +129,11 @@ static void put_table(struct page *page, const struct table *table)
 	free(widths);
 }
 
-const struct markup terminal = {put_heading, put_paragraph, put_callout, put_facts,
-				put_list,    put_code,	    put_table,	 .most_faults = 5};
+const struct markup terminal = {.heading = put_heading,
+				.paragraph = put_paragraph,
+				.callout = put_callout,
+				.facts = put_facts,
+				.list = put_list,
+				.code = put_code,
+				.table = put_table,
+				.most_faults = 5};

@@ -6,7 +6,7 @@
 
 extern const struct markup terminal;
 
-/* Its first word is in colour, if the page has it. */
+/* Colours the first word of the text, if the page has colour. */
 void put_toned(struct page *page, enum tone tone, const char *text);
 
 #endif

@@ -22,7 +22,7 @@ static void put_title(struct page *page, const struct record *record)
 }
 
 /* Eight healthy GPUs should not push the one bad one off the screen. */
-static bool is_told_in_brief(const struct record *record, const struct gpu_record *gpu)
+static bool is_brief(const struct record *record, const struct gpu_record *gpu)
 {
 	if (gpu->verdict == VERDICT_FAIL || gpu->repro || gpu->probes)
 		return false;
@@ -46,7 +46,7 @@ static void put_figures(struct page *page, const struct gpu_record *gpu)
 	put(page, "\n");
 }
 
-static void put_in_brief(struct document *document, const struct gpu_record *gpu)
+static void put_brief(struct document *document, const struct gpu_record *gpu)
 {
 	struct page *page = document->page;
 
@@ -59,34 +59,34 @@ static void put_in_brief(struct document *document, const struct gpu_record *gpu
 	show_gpu_problems(document, gpu);
 }
 
-static bool skipped_alike(const struct gpu_record *a, const struct gpu_record *b)
+static bool have_same_skips(const struct gpu_record *a, const struct gpu_record *b)
 {
-	bool alike = a->skipped.count == b->skipped.count;
+	bool same = a->skipped.count == b->skipped.count;
 
-	for (uint64_t i = 0; alike && i < a->skipped.count; i++)
-		alike = text_equal(a->skipped.items[i].name, b->skipped.items[i].name) &&
-			text_equal(a->skipped.items[i].reason, b->skipped.items[i].reason);
-	return alike;
+	for (uint64_t i = 0; same && i < a->skipped.count; i++)
+		same = text_equal(a->skipped.items[i].name, b->skipped.items[i].name) &&
+		       text_equal(a->skipped.items[i].reason, b->skipped.items[i].reason);
+	return same;
 }
 
-/* Like cards skip the same tests, which is told once. */
+/* Cards of one model skip the same tests, which are then listed once. */
 static void put_briefs(struct document *document, const struct record *record)
 {
 	const struct gpu_record *first = NULL;
-	bool alike = true;
+	bool same = true;
 
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
-		if (is_told_in_brief(record, gpu))
-			alike &= skipped_alike(first = first ? first : gpu, gpu);
+		if (is_brief(record, gpu))
+			same &= have_same_skips(first = first ? first : gpu, gpu);
 	show_gap(document);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
-		if (!is_told_in_brief(record, gpu))
+		if (!is_brief(record, gpu))
 			continue;
-		put_in_brief(document, gpu);
-		if (!alike)
+		put_brief(document, gpu);
+		if (!same)
 			show_skipped(document, gpu);
 	}
-	if (first && alike) {
+	if (first && same) {
 		show_gap(document);
 		show_skipped(document, first);
 	}
@@ -100,7 +100,7 @@ static void put_gpus(struct document *document, const struct record *record)
 
 	put_briefs(document, record);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
-		if (!is_told_in_brief(record, gpu) && gpu->verdict != VERDICT_FAIL)
+		if (!is_brief(record, gpu) && gpu->verdict != VERDICT_FAIL)
 			show_gpu(document, gpu);
 	show_run_figures(document);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)

@@ -5,7 +5,6 @@
 #include <time.h>
 
 #include "analysis/health/peer_rates.h"
-#include "base/number.h"
 
 const char *or_unknown(const char *text)
 {

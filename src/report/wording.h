@@ -1,4 +1,4 @@
-/* What several formats must say alike. */
+/* Wording and figures that several formats share. */
 #ifndef REPORT_WORDING_H
 #define REPORT_WORDING_H
 
@@ -13,7 +13,7 @@ const char *yes_or_no(enum answer answer);
 /* A rate or a latency, with a decimal where it is small. */
 struct label measure_label(double value, const char *unit);
 
-/* The same over several runs, which is known more finely. */
+/* A figure from several runs, with one more decimal. */
 struct label estimate_label(double value);
 
 const char *verdict_word(enum verdict verdict);
@@ -31,19 +31,19 @@ const char *code_word(enum verdict verdict, enum code code);
 /* "[simulated] ", "[injected] ", both or nothing. */
 const char *run_tags(const struct record *record);
 
-/* The GPU that the run's verdict tells of, or NULL. */
+/* The GPU that the run's verdict is about, or NULL. */
 const struct gpu_record *gpu_of_verdict(const struct record *record);
 
-/* The reason of its verdict, without the remarks that follow a warning. */
+/* The reason for the GPU's verdict, without the remarks that follow a warning. */
 const char *gpu_problem(const struct gpu_record *gpu);
 
-/* Its own, and those to and from other GPUs. */
+/* Counts those in the GPU's memory and on its links to other GPUs. */
 uint64_t wrong_words(const struct gpu_record *gpu);
 
 /* The median of the headline result, or NAN. */
 double verify_rate(const struct gpu_record *gpu);
 
-/* Otherwise it has no bytes verified, no reach and no peak. */
+/* Other results have no bytes verified, no reach and no peak. */
 bool result_is_of_memory(const struct result *result);
 
 /* Seconds since 1970, or NAN. */

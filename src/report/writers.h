@@ -1,4 +1,4 @@
-/* What each format's file gives to the list in format.c. */
+/* The writers that format.c lists. */
 #ifndef REPORT_WRITERS_H
 #define REPORT_WRITERS_H
 
@@ -12,7 +12,7 @@ writer write_terminal, write_json, write_csv, write_markdown, write_html, write_
 
 int nagios_exit_status(enum verdict verdict);
 
-/* Thousands of pairs would take ten times their size as one tree, so they are written singly. */
+/* One JSON tree of thousands of pairs takes ten times their size, so they are written singly. */
 json_t *json_without_pairs(const struct record *record);
 
 #endif

@@ -21,7 +21,7 @@ static const char *first_level(const struct memtest_row *row)
 static void put_row(struct page *page, const char *name, const char *group, const char *level,
 		    const char *summary)
 {
-	put_folded(page, summary, "  %-18s %-8s %-*s", name, group, level[0] ? 9 : 0, level);
+	put_wrapped(page, summary, "  %-18s %-8s %-*s", name, group, level[0] ? 9 : 0, level);
 }
 
 static void put_text(struct page *page)
@@ -41,7 +41,7 @@ static void put_text(struct page *page)
 		put_row(page, (*probe)->name, "", "", (*probe)->summary);
 	put(page, "\nKnown bugs of the compiler, for probe and fuzz.\n");
 	for (const struct family *bug = family_after(NULL); bug; bug = family_after(bug))
-		put_folded(page, bug->description, "  %-28s", bug->name);
+		put_wrapped(page, bug->description, "  %-28s", bug->name);
 }
 
 static json_t *test_json(const struct test *test, const char *level)

@@ -14,7 +14,7 @@ static void put_entry(struct page *page, const char *term, const char *help)
 
 	if (is_long)
 		put(page, "  %s\n", term);
-	put_folded(page, help, "  %-*s", HELP_COLUMN - 2, is_long ? "" : term);
+	put_wrapped(page, help, "  %-*s", HELP_COLUMN - 2, is_long ? "" : term);
 }
 
 static void put_options(struct page *page, const struct option *table, const struct command *only)

@@ -1,4 +1,4 @@
-/* What a forum or a vendor asks about the card and the machine, and what the run asked of them. */
+/* The card, the machine, and how much of the card the run covered. */
 #include <inttypes.h>
 
 #include "base/number.h"
@@ -92,23 +92,25 @@ static void show_clock(struct document *document, const char *name, const char *
 		  isnan(loaded) ? "" : " under load", mhz(offset).text);
 }
 
-/* A counter before the run and, where that differs, after it. */
-static struct label reading(const struct document *document, const char *before, const char *after)
+/* Shows a reading from before the run, and also from after it if the two differ. */
+static struct label before_after(const struct document *document, const char *before,
+				 const char *after)
 {
-	const bool is_one = text_equal(before, after) || document->record->kind == KIND_DESCRIPTION;
+	const bool is_same =
+		text_equal(before, after) || document->record->kind == KIND_DESCRIPTION;
 	struct label label;
 
-	text_fit(label.text, sizeof(label.text), "%s%s%s", before, is_one ? "" : " then ",
-		 is_one ? "" : after);
+	text_fit(label.text, sizeof(label.text), "%s%s%s", before, is_same ? "" : " then ",
+		 is_same ? "" : after);
 	return label;
 }
 
 #define COUNTER(name) \
-	reading(document, count_label(health->before.name).text, \
-		count_label(health->after.name).text) \
+	before_after(document, count_label(health->before.name).text, \
+		     count_label(health->after.name).text) \
 		.text
 #define FLAG(name) \
-	reading(document, yes_or_no(health->before.name), yes_or_no(health->after.name)).text
+	before_after(document, yes_or_no(health->before.name), yes_or_no(health->after.name)).text
 
 static void show_health(struct document *document, const struct gpu_record *gpu)
 {
@@ -146,15 +148,15 @@ static void show_health(struct document *document, const struct gpu_record *gpu)
 	show_fact(document, "Repair flags", "flags",
 		  "spare pending: %s; unrepairable: %s; SRAM worn out: %s; recovery: %s",
 		  FLAG(repair_pending), FLAG(unrepairable), FLAG(sram_worn_out),
-		  reading(document, or_unknown(recovery_names[health->before.recovery]),
-			  or_unknown(recovery_names[health->after.recovery]))
+		  before_after(document, or_unknown(recovery_names[health->before.recovery]),
+			       or_unknown(recovery_names[health->after.recovery]))
 			  .text);
 	show_fact(document, "In use", "in use", "display: %s; compute jobs: %s; held by others: %s",
 		  yes_or_no(board->display), count_label(idle->jobs).text,
 		  size_label(gpu->memory.others_bytes).text);
 }
 
-/* It is detail, unless the card was only to be described, or is to be returned. */
+/* The card's details matter most for `info`, and for a failed card that may be returned. */
 void show_card(struct document *document, const struct gpu_record *gpu)
 {
 	const bool is_described = document->record->kind == KIND_DESCRIPTION;

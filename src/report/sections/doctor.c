@@ -4,7 +4,7 @@
 
 #include "report/sections/sections.h"
 
-/* A terminal has no room to say anything twice. */
+/* A terminal refers to the finding below instead of repeating it. */
 static void add_detail(struct table *table, const struct doctor *doctor, const struct item *item,
 		       bool terse)
 {
@@ -83,7 +83,7 @@ static bool is_in_a_finding(const struct doctor *doctor, const struct gpu_record
 	return false;
 }
 
-/* What is nobody's fault: a warning, or what kept the checklist from its end. */
+/* Shows problems without a culprit: warnings, and whatever ended the checklist early. */
 static void show_problems(struct document *document, const struct record *record)
 {
 	const struct doctor *doctor = record->doctor;
@@ -100,7 +100,7 @@ static void show_problems(struct document *document, const struct record *record
 			show_shared_problem(document, gpu, gpu == printed);
 }
 
-static void show_gaps(struct document *document, const text_list *gaps)
+static void show_not_covered(struct document *document, const text_list *gaps)
 {
 	char *text = NULL;
 
@@ -115,6 +115,8 @@ void show_doctor(struct document *document, const struct record *record)
 {
 	const struct doctor *doctor = record->doctor;
 
+	if (!doctor)
+		return;
 	if (document->terse)
 		show_checklist(document, doctor);
 	show_callout(document, (struct callout){verdict_tone(record->verdict),
@@ -127,14 +129,14 @@ void show_doctor(struct document *document, const struct record *record)
 	show_problems(document, record);
 	if (doctor->known_miscompiles)
 		show_fact(document, "Known bugs", "note", "%s", doctor->known_miscompiles);
-	show_gaps(document, &doctor->not_covered);
+	show_not_covered(document, &doctor->not_covered);
 	show_fact(document, "Next step", "next", "%s", or_unknown(doctor->next));
 	if (!document->terse)
 		show_checklist(document, doctor);
 }
 
-/* The GPU's own section has one round. Where a second went wrong too, its evidence is here. */
-static bool is_told_already(const struct record *record, const struct gpu_record *seen)
+/* A GPU's own section shows one sub-run. Others that failed differently are shown here. */
+static bool is_shown_already(const struct record *record, const struct gpu_record *seen)
 {
 	const struct gpu_record *gpu = gpu_with_index(record, seen->index);
 
@@ -147,7 +149,7 @@ void show_doctor_evidence(struct document *document, const struct record *record
 {
 	LIST_EACH(const struct record, run, record->rounds)
 		LIST_EACH(const struct gpu_record, gpu, run->gpus) {
-			if (!gpu->diagnosis || is_told_already(record, gpu))
+			if (!gpu->diagnosis || is_shown_already(record, gpu))
 				continue;
 			show_heading(document, 2, "GPU %s, in %s%s", count_label(gpu->index).text,
 				     or_unknown(run->command), user_kernel_of(gpu) ? " --ptx" : "");

@@ -13,12 +13,12 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 	if (!diagnosis)
 		return;
 
-	/* The last advice gives the command too, but folded it could not be pasted. */
+	/* The last advice also has the command, but wrapped text could not be pasted. */
 	text_list advice = diagnosis->advice;
-	const struct probe *own = user_kernel_of(gpu);
-	/* There the finding has narrowed it down, which "the evidence does not decide" would deny.
-	 */
-	char *summary = own && own->finding != PROBE_CARD && diagnosis->cause == CAUSE_UNKNOWN
+	const struct probe *user_kernel = user_kernel_of(gpu);
+	/* The probe has narrowed the cause, so "the evidence does not decide" would be wrong. */
+	char *summary = user_kernel && user_kernel->finding != PROBE_CARD &&
+					diagnosis->cause == CAUSE_UNKNOWN
 				? text_copy("only a look inside the kernel can prove one")
 				: diagnosis_summary(diagnosis);
 
@@ -43,7 +43,7 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 	}
 }
 
-/* Its lines are flush left and fixed, so that they can be held against the original report's. */
+/* The lines are flush left and fixed, for comparison with those of the original report. */
 void show_repro(struct document *document, const struct gpu_record *gpu)
 {
 	static const char *const buffers[] = {

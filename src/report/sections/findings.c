@@ -1,11 +1,11 @@
-/* What any comparison found wrong, and what it has to add. */
+/* The findings and remarks of a comparison. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "report/sections/sections.h"
 
-/* Of one code. A fleet's table of GPUs has every warning too. */
-static uint64_t room_for(const struct document *document, enum code code)
+/* How many findings of one code are shown. A fleet's table of GPUs has every warning too. */
+static uint64_t most_shown(const struct document *document, enum code code)
 {
 	if (code_verdict(code) == VERDICT_WARN)
 		return 10;
@@ -36,22 +36,22 @@ static void show_finding(struct document *document, const struct comparison *com
 	free(place);
 }
 
-static uint64_t show_some(struct document *document, const struct comparison *comparison,
-			  enum verdict verdict)
+static uint64_t show_with_verdict(struct document *document, const struct comparison *comparison,
+				  enum verdict verdict)
 {
 	uint64_t counts[CODE_COUNT] = {0};
 	uint64_t shown = 0;
 
 	LIST_EACH(const struct comparison_finding, finding, comparison->findings)
 		if (code_verdict(finding->code) == verdict &&
-		    counts[finding->code]++ < room_for(document, finding->code)) {
+		    counts[finding->code]++ < most_shown(document, finding->code)) {
 			show_finding(document, comparison, finding);
 			shown++;
 		}
 	return shown;
 }
 
-/* The worst are the first of a page, and the last of a terminal. */
+/* The worst findings come first on a page, and last in a terminal. */
 void show_findings(struct document *document, const struct comparison *comparison)
 {
 	uint64_t shown = 0;
@@ -61,7 +61,8 @@ void show_findings(struct document *document, const struct comparison *compariso
 		show_list(document, NULL, &comparison->remarks);
 	show_gap(document);
 	for (enum verdict i = VERDICT_NONE; i <= VERDICT_FAIL; i++)
-		shown += show_some(document, comparison, document->terse ? i : VERDICT_FAIL - i);
+		shown += show_with_verdict(document, comparison,
+					   document->terse ? i : VERDICT_FAIL - i);
 	show_left_out(document, comparison->findings.count, shown, "findings");
 	if (!document->terse)
 		show_list(document, NULL, &comparison->remarks);

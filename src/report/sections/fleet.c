@@ -7,7 +7,7 @@
 /* A rate or a reading. */
 struct figure {
 	char *title;
-	const char *unit; /* for its picture, unless the title has it */
+	const char *unit; /* for its chart, unless the title has it */
 	const struct estimate *cards;
 	const struct scatter *scatter;
 	double limit;
@@ -23,7 +23,7 @@ static void show_spreads(struct document *document, const struct comparison *com
 				    figure->scatter);
 }
 
-/* A table, and a picture of each. Frees the titles and the list. */
+/* Shows a table and a chart of each figure. Frees the titles and the list. */
 static void show_figures(struct document *document, const struct comparison *comparison,
 			 figure_list *figures, const char *heading, const char *limit)
 {
@@ -34,7 +34,7 @@ static void show_figures(struct document *document, const struct comparison *com
 		{"Odd", COLUMN_NUMBER, 5},
 	};
 	struct table table = TABLE_OF(columns);
-	uint64_t even = 0;
+	uint64_t without_odd = 0;
 
 	LIST_EACH(const struct figure, figure, *figures) {
 		const struct estimate *cards = figure->cards;
@@ -50,10 +50,10 @@ static void show_figures(struct document *document, const struct comparison *com
 	LIST_EACH(struct figure, figure, *figures) {
 		if (figure->unit)
 			text_append(&figure->title, ", %s", figure->unit);
-		even += figure->scatter->odd == 0;
+		without_odd += figure->scatter->odd == 0;
 	}
 	show_spreads(document, comparison, figures, true);
-	if (even > 0 && document->markup->chart) {
+	if (without_odd > 0 && document->markup->chart) {
 		show_fold(document, true, 3, "Pictures of those with no odd card");
 		show_spreads(document, comparison, figures, false);
 		show_fold_end(document, true);
@@ -63,10 +63,10 @@ static void show_figures(struct document *document, const struct comparison *com
 	free(figures->items);
 }
 
-/* The command is told only where a name stands for several figures. */
-static char *title_of(const char *name, const struct scatter *scatter, uint64_t namesakes)
+/* The title names the command only if several figures share a name. */
+static char *title_of(const char *name, const struct scatter *scatter, uint64_t same_name)
 {
-	return namesakes > 1 && scatter->work
+	return same_name > 1 && scatter->work
 		       ? text_format("%s (%s)", or_unknown(name), scatter->work)
 		       : text_copy(or_unknown(name));
 }
@@ -74,22 +74,25 @@ static char *title_of(const char *name, const struct scatter *scatter, uint64_t 
 static void show_rates(struct document *document, const struct comparison *comparison,
 		       const struct model_group *model, enum unit unit)
 {
-	const struct unit_info *facts = &unit_table[unit];
+	const struct unit_info *info = &unit_table[unit];
 	figure_list figures = {0};
 
 	LIST_EACH(const struct model_rate, rate, model->rates) {
-		uint64_t namesakes = 0;
+		uint64_t same_name = 0;
 
 		if (rate->unit != unit)
 			continue;
 		LIST_EACH(const struct model_rate, other, model->rates)
-			namesakes += text_equal(other->name, rate->name);
-		*LIST_ADD(figures) = (struct figure){
-			title_of(rate->name, &rate->scatter, namesakes), facts->label, &rate->cards,
-			&rate->scatter, rate->slow_limit};
+			same_name += text_equal(other->name, rate->name);
+		*LIST_ADD(figures) =
+			(struct figure){.title = title_of(rate->name, &rate->scatter, same_name),
+					.unit = info->label,
+					.cards = &rate->cards,
+					.scatter = &rate->scatter,
+					.limit = rate->slow_limit};
 	}
-	show_figures(document, comparison, &figures, facts->label,
-		     facts->lower_is_better ? "Slow above" : "Slow below");
+	show_figures(document, comparison, &figures, info->label,
+		     info->lower_is_better ? "Slow above" : "Slow below");
 }
 
 static void show_readings(struct document *document, const struct comparison *comparison,
@@ -98,17 +101,19 @@ static void show_readings(struct document *document, const struct comparison *co
 	figure_list figures = {0};
 
 	LIST_EACH(const struct model_reading, reading, model->readings) {
-		uint64_t namesakes = 0;
+		uint64_t same_name = 0;
 
 		LIST_EACH(const struct model_reading, other, model->readings)
-			namesakes += text_equal(other->name, reading->name);
+			same_name += text_equal(other->name, reading->name);
 
-		char *title = title_of(reading->name, &reading->scatter, namesakes);
+		char *title = title_of(reading->name, &reading->scatter, same_name);
 
 		if (reading->unit)
 			text_append(&title, ", %s", reading->unit);
-		*LIST_ADD(figures) = (struct figure){title, NULL, &reading->cards,
-						     &reading->scatter, reading->scatter.limit};
+		*LIST_ADD(figures) = (struct figure){.title = title,
+						     .cards = &reading->cards,
+						     .scatter = &reading->scatter,
+						     .limit = reading->scatter.limit};
 	}
 	show_figures(document, comparison, &figures, "Reading", "Limit");
 }

@@ -3,19 +3,19 @@
 
 #include "report/sections/sections.h"
 
-/* In a terminal. Of more, only those that did not pass are listed. */
+/* With more cards than this, a terminal lists only those that did not pass. */
 enum { MOST_CARDS = 32 };
 
-enum standing { STANDING_BAD, STANDING_WARNED, STANDING_SOUND };
+enum rank { RANK_BAD, RANK_WARNED, RANK_HEALTHY };
 
-static enum standing standing_of(const struct fleet_gpu *card)
+static enum rank rank_of(const struct fleet_gpu *card)
 {
 	if (card->state != CARD_PASSED)
-		return STANDING_BAD;
-	return card->codes.count > 0 ? STANDING_WARNED : STANDING_SOUND;
+		return RANK_BAD;
+	return card->codes.count > 0 ? RANK_WARNED : RANK_HEALTHY;
 }
 
-/* A terminal has room for the worst, and lists them all below. */
+/* A terminal shows only the worst code here, and lists all findings below. */
 static void add_findings(struct table *table, const struct fleet_gpu *card, bool terse)
 {
 	static const enum tone tones[CARD_UNKNOWN + 1] = {[CARD_PASSED] = TONE_WARN,
@@ -86,10 +86,10 @@ void show_cards(struct document *document, const struct comparison *comparison)
 	if (count == 0)
 		return;
 	show_heading(document, 2, "GPUs");
-	for (enum standing standing = STANDING_BAD; standing <= STANDING_SOUND; standing++)
+	for (enum rank rank = RANK_BAD; rank <= RANK_HEALTHY; rank++)
 		LIST_EACH(const struct fleet_gpu, card, comparison->cards)
-			if (standing_of(card) == standing &&
-			    (!is_brief || (standing == STANDING_BAD && shown < MOST_CARDS))) {
+			if (rank_of(card) == rank &&
+			    (!is_brief || (rank == RANK_BAD && shown < MOST_CARDS))) {
 				add_card(&table, card, terse);
 				shown++;
 			}

@@ -14,7 +14,7 @@ enum part {
 static const enum part terminal_order[PART_COUNT] = {PART_OPENING,  PART_FIGURES, PART_NOTES,
 						     PART_EVIDENCE, PART_CAUSE,	  PART_VERDICT};
 
-static run_section show_rounds;
+static run_section show_subruns;
 
 static const struct section {
 	enum part part;
@@ -24,11 +24,12 @@ static const struct section {
 } sections[] = {
 	{PART_VERDICT, .of_run = show_other_problems},
 	{PART_VERDICT, .of_run = show_run_verdict},
+	{PART_VERDICT, .of_run = show_doctor},
 	{PART_NOTES, .of_run = show_run_notes},
 	{PART_OPENING, .of_run = show_start},
 	{PART_OPENING, .of_comparison = show_sides},
 	{PART_CAUSE, .of_comparison = show_findings},
-	{PART_EVIDENCE, .of_run = show_rounds},
+	{PART_EVIDENCE, .of_run = show_subruns},
 	{PART_FIGURES, .of_run = show_peer_links},
 	{PART_FIGURES, .of_run = show_topology},
 	{PART_FIGURES, .of_run = show_lone_driver},
@@ -54,7 +55,7 @@ static const struct section {
 	{PART_FIGURES, .of_gpu = show_card},
 };
 
-/* Those of the run, if there is no GPU. */
+/* Shows the GPU's sections of this part, or the run's if `gpu` is NULL. */
 static void show_part(struct document *document, enum part part, const struct gpu_record *gpu)
 {
 	const struct record *record = document->record;
@@ -71,7 +72,7 @@ static void show_part(struct document *document, enum part part, const struct gp
 	}
 }
 
-/* The figures are the last part of a page, and with the opening the first of a terminal. */
+/* Background is what a page shows last and a terminal first. */
 static bool is_background(const struct document *document, enum part part)
 {
 	return part == PART_FIGURES || (document->terse && part == PART_OPENING);
@@ -93,7 +94,7 @@ static void show_why(struct document *document, const struct gpu_record *gpu)
 	show_part(document, document->terse ? PART_CAUSE : PART_EVIDENCE, gpu);
 }
 
-static void show_rounds(struct document *document, const struct record *record)
+static void show_subruns(struct document *document, const struct record *record)
 {
 	if (record->doctor)
 		show_doctor_evidence(document, record, show_why);
@@ -115,7 +116,7 @@ void show_gpu(struct document *document, const struct gpu_record *gpu)
 {
 	const struct record *record = document->record;
 	const bool is_one_of_many = record->gpus.count > 1 || record->doctor;
-	/* The overview, or the doctor's checklist, has said what there is to say of it. */
+	/* For a GPU that passed, the table of GPUs or the doctor's checklist is enough. */
 	const bool is_folded = is_one_of_many && gpu->verdict == VERDICT_PASS;
 	const bool hides_figures = document->markup->fold && !is_folded &&
 				   (is_one_of_many || gpu->verdict == VERDICT_FAIL);

@@ -10,7 +10,7 @@ struct matrix_cell {
 	unsigned int shade; /* see struct cell */
 };
 
-/* Is asked for every cell off the diagonal, by GPU indexes. */
+/* Called for every cell off the diagonal, with GPU indexes. */
 typedef struct matrix_cell matrix_filler(const struct record *record, uint64_t from, uint64_t to,
 					 const void *context);
 

@@ -5,7 +5,7 @@
 
 #include "report/sections/sections.h"
 
-/* A terminal has room for the programs of so many new families. */
+/* A terminal shows the programs of at most this many new families. */
 enum { CASES_SHOWN = 5 };
 
 static void add_levels(struct table *table, enum tone tone, const number_list *levels)

@@ -55,9 +55,11 @@ static void show_intervals(struct document *document, const struct comparison *c
 	};
 
 	LIST_EACH(const struct change, change, *changes) {
-		struct point point = {change->percent,	   0,
-				      change->low_percent, change->high_percent,
-				      change->name,	   .tone = change_tone(change)};
+		struct point point = {.x = change->percent,
+				      .low = change->low_percent,
+				      .high = change->high_percent,
+				      .name = change->name,
+				      .tone = change_tone(change)};
 
 		text_fit(point.note.text, sizeof(point.note.text), "%s, %s",
 			 change_label(change->percent).text, change_word(change));
@@ -149,17 +151,17 @@ static enum urgency urgency_of(const struct pair *pair)
 	return urgency;
 }
 
-/* Where not all fit, those that matter most are shown. */
+/* If not all pairs fit, the most urgent are shown. */
 void show_pairs(struct document *document, const struct comparison *comparison)
 {
 	const uint64_t count = comparison->pairs.count;
-	const uint64_t room = document->terse ? MOST_PAIRS : count;
+	const uint64_t most = document->terse ? MOST_PAIRS : count;
 	uint64_t shown = 0;
 
 	for (enum urgency urgency = URGENCY_BAD; urgency <= URGENCY_NONE; urgency++)
 		LIST_EACH(const struct pair, pair, comparison->pairs)
-			if ((count <= room ? URGENCY_NONE : urgency_of(pair)) == urgency &&
-			    shown++ < room)
+			if ((count <= most ? URGENCY_NONE : urgency_of(pair)) == urgency &&
+			    shown++ < most)
 				show_pair(document, comparison, pair);
-	show_left_out(document, count, room, "pairs of GPUs");
+	show_left_out(document, count, most, "pairs of GPUs");
 }

@@ -19,7 +19,7 @@ static const char *const titles[METHOD_COUNT] = {
 	[METHOD_ALL_TO_ALL] = "GB/s of each pair",
 };
 
-/* What the links of one method have between them. */
+/* A summary of all links that were tested by one transfer method. */
 struct overview {
 	enum method method;
 	uint64_t count;
@@ -40,7 +40,8 @@ static double speed_of(const struct peer_link *link)
 
 static struct overview overview_of(const link_list *links, enum method method)
 {
-	struct overview overview = {method, 0, NAN, NAN, NAN};
+	struct overview overview = {
+		.method = method, .best = NAN, .lowest_share = NAN, .highest_share = NAN};
 
 	LIST_EACH(const struct peer_link, link, *links) {
 		const double share = 100 * link->gbps.median / link->peak_gbps;
@@ -121,15 +122,16 @@ static struct label total_label(const struct gpu_record *gpu, enum method method
 
 static void show_collectives(struct document *document, const struct record *record)
 {
-	const bool has_hubs = overview_of(&record->links, METHOD_ALL_TO_ONE).count > 0;
-	const struct column columns[] = {{"At once, GB/s", COLUMN_NAME, 13},
-					 {"All to it", COLUMN_NUMBER, 10, !has_hubs},
-					 {"It to all", COLUMN_NUMBER, 10, !has_hubs},
-					 {"Sent in all-to-all", COLUMN_NUMBER, 19}};
+	const bool has_one_to_all = overview_of(&record->links, METHOD_ALL_TO_ONE).count > 0;
+	const struct column columns[] = {
+		{"At once, GB/s", COLUMN_NAME, 13},
+		{"All to it", COLUMN_NUMBER, 10, .hidden = !has_one_to_all},
+		{"It to all", COLUMN_NUMBER, 10, .hidden = !has_one_to_all},
+		{"Sent in all-to-all", COLUMN_NUMBER, 19}};
 	struct table table = TABLE_OF(columns);
 
 	if (overview_of(&record->links, METHOD_ALL_TO_ALL).count == 0 ||
-	    (document->terse && !has_hubs))
+	    (document->terse && !has_one_to_all))
 		return;
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
 		table_add(&table, TONE_PLAIN, "GPU %s\t%s\t%s\t%s", count_label(gpu->index).text,
@@ -146,7 +148,7 @@ static bool is_worth_a_matrix(const struct document *document, const struct over
 		return false;
 	if (method_is_collective(overview->method) || overview->method == METHOD_ATOMICS)
 		return overview->any_wrong && !document->terse;
-	/* The verdict names the movers that failed, so one matrix is enough to show where. */
+	/* The verdict names the methods that failed, so one matrix is enough to show where. */
 	return !document->terse || overview->is_benchmark ||
 	       overview->method == METHOD_WRITE_ENGINE;
 }

@@ -45,16 +45,16 @@ static void add_rows(struct table *table, const struct probe *probe)
 	if (probe->builds.count == 0)
 		table_add(table, TONE_PLAIN, "%s\tnot run\t\t\t\t\t", or_unknown(probe->name));
 	LIST_EACH(const struct probe_build, build, probe->builds) {
-		struct probe_build like = *build;
+		struct probe_build key = *build;
 
 		if (build > probe->builds.items && share_a_row(build, build - 1))
 			continue;
 		table_add(table, TONE_PLAIN, "%s\t%s %s%s",
 			  build == probe->builds.items ? or_unknown(probe->name) : "",
-			  compiler_names[like.compiler], or_unknown(like.target),
-			  probe_build_variant(&like));
-		for (like.level = 0; like.level < LEVELS; like.level++)
-			add_cell(table, probe, probe_find_build(probe, &like));
+			  compiler_names[key.compiler], or_unknown(key.target),
+			  probe_build_variant(&key));
+		for (key.level = 0; key.level < LEVELS; key.level++)
+			add_cell(table, probe, probe_find_build(probe, &key));
 	}
 }
 
@@ -84,7 +84,7 @@ static void show_bad_build(struct document *document, const struct probe_build *
 	show_fact(document, "Actual", NULL, "0x%016" PRIx64, mismatch->actual);
 }
 
-static void show_finding(struct document *document, const struct probe *probe, bool *has_log)
+static void show_outcome(struct document *document, const struct probe *probe, bool *has_log)
 {
 	const struct probe_build *bad = NULL;
 
@@ -138,7 +138,7 @@ void show_probes(struct document *document, const struct gpu_record *gpu)
 	show_gap(document);
 	LIST_EACH(const struct probe, probe, probes->kernels)
 		if (probe->finding != PROBE_RIGHT)
-			show_finding(document, probe, &has_log);
+			show_outcome(document, probe, &has_log);
 	show_card_check(document, probes->card_check);
 }
 

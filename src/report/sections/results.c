@@ -15,7 +15,8 @@ static void show_shares(struct document *document, const struct gpu_record *gpu)
 
 	LIST_EACH(const struct result, result, gpu->results) {
 		const struct spread gbps = result_gbps(result);
-		struct point point = {gbps.median, 0, gbps.min, gbps.max, result->name};
+		struct point point = {
+			.x = gbps.median, .low = gbps.min, .high = gbps.max, .name = result->name};
 
 		text_fit(point.note.text, sizeof(point.note.text), "%s, %s",
 			 measure_label(gbps.median, " GB/s").text,
@@ -48,8 +49,8 @@ static void show_sweep(struct document *document, const struct gpu_record *gpu)
 	show_chart(document, &chart);
 }
 
-/* Its share of its peak or, where it has none, what it measures. */
-static struct label place_label(const struct result *result)
+/* The share of the peak or, for a result without a peak, where its data was. */
+static struct label peak_label(const struct result *result)
 {
 	const double share = result_share(result);
 
@@ -82,13 +83,13 @@ static void add_row(const struct document *document, struct table *table,
 	}
 	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s", figure_label(document, spread.median).text,
 		  figure_label(document, spread.min).text, figure_label(document, spread.max).text,
-		  place_label(result).text);
+		  peak_label(result).text);
 	table_add(table, TONE_MUTED, "%s", text_or(result->counted, ""));
 }
 
 /*
- * The memory's rates are in both lists, by operation and by test. A terminal has room for one: a
- * few tests are told by their operations, and many need a row each.
+ * Memory rates are listed both by operation and by test, and a terminal has room for one list: by
+ * operation for up to two tests, and by test for more.
  */
 static bool is_detail(const struct gpu_record *gpu, const result_list *list,
 		      const struct result *result)
@@ -111,19 +112,20 @@ static const char *title_of(const struct gpu_record *gpu, const result_list *lis
 	return list == &gpu->tests ? "Test" : text_or(result->group, "");
 }
 
-/* The table of a result's group and unit, if no row of it stands before this one. */
+/* Shows the table of a result's group and unit, if `first` is its first row. */
 static void show_table_from(struct document *document, const struct gpu_record *gpu,
 			    const result_list *list, const struct result *first)
 {
 	const struct unit_info *unit = &unit_table[first->unit];
-	const bool is_bare = !result_is_of_memory(first);
+	const bool is_not_memory = !result_is_of_memory(first);
 	const struct column columns[] = {
 		{title_of(gpu, list, first), COLUMN_NAME, 17},
-		{"Verified", COLUMN_NUMBER, 10, is_bare},
+		{"Verified", COLUMN_NUMBER, 10, .hidden = is_not_memory},
 		{unit->label, COLUMN_NUMBER, 7},
 		{"Min", COLUMN_NUMBER, 7},
 		{"Max", COLUMN_NUMBER, 7},
-		{first->unit == UNIT_GBPS ? "Of peak" : "", COLUMN_NUMBER, 8, is_bare},
+		{first->unit == UNIT_GBPS ? "Of peak" : "", COLUMN_NUMBER, 8,
+		 .hidden = is_not_memory},
 		{unit->counts},
 	};
 	struct table table = TABLE_OF(columns);

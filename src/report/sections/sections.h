@@ -1,4 +1,4 @@
-/* The sections, each written once for every markup. One with nothing to tell shows nothing. */
+/* The sections, each written once for every markup. An empty section shows nothing. */
 #ifndef REPORT_SECTIONS_SECTIONS_H
 #define REPORT_SECTIONS_SECTIONS_H
 
@@ -8,37 +8,35 @@ typedef void run_section(struct document *document, const struct record *record)
 typedef void gpu_section(struct document *document, const struct gpu_record *gpu);
 typedef void comparison_section(struct document *document, const struct comparison *comparison);
 
-run_section show_run_verdict, show_run_notes, show_tags, show_start, show_lone_driver, show_host;
+run_section show_run_verdict, show_run_notes, show_tags, show_start, show_lone_driver, show_host,
+	show_topology, show_peer_links, show_other_problems;
 gpu_section show_gpu_verdict, show_gpu_notes, show_coverage, show_skipped, show_diagnosis,
 	show_repro, show_wrong_words, show_probes, show_results, show_arithmetic_coverage,
-	show_arithmetic, show_timeline, show_card;
-gpu_section show_known_bugs, show_fuzz;
-run_section show_topology, show_peer_links;
-run_section show_other_problems;
-gpu_section show_nvlinks, show_gpu_problems;
+	show_arithmetic, show_timeline, show_card, show_known_bugs, show_fuzz, show_nvlinks,
+	show_gpu_problems;
 comparison_section show_sides, show_findings, show_pairs, show_models, show_cards,
 	show_clock_sweeps;
 
-/* The rounds of a drivers run that went wrong; `show_why` tells what a GPU of one did. */
+/* The failed sub-runs of `drivers`. `show_why` shows a GPU's cause and evidence. */
 void show_failed_subruns(struct document *document, const struct record *record,
 			 gpu_section *show_why);
 
-/* The answer, in the place of the verdict; what a GPU's own section lacks; and the rounds. */
+/* The doctor's answer, which replaces the verdict; its sub-runs; and their evidence. */
 run_section show_doctor, show_doctor_subruns;
 void show_doctor_evidence(struct document *document, const struct record *record,
 			  gpu_section *show_why);
 
-/* One line for all GPUs with this one's code and cause, if it is the lowest of them. */
+/* One line for all GPUs with this one's code and cause, shown only for the first of them. */
 void show_shared_problem(struct document *document, const struct gpu_record *gpu, bool is_first);
 
-/* A picture of one figure over a model's cards, which names those that are out of line. */
+/* A histogram of one figure over a model's cards, which names the outliers. */
 void show_spread(struct document *document, const struct comparison *comparison, const char *title,
 		 const struct estimate *cards, const struct scatter *scatter);
 
-/* What a terminal had no room for. */
+/* Says how many items were left out for lack of room. */
 void show_left_out(struct document *document, uint64_t count, uint64_t shown, const char *what);
 
-/* A line of two of them. The check may be NULL. */
+/* Shared by the probe and fuzz sections. The check may be NULL. */
 void show_card_check(struct document *document, const struct card_check *check);
 
 #endif

@@ -28,7 +28,7 @@ static char *name_outliers(const struct comparison *comparison, const struct sca
 	return names;
 }
 
-/* Past the limit is not enough, where each slot has a limit of its own. */
+/* The overall limit is not enough to go by, since each slot may have its own. */
 static bool holds_outlier(const struct scatter *scatter, const struct point *column)
 {
 	const double slack = fabs(column->x) * 1e-7;
@@ -60,7 +60,7 @@ void show_spread(struct document *document, const struct comparison *comparison,
 		fullest = larger(fullest, bin->count);
 	LIST_EACH(const struct bin, bin, scatter->bins) {
 		const double low = cards->min + (double)bin->index * step;
-		/* So that one card among thousands still shows. */
+		/* The least height keeps one card among thousands visible. */
 		const double height = 0.2 + 0.8 * sqrt((double)bin->count / (double)fullest);
 		struct point column = {low + step / 2, height, low, low + step};
 

@@ -1,4 +1,4 @@
-/* Only the rounds of a drivers record know why a run failed, and what a lone driver measured. */
+/* What only the sub-runs of `drivers` hold: why a run failed, and a lone driver's results. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -12,8 +12,8 @@ static bool has_own_section(const struct gpu_record *gpu)
 	return gpu->code == CODE_WRONG_DATA || gpu->code == CODE_MISCOMPILE;
 }
 
-/* With each driver, a GPU's first failure of its memory, of the probes and of fuzz are enough. */
-static bool is_news(text_list *printed, const struct gpu_record *gpu)
+/* For each driver and GPU, only the first failure of memory, probes and fuzz is shown. */
+static bool is_first_failure(text_list *printed, const struct gpu_record *gpu)
 {
 	const struct label key = real_label(real_of(gpu->index), 0,
 					    gpu->probes ? " probes"
@@ -39,7 +39,7 @@ void show_failed_subruns(struct document *document, const struct record *record,
 
 		for (; next < end; next++)
 			LIST_EACH(const struct gpu_record, gpu, record->rounds.items[next].gpus) {
-				if (!is_news(&printed, gpu))
+				if (!is_first_failure(&printed, gpu))
 					continue;
 				show_heading(document, 2, "GPU %s, %s with driver %s",
 					     count_label(gpu->index).text,
@@ -61,13 +61,13 @@ static const struct gpu_record *same_gpu(const struct record *run, const struct 
 
 /* A sample is one run's median, as in a comparison. */
 static void add_measured(struct table *table, const struct record *record,
-			 const struct gpu_record *gpu, const struct result *like)
+			 const struct gpu_record *gpu, const struct result *wanted)
 {
 	value_list values = {0};
 
 	LIST_EACH(const struct record, run, record->rounds) {
 		const struct gpu_record *own = same_gpu(run, gpu);
-		const struct result *result = own ? result_find(&own->results, like->name) : NULL;
+		const struct result *result = own ? result_find(&own->results, wanted->name) : NULL;
 
 		if (result && result->flags & RESULT_BENCHMARK && result_spread(result).median > 0)
 			*LIST_ADD(values) = result_spread(result).median;
@@ -75,9 +75,9 @@ static void add_measured(struct table *table, const struct record *record,
 
 	const struct estimate estimate = estimate_of(&values);
 
-	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s\t%" PRIu64, like->name,
+	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s\t%" PRIu64, wanted->name,
 		  estimate_label(estimate.value).text, estimate_label(estimate.min).text,
-		  estimate_label(estimate.max).text, unit_table[like->unit].label,
+		  estimate_label(estimate.max).text, unit_table[wanted->unit].label,
 		  estimate.samples);
 	free(values.items);
 }

@@ -1,11 +1,11 @@
 /* Bandwidth, temperature, power and clocks over the run. */
 #include "report/sections/sections.h"
 
-/* Fewer make no curve, and the highest readings are told elsewhere. */
+/* Fewer samples make no curve, and the highest readings are shown elsewhere. */
 enum { FEWEST_SAMPLES_DRAWN = 8 };
 
-/* Less shows little of how a card warms up, and is folded away. */
-#define CLEAREST_SECONDS 30
+/* A shorter run shows little of how a card warms up, so its charts are collapsed. */
+#define SHORT_SECONDS 30
 
 #define BAND(member) offsetof(struct sample, member)
 
@@ -50,9 +50,9 @@ static void add_slowdowns(struct chart *chart, const struct health *health)
 		const double end = samples[i + (i + 1 < health->samples.count)].seconds;
 
 		if (slowed && !was_slowed)
-			LIST_ADD(chart->stretches)->from = samples[i].seconds;
+			LIST_ADD(chart->shaded)->from = samples[i].seconds;
 		if (slowed)
-			chart->stretches.items[chart->stretches.count - 1].to = end;
+			chart->shaded.items[chart->shaded.count - 1].to = end;
 		was_slowed = slowed;
 	}
 }
@@ -70,7 +70,7 @@ static struct guide_line ceiling_of(const struct gpu_record *gpu, size_t band)
 
 void show_timeline(struct document *document, const struct gpu_record *gpu)
 {
-	const bool is_short = !(gpu->load_seconds >= CLEAREST_SECONDS);
+	const bool is_short = !(gpu->load_seconds >= SHORT_SECONDS);
 
 	if (!document->markup->chart || gpu->health.samples.count < FEWEST_SAMPLES_DRAWN)
 		return;

@@ -1,11 +1,12 @@
 /* How the GPUs reach one another, and a GPU's NVLinks. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "analysis/health/counters.h"
 #include "base/number.h"
 #include "report/sections/matrix.h"
 
-/* As nvidia-smi topo has them. */
+/* The marks are those of nvidia-smi topo. */
 static const struct {
 	const char *mark;
 	const char *meaning;
@@ -51,10 +52,10 @@ static void show_legend(struct document *document, const path_list *paths)
 			text_append(&text, "%s%s: %s", text ? "; " : "", legend[route].mark,
 				    legend[route].meaning);
 	show_paragraph(document, "%s%s.", text, any_lacks_access ? "; *: no peer access" : "");
-	text_set(&text, NULL);
+	free(text);
 }
 
-/* In a terminal it is detail, unless the GPUs were only to be described. */
+/* A terminal shows the topology only for `info`. */
 void show_topology(struct document *document, const struct record *record)
 {
 	const bool is_detail = record->kind != KIND_DESCRIPTION;

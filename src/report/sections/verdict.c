@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "report/sections/sections.h"
 
-/* All but the one that the verdict tells. */
+/* Shows all notes but the one whose code the verdict has. */
 static void show_notes(struct document *document, const char *name, const char *margin,
 		       const note_list *notes, enum code printed)
 {
@@ -16,7 +16,7 @@ static void show_notes(struct document *document, const char *name, const char *
 				  or_unknown(code_names[note->code]));
 }
 
-/* The reason of a pass has them already, and what was skipped has a section. */
+/* The reason of a pass may already hold a remark, and skipped tests have their own section. */
 static void show_remarks(struct document *document, const note_list *remarks, const char *reason)
 {
 	LIST_EACH(const struct note, remark, *remarks)
@@ -78,7 +78,7 @@ void show_gpu_problems(struct document *document, const struct gpu_record *gpu)
 static void show_verdict(struct document *document, enum verdict verdict, enum code code,
 			 const char *reason, bool of_gpu)
 {
-	/* A description that met no trouble has judged nothing, and must not look like a pass. */
+	/* `info` tests nothing, so its success must not look like a pass. */
 	if (document->record->kind == KIND_DESCRIPTION && verdict == VERDICT_PASS) {
 		if (!document->terse && !of_gpu)
 			show_callout(document, (struct callout){TONE_MUTED, "NOT TESTED", reason});
@@ -102,17 +102,15 @@ void show_tags(struct document *document, const struct record *record)
 
 void show_run_verdict(struct document *document, const struct record *record)
 {
-	if (record->doctor) {
-		show_doctor(document, record);
+	if (record->doctor)
 		return;
-	}
 	show_verdict(document, record->verdict, record->code, record->reason, false);
-	/* A terminal has them under its title. */
+	/* A terminal shows the tags under its title. */
 	if (!document->terse)
 		show_tags(document, record);
 }
 
-static bool are_troubled_alike(const struct gpu_record *a, const struct gpu_record *b)
+static bool have_same_problem(const struct gpu_record *a, const struct gpu_record *b)
 {
 	return a->code == b->code && !a->diagnosis == !b->diagnosis &&
 	       (!a->diagnosis || a->diagnosis->cause == b->diagnosis->cause);
@@ -123,7 +121,7 @@ void show_shared_problem(struct document *document, const struct gpu_record *gpu
 	char *list = NULL;
 
 	LIST_EACH(const struct gpu_record, other, document->record->gpus) {
-		if (!are_troubled_alike(gpu, other))
+		if (!have_same_problem(gpu, other))
 			continue;
 		if (other < gpu)
 			return;
@@ -135,7 +133,7 @@ void show_shared_problem(struct document *document, const struct gpu_record *gpu
 	free(list);
 }
 
-/* The run's verdict tells of one kind of trouble, and the others have scrolled away by now. */
+/* The run's verdict names one problem, and the others have scrolled away by now. */
 void show_other_problems(struct document *document, const struct record *record)
 {
 	const struct gpu_record *printed = gpu_of_verdict(record);
@@ -143,7 +141,7 @@ void show_other_problems(struct document *document, const struct record *record)
 	if (!document->terse || record->gpus.count < 2 || record->doctor)
 		return;
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
-		if (gpu->code != CODE_NONE && !(printed && are_troubled_alike(gpu, printed)))
+		if (gpu->code != CODE_NONE && !(printed && have_same_problem(gpu, printed)))
 			show_shared_problem(document, gpu, false);
 }
 
@@ -151,11 +149,11 @@ void show_gpu_verdict(struct document *document, const struct gpu_record *gpu)
 {
 	const struct record *record = document->record;
 	/* In a terminal this GPU is the last, and the run's verdict follows. */
-	const bool is_told_next = document->terse && gpu->verdict == VERDICT_FAIL &&
-				  gpu == gpu_of_verdict(record) &&
-				  strstr(or_unknown(record->reason), or_unknown(gpu->reason));
+	const bool is_shown_next = document->terse && gpu->verdict == VERDICT_FAIL &&
+				   gpu == gpu_of_verdict(record) &&
+				   strstr(or_unknown(record->reason), or_unknown(gpu->reason));
 
-	if ((record->gpus.count > 1 && !is_told_next) || gpu->code != record->code)
+	if ((record->gpus.count > 1 && !is_shown_next) || gpu->code != record->code)
 		show_verdict(document, gpu->verdict, gpu->code, gpu->reason, true);
 }
 
