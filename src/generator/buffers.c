@@ -44,8 +44,11 @@ struct wrong_value results_check(const struct program_results *results, const ui
 			const uint64_t actual = *words++ & type_mask(results->types[output]);
 
 			if (!results_allow(results, output, t, actual))
-				return (struct wrong_value){true, output, t,
-							    results->values[output][t], actual};
+				return (struct wrong_value){.found = true,
+							    .output = output,
+							    .thread = t,
+							    .expected = results->values[output][t],
+							    .actual = actual};
 		}
 	}
 	return (struct wrong_value){0};
@@ -57,6 +60,6 @@ uint64_t results_checked(const struct program_results *results)
 
 	for (unsigned int output = 0; output < results->count; output++)
 		for (unsigned int t = 0; t < PROGRAM_THREADS; t++)
-			count += !results->open[output][t];
+			count += !results->unspecified[output][t];
 	return count;
 }

@@ -7,23 +7,17 @@
 
 #include "generator/evaluate.h"
 
-enum {
-	/* Enough for any program. */
-	PROGRAM_MOST_INPUT_WORDS = PROGRAM_MOST_REGISTERS * PROGRAM_THREADS,
-	PROGRAM_MOST_OUTPUT_WORDS = (PROGRAM_MOST_OUTPUTS + 1) * PROGRAM_THREADS + 1,
-};
-
 /* Never 0, so that there always is a buffer. */
 uint64_t program_input_words(const struct program *program);
 void program_fill_inputs(const struct program *program, uint64_t *words);
 
 /*
- * For one block; those of further blocks follow. After the outputs come a row for the threads'
- * cells of global memory, and a last word in which a kernel may name its multiprocessor.
+ * The size for one block. After the outputs come a row for the threads' global memory cells, and a
+ * last word in which a kernel may name its multiprocessor.
  */
 uint64_t program_output_words(const struct program *program);
 
-/* Fills a block's words with what is wrong in every bit, so that a lost store shows. */
+/* Fills a block's words with the inverse of the results, so that a lost store shows. */
 void results_poison(const struct program_results *results, uint64_t *words);
 
 struct wrong_value {
@@ -37,7 +31,7 @@ struct wrong_value {
 /* The first value among a block's words that the manual does not allow. */
 struct wrong_value results_check(const struct program_results *results, const uint64_t *words);
 
-/* How many values that checks. */
+/* How many values results_check() compares. */
 uint64_t results_checked(const struct program_results *results);
 
 #endif

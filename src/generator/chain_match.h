@@ -1,4 +1,4 @@
-/* What the table of known families is written with. */
+/* Helpers for the tables of known families. A link is one instruction of a family's chain. */
 #ifndef GENERATOR_CHAIN_MATCH_H
 #define GENERATOR_CHAIN_MATCH_H
 
@@ -10,7 +10,7 @@ enum { VIA_GUARD = PROGRAM_MOST_SOURCES, VIA_CARRY };
 struct chain_link {
 	const struct instruction *instruction;
 	unsigned int via;		/* the source by which it reads the link before */
-	struct traced_instruction seen; /* when the thread last passed it; not for fits() */
+	struct traced_instruction seen; /* its latest values; not set for fits() */
 };
 
 /* Instructions that match a family's chain. */
@@ -22,14 +22,14 @@ struct chain_match {
 	uint64_t actual;
 };
 
-/* A family without a name ends each. */
+/* Each table ends with a family that has no name. */
 extern const struct family arithmetic_families[], bit_families[], carry_families[],
 	condition_families[], loop_families[], width_families[];
 
-/* What a link would have made with one source changed. Not for memory, warps or carries. */
+/* The link's result with one source changed. Not for memory, warps or carries. */
 uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value);
 
-/* What the last link would have made if the first had made this. */
+/* The last link's result if the first link had given `first_result`. */
 uint64_t chain_with(const struct chain_match *match, uint64_t first_result);
 
 bool link_is(const struct chain_link *link, const char *patterns);
@@ -46,8 +46,8 @@ static inline bool link_has_constant(const struct chain_link *link)
 }
 
 /*
- * The mistake of a bug whose value cannot be foretold. It explains any value, and so only programs
- * that have next to nothing but the chain.
+ * The mistake of a bug whose value cannot be predicted. It explains any value, so it applies only
+ * to programs that have little besides the chain.
  */
 uint64_t any_value(const struct chain_match *match);
 

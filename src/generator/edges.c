@@ -3,61 +3,61 @@
 #include "base/list.h"
 #include "reference/pattern.h"
 
-static uint64_t tiny_integer(uint64_t rng)
+static uint64_t tiny_integer(uint64_t random)
 {
-	return rng % 8 - 3;
+	return random % 8 - 3;
 }
 
 /* Next to a power of two at which some type, field or shift count ends. */
-static uint64_t near_a_limit(unsigned int bits, uint64_t rng)
+static uint64_t near_a_limit(unsigned int bits, uint64_t random)
 {
 	static const unsigned int powers[] = {3, 4, 5, 5, 6, 7, 8, 15, 16, 23, 24, 31, 32, 63};
-	const unsigned int power = powers[(rng >> 8) % ARRAY_LENGTH(powers)];
+	const unsigned int power = powers[(random >> 8) % ARRAY_LENGTH(powers)];
 
-	return (UINT64_C(1) << (power < bits ? power : bits - 1)) + rng % 3 - 1;
+	return (UINT64_C(1) << (power < bits ? power : bits - 1)) + random % 3 - 1;
 }
 
-static uint64_t edge_bytes(uint64_t rng)
+static uint64_t edge_bytes(uint64_t random)
 {
 	static const uint64_t bytes[] = {0, 0, 0xff, 0xff, 0x80, 0x7f, 1, 0xaa};
 	uint64_t word = 0;
 
-	for (int i = 0; i < 8; i++, rng >>= 3)
-		word = word << 8 | bytes[rng % ARRAY_LENGTH(bytes)];
+	for (int i = 0; i < 8; i++, random >>= 3)
+		word = word << 8 | bytes[random % ARRAY_LENGTH(bytes)];
 	return word;
 }
 
-static uint64_t edge_integer(unsigned int bits, uint64_t kind, uint64_t rng)
+static uint64_t edge_integer(unsigned int bits, uint64_t kind, uint64_t random)
 {
-	const uint64_t place = (rng >> 8) % bits;
+	const uint64_t position = (random >> 8) % bits;
 
 	switch (kind % 12) {
 	case 0:
 	case 1:
-		return tiny_integer(rng);
+		return tiny_integer(random);
 	case 2:
-		return rng % 3 - 1;
+		return random % 3 - 1;
 	case 3:
-		return rng % (bits + 2);
+		return random % (bits + 2);
 	case 4:
-		return near_a_limit(bits, rng);
+		return near_a_limit(bits, random);
 	case 5:
-		return 0 - near_a_limit(bits, rng);
+		return 0 - near_a_limit(bits, random);
 	case 6:
-		return (UINT64_C(1) << (bits - 1)) - rng % 2;
+		return (UINT64_C(1) << (bits - 1)) - random % 2;
 	case 7:
-		return (UINT64_C(1) << place) - rng % 2;
+		return (UINT64_C(1) << position) - random % 2;
 	case 8:
-		return low_bits(1 + rng % bits) << place;
+		return low_bits(1 + random % bits) << position;
 	case 9:
-		return edge_bytes(rng);
+		return edge_bytes(random);
 	default:
-		return rng;
+		return random;
 	}
 }
 
 /* Made of integers and exact conversions alone, so that every host gets the same bits. */
-static uint64_t edge_magnitude(enum scalar type, uint64_t kind, uint64_t rng)
+static uint64_t edge_magnitude(enum scalar type, uint64_t kind, uint64_t random)
 {
 	static const uint64_t whole_powers[] = {7, 8, 15, 16, 23, 24, 31, 32, 52, 53, 63, 64};
 	const unsigned int fraction_bits = type == TYPE_F32 ? 23 : 52;
@@ -65,7 +65,7 @@ static uint64_t edge_magnitude(enum scalar type, uint64_t kind, uint64_t rng)
 	const uint64_t infinity = type_mask(type) >> 1 & ~low_bits(fraction_bits);
 	const uint64_t one = real_to_bits(type, 1);
 	const uint64_t limits[] = {1, smallest_normal, one, infinity};
-	const uint64_t nudge = (rng >> 8) % 3 - 1;
+	const uint64_t ulps = (random >> 8) % 3 - 1;
 
 	switch (kind % 10) {
 	case 0:
@@ -74,39 +74,39 @@ static uint64_t edge_magnitude(enum scalar type, uint64_t kind, uint64_t rng)
 		return one;
 	case 2:
 	case 3:
-		return real_to_bits(type, (double)(rng % 12) / 2);
+		return real_to_bits(type, (double)(random % 12) / 2);
 	case 4:
 	case 5:
-		return limits[rng % ARRAY_LENGTH(limits)] + nudge;
+		return limits[random % ARRAY_LENGTH(limits)] + ulps;
 	case 6:
-		return one + whole_powers[rng % ARRAY_LENGTH(whole_powers)] * smallest_normal +
-		       nudge;
+		return one + whole_powers[random % ARRAY_LENGTH(whole_powers)] * smallest_normal +
+		       ulps;
 	case 7:
-		return rng >> 1 & type_mask(type) >> 1;
+		return random >> 1 & type_mask(type) >> 1;
 	default:
-		return one - 8 * smallest_normal + rng % (16 * smallest_normal);
+		return one - 8 * smallest_normal + random % (16 * smallest_normal);
 	}
 }
 
 uint64_t edge_value(enum scalar type, uint64_t key)
 {
 	const uint64_t kind = random_next(&key);
-	const uint64_t rng = random_next(&key);
+	const uint64_t random = random_next(&key);
 
 	if (!type_is_float(type))
-		return edge_integer(type_bits(type), kind, rng) & type_mask(type);
-	return (kind >> 63) << (type_bits(type) - 1) | edge_magnitude(type, kind, rng);
+		return edge_integer(type_bits(type), kind, random) & type_mask(type);
+	return (kind >> 63) << (type_bits(type) - 1) | edge_magnitude(type, kind, random);
 }
 
 uint64_t edge_input(enum scalar type, uint64_t key, unsigned int thread)
 {
-	const uint64_t rng = scramble(scramble(key) + thread);
+	const uint64_t random = scramble(scramble(key) + thread);
 
 	if (thread % 4 != 0)
-		return edge_value(type, rng);
+		return edge_value(type, random);
 	if (type_is_float(type))
-		return real_to_bits(type, (double)(int64_t)tiny_integer(rng));
-	return tiny_integer(rng) & type_mask(type);
+		return real_to_bits(type, (double)(int64_t)tiny_integer(random));
+	return tiny_integer(random) & type_mask(type);
 }
 
 uint64_t constant_word(unsigned int index)

@@ -6,7 +6,7 @@
 
 enum { CONSTANT_WORDS = 32 };
 
-/* The type's bits, from any key. */
+/* Derives a value of the type from any key. */
 uint64_t edge_value(enum scalar type, uint64_t key);
 
 /* As above, but every fourth thread gets tiny values, so that its inputs often are equal. */

@@ -2,38 +2,38 @@
 
 #include <string.h>
 
-const struct instruction *program_producer(const struct program *program, unsigned int place,
+const struct instruction *program_producer(const struct program *program, unsigned int pc,
 					   struct operand operand)
 {
-	while (operand.is_register && place-- > 0)
-		if (instruction_writes(&program->code[place]) & register_bit(operand.value))
-			return &program->code[place];
+	while (operand.is_register && pc-- > 0)
+		if (instruction_writes(&program->code[pc]) & register_bit(operand.value))
+			return &program->code[pc];
 	return NULL;
 }
 
-unsigned int program_closing(const struct program *program, unsigned int place)
+unsigned int program_closing(const struct program *program, unsigned int pc)
 {
-	const unsigned int end = program_block_end(program, place);
+	const unsigned int end = program_block_end(program, pc);
 
 	return instruction_is(&program->code[end], OP_ELSE) ? program_block_end(program, end) : end;
 }
 
-void program_remove(struct program *program, unsigned int place, unsigned int count)
+void program_remove(struct program *program, unsigned int pc, unsigned int count)
 {
 	struct instruction *code = program->code;
 
 	program->length -= count;
-	memmove(code + place, code + place + count, (program->length - place) * sizeof(*code));
+	memmove(code + pc, code + pc + count, (program->length - pc) * sizeof(*code));
 }
 
-bool program_insert(struct program *program, unsigned int place, struct instruction instruction)
+bool program_insert(struct program *program, unsigned int pc, struct instruction instruction)
 {
 	struct instruction *code = program->code;
 
 	if (program->length == PROGRAM_MOST_INSTRUCTIONS)
 		return false;
-	memmove(code + place + 1, code + place, (program->length++ - place) * sizeof(*code));
-	code[place] = instruction;
+	memmove(code + pc + 1, code + pc, (program->length++ - pc) * sizeof(*code));
+	code[pc] = instruction;
 	return true;
 }
 
@@ -47,21 +47,20 @@ bool program_add_input(struct program *program, enum bank bank, uint64_t value,
 	return true;
 }
 
-/* The earliest place that can run after this one. */
-static unsigned int earliest_successor(const struct program *program, unsigned int place)
+unsigned int earliest_successor(const struct program *program, unsigned int pc)
 {
-	for (unsigned int i = 0; i < place; i++)
+	for (unsigned int i = 0; i < pc; i++)
 		if (instruction_is(&program->code[i], OP_LOOP) &&
-		    program_block_end(program, i) > place)
+		    program_block_end(program, i) > pc)
 			return i;
-	return place + 1;
+	return pc + 1;
 }
 
-static bool result_is_needed(const struct program *program, unsigned int place)
+static bool result_is_needed(const struct program *program, unsigned int pc)
 {
-	const register_set result = instruction_writes(&program->code[place]);
+	const register_set result = instruction_writes(&program->code[pc]);
 
-	for (unsigned int i = place + 1; i < program->length; i++) {
+	for (unsigned int i = pc + 1; i < program->length; i++) {
 		const struct instruction *later = &program->code[i];
 
 		if (instruction_is(later, OP_FLOW) || instruction_reads(later) & result)
@@ -69,16 +68,16 @@ static bool result_is_needed(const struct program *program, unsigned int place)
 		if (!later->guard && instruction_writes(later) & result)
 			return false;
 	}
-	for (unsigned int i = earliest_successor(program, place); i < program->length; i++)
-		if (i != place && instruction_reads(&program->code[i]) & result)
+	for (unsigned int i = earliest_successor(program, pc); i < program->length; i++)
+		if (i != pc && instruction_reads(&program->code[i]) & result)
 			return true;
 	return program->outputs & result;
 }
 
-static bool carry_is_needed(const struct program *program, unsigned int place)
+static bool carry_is_needed(const struct program *program, unsigned int pc)
 {
-	while (++place < program->length) {
-		const struct instruction *later = &program->code[place];
+	while (++pc < program->length) {
+		const struct instruction *later = &program->code[pc];
 
 		if (instruction_is(later, OP_CARRY_IN))
 			return true;
@@ -88,24 +87,24 @@ static bool carry_is_needed(const struct program *program, unsigned int place)
 	return false;
 }
 
-static bool store_is_needed(const struct program *program, unsigned int place)
+static bool store_is_needed(const struct program *program, unsigned int pc)
 {
-	for (unsigned int i = earliest_successor(program, place); i < program->length; i++)
-		if (i != place && instruction_is(&program->code[i], OP_LOADS) &&
-		    program->code[i].code.extra == program->code[place].code.extra)
+	for (unsigned int i = earliest_successor(program, pc); i < program->length; i++)
+		if (i != pc && instruction_is(&program->code[i], OP_LOADS) &&
+		    program->code[i].code.extra == program->code[pc].code.extra)
 			return true;
 	return false;
 }
 
-/* How many instructions from the place on do nothing. */
-static unsigned int needless_run(const struct program *program, unsigned int place)
+/* How many instructions from `pc` on have no effect. */
+static unsigned int dead_count(const struct program *program, unsigned int pc)
 {
-	const struct instruction *first = &program->code[place];
+	const struct instruction *first = &program->code[pc];
 
 	if (!instruction_is(first, OP_FLOW))
-		return !result_is_needed(program, place) &&
-		       !(instruction_is(first, OP_CARRY_OUT) && carry_is_needed(program, place)) &&
-		       !(instruction_is(first, OP_STORES) && store_is_needed(program, place));
+		return !result_is_needed(program, pc) &&
+		       !(instruction_is(first, OP_CARRY_OUT) && carry_is_needed(program, pc)) &&
+		       !(instruction_is(first, OP_STORES) && store_is_needed(program, pc));
 	if (instruction_is(first, OP_ELSE))
 		return instruction_is(first + 1, OP_END);
 	if (instruction_is(first, OP_BREAK))
@@ -119,7 +118,7 @@ void program_prune(struct program *program)
 
 	do {
 		before = program->length;
-		for (unsigned int place = program->length; place-- > 0;)
-			program_remove(program, place, needless_run(program, place));
+		for (unsigned int pc = program->length; pc-- > 0;)
+			program_remove(program, pc, dead_count(program, pc));
 	} while (program->length < before);
 }

@@ -4,17 +4,20 @@
 
 #include "generator/operation.h"
 
-/* The nearest instruction before the place that writes the operand, or NULL. */
-const struct instruction *program_producer(const struct program *program, unsigned int place,
+/* The nearest instruction before `pc` that writes the operand, or NULL. */
+const struct instruction *program_producer(const struct program *program, unsigned int pc,
 					   struct operand operand);
 
-/* The `end` of the `if` or `loop` at the place. */
-unsigned int program_closing(const struct program *program, unsigned int place);
+/* The index of the `end` that closes the `if` or `loop` at `pc`. */
+unsigned int program_closing(const struct program *program, unsigned int pc);
 
-void program_remove(struct program *program, unsigned int place, unsigned int count);
+/* The first instruction that can run after this one: its outermost loop, or else the next. */
+unsigned int earliest_successor(const struct program *program, unsigned int pc);
+
+void program_remove(struct program *program, unsigned int pc, unsigned int count);
 
 /* These are false if there is no room. */
-bool program_insert(struct program *program, unsigned int place, struct instruction instruction);
+bool program_insert(struct program *program, unsigned int pc, struct instruction instruction);
 bool program_add_input(struct program *program, enum bank bank, uint64_t value,
 		       struct operand *operand);
 

@@ -1,4 +1,4 @@
-/* All threads go in step, one instruction at a time, and each value says how sure it is. */
+/* Runs all threads in lockstep, and tracks which values the manual leaves unspecified. */
 #include "generator/evaluate.h"
 
 #include <stdlib.h>
@@ -7,12 +7,14 @@
 #include "base/alloc.h"
 #include "generator/operation.h"
 
-enum certainty { EXACT, OVERFLOWED /* a 16-bit register that may hold more */, OPEN };
+enum certainty { EXACT, OVERFLOWED /* a 16-bit register that may hold more */, UNSPECIFIED };
 
-/* A thread is perhaps there after a branch on an open value. All that it writes is open. */
-enum presence { ABSENT, PRESENT, PERHAPS };
+/*
+ * After a branch on an unspecified value a thread may be active, so what it writes is unspecified.
+ */
+enum presence { ABSENT, PRESENT, MAYBE };
 
-struct column {
+struct lanes {
 	uint64_t values[PROGRAM_THREADS];
 	uint8_t certainty[PROGRAM_THREADS];
 };
@@ -24,39 +26,39 @@ struct threads {
 struct machine {
 	const struct program *program;
 	struct memory_cell cells[CELL_SPACES][PROGRAM_THREADS];
-	struct column carry;
+	struct lanes carry;
 	const struct step_observer *observer; /* may be NULL */
-	struct column registers[];
+	struct lanes registers[];
 };
 
-/* Those of the threads for which the instruction's guard is as wanted. */
+/* Returns the threads whose guard for the instruction equals `wanted`. */
 static struct threads guarded(const struct machine *machine, const struct instruction *instruction,
 			      struct threads threads, bool wanted)
 {
-	const struct column *predicate = &machine->registers[instruction->predicate];
+	const struct lanes *predicate = &machine->registers[instruction->predicate];
 
 	for (unsigned int t = 0; t < PROGRAM_THREADS && instruction->guard; t++) {
-		if (threads.presence[t] && predicate->certainty[t] == OPEN)
-			threads.presence[t] = PERHAPS;
+		if (threads.presence[t] && predicate->certainty[t] == UNSPECIFIED)
+			threads.presence[t] = MAYBE;
 		else if ((predicate->values[t] == (instruction->guard == GUARD_IF_TRUE)) != wanted)
 			threads.presence[t] = ABSENT;
 	}
 	return threads;
 }
 
-/* Reads one source for all threads, and makes the certainty of their results no better than its. */
+/* Reads one source for all threads. A result is no more certain than its sources. */
 static void fetch(const struct machine *machine, const struct instruction *instruction,
 		  unsigned int index, uint64_t *values, uint8_t *certainty)
 {
 	const struct operand *source = &instruction->sources[index];
-	const struct column *held = source->is_register ? &machine->registers[source->value] : NULL;
+	const struct lanes *held = source->is_register ? &machine->registers[source->value] : NULL;
 	const enum scalar type = source_type(&instruction->code, index);
 	const bool shows_bits = index == 0 && instruction_is(instruction, OP_BIT_CAST);
 	const bool truncates = instruction_is(instruction, OP_TRUNCATES) &&
 			       type_bits(result_type(&instruction->code)) <= 16;
 	const uint8_t after_overflow = truncates				  ? EXACT
 				       : instruction_is(instruction, OP_LOW_BITS) ? OVERFLOWED
-										  : OPEN;
+										  : UNSPECIFIED;
 
 	for (unsigned int t = 0; t < PROGRAM_THREADS; t++) {
 		uint8_t own = held ? held->certainty[t] : EXACT;
@@ -65,7 +67,7 @@ static void fetch(const struct machine *machine, const struct instruction *instr
 		if (own == OVERFLOWED)
 			own = after_overflow;
 		if (shows_bits && type_is_nan(type, values[t]))
-			own = OPEN;
+			own = UNSPECIFIED;
 		if (own > certainty[t])
 			certainty[t] = own;
 	}
@@ -74,20 +76,20 @@ static void fetch(const struct machine *machine, const struct instruction *instr
 static void spread_over_warps(uint8_t *certainty)
 {
 	for (uint8_t *warp = certainty; warp < certainty + PROGRAM_THREADS; warp += PROGRAM_WARP)
-		if (memchr(warp, OPEN, PROGRAM_WARP))
-			memset(warp, OPEN, PROGRAM_WARP);
+		if (memchr(warp, UNSPECIFIED, PROGRAM_WARP))
+			memset(warp, UNSPECIFIED, PROGRAM_WARP);
 }
 
-static void keep_result(struct machine *machine, const struct instruction *instruction,
-			const struct evaluation *in, uint64_t value, uint8_t certainty)
+static void store_result(struct machine *machine, const struct instruction *instruction,
+			 const struct evaluation *in, uint64_t value, uint8_t certainty)
 {
 	const enum scalar type = result_type(&instruction->code);
 	const enum bank bank = scalar_types[type].bank;
-	struct column *result = &machine->registers[instruction->result];
+	struct lanes *result = &machine->registers[instruction->result];
 
 	if (instruction_is(instruction, OP_CARRY_OUT)) {
 		machine->carry.values[in->thread] = in->carry;
-		machine->carry.certainty[in->thread] = in->open ? OPEN : EXACT;
+		machine->carry.certainty[in->thread] = in->unspecified ? UNSPECIFIED : EXACT;
 	}
 	if (!type)
 		return;
@@ -96,7 +98,7 @@ static void keep_result(struct machine *machine, const struct instruction *instr
 		certainty = OVERFLOWED;
 	result->values[in->thread] =
 		type_extend(type, value) & type_mask(register_banks[bank].type);
-	result->certainty[in->thread] = in->open ? OPEN : certainty;
+	result->certainty[in->thread] = in->unspecified ? UNSPECIFIED : certainty;
 }
 
 static void run_operation(struct machine *machine, const struct instruction *instruction,
@@ -115,18 +117,18 @@ static void run_operation(struct machine *machine, const struct instruction *ins
 		spread_over_warps(certainty);
 	for (unsigned int t = 0; t < PROGRAM_THREADS; t++) {
 		struct evaluation in = {
-			sources[0][t],
-			sources[1][t],
-			sources[2][t],
-			sources[3][t],
-			code->type,
-			code->other_type,
-			code->mode,
-			code->extra,
-			t,
-			trip,
+			.a = sources[0][t],
+			.b = sources[1][t],
+			.c = sources[2][t],
+			.d = sources[3][t],
+			.type = code->type,
+			.other_type = code->other_type,
+			.mode = code->mode,
+			.extra = code->extra,
+			.thread = t,
+			.trip = trip,
 			.carry = takes_carry && machine->carry.values[t],
-			.open = certainty[t] == OPEN || threads->presence[t] == PERHAPS,
+			.unspecified = certainty[t] == UNSPECIFIED || threads->presence[t] == MAYBE,
 			.warp = &sources[0][t - t % PROGRAM_WARP],
 			.cells = machine->cells,
 		};
@@ -134,19 +136,19 @@ static void run_operation(struct machine *machine, const struct instruction *ins
 		if (threads->presence[t]) {
 			const uint64_t value = code->row->evaluate(&in);
 
-			keep_result(machine, instruction, &in, value, certainty[t]);
+			store_result(machine, instruction, &in, value, certainty[t]);
 		}
 	}
 }
 
-static void run_followed(struct machine *machine, unsigned int place, const struct threads *threads,
+static void run_observed(struct machine *machine, unsigned int pc, const struct threads *threads,
 			 uint64_t trip)
 {
-	const struct instruction *instruction = &machine->program->code[place];
+	const struct instruction *instruction = &machine->program->code[pc];
 	const struct threads running = guarded(machine, instruction, *threads, true);
 	const struct step_observer *observer = machine->observer;
 	const unsigned int t = observer ? observer->thread : 0;
-	struct traced_instruction seen = {true, running.presence[t]};
+	struct traced_instruction seen = {.reached = true, .ran = running.presence[t]};
 	uint64_t *result = &machine->registers[instruction->result].values[t];
 
 	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++) {
@@ -158,33 +160,33 @@ static void run_followed(struct machine *machine, unsigned int place, const stru
 	run_operation(machine, instruction, &running, trip);
 	if (observer && threads->presence[t]) {
 		seen.result = *result;
-		observer->passed(observer->context, place, &seen);
+		observer->passed(observer->context, pc, &seen);
 		*result = seen.result;
 	}
 }
 
-static void run_block(struct machine *machine, unsigned int place, struct threads *threads,
+static void run_block(struct machine *machine, unsigned int pc, struct threads *threads,
 		      uint64_t trip);
 
-/* These two give the place of their block's end. */
-static unsigned int run_if(struct machine *machine, unsigned int place,
-			   const struct threads *threads, uint64_t trip)
+/* run_if() and run_loop() return the index of their block's end. */
+static unsigned int run_if(struct machine *machine, unsigned int pc, const struct threads *threads,
+			   uint64_t trip)
 {
 	const struct program *program = machine->program;
-	const unsigned int end = program_block_end(program, place);
-	struct threads taken = guarded(machine, &program->code[place], *threads, true);
-	struct threads others = guarded(machine, &program->code[place], *threads, false);
+	const unsigned int end = program_block_end(program, pc);
+	struct threads taken = guarded(machine, &program->code[pc], *threads, true);
+	struct threads others = guarded(machine, &program->code[pc], *threads, false);
 
-	run_block(machine, place + 1, &taken, trip);
+	run_block(machine, pc + 1, &taken, trip);
 	if (!instruction_is(&program->code[end], OP_ELSE))
 		return end;
 	run_block(machine, end + 1, &others, trip);
 	return program_block_end(program, end);
 }
 
-static unsigned int run_loop(struct machine *machine, unsigned int place, struct threads threads)
+static unsigned int run_loop(struct machine *machine, unsigned int pc, struct threads threads)
 {
-	const struct instruction *loop = &machine->program->code[place];
+	const struct instruction *loop = &machine->program->code[pc];
 	const uint64_t trips = loop->sources[0].value;
 	const unsigned int spread = loop->code.mode == LOOP_DIVERGENT ? 4 : 1;
 
@@ -192,28 +194,28 @@ static unsigned int run_loop(struct machine *machine, unsigned int place, struct
 		for (unsigned int t = 0; t < PROGRAM_THREADS; t++)
 			if (trip >= trips + t % spread)
 				threads.presence[t] = ABSENT;
-		run_block(machine, place + 1, &threads, trip);
+		run_block(machine, pc + 1, &threads, trip);
 	}
-	return program_block_end(machine->program, place);
+	return program_block_end(machine->program, pc);
 }
 
 /* Threads that break are taken out of the set. */
-static void run_block(struct machine *machine, unsigned int place, struct threads *threads,
+static void run_block(struct machine *machine, unsigned int pc, struct threads *threads,
 		      uint64_t trip)
 {
-	for (; place < machine->program->length; place++) {
-		const struct instruction *instruction = &machine->program->code[place];
+	for (; pc < machine->program->length; pc++) {
+		const struct instruction *instruction = &machine->program->code[pc];
 
 		if (instruction_is(instruction, OP_ELSE | OP_END))
 			return;
 		if (instruction_is(instruction, OP_IF))
-			place = run_if(machine, place, threads, trip);
+			pc = run_if(machine, pc, threads, trip);
 		else if (instruction_is(instruction, OP_LOOP))
-			place = run_loop(machine, place, *threads);
+			pc = run_loop(machine, pc, *threads);
 		else if (instruction_is(instruction, OP_BREAK))
 			*threads = guarded(machine, instruction, *threads, false);
 		else
-			run_followed(machine, place, threads, trip);
+			run_observed(machine, pc, threads, trip);
 	}
 }
 
@@ -231,7 +233,8 @@ static void collect(const struct machine *machine, struct program_results *resul
 		results->types[output] = register_banks[program->registers[i].bank].type;
 		for (unsigned int t = 0; t < PROGRAM_THREADS; t++) {
 			results->values[output][t] = machine->registers[i].values[t];
-			results->open[output][t] = machine->registers[i].certainty[t] == OPEN;
+			results->unspecified[output][t] =
+				machine->registers[i].certainty[t] == UNSPECIFIED;
 		}
 	}
 }
@@ -240,7 +243,7 @@ void program_follow(const struct program *program, const struct step_observer *o
 		    struct program_results *results)
 {
 	struct machine *machine =
-		allocate(1, sizeof(*machine) + program->register_count * sizeof(struct column));
+		allocate(1, sizeof(*machine) + program->register_count * sizeof(struct lanes));
 	const register_set inputs = program_inputs(program);
 	struct threads threads;
 
@@ -264,18 +267,18 @@ bool results_allow(const struct program_results *results, unsigned int output, u
 		   uint64_t bits)
 {
 	const enum scalar type = results->types[output];
-	const uint64_t due = results->values[output][thread];
+	const uint64_t expected = results->values[output][thread];
 
-	return results->open[output][thread] || bits == due ||
-	       (type_is_nan(type, bits) && type_is_nan(type, due));
+	return results->unspecified[output][thread] || bits == expected ||
+	       (type_is_nan(type, bits) && type_is_nan(type, expected));
 }
 
-static void keep_first(void *context, unsigned int place, struct traced_instruction *seen)
+static void keep_first(void *context, unsigned int pc, struct traced_instruction *seen)
 {
 	struct traced_instruction *trace = context;
 
-	if (!trace[place].reached)
-		trace[place] = *seen;
+	if (!trace[pc].reached)
+		trace[pc] = *seen;
 }
 
 void program_trace(const struct program *program, unsigned int thread,

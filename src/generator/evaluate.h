@@ -9,7 +9,8 @@ struct program_results {
 	unsigned int count;
 	enum scalar types[PROGRAM_MOST_OUTPUTS];
 	uint64_t values[PROGRAM_MOST_OUTPUTS][PROGRAM_THREADS];
-	bool open[PROGRAM_MOST_OUTPUTS][PROGRAM_THREADS]; /* the manual allows other values too */
+	bool unspecified[PROGRAM_MOST_OUTPUTS]
+			[PROGRAM_THREADS]; /* the manual allows other values too */
 };
 
 void program_evaluate(const struct program *program, struct program_results *results);
@@ -21,22 +22,22 @@ bool results_allow(const struct program_results *results, unsigned int output, u
 /* What an instruction read and made in one thread. */
 struct traced_instruction {
 	bool reached;
-	bool ran; /* its guard let it */
+	bool ran; /* its guard was true */
 	uint64_t sources[PROGRAM_MOST_SOURCES];
 	uint64_t result; /* what its register held afterwards */
 };
 
-/* Called whenever the thread has passed an operation. It may change the result. */
+/* Called after each operation that the thread reaches. It may change the result. */
 struct step_observer {
 	unsigned int thread;
-	void (*passed)(void *context, unsigned int place, struct traced_instruction *seen);
+	void (*passed)(void *context, unsigned int pc, struct traced_instruction *seen);
 	void *context;
 };
 
 void program_follow(const struct program *program, const struct step_observer *observer,
 		    struct program_results *results);
 
-/* Each instruction as the thread first passed it. */
+/* Records each instruction's values from the first time that the thread reaches it. */
 void program_trace(const struct program *program, unsigned int thread,
 		   struct traced_instruction trace[PROGRAM_MOST_INSTRUCTIONS]);
 

@@ -9,10 +9,10 @@
 #include "generator/generate.h"
 #include "reference/pattern.h"
 
-/* How many instructions besides the chain any_value() puts up with. */
-enum { MOST_BYSTANDERS = 2 };
+/* How many instructions besides the chain any_value() accepts. */
+enum { MOST_EXTRA = 2 };
 
-/* One program of a search in so many may be of a common family. */
+/* Only one program in this many may have the chain of a common family. */
 enum { PLAIN_EVERY = 4 };
 
 const struct family *family_after(const struct family *family)
@@ -79,8 +79,14 @@ uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t 
 		sources[i] = type_extend(source_type(code, i),
 					 i == source ? value : link->seen.sources[i]);
 
-	struct evaluation in = {sources[0], sources[1],	      sources[2], sources[3],
-				code->type, code->other_type, code->mode, code->extra};
+	struct evaluation in = {.a = sources[0],
+				.b = sources[1],
+				.c = sources[2],
+				.d = sources[3],
+				.type = code->type,
+				.other_type = code->other_type,
+				.mode = code->mode,
+				.extra = code->extra};
 
 	return type_extend(result_type(code), code->row->evaluate(&in));
 }
@@ -104,11 +110,11 @@ struct search {
 };
 
 /* In a loop, one instruction can be several links: each has then seen an earlier trip. */
-static void make_mistake(void *context, unsigned int place, struct traced_instruction *seen)
+static void make_mistake(void *context, unsigned int pc, struct traced_instruction *seen)
 {
 	struct search *search = context;
 	struct chain_match *match = &search->match;
-	const struct instruction *instruction = &match->program->code[place];
+	const struct instruction *instruction = &match->program->code[pc];
 	const enum bank bank = scalar_types[result_type(&instruction->code)].bank;
 	struct chain_link *link = match->links;
 	bool ready = true;
@@ -138,7 +144,7 @@ static bool gives_wrong_value(struct search *search)
 		program_follow(match->program,
 			       &(struct step_observer){wrong->thread, make_mistake, search},
 			       &results);
-		if (!results.open[wrong->output][wrong->thread] &&
+		if (!results.unspecified[wrong->output][wrong->thread] &&
 		    results_allow(&results, wrong->output, wrong->thread, wrong->actual))
 			return true;
 	}
@@ -169,8 +175,8 @@ static bool find_links(struct search *search, unsigned int index)
 		return (!family->fits || family->fits(match)) &&
 		       (!search->wrong || gives_wrong_value(search));
 	}
-	for (unsigned int place = 0; place < program->length; place++) {
-		link->instruction = &program->code[place];
+	for (unsigned int pc = 0; pc < program->length; pc++) {
+		link->instruction = &program->code[pc];
 		for (link->via = 0; link->via <= (index ? VIA_CARRY : 0); link->via++)
 			if ((!index || feeds(link[-1].instruction, link->instruction, link->via)) &&
 			    link_is(link, family->chain[index]) && find_links(search, index + 1))
@@ -196,8 +202,7 @@ bool family_explains(const struct family *family, const struct program *reduced,
 		links++;
 	if (family_breaks_compiler(family) != !wrong)
 		return false;
-	if ((!wrong || family->mistake == any_value) &&
-	    program_size(reduced) > links + MOST_BYSTANDERS)
+	if ((!wrong || family->mistake == any_value) && program_size(reduced) > links + MOST_EXTRA)
 		return false;
 	return has_chain(family, reduced, wrong);
 }
@@ -239,7 +244,7 @@ char *program_signature(const struct program *reduced)
 	return signature ? signature : text_copy("load+store");
 }
 
-static bool nears_family(const struct program *program, bool avoids_common)
+static bool has_avoided_family(const struct program *program, bool avoids_common)
 {
 	for (const struct family *family = family_after(NULL); family;
 	     family = family_after(family))
@@ -255,5 +260,5 @@ void program_of_search(uint64_t seed, uint64_t number, struct program *program)
 
 	do
 		program_generate(random_next(&state), FEATURES_ALL, program);
-	while (nears_family(program, number % PLAIN_EVERY != 0));
+	while (has_avoided_family(program, number % PLAIN_EVERY != 0));
 }

@@ -1,4 +1,4 @@
-/* Telling one bug of the compiler from another, and the bugs that are known. */
+/* The known compiler bugs, called families, and how a failing program is matched to one. */
 #ifndef GENERATOR_FAMILY_H
 #define GENERATOR_FAMILY_H
 
@@ -23,14 +23,14 @@ struct family {
 	 * list of shell patterns for an opcode, which has an @ before it if it is guarded.
 	 */
 	const char *chain[MOST_LINKS];
-	/* What the bug makes of the last link. For a bug that breaks the compiler, NULL. */
+	/* The last link's result under the bug. NULL if the bug crashes or hangs the compiler. */
 	uint64_t (*mistake)(const struct chain_match *match);
 	bool (*fits)(const struct chain_match *match); /* any further condition on the code */
 	unsigned int alternatives; /* how many more mistakes than one it may make */
 	bool common;
 };
 
-/* NULL gives the first family, and follows the last. */
+/* Iterates: NULL gives the first family, and the last gives NULL. */
 const struct family *family_after(const struct family *family);
 
 /* NULL if there is none. */
@@ -46,15 +46,15 @@ bool family_breaks_compiler(const struct family *family);
 bool family_explains(const struct family *family, const struct program *reduced,
 		     const struct wrong_value *wrong);
 
-/* The first that explains it, or NULL. */
+/* The first family that explains the program, or NULL. */
 const struct family *family_find(const struct program *reduced, const struct wrong_value *wrong);
 
-/* For bugs that are not known: its operations without their types, such as "max+neg". */
+/* Names an unknown bug by its operations without their types, such as "max+neg". */
 char *program_signature(const struct program *reduced);
 
 /*
- * Program n of a search. Most keep clear of the common families, and all of those that break the
- * compiler, since reducing them again takes the time in which a new bug could be found.
+ * Makes program n of a search. Most programs avoid the common families, and all avoid those that
+ * break the compiler, since reducing them again takes time from finding new bugs.
  */
 void program_of_search(uint64_t seed, uint64_t number, struct program *program);
 

@@ -152,7 +152,7 @@ static uint8_t add_operation(struct builder *builder, struct opcode code, bool m
 }
 
 /* A carry needs an instruction that sets it, and a store is seen only through a load. */
-static void add_with_company(struct builder *builder, struct opcode code)
+static void add_with_partners(struct builder *builder, struct opcode code)
 {
 	const unsigned int flags = code.row->flags;
 	const unsigned int kind = OP_CARRY_OUT | (flags & OP_BORROWS);
@@ -188,7 +188,7 @@ static void add_random_operation(struct builder *builder)
 	while (!code.row || code.row->flags & (barred | OP_FLOW))
 		code = pick_opcode(&builder->rng,
 				   has_predicate ? BANK_PREDICATE : builder->last_bank);
-	add_with_company(builder, code);
+	add_with_partners(builder, code);
 }
 
 static bool has_room(const struct builder *builder)
@@ -211,7 +211,7 @@ static void add_flow(struct builder *builder, unsigned int flag, enum loop_kind 
 
 static void add_steps(struct builder *builder, unsigned int count);
 
-/* Its predicates end with it. */
+/* Predicates that are set in a block cannot be used after it. */
 static void add_body(struct builder *builder, bool may_break)
 {
 	const register_set outer = in_bank(builder, BANK_PREDICATE);
@@ -263,7 +263,7 @@ static void add_steps(struct builder *builder, unsigned int count)
 	}
 }
 
-/* Whatever nothing has read, and now and then another value. */
+/* The outputs are the values that nothing has read, and sometimes one more. */
 static void pick_outputs(struct builder *builder)
 {
 	struct program *program = builder->program;

@@ -5,12 +5,11 @@
 #include "base/text.h"
 #include "generator/edit.h"
 
-/* What other operations are rewritten as where the bug allows, so that its cases look alike. */
+/* Where the bug allows, operations are rewritten as these, so that its cases look alike. */
 static const char *const plain_names[] = {"mov.T", "neg.T", "not.T", "add.T",
 					  "sub.T", "and.T", "or.T",  "xor.T"};
 
-/* Inputs to try, the most telling first: zero and all ones too often hide which way a value went.
- */
+/* Inputs in order of preference. Zero and all ones often hide how a value went wrong. */
 static const int plain_values[] = {1, 2, 3, 5, -1, -2, 0};
 
 static uint64_t plain_value(enum bank bank, unsigned int rank)
@@ -73,15 +72,15 @@ uint64_t program_complexity(const struct program *program)
 #define MOVE(name) \
 	static bool name(struct program *program, \
 			 __attribute__((unused)) const struct failing_case *failure, \
-			 __attribute__((unused)) unsigned int place, \
+			 __attribute__((unused)) unsigned int at, \
 			 __attribute__((unused)) unsigned int variant)
 
 MOVE(freeze_input)
 {
-	struct program_register *input = &program->registers[place];
+	struct program_register *input = &program->registers[at];
 
 	*input = (struct program_register){input->bank, false,
-					   program_input(program, place, failure->wrong.thread)};
+					   program_input(program, at, failure->wrong.thread)};
 	return true;
 }
 
@@ -97,19 +96,19 @@ MOVE(keep_wrong_output)
 
 MOVE(drop_output)
 {
-	program->outputs &= ~register_bit(place);
+	program->outputs &= ~register_bit(at);
 	return true;
 }
 
 /* Makes this instruction the last, and its result the only output. */
 MOVE(stop_here)
 {
-	const struct instruction last = program->code[place];
+	const struct instruction last = program->code[at];
 	struct operand shown = {true, last.result};
 
 	if (!instruction_writes(&last))
 		return false;
-	for (unsigned int i = program->length; --i > place;)
+	for (unsigned int i = program->length; --i > at;)
 		if (!instruction_is(&program->code[i], OP_FLOW & ~OP_BREAK))
 			program_remove(program, i, 1);
 	if (result_type(&last.code) == TYPE_PRED) {
@@ -119,7 +118,7 @@ MOVE(stop_here)
 		    !program_add_input(program, BANK_32, 0, &shown))
 			return false;
 		select.result = (uint8_t)shown.value;
-		if (!program_insert(program, place + 1, select))
+		if (!program_insert(program, at + 1, select))
 			return false;
 	}
 	program->outputs = register_bit(shown.value);
@@ -129,17 +128,16 @@ MOVE(stop_here)
 /* A result that nothing else sets becomes an input. */
 MOVE(drop_instruction)
 {
-	const struct instruction dropped = program->code[place];
+	const struct instruction dropped = program->code[at];
 	struct program_register *result = &program->registers[dropped.result];
 
 	if (instruction_is(&dropped, OP_ELSE | OP_END))
 		return false;
 	if (instruction_writes(&dropped))
-		*result = (struct program_register){result->bank, false,
-						    failure->trace[place].result};
-	program_remove(program, place,
+		*result = (struct program_register){result->bank, false, failure->trace[at].result};
+	program_remove(program, at,
 		       instruction_is(&dropped, OP_IF | OP_LOOP)
-			       ? program_closing(program, place) - place + 1
+			       ? program_closing(program, at) - at + 1
 			       : 1);
 	return true;
 }
@@ -147,35 +145,35 @@ MOVE(drop_instruction)
 /* Keeps the first or the second arm, or one trip. */
 MOVE(unwrap_block)
 {
-	if (!instruction_is(&program->code[place], OP_IF | OP_LOOP))
+	if (!instruction_is(&program->code[at], OP_IF | OP_LOOP))
 		return false;
 
-	const unsigned int middle = program_block_end(program, place);
-	const unsigned int end = program_closing(program, place);
+	const unsigned int middle = program_block_end(program, at);
+	const unsigned int end = program_closing(program, at);
 
 	if (variant == 0) {
 		program_remove(program, middle, end - middle + 1);
-		program_remove(program, place, 1);
+		program_remove(program, at, 1);
 	} else if (middle != end) {
 		program_remove(program, end, 1);
-		program_remove(program, place, middle - place + 1);
+		program_remove(program, at, middle - at + 1);
 	}
 	return true;
 }
 
 MOVE(drop_guard)
 {
-	program->code[place].guard = GUARD_NONE;
+	program->code[at].guard = GUARD_NONE;
 	return true;
 }
 
-/* From the place on, until it is surely written anew. */
-static bool replace_register(struct program *program, unsigned int place, uint8_t old,
+/* Replaces the register from instruction `at` on, until it is certainly overwritten. */
+static bool replace_register(struct program *program, unsigned int at, uint8_t old,
 			     struct operand with)
 {
 	bool straight = true;
 
-	for (struct instruction *in = program->code + place; in < program->code + program->length;
+	for (struct instruction *in = program->code + at; in < program->code + program->length;
 	     in++) {
 		for (unsigned int s = 0; s < PROGRAM_MOST_SOURCES; s++)
 			if (in->sources[s].is_register && in->sources[s].value == old)
@@ -192,11 +190,11 @@ static bool replace_register(struct program *program, unsigned int place, uint8_
 	return true;
 }
 
-/* Its users read one of its sources instead, or its result as an immediate. */
+/* Removes an instruction. Its users read one of its sources, or its result as an immediate. */
 MOVE(bypass)
 {
-	const struct instruction skipped = program->code[place];
-	struct operand with = {false, failure->trace[place].result};
+	const struct instruction skipped = program->code[at];
+	struct operand with = {false, failure->trace[at].result};
 
 	if (!instruction_writes(&skipped) || variant > source_count(&skipped.code))
 		return false;
@@ -206,58 +204,58 @@ MOVE(bypass)
 		    program->registers[with.value].bank != program->registers[skipped.result].bank)
 			return false;
 	}
-	program_remove(program, place, 1);
-	return replace_register(program, place, skipped.result, with);
+	program_remove(program, at, 1);
+	return replace_register(program, at, skipped.result, with);
 }
 
 MOVE(source_to_input)
 {
-	struct instruction *instruction = &program->code[place];
+	struct instruction *instruction = &program->code[at];
 
 	return variant < source_count(&instruction->code) &&
 	       program_add_input(
 		       program, scalar_types[source_type(&instruction->code, variant)].bank,
-		       failure->trace[place].sources[variant], &instruction->sources[variant]);
+		       failure->trace[at].sources[variant], &instruction->sources[variant]);
 }
 
 MOVE(result_to_new_register)
 {
-	struct instruction *instruction = &program->code[place];
+	struct instruction *instruction = &program->code[at];
 	const uint8_t old = instruction->result;
 	struct operand fresh;
 
 	if (!instruction_writes(instruction) ||
-	    !program_add_input(program, program->registers[old].bank, failure->trace[place].result,
+	    !program_add_input(program, program->registers[old].bank, failure->trace[at].result,
 			       &fresh))
 		return false;
 	instruction->result = (uint8_t)fresh.value;
-	return replace_register(program, place + 1, old, fresh);
+	return replace_register(program, at + 1, old, fresh);
 }
 
-/* The plainest predicate of the same value. */
+/* Replaces a predicate's instruction by a simple comparison with the same value. */
 MOVE(test_an_input)
 {
-	struct instruction *instruction = &program->code[place];
+	struct instruction *instruction = &program->code[at];
 	const uint8_t result = instruction->result;
 
 	if (result_type(&instruction->code) != TYPE_PRED)
 		return false;
 	*instruction = (struct instruction){.result = result};
 	return opcode_find("setp.ne.u32", &instruction->code) &&
-	       program_add_input(program, BANK_32, 1 + failure->trace[place].result,
+	       program_add_input(program, BANK_32, 1 + failure->trace[at].result,
 				 &instruction->sources[0]) &&
 	       program_add_input(program, BANK_32, 1, &instruction->sources[1]);
 }
 
 static bool keeps_result(const struct program *program, const struct failing_case *failure,
-			 unsigned int place)
+			 unsigned int at)
 {
 	struct traced_instruction trace[PROGRAM_MOST_INSTRUCTIONS];
 
 	if (program_flaw(program))
 		return false;
 	program_trace(program, failure->wrong.thread, trace);
-	return trace[place].result == failure->trace[place].result;
+	return trace[at].result == failure->trace[at].result;
 }
 
 enum { SOURCE_PAIRS = 3 * 3 };
@@ -265,7 +263,7 @@ enum { SOURCE_PAIRS = 3 * 3 };
 /* A plain operation on its first three sources. A bug of loops or branches may take any sum. */
 MOVE(plainer_operation)
 {
-	struct instruction *instruction = &program->code[place];
+	struct instruction *instruction = &program->code[at];
 	const struct instruction old = *instruction;
 	const enum bank bank = scalar_types[result_type(&old.code)].bank;
 	const unsigned int first = variant % SOURCE_PAIRS / 3;
@@ -284,12 +282,12 @@ MOVE(plainer_operation)
 		instruction->sources[s] = s < source_count(code) ? old.sources[s ? second : first]
 								 : (struct operand){0};
 	return (program_flags(program) & OP_FLOW && text_equal(code->row->name, "add.T")) ||
-	       keeps_result(program, failure, place);
+	       keeps_result(program, failure, at);
 }
 
 MOVE(plainer_modifier)
 {
-	struct instruction *instruction = &program->code[place];
+	struct instruction *instruction = &program->code[at];
 
 	if (variant == 0)
 		instruction->code.mode = 0;
@@ -302,7 +300,7 @@ MOVE(plainer_modifier)
 
 MOVE(plainer_input)
 {
-	struct program_register *input = &program->registers[place];
+	struct program_register *input = &program->registers[at];
 
 	*input = (struct program_register){input->bank, false, plain_value(input->bank, variant)};
 	return true;

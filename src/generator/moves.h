@@ -1,4 +1,4 @@
-/* The changes that a reduction tries. */
+/* Moves: the changes that a reduction tries on a failing program. */
 #ifndef GENERATOR_MOVES_H
 #define GENERATOR_MOVES_H
 
@@ -14,16 +14,16 @@ struct failing_case {
 
 enum move_target { AT_PROGRAM, AT_INSTRUCTIONS, AT_REGISTERS };
 
-/* It may leave the program invalid, or no simpler. False if it does not apply. */
+/* apply() is false if the move does not apply. It may leave the program invalid, or no simpler. */
 struct move {
-	bool (*apply)(struct program *program, const struct failing_case *failure,
-		      unsigned int place, unsigned int variant);
+	bool (*apply)(struct program *program, const struct failing_case *failure, unsigned int at,
+		      unsigned int variant);
 	enum move_target target;
 	unsigned int variants;
 	bool keeps_dead_code;
 };
 
-/* The boldest come first. */
+/* The moves that remove the most come first. */
 extern const struct move moves[];
 extern const size_t move_count;
 

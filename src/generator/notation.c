@@ -157,7 +157,7 @@ static bool read_source(struct reader *reader, const char *word, enum scalar typ
 	return source->is_register || read_value(word, type, &source->value);
 }
 
-/* These give what is wrong, or NULL. */
+/* The next three functions return an error message, or NULL. */
 static const char *read_instruction(struct reader *reader, char *const *words, size_t count)
 {
 	struct instruction instruction = {0};
@@ -241,7 +241,7 @@ bool program_parse(const char *text, struct program *program, struct error *erro
 	*program = (struct program){0};
 	while (*text) {
 		const int length = (int)strcspn(text, ";\n");
-		char *statement = text_format("%.*s", length, text);
+		char *statement = text_head(text, (size_t)length);
 
 		flaw = read_statement(&reader, statement);
 		free(statement);

@@ -13,7 +13,7 @@ enum cell_space { CELLS_SHARED, CELLS_GLOBAL, CELLS_LOCAL, CELL_SPACES };
 
 struct memory_cell {
 	uint64_t bits;
-	uint64_t open_bits;
+	uint64_t unspecified_bits;
 };
 
 /* One instruction in one thread. Sources are extended to 64 bits as their types say. */
@@ -24,7 +24,7 @@ struct evaluation {
 	unsigned int thread;
 	uint64_t trip; /* of the innermost loop, from 0 */
 	bool carry;
-	bool open; /* the result is unspecified: set before if a source is, or by the row */
+	bool unspecified;     /* set if a source is unspecified, or by the row */
 	const uint64_t *warp; /* the first source, in each lane of this warp */
 	struct memory_cell (*cells)[PROGRAM_THREADS];
 };
@@ -47,8 +47,8 @@ enum operation_flag {
 	OP_NARROWS = 1 << 14,  /* only for pairs of types whose values may not fit */
 	OP_BIT_CAST = 1 << 15, /* shows the bits of its first source, and so those of a NaN */
 	/*
-	 * PTX lets a 16-bit register keep the bits that overflowed it. The first kind passes them
-	 * on. The second drops them, if it stores or makes 16 bits or fewer: the manual promises no
+	 * PTX lets a 16-bit register keep the bits that overflowed it. OP_LOW_BITS passes them on.
+	 * OP_TRUNCATES drops them if it stores or makes at most 16 bits; the manual promises no
 	 * more.
 	 */
 	OP_LOW_BITS = 1 << 16,
@@ -67,8 +67,8 @@ enum loop_kind { LOOP_FIXED, LOOP_UNIFORM, LOOP_DIVERGENT };
  *	I	32 bits			N	a shift count		B	a bit position
  *	Y	a byte selector
  * and these, which are literals:
- *	l	a truth table		o	an offset in a cell	c	one in constant
- *memory k	bits of a thread's number	g	a shuffle's segments	r	trips
+ *	l	a truth table		o	an offset in a cell	c	a .const offset
+ *	k	a thread number mask	g	a shuffle's segments	r	a trip count
  */
 struct operation {
 	const char *name;
@@ -100,14 +100,14 @@ enum type_set {
 	FLOATS = ONLY(F32) | ONLY(F64),
 };
 
-/* A row without a name ends each. */
+/* Each table ends with a row that has no name. */
 extern const struct operation integer_operations[], bit_operations[], comparison_operations[],
 	float_operations[], memory_operations[], warp_operations[], flow_operations[];
 
-/* Walks all the tables: NULL gives the first row, and follows the last. */
+/* Iterates over all the tables: NULL gives the first row, and the last gives NULL. */
 const struct operation *operation_after(const struct operation *row);
 
-/* Walks the legal choices for code->row. Start with all else zero, which may not be one. */
+/* Steps to the next legal variant of code->row. Start from all zeros, which may be illegal. */
 bool opcode_next(struct opcode *code);
 bool opcode_is_legal(const struct opcode *code);
 unsigned int modifier_count(const char *const *modifiers);
@@ -135,10 +135,16 @@ static inline bool instruction_is(const struct instruction *instruction, unsigne
 	return instruction->code.row->flags & flags;
 }
 
-/* For the rows' functions. */
+/* Defines a row's function whose result is one expression of `in`. */
+#define FORMULA(name, expression) \
+	static uint64_t name(struct evaluation *in) \
+	{ \
+		return expression; \
+	}
+
 static inline uint64_t unspecified(struct evaluation *in)
 {
-	in->open = true;
+	in->unspecified = true;
 	return 0;
 }
 

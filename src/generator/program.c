@@ -3,6 +3,9 @@
 #include "generator/edges.h"
 #include "generator/operation.h"
 
+const struct program copy_program = {
+	.register_count = 1, .outputs = 1, .registers = {{BANK_64, .varies = true}}};
+
 register_set instruction_reads(const struct instruction *instruction)
 {
 	register_set read = instruction->guard ? register_bit(instruction->predicate) : 0;
@@ -18,29 +21,29 @@ register_set instruction_writes(const struct instruction *instruction)
 	return result_type(&instruction->code) ? register_bit(instruction->result) : 0;
 }
 
-unsigned int program_block_end(const struct program *program, unsigned int place)
+unsigned int program_block_end(const struct program *program, unsigned int pc)
 {
 	unsigned int depth = 0;
 
-	while (++place < program->length) {
-		const struct instruction *instruction = &program->code[place];
+	while (++pc < program->length) {
+		const struct instruction *instruction = &program->code[pc];
 
 		if (depth == 0 && instruction_is(instruction, OP_ELSE | OP_END))
 			break;
 		depth += instruction_is(instruction, OP_IF | OP_LOOP);
 		depth -= instruction_is(instruction, OP_END);
 	}
-	return place;
+	return pc;
 }
 
-/* From *place to the end of its block. Gives what every path through there has written. */
-static register_set follow_writes(const struct program *program, unsigned int *place,
+/* Follows the block from *pc to its end. Returns the registers that every path writes. */
+static register_set follow_writes(const struct program *program, unsigned int *pc,
 				  register_set written, register_set *inputs)
 {
 	register_set at_breaks = UINT64_MAX;
 
-	while (*place < program->length) {
-		const struct instruction *instruction = &program->code[(*place)++];
+	while (*pc < program->length) {
+		const struct instruction *instruction = &program->code[(*pc)++];
 
 		*inputs |= instruction_reads(instruction) & ~written;
 		if (instruction_is(instruction, OP_ELSE | OP_END))
@@ -48,12 +51,12 @@ static register_set follow_writes(const struct program *program, unsigned int *p
 		if (instruction_is(instruction, OP_BREAK)) {
 			at_breaks &= written;
 		} else if (instruction_is(instruction, OP_LOOP)) {
-			written = follow_writes(program, place, written, inputs);
+			written = follow_writes(program, pc, written, inputs);
 		} else if (instruction_is(instruction, OP_IF)) {
-			const register_set taken = follow_writes(program, place, written, inputs);
+			const register_set taken = follow_writes(program, pc, written, inputs);
 
-			if (instruction_is(&program->code[*place - 1], OP_ELSE))
-				written = taken & follow_writes(program, place, written, inputs);
+			if (instruction_is(&program->code[*pc - 1], OP_ELSE))
+				written = taken & follow_writes(program, pc, written, inputs);
 		} else if (!instruction->guard) {
 			written |= instruction_writes(instruction);
 		}
@@ -64,8 +67,8 @@ static register_set follow_writes(const struct program *program, unsigned int *p
 register_set program_inputs(const struct program *program)
 {
 	register_set inputs = 0;
-	unsigned int place = 0;
-	const register_set written = follow_writes(program, &place, 0, &inputs);
+	unsigned int pc = 0;
+	const register_set written = follow_writes(program, &pc, 0, &inputs);
 
 	return inputs | (program->outputs & ~written);
 }

@@ -67,20 +67,23 @@ struct program {
 	struct program_register registers[PROGRAM_MOST_REGISTERS];
 };
 
+/* The program that only loads and stores. */
+extern const struct program copy_program;
+
 /* What is wrong with the program, or NULL if it is valid. */
 const char *program_flaw(const struct program *program);
 
 register_set program_inputs(const struct program *program);
 uint64_t program_input(const struct program *program, uint64_t number, unsigned int thread);
 
-/* Its instructions, less those that only divide or close a block. */
+/* Counts the instructions other than `else` and `end`. */
 unsigned int program_size(const struct program *program);
 
 /* The union of the flags of its rows. */
 unsigned int program_flags(const struct program *program);
 
-/* The `else` or `end` that answers the `if`, `else` or `loop` at this place. */
-unsigned int program_block_end(const struct program *program, unsigned int place);
+/* The `else` or `end` that matches the `if`, `else` or `loop` at `pc`. */
+unsigned int program_block_end(const struct program *program, unsigned int pc);
 
 /* Numbers the registers as they appear and drops the rest, so that like programs are equal. */
 void program_renumber(struct program *program);

@@ -90,7 +90,7 @@ static void print_operation(struct printer *printer, const struct instruction *i
 			    unsigned int loop)
 {
 	const struct operation *row = instruction->code.row;
-	const char *barrier = instruction_is(instruction, OP_BARRIER) ? "\tbar.sync 0;\n" : NULL;
+	const char *barrier = instruction_is(instruction, OP_BARRIER) ? "\tbar.sync 0;\n" : "";
 	char plain[2 * OPCODE_BYTES];
 	char guard[OPCODE_BYTES];
 
@@ -99,77 +99,75 @@ static void print_operation(struct printer *printer, const struct instruction *i
 	spell_guard(printer, instruction, false, guard);
 	if (row->setup)
 		print_lines(printer, instruction, "", row->setup, loop);
-	if (barrier)
-		text_append(&printer->body, "%s", barrier);
+	text_append(&printer->body, "%s", barrier);
 	print_lines(printer, instruction, guard, row->ptx ? row->ptx : plain, loop);
-	if (barrier)
-		text_append(&printer->body, "%s", barrier);
+	text_append(&printer->body, "%s", barrier);
 }
 
-static void print_block(struct printer *printer, unsigned int place, unsigned int loop);
+static void print_block(struct printer *printer, unsigned int pc, unsigned int loop);
 
-/* These two give the place of their block's end. Labels are numbered by place. */
-static unsigned int print_if(struct printer *printer, unsigned int place, unsigned int loop)
+/* print_if() and print_loop() return the index of their block's end. Labels are numbered by pc. */
+static unsigned int print_if(struct printer *printer, unsigned int pc, unsigned int loop)
 {
 	const struct program *program = printer->program;
-	unsigned int end = program_block_end(program, place);
+	unsigned int end = program_block_end(program, pc);
 	const bool has_else = instruction_is(&program->code[end], OP_ELSE);
 	char guard[OPCODE_BYTES];
 
-	spell_guard(printer, &program->code[place], true, guard);
-	text_append(&printer->body, "\t%sbra %s%u;\n", guard, has_else ? "else" : "end", place);
-	print_block(printer, place + 1, loop);
+	spell_guard(printer, &program->code[pc], true, guard);
+	text_append(&printer->body, "\t%sbra %s%u;\n", guard, has_else ? "else" : "end", pc);
+	print_block(printer, pc + 1, loop);
 	if (has_else) {
-		text_append(&printer->body, "\tbra end%u;\nelse%u:\n", place, place);
+		text_append(&printer->body, "\tbra end%u;\nelse%u:\n", pc, pc);
 		print_block(printer, end + 1, loop);
 		end = program_block_end(program, end);
 	}
-	text_append(&printer->body, "end%u:\n", place);
+	text_append(&printer->body, "end%u:\n", pc);
 	return end;
 }
 
 /*
- * A loop counts in twos, and goes round at least twice, so that it still ends if its sum is off by
- * one or its test is inverted. The block's size is a multiple of 4 that the compiler does not know.
+ * A loop counts in twos and runs at least twice, so that it still ends if its sum is off by one or
+ * its test is inverted. The block's size is a multiple of 4 that the compiler does not know.
  */
-static unsigned int print_loop(struct printer *printer, unsigned int place)
+static unsigned int print_loop(struct printer *printer, unsigned int pc)
 {
-	const struct instruction *loop = &printer->program->code[place];
+	const struct instruction *loop = &printer->program->code[pc];
 	const uint64_t limit = 2 * loop->sources[0].value;
 	char **body = &printer->body;
 
-	text_append(body, "\t.reg .b32 %%counter%u, %%limit%u;\n\t.reg .pred %%again%u;\n", place,
-		    place, place);
+	text_append(body, "\t.reg .b32 %%counter%u, %%limit%u;\n\t.reg .pred %%again%u;\n", pc, pc,
+		    pc);
 	if (loop->code.mode == LOOP_FIXED)
-		text_append(body, "\tmov.u32 %%limit%u, %" PRIu64 ";\n", place, limit);
+		text_append(body, "\tmov.u32 %%limit%u, %" PRIu64 ";\n", pc, limit);
 	else
 		text_append(body,
 			    "\tmov.u32 %%limit%u, %s;\n\tand.b32 %%limit%u, %%limit%u, 3;\n"
 			    "\tmad.lo.u32 %%limit%u, %%limit%u, 2, %" PRIu64 ";\n",
-			    place, loop->code.mode == LOOP_UNIFORM ? "%ntid.x" : "%tid.x", place,
-			    place, place, place, limit);
-	text_append(body, "\tmov.u32 %%counter%u, 0;\nloop%u:\n", place, place);
-	print_block(printer, place + 1, place);
+			    pc, loop->code.mode == LOOP_UNIFORM ? "%ntid.x" : "%tid.x", pc, pc, pc,
+			    pc, limit);
+	text_append(body, "\tmov.u32 %%counter%u, 0;\nloop%u:\n", pc, pc);
+	print_block(printer, pc + 1, pc);
 	text_append(body,
 		    "\tadd.u32 %%counter%u, %%counter%u, 2;\n"
 		    "\tsetp.lt.u32 %%again%u, %%counter%u, %%limit%u;\n"
 		    "\t@%%again%u bra loop%u;\nend%u:\n",
-		    place, place, place, place, place, place, place, place);
-	return program_block_end(printer->program, place);
+		    pc, pc, pc, pc, pc, pc, pc, pc);
+	return program_block_end(printer->program, pc);
 }
 
-static void print_block(struct printer *printer, unsigned int place, unsigned int loop)
+static void print_block(struct printer *printer, unsigned int pc, unsigned int loop)
 {
-	for (; place < printer->program->length; place++) {
-		const struct instruction *instruction = &printer->program->code[place];
+	for (; pc < printer->program->length; pc++) {
+		const struct instruction *instruction = &printer->program->code[pc];
 		char guard[OPCODE_BYTES];
 
 		if (instruction_is(instruction, OP_ELSE | OP_END))
 			return;
 		if (instruction_is(instruction, OP_IF)) {
-			place = print_if(printer, place, loop);
+			pc = print_if(printer, pc, loop);
 		} else if (instruction_is(instruction, OP_LOOP)) {
-			place = print_loop(printer, place);
+			pc = print_loop(printer, pc);
 		} else if (instruction_is(instruction, OP_BREAK)) {
 			spell_guard(printer, instruction, false, guard);
 			text_append(&printer->body, "\t%sbra end%u;\n", guard, loop);
@@ -179,11 +177,11 @@ static void print_block(struct printer *printer, unsigned int place, unsigned in
 	}
 }
 
-/* What a kernel needs if its body has the word. */
-static const struct need {
+/* Each is added to a kernel whose body has the word. */
+static const struct declaration {
 	const char *word;
 	const char *ptx;
-} needs[] = {
+} declarations[] = {
 	{"%spare_pred", "\t.reg .pred %spare_pred;\n"},
 	{"%spare_b16", "\t.reg .b16 %spare_b16;\n"},
 	{"%spare_b32", "\t.reg .b32 %spare_b32;\n"},
@@ -234,9 +232,9 @@ static void print_prologue(char **text, const struct printer *printer, bool name
 			    "\t.reg .b32 %%sm;\n\tmov.u32 %%sm, %%smid;\n"
 			    "\tst.global.v2.b32 [%%results+%" PRIu64 "], {%%sm, 0};\n",
 			    block_bytes - WORD_BYTES);
-	for (size_t i = 0; i < ARRAY_LENGTH(needs); i++)
-		if (strstr(printer->body, needs[i].word))
-			text_append(text, "%s", needs[i].ptx);
+	for (size_t i = 0; i < ARRAY_LENGTH(declarations); i++)
+		if (strstr(printer->body, declarations[i].word))
+			text_append(text, "%s", declarations[i].ptx);
 	if (strstr(printer->body, "%global_cell"))
 		text_append(text,
 			    "\t.reg .b64 %%global_cells, %%global_cell;\n"

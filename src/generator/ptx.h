@@ -16,8 +16,8 @@
 char *programs_ptx(const struct program *programs, size_t count, bool names_sm);
 
 /*
- * One kernel, under a comment that has the remarks, how to run it, and one thread's inputs and due
- * outputs: those of the wrong value, if one was found.
+ * One kernel, under a comment with the remarks, how to run it, and the inputs and expected outputs
+ * of one thread: that of the wrong value, if one was found.
  */
 char *program_report(const struct program *program, const struct wrong_value *wrong,
 		     const char *remarks);

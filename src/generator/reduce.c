@@ -1,4 +1,4 @@
-/* Goes round the moves until none helps. Every step lowers the complexity, so it ends. */
+/* Cycles through the moves until none helps. Every step lowers the complexity, so it ends. */
 #include "generator/reduce.h"
 
 #include <stdlib.h>
@@ -31,35 +31,35 @@ static void adopt(struct reduction *reduction, const struct program *program,
 /* True if a candidate has become the best. */
 static bool judge_batch(struct reduction *reduction)
 {
-	struct wrong_value verdicts[REDUCE_BATCH] = {{0}};
+	struct wrong_value outcomes[REDUCE_BATCH] = {{0}};
 	const size_t count = reduction->count;
 	bool improved = false;
 
 	reduction->count = 0;
-	if (count && !reduction->judge(reduction->context, reduction->batch, count, verdicts)) {
+	if (count && !reduction->judge(reduction->context, reduction->batch, count, outcomes)) {
 		reduction->stopped = true;
 		return false;
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct program *candidate = &reduction->batch[i];
 
-		if (!verdicts[i].found) {
+		if (!outcomes[i].found) {
 			*LIST_ADD(reduction->tried) = program_text(candidate);
 		} else if (program_complexity(candidate) < program_complexity(&reduction->best)) {
-			adopt(reduction, candidate, &verdicts[i]);
+			adopt(reduction, candidate, &outcomes[i]);
 			improved = true;
 		}
 	}
 	return improved;
 }
 
-static void propose(struct reduction *reduction, const struct move *move, unsigned int place,
+static void propose(struct reduction *reduction, const struct move *move, unsigned int at,
 		    unsigned int variant)
 {
 	struct program *candidate = &reduction->batch[reduction->count];
 
 	*candidate = reduction->best;
-	if (!move->apply(candidate, &reduction->failure, place, variant))
+	if (!move->apply(candidate, &reduction->failure, at, variant))
 		return;
 	if (!move->keeps_dead_code)
 		program_prune(candidate);
@@ -94,16 +94,16 @@ bool program_reduce(struct program *program, struct wrong_value *wrong, program_
 		    void *context)
 {
 	struct reduction *reduction = allocate(1, sizeof(*reduction));
-	size_t fruitless = 0;
+	size_t failed_moves = 0;
 
 	reduction->judge = still_fails;
 	reduction->context = context;
 	adopt(reduction, program, wrong);
-	for (size_t move = 0; fruitless < move_count && !reduction->stopped;) {
+	for (size_t move = 0; failed_moves < move_count && !reduction->stopped;) {
 		if (try_move(reduction, &moves[move])) {
-			fruitless = 0;
+			failed_moves = 0;
 		} else {
-			fruitless++;
+			failed_moves++;
 			move = (move + 1) % move_count;
 		}
 	}

@@ -13,7 +13,7 @@ enum { REDUCE_BATCH = 8 };
  * of the compiler, set `found` alone. False ends the reduction, with the best program so far.
  */
 typedef bool program_judge(void *context, const struct program *candidates, size_t count,
-			   struct wrong_value *verdicts);
+			   struct wrong_value *outcomes);
 
 /* Updates the program and its wrong value together. False if the judge ended it. */
 bool program_reduce(struct program *program, struct wrong_value *wrong, program_judge *still_fails,

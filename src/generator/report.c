@@ -28,14 +28,14 @@ static void print_remarks(char **text, const char *remarks)
 
 static void print_value(char **text, enum scalar type, uint64_t bits)
 {
-	static const enum scalar signed_twins[TYPE_COUNT] = {
+	static const enum scalar signed_types[TYPE_COUNT] = {
 		[TYPE_B16] = TYPE_S16, [TYPE_B32] = TYPE_S32, [TYPE_B64] = TYPE_S64};
 
 	text_append(text, "0x%0*" PRIx64, (int)type_bits(type) / 4, bits);
 	if (type_is_float(type))
 		text_append(text, " (%.*g)", type == TYPE_F32 ? 9 : 17, real_from_bits(type, bits));
 	else
-		text_append(text, " (%" PRId64 ")", (int64_t)type_extend(signed_twins[type], bits));
+		text_append(text, " (%" PRId64 ")", (int64_t)type_extend(signed_types[type], bits));
 }
 
 static void print_inputs(char **text, const struct program *program, unsigned int thread)
@@ -59,7 +59,7 @@ static void print_outputs(char **text, const struct program *program,
 
 	program_evaluate(program, results);
 	for (unsigned int output = 0; output < results->count; output++) {
-		if (results->open[output][wrong->thread]) {
+		if (results->unspecified[output][wrong->thread]) {
 			text_append(text, "//\toutput %u is unspecified\n", output);
 			continue;
 		}

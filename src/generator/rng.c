@@ -5,9 +5,9 @@
 #include "generator/edges.h"
 #include "reference/pattern.h"
 
-unsigned int pick(struct rng *rng, unsigned int sides)
+unsigned int pick(struct rng *rng, unsigned int count)
 {
-	return (unsigned int)((random_next(&rng->state) >> 32) * sides >> 32);
+	return (unsigned int)((random_next(&rng->state) >> 32) * count >> 32);
 }
 
 bool chance(struct rng *rng, unsigned int percent)

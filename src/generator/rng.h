@@ -1,5 +1,5 @@
 /*
- * The generator's choices of operations and immediates. No expression may roll twice unless C fixes
+ * The generator's choices of operations and immediates. No expression may pick twice unless C fixes
  * the order, or compilers would make different programs of one seed.
  */
 #ifndef GENERATOR_RNG_H
@@ -26,7 +26,7 @@ struct rng {
 
 void rng_init(struct rng *rng, uint64_t seed, unsigned int features);
 
-unsigned int pick(struct rng *rng, unsigned int sides);
+unsigned int pick(struct rng *rng, unsigned int count);
 bool chance(struct rng *rng, unsigned int percent);
 
 /* These lean towards an opcode that can read from the bank. */

@@ -83,9 +83,10 @@ static const char *nesting_flaw(const struct instruction *instruction, struct op
 
 		if (*depth == PROGRAM_MOST_DEPTH)
 			return "blocks are nested too deeply";
-		blocks[++*depth] =
-			(struct open_block){instruction->code.row->flags, block->in_loop || is_loop,
-					    !is_loop || instruction->code.mode == LOOP_DIVERGENT};
+		blocks[++*depth] = (struct open_block){
+			.flags = instruction->code.row->flags,
+			.in_loop = block->in_loop || is_loop,
+			.divergent = !is_loop || instruction->code.mode == LOOP_DIVERGENT};
 	} else if (instruction_is(instruction, OP_ELSE)) {
 		if (!(block->flags & OP_IF))
 			return "an else has no if";

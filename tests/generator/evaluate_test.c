@@ -2,7 +2,7 @@
 #include "generator/buffers.h"
 #include "generator/samples.h"
 
-#define OPEN 0x09e909e909e909e9
+#define UNSPECIFIED 0x09e909e909e909e9
 
 static const struct worked {
 	const char *text; /* the output is its last result */
@@ -16,15 +16,15 @@ static const struct worked {
 	{"mad.wide.s32 rd0, -2, 3, 1", 0xfffffffffffffffb},
 	{"mul.wide.u16 r0, 0xffff, 0xffff", 0xfffe0001},
 	{"mul24.hi.s32 r0, 0xff800000, 0x7fffff", 0xc0000080},
-	{"mul24.lo.u32 r0, 0x1000000, 1", OPEN},
+	{"mul24.lo.u32 r0, 0x1000000, 1", UNSPECIFIED},
 	{"sad.s32 r0, -1, 1, 10", 12},
 	{"sad.u32 r0, -1, 1, 10", 8},
-	{"div.u32 r0, 1, 0", OPEN},
+	{"div.u32 r0, 1, 0", UNSPECIFIED},
 	{"div.s32 r0, -6, 3", 0xfffffffe},
-	{"div.s32 r0, -7, 3", OPEN},
-	{"div.s64 rd0, 0x8000000000000000, -1", OPEN},
-	{"rem.s32 r0, -7, 3", OPEN},
-	{"abs.s32 r0, 0x80000000", OPEN},
+	{"div.s32 r0, -7, 3", UNSPECIFIED},
+	{"div.s64 rd0, 0x8000000000000000, -1", UNSPECIFIED},
+	{"rem.s32 r0, -7, 3", UNSPECIFIED},
+	{"abs.s32 r0, 0x80000000", UNSPECIFIED},
 	{"add.sat.s32 r0, 0x7fffffff, 1", 0x7fffffff},
 	{"sub.sat.s32 r0, 0, 0x80000000", 0x7fffffff},
 	{"mad.hi.sat.s32 r0, -1, 1, 0x80000000", 0x80000000},
@@ -48,7 +48,7 @@ static const struct worked {
 	{"bfe.s32 r0, 0x80000000, 28, 8", 0xfffffff8},
 	{"bfe.s32 r0, -1, 40, 0", 0},
 	{"bfe.u64 rd0, -1, 60, 255", 15},
-	{"r1 = 256; bfe.u32 r0, 1, r1, 1", OPEN},
+	{"r1 = 256; bfe.u32 r0, 1, r1, 1", UNSPECIFIED},
 	{"bfi.b32 r0, 0xff, 1, 28, 8", 0xf0000001},
 	{"bfi.b64 rd0, -1, 5, 64, 8", 5},
 	{"bfind.s32 r0, -2", 0},
@@ -63,7 +63,7 @@ static const struct worked {
 
 	/* Bits that overflow 16 may stay in the register until a conversion. */
 	{"add.u16 rs0, 0xffff, 3; xor.b16 rs1, rs0, 1", 3},
-	{"add.u16 rs0, 0xffff, 3; xor.b16 rs1, rs0, 1; shr.u16 rs2, rs1, 1", OPEN},
+	{"add.u16 rs0, 0xffff, 3; xor.b16 rs1, rs0, 1; shr.u16 rs2, rs1, 1", UNSPECIFIED},
 	{"add.u16 rs0, 0xffff, 3; cvt.u16.u16 rs1, rs0; shr.u16 rs2, rs1, 1", 1},
 
 	{"set.lt.u32.s32 r0, -1, 0", 0xffffffff},
@@ -84,16 +84,16 @@ static const struct worked {
 	{"div.rz.f32 f0, 0f3F800000, 0f40400000", 0x3eaaaaaa},
 	{"sqrt.rp.f32 f0, 0f40000000", 0x3fb504f4},
 	{"add.rn.sat.f32 f0, 0f7FC00000, 0f3F800000", 0},
-	{"cvt.sat.f32.f32 f0, 0f80000000", OPEN},
+	{"cvt.sat.f32.f32 f0, 0f80000000", UNSPECIFIED},
 	{"min.f32 f0, 0f00000000, 0f80000000", 0x80000000},
 	{"max.f32 f0, 0f7FC00000, 0fBF800000", 0xbf800000},
 	{"copysign.f32 f0, 0f80000000, 0f3F800000", 0xbf800000},
-	{"copysign.f32 f0, 0f7FC00000, 0f3F800000", OPEN},
-	{"neg.f32 f0, 0f7FC00000; cast.b32.f32 r1, f0", OPEN},
+	{"copysign.f32 f0, 0f7FC00000, 0f3F800000", UNSPECIFIED},
+	{"neg.f32 f0, 0f7FC00000; cast.b32.f32 r1, f0", UNSPECIFIED},
 	{"cvt.rni.s32.f32 r0, 0f40200000", 2},
 	{"cvt.rmi.s8.f32 r0, 0fC3480000", 0xffffff80},
 	{"cvt.rzi.u64.f32 rd0, 0f5F800000", UINT64_MAX},
-	{"cvt.rzi.s32.f32 r0, 0f7FC00000", OPEN},
+	{"cvt.rzi.s32.f32 r0, 0f7FC00000", UNSPECIFIED},
 	{"cvt.rn.f32.u32 f0, 0x1000001", 0x4b800000},
 	{"cvt.rn.f32.u32 f0, 0x1000003", 0x4b800002},
 	{"cvt.rm.f32.s32 f0, 0xfeffffff", 0xcb800001},
@@ -102,7 +102,7 @@ static const struct worked {
 	{"st.shared.u32 0x8001ff02, 4; ld.wide.shared.s16 r0, 6", 0xffff8001},
 	{"st.local.u8 1, 0; ld.global.u8 r0, 0", 0},
 	{"div.u32 r0, 1, 0; st.local.u32 r0, 0; ld.local.u32 r1, 4", 0},
-	{"div.u32 r0, 1, 0; st.local.u32 r0, 0; ld.local.u64 rd1, 0", OPEN},
+	{"div.u32 r0, 1, 0; st.local.u32 r0, 0; ld.local.u64 rd1, 0", UNSPECIFIED},
 	{"place.tid.x r0; st.shared.u32 r0, 0; ld.peer.shared.u32 r1, 0, 96", 101, 5},
 	{"place.tid.x r0; red.global.add.u32 r0, 0, 124; ld.global.u32 r1, 0", 4 + 5 + 6 + 7, 4},
 	{"atom.shared.dec.u32 r0, 9, 0; atom.shared.inc.u32 r1, 9, 0; ld.shared.u32 r2, 0", 0},
@@ -113,7 +113,7 @@ static const struct worked {
 	{"place.tid.x r0; shfl.up r1, r0, 2, 0x1800", 40, 42},
 	{"place.tid.x r0; shfl.idx r1, r0, 11, 0x181f", 43, 47},
 	{"place.laneid r0; setp.lt.u32 p1, r0, 3; vote.ballot r2, p1", 7, 127},
-	{"place.laneid r0; div.u32 r1, 1, r0; shfl.idx r2, r1, 0, 31", OPEN, 9},
+	{"place.laneid r0; div.u32 r1, 1, r0; shfl.idx r2, r1, 0, 31", UNSPECIFIED, 9},
 
 	{"r0 = 0; loop.divergent 2; add.u32 r0, r0, 1; end; mov.b32 r1, r0", 5, 3},
 	{"r0 = 0; loop 8; counter r0; setp.eq.u32 p1, r0, 6; @p1 break; end; mov.b32 r2, r0", 6},
@@ -121,7 +121,7 @@ static const struct worked {
 	 0xfffffff8},
 	{"r2 = 1; div.u32 r0, 1, 0; setp.eq.u32 p1, r0, 5; @p1 if; mov.b32 r2, 3; end;"
 	 "mov.b32 r3, r2",
-	 OPEN},
+	 UNSPECIFIED},
 };
 
 START_TEST(an_operation_gives_what_the_manual_says)
@@ -136,8 +136,9 @@ START_TEST(an_operation_gives_what_the_manual_says)
 			parsed(kept("%s; out %.*s", row->text, (int)strcspn(result, ","), result)),
 			&results);
 
-		const uint64_t value =
-			results.open[0][row->thread] ? OPEN : results.values[0][row->thread];
+		const uint64_t value = results.unspecified[0][row->thread]
+					       ? UNSPECIFIED
+					       : results.values[0][row->thread];
 
 		ck_assert_msg(value == row->value, "%s gives %#llx", row->text,
 			      (unsigned long long)value);

@@ -14,7 +14,7 @@ START_TEST(a_probe_evaluates_to_its_answer)
 		program_evaluate(parsed(family->probe), &results);
 		ck_assert_uint_eq(results.count, 1);
 		for (unsigned int t = 0; t < PROGRAM_THREADS; t++)
-			if (results.open[0][t] || results.values[0][t] != family->answer)
+			if (results.unspecified[0][t] || results.values[0][t] != family->answer)
 				ck_abort_msg("%s gives %#llx", family->name,
 					     (unsigned long long)results.values[0][t]);
 		ck_assert(family_breaks_compiler(family) || family->seen != family->answer);

@@ -10,6 +10,12 @@
 #include "generator/rng.h"
 #include "support/suite.h"
 
+enum {
+	/* Buffers of these sizes are enough for any program. */
+	PROGRAM_MOST_INPUT_WORDS = PROGRAM_MOST_REGISTERS * PROGRAM_THREADS,
+	PROGRAM_MOST_OUTPUT_WORDS = (PROGRAM_MOST_OUTPUTS + 1) * PROGRAM_THREADS + 1,
+};
+
 static inline struct program *parsed(const char *text)
 {
 	struct program *program = keep(allocate(1, sizeof(*program)));

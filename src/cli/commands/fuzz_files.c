@@ -74,7 +74,7 @@ static uint64_t *expected_outputs(const struct fuzz_finding *finding, const stru
 			const uint64_t value = results->values[output][t];
 
 			*word = (*word & ~type_mask(type)) | value;
-			is_fixed &= !results->open[output][t] && !type_is_nan(type, value);
+			is_fixed &= !results->unspecified[output][t] && !type_is_nan(type, value);
 		}
 	}
 	if (is_fixed)

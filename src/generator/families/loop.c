@@ -1,23 +1,14 @@
 /* Known bugs in loops. */
 #include "generator/chain_match.h"
-
-static bool is_in_loop(const struct chain_match *match)
-{
-	const struct program *program = match->program;
-	const unsigned int place = (unsigned int)(match->last->instruction - program->code);
-
-	for (unsigned int i = 0; i < place; i++)
-		if (instruction_is(&program->code[i], OP_LOOP) &&
-		    program_block_end(program, i) > place)
-			return true;
-	return false;
-}
+#include "generator/edit.h"
 
 static bool accumulates(const struct chain_match *match)
 {
 	const struct instruction *last = match->last->instruction;
+	const unsigned int pc = (unsigned int)(last - match->program->code);
+	const bool is_in_loop = earliest_successor(match->program, pc) < pc;
 
-	return is_in_loop(match) && instruction_reads(last) & instruction_writes(last);
+	return is_in_loop && instruction_reads(last) & instruction_writes(last);
 }
 
 /* clang-format off */

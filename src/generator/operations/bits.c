@@ -7,30 +7,11 @@ static const char *const funnel_modes[] = {"wrap", "clamp", NULL};
 static const char *const find_modes[] = {"", "shiftamt", NULL};
 static const char *const permute_modes[] = {"f4e", "b4e", "rc8", "ecl", "ecr", "rc16", NULL};
 
-static uint64_t bit_and(struct evaluation *in)
-{
-	return in->a & in->b;
-}
-
-static uint64_t bit_or(struct evaluation *in)
-{
-	return in->a | in->b;
-}
-
-static uint64_t bit_xor(struct evaluation *in)
-{
-	return in->a ^ in->b;
-}
-
-static uint64_t bit_not(struct evaluation *in)
-{
-	return ~in->a;
-}
-
-static uint64_t is_zero(struct evaluation *in)
-{
-	return in->a == 0;
-}
+FORMULA(bit_and, in->a & in->b)
+FORMULA(bit_or, in->a | in->b)
+FORMULA(bit_xor, in->a ^ in->b)
+FORMULA(bit_not, ~in->a)
+FORMULA(is_zero, in->a == 0)
 
 static uint64_t truth_table(struct evaluation *in)
 {
@@ -57,55 +38,26 @@ static uint64_t shifted_right(enum scalar type, uint64_t value, uint64_t count)
 	return count >= 64 ? fill : ((value ^ fill) >> count) ^ fill;
 }
 
-static uint64_t shift_right(struct evaluation *in)
-{
-	return shifted_right(in->type, in->a, in->b);
-}
+FORMULA(shift_right, shifted_right(in->type, in->a, in->b))
 
 static uint64_t funnel_count(const struct evaluation *in)
 {
 	return in->mode == FUNNEL_CLAMP ? smaller(in->c, 32) : in->c % 32;
 }
 
-static uint64_t pack(struct evaluation *in)
-{
-	return in->b << type_bits(in->type) | in->a;
-}
-
-static uint64_t funnel_left(struct evaluation *in)
-{
-	return pack(in) << funnel_count(in) >> 32;
-}
-
-static uint64_t funnel_right(struct evaluation *in)
-{
-	return pack(in) >> funnel_count(in);
-}
-
-static uint64_t low_half(struct evaluation *in)
-{
-	return in->a;
-}
-
-static uint64_t high_half(struct evaluation *in)
-{
-	return in->a >> type_bits(in->type);
-}
-
-static uint64_t population(struct evaluation *in)
-{
-	return count_bits(in->a);
-}
+FORMULA(pack, in->b << type_bits(in->type) | in->a)
+FORMULA(funnel_left, pack(in) << funnel_count(in) >> 32)
+FORMULA(funnel_right, pack(in) >> funnel_count(in))
+FORMULA(low_half, in->a)
+FORMULA(high_half, in->a >> type_bits(in->type))
+FORMULA(population, count_bits(in->a))
 
 static uint64_t significant_bits(uint64_t value)
 {
 	return value ? 64 - (uint64_t)__builtin_clzll(value) : 0;
 }
 
-static uint64_t leading_zeros(struct evaluation *in)
-{
-	return type_bits(in->type) - significant_bits(in->a);
-}
+FORMULA(leading_zeros, type_bits(in->type) - significant_bits(in->a))
 
 static uint64_t find_top_bit(struct evaluation *in)
 {
@@ -160,10 +112,7 @@ static uint64_t select_bytes(uint64_t bytes, uint64_t selectors)
 	return result;
 }
 
-static uint64_t permute(struct evaluation *in)
-{
-	return select_bytes(pack(in), in->c);
-}
+FORMULA(permute, select_bytes(pack(in), in->c))
 
 static uint64_t permute_by_mode(struct evaluation *in)
 {

@@ -47,10 +47,7 @@ static uint64_t join(const struct evaluation *in, uint64_t truth)
 					  : truth ^ in->c;
 }
 
-static uint64_t compare_and_join(struct evaluation *in)
-{
-	return join(in, compare(in));
-}
+FORMULA(compare_and_join, join(in, compare(in)))
 
 static uint64_t complement_and_join(struct evaluation *in)
 {
@@ -63,25 +60,10 @@ static uint64_t as_value(enum scalar type, uint64_t truth)
 	return !truth ? 0 : type_is_float(type) ? real_to_bits(type, 1) : UINT32_MAX;
 }
 
-static uint64_t set(struct evaluation *in)
-{
-	return as_value(in->type, compare(in));
-}
-
-static uint64_t set_joined(struct evaluation *in)
-{
-	return as_value(in->type, compare_and_join(in));
-}
-
-static uint64_t select_by_predicate(struct evaluation *in)
-{
-	return in->c ? in->a : in->b;
-}
-
-static uint64_t select_by_sign(struct evaluation *in)
-{
-	return relate(in->other_type, in->c, 0) & (EQUAL | GREATER) ? in->a : in->b;
-}
+FORMULA(set, as_value(in->type, compare(in)))
+FORMULA(set_joined, as_value(in->type, compare_and_join(in)))
+FORMULA(select_by_predicate, in->c ? in->a : in->b)
+FORMULA(select_by_sign, relate(in->other_type, in->c, 0) & (EQUAL | GREATER) ? in->a : in->b)
 
 /* To PTX, zero is a normal number. */
 static uint64_t has_property(struct evaluation *in)

@@ -48,7 +48,7 @@ static uint64_t finish(struct evaluation *in, double x)
 
 enum arithmetic { SUM, DIFFERENCE, PRODUCT, QUOTIENT, FUSED, ROOT, RECIPROCAL, ITSELF };
 
-/* But for a fused sum, a double has bits enough that rounding it to a single again is harmless. */
+/* Except in an fma, a double has enough bits that rounding it again to a float is harmless. */
 static double calculate(enum arithmetic what, enum scalar type, double a, double b, double c)
 {
 	switch (what) {
@@ -89,40 +89,18 @@ static uint64_t rounded(struct evaluation *in, enum arithmetic what)
 	return finish(in, real_from_bits(in->type, bits));
 }
 
-#define ROUNDED(name, what) \
-	static uint64_t name(struct evaluation *in) \
-	{ \
-		return rounded(in, what); \
-	}
-
-ROUNDED(add, SUM)
-ROUNDED(subtract, DIFFERENCE)
-ROUNDED(multiply, PRODUCT)
-ROUNDED(divide, QUOTIENT)
-ROUNDED(fuse, FUSED)
-ROUNDED(root, ROOT)
-ROUNDED(reciprocal, RECIPROCAL)
-ROUNDED(convert, ITSELF)
-
-static uint64_t copy(struct evaluation *in)
-{
-	return in->a;
-}
-
-static uint64_t negate(struct evaluation *in)
-{
-	return real_to_bits(in->type, -source(in, in->a));
-}
-
-static uint64_t absolute(struct evaluation *in)
-{
-	return real_to_bits(in->type, fabs(source(in, in->a)));
-}
-
-static uint64_t copy_sign(struct evaluation *in)
-{
-	return real_to_bits(in->type, copysign(source(in, in->b), source(in, in->a)));
-}
+FORMULA(add, rounded(in, SUM))
+FORMULA(subtract, rounded(in, DIFFERENCE))
+FORMULA(multiply, rounded(in, PRODUCT))
+FORMULA(divide, rounded(in, QUOTIENT))
+FORMULA(fuse, rounded(in, FUSED))
+FORMULA(root, rounded(in, ROOT))
+FORMULA(reciprocal, rounded(in, RECIPROCAL))
+FORMULA(convert, rounded(in, ITSELF))
+FORMULA(copy, in->a)
+FORMULA(negate, real_to_bits(in->type, -source(in, in->a)))
+FORMULA(absolute, real_to_bits(in->type, fabs(source(in, in->a))))
+FORMULA(copy_sign, real_to_bits(in->type, copysign(source(in, in->b), source(in, in->a))))
 
 /* A NaN loses to any number, and -0 is less than +0. */
 static uint64_t extreme(const struct evaluation *in, bool least)
@@ -134,15 +112,8 @@ static uint64_t extreme(const struct evaluation *in, bool least)
 	return real_to_bits(in->type, isnan(b) || (!isnan(a) && a_is_less == least) ? a : b);
 }
 
-static uint64_t minimum(struct evaluation *in)
-{
-	return extreme(in, true);
-}
-
-static uint64_t maximum(struct evaluation *in)
-{
-	return extreme(in, false);
-}
+FORMULA(minimum, extreme(in, true))
+FORMULA(maximum, extreme(in, false))
 
 static double whole(const struct evaluation *in)
 {
@@ -151,10 +122,7 @@ static double whole(const struct evaluation *in)
 	return rounders[in->mode](source(in, in->a));
 }
 
-static uint64_t round_to_whole(struct evaluation *in)
-{
-	return finish(in, whole(in));
-}
+FORMULA(round_to_whole, finish(in, whole(in)))
 
 /* What becomes of a NaN has changed between editions of the manual. */
 static uint64_t to_integer(struct evaluation *in)

@@ -6,10 +6,7 @@
 
 static const char *const loop_kinds[] = {"", "uniform", "divergent", NULL};
 
-static uint64_t twice_the_trip(struct evaluation *in)
-{
-	return 2 * in->trip;
-}
+FORMULA(twice_the_trip, 2 * in->trip)
 
 /* clang-format off */
 const struct operation flow_operations[] = {

@@ -9,28 +9,14 @@ static bool is_negative(enum scalar type, uint64_t value)
 	return is_less(type, value, 0);
 }
 
-static uint64_t copy(struct evaluation *in)
-{
-	return in->a;
-}
-
-static uint64_t add(struct evaluation *in)
-{
-	return in->a + in->b;
-}
-
-static uint64_t subtract(struct evaluation *in)
-{
-	return in->a - in->b;
-}
+FORMULA(copy, in->a)
+FORMULA(add, in->a + in->b)
+FORMULA(subtract, in->a - in->b)
 
 /* The manual gives it as -a in C, which has no answer for the lowest number. */
-static uint64_t negate(struct evaluation *in)
-{
-	return in->a == type_lowest(in->type) ? unspecified(in) : 0 - in->a;
-}
+FORMULA(negate, in->a == type_lowest(in->type) ? unspecified(in) : 0 - in->a)
 
-/* The lowest number has none, and the compiler counts on a result that is not negative. */
+/* The lowest number has no absolute value, and the compiler assumes a result of 0 or more. */
 static uint64_t absolute(struct evaluation *in)
 {
 	if (in->a == type_lowest(in->type))
@@ -38,26 +24,12 @@ static uint64_t absolute(struct evaluation *in)
 	return is_negative(in->type, in->a) ? 0 - in->a : in->a;
 }
 
-static uint64_t minimum(struct evaluation *in)
-{
-	return is_less(in->type, in->a, in->b) ? in->a : in->b;
-}
-
-static uint64_t maximum(struct evaluation *in)
-{
-	return is_less(in->type, in->a, in->b) ? in->b : in->a;
-}
-
-static uint64_t add_distance(struct evaluation *in)
-{
-	return in->c + maximum(in) - minimum(in);
-}
+FORMULA(minimum, is_less(in->type, in->a, in->b) ? in->a : in->b)
+FORMULA(maximum, is_less(in->type, in->a, in->b) ? in->b : in->a)
+FORMULA(add_distance, in->c + maximum(in) - minimum(in))
 
 /* A missing third source is zero, so these serve both mul and mad. */
-static uint64_t multiply(struct evaluation *in)
-{
-	return in->a * in->b + in->c;
-}
+FORMULA(multiply, in->a * in->b + in->c)
 
 static uint64_t high_product(enum scalar type, uint64_t a, uint64_t b)
 {
@@ -72,10 +44,7 @@ static uint64_t high_product(enum scalar type, uint64_t a, uint64_t b)
 	return high - (is_negative(type, a) ? b : 0) - (is_negative(type, b) ? a : 0);
 }
 
-static uint64_t multiply_high(struct evaluation *in)
-{
-	return high_product(in->type, in->a, in->b) + in->c;
-}
+FORMULA(multiply_high, high_product(in->type, in->a, in->b) + in->c)
 
 /* The manual speaks only of 24-bit values, and not of what becomes of the bits above them. */
 static uint64_t multiply_24(struct evaluation *in)
@@ -114,25 +83,10 @@ static uint64_t saturate(enum scalar to, enum scalar from, uint64_t value)
 	return value > type_highest(to) ? type_highest(to) : value;
 }
 
-static uint64_t add_saturated(struct evaluation *in)
-{
-	return saturate(in->type, TYPE_S64, add(in));
-}
-
-static uint64_t subtract_saturated(struct evaluation *in)
-{
-	return saturate(in->type, TYPE_S64, subtract(in));
-}
-
-static uint64_t multiply_high_saturated(struct evaluation *in)
-{
-	return saturate(in->type, TYPE_S64, multiply_high(in));
-}
-
-static uint64_t convert_saturated(struct evaluation *in)
-{
-	return saturate(in->type, in->other_type, in->a);
-}
+FORMULA(add_saturated, saturate(in->type, TYPE_S64, add(in)))
+FORMULA(subtract_saturated, saturate(in->type, TYPE_S64, subtract(in)))
+FORMULA(multiply_high_saturated, saturate(in->type, TYPE_S64, multiply_high(in)))
+FORMULA(convert_saturated, saturate(in->type, in->other_type, in->a))
 
 /* The carry comes in as false, and goes nowhere, unless the row's flags say otherwise. */
 static uint64_t sum_with_carry(struct evaluation *in, uint64_t a, uint64_t b)
@@ -144,10 +98,7 @@ static uint64_t sum_with_carry(struct evaluation *in, uint64_t a, uint64_t b)
 	return sum;
 }
 
-static uint64_t add_carrying(struct evaluation *in)
-{
-	return sum_with_carry(in, in->a, in->b);
-}
+FORMULA(add_carrying, sum_with_carry(in, in->a, in->b))
 
 static uint64_t subtract_borrowing(struct evaluation *in)
 {

@@ -20,7 +20,7 @@ static struct memory_cell *own_cell(const struct evaluation *in)
 
 static uint64_t read_cell(struct evaluation *in, const struct memory_cell *cell, uint64_t offset)
 {
-	in->open |= (cell->open_bits >> 8 * offset & type_mask(in->type)) != 0;
+	in->unspecified |= (cell->unspecified_bits >> 8 * offset & type_mask(in->type)) != 0;
 	return type_extend(in->type, cell->bits >> 8 * offset);
 }
 
@@ -30,18 +30,12 @@ static void write_cell(const struct evaluation *in, struct memory_cell *cell, ui
 	const uint64_t mask = type_mask(in->type) << 8 * offset;
 
 	cell->bits = (cell->bits & ~mask) | (value << 8 * offset & mask);
-	cell->open_bits = in->open ? cell->open_bits | mask : cell->open_bits & ~mask;
+	cell->unspecified_bits =
+		in->unspecified ? cell->unspecified_bits | mask : cell->unspecified_bits & ~mask;
 }
 
-static uint64_t load(struct evaluation *in)
-{
-	return read_cell(in, own_cell(in), in->a);
-}
-
-static uint64_t load_from_peer(struct evaluation *in)
-{
-	return read_cell(in, &in->cells[in->extra][in->thread ^ in->b], in->a);
-}
+FORMULA(load, read_cell(in, own_cell(in), in->a))
+FORMULA(load_from_peer, read_cell(in, &in->cells[in->extra][in->thread ^ in->b], in->a))
 
 static uint64_t store(struct evaluation *in)
 {
@@ -54,10 +48,7 @@ static uint64_t read_constant(const struct evaluation *in, uint64_t offset)
 	return type_extend(in->type, constant_word((unsigned int)offset / 8) >> offset % 8 * 8);
 }
 
-static uint64_t load_constant(struct evaluation *in)
-{
-	return read_constant(in, in->a);
-}
+FORMULA(load_constant, read_constant(in, in->a))
 
 static uint64_t load_constant_by_thread(struct evaluation *in)
 {
@@ -104,25 +95,19 @@ static uint64_t update(struct evaluation *in, struct memory_cell *cell, combiner
 	return old;
 }
 
-#define ATOMIC(name, cell, combine) \
-	static uint64_t name(struct evaluation *in) \
-	{ \
-		return update(in, cell, combine); \
-	}
-
 static struct memory_cell *leader_cell(const struct evaluation *in)
 {
 	return &in->cells[in->extra][in->thread & in->c];
 }
 
-ATOMIC(atomic_add, own_cell(in), sum)
-ATOMIC(atomic_extreme, own_cell(in), extreme)
-ATOMIC(atomic_logic, own_cell(in), logical)
-ATOMIC(atomic_count, own_cell(in), counted)
-ATOMIC(atomic_swap, own_cell(in), swapped)
-ATOMIC(reduce_add, leader_cell(in), sum)
-ATOMIC(reduce_extreme, leader_cell(in), extreme)
-ATOMIC(reduce_logic, leader_cell(in), logical)
+FORMULA(atomic_add, update(in, own_cell(in), sum))
+FORMULA(atomic_extreme, update(in, own_cell(in), extreme))
+FORMULA(atomic_logic, update(in, own_cell(in), logical))
+FORMULA(atomic_count, update(in, own_cell(in), counted))
+FORMULA(atomic_swap, update(in, own_cell(in), swapped))
+FORMULA(reduce_add, update(in, leader_cell(in), sum))
+FORMULA(reduce_extreme, update(in, leader_cell(in), extreme))
+FORMULA(reduce_logic, update(in, leader_cell(in), logical))
 
 enum {
 	STORED = INTEGERS_8 | INTEGERS | FLOATS,

@@ -39,10 +39,7 @@ static uint64_t shuffle(struct evaluation *in)
 	return lane < 0 ? in->a : in->warp[lane];
 }
 
-static uint64_t shuffle_in_range(struct evaluation *in)
-{
-	return source_lane(in) >= 0;
-}
+FORMULA(shuffle_in_range, source_lane(in) >= 0)
 
 static uint64_t ballot(struct evaluation *in)
 {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "generator/family.h"
 #include "generator/moves.h"
@@ -12,7 +11,7 @@
 #include "generator/reduce.h"
 #include "workload/fuzz/repeat.h"
 
-static void file(const struct fuzz_module *module, struct fuzz_finding *finding)
+static void add_finding(const struct fuzz_module *module, struct fuzz_finding *finding)
 {
 	struct pool *pool = module->worker->pool;
 
@@ -22,7 +21,7 @@ static void file(const struct fuzz_module *module, struct fuzz_finding *finding)
 	pool_unlock(pool);
 }
 
-/* Reports show no text of several lines. */
+/* A record's texts must fit on one line. */
 static char *on_one_line(const struct program *program)
 {
 	char *lines = program_text(program);
@@ -47,7 +46,7 @@ static void note_program(struct fuzz_finding *finding, const struct program *pro
 				      finding->description);
 }
 
-void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, size_t place,
+void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, size_t entry,
 		   const struct wrong_value *wrong, bool follows_build)
 {
 	struct fuzz_finding finding;
@@ -56,7 +55,7 @@ void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, 
 	finding.controls.follows_build = follows_build;
 	finding.family = text_format("unreduced-%s", symptom_kind_names[symptom]);
 	finding.symptom = symptom;
-	finding.program = module->first + place;
+	finding.program = module->first + entry;
 	finding.description = text_format(
 		"%s %s%s", module->count > 1 ? "a module of several programs" : "a program",
 		symptom_words[symptom],
@@ -69,10 +68,10 @@ void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, 
 		finding.ptx = programs_ptx(module->programs, module->count, false);
 	for (size_t i = 0; i < module->count && module->count > 1; i++)
 		finding.instructions += program_size(&module->programs[i]);
-	file(module, &finding);
+	add_finding(module, &finding);
 }
 
-/* The wrong value is NULL for a compiler that breaks. */
+/* `wrong` is NULL if the compiler crashed, hung or refused the program. */
 static void describe(struct fuzz_finding *finding, const struct program *reduced,
 		     const struct wrong_value *wrong)
 {
@@ -90,24 +89,24 @@ static void describe(struct fuzz_finding *finding, const struct program *reduced
 	free(signature);
 }
 
-static bool compiler_broke(const struct compile_worker *worker)
+static bool compiler_failed(const struct compile_worker *worker)
 {
 	return worker->sandbox.has_failed && worker->sandbox.failure < SYMPTOM_KERNEL_FAULT;
 }
 
-/* One that breaks the compiler has another bug, and is passed over. */
+/* A candidate that crashes the compiler has a different bug, and is skipped. */
 static bool judge_values(void *context, const struct program *candidates, size_t count,
-			 struct wrong_value *verdicts)
+			 struct wrong_value *outcomes)
 {
-	const struct fuzz_module *alone = context;
+	const struct fuzz_module *single = context;
 	bool ok = true;
 
-	if (programs_compile(alone->worker, candidates, count, alone->level, 0))
-		return programs_run(alone->worker, candidates, count, verdicts, NULL);
-	if (!compiler_broke(alone->worker))
+	if (programs_compile(single->worker, candidates, count, single->level, 0))
+		return programs_run(single->worker, candidates, count, outcomes, NULL);
+	if (!compiler_failed(single->worker))
 		return false;
 	for (size_t i = 0; ok && i < count && count > 1; i++)
-		ok = judge_values(context, &candidates[i], 1, &verdicts[i]);
+		ok = judge_values(context, &candidates[i], 1, &outcomes[i]);
 	return ok;
 }
 
@@ -117,7 +116,7 @@ static bool repeat_at(struct compile_worker *worker, const struct program *progr
 	*repeats = (struct repeats){0};
 	return programs_compile(worker, program, 1, level, 0)
 		       ? repeat_everywhere(worker, program, 0, repeats)
-		       : compiler_broke(worker);
+		       : compiler_failed(worker);
 }
 
 static bool try_level(struct compile_worker *worker, const struct program *program, uint64_t level,
@@ -131,32 +130,32 @@ static bool try_level(struct compile_worker *worker, const struct program *progr
 }
 
 /*
- * The value is found only if the program goes wrong by itself. A candidate may have been wrong by a
- * glitch, or only beside the others, and then nothing is gained.
+ * Sets wrong->found only if the program goes wrong by itself. If the reduced one does not (it may
+ * have been wrong by a glitch, or only beside other candidates), the original is kept.
  */
-static bool reduce_value(const struct fuzz_module *alone, struct program *program,
+static bool reduce_value(const struct fuzz_module *single, struct program *program,
 			 struct wrong_value *wrong)
 {
 	struct program reduced = *program;
 
-	if (!program_reduce(&reduced, wrong, judge_values, (void *)alone) ||
-	    !try_level(alone->worker, &reduced, alone->level, wrong))
+	if (!program_reduce(&reduced, wrong, judge_values, (void *)single) ||
+	    !try_level(single->worker, &reduced, single->level, wrong))
 		return false;
 	if (!wrong->found)
-		return try_level(alone->worker, program, alone->level, wrong);
+		return try_level(single->worker, program, single->level, wrong);
 	*program = reduced;
 	return true;
 }
 
 /*
- * A reduction tries many plain values, with one of which another bug may make a known one's
- * mistake. So the family must also foretell most wrong values when each thread has inputs of its
- * own. If it does not, the program becomes that one, with a value that no family explains.
+ * A reduction tries many simple inputs, and on one of them a new bug may look like a known one. So
+ * the family must also predict most wrong values when each thread has its own inputs. If not, the
+ * program keeps those varied inputs, with a value that no family explains.
  */
-static bool test_family(const struct fuzz_module *alone, struct program *program,
-			struct wrong_value *wrong)
+static bool confirm_family(const struct fuzz_module *single, struct program *program,
+			   struct wrong_value *wrong)
 {
-	const struct wrong_value *strange = NULL;
+	const struct wrong_value *unexplained = NULL;
 	struct program varied = *program;
 	wrong_value_list values = {0};
 	uint64_t explained = 0;
@@ -167,111 +166,100 @@ static bool test_family(const struct fuzz_module *alone, struct program *program
 		varied.registers[i] = (struct program_register){varied.registers[i].bank, true, i};
 
 	const bool ok =
-		programs_compile(alone->worker, &varied, 1, alone->level, COMPILE_NO_LIMIT) &&
-		list_wrong_values(alone->worker, &varied, &values);
+		programs_compile(single->worker, &varied, 1, single->level, COMPILE_NO_LIMIT) &&
+		list_wrong_values(single->worker, &varied, &values);
 
 	LIST_EACH(const struct wrong_value, value, values) {
 		if (family_find(&varied, value))
 			explained++;
-		else if (!strange)
-			strange = value;
+		else if (!unexplained)
+			unexplained = value;
 	}
-	if (strange && 3 * explained < 2 * values.count) {
+	if (unexplained && 3 * explained < 2 * values.count) {
 		*program = varied;
-		*wrong = *strange;
+		*wrong = *unexplained;
 	}
 	free(values.items);
 	return ok;
 }
 
 /* The search's own level comes last, so that the wrong value must come back after a right one. */
-static bool try_all_levels(const struct fuzz_module *alone, const struct program *program,
+static bool try_all_levels(const struct fuzz_module *single, const struct program *program,
 			   struct fuzz_finding *finding)
 {
-	const uint64_t count = alone->top_level + 1;
+	const uint64_t count = single->top_level + 1;
 	struct repeats first = {0};
 	struct repeats repeats = {0};
 	bool any_is_right = false;
 
 	finding->controls.uniform = true;
 	for (uint64_t step = 1; step <= count; step++) {
-		const uint64_t level = (alone->level + step) % count;
+		const uint64_t level = (single->level + step) % count;
 
-		if (!repeat_at(alone->worker, program, level, &repeats))
+		if (!repeat_at(single->worker, program, level, &repeats))
 			return false;
 		first = step == 1 ? repeats : first;
 		any_is_right |= !repeats.wrong.found;
 		finding->controls.uniform &= are_uniform(&first, &repeats);
-		if (repeats.is_widespread || level == alone->level)
+		if (repeats.is_widespread || level == single->level)
 			numbers_add(&finding->levels, level, count);
 	}
 	finding->controls.follows_build = any_is_right && repeats.is_widespread;
 	return true;
 }
 
-static bool file_reduced(const struct fuzz_module *alone, const struct program *program,
-			 const struct wrong_value *wrong)
+static bool add_reduced(const struct fuzz_module *single, const struct program *program,
+			const struct wrong_value *wrong)
 {
 	struct fuzz_finding finding;
 
 	schema_init(&fuzz_finding_schema, &finding);
-	finding.program = alone->first;
+	finding.program = single->first;
 
-	const bool ok = try_all_levels(alone, program, &finding);
+	const bool ok = try_all_levels(single, program, &finding);
 
 	if (ok) {
 		describe(&finding, program, wrong);
-		file(alone, &finding);
+		add_finding(single, &finding);
 	}
 	schema_clear(&fuzz_finding_schema, &finding);
 	return ok;
 }
 
-bool module_follows_level(const struct fuzz_module *module, size_t place, bool *follows)
+bool add_miscompile(const struct fuzz_module *module, size_t entry, const struct wrong_value *wrong)
 {
-	const struct wrong_entry wrong = {.programs = module->programs,
-					  .count = module->count,
-					  .entry = place,
-					  .level = module->level,
-					  .other_level = module->level > 0 ? 0 : module->top_level};
-
-	return follows_level(module->worker, &wrong, follows);
-}
-
-bool add_miscompile(const struct fuzz_module *module, size_t place, const struct wrong_value *wrong)
-{
-	const struct fuzz_module alone = module_single(module, place);
-	struct program program = *alone.programs;
+	const struct fuzz_module single = module_single(module, entry);
+	struct program program = *single.programs;
 	struct wrong_value value = *wrong;
 	bool follows;
 
-	if (!reduce_value(&alone, &program, &value))
+	if (!reduce_value(&single, &program, &value))
 		return false;
 	if (value.found)
-		return test_family(&alone, &program, &value) &&
-		       file_reduced(&alone, &program, &value);
-	if (!module_follows_level(module, place, &follows))
+		return confirm_family(&single, &program, &value) &&
+		       add_reduced(&single, &program, &value);
+	if (!follows_level(module, entry, &follows))
 		return false;
-	add_unreduced(module, SYMPTOM_WRONG_VALUE, place, wrong, follows);
+	add_unreduced(module, SYMPTOM_WRONG_VALUE, entry, wrong, follows);
 	return true;
 }
 
-/* False only if the search is to end. */
-static bool try_to_break(struct compile_worker *worker, const struct program *program,
-			 uint64_t level, unsigned int flags, bool *broke)
+/* A hang or a refusal counts as a crash here. False only if the search must end. */
+static bool try_to_crash(struct compile_worker *worker, const struct program *program,
+			 uint64_t level, unsigned int flags, bool *crashed)
 {
-	*broke = !programs_compile(worker, program, 1, level, flags);
-	return !*broke || compiler_broke(worker);
+	*crashed = !programs_compile(worker, program, 1, level, flags);
+	return !*crashed || compiler_failed(worker);
 }
 
-/* Each break costs a process, so the simplest goes first, and none is tried after one breaks. */
-static bool judge_breaks(void *context, const struct program *candidates, size_t count,
-			 struct wrong_value *verdicts)
+/* Each crash costs a process, so try the simplest first, and stop at the first crash. */
+static bool judge_crashes(void *context, const struct program *candidates, size_t count,
+			  struct wrong_value *outcomes)
 {
-	const struct fuzz_module *alone = context;
+	const struct fuzz_module *single = context;
 	bool tried[REDUCE_BATCH] = {false};
 
-	for (size_t round = 0; round < count; round++) {
+	for (size_t attempt = 0; attempt < count; attempt++) {
 		size_t next = count;
 
 		for (size_t i = 0; i < count; i++)
@@ -280,55 +268,55 @@ static bool judge_breaks(void *context, const struct program *candidates, size_t
 						      program_complexity(&candidates[next])))
 				next = i;
 		tried[next] = true;
-		if (!try_to_break(alone->worker, &candidates[next], alone->level, 0,
-				  &verdicts[next].found))
+		if (!try_to_crash(single->worker, &candidates[next], single->level, 0,
+				  &outcomes[next].found))
 			return false;
-		if (verdicts[next].found)
+		if (outcomes[next].found)
 			break;
 	}
 	return true;
 }
 
-static bool list_broken_levels(const struct fuzz_module *alone, const struct program *program,
-			       number_list *levels)
+static bool list_crashing_levels(const struct fuzz_module *single, const struct program *program,
+				 number_list *levels)
 {
-	for (uint64_t level = 0; level <= alone->top_level; level++) {
-		bool broke = true;
+	for (uint64_t level = 0; level <= single->top_level; level++) {
+		bool crashed = true;
 
-		if (level != alone->level &&
-		    !try_to_break(alone->worker, program, level, 0, &broke))
+		if (level != single->level &&
+		    !try_to_crash(single->worker, program, level, 0, &crashed))
 			return false;
-		if (broke)
+		if (crashed)
 			*LIST_ADD(*levels) = level;
 	}
 	return true;
 }
 
-bool add_compiler_crash(const struct fuzz_module *alone, bool *repeats)
+bool add_compiler_crash(const struct fuzz_module *single, bool *repeats)
 {
-	struct compile_worker *worker = alone->worker;
-	struct program program = *alone->programs;
-	struct wrong_value broken = {true};
+	struct compile_worker *worker = single->worker;
+	struct program program = *single->programs;
+	struct wrong_value crash = {true};
 	struct fuzz_finding finding;
 
 	/* A compiler that is only slow must not pass for one that hangs in a new way. */
-	if (!try_to_break(worker, &program, alone->level, 0, repeats) ||
-	    (*repeats && !program_reduce(&program, &broken, judge_breaks, (void *)alone)) ||
+	if (!try_to_crash(worker, &program, single->level, 0, repeats) ||
+	    (*repeats && !program_reduce(&program, &crash, judge_crashes, (void *)single)) ||
 	    (*repeats &&
-	     !try_to_break(worker, &program, alone->level,
+	     !try_to_crash(worker, &program, single->level,
 			   family_find(&program, NULL) ? 0 : COMPILE_NO_LIMIT, repeats)))
 		return false;
 	if (!*repeats)
 		return true;
 	schema_init(&fuzz_finding_schema, &finding);
-	finding.program = alone->first;
+	finding.program = single->first;
 	finding.symptom = worker->sandbox.failure;
 	describe(&finding, &program, NULL);
 
-	const bool ok = list_broken_levels(alone, &program, &finding.levels);
+	const bool ok = list_crashing_levels(single, &program, &finding.levels);
 
 	if (ok)
-		file(alone, &finding);
+		add_finding(single, &finding);
 	schema_clear(&fuzz_finding_schema, &finding);
 	return ok;
 }

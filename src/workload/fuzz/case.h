@@ -2,21 +2,17 @@
 #ifndef WORKLOAD_FUZZ_CASE_H
 #define WORKLOAD_FUZZ_CASE_H
 
-#include "workload/fuzz/module.h"
+#include "workload/fuzz/execute.h"
 
-/* Each of these adds a finding to the record, unless it fails. */
-bool add_miscompile(const struct fuzz_module *module, size_t place,
+/* Each of these adds a finding to the record, and returns false if the search must end. */
+bool add_miscompile(const struct fuzz_module *module, size_t entry,
 		    const struct wrong_value *wrong);
 
-/* For one program that has just broken the compiler. `repeats` says whether it did so, and was
- * filed. */
-bool add_compiler_crash(const struct fuzz_module *alone, bool *repeats);
+/* For one program that crashed or hung the compiler. It is a finding only if that `repeats`. */
+bool add_compiler_crash(const struct fuzz_module *single, bool *repeats);
 
-/* For what cannot be reduced. `wrong` is of the program at `place`, or NULL. */
-void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, size_t place,
+/* For what cannot be reduced. `wrong` is that entry's wrong value, or NULL. */
+void add_unreduced(const struct fuzz_module *module, enum symptom_kind symptom, size_t entry,
 		   const struct wrong_value *wrong, bool follows_build);
-
-/* follows_level() for one program of the module, against level 0 or else the highest. */
-bool module_follows_level(const struct fuzz_module *module, size_t place, bool *follows);
 
 #endif

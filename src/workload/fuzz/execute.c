@@ -6,11 +6,11 @@
 #include "base/alloc.h"
 #include "generator/ptx.h"
 
-/* Of processor time. A kernel takes about a hundredth of a second. */
+/* In CPU time. A kernel takes about a hundredth of a second to compile. */
 #define HANG_SECONDS 1.0
 #define HANG_SECONDS_EACH 0.05
 
-/* From run to run, a bad cell meets another thread and row. */
+/* Buffers shift from run to run, so that a bad memory cell hits another thread and row. */
 enum { SHIFT_WORDS = PROGRAM_THREADS + 37, SHIFTS = 4 };
 
 bool programs_compile(struct compile_worker *worker, const struct program *programs, size_t count,
@@ -31,14 +31,17 @@ static uint64_t launch_end(const struct wire_launch *launch, const struct progra
 	return launch->outputs_at + launch->blocks * program_output_words(program);
 }
 
-static struct wire_launch place(const struct program *program, uint64_t entry, uint64_t blocks,
-				uint64_t at)
+static struct wire_launch lay_out(const struct program *program, uint64_t entry, uint64_t blocks,
+				  uint64_t at)
 {
-	return (struct wire_launch){entry, blocks, at, at + program_input_words(program)};
+	return (struct wire_launch){.entry = entry,
+				    .blocks = blocks,
+				    .inputs_at = at,
+				    .outputs_at = at + program_input_words(program)};
 }
 
-static void prepare(uint64_t *image, const struct wire_launch *launch,
-		    const struct program *program, const struct program_results *results)
+static void fill_image(uint64_t *image, const struct wire_launch *launch,
+		       const struct program *program, const struct program_results *results)
 {
 	program_fill_inputs(program, image + launch->inputs_at);
 	for (uint64_t block = 0; block < launch->blocks; block++)
@@ -46,10 +49,10 @@ static void prepare(uint64_t *image, const struct wire_launch *launch,
 			       image + launch->outputs_at + block * program_output_words(program));
 }
 
-/* The launches are of one block each, and their entries are places in both arrays. */
+/* Each launch is one block, and its entry is an index into `programs` and `outcomes`. */
 static bool run_together(struct compile_worker *worker, const struct program *programs,
 			 const struct wire_launch *launches, size_t count,
-			 struct wrong_value *verdicts, uint64_t *checked)
+			 struct wrong_value *outcomes, uint64_t *checked)
 {
 	const struct wire_launch *last = &launches[count - 1];
 	const uint64_t words = launch_end(last, &programs[last->entry]);
@@ -58,13 +61,13 @@ static bool run_together(struct compile_worker *worker, const struct program *pr
 
 	for (size_t i = 0; i < count; i++) {
 		program_evaluate(&programs[launches[i].entry], &results[i]);
-		prepare(image, &launches[i], &programs[launches[i].entry], &results[i]);
+		fill_image(image, &launches[i], &programs[launches[i].entry], &results[i]);
 	}
 
 	const bool ok = sandbox_run(&worker->sandbox, launches, count, image, words);
 
 	for (size_t i = 0; ok && i < count; i++) {
-		verdicts[launches[i].entry] =
+		outcomes[launches[i].entry] =
 			results_check(&results[i], image + launches[i].outputs_at);
 		if (checked)
 			*checked += results_checked(&results[i]);
@@ -75,19 +78,19 @@ static bool run_together(struct compile_worker *worker, const struct program *pr
 }
 
 bool programs_run(struct compile_worker *worker, const struct program *programs, size_t count,
-		  struct wrong_value *verdicts, uint64_t *checked)
+		  struct wrong_value *outcomes, uint64_t *checked)
 {
 	struct wire_launch *launches = allocate(count, sizeof(*launches));
 	bool ok = true;
 
 	for (size_t first = 0, end = 0; ok && first < count; first = end) {
 		for (uint64_t words = 0; end < count; end++) {
-			launches[end] = place(&programs[end], end, 1, words);
+			launches[end] = lay_out(&programs[end], end, 1, words);
 			words = launch_end(&launches[end], &programs[end]);
 			if (words > worker->image_words && end > first)
 				break;
 		}
-		ok = run_together(worker, programs, launches + first, end - first, verdicts,
+		ok = run_together(worker, programs, launches + first, end - first, outcomes,
 				  checked);
 	}
 	free(launches);
@@ -97,14 +100,14 @@ bool programs_run(struct compile_worker *worker, const struct program *programs,
 bool list_wrong_values(struct compile_worker *worker, const struct program *program,
 		       wrong_value_list *values)
 {
-	const struct wire_launch launch = place(program, 0, 1, 0);
+	const struct wire_launch launch = lay_out(program, 0, 1, 0);
 	const uint64_t words = launch_end(&launch, program);
 	struct program_results *results = allocate(1, sizeof(*results));
 	uint64_t *image = allocate(words, WORD_BYTES);
 	uint64_t *outputs = image + launch.outputs_at;
 
 	program_evaluate(program, results);
-	prepare(image, &launch, program, results);
+	fill_image(image, &launch, program, results);
 
 	const bool ok = sandbox_run(&worker->sandbox, &launch, 1, image, words);
 
@@ -132,39 +135,33 @@ static uint64_t fitting_blocks(const struct compile_worker *worker, const struct
 }
 
 bool programs_rerun(struct compile_worker *worker, const struct rerun *rerun,
-		    block_result_list *verdicts)
+		    block_result_list *outcomes)
 {
 	const struct program *program = &rerun->programs[rerun->entry];
 	const struct program *before = &rerun->programs[rerun->before];
 	const bool is_alone = before == program;
 	const uint64_t blocks = fitting_blocks(worker, rerun);
 	const uint64_t block_words = program_output_words(program);
-	const struct wire_launch own =
-		place(program, rerun->entry, blocks, (1 + rerun->round % SHIFTS) * SHIFT_WORDS);
-	const uint64_t end = launch_end(&own, program);
-	const struct wire_launch launches[] = {place(before, rerun->before, blocks, end), own};
+	const struct wire_launch launch =
+		lay_out(program, rerun->entry, blocks, (1 + rerun->round % SHIFTS) * SHIFT_WORDS);
+	const uint64_t end = launch_end(&launch, program);
+	const struct wire_launch launches[] = {lay_out(before, rerun->before, blocks, end), launch};
 	const uint64_t words = is_alone ? end : launch_end(&launches[0], before);
 	struct program_results *results = allocate(1, sizeof(*results));
 	uint64_t *image = allocate(words, WORD_BYTES);
 
 	program_evaluate(program, results);
-	prepare(image, &own, program, results);
+	fill_image(image, &launch, program, results);
 	if (!is_alone)
 		program_fill_inputs(before, image + end);
 
-	const bool ok = sandbox_run(&worker->sandbox, is_alone ? &own : launches, is_alone ? 1 : 2,
-				    image, words);
+	const bool ok = sandbox_run(&worker->sandbox, is_alone ? &launch : launches,
+				    is_alone ? 1 : 2, image, words);
 
-	for (uint64_t at = own.outputs_at; ok && at < end; at += block_words)
-		*LIST_ADD(*verdicts) = (struct block_result){results_check(results, image + at),
+	for (uint64_t at = launch.outputs_at; ok && at < end; at += block_words)
+		*LIST_ADD(*outcomes) = (struct block_result){results_check(results, image + at),
 							     image[at + block_words - 1]};
 	free(image);
 	free(results);
 	return ok;
-}
-
-void make_copy_program(struct program *program)
-{
-	*program = (struct program){
-		.register_count = 1, .outputs = register_bit(0), .registers = {{BANK_64, true}}};
 }

@@ -1,22 +1,45 @@
-/* Programs through a sandbox, held against the evaluator. A failure is told by the sandbox. */
+/*
+ * Runs programs in a sandbox and compares them with the evaluator. The sandbox holds any failure.
+ */
 #ifndef WORKLOAD_FUZZ_EXECUTE_H
 #define WORKLOAD_FUZZ_EXECUTE_H
 
 #include "generator/buffers.h"
 #include "workload/fuzz/pool.h"
 
+/* Programs that are compiled together. */
+struct fuzz_module {
+	struct compile_worker *worker;
+	const struct program *programs;
+	size_t count;
+	uint64_t first; /* the first program's number in the search */
+	uint64_t level;
+	uint64_t top_level;
+	double search_started;
+};
+
+static inline struct fuzz_module module_single(const struct fuzz_module *module, size_t entry)
+{
+	struct fuzz_module single = *module;
+
+	single.programs += entry;
+	single.first += entry;
+	single.count = 1;
+	return single;
+}
+
 enum compile_flag {
 	COMPILE_NAMES_SM = 1 << 0,
 	COMPILE_NO_LIMIT = 1 << 1, /* only a stall counts as a hang of the compiler */
 };
 
-/* Makes them one module, in which each has its place in the array as its entry. */
+/* Compiles the programs as one module, in which entry n is programs[n]. */
 bool programs_compile(struct compile_worker *worker, const struct program *programs, size_t count,
 		      uint64_t level, unsigned int flags);
 
 /* Runs one block of each in the module. `checked`, unless NULL, grows by the values compared. */
 bool programs_run(struct compile_worker *worker, const struct program *programs, size_t count,
-		  struct wrong_value *verdicts, uint64_t *checked);
+		  struct wrong_value *outcomes, uint64_t *checked);
 
 typedef LIST_OF(struct wrong_value) wrong_value_list;
 
@@ -26,7 +49,7 @@ bool list_wrong_values(struct compile_worker *worker, const struct program *prog
 
 struct block_result {
 	struct wrong_value wrong;
-	uint64_t sm; /* if the module names it */
+	uint64_t sm; /* only with COMPILE_NAMES_SM */
 };
 typedef LIST_OF(struct block_result) block_result_list;
 
@@ -34,16 +57,13 @@ typedef LIST_OF(struct block_result) block_result_list;
 struct rerun {
 	const struct program *programs;
 	size_t entry;
-	size_t before; /* the entry that runs just ahead of it, unless that is itself */
+	size_t before; /* the entry to run first; `entry` for none */
 	uint64_t blocks;
-	uint64_t round; /* which decides the addresses */
+	uint64_t round; /* decides the addresses */
 };
 
-/* Adds to the list: for fewer blocks than were asked for, if the GPU has no room. */
+/* Adds a result for each block. Fewer blocks run if the GPU lacks memory. */
 bool programs_rerun(struct compile_worker *worker, const struct rerun *rerun,
-		    block_result_list *verdicts);
-
-/* The program that only loads and stores. */
-void make_copy_program(struct program *program);
+		    block_result_list *outcomes);
 
 #endif

@@ -6,8 +6,7 @@
 #include "generator/notation.h"
 #include "workload/fuzz/repeat.h"
 
-/* A process costs more to start than most of the work; these few wait out a hang's levels together.
- */
+/* Starting a process costs more than most probes. A few let the hangs time out in parallel. */
 enum { MOST_WORKERS = 4 };
 
 enum { LEVELS = DEFAULT_JIT_LEVEL + 1 };
@@ -17,48 +16,48 @@ struct tasks {
 	uint64_t next; /* counts through the levels of each of the record's known bugs */
 };
 
-/* What one level made of a probe. */
-struct showing {
+/* The result of one probe at one optimisation level. */
+struct trial {
 	enum bug_state state;
 	enum symptom_kind symptom;
 	struct repeats repeats;
 	bool follows_build;
 };
 
-static void show_by_value(const struct family *family, const struct program *probe,
-			  const struct repeats *repeats, struct showing *showing)
+static void classify_values(const struct family *family, const struct program *probe,
+			    const struct repeats *repeats, struct trial *trial)
 {
-	const bool is_its_own =
+	const bool is_explained =
 		repeats->wrong.found && family_explains(family, probe, &repeats->wrong);
 
-	showing->repeats = *repeats;
+	trial->repeats = *repeats;
 	if (!repeats->wrong.found)
-		showing->state = BUG_ABSENT;
-	else if (repeats->is_widespread && is_its_own)
-		showing->state = BUG_PRESENT;
+		trial->state = BUG_ABSENT;
+	else if (repeats->is_widespread && is_explained)
+		trial->state = BUG_PRESENT;
 	else
-		showing->state = repeats->is_steady ? BUG_DIFFERENT : BUG_UNSTEADY;
+		trial->state = repeats->is_steady ? BUG_DIFFERENT : BUG_UNSTEADY;
 }
 
 static bool try_level(struct compile_worker *worker, const struct family *family,
-		      const struct program *probe, uint64_t level, struct showing *showing)
+		      const struct program *probe, uint64_t level, struct trial *trial)
 {
-	const bool may_break = family_breaks_compiler(family);
+	const bool may_crash = family_breaks_compiler(family);
 	struct sandbox *sandbox = &worker->sandbox;
 	struct repeats repeats;
 
-	*showing = (struct showing){0};
-	if (programs_compile(worker, probe, 1, level, may_break ? 0 : COMPILE_NO_LIMIT)) {
+	*trial = (struct trial){0};
+	if (programs_compile(worker, probe, 1, level, may_crash ? 0 : COMPILE_NO_LIMIT)) {
 		if (!repeat_everywhere(worker, probe, 0, &repeats))
 			return false;
-		show_by_value(family, probe, &repeats, showing);
+		classify_values(family, probe, &repeats, trial);
 		return true;
 	}
 	if (!sandbox->has_failed)
 		return false;
-	showing->symptom = sandbox->failure;
-	showing->state =
-		may_break && sandbox->failure != SYMPTOM_REFUSAL ? BUG_PRESENT : BUG_DIFFERENT;
+	trial->symptom = sandbox->failure;
+	trial->state =
+		may_crash && sandbox->failure != SYMPTOM_REFUSAL ? BUG_PRESENT : BUG_DIFFERENT;
 	sandbox->error = (struct error){0};
 	return true;
 }
@@ -69,30 +68,28 @@ static bool is_same_value(const struct fuzz_mismatch *mismatch, const struct wro
 	       mismatch->actual == wrong->actual;
 }
 
-static void note_controls(struct known_bug *bug, const struct showing *showing)
+static void note_controls(struct known_bug *bug, const struct trial *trial)
 {
 	const bool is_first = bug->state == BUG_NOT_RUN;
 
-	bug->controls.follows_build |= showing->follows_build;
-	bug->controls.uniform =
-		showing->repeats.is_uniform &&
-		(is_first ||
-		 (bug->controls.uniform && is_same_value(bug->mismatch, &showing->repeats.wrong)));
+	bug->controls.follows_build |= trial->follows_build;
+	bug->controls.uniform = trial->repeats.is_uniform &&
+				(is_first || (bug->controls.uniform &&
+					      is_same_value(bug->mismatch, &trial->repeats.wrong)));
 }
 
-static void note_level(struct known_bug *bug, uint64_t level, const struct showing *showing)
+static void note_level(struct known_bug *bug, uint64_t level, const struct trial *trial)
 {
-	number_list *levels =
-		showing->state == BUG_ABSENT ? &bug->right_levels : &bug->wrong_levels;
+	number_list *levels = trial->state == BUG_ABSENT ? &bug->right_levels : &bug->wrong_levels;
 
-	note_controls(bug, showing);
+	note_controls(bug, trial);
 	numbers_add(levels, level, LEVELS);
-	if (showing->state <= bug->state)
+	if (trial->state <= bug->state)
 		return;
-	bug->state = showing->state;
-	bug->symptom = showing->symptom;
+	bug->state = trial->state;
+	bug->symptom = trial->symptom;
 	free(bug->mismatch);
-	bug->mismatch = mismatch_new(&showing->repeats.wrong);
+	bug->mismatch = mismatch_new(&trial->repeats.wrong);
 }
 
 static bool probe_family(struct compile_worker *worker, const struct job *job,
@@ -102,25 +99,26 @@ static bool probe_family(struct compile_worker *worker, const struct job *job,
 	const uint64_t last = smaller(job->jit_level, top_level(bug->compiler));
 	const uint64_t first = job->jit_level == UNKNOWN ? 0 : last;
 	struct program probe;
-	struct showing showing;
+	struct trial trial;
 
 	if (level < first || level > last)
 		return true;
 	worker->sandbox.ptxas = bug->compiler == COMPILER_PTXAS ? job->probe.ptxas : NULL;
 	if (!program_parse(family->probe, &probe, &worker->sandbox.error) ||
-	    !try_level(worker, family, &probe, level, &showing))
+	    !try_level(worker, family, &probe, level, &trial))
 		return false;
 
-	const struct wrong_entry wrong = {.programs = &probe,
-					  .count = 1,
-					  .level = level,
-					  .other_level = level > 0 ? 0 : top_level(bug->compiler)};
+	const struct fuzz_module module = {.worker = worker,
+					   .programs = &probe,
+					   .count = 1,
+					   .level = level,
+					   .top_level = top_level(bug->compiler)};
 
-	if (showing.state == BUG_DIFFERENT && showing.repeats.wrong.found &&
-	    !follows_level(worker, &wrong, &showing.follows_build))
+	if (trial.state == BUG_DIFFERENT && trial.repeats.wrong.found &&
+	    !follows_level(&module, 0, &trial.follows_build))
 		return false;
 	pool_lock(worker->pool);
-	note_level(bug, level, &showing);
+	note_level(bug, level, &trial);
 	bug->finished = bug->right_levels.count + bug->wrong_levels.count > last - first;
 	pool_unlock(worker->pool);
 	return true;
@@ -170,6 +168,7 @@ bool probe_known_families(struct session *session)
 	if (bugs->count == 0)
 		return true;
 	text_set(&session->progress.activity, "known bugs");
-	return pool_run(&(struct pool){session, run_next_task, &tasks},
-			smaller(bugs->count, MOST_WORKERS));
+	return pool_run(
+		&(struct pool){.session = session, .task = run_next_task, .context = &tasks},
+		smaller(bugs->count, MOST_WORKERS));
 }

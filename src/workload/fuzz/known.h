@@ -5,8 +5,8 @@
 #include "workload/engine/session.h"
 
 /*
- * Runs those that the job asks for, if any, into the record's known bugs. False unless all of them
- * ran. After it the session may have no context.
+ * Runs the probes that the job asks for, and fills in the record's known bugs. False unless all
+ * ran. It may close the session's context.
  */
 bool probe_known_families(struct session *session);
 

@@ -14,8 +14,8 @@ static bool compile(const struct fuzz_module *module, unsigned int flags)
 }
 
 /*
- * The control for a steady value: a GPU that cannot even load and store is steady too. It stores a
- * constant as well, since a bit that flips on the way there may flip back on the way home.
+ * This is the control for a steady wrong value, which a GPU that cannot load and store gives too.
+ * It also stores a constant, since a bit that flips on upload may flip back on download.
  */
 static bool copy_is_right(struct compile_worker *worker, bool *is_right)
 {
@@ -31,11 +31,11 @@ static bool copy_is_right(struct compile_worker *worker, bool *is_right)
 	return true;
 }
 
-static bool file_glitch(const struct fuzz_module *alone, const struct wrong_value *wrong)
+static bool add_glitch(const struct fuzz_module *single, const struct wrong_value *wrong)
 {
-	struct fuzz_glitch glitch = {alone->first, mismatch_of(wrong), .sm = UNKNOWN};
-	struct pool *pool = alone->worker->pool;
-	const bool ok = trace_glitch(alone->worker, alone->programs, alone->level, &glitch);
+	struct fuzz_glitch glitch = {single->first, mismatch_of(wrong), .sm = UNKNOWN};
+	struct pool *pool = single->worker->pool;
+	const bool ok = trace_glitch(single->worker, single->programs, single->level, &glitch);
 
 	pool_lock(pool);
 	fuzz_add_glitch(pool->session->record->fuzz, &glitch);
@@ -43,55 +43,55 @@ static bool file_glitch(const struct fuzz_module *alone, const struct wrong_valu
 	return ok;
 }
 
-static bool examine_value(const struct fuzz_module *module, size_t place,
-			  const struct wrong_value *wrong, const struct repeats *repeats)
+static bool check_value(const struct fuzz_module *module, size_t entry,
+			const struct wrong_value *wrong, const struct repeats *repeats)
 {
-	const struct fuzz_module alone = module_single(module, place);
-	bool is_the_code = false;
+	const struct fuzz_module single = module_single(module, entry);
+	bool blames_code = false;
 
 	if (repeats->is_widespread &&
-	    !(repeats->is_steady ? copy_is_right(module->worker, &is_the_code)
-				 : module_follows_level(module, place, &is_the_code)))
+	    !(repeats->is_steady ? copy_is_right(module->worker, &blames_code)
+				 : follows_level(module, entry, &blames_code)))
 		return false;
-	return is_the_code ? add_miscompile(module, place, &repeats->wrong)
-			   : file_glitch(&alone, wrong);
+	return blames_code ? add_miscompile(module, entry, &repeats->wrong)
+			   : add_glitch(&single, wrong);
 }
 
-static bool runs_rightly(const struct fuzz_module *alone, uint64_t level)
+static bool runs_right(const struct fuzz_module *single, uint64_t level)
 {
 	struct wrong_value wrong;
 
-	return programs_compile(alone->worker, alone->programs, 1, level, COMPILE_NO_LIMIT) &&
-	       programs_run(alone->worker, alone->programs, 1, &wrong, NULL) && !wrong.found;
+	return programs_compile(single->worker, single->programs, 1, level, COMPILE_NO_LIMIT) &&
+	       programs_run(single->worker, single->programs, 1, &wrong, NULL) && !wrong.found;
 }
 
-/* Whether it stops again, and with the same launches in a new process does not at level 0. */
-static bool stops_by_its_code(const struct fuzz_module *alone, enum symptom_kind symptom)
+/* Whether the program faults or hangs again in a new process, and is right at level 0. */
+static bool faults_by_its_code(const struct fuzz_module *single, enum symptom_kind symptom)
 {
-	struct sandbox *sandbox = &alone->worker->sandbox;
+	struct sandbox *sandbox = &single->worker->sandbox;
 
 	sandbox_stop(sandbox);
-	return !runs_rightly(alone, alone->level) && sandbox->has_failed &&
-	       sandbox->failure == symptom && runs_rightly(alone, 0);
+	return !runs_right(single, single->level) && sandbox->has_failed &&
+	       sandbox->failure == symptom && runs_right(single, 0);
 }
 
 /*
  * A kernel that faults or hangs is hard on the GPU, so it is not reduced, and the search ends. The
  * error stands, and fails the card, unless one program is shown to be the cause.
  */
-static bool examine_stop(const struct fuzz_module *module)
+static bool check_fault(const struct fuzz_module *module)
 {
 	struct sandbox *sandbox = &module->worker->sandbox;
 	const enum symptom_kind symptom = sandbox->failure;
 	struct error error = sandbox->error;
 
-	for (size_t place = 0; place < module->count; place++) {
-		const struct fuzz_module alone = module_single(module, place);
+	for (size_t entry = 0; entry < module->count; entry++) {
+		const struct fuzz_module single = module_single(module, entry);
 
-		if (runs_rightly(&alone, alone.level) || sandbox->pid > 0)
+		if (runs_right(&single, single.level) || sandbox->pid > 0)
 			continue;
-		if (sandbox->has_failed && stops_by_its_code(&alone, symptom)) {
-			add_unreduced(&alone, symptom, 0, NULL, true);
+		if (sandbox->has_failed && faults_by_its_code(&single, symptom)) {
+			add_unreduced(&single, symptom, 0, NULL, true);
 			error = (struct error){CODE_MISCOMPILE};
 			text_fit(error.reason, sizeof(error.reason),
 				 "a program that is right at level 0 stops the GPU when it is "
@@ -103,42 +103,44 @@ static bool examine_stop(const struct fuzz_module *module)
 	return false;
 }
 
-/* All hits are repeated first, with the very code: a compiler need not make the same twice. */
-static bool examine_compiled(const struct fuzz_module *module, uint64_t *values_checked)
+/* Every hit is repeated before anything is recompiled, since the compiler's output may vary. */
+static bool check_compiled(const struct fuzz_module *module, uint64_t *values_checked)
 {
 	struct compile_worker *worker = module->worker;
-	struct wrong_value *verdicts = allocate(module->count, sizeof(*verdicts));
+	struct wrong_value *outcomes = allocate(module->count, sizeof(*outcomes));
 	struct repeats *repeats = allocate(module->count, sizeof(*repeats));
-	bool ok = programs_run(worker, module->programs, module->count, verdicts, values_checked);
+	bool ok = programs_run(worker, module->programs, module->count, outcomes, values_checked);
 
 	if (!ok && worker->sandbox.has_failed)
-		ok = examine_stop(module);
+		ok = check_fault(module);
 	for (size_t i = 0; ok && i < module->count; i++)
-		ok = !verdicts[i].found || repeat_among_neighbours(worker, module->programs,
-								   module->count, i, &repeats[i]);
+		ok = !outcomes[i].found || repeat_among_neighbours(module, i, &repeats[i]);
 	for (size_t i = 0; ok && i < module->count; i++)
-		ok = !verdicts[i].found || examine_value(module, i, &verdicts[i], &repeats[i]);
+		ok = !outcomes[i].found || check_value(module, i, &outcomes[i], &repeats[i]);
 	free(repeats);
-	free(verdicts);
+	free(outcomes);
 	return ok;
 }
 
-static bool examine(const struct fuzz_module *module, uint64_t *values_checked, bool *broke);
+static bool compile_and_check(const struct fuzz_module *module, uint64_t *values_checked,
+			      bool *crashed);
 
-static bool find_breaker(const struct fuzz_module *module, uint64_t *values_checked, bool *found)
+static bool check_singly(const struct fuzz_module *module, uint64_t *values_checked, bool *found)
 {
-	for (size_t place = 0; place < module->count; place++) {
-		const struct fuzz_module alone = module_single(module, place);
+	for (size_t entry = 0; entry < module->count; entry++) {
+		const struct fuzz_module single = module_single(module, entry);
 
-		if (!examine(&alone, values_checked, found))
+		if (!compile_and_check(&single, values_checked, found))
 			return false;
 	}
 	return true;
 }
 
-/* No program is to blame. A crash counts even so; a compiler that ends in time was only slow. */
-static bool examine_lone_break(const struct fuzz_module *module, enum symptom_kind symptom,
-			       uint64_t *values_checked, bool *broke)
+/*
+ * The compiler failed, but on no single program. A crash counts; a slow compile that ends does not.
+ */
+static bool check_module_crash(const struct fuzz_module *module, enum symptom_kind symptom,
+			       uint64_t *values_checked, bool *crashed)
 {
 	const bool compiled = compile(module, COMPILE_NO_LIMIT);
 
@@ -146,33 +148,34 @@ static bool examine_lone_break(const struct fuzz_module *module, enum symptom_ki
 		return false;
 	if (!compiled || symptom != SYMPTOM_COMPILER_HANG) {
 		add_unreduced(module, symptom, 0, NULL, false);
-		*broke = true;
+		*crashed = true;
 	}
-	return !compiled || module->count > 1 || examine_compiled(module, values_checked);
+	return !compiled || module->count > 1 || check_compiled(module, values_checked);
 }
 
-/* Sets `broke` if it files a finding of a compiler that broke, and else leaves it. */
-static bool examine(const struct fuzz_module *module, uint64_t *values_checked, bool *broke)
+/* Sets `crashed` if it adds a finding of a compiler failure, and never clears it. */
+static bool compile_and_check(const struct fuzz_module *module, uint64_t *values_checked,
+			      bool *crashed)
 {
 	const struct sandbox *sandbox = &module->worker->sandbox;
 	bool found = false;
 
 	if (compile(module, 0))
-		return examine_compiled(module, values_checked);
+		return check_compiled(module, values_checked);
 
 	const enum symptom_kind symptom = sandbox->failure;
 
 	if (!sandbox->has_failed ||
-	    !(module->count > 1 ? find_breaker(module, values_checked, &found)
+	    !(module->count > 1 ? check_singly(module, values_checked, &found)
 				: add_compiler_crash(module, &found)))
 		return false;
-	*broke |= found;
-	return found || examine_lone_break(module, symptom, values_checked, broke);
+	*crashed |= found;
+	return found || check_module_crash(module, symptom, values_checked, crashed);
 }
 
 bool check_module(const struct fuzz_module *module, uint64_t *values_checked)
 {
-	bool broke = false;
+	bool crashed = false;
 
-	return examine(module, values_checked, &broke);
+	return compile_and_check(module, values_checked, &crashed);
 }

@@ -1,22 +1,19 @@
 #include "workload/fuzz/pool.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "generator/notation.h"
 #include "generator/ptx.h"
 #include "telemetry/host.h"
-#include "workload/fuzz/execute.h"
 #include "workload/replay/compile.h"
 
-/* More take more memory than most users would expect, unasked. */
+/* More workers would take more memory than most users expect. */
 enum { MOST_BY_DEFAULT = 16 };
 
 #define HOST_BYTES_EACH (256 * MIB)
-#define MOST_ROOM_BYTES (16 * MIB)
+#define MOST_IMAGE_BYTES (16 * MIB)
 
 /* Neither call can fail on a plain mutex. */
 void pool_lock(struct pool *pool)
@@ -29,15 +26,11 @@ void pool_unlock(struct pool *pool)
 	(void)pthread_mutex_unlock(&pool->lock);
 }
 
-/* A compiler that refuses even a plain copy is out of order, which is no finding. */
+/* A compiler that refuses even a plain copy is unusable, which is an error and no finding. */
 static bool compiles_a_copy(struct session *session, const char *ptxas)
 {
-	struct program copy;
 	struct compiled code;
-
-	make_copy_program(&copy);
-
-	char *ptx = programs_ptx(&copy, 1, false);
+	char *ptx = programs_ptx(&copy_program, 1, false);
 	const bool ok =
 		code_compile(&session->gpu, ptx, (struct compile_options){.ptxas = ptxas}, &code) &&
 		(code.module ||
@@ -50,7 +43,7 @@ static bool compiles_a_copy(struct session *session, const char *ptxas)
 	return ok;
 }
 
-static bool hand_over_gpu(struct session *session)
+static bool release_gpu(struct session *session)
 {
 	const char *ptxas = session->job->probe.ptxas;
 	size_t free_bytes;
@@ -65,7 +58,7 @@ static bool hand_over_gpu(struct session *session)
 	return loader_close(&session->loader) && gpu_close(&session->gpu);
 }
 
-/* Half of each memory is left alone. All that is used of the GPU's is taken for one context. */
+/* Leaves half of host and GPU memory free. The GPU memory now in use estimates one context. */
 static uint64_t count_workers(const struct session *session)
 {
 	const struct job *job = session->job;
@@ -82,7 +75,7 @@ static uint64_t count_workers(const struct session *session)
 		      1);
 }
 
-static void *work_at(void *argument)
+static void *run_worker(void *argument)
 {
 	struct compile_worker *worker = argument;
 	struct pool *pool = worker->pool;
@@ -120,12 +113,12 @@ static bool start_worker(struct pool *pool, struct compile_worker *worker)
 		.pool = pool,
 		.multiprocessors = larger(or_zero(record->device.multiprocessors), 1),
 		.image_words =
-			smaller(record->memory.free_bytes / 4 * 3, MOST_ROOM_BYTES) / WORD_BYTES,
+			smaller(record->memory.free_bytes / 4 * 3, MOST_IMAGE_BYTES) / WORD_BYTES,
 	};
-	return pthread_create(&worker->thread, NULL, work_at, worker) == 0;
+	return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
 }
 
-/* The desks keep their own deadlines, so the parent is told that the work moves. */
+/* The compile workers have their own deadlines, so the parent just gets heartbeats. */
 static void keep_parent_informed(struct pool *pool)
 {
 	while (pool->working > 0) {
@@ -142,7 +135,7 @@ bool pool_run(struct pool *pool, uint64_t most)
 	struct session *session = pool->session;
 
 	(void)session_enter(session, PHASE_PREPARING);
-	if (!session_continues(session) || !hand_over_gpu(session))
+	if (!session_continues(session) || !release_gpu(session))
 		return false;
 
 	const uint64_t wanted = smaller(count_workers(session), most);

@@ -19,26 +19,17 @@ struct repeats {
 bool repeat_everywhere(struct compile_worker *worker, const struct program *programs, size_t entry,
 		       struct repeats *repeats);
 
-/* The same, and unless that is steady, also straight after each of several other entries. */
-bool repeat_among_neighbours(struct compile_worker *worker, const struct program *programs,
-			     size_t count, size_t entry, struct repeats *repeats);
+/* The same and, unless the result is steady, also right after several other entries. */
+bool repeat_among_neighbours(const struct fuzz_module *module, size_t entry,
+			     struct repeats *repeats);
 
-/* An entry of a module that went wrong at that level. */
-struct wrong_entry {
-	const struct program *programs;
-	size_t count;
-	size_t entry;
-	uint64_t level;
-	uint64_t other_level;
-};
+/* Whether an entry is right at level 0 (or else at the highest), then wrong again at its own. */
+bool follows_level(const struct fuzz_module *module, size_t entry, bool *follows);
 
-/* Whether it is right at the other level, and then wrong again at its own. */
-bool follows_level(struct compile_worker *worker, const struct wrong_entry *wrong, bool *follows);
-
-/* Whether they gave one and the same wrong value in every block. */
+/* Whether both gave one and the same wrong value in every block. */
 bool are_uniform(const struct repeats *a, const struct repeats *b);
 
-/* For a hit that is not steady: counts where it comes back. */
+/* Reruns a hit that is not steady, and counts on which multiprocessors it comes back. */
 bool trace_glitch(struct compile_worker *worker, const struct program *program, uint64_t level,
 		  struct fuzz_glitch *glitch);
 

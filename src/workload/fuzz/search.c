@@ -11,7 +11,7 @@
 
 #define DEFAULT_SECONDS 30.0
 
-/* So many kernels share what it costs to start the compiler and to load a module. */
+/* This many kernels share the cost of starting the compiler and loading a module. */
 enum { MODULE_PROGRAMS = 32 };
 
 struct search {
@@ -54,7 +54,9 @@ static bool try_next_module(struct compile_worker *worker, void *context)
 	struct search *search = context;
 	const struct fuzz *fuzz = search->session->record->fuzz;
 	struct program *programs = allocate(MODULE_PROGRAMS, sizeof(*programs));
-	struct fuzz_module module = {worker, programs, .level = fuzz->level,
+	struct fuzz_module module = {.worker = worker,
+				     .programs = programs,
+				     .level = fuzz->level,
 				     .top_level = top_level(fuzz->compiler),
 				     .search_started = search->started};
 	uint64_t values_checked = 0;
@@ -92,7 +94,8 @@ void fuzz_run(struct session *session)
 		fuzz->ptxas_version = ptxas_version(job->probe.ptxas, &session->error);
 	text_set(&session->progress.activity, "fuzz");
 	session->ends_at = search.started + (has_no_end ? DEFAULT_SECONDS : job->duration);
-	session->record->complete = pool_run(&(struct pool){session, try_next_module, &search},
-					     divide_up(job->fuzz.programs, MODULE_PROGRAMS));
+	session->record->complete = pool_run(
+		&(struct pool){.session = session, .task = try_next_module, .context = &search},
+		divide_up(job->fuzz.programs, MODULE_PROGRAMS));
 	fuzz->seconds = clock_now() - search.started;
 }

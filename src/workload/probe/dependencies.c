@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/number.h"
-
 static bool is_name(struct ptx_token token)
 {
 	return token.length > 0 &&

@@ -9,6 +9,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "generator/type.h"
 #include "reference/numbers.h"
 
 const char *const element_type_names[] = {
@@ -79,15 +80,10 @@ double element_epsilon(enum element_type type)
 double element_value(enum element_type type, uint64_t bits)
 {
 	const uint64_t magnitude = bits & ~sign_of(type);
-	const union {
-		uint64_t bits;
-		float f32; /* the low half, since CUDA hosts are little-endian */
-		double f64;
-	} native = {bits};
 
 	/* Buffers hold up to hundreds of millions of these two types, so use the CPU's own. */
 	if (type == ELEMENT_F32 || type == ELEMENT_F64)
-		return type == ELEMENT_F32 ? native.f32 : native.f64;
+		return real_from_bits(type == ELEMENT_F32 ? TYPE_F32 : TYPE_F64, bits);
 	if (magnitude < infinity_of(type))
 		return number_value(formats[type], bits);
 	return copysign(magnitude == infinity_of(type) ? INFINITY : NAN,
