@@ -68,13 +68,13 @@ bool file_read(const char *path, uint64_t limit, struct contents *contents, stru
 static bool convert(struct contents *contents, const char *encoding)
 {
 	size_t left = contents->size;
-	size_t room = 2 * left;
-	char *text = allocate(room + 1, 1);
+	size_t space_left = 2 * left;
+	char *text = allocate(space_left + 1, 1);
 	char *from = contents->bytes;
 	char *to = text;
 	iconv_t converter = iconv_open("UTF-8", encoding);
 	const bool opened = (intptr_t)converter != -1;
-	const bool ok = opened && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
+	const bool ok = opened && iconv(converter, &from, &left, &to, &space_left) != (size_t)-1;
 
 	if (opened)
 		(void)iconv_close(converter);
@@ -101,11 +101,10 @@ bool contents_decode(struct contents *contents, struct error *error)
 
 char *file_first_line(const char *path)
 {
-	struct error ignored = {0};
 	struct contents contents;
 	char *line = NULL;
 
-	if (file_read(path, 64 * KIB, &contents, &ignored) && contents.bytes &&
+	if (file_read(path, 64 * KIB, &contents, &(struct error){0}) && contents.bytes &&
 	    strcspn(contents.bytes, "\n") > 0)
 		line = text_head(contents.bytes, strcspn(contents.bytes, "\n"));
 	free(contents.bytes);
@@ -130,6 +129,13 @@ bool file_is_stream(const char *path)
 	struct stat status;
 
 	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+bool is_socket(int descriptor)
+{
+	struct stat status;
+
+	return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
 }
 
 /* Links may form a circle, so only so many are followed. */
@@ -228,7 +234,7 @@ bool folder_list(const char *path, text_list *names, struct error *error)
 }
 
 /* A new file beside the one that it will replace. */
-struct draft {
+struct temp_file {
 	char *target;
 	char *path;
 	int descriptor;
@@ -242,43 +248,43 @@ static mode_t default_mode(void)
 	return 0666 & ~mask;
 }
 
-static bool draft_open(struct draft *draft, const char *path)
+static bool temp_open(struct temp_file *temp, const char *path)
 {
 	struct stat old;
 	const bool exists = stat(path, &old) == 0;
 
 	/* Through a symbolic link, replace the file and keep the link. */
-	draft->target = exists ? realpath(path, NULL) : NULL;
-	if (!draft->target)
-		draft->target = text_copy(path);
-	draft->path = text_format("%s.XXXXXX", draft->target);
-	draft->descriptor = -1;
+	temp->target = exists ? realpath(path, NULL) : NULL;
+	if (!temp->target)
+		temp->target = text_copy(path);
+	temp->path = text_format("%s.XXXXXX", temp->target);
+	temp->descriptor = -1;
 	if (exists && S_ISDIR(old.st_mode)) {
 		errno = EISDIR;
 		return false;
 	}
 	if (exists && access(path, W_OK) != 0)
 		return false;
-	draft->descriptor = mkostemp(draft->path, O_CLOEXEC);
-	if (draft->descriptor < 0)
+	temp->descriptor = mkostemp(temp->path, O_CLOEXEC);
+	if (temp->descriptor < 0)
 		return false;
 	/* A memory stick's file system has no modes, and is still a good place for a report. */
-	(void)fchmod(draft->descriptor, exists ? old.st_mode & 0777 : default_mode());
+	(void)fchmod(temp->descriptor, exists ? old.st_mode & 0777 : default_mode());
 	return true;
 }
 
-static void draft_close(struct draft *draft, bool renamed)
+static void temp_close(struct temp_file *temp, bool renamed)
 {
-	if (draft->descriptor >= 0) {
-		(void)close(draft->descriptor);
+	if (temp->descriptor >= 0) {
+		(void)close(temp->descriptor);
 		if (!renamed)
-			(void)unlink(draft->path);
+			(void)unlink(temp->path);
 	}
-	free(draft->path);
-	free(draft->target);
+	free(temp->path);
+	free(temp->target);
 }
 
-/* Makes a rename last. Not every file system can, and the file is whole either way. */
+/* Makes a rename durable. Not every file system can, and the file is whole either way. */
 static void sync_folder_of(char *path)
 {
 	const int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -303,47 +309,47 @@ static bool write_stream(const char *path, const struct contents *contents, stru
 
 bool file_replace(const char *path, const struct contents *contents, struct error *error)
 {
-	struct draft draft;
+	struct temp_file temp;
 
 	if (file_is_stream(path))
 		return write_stream(path, contents, error);
 
-	const bool ok = draft_open(&draft, path) &&
-			write_all(draft.descriptor, contents->bytes, contents->size) &&
-			fsync(draft.descriptor) == 0 && rename(draft.path, draft.target) == 0;
+	const bool ok = temp_open(&temp, path) &&
+			write_all(temp.descriptor, contents->bytes, contents->size) &&
+			fsync(temp.descriptor) == 0 && rename(temp.path, temp.target) == 0;
 
 	if (ok)
-		sync_folder_of(draft.path);
+		sync_folder_of(temp.path);
 	else
 		cannot("write", path, error);
-	draft_close(&draft, ok);
+	temp_close(&temp, ok);
 	return ok;
 }
 
 bool file_can_replace(const char *path, struct error *error)
 {
-	struct draft draft;
+	struct temp_file temp;
 
 	if (file_is_stream(path))
 		return access(path, W_OK) == 0 || cannot("write", path, error);
 
-	const bool ok = (draft_open(&draft, path) && write_all(draft.descriptor, "\n", 1)) ||
+	const bool ok = (temp_open(&temp, path) && write_all(temp.descriptor, "\n", 1)) ||
 			cannot("write", path, error);
 
-	draft_close(&draft, false);
+	temp_close(&temp, false);
 	return ok;
 }
 
 bool file_has_room(const char *path, uint64_t bytes)
 {
-	struct draft draft;
+	struct temp_file temp;
 
 	if (access(path, F_OK) != 0 || file_is_stream(path))
 		return false;
 
 	const bool ok =
-		draft_open(&draft, path) && posix_fallocate(draft.descriptor, 0, (off_t)bytes) == 0;
+		temp_open(&temp, path) && posix_fallocate(temp.descriptor, 0, (off_t)bytes) == 0;
 
-	draft_close(&draft, false);
+	temp_close(&temp, false);
 	return ok;
 }

@@ -45,11 +45,13 @@ bool file_is_same(const char *path, const char *other);
 /* Whether the path is a device or a pipe, which is written to and cannot be replaced. */
 bool file_is_stream(const char *path);
 
-/* Makes it unless it is there, and sees that it can be written to. */
+/* Makes the folder unless it exists, and checks that it can be written to. */
 bool folder_make(const char *path, struct error *error);
 
-/* Adds the names in it, sorted, apart from those that begin with a dot. */
+/* Adds the names in the folder, sorted, apart from those that begin with a dot. */
 bool folder_list(const char *path, text_list *names, struct error *error);
+
+bool is_socket(int descriptor);
 
 /* Sets errno on failure. */
 bool write_all(int descriptor, const char *bytes, uint64_t size);

@@ -2,18 +2,18 @@
 #ifndef CLI_CHECKPOINT_H
 #define CLI_CHECKPOINT_H
 
-#include "run/supervisor.h"
+#include "run/supervision.h"
 
-/* A run shorter than this shows only its report, and saves only that unless it finds a fault. */
+/* A shorter run shows no progress, and saves no checkpoint unless it finds a fault. */
 #define QUIET_SECONDS 1.5
 #define SAVE_SECONDS 10.0
 
 struct checkpoint_state {
 	double at; /* seconds into the run */
-	uint64_t news;
+	uint64_t events;
 };
 
-/* If it is, the run counts as saved from then on. */
+/* When this gives true, the run counts as saved from then on. */
 bool checkpoint_is_due(struct checkpoint_state *last, const struct record *record,
 		       const struct live_gpu *gpus);
 

@@ -63,7 +63,6 @@ bool outputs_avoid(const struct settings *settings, const char *input, struct er
 	return true;
 }
 
-/* The error keeps the first refusal. */
 void refuse_overwriting(const struct settings *settings, struct error *error)
 {
 	LIST_EACH(char *const, input, settings->inputs) {
@@ -80,10 +79,10 @@ void refuse_overwriting(const struct settings *settings, struct error *error)
 }
 
 /*
- * Where the report is unlikely to fit, the older one is not given up for nothing. Metrics wait for
- * the first checkpoint: they tell their own age, and a scrape during a quick check must not alarm.
+ * An older file is kept if the new report is unlikely to fit. Prometheus files wait for the first
+ * checkpoint: they carry their own age, and a scrape during a quick check must not raise an alarm.
  */
-static void retire_older_outputs(const struct record *record, const struct settings *settings)
+static void mark_older_outputs(const struct record *record, const struct settings *settings)
 {
 	struct settings older = *settings;
 
@@ -101,6 +100,7 @@ bool record_begin(struct record *record, const struct settings *settings)
 {
 	const struct command *command = settings->command;
 	struct error error = {0};
+	text_list moved_to = {0};
 
 	schema_init(&record_schema, record);
 	record->format = text_copy(RECORD_FORMAT);
@@ -124,15 +124,18 @@ bool record_begin(struct record *record, const struct settings *settings)
 		record->repeat = text_format("gpumemstress %s%s --seed 0x%" PRIx64, command->name,
 					     text_or(settings->repeat, ""), record->seed);
 	host_describe(&record->host);
-	/* An output file may lie in one of them. */
-	if (!save_folders_prepare(settings, &error))
+	/* The save folders come first, since an output file may lie in one. */
+	if (!save_folders_prepare(settings, &moved_to, &error))
 		notes_add_error(&record->problems, &error);
+	LIST_EACH(char *const, folder, moved_to)
+		print_error("moved what was saved before to %s", *folder);
+	texts_free(&moved_to);
 	LIST_EACH(char *const, path, settings->outputs)
 		if (!file_can_replace(*path, &error))
 			notes_add_error(&record->problems, &error);
 	if (settings->job.probe.bad_file)
 		notes_add(&record->problems, CODE_BAD_FILE, "%s", settings->job.probe.bad_file);
-	retire_older_outputs(record, settings);
+	mark_older_outputs(record, settings);
 	return record->problems.count == 0;
 }
 
@@ -147,7 +150,7 @@ void redact_on_request(struct record *record, const struct settings *settings)
 	texts_free(&names);
 }
 
-/* The copy that is shown: judged if need be, held to the limits, and redacted on request. */
+/* Makes the copy that is shown: judged, checked against the limits, and redacted on request. */
 static void finish_copy(struct record *copy, const struct record *record,
 			const struct settings *settings, const struct error *failure)
 {
@@ -157,7 +160,7 @@ static void finish_copy(struct record *copy, const struct record *record,
 			notes_add_error(&copy->problems, failure);
 		(copy->doctor ? judge_doctor : judge_record)(copy, &settings->policy);
 	}
-	/* A comparison has held each of its records to them as it read it. */
+	/* A comparison has applied the limits to each record as it read it. */
 	if (settings->command->kind != KIND_COMPARISON)
 		require_limits(copy, &settings->limits);
 	redact_on_request(copy, settings);
@@ -173,7 +176,7 @@ static bool save(const struct record *record, const struct settings *settings, b
 		const struct contents contents =
 			format_render(format_for_path(*path), record, false);
 
-		/* The error is kept, and the other files still deserve their turn. */
+		/* The first error is kept, and the other files are still written. */
 		(void)file_replace(*path, &contents, error);
 		free(contents.bytes);
 	}
@@ -205,20 +208,19 @@ static bool print_record(const struct record *record, const struct settings *set
 	return print_contents(format_render(settings->format, record, wants_colour()));
 }
 
-int deliver(const struct record *record, const struct settings *settings)
+int deliver(struct record *record, const struct settings *settings)
 {
 	struct error failure = {0};
-	struct error again = {0};
 	struct record shown;
 
 	finish_copy(&shown, record, settings, &failure);
-	/* A file that was refused before the run has been complained of already. */
+	/* A file that was refused before the run has been reported already. */
 	if (!save(&shown, settings, true, &failure) &&
 	    !notes_find(&record->problems, CODE_BAD_FILE)) {
 		print_error("%s", failure.reason);
 		schema_clear(&record_schema, &shown);
 		finish_copy(&shown, record, settings, &failure);
-		(void)save(&shown, settings, false, &again);
+		(void)save(&shown, settings, false, &(struct error){0});
 	}
 
 	const bool delivered = print_record(&shown, settings) && failure.code == CODE_NONE;
@@ -226,5 +228,6 @@ int deliver(const struct record *record, const struct settings *settings)
 		delivered || shown.verdict == VERDICT_FAIL ? shown.verdict : VERDICT_INCONCLUSIVE;
 
 	schema_clear(&record_schema, &shown);
+	schema_clear(&record_schema, record);
 	return format_exit_status(settings->format, verdict);
 }

@@ -10,25 +10,48 @@
 #include "analysis/cause/arithmetic.h"
 #include "analysis/cause/explain.h"
 #include "base/units.h"
+#include "cli/checkpoint.h"
 #include "cli/deliver.h"
 #include "cli/live_lines.h"
+#include "run/supervisor.h"
 
 #define REDRAW_SECONDS 0.25
 #define LOG_SECONDS 60.0
 #define FIRST_LOG_SECONDS 10.0
 
-/* Of each GPU. On a terminal each takes two lines, and the live lines go on counting. */
+/* The faults printed for each GPU. The live table counts the rest. */
 enum { FAULTS_LOGGED = 10, FAULTS_SHOWN = 2 };
 
-/* Progress is a courtesy: if standard error is gone, the run goes on without it. */
+/* If standard error is gone, the run continues without showing progress. */
 #define SHOW(...) ((void)fprintf(stderr, __VA_ARGS__))
+
+/* What has been printed about one GPU. */
+struct printed {
+	uint64_t faults;
+	uint64_t problems;
+	enum cause cause;
+	bool has_cause;
+};
+
+struct live {
+	const struct settings *settings;
+	const struct outer_run *outer;
+	bool on_terminal;
+	uint64_t lines_drawn;
+	double drawn_at; /* seconds into the run */
+	struct checkpoint_state saving;
+	bool saving_failed;
+	LIST_OF(struct printed) printed;
+	text_list families; /* of the miscompiles that have been printed */
+	text_list links_printed;
+};
 
 /* A full pipe, or a terminal held by Ctrl-S, must not hold up the run's deadlines. */
 static bool can_show(void)
 {
-	struct pollfd room = {STDERR_FILENO, POLLOUT};
+	struct pollfd output = {STDERR_FILENO, POLLOUT};
 
-	return poll(&room, 1, 0) > 0 && room.revents & POLLOUT;
+	return poll(&output, 1, 0) > 0 && output.revents & POLLOUT;
 }
 
 static void erase(struct live *live)
@@ -37,6 +60,9 @@ static void erase(struct live *live)
 		SHOW("\033[%" PRIu64 "A\r\033[J", live->lines_drawn);
 	live->lines_drawn = 0;
 }
+
+/* Prints a line that stays, in place of the live table. */
+#define PRINT_EVENT(live, ...) (erase(live), print_error(__VA_ARGS__))
 
 static bool is_time_to_draw(const struct live *live, double seconds)
 {
@@ -88,21 +114,20 @@ static void draw(struct live *live, const struct record *record, const struct li
 	live->drawn_at = record->seconds;
 }
 
-static void tell_families(struct live *live, const struct gpu_record *gpu)
+static void print_new_families(struct live *live, const struct gpu_record *gpu)
 {
 	LIST_EACH(const struct fuzz_finding, finding, gpu->fuzz->findings) {
 		if (finding->known || texts_contain(&live->families, finding->family) ||
 		    live->families.count >= FAULTS_LOGGED)
 			continue;
-		erase(live);
-		print_error("GPU %" PRIu64 ": possible new miscompile: %s", gpu->index,
+		PRINT_EVENT(live, "GPU %" PRIu64 ": possible new miscompile: %s", gpu->index,
 			    finding->description);
 		texts_add(&live->families, "%s", finding->family);
 	}
 }
 
-static void tell_news(struct live *live, const struct record *record, const struct live_gpu *now,
-		      struct printed *printed)
+static void print_gpu_events(struct live *live, const struct record *record,
+			     const struct live_gpu *now, struct printed *printed)
 {
 	const struct gpu_record *gpu = now->record;
 	const enum cause cause = blame_of(gpu, record->injected).cause;
@@ -111,52 +136,47 @@ static void tell_news(struct live *live, const struct record *record, const stru
 	for (; printed->faults < smaller(gpu->faults.first.count, most); printed->faults++) {
 		const struct fault *fault = &gpu->faults.first.items[printed->faults];
 
-		erase(live);
-		print_error("GPU %" PRIu64 ": wrong word at 0x%" PRIx64
+		PRINT_EVENT(live,
+			    "GPU %" PRIu64 ": wrong word at 0x%" PRIx64
 			    " in %s: expected 0x%016" PRIx64 ", found 0x%016" PRIx64 " (%s)",
 			    gpu->index, fault->offset, fault->test, fault->expected, fault->actual,
 			    bits_label(fault->expected ^ fault->actual).text);
 	}
 	if ((gpu->inquiries.count > 0 || has_miscalculated(gpu)) && !now->progress->diagnosing &&
 	    (!printed->has_cause || cause != printed->cause)) {
-		erase(live);
-		print_error("GPU %" PRIu64 ": cause %s: %s", gpu->index, cause_names[cause],
+		PRINT_EVENT(live, "GPU %" PRIu64 ": cause %s: %s", gpu->index, cause_names[cause],
 			    cause_meaning(cause));
 		printed->has_cause = true;
 		printed->cause = cause;
 	}
 	if (gpu->fuzz)
-		tell_families(live, gpu);
+		print_new_families(live, gpu);
 	/* With one GPU, a problem is followed at once by the report. */
 	for (; printed->problems < gpu->problems.count && record->gpus.count > 1;
-	     printed->problems++) {
-		erase(live);
-		print_error("GPU %" PRIu64 ": %s", gpu->index,
+	     printed->problems++)
+		PRINT_EVENT(live, "GPU %" PRIu64 ": %s", gpu->index,
 			    gpu->problems.items[printed->problems].reason);
-	}
 }
 
-static void tell_bad_links(struct live *live, const struct record *record)
+static void print_bad_links(struct live *live, const struct record *record)
 {
 	LIST_EACH(const struct peer_link, link, record->links) {
 		if (!link->inquiry)
 			continue;
 
-		char *news =
+		char *line =
 			text_format("wrong data from GPU %" PRIu64 " to GPU %" PRIu64 ", by %s",
 				    link->from, link->to, text_or(method_names[link->name], "?"));
 
-		if (!texts_contain(&live->links_printed, news) && can_show()) {
-			erase(live);
-			print_error("%s", news);
-			texts_add(&live->links_printed, "%s", news);
+		if (!texts_contain(&live->links_printed, line) && can_show()) {
+			PRINT_EVENT(live, "%s", line);
+			texts_add(&live->links_printed, "%s", line);
 		}
-		free(news);
+		free(line);
 	}
 }
 
-static void save_along_the_way(struct live *live, const struct record *record,
-			       const struct live_gpu *gpus)
+static void save_if_due(struct live *live, const struct record *record, const struct live_gpu *gpus)
 {
 	const struct outer_run *outer = live->outer;
 	const struct settings *settings = outer ? outer->settings : live->settings;
@@ -167,10 +187,8 @@ static void save_along_the_way(struct live *live, const struct record *record,
 
 	const bool saved = checkpoint(outer ? outer->record : record, settings, &error);
 
-	if (!saved && !live->saving_failed && can_show()) {
-		erase(live);
-		print_error("%s; the run goes on", error.reason);
-	}
+	if (!saved && !live->saving_failed && can_show())
+		PRINT_EVENT(live, "%s; the run goes on", error.reason);
 	live->saving_failed = !saved;
 }
 
@@ -180,13 +198,13 @@ static void update(void *context, const struct record *record, const struct live
 	const bool is_long =
 		record->seconds >= QUIET_SECONDS || live->settings->job.workload == WORKLOAD_STRESS;
 
-	save_along_the_way(live, record, gpus);
+	save_if_due(live, record, gpus);
 	while (live->printed.count < record->gpus.count)
 		(void)LIST_ADD(live->printed);
 	for (uint64_t i = 0; is_long && i < record->gpus.count && can_show(); i++)
-		tell_news(live, record, &gpus[i], &live->printed.items[i]);
+		print_gpu_events(live, record, &gpus[i], &live->printed.items[i]);
 	if (is_long)
-		tell_bad_links(live, record);
+		print_bad_links(live, record);
 	if (is_time_to_draw(live, record->seconds) && can_show())
 		draw(live, record, gpus);
 }
@@ -196,19 +214,15 @@ bool live_has_terminal(void)
 	return isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb");
 }
 
-struct observer live_start(struct live *live, const struct settings *settings)
+void supervise_live(const struct settings *settings, const struct supervision *supervision,
+		    const struct outer_run *outer, struct record *record)
 {
-	*live = (struct live){
-		.settings = settings,
-		.on_terminal = live_has_terminal(),
-	};
-	return (struct observer){update, live};
-}
+	struct live live = {
+		.settings = settings, .outer = outer, .on_terminal = live_has_terminal()};
 
-void live_end(struct live *live)
-{
-	erase(live);
-	free(live->printed.items);
-	texts_free(&live->families);
-	texts_free(&live->links_printed);
+	supervise(&settings->job, supervision, &(struct observer){update, &live}, record);
+	erase(&live);
+	free(live.printed.items);
+	texts_free(&live.families);
+	texts_free(&live.links_printed);
 }

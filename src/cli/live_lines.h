@@ -2,7 +2,7 @@
 #ifndef CLI_LIVE_LINES_H
 #define CLI_LIVE_LINES_H
 
-#include "run/supervisor.h"
+#include "run/supervision.h"
 
 /* For a terminal of 80 columns: the time, the columns' titles, and a line for each GPU. */
 void live_table(const struct record *record, const struct live_gpu *gpus, text_list *lines);

@@ -3,6 +3,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/deliver.h"
+#include "cli/options/parser.h"
 #include "run/roles.h"
 #include "run/signals.h"
 

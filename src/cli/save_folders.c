@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/deliver.h"
 #include "workload/replay/outputs.h"
 
 #define EARLIER "gpumemstress-earlier"
@@ -49,7 +48,7 @@ static bool is_bug_report(const char *path)
 	return is_one;
 }
 
-/* Adds the names of the entries that pass the test. */
+/* Adds the names of the entries that an earlier run saved. */
 static bool find_earlier(const char *folder, bool (*is_ours)(const char *path), text_list *found,
 			 struct error *error)
 {
@@ -142,7 +141,8 @@ static bool move_aside(const char *folder, const char *name, struct error *error
 	return ok;
 }
 
-static bool prepare(const char *folder, bool (*is_ours)(const char *path), struct error *error)
+static bool prepare(const char *folder, bool (*is_ours)(const char *path), text_list *moved_to,
+		    struct error *error)
 {
 	char *earlier = text_format("%s/" EARLIER, folder);
 	text_list old = {0};
@@ -152,17 +152,17 @@ static bool prepare(const char *folder, bool (*is_ours)(const char *path), struc
 	LIST_EACH(char *const, name, old)
 		ok = ok && move_aside(folder, *name, error);
 	if (ok && old.count > 0)
-		print_error("moved what was saved before to %s", earlier);
+		texts_add(moved_to, "%s", earlier);
 	texts_free(&old);
 	free(earlier);
 	return ok;
 }
 
-bool save_folders_prepare(const struct settings *settings, struct error *error)
+bool save_folders_prepare(const struct settings *settings, text_list *moved_to, struct error *error)
 {
 	const char *buffers = settings->job.probe.save_folder;
 	const char *reports = settings->findings_folder;
 
-	return (!buffers || prepare(buffers, is_saved_buffer, error)) &&
-	       (!reports || prepare(reports, is_bug_report, error));
+	return (!buffers || prepare(buffers, is_saved_buffer, moved_to, error)) &&
+	       (!reports || prepare(reports, is_bug_report, moved_to, error));
 }

@@ -11,7 +11,8 @@
 bool save_folders_avoid(const struct settings *settings, const char *role, const char *path,
 			struct error *error);
 
-/* Makes the folders, and moves earlier runs' files aside. Errors are bad-file. */
-bool save_folders_prepare(const struct settings *settings, struct error *error);
+/* Makes the folders, moves earlier runs' files aside, and lists where to. Errors are bad-file. */
+bool save_folders_prepare(const struct settings *settings, text_list *moved_to,
+			  struct error *error);
 
 #endif

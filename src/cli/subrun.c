@@ -6,6 +6,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/deliver.h"
+#include "cli/options/parser.h"
 #include "cli/options/words.h"
 
 const struct command *subrun_command(enum subrun_kind kind)
@@ -51,7 +52,7 @@ void subrun_set_count(struct subrun *subrun, const char *option, uint64_t count)
 	set_formatted(subrun, option, text_format("%" PRIu64, count));
 }
 
-/* A time may have no exponent, and must be above zero. */
+/* The parser takes a time only without an exponent, and above zero. */
 void subrun_set_seconds(struct subrun *subrun, const char *option, double seconds)
 {
 	set_formatted(subrun, option, text_format("%.15g", ceil(seconds * 1000) / 1000));
@@ -98,17 +99,8 @@ void subrun_begin(struct subrun *subrun, struct record *record)
 void subrun_observe(const struct subrun *subrun, struct record *record,
 		    const struct outer_run *outer)
 {
-	const struct settings *settings = &subrun->settings;
-	struct live live;
-
-	if (record->problems.count > 0)
-		return;
-
-	const struct observer observer = live_start(&live, settings);
-
-	live.outer = outer;
-	supervise(&settings->job, &settings->supervision, &observer, record);
-	live_end(&live);
+	if (record->problems.count == 0)
+		supervise_live(&subrun->settings, &subrun->settings.supervision, outer, record);
 }
 
 void subrun_free(struct subrun *subrun)

@@ -8,7 +8,7 @@
 #include "cli/live.h"
 #include "cli/options/options.h"
 
-/* Give the first two members and leave the rest zero. Then set its options, and begin it. */
+/* Initialise only the first two members, set the options, and then call subrun_begin(). */
 struct subrun {
 	const struct settings *parent;
 	enum subrun_kind kind;
@@ -19,10 +19,7 @@ struct subrun {
 
 const struct command *subrun_command(enum subrun_kind kind);
 
-/*
- * These give it an option of its own, in place of any of that name which the parent would pass on.
- * The value is NULL for an option that takes none.
- */
+/* These set an option, overriding the parent's. The value is NULL if the option takes none. */
 void subrun_set(struct subrun *subrun, const char *option, const char *value);
 void subrun_set_count(struct subrun *subrun, const char *option, uint64_t count);
 void subrun_set_seconds(struct subrun *subrun, const char *option, double seconds);
@@ -34,7 +31,7 @@ void subrun_set_devices(struct subrun *subrun, const text_list *devices);
  */
 void subrun_begin(struct subrun *subrun, struct record *record);
 
-/* Runs it, if it can start, until the parent's deadline at most. The backdrop may be NULL. */
+/* Runs the sub-run, if it can start, until the parent's deadline at most. `outer` may be NULL. */
 void subrun_observe(const struct subrun *subrun, struct record *record,
 		    const struct outer_run *outer);
 

@@ -4,7 +4,7 @@
 
 #include "cli/subrun.h"
 
-/* Runs and judges a sub-run that has been begun, and frees it. The backdrop may be NULL. */
+/* Runs and judges a sub-run that has been begun, and frees it. `outer` may be NULL. */
 void subrun_run(struct subrun *subrun, struct record *run, const struct outer_run *outer);
 
 /* False, with the reason among the problems, after a signal or the deadline. */

@@ -6,24 +6,14 @@
 #define CUDA_SYMBOL(ours, theirs, parameters) .ours = #theirs,
 const struct cuda_symbols cuda_symbols = {CUDA_FUNCTIONS(CUDA_SYMBOL)};
 
-/* Gives the name of the first function that the library lacks, or NULL. */
-static const char *bind_functions(struct cuda *cuda, void *library)
+/* Notes the first function that the library lacks. */
+static void bind_function(void *slot, void *library, const char *symbol, const char **missing)
 {
-#define CUDA_BINDING(ours, theirs, parameters) {#theirs, &cuda->ours},
-	const struct {
-		const char *symbol;
-		void *slot;
-	} bindings[] = {CUDA_FUNCTIONS(CUDA_BINDING)};
-	const char *missing = NULL;
+	void *function = dlsym(library, symbol);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(bindings); i++) {
-		void *function = dlsym(library, bindings[i].symbol);
-
-		memcpy(bindings[i].slot, &function, sizeof(function));
-		if (!function && !missing)
-			missing = bindings[i].symbol;
-	}
-	return missing;
+	memcpy(slot, &function, sizeof(function));
+	if (!function && !*missing)
+		*missing = symbol;
 }
 
 bool cuda_load(struct cuda *cuda, struct error *error)
@@ -36,9 +26,12 @@ bool cuda_load(struct cuda *cuda, struct error *error)
 			    "pass the GPU in, for example with --gpus all",
 			    dlerror());
 
-	const char *missing = bind_functions(cuda, library);
+	const char *missing = NULL;
 
-	/* A stub or a mismatch is the better explanation, so ask for one first. */
+#define CUDA_BINDING(ours, theirs, parameters) \
+	bind_function(&cuda->ours, library, #theirs, &missing);
+	CUDA_FUNCTIONS(CUDA_BINDING)
+	/* A stub or a version mismatch explains a missing function better, so init comes first. */
 	if (cuda->init && !CUDA_CALL(cuda, error, init, 0))
 		return false;
 	return !missing ||

@@ -23,11 +23,10 @@ static const char *soname_of(const char *path)
 
 void libraries_list(text_list *paths)
 {
-	struct error ignored = {0};
 	struct contents maps;
 	char *rest = NULL;
 
-	if (!file_read("/proc/self/maps", 64 * MIB, &maps, &ignored))
+	if (!file_read("/proc/self/maps", 64 * MIB, &maps, &(struct error){0}))
 		return;
 	for (char *line = strtok_r(maps.bytes, "\n", &rest); line;
 	     line = strtok_r(NULL, "\n", &rest)) {
@@ -65,19 +64,18 @@ static bool is_from(const char *path, const char *folder)
 	return same;
 }
 
-/* Whether libcuda leaves compiling to a library of its own, which it must then name. */
+/* Whether libcuda compiles through a separate library, whose name it then contains. */
 static bool needs_jit_library(const char *cuda)
 {
-	struct error ignored = {0};
 	struct contents file;
-	const bool names_it = !file_read(cuda, GIB, &file, &ignored) ||
+	const bool names_it = !file_read(cuda, GIB, &file, &(struct error){0}) ||
 			      memmem(file.bytes, file.size, JIT_NAME, strlen(JIT_NAME));
 
 	free(file.bytes);
 	return names_it;
 }
 
-/* libcuda opens its compiler late, and may crash with another driver's: so look beforehand. */
+/* libcuda loads its compiler late, and may crash with another driver's, so this checks first. */
 static bool has_own_jit(const char *cuda, const char *folder, struct error *error)
 {
 	char *link = text_format("%s/%s", folder, sonames[1]);

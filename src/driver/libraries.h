@@ -13,7 +13,7 @@ const char *libraries_cuda(const text_list *paths);
 /* The version in a name such as libcuda.so.580.178.04, or NULL. */
 const char *library_version(const char *path);
 
-/* Fails unless all of them came from the folder. A NULL folder asks for nothing. */
+/* Fails unless all the libraries came from the folder. A NULL folder accepts any. */
 bool libraries_are_from(const text_list *paths, const char *folder, struct error *error);
 
 #endif

@@ -15,15 +15,15 @@ static uint64_t granule_for(uint64_t wanted)
 
 bool arena_create(struct arena *arena, struct gpu *gpu, uint64_t wanted, uint64_t least)
 {
-	uint64_t attempt = LARGEST_CHUNK;
+	uint64_t chunk_bytes = LARGEST_CHUNK;
 
 	*arena = (struct arena){.gpu = gpu};
-	while (arena->bytes < wanted && attempt > 0) {
-		struct chunk chunk = {.bytes = smaller(attempt, wanted - arena->bytes)};
+	while (arena->bytes < wanted && chunk_bytes > 0) {
+		struct chunk chunk = {.bytes = smaller(chunk_bytes, wanted - arena->bytes)};
 		const cuda_status status = gpu->cuda->memory_alloc(&chunk.address, chunk.bytes);
 
 		if (status == DRIVER_OUT_OF_MEMORY) {
-			attempt = round_down(chunk.bytes / 2, granule_for(wanted));
+			chunk_bytes = round_down(chunk.bytes / 2, granule_for(wanted));
 			continue;
 		}
 		if (!cuda_check(gpu->cuda, status, cuda_symbols.memory_alloc, gpu->error))
@@ -66,7 +66,7 @@ struct chunk arena_piece(const struct arena *arena, uint64_t offset, uint64_t by
 						      arena->gpu->launch_bytes)};
 		offset -= chunk->bytes;
 	}
-	/* A bug of ours. Going on would fault the GPU, and blame it. */
+	/* Only a bug leads here. Continuing would fault the GPU, and get it blamed. */
 	abort();
 }
 

@@ -17,7 +17,7 @@ struct arena {
 
 /* Takes the wanted bytes, or as many as there are. Fewer than `least` is the error no-memory. */
 bool arena_create(struct arena *arena, struct gpu *gpu, uint64_t wanted, uint64_t least);
-/* Gives all of it back and takes this much afresh, or nearly. What it held is lost. */
+/* Frees the arena and allocates this much afresh, or nearly. The contents are lost. */
 bool arena_retake(struct arena *arena, uint64_t bytes);
 bool arena_destroy(struct arena *arena);
 

@@ -20,7 +20,7 @@ bool load_driver(struct cuda *cuda, const char *folder, struct driver *driver, s
 	text_set(&driver->version, library_version(driver->library));
 	driver->kernel_module = host_kernel_module();
 
-	/* What the wrong library has to say does not matter. */
+	/* If the wrong library was loaded, that error outranks the library's own. */
 	const bool is_wanted = libraries_are_from(&libraries, folder, error);
 
 	texts_free(&libraries);
@@ -114,7 +114,7 @@ bool describe_gpu(const struct cuda *cuda, cuda_device device, struct gpu_record
 
 	facts->compute_capability = text_format("%d.%d", major, minor);
 
-	/* A slice has no pins of its own, and shared RAM no fixed share. */
+	/* A MIG slice has no memory bus of its own, and shared RAM has no fixed peak. */
 	gpu->peak_gbps = facts->mig || facts->integrated ? NAN : device_bus_gbps(facts);
 	return error->code == CODE_NONE;
 }

@@ -5,10 +5,10 @@
 #include "driver/cuda.h"
 #include "record/record.h"
 
-/* Describes the driver even if it fails. With a folder, it must have come from there. */
+/* Describes the driver even if loading fails. If `folder` is given, it must come from there. */
 bool load_driver(struct cuda *cuda, const char *folder, struct driver *driver, struct error *error);
 
-/* For a whole card. False also after an error. */
+/* Works for a whole card only. Gives false after an error too. */
 bool device_has_uuid(const struct cuda *cuda, cuda_device device, const char *uuid,
 		     struct error *error);
 

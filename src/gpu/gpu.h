@@ -37,13 +37,12 @@ bool gpu_close(struct gpu *gpu);
 /* The most shared memory that one block can have. */
 bool gpu_shared_bytes(struct gpu *gpu, uint64_t *bytes);
 
-/* Follows each piece of a long job: bounds the queue, and shows that work is moving. */
+/* Call this after each piece of a long job. It bounds the queue, and reports progress. */
 bool gpu_limit_queue(struct gpu *gpu);
 
-/* Returns once all that was submitted is done. */
 bool gpu_wait(struct gpu *gpu);
 
-/* Bracket work on the stream. After gpu_wait(), its time: NAN where the GPU will not say. */
+/* These time work on the stream. Read after gpu_wait(); the time is NAN if the GPU hides it. */
 bool gpu_start_timer(struct gpu *gpu);
 bool gpu_stop_timer(struct gpu *gpu);
 bool gpu_read_timer(struct gpu *gpu, double *seconds);

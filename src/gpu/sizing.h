@@ -7,7 +7,7 @@
 
 #define SMALLEST_MEMORY (4 * KIB)
 
-/* With neither set, all that is free. */
+/* With neither member set, all free memory is tested. */
 struct memory_request {
 	uint64_t bytes; /* or 0 */
 	double percent; /* of what is free, or NAN */
@@ -18,7 +18,7 @@ struct memory_state {
 	uint64_t free_bytes;
 	uint64_t host_bytes; /* available to a GPU that shares the host's RAM; otherwise UNKNOWN */
 	bool drives_display;
-	uint64_t cache_bytes; /* page cache, which is not called free but gives way */
+	uint64_t cache_bytes; /* page cache, which is not counted as free but can be */
 	bool spills;	      /* what does not fit is quietly put in the host's RAM */
 };
 

@@ -31,7 +31,7 @@ bool child_start(struct child *child, const char *role, const struct job *job,
 	if (pid < 0)
 		fail(error, CODE_WORKER_DIED, "cannot start a process: %s", strerror(errno));
 	*child = (struct child){.pid = pid > 0 ? pid : 0,
-				.line.descriptor = sockets[0],
+				.messages.descriptor = sockets[0],
 				.output.descriptor = output[0]};
 	/* The child has its own copies. These calls fail only for what was never opened. */
 	(void)close(job_file);
@@ -60,10 +60,9 @@ static void check_state(struct child *child)
 
 void child_poll(struct child *child, double elapsed)
 {
-	/* In this order, all that it wrote before it ended has been read once it counts as ended.
-	 */
+	/* The state comes first, so that a child that counts as ended has been read to its end. */
 	check_state(child);
-	reader_fill(&child->line);
+	reader_fill(&child->messages);
 	reader_fill(&child->output);
 	for (char *line; (line = reader_line(&child->output)); free(line))
 		if (line[0])
@@ -73,7 +72,7 @@ void child_poll(struct child *child, double elapsed)
 
 json_t *child_receive(struct child *child)
 {
-	char *line = child->killed ? NULL : reader_line(&child->line);
+	char *line = child->killed ? NULL : reader_line(&child->messages);
 	json_t *message = line ? json_loads(line, 0, NULL) : NULL;
 
 	if (line && !message) {
@@ -95,16 +94,14 @@ bool child_is_live(const struct child *child)
 
 void child_continue(struct child *child)
 {
-	/* It fails only if the child has gone, or has been asked to stop. */
-	if (child->line.descriptor >= 0)
-		(void)send(child->line.descriptor, "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+	/* The call fails only if the child has gone, or has been asked to stop. */
+	(void)send(child->messages.descriptor, "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void child_ask_to_stop(struct child *child)
 {
-	/* It fails only if the child has gone already. */
-	if (child->line.descriptor >= 0)
-		(void)shutdown(child->line.descriptor, SHUT_WR);
+	/* The call fails only if the child has gone already. */
+	(void)shutdown(child->messages.descriptor, SHUT_WR);
 }
 
 void child_kill(struct child *child)
@@ -116,7 +113,7 @@ void child_kill(struct child *child)
 
 void child_free(struct child *child)
 {
-	reader_close(&child->line);
+	reader_close(&child->messages);
 	reader_close(&child->output);
 	free(child->last_output);
 	*child = NO_CHILD;

@@ -9,10 +9,10 @@
 
 struct child {
 	pid_t pid; /* 0 if it was never started, or is gone */
-	struct line_reader line;
+	struct line_reader messages;
 	struct line_reader output; /* its standard output and error, which are never ours */
-	char *last_output;	   /* the last line of that */
-	double silence; /* seconds since it spoke, not counting any when it or we were stopped */
+	char *last_output;	   /* the last line of `output` */
+	double silence; /* seconds since its last message, not counting time spent stopped */
 	bool stopped;
 	bool done;
 	bool killed;
@@ -20,9 +20,9 @@ struct child {
 	int status; /* from waitpid(), once it has ended */
 };
 
-#define NO_CHILD ((struct child){.line.descriptor = -1, .output.descriptor = -1})
+#define NO_CHILD ((struct child){.messages.descriptor = -1, .output.descriptor = -1})
 
-/* `settings` are NAME=VALUE pairs that replace those of our environment. */
+/* `settings` are as for process_start(). */
 bool child_start(struct child *child, const char *role, const struct job *job,
 		 const text_list *settings, struct error *error);
 
@@ -32,7 +32,7 @@ void child_poll(struct child *child, double elapsed);
 /* Its next message, which the caller frees, or NULL. */
 json_t *child_receive(struct child *child);
 
-/* Whether anything more is to be expected of it. */
+/* Whether the child is running and has not been killed. */
 bool child_is_live(const struct child *child);
 
 void child_continue(struct child *child);

@@ -13,20 +13,20 @@
 #include "run/signals.h"
 #include "workload/peer/peer.h"
 
-#define TURN_SECONDS 0.1
+#define POLL_SECONDS 0.1
 
 /* Without persistence mode, starting the driver on eight large GPUs can take a minute. */
 #define PREPARING_SECONDS 120.0
 #define CLEANING_SECONDS 60.0
 #define WATCHER_SECONDS 10.0
 
-/* After a signal, for workers to end their sweep and for the counters to be read. */
-#define PATIENCE_SECONDS 3.0
+/* After a signal, workers get this long to end their sweep, with the counters then read. */
+#define STOP_SECONDS 3.0
 
-/* And this much more if all have stopped, and are only giving their memory back. */
-#define TIDYING_SECONDS 12.0
+/* They get this much more if all have stopped, and are only freeing their memory. */
+#define STOP_CLEANING_SECONDS 12.0
 
-#define DYING_SECONDS 0.5
+#define KILL_SECONDS 0.5
 
 bool run_start_child(struct run_state *run, struct child *child, const char *role,
 		     const struct job *job, const char *visible, struct error *error)
@@ -73,7 +73,7 @@ struct job assign_job(struct run_state *run, uint64_t slot, const struct job *jo
 
 bool slot_is_at_work(const struct run_state *run, const struct slot *slot)
 {
-	const struct child *child = slot->is_linked ? &run->peers : &slot->worker;
+	const struct child *child = slot->in_link_test ? &run->peers : &slot->worker;
 
 	return child_is_live(child) && !child->done;
 }
@@ -81,7 +81,7 @@ bool slot_is_at_work(const struct run_state *run, const struct slot *slot)
 /* The children that serve all GPUs, and from FIRST_WORKER on one for each slot. */
 enum { FINDER, WATCHER, PEERS, FIRST_WORKER };
 
-/* NULL after the last. */
+/* Gives NULL after the last child. */
 static struct child *nth_child(struct run_state *run, uint64_t n)
 {
 	struct child *const helpers[] = {&run->finder, &run->watcher, &run->peers};
@@ -103,7 +103,7 @@ static const char *nth_name(uint64_t n)
 
 /* Ends the nth child, with a problem for the GPUs that it works on, or else for the run. */
 PRINTF_LIKE(4)
-static void give_up(struct run_state *run, uint64_t n, enum code code, const char *format, ...)
+static void fail_child(struct run_state *run, uint64_t n, enum code code, const char *format, ...)
 {
 	va_list arguments;
 
@@ -120,53 +120,54 @@ static void give_up(struct run_state *run, uint64_t n, enum code code, const cha
 	child_kill(nth_child(run, n));
 }
 
-static void wait_for_news(struct run_state *run, double seconds)
+static void wait_for_messages(struct run_state *run, double seconds)
 {
-	struct pollfd *lines = allocate(2 * (run->slots.count + FIRST_WORKER), sizeof(*lines));
+	struct pollfd *inputs = allocate(2 * (run->slots.count + FIRST_WORKER), sizeof(*inputs));
 	nfds_t count = 0;
 
 	for (const struct child *child; (child = nth_child(run, count / 2));) {
-		lines[count++] = (struct pollfd){child->line.descriptor, POLLIN};
-		lines[count++] = (struct pollfd){child->output.descriptor, POLLIN};
-		/* It is on its way out, and its SIGCHLD may come before poll() does. */
-		if (child->pid > 0 && child->line.descriptor < 0)
+		inputs[count++] = (struct pollfd){child->messages.descriptor, POLLIN};
+		inputs[count++] = (struct pollfd){child->output.descriptor, POLLIN};
+		/* This child is exiting, and its SIGCHLD may come before poll() starts. */
+		if (child->pid > 0 && child->messages.descriptor < 0)
 			seconds = fmin(seconds, 0.002);
 	}
 	/* A signal only ends the wait early, which is what it should do. */
-	(void)poll(lines, count, (int)ceil(fmax(seconds, 0) * 1000));
-	free(lines);
+	(void)poll(inputs, count, (int)ceil(fmax(seconds, 0) * 1000));
+	free(inputs);
 }
 
-static void hear(struct run_state *run, uint64_t n)
+static void handle_messages(struct run_state *run, uint64_t n)
 {
-	static bool (*const hearers[])(struct run_state *, const json_t *, struct error *) = {
+	static bool (*const handlers[])(struct run_state *, const json_t *, struct error *) = {
 		handle_finder, handle_watcher, handle_peers};
 	struct child *child = nth_child(run, n);
 	struct error error = {0};
 
 	for (json_t *message; (message = child_receive(child)); json_decref(message))
-		if (!(n < FIRST_WORKER ? hearers[n](run, message, &error)
+		if (!(n < FIRST_WORKER ? handlers[n](run, message, &error)
 				       : handle_worker(run, n - FIRST_WORKER, message, &error)))
-			give_up(run, n, CODE_WORKER_DIED, "%s made no sense: %s", nth_name(n),
-				error.reason);
+			fail_child(run, n, CODE_WORKER_DIED, "%s made no sense: %s", nth_name(n),
+				   error.reason);
 }
 
-/* Such a child speaks at least ten times a second, as long as its work moves. */
+/* A child at work sends at least ten messages a second, as long as its work progresses. */
 static void check_work_silence(struct run_state *run, uint64_t n, enum phase phase,
 			       const char *test)
 {
 	const double silence = nth_child(run, n)->silence;
 	const bool is_ending = phase == PHASE_CLEANING;
 
-	if (phase == PHASE_WORKING && silence > run->supervision->stall_seconds + TURN_SECONDS)
-		give_up(run, n, CODE_HANG,
+	if (phase == PHASE_WORKING && silence > run->supervision->stall_seconds + POLL_SECONDS)
+		fail_child(
+			run, n, CODE_HANG,
 			"the GPU's work stood still for %s, in test %s; look for Xid lines in the "
 			"kernel log (dmesg)",
 			time_label(run->supervision->stall_seconds).text, text_or(test, "set-up"));
 	else if (phase != PHASE_WORKING &&
 		 silence > (is_ending ? CLEANING_SECONDS : PREPARING_SECONDS))
-		give_up(run, n, CODE_DRIVER_ERROR, "the driver did not answer for %s during %s",
-			time_label(silence).text, is_ending ? "clean-up" : "set-up");
+		fail_child(run, n, CODE_DRIVER_ERROR, "the driver did not answer for %s during %s",
+			   time_label(silence).text, is_ending ? "clean-up" : "set-up");
 }
 
 static void check_helper_silence(struct run_state *run, uint64_t n)
@@ -179,9 +180,9 @@ static void check_helper_silence(struct run_state *run, uint64_t n)
 	if (is_watching && child_is_live(&run->finder) && !run->finder.done)
 		child->silence = 0;
 	if (child->silence > limit && !child->done)
-		give_up(run, n, CODE_DRIVER_ERROR, "the driver did not answer %s for %s%s",
-			nth_name(n), time_label(limit).text,
-			n == WATCHER ? ", so the ECC counters are unknown" : "");
+		fail_child(run, n, CODE_DRIVER_ERROR, "the driver did not answer %s for %s%s",
+			   nth_name(n), time_label(limit).text,
+			   n == WATCHER ? ", so the ECC counters are unknown" : "");
 }
 
 static void check_silence(struct run_state *run, uint64_t n)
@@ -202,9 +203,9 @@ static void check_death(struct run_state *run, uint64_t n)
 	const struct child *child = nth_child(run, n);
 
 	if (child->ended && !child->done && !child->killed)
-		give_up(run, n, CODE_WORKER_DIED, "%s %s%s%.200s", nth_name(n),
-			process_end_of(child->status).text, child->last_output ? ": " : "",
-			text_or(child->last_output, ""));
+		fail_child(run, n, CODE_WORKER_DIED, "%s %s%s%.200s", nth_name(n),
+			   process_end_of(child->status).text, child->last_output ? ": " : "",
+			   text_or(child->last_output, ""));
 }
 
 static void abort_all(struct run_state *run, enum code code, char *reason)
@@ -214,12 +215,12 @@ static void abort_all(struct run_state *run, enum code code, char *reason)
 	run->abort = (struct note){code, reason};
 	for (uint64_t n = 0; (child = nth_child(run, n)); n++) {
 		if (child_is_live(child) && !child->done)
-			give_up(run, n, code, "%s", reason);
+			fail_child(run, n, code, "%s", reason);
 		child_kill(child);
 	}
 }
 
-static bool all_are_tidying(const struct run_state *run)
+static bool all_are_cleaning(const struct run_state *run)
 {
 	LIST_EACH(const struct slot, slot, run->slots)
 		if (child_is_live(&slot->worker) && slot->progress.phase != PHASE_CLEANING)
@@ -247,7 +248,7 @@ static char *reason_to_stop(const struct run_state *run)
 static void check_deadlines(struct run_state *run, double now)
 {
 	if (!run->stop_reason && (run->stop_reason = reason_to_stop(run))) {
-		run->stop_by = now + PATIENCE_SECONDS;
+		run->stop_deadline = now + STOP_SECONDS;
 		LIST_EACH(struct slot, slot, run->slots)
 			child_ask_to_stop(&slot->worker);
 		child_ask_to_stop(&run->peers);
@@ -255,7 +256,7 @@ static void check_deadlines(struct run_state *run, double now)
 	if (now >= run->supervision->deadline)
 		abort_all(run, CODE_DEADLINE,
 			  text_copy("--timeout ended the run before it was done"));
-	else if (now >= run->stop_by + (all_are_tidying(run) ? TIDYING_SECONDS : 0) ||
+	else if (now >= run->stop_deadline + (all_are_cleaning(run) ? STOP_CLEANING_SECONDS : 0) ||
 		 (run->stop_reason && run->slots.count == 0))
 		abort_all(run, CODE_INTERRUPTED, text_copy(run->stop_reason));
 }
@@ -265,12 +266,12 @@ static void release_barrier(struct run_state *run)
 	bool anyone_waits = false;
 
 	LIST_EACH(const struct slot, slot, run->slots) {
-		const bool has_come = slot->progress.barriers > run->barriers_passed;
+		const bool has_arrived = slot->progress.barriers > run->barriers_passed;
 
-		if (!has_come && child_is_live(&slot->worker) &&
+		if (!has_arrived && child_is_live(&slot->worker) &&
 		    slot->progress.phase != PHASE_CLEANING)
 			return;
-		anyone_waits |= has_come;
+		anyone_waits |= has_arrived;
 	}
 	if (!anyone_waits)
 		return;
@@ -279,7 +280,7 @@ static void release_barrier(struct run_state *run)
 		child_continue(&slot->worker);
 }
 
-static void show(struct run_state *run)
+static void notify_observer(struct run_state *run)
 {
 	struct live_gpu *gpus = allocate(run->slots.count, sizeof(*gpus));
 
@@ -299,38 +300,38 @@ bool poll_children(struct run_state *run)
 
 	if (run->abort.reason)
 		return false;
-	wait_for_news(run, fmin(TURN_SECONDS, run->supervision->deadline - clock_now()));
+	wait_for_messages(run, fmin(POLL_SECONDS, run->supervision->deadline - clock_now()));
 
 	const double now = clock_now();
-	/* A turn that took far too long was spent stopped by Ctrl-Z, as were the children. */
-	const double elapsed = fmin(now - run->turned_at, 2 * TURN_SECONDS);
+	/* A much longer gap means that Ctrl-Z stopped us, and the children too. */
+	const double elapsed = fmin(now - run->polled_at, 2 * POLL_SECONDS);
 
-	run->turned_at = now;
+	run->polled_at = now;
 	run->record->seconds = now - run->started;
 	for (uint64_t n = 0; (child = nth_child(run, n)); n++) {
 		child_poll(child, elapsed);
-		hear(run, n);
+		handle_messages(run, n);
 		if (child_is_live(child))
 			check_silence(run, n);
 		check_death(run, n);
 	}
 	release_barrier(run);
 	check_deadlines(run, now);
-	/* Also while the driver starts, so that a run killed then leaves no older verdict. */
-	if (run->observer && run->slots.count == run->record->gpus.count)
-		show(run);
+	/* This runs while the driver starts too, so that a kill then leaves no older verdict. */
+	if (run->slots.count == run->record->gpus.count)
+		notify_observer(run);
 	return !run->abort.reason;
 }
 
 void kill_children(struct run_state *run)
 {
-	const double until = clock_now() + DYING_SECONDS;
+	const double until = clock_now() + KILL_SECONDS;
 	struct child *child;
 
 	for (uint64_t n = 0; (child = nth_child(run, n)); n++)
 		child_kill(child);
 	for (uint64_t n = 0; (child = nth_child(run, n)); n++) {
-		/* One that has done all its work and holds no memory needs no waiting for. */
+		/* A finder or watcher that is done holds no GPU memory, and is not waited for. */
 		const bool matters = n >= PEERS || !child->done;
 
 		for (child_poll(child, 0); matters && child->pid > 0 && clock_now() < until;

@@ -3,19 +3,19 @@
 #define RUN_CHILDREN_H
 
 #include "run/child.h"
-#include "run/supervisor.h"
+#include "run/supervision.h"
 
-/* A GPU, whichever child is at work on it. Slot n belongs to the record's GPU n. */
+/* The supervisor's state for one GPU. Slot n belongs to the record's GPU n. */
 struct slot {
 	struct child worker;
-	bool worker_is_done;  /* with all that it was asked to do */
-	bool is_linked;	      /* the peers have it, for now */
-	const char *left_out; /* why its links were not tested, if they were to be */
+	bool worker_is_done;
+	bool in_link_test;	   /* the peers process is using the GPU */
+	const char *links_skipped; /* why its links were not tested, if they were to be */
 	struct progress progress;
 	struct reading reading;
 	double read_at;
 	double counted_at;
-	bool has_counters; /* the latest reading of them succeeded */
+	bool has_counters; /* the latest read of the counters succeeded */
 	bool has_worked;
 	bool worked_since_reading;
 };
@@ -26,18 +26,18 @@ struct run_state {
 	const struct observer *observer;
 	struct record *record;
 	double started;
-	double turned_at;
+	double polled_at;
 
 	struct child finder;
 	struct child watcher;
 	struct child peers;
 	LIST_OF(struct slot) slots;
 
-	struct peer_step step; /* the peers' latest */
+	struct peer_step step; /* the peers process's current step */
 	bool links_are_done;
 
 	uint64_t barriers_passed;
-	bool finder_sees_one; /* GPU, and so can be its worker */
+	bool finder_can_work; /* it sees only one GPU, and so can be its worker */
 	bool watcher_ready;
 	bool has_inventory;
 	text_list card_uuids; /* all that NVML shows */
@@ -45,38 +45,38 @@ struct run_state {
 	uint64_t silent_cards; /* counted by NVML, which could not open or name them */
 	char *nvml_version;
 
-	char *stop_reason; /* once the workers have been asked to stop: "SIGINT ended ..." */
-	double stop_by;	   /* and when patience ends; otherwise NAN */
-	struct note abort; /* why everything was killed, if it was */
+	char *stop_reason;    /* once the workers have been asked to stop: "SIGINT ended ..." */
+	double stop_deadline; /* when they are killed if they have not stopped; otherwise NAN */
+	struct note abort;    /* why everything was killed, if it was */
 };
 
 /* Starts a child with the driver of the job, and only `visible` GPUs unless that is NULL. */
 bool run_start_child(struct run_state *run, struct child *child, const char *role,
 		     const struct job *job, const char *visible, struct error *error);
 
-/* The job as a child is to do it on this GPU, whose readings count from now. It borrows all. */
+/* Gives the job for one GPU, whose readings count from now. The job borrows all its memory. */
 struct job assign_job(struct run_state *run, uint64_t slot, const struct job *job);
 bool slot_is_at_work(const struct run_state *run, const struct slot *slot);
 
-/* Waits a moment for news, takes it in, and enforces every deadline. False once all is over. */
+/* Waits briefly for messages, handles them, and enforces deadlines. False after an abort. */
 bool poll_children(struct run_state *run);
 
-/* Kills whoever is left, and names any who will not die. */
+/* Kills the remaining children, and warns of any that do not die. */
 void kill_children(struct run_state *run);
 
-/* Holds what CUDA shows against what NVML shows and the user expects, and numbers the GPUs. */
+/* Compares what CUDA shows with what NVML shows and the user expects, and numbers the GPUs. */
 void check_inventory(struct run_state *run, bool cuda_is_restricted);
 
-/* links.c. The first does nothing unless the job has links to test. */
+/* These are in links.c. test_links() does nothing unless the job has links to test. */
 void test_links(struct run_state *run);
-/* Last, since a worker's list of skipped tests replaces what was there. */
+/* Call this last, since a worker's list of skipped tests replaces what was there. */
 void list_skipped_links(struct run_state *run);
 bool links_come_first(const struct job *job);
 double seconds_for_links(const struct run_state *run);
-/* Notes on each GPU that took part what ended the peers' latest errand. */
+/* Notes on each GPU that took part what ended the peers' current step. */
 void links_abort(struct run_state *run, enum code code, const char *what);
 
-/* Each takes in one message. False if it made no sense. */
+/* Each handles one message, and gives false if it is malformed. */
 bool handle_finder(struct run_state *run, const json_t *message, struct error *error);
 bool handle_watcher(struct run_state *run, const json_t *message, struct error *error);
 bool handle_peers(struct run_state *run, const json_t *message, struct error *error);

@@ -1,6 +1,5 @@
 /* Whether all GPUs are there: by CUDA, by NVML, and by what the user expects. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "analysis/verdict.h"
 #include "run/children.h"
@@ -30,7 +29,7 @@ static uint64_t count_lost(struct run_state *run)
 	return run->lost_cards + silent;
 }
 
-static void hold_against_nvml(struct run_state *run, bool cuda_answered, bool wants_all)
+static void compare_with_nvml(struct run_state *run, bool cuda_answered, bool wants_all)
 {
 	struct record *record = run->record;
 	const uint64_t lost = cuda_answered ? count_lost(run) : run->lost_cards;
@@ -52,7 +51,7 @@ static void hold_against_nvml(struct run_state *run, bool cuda_answered, bool wa
 			  record->unseen_gpus.count > 1 ? ", nor some others" : "");
 }
 
-static bool alone_draws(const struct record *record, const struct gpu_record *gpu)
+static bool is_only_display(const struct record *record, const struct gpu_record *gpu)
 {
 	LIST_EACH(const struct gpu_record, other, record->gpus)
 		if (other != gpu && other->device.watchdog)
@@ -78,10 +77,10 @@ static uint64_t count_larger_cards(const struct record *record, const struct gpu
 	return count;
 }
 
-/* The only one that drives a display, or one that is there to: smaller than all the others. */
+/* A display card is the only one that drives a display, or is smaller than all the others. */
 static bool is_display_card(const struct record *record, const struct gpu_record *gpu)
 {
-	return alone_draws(record, gpu) ||
+	return is_only_display(record, gpu) ||
 	       count_larger_cards(record, gpu) == record->gpus.count - 1;
 }
 
@@ -102,13 +101,13 @@ static void leave_out_display_card(struct record *record)
 	*spare = record->gpus.items[--record->gpus.count];
 }
 
-/* With such a card counted, the count is right although a GPU may be gone. */
-static void look_for_stand_in(struct record *record)
+/* If a display card is counted, the count can be right although a GPU is gone. */
+static void warn_of_spare_card(struct record *record)
 {
 	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
 		const bool is_smaller = count_larger_cards(record, gpu) > 0;
 
-		if (record->gpus.count > 1 && (is_smaller || alone_draws(record, gpu)))
+		if (record->gpus.count > 1 && (is_smaller || is_only_display(record, gpu)))
 			notes_add(&record->warnings, CODE_OUTLIER,
 				  "the %" PRIu64 " GPUs expected include the %s card at %s, which "
 				  "may stand in for a missing one; if it belongs, list the GPUs in "
@@ -118,7 +117,7 @@ static void look_for_stand_in(struct record *record)
 	}
 }
 
-static void hold_against_expected(struct record *record, uint64_t expected, bool cuda_is_restricted)
+static void compare_with_expected(struct record *record, uint64_t expected, bool cuda_is_restricted)
 {
 	if (record->gpus.count == expected + 1)
 		leave_out_display_card(record);
@@ -127,10 +126,10 @@ static void hold_against_expected(struct record *record, uint64_t expected, bool
 			  "%" PRIu64 " GPU%s found, %" PRIu64 " expected", record->gpus.count,
 			  plural(record->gpus.count), expected);
 	else if (!cuda_is_restricted)
-		look_for_stand_in(record);
+		warn_of_spare_card(record);
 }
 
-/* CUDA does not start on a fabric that has failed, so no GPU is there to be judged for it. */
+/* CUDA does not start on a failed fabric, so the fault is noted for the run and not for a GPU. */
 static void look_for_failed_fabric(struct record *record)
 {
 	LIST_EACH(const struct nvlink_card, card, record->nvlink_cards)
@@ -149,9 +148,9 @@ void check_inventory(struct run_state *run, bool cuda_is_restricted)
 		record->driver.kernel_module = text_copy(run->nvml_version);
 	if (!record->driver.version && record->driver.cuda)
 		record->driver.version = text_copy(run->nvml_version);
-	hold_against_nvml(run, cuda_answered, wants_all);
+	compare_with_nvml(run, cuda_answered, wants_all);
 	if (cuda_answered && run->supervision->expected_gpus != UNKNOWN)
-		hold_against_expected(record, run->supervision->expected_gpus, cuda_is_restricted);
+		compare_with_expected(record, run->supervision->expected_gpus, cuda_is_restricted);
 	if (!cuda_answered && run->job->workload != WORKLOAD_NONE &&
 	    notes_find(&record->problems, CODE_DRIVER_ERROR))
 		look_for_failed_fabric(record);

@@ -8,11 +8,11 @@
 #include "run/roles.h"
 #include "workload/peer/peer.h"
 
-/* What the links get of a run of a set length, at its end, when the cards are hot. */
+/* A timed run gives the links this share at its end, when the cards are hot. */
 #define TIME_SHARE 0.1
 #define MOST_SECONDS 600.0
 
-/* A run with no end has them first, for this long on cards of a usual size. */
+/* A run with no end tests them first, for this long on cards of a usual size. */
 #define OPENING_SECONDS 10.0
 #define USUAL_BYTES (8 * GIB)
 
@@ -47,7 +47,6 @@ double seconds_for_links(const struct run_state *run)
 	return fmin(TIME_SHARE * job->duration, MOST_SECONDS);
 }
 
-/* Why the GPU is left out, or NULL. */
 static const char *skip_reason(const struct run_state *run, struct gpu_record *gpu)
 {
 	struct error error = {0};
@@ -56,7 +55,7 @@ static const char *skip_reason(const struct run_state *run, struct gpu_record *g
 		return "the GPU is not fit to test its links with";
 	if (gpu->device.mig)
 		return "a MIG slice has no links of its own";
-	/* Where a worker has run, it has asked this already. */
+	/* A worker that ran has checked already that the GPU is free. */
 	if (gpu->complete || memory_is_explicit(&run->job->memory) || gpu_is_free(gpu, &error))
 		return NULL;
 	notes_add_error(&gpu->problems, &error);
@@ -71,16 +70,16 @@ static uint64_t choose_gpus(struct run_state *run)
 		struct gpu_record *gpu = &run->record->gpus.items[i];
 		const char *reason = skip_reason(run, gpu);
 
-		run->slots.items[i].is_linked = !reason;
+		run->slots.items[i].in_link_test = !reason;
 		count += !reason;
-		run->slots.items[i].left_out = reason;
+		run->slots.items[i].links_skipped = reason;
 		/* With nothing else to do, the skip decides its verdict. */
 		gpu->complete |= reason && gpu->problems.count == 0 && job_is_links_alone(run->job);
 	}
 	return count;
 }
 
-static void start(struct run_state *run)
+static void start_peers(struct run_state *run)
 {
 	struct job job = *run->job;
 	struct error error = {0};
@@ -88,7 +87,7 @@ static void start(struct run_state *run)
 
 	job.duration = seconds_for_links(run);
 	job.topology = run->record->topology;
-	/* They are the workers' to make, if there are any. */
+	/* If workers run too, they inject the faults of --inject. */
 	if (!job_is_links_alone(&job))
 		job.injections.count = 0;
 
@@ -97,7 +96,7 @@ static void start(struct run_state *run)
 	for (uint64_t i = 0; i < run->slots.count; i++) {
 		const struct gpu_record *gpu = &run->record->gpus.items[i];
 
-		if (!run->slots.items[i].is_linked)
+		if (!run->slots.items[i].in_link_test)
 			continue;
 
 		struct job *end = LIST_ADD(job.ends);
@@ -120,15 +119,15 @@ static bool has_a_link(const struct record *record, const struct gpu_record *gpu
 	return false;
 }
 
-/* Until the links are done, no GPU that has a part in them is. */
+/* A GPU in the link test is incomplete until that test is done. */
 static void run_peers(struct run_state *run)
 {
 	for (uint64_t i = 0; i < run->slots.count; i++)
-		run->record->gpus.items[i].complete &= !run->slots.items[i].is_linked;
+		run->record->gpus.items[i].complete &= !run->slots.items[i].in_link_test;
 	if (run->abort.reason || run->stop_reason)
 		return;
-	start(run);
-	/* Its memory is free for whatever comes next only once it has gone. */
+	start_peers(run);
+	/* The process's GPU memory is free for the next step only once it has exited. */
 	while (child_is_live(&run->peers) && poll_children(run))
 		continue;
 }
@@ -147,15 +146,15 @@ void test_links(struct run_state *run)
 		struct gpu_record *gpu = &run->record->gpus.items[i];
 		struct slot *slot = &run->slots.items[i];
 
-		if (slot->is_linked && run->links_are_done && gpu_has_no_errors(gpu)) {
+		if (slot->in_link_test && run->links_are_done && gpu_has_no_errors(gpu)) {
 			gpu->complete = !links_come_first(run->job) &&
 					(slot->worker_is_done || job_is_links_alone(run->job));
 			if (!has_a_link(run->record, gpu))
-				slot->left_out =
+				slot->links_skipped =
 					is_single ? "it takes two GPUs, and only one was selected"
 						  : no_partner;
 		}
-		slot->is_linked = false;
+		slot->in_link_test = false;
 	}
 }
 
@@ -180,18 +179,18 @@ void list_skipped_links(struct run_state *run)
 			   "the links between the GPUs were not tested (--test peer)");
 	for (uint64_t i = 0; i < run->slots.count; i++) {
 		struct gpu_record *gpu = &run->record->gpus.items[i];
-		const char *reason = run->slots.items[i].left_out;
+		const char *reason = run->slots.items[i].links_skipped;
 		/* A GPU that has a problem has a better reason for its verdict. */
 		const bool decides = job_names_links(run->job) && gpu->problems.count == 0;
-		const bool must_wait = decides && reason == no_partner && any_is_busy(run->record);
+		const bool is_blocked = decides && reason == no_partner && any_is_busy(run->record);
 
-		if (must_wait)
+		if (is_blocked)
 			notes_add(&gpu->problems, CODE_BUSY,
 				  "its links were not tested, since no other GPU was free");
 		if (reason)
 			*LIST_ADD(gpu->skipped) =
 				(struct skip){text_copy(test_peer.name), text_copy(reason),
-					      decides && !must_wait};
+					      decides && !is_blocked};
 	}
 }
 
@@ -210,9 +209,9 @@ void links_abort(struct run_state *run, enum code code, const char *what)
 		const bool is_named = step->one == UNKNOWN || step->one == gpu->index ||
 				      step->other == gpu->index;
 
-		if (run->slots.items[i].is_linked && is_named)
+		if (run->slots.items[i].in_link_test && is_named)
 			notes_add_copy(&gpu->problems, &note);
-		else if (run->slots.items[i].is_linked)
+		else if (run->slots.items[i].in_link_test)
 			notes_add(&gpu->problems,
 				  code_verdict(code) == VERDICT_FAIL ? CODE_NO_PROOF : code,
 				  "not all of its links were tested: %s", reason);
@@ -244,7 +243,7 @@ static bool take_failure(struct run_state *run, const json_t *json, struct error
 	return ok;
 }
 
-/* A session enters a phase by itself when it looks into a fault. */
+/* A session changes its own phase when it diagnoses a fault, and the step follows it. */
 static bool take_report(struct run_state *run, const json_t *message, struct error *error)
 {
 	const uint64_t index = (uint64_t)json_integer_value(json_object_get(message, KEY_INDEX));

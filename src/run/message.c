@@ -69,14 +69,15 @@ bool message_send(int descriptor, json_t *message)
 
 void reader_fill(struct line_reader *reader)
 {
-	enum { GULP = 1 << 16 };
+	enum { CHUNK = 1 << 16 };
 	struct pollfd ready = {reader->descriptor, POLLIN};
 
-	/* A bounded number of reads, so that a child that never stops talking cannot hold us. */
-	for (int gulp = 0; gulp < 64 && reader->descriptor >= 0 && poll(&ready, 1, 0) > 0; gulp++) {
-		reader->bytes = reallocate(reader->bytes, reader->size + GULP, 1);
+	/* The reads are bounded, so that a child that writes without end cannot block us. */
+	for (int i = 0; i < 64 && reader->descriptor >= 0 && poll(&ready, 1, 0) > 0; i++) {
+		reader->bytes = reallocate(reader->bytes, reader->size + CHUNK, 1);
 
-		const ssize_t length = read(reader->descriptor, reader->bytes + reader->size, GULP);
+		const ssize_t length =
+			read(reader->descriptor, reader->bytes + reader->size, CHUNK);
 
 		if (length > 0) {
 			reader->size += (size_t)length;

@@ -5,7 +5,7 @@
 #include "record/record.h"
 #include "workload/engine/session.h"
 
-/* A child's end of the line to its parent. Its job comes on standard input. */
+/* A child's end of the socket to its parent. Its job comes on standard input. */
 enum { PARENT_DESCRIPTOR = 3 };
 
 /*
@@ -26,10 +26,10 @@ enum { PARENT_DESCRIPTOR = 3 };
 #define KEY_LOST "lost"
 #define KEY_CARDS "cards" /* all UUIDs; null for a lost card, false for one that is silent */
 #define KEY_PATH "path"	  /* between two slots */
-#define KEY_INDEX "index" /* which GPU the peers mean */
-#define KEY_STEP "errand"
+#define KEY_INDEX "index" /* which GPU the peers process means */
+#define KEY_STEP "step"
 #define KEY_LINK "link"
-#define KEY_FAILURE "mishap" /* an error in the latest errand */
+#define KEY_FAILURE "failure" /* an error in the current step */
 #define KEY_GROUP_SIZE "group_size"
 #define KEY_COMPLETE "complete"
 #define KEY_PROBLEMS "problems"
@@ -43,20 +43,18 @@ json_t *message_put(json_t *message, const char *key, json_t *value);
 void message_append(json_t *list, json_t *value);
 void message_put_problems(json_t *message, const note_list *problems, const struct error *error);
 
-/* Adds the message's problems to the list. */
 bool message_take_problems(const json_t *message, note_list *problems, struct error *error);
 
 /* Frees the message. False if the other end has gone. */
 bool message_send(int descriptor, json_t *message);
 
-/* The end of a line that is read without blocking. */
+/* Reads lines from a descriptor without blocking. */
 struct line_reader {
 	int descriptor; /* -1 once the other end has closed */
 	char *bytes;
 	size_t size;
 };
 
-/* Reads what has arrived. */
 void reader_fill(struct line_reader *reader);
 
 /* The next whole line, which the caller frees, or NULL. */

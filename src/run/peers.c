@@ -5,20 +5,20 @@
 #include "workload/peer/mesh.h"
 #include "workload/peer/peer.h"
 
-/* If the parent has gone, its line is at an end too, which stops the job. */
-static void tell(const char *key, json_t *value)
+/* If the parent has gone, its socket is closed too, which stops the job. */
+static void send_value(const char *key, json_t *value)
 {
 	(void)message_send(PARENT_DESCRIPTOR, message_put(message_new(), key, value));
 }
 
-static void announce(const struct peer_step *step)
+static void send_step(const struct peer_step *step)
 {
-	tell(KEY_STEP, schema_write(&peer_step_schema, step));
+	send_value(KEY_STEP, schema_write(&peer_step_schema, step));
 }
 
 static void send_link(const struct peer_link *link)
 {
-	tell(KEY_LINK, schema_write(&peer_link_schema, link));
+	send_value(KEY_LINK, schema_write(&peer_link_schema, link));
 }
 
 static void add_parts(json_t *gpu, const struct gpu_record *record, const char *const *names)
@@ -29,7 +29,7 @@ static void add_parts(json_t *gpu, const struct gpu_record *record, const char *
 	json_decref(parts);
 }
 
-/* What a worker has said of the GPU stands, unless it has now shown a fault of its own. */
+/* A worker's results for the GPU are kept, unless the GPU has now shown a fault of its own. */
 static bool report(const struct session *session)
 {
 	static const char *const work[] = {GPU_KEY(passes), GPU_KEY(load_seconds),
@@ -54,32 +54,31 @@ static bool report(const struct session *session)
 	return message_send(PARENT_DESCRIPTOR, message);
 }
 
-static void tell_error(const struct error *error)
+static void send_error(const struct error *error)
 {
-	/* No mistake in a call causes an uncorrectable error of memory or NVLink, or ends a
-	 * licence. */
-	const bool is_of_machine =
+	/* A wrong call of ours cannot cause an ECC or NVLink error, or end a licence. */
+	const bool is_not_our_bug =
 		error->code == CODE_ECC || error->between_gpus || error->code == CODE_UNLICENSED;
-	const enum code code = is_of_machine || code_verdict(error->code) != VERDICT_FAIL
+	const enum code code = is_not_our_bug || code_verdict(error->code) != VERDICT_FAIL
 				       ? error->code
 				       : CODE_DRIVER_ERROR;
 
 	if (code != CODE_NONE)
-		tell(KEY_FAILURE,
-		     schema_write(&note_schema, &(struct note){code, (char *)error->reason}));
+		send_value(KEY_FAILURE,
+			   schema_write(&note_schema, &(struct note){code, (char *)error->reason}));
 }
 
 void peers_run(const struct job *job)
 {
-	static const struct mesh_hooks line = {report, parent_listen, announce, send_link};
+	static const struct mesh_hooks hooks = {report, parent_listen, send_step, send_link};
 	struct mesh mesh;
 
-	mesh_open(&mesh, job, &line);
+	mesh_open(&mesh, job, &hooks);
 
 	const bool is_complete = mesh_work(&mesh);
 	json_t *last = message_put(message_new(), KEY_COMPLETE, json_boolean(is_complete));
 
-	tell_error(&mesh.error);
+	send_error(&mesh.error);
 	mesh_close(&mesh);
 	message_put(last, KEY_GROUP_SIZE, json_integer((json_int_t)mesh.group_size));
 	parent_send_done(last);

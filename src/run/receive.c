@@ -102,7 +102,7 @@ static bool take_counters(const json_t *message, struct slot *slot, struct healt
 	return true;
 }
 
-/* NVML knows only the whole card's memory, and CUDA's total stands. */
+/* NVML knows only the whole card's memory, so CUDA's total is kept. */
 static bool take_board(const json_t *message, struct gpu_record *gpu, struct error *error)
 {
 	const uint64_t total_bytes = gpu->memory.total_bytes;
@@ -117,8 +117,8 @@ static bool take_board(const json_t *message, struct gpu_record *gpu, struct err
 	return ok;
 }
 
-static bool hear_of_card(struct run_state *run, uint64_t index, const json_t *message,
-			 struct error *error)
+static bool handle_card(struct run_state *run, uint64_t index, const json_t *message,
+			struct error *error)
 {
 	struct gpu_record *gpu = &run->record->gpus.items[index];
 	struct slot *slot = &run->slots.items[index];
@@ -170,5 +170,5 @@ bool handle_watcher(struct run_state *run, const json_t *message, struct error *
 		return take_path(run->record, message, error);
 	run->watcher_ready |= json_is_true(json_object_get(message, KEY_READY));
 	return !slot || ((uint64_t)json_integer_value(slot) < run->slots.count &&
-			 hear_of_card(run, (uint64_t)json_integer_value(slot), message, error));
+			 handle_card(run, (uint64_t)json_integer_value(slot), message, error));
 }

@@ -1,18 +1,10 @@
 #include "run/roles.h"
 
-#include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "run/message.h"
 #include "workload/fuzz/sandbox.h"
-
-static bool has_parent_line(void)
-{
-	int type;
-	socklen_t size = sizeof(type);
-
-	return getsockopt(PARENT_DESCRIPTOR, SOL_SOCKET, SO_TYPE, &type, &size) == 0;
-}
 
 int role_run(void (*run)(const struct job *job), json_t *json)
 {
@@ -39,7 +31,8 @@ bool run_if_child(int argc, char **argv, int *exit_status)
 		     {ROLE_PEERS, peers_run}};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(roles); i++) {
-		if (argc == 2 && text_equal(argv[1], roles[i].name) && has_parent_line()) {
+		if (argc == 2 && text_equal(argv[1], roles[i].name) &&
+		    is_socket(PARENT_DESCRIPTOR)) {
 			*exit_status = role_run(roles[i].run, json_loadfd(STDIN_FILENO, 0, NULL));
 			return true;
 		}

@@ -24,7 +24,7 @@ void peers_run(const struct job *job);
 /* Runs the role on the job in this JSON, which it frees, and gives the exit status. */
 int role_run(void (*run)(const struct job *job), json_t *json);
 
-/* If this process was started as a child, plays its part and gives true. */
+/* If this process was started as a child, runs its role and gives true. */
 bool run_if_child(int argc, char **argv, int *exit_status);
 
 #endif

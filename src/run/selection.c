@@ -86,7 +86,7 @@ static bool uuid_starts(const char *uuid, const char *start)
 	return uuid && strncasecmp(uuid, start, strlen(start)) == 0;
 }
 
-static bool means(const char *selector, const struct gpu_record *gpu)
+static bool selects(const char *selector, const struct gpu_record *gpu)
 {
 	uint64_t number;
 
@@ -97,13 +97,13 @@ static bool means(const char *selector, const struct gpu_record *gpu)
 	return uuid_starts(gpu->uuid, selector) || uuid_starts(gpu->device.card_uuid, selector);
 }
 
-static bool means_one(const char *selector, const struct record *record, struct error *error)
+static bool selects_one(const char *selector, const struct record *record, struct error *error)
 {
 	const uint64_t count = record->gpus.count;
 	uint64_t matches = 0;
 
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
-		matches += means(selector, gpu);
+		matches += selects(selector, gpu);
 	if (matches > 1)
 		return fail(error, CODE_NO_GPU,
 			    "--device %s fits %" PRIu64 " GPUs; give a whole UUID", selector,
@@ -122,12 +122,12 @@ bool gpus_select(struct record *record, const text_list *selectors, struct error
 	if (selects_all(selectors))
 		return true;
 	LIST_EACH(char *const, selector, *selectors)
-		ok = ok && means_one(*selector, record, error);
+		ok = ok && selects_one(*selector, record, error);
 	LIST_EACH(struct gpu_record, gpu, record->gpus) {
 		bool wanted = false;
 
 		LIST_EACH(char *const, selector, *selectors)
-			wanted |= ok && means(*selector, gpu);
+			wanted |= ok && selects(*selector, gpu);
 		if (wanted)
 			record->gpus.items[kept++] = *gpu;
 		else

@@ -11,7 +11,7 @@ bool selects_all(const text_list *selectors);
 /* Sorts the record's GPUs into PCI order and numbers them. */
 void gpus_number(struct record *record);
 
-/* Drops the GPUs that no selector means. Each selector must mean exactly one, or none stays. */
+/* Drops the GPUs that are not selected. Each selector must match exactly one, or none stays. */
 bool gpus_select(struct record *record, const text_list *selectors, struct error *error);
 
 #endif

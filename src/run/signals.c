@@ -36,8 +36,7 @@ bool signals_prepare(bool to_supervise)
 {
 	if (!handle(SIGPIPE, SIG_IGN) || !handle(SIGXFSZ, SIG_IGN))
 		return false;
-	/* A handler for SIGCHLD wakes poll(), and undoes a caller's wish to have children vanish.
-	 */
+	/* Handling SIGCHLD wakes poll(), and undoes an inherited SIG_IGN that would hide exits. */
 	return !to_supervise ||
 	       (handle(SIGINT, on_signal) && handle(SIGTERM, on_signal) &&
 		(is_ignored(SIGHUP) || handle(SIGHUP, on_signal)) && handle(SIGCHLD, on_child));

@@ -22,9 +22,9 @@ static void start_helper(struct run_state *run, struct child *child, const char 
 		notes_add_error(&run->record->problems, &error);
 }
 
-static void await_done(struct run_state *run, const struct child *child)
+static void await_flag(struct run_state *run, const struct child *child, const bool *flag)
 {
-	while (child_is_live(child) && !child->done && poll_children(run))
+	while (child_is_live(child) && !*flag && poll_children(run))
 		continue;
 }
 
@@ -37,8 +37,8 @@ static const char *slice_to_look_for(const text_list *devices)
 	return is_one_slice && !getenv("CUDA_VISIBLE_DEVICES") ? devices->items[0] : NULL;
 }
 
-/* Whatever else the driver had to say, such as which library it misses. */
-static void add_last_words(note_list *problems, const struct child *child)
+/* The driver may have printed more, such as which library it misses. */
+static void append_last_output(note_list *problems, const struct child *child)
 {
 	if (problems->count > 0 && child->last_output && child->done)
 		text_append(&problems->items[0].reason, "; it said: %.200s", child->last_output);
@@ -52,11 +52,10 @@ static void find_gpus(struct run_state *run)
 
 	start_helper(run, &run->finder, ROLE_FINDER, slice);
 	start_helper(run, &run->watcher, ROLE_WATCHER, NULL);
-	await_done(run, &run->finder);
-	add_last_words(&run->record->problems, &run->finder);
-	run->finder_sees_one = run->record->gpus.count == 1;
-	while (child_is_live(&run->watcher) && !run->has_inventory && poll_children(run))
-		continue;
+	await_flag(run, &run->finder, &run->finder.done);
+	append_last_output(&run->record->problems, &run->finder);
+	run->finder_can_work = run->record->gpus.count == 1;
+	await_flag(run, &run->watcher, &run->has_inventory);
 	check_inventory(run, slice || getenv("CUDA_VISIBLE_DEVICES"));
 	if (run->record->gpus.count > 0 && !gpus_select(run->record, devices, &error))
 		notes_add_error(&run->record->problems, &error);
@@ -75,18 +74,17 @@ static void read_state_before(struct run_state *run)
 		message_append(uuids, json_string(text_or(gpu->device.card_uuid, "")));
 	}
 	run->watcher.silence = 0;
-	/* If the watcher has died, the next turn says so. */
-	(void)message_send(run->watcher.line.descriptor,
+	/* If the watcher has died, the next poll says so. */
+	(void)message_send(run->watcher.messages.descriptor,
 			   message_put(message_new(), KEY_CARDS, uuids));
-	while (child_is_live(&run->watcher) && !run->watcher_ready && poll_children(run))
-		continue;
+	await_flag(run, &run->watcher, &run->watcher_ready);
 }
 
-/* That saves starting the driver a second time, which is a fifth of a quick check. */
+/* Reusing the finder saves starting the driver again, which is a fifth of a quick check. */
 static bool finder_takes_over(struct run_state *run, struct child *worker, const struct job *job)
 {
-	if (!run->finder_sees_one || !child_is_live(&run->finder) ||
-	    !message_send(run->finder.line.descriptor, schema_write(&job_schema, job)))
+	if (!run->finder_can_work || !child_is_live(&run->finder) ||
+	    !message_send(run->finder.messages.descriptor, schema_write(&job_schema, job)))
 		return false;
 	*worker = run->finder;
 	worker->done = false;
@@ -129,7 +127,8 @@ static void run_workers(struct run_state *run)
 	while (any_worker_lives(run) && poll_children(run))
 		continue;
 	for (uint64_t i = 0; i < run->slots.count; i++) {
-		add_last_words(&run->record->gpus.items[i].problems, &run->slots.items[i].worker);
+		append_last_output(&run->record->gpus.items[i].problems,
+				   &run->slots.items[i].worker);
 		run->slots.items[i].worker_is_done = run->record->gpus.items[i].complete;
 	}
 }
@@ -202,16 +201,16 @@ void supervise(const struct job *job, const struct supervision *supervision,
 	       const struct observer *observer, struct record *record)
 {
 	const double now = clock_now();
-	struct run_state run = {job,
-				supervision,
-				observer,
-				record,
-				now,
-				now,
+	struct run_state run = {.job = job,
+				.supervision = supervision,
+				.observer = observer,
+				.record = record,
+				.started = now,
+				.polled_at = now,
 				.finder = NO_CHILD,
 				.watcher = NO_CHILD,
 				.peers = NO_CHILD,
-				.stop_by = NAN};
+				.stop_deadline = NAN};
 
 	schema_init(&peer_step_schema, &run.step);
 	find_gpus(&run);
@@ -220,7 +219,7 @@ void supervise(const struct job *job, const struct supervision *supervision,
 		if (job->workload != WORKLOAD_NONE)
 			work(&run);
 		child_ask_to_stop(&run.watcher);
-		await_done(&run, &run.watcher);
+		await_flag(&run, &run.watcher, &run.watcher.done);
 		require_counters(&run);
 	} else {
 		child_kill(&run.watcher);

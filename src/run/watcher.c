@@ -1,5 +1,5 @@
 /*
- * First lists every card, then learns from the parent which to watch, describes those and reads
+ * The watcher lists every card, learns from the parent which to watch, describes those and reads
  * their counters, samples them until told to stop, and reads the counters again.
  */
 #include <stdlib.h>
@@ -9,6 +9,7 @@
 #include "run/message.h"
 #include "run/roles.h"
 #include "telemetry/nvlink.h"
+#include "telemetry/readings.h"
 
 /* Counters are slow to read, but a record that a power cut ends should have recent ones. */
 #define COUNTER_SECONDS 10.0
@@ -17,27 +18,25 @@ struct watcher {
 	struct nvml nvml;
 	card_list cards;
 	LIST_OF(struct card *) slots; /* the parent's GPUs, in its order */
-	struct card absent;	      /* stands for each that NVML does not know */
-	struct nvml no_functions;
+	struct card absent;	      /* used for a GPU that NVML does not know */
 	nvml_events events;
 	bool parent_gone;
 };
 
-static void tell(struct watcher *watcher, json_t *message)
+static void send_message(struct watcher *watcher, json_t *message)
 {
 	watcher->parent_gone |= !message_send(PARENT_DESCRIPTOR, message);
 }
 
-static void tell_of(struct watcher *watcher, uint64_t slot, const char *key, json_t *value)
+static void send_for_slot(struct watcher *watcher, uint64_t slot, const char *key, json_t *value)
 {
 	json_t *message = message_put(message_new(), key, value);
 
 	message_put(message, KEY_LOST, json_boolean(watcher->slots.items[slot]->lost));
-	tell(watcher, message_put(message, KEY_SLOT, json_integer((json_int_t)slot)));
+	send_message(watcher, message_put(message, KEY_SLOT, json_integer((json_int_t)slot)));
 }
 
-/* A card's links are judged by those of the others, so even the cards that are left out are read.
- */
+/* A card's links are judged against the other cards', so unselected cards are read too. */
 static json_t *survey_nvlinks(struct watcher *watcher)
 {
 	static const char *const parts[] = {RUN_KEY(nvlink_cards), NULL};
@@ -63,7 +62,7 @@ static json_t *survey_nvlinks(struct watcher *watcher)
 	return json;
 }
 
-static void tell_inventory(struct watcher *watcher)
+static void send_inventory(struct watcher *watcher)
 {
 	json_t *cards = allocated(json_array());
 	char version[96] = "";
@@ -78,7 +77,7 @@ static void tell_inventory(struct watcher *watcher)
 
 	if (NVML_GOT(&watcher->nvml, driver_version, version, sizeof(version) - 1))
 		message_put(message, KEY_VERSION, json_string(version));
-	tell(watcher, message_put(message, KEY_RECORD, survey_nvlinks(watcher)));
+	send_message(watcher, message_put(message, KEY_RECORD, survey_nvlinks(watcher)));
 }
 
 static struct card *card_with(struct watcher *watcher, const char *uuid)
@@ -101,27 +100,27 @@ static void receive_slots(struct watcher *watcher)
 	json_decref(message);
 }
 
-static void tell_counters(struct watcher *watcher, const char *key)
+static void send_counters(struct watcher *watcher, const char *key)
 {
 	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
 		struct counters counters;
 
 		card_read_counters(watcher->slots.items[slot], &counters);
-		tell_of(watcher, slot, key, schema_write(&counters_schema, &counters));
+		send_for_slot(watcher, slot, key, schema_write(&counters_schema, &counters));
 	}
 }
 
-static void tell_readings(struct watcher *watcher, const char *key)
+static void send_readings(struct watcher *watcher, const char *key)
 {
 	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
 		struct reading reading;
 
 		card_read_sensors(watcher->slots.items[slot], &reading);
-		tell_of(watcher, slot, key, schema_write(&reading_schema, &reading));
+		send_for_slot(watcher, slot, key, schema_write(&reading_schema, &reading));
 	}
 }
 
-static void tell_boards(struct watcher *watcher)
+static void send_boards(struct watcher *watcher)
 {
 	static const char *const parts[] = {GPU_KEY(serial), GPU_KEY(board), GPU_KEY(memory), NULL};
 
@@ -129,20 +128,21 @@ static void tell_boards(struct watcher *watcher)
 		struct gpu_record gpu;
 
 		card_describe(watcher->slots.items[slot], schema_init(&gpu_record_schema, &gpu));
-		tell_of(watcher, slot, KEY_GPU, schema_write_some(&gpu_record_schema, &gpu, parts));
+		send_for_slot(watcher, slot, KEY_GPU,
+			      schema_write_some(&gpu_record_schema, &gpu, parts));
 		schema_clear(&gpu_record_schema, &gpu);
 	}
 }
 
-static void tell_paths(struct watcher *watcher)
+static void send_paths(struct watcher *watcher)
 {
 	for (uint64_t from = 0; from < watcher->slots.count; from++) {
 		for (uint64_t to = from + 1; to < watcher->slots.count; to++) {
 			struct peer_path path = {from, to};
 
 			card_path(watcher->slots.items[from], watcher->slots.items[to], &path);
-			tell(watcher, message_put(message_new(), KEY_PATH,
-						  schema_write(&peer_path_schema, &path)));
+			send_message(watcher, message_put(message_new(), KEY_PATH,
+							  schema_write(&peer_path_schema, &path)));
 		}
 	}
 }
@@ -154,19 +154,19 @@ static void listen_for_xids(struct watcher *watcher)
 	if (!NVML_GOT(&watcher->nvml, events_create, &watcher->events))
 		watcher->events = NULL;
 	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
-		const bool is_heard =
+		const bool is_registered =
 			watcher->events && CARD_ASK(watcher->slots.items[slot], events_register,
 						    MONITOR_EVENT_XID, watcher->events);
 
-		tell_of(watcher, slot, KEY_XIDS_WATCHED, json_boolean(is_heard));
-		listening |= is_heard;
+		send_for_slot(watcher, slot, KEY_XIDS_WATCHED, json_boolean(is_registered));
+		listening |= is_registered;
 	}
 	if (watcher->events && !listening && NVML_GOT(&watcher->nvml, events_free, watcher->events))
 		watcher->events = NULL;
 }
 
 /* False if none was waiting. */
-static bool tell_next_xid(struct watcher *watcher)
+static bool send_next_xid(struct watcher *watcher)
 {
 	struct nvml_event event;
 	const nvml_status status =
@@ -174,34 +174,34 @@ static bool tell_next_xid(struct watcher *watcher)
 
 	for (uint64_t slot = 0; slot < watcher->slots.count; slot++) {
 		if (status != MONITOR_OK && status != MONITOR_TIMEOUT)
-			tell_of(watcher, slot, KEY_XIDS_WATCHED, json_false());
+			send_for_slot(watcher, slot, KEY_XIDS_WATCHED, json_false());
 		else if (status == MONITOR_OK && event.type == MONITOR_EVENT_XID &&
 			 event.device == watcher->slots.items[slot]->device)
-			tell_of(watcher, slot, KEY_XID, json_integer((json_int_t)event.data));
+			send_for_slot(watcher, slot, KEY_XID, json_integer((json_int_t)event.data));
 	}
 	return status == MONITOR_OK;
 }
 
-static void tell_xids(struct watcher *watcher)
+static void send_xids(struct watcher *watcher)
 {
-	/* Bounded, since a dying card can raise them faster than they can be read. */
-	for (int i = 0; i < 64 && watcher->events && tell_next_xid(watcher); i++)
+	/* The loop is bounded, since a dying card can raise Xids faster than they are read. */
+	for (int i = 0; i < 64 && watcher->events && send_next_xid(watcher); i++)
 		continue;
 }
 
-/* An order to go on cuts the wait short. */
+/* ORDER_GO cuts the wait short, for a reading at once. */
 static void watch(struct watcher *watcher)
 {
 	const double started = clock_now();
 	double counted_at = started;
 
-	/* Often at first, since a quick check is under load for a fifth of a second. */
+	/* Readings are frequent at first, since a quick check is under load for only 0.2 s. */
 	while (!watcher->parent_gone &&
 	       parent_listen(clock_now() - started < 3 ? 0.05 : 0.5) != ORDER_STOP) {
-		tell_readings(watcher, KEY_READING);
-		tell_xids(watcher);
+		send_readings(watcher, KEY_READING);
+		send_xids(watcher);
 		if (clock_now() - counted_at >= COUNTER_SECONDS) {
-			tell_counters(watcher, KEY_AFTER);
+			send_counters(watcher, KEY_AFTER);
 			counted_at = clock_now();
 		}
 	}
@@ -209,23 +209,23 @@ static void watch(struct watcher *watcher)
 
 void watcher_run(const struct job *job)
 {
-	struct watcher watcher = {.absent.nvml = &watcher.no_functions};
+	struct watcher watcher = {.absent.nvml = &(struct nvml){0}};
 
 	if (nvml_load(&watcher.nvml))
 		cards_list(&watcher.nvml, &watcher.cards);
-	tell_inventory(&watcher);
+	send_inventory(&watcher);
 	receive_slots(&watcher);
-	tell_boards(&watcher);
-	tell_paths(&watcher);
-	tell_readings(&watcher, KEY_IDLE);
-	tell_counters(&watcher, KEY_BEFORE);
+	send_boards(&watcher);
+	send_paths(&watcher);
+	send_readings(&watcher, KEY_IDLE);
+	send_counters(&watcher, KEY_BEFORE);
 	if (job->workload != WORKLOAD_NONE)
 		listen_for_xids(&watcher);
-	tell(&watcher, message_put(message_new(), KEY_READY, json_true()));
+	send_message(&watcher, message_put(message_new(), KEY_READY, json_true()));
 	if (job->workload != WORKLOAD_NONE) {
 		watch(&watcher);
-		tell_counters(&watcher, KEY_AFTER);
-		tell_xids(&watcher);
+		send_counters(&watcher, KEY_AFTER);
+		send_xids(&watcher);
 	}
 	/* NVML is left as it is: shutting it down takes time, and the process is at its end. */
 	parent_send_done(message_new());

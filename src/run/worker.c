@@ -5,7 +5,7 @@
 #include "workload/workloads.h"
 
 /* The parts of a GPU's record that a worker owns. */
-static const char *const observed[] = {
+static const char *const worker_fields[] = {
 	GPU_KEY(passes),    GPU_KEY(load_seconds), GPU_KEY(memory),	GPU_KEY(results),
 	GPU_KEY(tests),	    GPU_KEY(skipped),	   GPU_KEY(faults),	GPU_KEY(extent),
 	GPU_KEY(inquiries), GPU_KEY(libraries),	   GPU_KEY(arithmetic), GPU_KEY(repro),
@@ -16,7 +16,7 @@ static json_t *status_message(const struct session *session)
 	json_t *message = message_new();
 
 	message_put(message, KEY_GPU,
-		    schema_write_some(&gpu_record_schema, session->record, observed));
+		    schema_write_some(&gpu_record_schema, session->record, worker_fields));
 	message_put(message, KEY_PROGRESS, schema_write(&progress_schema, &session->progress));
 	message_put_problems(message, &session->record->problems, &session->error);
 	return message;

@@ -1,4 +1,4 @@
-/* One card as NVML sees it. Whatever NVML does not answer is left unknown. */
+/* One card as NVML sees it. */
 #ifndef TELEMETRY_CARD_H
 #define TELEMETRY_CARD_H
 
@@ -11,11 +11,11 @@ struct card {
 	char *uuid;	    /* NULL if the card does not answer */
 	nvml_status status; /* of the latest call */
 	bool lost;	    /* set as soon as any call says so */
-	bool silent;	    /* it would not say who it is, though we may ask */
+	bool silent;	    /* gave no UUID, though we have permission */
 	bool needs_reset;
 	bool had_sensors;
 
-	/* Its NVLinks that were up at first. */
+	/* The NVLinks that were up at first. */
 	uint64_t links_counted; /* a bit for each */
 	uint64_t links_to_switch;
 	LIST_OF(uint64_t) link_ends; /* the PCI address that each of the others leads to */
@@ -33,10 +33,5 @@ char *card_ask_text(struct card *card, nvml_status (*get)(nvml_device, char *, u
 /* Every card that NVML counts, in its order, lost ones too. */
 void cards_list(const struct nvml *nvml, card_list *cards);
 void cards_free(card_list *cards);
-
-/* Fills in the serial, the board, and what NVML knows of the memory. */
-void card_describe(struct card *card, struct gpu_record *gpu);
-void card_read_counters(struct card *card, struct counters *counters);
-void card_read_sensors(struct card *card, struct reading *reading);
 
 #endif

@@ -13,12 +13,11 @@
 /* The rest of the line that starts with the key, without separators and quotes, or NULL. */
 static char *value_in(const char *path, const char *key)
 {
-	struct error ignored = {0};
 	struct contents file;
 	char *rest = NULL;
 	char *value = NULL;
 
-	if (!file_read(path, 4 * MIB, &file, &ignored))
+	if (!file_read(path, 4 * MIB, &file, &(struct error){0}))
 		return NULL;
 	for (char *line = strtok_r(file.bytes, "\n", &rest); line && !value;
 	     line = strtok_r(NULL, "\n", &rest)) {
@@ -91,8 +90,8 @@ struct cgroup_names {
 	const char *cache[2]; /* keys of memory.stat */
 };
 
-/* A cgroup's usage includes its page cache, which gives way. */
-static uint64_t room_in(const char *folder, const struct cgroup_names *names)
+/* A cgroup's usage includes its page cache, which the kernel frees on demand. */
+static uint64_t available_in(const char *folder, const struct cgroup_names *names)
 {
 	const uint64_t limit = bytes_in(folder, names->limit, "");
 	uint64_t used = or_zero(bytes_in(folder, names->usage, ""));
@@ -113,24 +112,24 @@ uint64_t cgroup_room(const char *root, const char *own)
 		"memory.max", "memory.current", {"active_file", "inactive_file"}};
 	char *controller = text_format("%s/memory", root);
 	char *folder = text_format("%s%s", root, own);
-	uint64_t room = room_in(controller, &version_1);
+	uint64_t available = available_in(controller, &version_1);
 
 	while (strlen(folder) >= strlen(root)) {
-		room = smaller(room, room_in(folder, &version_2));
+		available = smaller(available, available_in(folder, &version_2));
 		*strrchr(folder, '/') = '\0';
 	}
 	free(folder);
 	free(controller);
-	return room;
+	return available;
 }
 
 uint64_t host_available_bytes(void)
 {
 	char *own = value_in("/proc/self/cgroup", "0:");
-	const uint64_t room = cgroup_room("/sys/fs/cgroup", text_or(own, ""));
+	const uint64_t available = cgroup_room("/sys/fs/cgroup", text_or(own, ""));
 
 	free(own);
-	return smaller(bytes_in("/proc", "meminfo", "MemAvailable"), room);
+	return smaller(bytes_in("/proc", "meminfo", "MemAvailable"), available);
 }
 
 static uint64_t cache_in(const char *folder, const char *prefix)

@@ -1,4 +1,4 @@
-/* The machine round the GPUs, from /proc, /sys and /etc. */
+/* The machine around the GPUs, from /proc, /sys and /etc. */
 #ifndef TELEMETRY_HOST_H
 #define TELEMETRY_HOST_H
 
@@ -15,7 +15,7 @@ uint64_t host_available_bytes(void);
 /* The least that the limits of the cgroup `own` and of those above it leave, or UNKNOWN. */
 uint64_t cgroup_room(const char *root, const char *own);
 
-/* The page cache in a NUMA node, or in the whole host where the node's is not to be read. */
+/* The page cache in a NUMA node, or in the whole host if the node's cannot be read. */
 uint64_t host_cache_bytes(uint64_t node);
 
 bool host_is_wsl(void);

@@ -118,7 +118,7 @@ static void describe(struct card *card, struct link_states states, struct nvlink
 	if (!states.up)
 		return;
 	nvlinks->gbps = link_gbps(card, states.up);
-	/* The slices of one card share this struct. */
+	/* The MIG slices of one card share its struct card. */
 	card->link_ends.count = 0;
 	nvlinks->end = find_ends(card, states.up);
 }
@@ -161,7 +161,7 @@ static enum fabric ask_fabric(struct card *card)
 		return FABRIC_NOT_STARTED;
 	if (fabric.state != MONITOR_FABRIC_COMPLETED)
 		return FABRIC_STARTING;
-	/* That says that there is no fabric to join, and not that joining one failed. */
+	/* This status means that there is no fabric to join, and not that joining one failed. */
 	if (fabric.status == MONITOR_NOT_SUPPORTED)
 		return FABRIC_UNKNOWN;
 	return fabric.status == MONITOR_OK ? fabric_of_health(fabric.health) : FABRIC_FAILED;
@@ -250,11 +250,11 @@ static uint64_t nvlinks_between(const struct card *card, struct card *other)
 
 static enum route ask_pcie_route(struct card *card, const struct card *other)
 {
-	unsigned int level = 0;
+	unsigned int ancestor = 0;
 
-	if (!CARD_ASK(card, meeting_point, other->device, &level))
+	if (!CARD_ASK(card, meeting_point, other->device, &ancestor))
 		return ROUTE_UNKNOWN;
-	switch (level) {
+	switch (ancestor) {
 	case MONITOR_MEET_ON_BOARD:
 	case MONITOR_MEET_AT_SWITCH:
 		return ROUTE_SWITCH;

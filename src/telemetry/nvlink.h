@@ -1,4 +1,4 @@
-/* A card's NVLinks, and its ways to other cards. */
+/* A card's NVLinks, and its paths to other cards. */
 #ifndef TELEMETRY_NVLINK_H
 #define TELEMETRY_NVLINK_H
 

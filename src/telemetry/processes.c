@@ -31,7 +31,7 @@ static bool has(const struct processes *processes, unsigned int pid)
 	return false;
 }
 
-/* Our own start may have started it. Its clients are the jobs. */
+/* Our own CUDA calls may have started the MPS server. Only its clients are jobs. */
 static bool is_mps_server(const struct card *card, unsigned int pid)
 {
 	char name[NAME_SIZE + 1] = "";
@@ -65,7 +65,7 @@ uint64_t card_count_jobs(struct card *card)
 	return jobs;
 }
 
-static uint64_t less_the_desktop(struct card *card, uint64_t used)
+static uint64_t subtract_desktop(struct card *card, uint64_t used)
 {
 	struct processes drawing;
 
@@ -91,5 +91,5 @@ void card_read_memory(struct card *card, uint64_t numa_node, struct memory *memo
 	if (numa_node != UNKNOWN)
 		memory->cache_bytes = smaller(or_zero(host_cache_bytes(numa_node)), older.used);
 	else if (CARD_ASK(card, memory_2, &newer) && newer.used <= newer.total)
-		memory->others_bytes = less_the_desktop(card, newer.used);
+		memory->others_bytes = subtract_desktop(card, newer.used);
 }

@@ -1,4 +1,4 @@
-/* It is a run of its own, since a kernel that faults or hangs takes its process with it. */
+/* The check is a sub-run, since a kernel that faults or hangs takes its process with it. */
 #include "cli/commands/card_check.h"
 
 #include <math.h>
@@ -11,10 +11,10 @@
 /* One round over each part of a card that a kernel can use. */
 #define TESTS "random,copy,atomics,l1,l2,shared-memory,host-transfer,compute"
 
-/* A fault that came with heat needs as long again to show, and gets twice that, up to this. */
+/* A fault that needs heat takes as long again to show. The check gets twice that, up to this. */
 #define LONGEST_CHECK_SECONDS 60.0
 
-/* What a diagnosis and its report are made from. */
+/* The fields that a diagnosis and its report are made from. */
 static const char *const evidence[] = {GPU_KEY(memory),	   GPU_KEY(results),	GPU_KEY(tests),
 				       GPU_KEY(faults),	   GPU_KEY(extent),	GPU_KEY(onset),
 				       GPU_KEY(inquiries), GPU_KEY(arithmetic), NULL};
@@ -29,8 +29,7 @@ static void run_check(const struct settings *given, const text_list *devices, do
 	subrun_set(&subrun, "stop-on-error", NULL);
 	if (seconds > 0)
 		subrun_set_seconds(&subrun, "duration", seconds);
-	/* If the optimiser broke the kernel, it must not break our tests too, and frame the card.
-	 */
+	/* An optimiser that broke the kernel could break our tests too, and get the card blamed. */
 	subrun_set_count(&subrun, "jit-opt", 0);
 	subrun_begin(&subrun, check);
 	subrun.settings.supervision.earlier_signals = signals_count();
@@ -39,7 +38,7 @@ static void run_check(const struct settings *given, const text_list *devices, do
 	subrun_free(&subrun);
 }
 
-static void take_verdict(struct gpu_record *gpu, const struct record *check)
+static void take_outcome(struct gpu_record *gpu, const struct record *check)
 {
 	struct card_check *outcome = schema_new(&card_check_schema);
 
@@ -54,14 +53,7 @@ static void take_verdict(struct gpu_record *gpu, const struct record *check)
 		outcome->verdict = checked->verdict;
 		outcome->code = checked->code;
 		text_set(&outcome->reason, checked->reason);
-	}
-}
-
-static void take_outcome(struct gpu_record *gpu, const struct record *check)
-{
-	take_verdict(gpu, check);
-	LIST_EACH(const struct gpu_record, checked, check->gpus) {
-		if (text_equal(checked->uuid, gpu->uuid) && checked->faults.bad_words > 0)
+		if (checked->faults.bad_words > 0)
 			schema_copy_some(&gpu_record_schema, gpu, checked, evidence);
 	}
 	drop_findings_of_faulty_card(gpu);
@@ -76,8 +68,7 @@ void check_suspect_cards(const struct settings *settings, struct record *record)
 	LIST_EACH(struct gpu_record, gpu, record->gpus) {
 		const enum check_need need = gpu->uuid ? card_check_need(gpu) : NEEDS_NO_CHECK;
 
-		/* A signal is the usual end of a long search, so only a second one skips its check.
-		 */
+		/* One signal is the usual end of fuzzing, so only a second skips the check. */
 		if (need != NEEDS_NO_CHECK && signals_count() <= (gpu->fuzz ? 1 : 0))
 			texts_add(&suspects, "%s", gpu->uuid);
 		if (need == NEEDS_LONG_CHECK && signals_count() == 0)

@@ -4,7 +4,7 @@
 
 #include "cli/options/settings.h"
 
-/* For each GPU of a record, not yet judged, on which such a kernel went wrong. */
+/* Checks each GPU on which such a kernel went wrong. The record must not be judged yet. */
 void check_suspect_cards(const struct settings *settings, struct record *record);
 
 #endif

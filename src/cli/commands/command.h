@@ -39,14 +39,13 @@ extern const struct command *const commands[];
 
 bool command_takes(const struct command *command, const struct option *option);
 
-/* For commands that run memory tests, and for those that run benchmarks. */
 bool validate_memtests(struct settings *settings, struct error *error);
 bool validate_benchmarks(struct settings *settings, struct error *error);
 
 /* Runs the settings' job on the GPUs into a record that has been begun. */
 void observe_gpus(const struct settings *settings, struct record *record);
 
-/* The same from the record's beginning to its delivery. */
+/* Begins a record, runs the job and delivers the record. Gives the exit status. */
 int run_on_gpus(const struct settings *settings);
 
 int show_help(const struct settings *settings);

@@ -38,15 +38,12 @@ bool validate_benchmarks(struct settings *settings, struct error *error)
 
 void observe_gpus(const struct settings *settings, struct record *record)
 {
-	struct live live;
 	struct supervision supervision = settings->supervision;
-	const struct observer observer = live_start(&live, settings);
 
-	/* A run of a fixed amount of work is soon over, and its other limits need it whole. */
+	/* Only a timed run stops at a limit: a fixed amount of work must finish to be judged. */
 	if (settings->job.workload == WORKLOAD_STRESS || !isnan(settings->job.duration))
 		supervision.stop_at = settings->limits;
-	supervise(&settings->job, &supervision, &observer, record);
-	live_end(&live);
+	supervise_live(settings, &supervision, NULL, record);
 	check_suspect_cards(settings, record);
 }
 
@@ -56,9 +53,5 @@ int run_on_gpus(const struct settings *settings)
 
 	if (record_begin(&record, settings))
 		observe_gpus(settings, &record);
-
-	const int status = deliver(&record, settings);
-
-	schema_clear(&record_schema, &record);
-	return status;
+	return deliver(&record, settings);
 }

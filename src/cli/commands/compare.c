@@ -9,23 +9,21 @@
 
 enum { MOST_SIDES = 64 };
 
-static bool take_fleet(struct settings *settings, const char *value, struct error *error)
+TAKE(fleet)
 {
-	(void)value;
-	(void)error;
 	return settings->fleet = true;
 }
 
-static bool take_hosts(struct settings *settings, const char *value, struct error *error)
+TAKE(hosts)
 {
 	if (strchr(value, '['))
 		return refuse(error, "write the names out: scontrol show hostnames | paste -sd,");
-	if (!texts_split(&settings->expected_hosts, value))
-		return refuse(error, "give host names with commas between");
+
+	bool ok = texts_split(&settings->expected_hosts, value);
+
 	LIST_EACH(char *const, name, settings->expected_hosts)
-		if (strpbrk(*name, " \t\r\n"))
-			return refuse(error, "give host names with commas between");
-	return true;
+		ok &= !strpbrk(*name, " \t\r\n");
+	return ok || refuse(error, "give host names with commas between");
 }
 
 static bool check_arguments(const struct settings *settings, struct error *error)
@@ -87,11 +85,7 @@ static int run(const struct settings *given)
 		settings.policy.strict = compare_records(&record, &settings);
 	record.complete = true;
 	record.seconds = clock_now() - started;
-
-	const int status = deliver(&record, &settings);
-
-	schema_clear(&record_schema, &record);
-	return status;
+	return deliver(&record, &settings);
 }
 
 static const struct option options[] = {

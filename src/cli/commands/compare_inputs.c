@@ -4,14 +4,13 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/number.h"
 #include "base/parallel.h"
 #include "cli/deliver.h"
 #include "compare/findings.h"
 #include "record/folder.h"
 #include "record/load.h"
 
-/* So many files are parsed side by side, and then taken in in their order. */
+/* This many files are parsed in parallel, and then added in order. */
 enum { BATCH = 64 };
 
 struct input {
@@ -26,7 +25,7 @@ struct reader {
 	struct run_set *run_set;
 	struct error *error;
 	struct input *batch;
-	uint64_t waiting;
+	uint64_t batch_count;
 	uint64_t comparisons; /* earlier ones, which lay among the records */
 };
 
@@ -75,7 +74,7 @@ bool outputs_avoid_records(const struct settings *settings, struct error *error)
 }
 
 /* One node's broken file must not hide the rest of a fleet. */
-static void give_up_on(struct reader *reader, const char *path, enum code code, const char *reason)
+static void reject(struct reader *reader, const char *path, enum code code, const char *reason)
 {
 	if (reader->settings->fleet)
 		finding_add(reader->run_set->comparison, NULL, code, "%s", reason)->source =
@@ -94,10 +93,10 @@ static void load(uint64_t number, void *batch)
 		     "%s is itself a comparison; give the runs that it was made from", input->path);
 }
 
-static void take_in(struct reader *reader, struct input *input)
+static void add_input(struct reader *reader, struct input *input)
 {
 	if (input->error.code != CODE_NONE)
-		give_up_on(reader, input->path, input->error.code, input->error.reason);
+		reject(reader, input->path, input->error.code, input->error.reason);
 	else if (input->record.kind == KIND_COMPARISON)
 		reader->comparisons++;
 	else
@@ -106,12 +105,12 @@ static void take_in(struct reader *reader, struct input *input)
 
 static void finish_batch(struct reader *reader)
 {
-	parallel_for(reader->waiting, load, reader->batch);
-	for (uint64_t i = 0; i < reader->waiting; i++) {
-		take_in(reader, &reader->batch[i]);
+	parallel_for(reader->batch_count, load, reader->batch);
+	for (uint64_t i = 0; i < reader->batch_count; i++) {
+		add_input(reader, &reader->batch[i]);
 		schema_clear(&record_schema, &reader->batch[i].record);
 	}
-	reader->waiting = 0;
+	reader->batch_count = 0;
 }
 
 /* The path must last until the batch is finished. */
@@ -120,11 +119,11 @@ static void add_file(struct reader *reader, const char *path, bool is_in_folder)
 	if (reader->error->code != CODE_NONE)
 		return;
 
-	struct input *input = &reader->batch[reader->waiting++];
+	struct input *input = &reader->batch[reader->batch_count++];
 
 	*input = (struct input){path, is_in_folder};
 	schema_init(&record_schema, &input->record);
-	if (reader->waiting == BATCH)
+	if (reader->batch_count == BATCH)
 		finish_batch(reader);
 }
 
@@ -143,14 +142,14 @@ static void read_folder(struct reader *reader, const char *folder)
 		if (is_output(reader->settings, file->path))
 			outputs++;
 		else if (file->refusal)
-			give_up_on(reader, file->path, CODE_BAD_FILE, file->refusal);
+			reject(reader, file->path, CODE_BAD_FILE, file->refusal);
 		else
 			add_file(reader, file->path, true);
 	}
 	finish_batch(reader);
 	if (found.count == outputs + reader->comparisons - comparisons_before) {
 		fail(&nothing, CODE_BAD_FILE, "%s holds no record of a run: no RUN.json", folder);
-		give_up_on(reader, folder, nothing.code, nothing.reason);
+		reject(reader, folder, nothing.code, nothing.reason);
 	}
 	found_free(&found);
 }
@@ -175,7 +174,7 @@ bool read_records(const struct settings *settings, struct run_set *run_set, stru
 {
 	struct reader reader = {settings, run_set, error, allocate(BATCH, sizeof(struct input))};
 
-	/* Before there are threads, which older releases of jansson need. */
+	/* Older releases of jansson need the seed set before any thread starts. */
 	json_object_seed(0);
 	LIST_EACH(char *const, path, settings->arguments) {
 		if (!settings->fleet || run_set->comparison->sides.count == 0) {

@@ -8,7 +8,7 @@
 /* Refuses, as bad usage, an --output that would replace a file that is to be read. */
 bool outputs_avoid_records(const struct settings *settings, struct error *error);
 
-/* Takes in every record. In a fleet, a file that cannot be read is a finding and no error. */
+/* Reads every record. In a fleet, a file that cannot be read is a finding and no error. */
 bool read_records(const struct settings *settings, struct run_set *run_set, struct error *error);
 
 #endif

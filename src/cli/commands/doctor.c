@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/doctor/doctor.h"
 #include "cli/commands/command.h"
@@ -8,7 +7,7 @@
 #include "cli/subrun_record.h"
 #include "report/wording.h"
 
-/* With the other rounds, about two minutes. */
+/* With the other stages, doctor takes about two minutes. */
 #define DEFAULT_LOAD_SECONDS 90.0
 
 /* The user's kernel is repeated under heat too, for this share of that time. */
@@ -24,21 +23,21 @@ static void set_stage_options(struct subrun *subrun, const struct record *record
 {
 	const struct command *command = subrun_command(subrun->kind);
 	const double load_seconds = record->doctor->load_seconds;
-	const bool shuns_optimiser =
+	const bool avoids_optimiser =
 		stage == STAGE_UNOPTIMISED || subrun_of(record, STAGE_UNOPTIMISED);
 
 	if (command == &command_check)
 		subrun_set(subrun, "level", test_level_names[LEVEL_STANDARD]);
 	if (stage == STAGE_LOAD)
 		subrun_set_seconds(subrun, "duration", load_seconds);
-	if (shuns_optimiser && command != &command_probe)
+	if (avoids_optimiser && command != &command_probe)
 		subrun_set_count(subrun, "jit-opt", 0);
 	/* The heat comes from our own kernels, which a bad compiler would break again. */
-	if (stage == STAGE_KERNEL && !shuns_optimiser)
+	if (stage == STAGE_KERNEL && !avoids_optimiser)
 		subrun_set_seconds(subrun, "duration", load_seconds * KERNEL_SHARE);
 }
 
-/* The items before this stage as they have come out, and the others as still to come. */
+/* Shows the outcome of the items before this stage, and the others as running or waiting. */
 static text_list checklist_lines(const struct record *record, enum stage stage)
 {
 	item_list items = checklist_of(record);
@@ -81,21 +80,21 @@ static void run_stage(const struct settings *given, struct record *record, enum 
 
 static void run_stages(const struct settings *settings, struct record *record)
 {
-	bool goes_on = true;
+	bool continues = true;
 
 	run_stage(settings, record, STAGE_CHECK, &(text_list){0});
-	for (enum stage stage = STAGE_CHECK + 1; stage < STAGE_COUNT && goes_on; stage++) {
+	for (enum stage stage = STAGE_CHECK + 1; stage < STAGE_COUNT && continues; stage++) {
 		text_list devices = {0};
 
 		LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus)
 			if (stage_is_due(record, stage, gpu))
 				texts_add(&devices, "%s", gpu->uuid);
-		goes_on = devices.count == 0 || subrun_may_start(settings, &record->problems);
-		if (devices.count > 0 && goes_on)
+		continues = devices.count == 0 || subrun_may_start(settings, &record->problems);
+		if (devices.count > 0 && continues)
 			run_stage(settings, record, stage, &devices);
 		texts_free(&devices);
 	}
-	record->complete = goes_on;
+	record->complete = continues;
 }
 
 static int run(const struct settings *settings)
@@ -109,11 +108,7 @@ static int run(const struct settings *settings)
 	record.doctor->kernel = text_copy(job->probe.ptx.path);
 	if (may_start)
 		run_stages(settings, &record);
-
-	const int status = deliver(&record, settings);
-
-	schema_clear(&record_schema, &record);
-	return status;
+	return deliver(&record, settings);
 }
 
 static bool validate(struct settings *settings, struct error *error)

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands/command.h"
@@ -9,12 +8,12 @@
 
 enum { DEFAULT_ROUNDS = 8, MOST_ROUNDS = 100, MOST_DRIVERS = 16, DEFAULT_PROGRAMS = 4096 };
 
-static bool take_rounds(struct settings *settings, const char *value, struct error *error)
+TAKE(rounds)
 {
 	return take_count(value, 1, MOST_ROUNDS, &settings->rounds, error);
 }
 
-static bool take_programs(struct settings *settings, const char *value, struct error *error)
+TAKE(programs)
 {
 	return take_count(value, 0, MOST_PROGRAMS, &settings->job.fuzz.programs, error);
 }
@@ -25,8 +24,7 @@ static bool validate_kernel(struct settings *settings, struct error *error)
 
 	if (job->probe.save_folder)
 		return refuse(error, "to save one driver's outputs, use probe --driver DIR");
-	/* The outputs are to be compared with those after a reboot, so the inputs must not change.
-	 */
+	/* The seed is fixed, so that the outputs can be compared with those after a reboot. */
 	if (job->probe.ptx.path && !settings->has_seed)
 		job->seed = 1;
 	return validate_probe_options(settings, error);
@@ -64,11 +62,7 @@ static int run(const struct settings *settings)
 
 	if (record_begin(&record, settings))
 		run_drivers(settings, &record);
-
-	const int status = deliver(&record, settings);
-
-	schema_clear(&record_schema, &record);
-	return status;
+	return deliver(&record, settings);
 }
 
 static const struct option options[] = {

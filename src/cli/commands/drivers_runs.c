@@ -13,22 +13,22 @@
 #include "cli/subrun_record.h"
 #include "compare/compare.h"
 
-/* Of a run that passed; its load still tells the extremes. */
+/* A run that passed keeps only this many samples; its `load` still has the extremes. */
 enum { SAMPLES_KEPT = 3 };
 
 enum { FUZZ_SEED = 1 };
 
-struct contender {
+struct driver_state {
 	const char *label;
 	uint64_t runs;
-	bool is_out; /* no GPU finished its benchmarks, so more rounds would only waste time */
-	bool kernel_is_out; /* the user's kernel did not pass, so its time is of no use */
+	bool is_dropped;	/* no GPU finished its benchmarks, so it gets no more rounds */
+	bool kernel_is_dropped; /* the user's kernel did not pass, so its time is useless */
 };
 
-struct contest {
+struct drivers_run {
 	const struct settings *settings;
 	struct record *record;
-	struct contender *drivers;
+	struct driver_state *drivers;
 	uint64_t count;
 	double started;
 	double saved_at;
@@ -36,7 +36,7 @@ struct contest {
 	uint64_t round_number; /* of the benchmarks, from 1 */
 };
 
-static bool any_is_on_a_result(const limit_list *limits)
+static bool has_result_limit(const limit_list *limits)
 {
 	LIST_EACH(const struct limit, limit, *limits)
 		if (!metric_named(limit->name))
@@ -44,10 +44,10 @@ static bool any_is_on_a_result(const limit_list *limits)
 	return false;
 }
 
-static void set_round_options(struct subrun *subrun, const struct contest *contest,
-			      const char *driver)
+static void set_subrun_options(struct subrun *subrun, const struct drivers_run *state,
+			       const char *driver)
 {
-	const struct job *job = &contest->settings->job;
+	const struct job *job = &state->settings->job;
 
 	if (!text_equal(driver, SYSTEM_DRIVER))
 		subrun_set(subrun, "driver", driver);
@@ -57,11 +57,11 @@ static void set_round_options(struct subrun *subrun, const struct contest *conte
 		subrun_set_count(subrun, "seed", FUZZ_SEED);
 	}
 	/* Only the first run of a user's kernel tries every level. */
-	if (subrun->kind == TO_DRIVERS_KERNEL && contest->round_number > 1)
+	if (subrun->kind == TO_DRIVERS_KERNEL && state->round_number > 1)
 		subrun_set_count(subrun, "jit-opt", smaller(job->jit_level, DEFAULT_JIT_LEVEL));
-	/* Whoever brings a kernel wants its time, and not to wait for the memory's. */
+	/* With a user's kernel, the slow memory benchmarks run only on request. */
 	if (subrun->kind == TO_DRIVERS_BENCH && job->probe.ptx.path && job->tests.count == 0 &&
-	    !any_is_on_a_result(&contest->settings->limits))
+	    !has_result_limit(&state->settings->limits))
 		subrun_set(subrun, "test", "driver");
 }
 
@@ -77,37 +77,37 @@ static void thin_samples(struct health *health)
 	health->samples.count = SAMPLES_KEPT;
 }
 
-static void run_once(const struct contest *contest, enum subrun_kind kind, const char *driver,
-		     struct record *round)
+static void run_once(const struct drivers_run *state, enum subrun_kind kind, const char *driver,
+		     struct record *run)
 {
-	struct subrun subrun = {contest->settings, kind};
+	struct subrun subrun = {state->settings, kind};
 
-	set_round_options(&subrun, contest, driver);
-	subrun_begin(&subrun, round);
-	subrun_run(&subrun, round, NULL);
-	LIST_EACH(struct gpu_record, gpu, round->gpus)
+	set_subrun_options(&subrun, state, driver);
+	subrun_begin(&subrun, run);
+	subrun_run(&subrun, run, NULL);
+	LIST_EACH(struct gpu_record, gpu, run->gpus)
 		if (gpu->verdict == VERDICT_PASS)
 			thin_samples(&gpu->health);
 }
 
-/* The rounds are kept sorted by driver. */
-static void file_round(struct contest *contest, struct contender *driver,
-		       const struct record *round)
+/* The sub-runs are kept sorted by driver. */
+static void insert_subrun(struct drivers_run *state, struct driver_state *driver,
+			  const struct record *run)
 {
-	struct record *record = contest->record;
+	struct record *record = state->record;
 	uint64_t place = 0;
 
-	for (const struct contender *other = contest->drivers; other <= driver; other++)
+	for (const struct driver_state *other = state->drivers; other <= driver; other++)
 		place += other->runs;
 	(void)LIST_ADD(record->rounds);
 	memmove(&record->rounds.items[place + 1], &record->rounds.items[place],
-		(record->rounds.count - 1 - place) * sizeof(*round));
-	record->rounds.items[place] = *round;
-	record->simulated |= round->simulated;
+		(record->rounds.count - 1 - place) * sizeof(*run));
+	record->rounds.items[place] = *run;
+	record->simulated |= run->simulated;
 	driver->runs++;
 }
 
-static void forget_comparison(struct record *record)
+static void clear_comparison(struct record *record)
 {
 	if (record->comparison)
 		schema_clear(&comparison_schema, record->comparison);
@@ -115,41 +115,41 @@ static void forget_comparison(struct record *record)
 	record->comparison = NULL;
 }
 
-static void remark_on_method(const struct contest *contest, text_list *remarks)
+static void remark_on_method(const struct drivers_run *state, text_list *remarks)
 {
 	bool swapped = false;
 
-	for (uint64_t i = 0; i < contest->count; i++)
-		swapped |= !text_equal(contest->drivers[i].label, SYSTEM_DRIVER);
+	for (uint64_t i = 0; i < state->count; i++)
+		swapped |= !text_equal(state->drivers[i].label, SYSTEM_DRIVER);
 	if (swapped)
 		texts_add(remarks, "Only the driver's user space was swapped; the kernel module "
 				   "stayed the same. That needs a data-centre card.");
-	if (swapped || contest->count == 1)
+	if (swapped || state->count == 1)
 		texts_add(remarks, "To compare whole drivers, or on GeForce: gpumemstress drivers "
 				   "-o before.json, change the driver and reboot, the same with "
 				   "after.json, then compare before.json after.json.");
 }
 
-static void take_stock(const struct contest *contest)
+static void update_comparison(const struct drivers_run *state)
 {
-	struct record *record = contest->record;
-	const struct record *round = record->rounds.items;
+	struct record *record = state->record;
+	const struct record *run = record->rounds.items;
 
-	forget_comparison(record);
-	record->seconds = clock_now() - contest->started;
+	clear_comparison(record);
+	record->seconds = clock_now() - state->started;
 
 	struct run_set run_set = {.comparison = record->comparison =
 					  schema_new(&comparison_schema)};
 
 	record->comparison->kind = COMPARISON_DRIVERS;
-	record->comparison->threshold_percent = contest->settings->threshold_percent;
-	for (uint64_t i = 0; i < contest->count; i++) {
-		run_set_add_side(&run_set, contest->drivers[i].label);
-		for (uint64_t run = 0; run < contest->drivers[i].runs; run++)
-			run_set_add_run(&run_set, round++, contest->drivers[i].label);
+	record->comparison->threshold_percent = state->settings->threshold_percent;
+	for (uint64_t i = 0; i < state->count; i++) {
+		run_set_add_side(&run_set, state->drivers[i].label);
+		for (uint64_t n = 0; n < state->drivers[i].runs; n++)
+			run_set_add_run(&run_set, run++, state->drivers[i].label);
 	}
 	compare_run_set(&run_set, &(text_list){0});
-	remark_on_method(contest, &record->comparison->remarks);
+	remark_on_method(state, &record->comparison->remarks);
 	if (run_set.real_source && run_set.simulated && !record->injected)
 		notes_add(&record->problems, CODE_NOT_COMPARABLE,
 			  "driver %s is simulated, and %s is real", run_set.unreal_source,
@@ -157,80 +157,80 @@ static void take_stock(const struct contest *contest)
 	run_set_free(&run_set);
 }
 
-static void save_if_due(struct contest *contest, bool has_news)
+static void save_if_due(struct drivers_run *state, bool at_once)
 {
 	struct error error = {0};
 
-	if (contest->settings->outputs.count == 0 || contest->is_over ||
-	    (!has_news && clock_now() - contest->saved_at < SAVE_SECONDS))
+	if (state->settings->outputs.count == 0 || state->is_over ||
+	    (!at_once && clock_now() - state->saved_at < SAVE_SECONDS))
 		return;
-	take_stock(contest);
-	if (!checkpoint(contest->record, contest->settings, &error))
+	update_comparison(state);
+	if (!checkpoint(state->record, state->settings, &error))
 		print_error("%s; the run goes on", error.reason);
-	contest->saved_at = clock_now();
+	state->saved_at = clock_now();
 }
 
 /* With no driver or no GPU there is nothing to compare. */
-static const struct note *find_obstacle(const struct record *round)
+static const struct note *find_blocker(const struct record *run)
 {
-	const struct note *note = notes_find(&round->problems, CODE_NO_DRIVER);
+	const struct note *note = notes_find(&run->problems, CODE_NO_DRIVER);
 
-	LIST_EACH(const struct gpu_record, gpu, round->gpus)
+	LIST_EACH(const struct gpu_record, gpu, run->gpus)
 		note = note ? note : notes_find(&gpu->problems, CODE_NO_DRIVER);
-	return note || round->gpus.count > 0 ? note : round->problems.items;
+	return note || run->gpus.count > 0 ? note : run->problems.items;
 }
 
-static bool may_go_on(struct contest *contest)
+static bool may_continue(struct drivers_run *state)
 {
-	contest->is_over = contest->is_over ||
-			   !subrun_may_start(contest->settings, &contest->record->problems);
-	return !contest->is_over;
+	state->is_over =
+		state->is_over || !subrun_may_start(state->settings, &state->record->problems);
+	return !state->is_over;
 }
 
-static void take_turn(struct contest *contest, struct contender *driver, enum subrun_kind kind,
-		      const char *stage)
+static void run_with_driver(struct drivers_run *state, struct driver_state *driver,
+			    enum subrun_kind kind, const char *stage)
 {
-	struct record round;
+	struct record run;
 	bool any_finished = false;
 
-	if (driver->is_out || !may_go_on(contest))
+	if (driver->is_dropped || !may_continue(state))
 		return;
 	print_error("%s%s%s with driver %s", subrun_command(kind)->name,
 		    kind == TO_DRIVERS_KERNEL ? " --ptx" : "", stage, driver->label);
-	run_once(contest, kind, driver->label, &round);
-	file_round(contest, driver, &round);
+	run_once(state, kind, driver->label, &run);
+	insert_subrun(state, driver, &run);
 
-	const struct note *blocker = find_obstacle(&round);
+	const struct note *blocker = find_blocker(&run);
 
 	if (blocker)
-		notes_add(&contest->record->problems, blocker->code, "driver %s: %s", driver->label,
+		notes_add(&state->record->problems, blocker->code, "driver %s: %s", driver->label,
 			  blocker->reason);
-	LIST_EACH(const struct gpu_record, gpu, round.gpus)
+	LIST_EACH(const struct gpu_record, gpu, run.gpus)
 		any_finished |= gpu->complete;
-	driver->is_out = kind == TO_DRIVERS_BENCH && !any_finished;
-	driver->kernel_is_out |=
-		kind == TO_DRIVERS_KERNEL && verdict_exit_status(round.verdict) != EXIT_PASS;
-	contest->is_over =
-		blocker || (round.verdict == VERDICT_FAIL && contest->settings->job.stop_on_error);
-	save_if_due(contest, round.verdict == VERDICT_FAIL);
+	driver->is_dropped = kind == TO_DRIVERS_BENCH && !any_finished;
+	driver->kernel_is_dropped |=
+		kind == TO_DRIVERS_KERNEL && verdict_exit_status(run.verdict) != EXIT_PASS;
+	state->is_over =
+		blocker || (run.verdict == VERDICT_FAIL && state->settings->job.stop_on_error);
+	save_if_due(state, run.verdict == VERDICT_FAIL);
 }
 
 /* Every other round goes backwards, so that a card's warming favours no driver. */
-static void run_benchmarks(struct contest *contest)
+static void run_benchmarks(struct drivers_run *state)
 {
-	const uint64_t rounds = contest->settings->rounds;
+	const uint64_t rounds = state->settings->rounds;
 
 	for (uint64_t number = 1; number <= rounds; number++) {
 		char *stage = text_format(", round %" PRIu64 " of %" PRIu64 ",", number, rounds);
 
-		contest->round_number = number;
-		for (uint64_t i = 0; i < contest->count; i++) {
-			struct contender *driver =
-				&contest->drivers[number % 2 ? i : contest->count - 1 - i];
+		state->round_number = number;
+		for (uint64_t i = 0; i < state->count; i++) {
+			struct driver_state *driver =
+				&state->drivers[number % 2 ? i : state->count - 1 - i];
 
-			if (contest->settings->job.probe.ptx.path && !driver->kernel_is_out)
-				take_turn(contest, driver, TO_DRIVERS_KERNEL, stage);
-			take_turn(contest, driver, TO_DRIVERS_BENCH, stage);
+			if (state->settings->job.probe.ptx.path && !driver->kernel_is_dropped)
+				run_with_driver(state, driver, TO_DRIVERS_KERNEL, stage);
+			run_with_driver(state, driver, TO_DRIVERS_BENCH, stage);
 		}
 		free(stage);
 	}
@@ -239,48 +239,48 @@ static void run_benchmarks(struct contest *contest)
 /* A driver that cannot start leaves only a message, unless another has shown a fault. */
 static bool is_only_a_message(const struct record *record)
 {
-	bool met_obstacle = false;
+	bool was_blocked = false;
 
-	LIST_EACH(const struct record, round, record->rounds) {
-		if (round->verdict == VERDICT_FAIL)
+	LIST_EACH(const struct record, run, record->rounds) {
+		if (run->verdict == VERDICT_FAIL)
 			return false;
-		met_obstacle |= find_obstacle(round) != NULL;
+		was_blocked |= find_blocker(run) != NULL;
 	}
-	return met_obstacle || record->rounds.count == 0;
+	return was_blocked || record->rounds.count == 0;
 }
 
 void run_drivers(const struct settings *settings, struct record *record)
 {
 	const uint64_t count = settings->arguments.count;
 	const double now = clock_now();
-	struct contest contest = {
+	struct drivers_run state = {
 		.settings = settings,
 		.record = record,
-		.drivers = allocate(count, sizeof(struct contender)),
+		.drivers = allocate(count, sizeof(struct driver_state)),
 		.count = count,
 		.started = now,
 		.saved_at = now,
 	};
 
 	for (uint64_t i = 0; i < count; i++)
-		contest.drivers[i].label = settings->arguments.items[i];
-	/* The first round may take long, and no older verdict may stand meanwhile. */
-	save_if_due(&contest, true);
+		state.drivers[i].label = settings->arguments.items[i];
+	/* The first sub-run may take long, and no older verdict may stand meanwhile. */
+	save_if_due(&state, true);
 	for (uint64_t i = 0; i < count; i++)
-		take_turn(&contest, &contest.drivers[i], TO_DRIVERS_CHECK, "");
+		run_with_driver(&state, &state.drivers[i], TO_DRIVERS_CHECK, "");
 	for (uint64_t i = 0; i < count; i++)
-		take_turn(&contest, &contest.drivers[i], TO_DRIVERS_PROBES, "");
+		run_with_driver(&state, &state.drivers[i], TO_DRIVERS_PROBES, "");
 	for (uint64_t i = 0; i < count && settings->job.fuzz.programs > 0; i++)
-		take_turn(&contest, &contest.drivers[i], TO_DRIVERS_FUZZ, "");
+		run_with_driver(&state, &state.drivers[i], TO_DRIVERS_FUZZ, "");
 
-	const uint64_t rounds_before = record->rounds.count;
+	const uint64_t runs_before = record->rounds.count;
 
-	run_benchmarks(&contest);
-	take_stock(&contest);
-	if (record->rounds.count == rounds_before && is_only_a_message(record))
-		forget_comparison(record);
+	run_benchmarks(&state);
+	update_comparison(&state);
+	if (record->rounds.count == runs_before && is_only_a_message(record))
+		clear_comparison(record);
 	if (record->rounds.count > 0)
 		schema_copy(&driver_schema, &record->driver, &record->rounds.items[0].driver);
-	record->complete = !contest.is_over;
-	free(contest.drivers);
+	record->complete = !state.is_over;
+	free(state.drivers);
 }

@@ -5,22 +5,17 @@
 
 enum { MOST_PROCESSES = 256 };
 
-static bool take_programs(struct settings *settings, const char *value, struct error *error)
+TAKE(programs)
 {
 	return take_count(value, 1, MOST_PROGRAMS, &settings->job.fuzz.programs, error);
 }
 
-static bool take_processes(struct settings *settings, const char *value, struct error *error)
+TAKE(processes)
 {
 	return take_count(value, 1, MOST_PROCESSES, &settings->job.fuzz.processes, error);
 }
 
-static bool take_ptxas(struct settings *settings, const char *value, struct error *error)
-{
-	return take_once(&settings->job.probe.ptxas, value, error);
-}
-
-static bool take_save(struct settings *settings, const char *value, struct error *error)
+TAKE(save)
 {
 	return take_once(&settings->findings_folder, value, error);
 }
@@ -58,11 +53,7 @@ static int run(const struct settings *settings)
 		findings_save(&record, settings, &error);
 	if (error.code != CODE_NONE)
 		notes_add_error(&record.problems, &error);
-
-	const int status = deliver(&record, settings);
-
-	schema_clear(&record_schema, &record);
-	return status;
+	return deliver(&record, settings);
 }
 
 static const struct example examples[] = {

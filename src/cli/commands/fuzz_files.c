@@ -50,7 +50,7 @@ static bool save_inputs(const struct bug_report *report, const struct program *p
 	return save_bytes(report, "input.bin", words, count * WORD_BYTES);
 }
 
-/* As the search starts them, so that a kernel which stores nothing is not right by chance. */
+/* Poisons the outputs as fuzzing does, so a kernel that stores nothing is not right by chance. */
 static uint64_t *fresh_outputs(const struct program *program, const struct program_results *results)
 {
 	uint64_t *words = allocate(program_output_words(program), WORD_BYTES);
@@ -83,7 +83,7 @@ static uint64_t *expected_outputs(const struct fuzz_finding *finding, const stru
 	return NULL;
 }
 
-/* Saves what the command reads. Without the expected outputs, it holds the levels to each other. */
+/* Saves what the probe command reads. Without expected outputs, it compares the levels. */
 static bool save_command(const struct bug_report *report, const struct program *program,
 			 char **text)
 {
@@ -166,7 +166,7 @@ static bool save_report(const struct bug_report *report)
 		return false;
 
 	char *text = report_text(report);
-	/* A whole module has no command. */
+	/* A finding in a whole module has no single program, and so no probe command. */
 	const bool ok =
 		!finding->source || (program_parse(finding->source, &program, report->error) &&
 				     save_command(report, &program, &text));
@@ -205,7 +205,7 @@ void findings_save(const struct record *record, const struct settings *settings,
 			report.finding = &gpu->fuzz->findings.items[i];
 			report.unconfirmed = report.gpu->fuzz->findings.items[i].unconfirmed;
 			report.folder = folder_of(&report);
-			/* The error is kept, and the others still deserve their turn. */
+			/* The first error is kept, and the other reports are still saved. */
 			saved += save_report(&report);
 			free(report.folder);
 		}

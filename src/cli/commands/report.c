@@ -21,11 +21,10 @@ static int run(const struct settings *settings)
 	    !record_load(settings->arguments.items[0], &saved, &error))
 		notes_add_error(&failure.problems, &error);
 
-	const int status = deliver(failure.problems.count > 0 ? &failure : &saved, settings);
+	const bool has_failed = failure.problems.count > 0;
 
-	schema_clear(&record_schema, &saved);
-	schema_clear(&record_schema, &failure);
-	return status;
+	schema_clear(&record_schema, has_failed ? &saved : &failure);
+	return deliver(has_failed ? &failure : &saved, settings);
 }
 
 static const struct example examples[] = {

@@ -1,12 +1,12 @@
 #include "cli/commands/command.h"
 
-static bool take_words(struct settings *settings, const char *value, struct error *error)
+TAKE(words)
 {
 	return take_count(value, SMALLEST_MEMORY / 2 / WORD_BYTES, UINT64_C(1) << 40,
 			  &settings->job.words, error);
 }
 
-static bool take_iterations(struct settings *settings, const char *value, struct error *error)
+TAKE(iterations)
 {
 	return take_count(value, 1, UINT64_C(1) << 48, &settings->job.passes, error);
 }

@@ -10,28 +10,28 @@
 /* These hold for every GPU that the driver supports. */
 enum { MOST_THREADS = 1024, MOST_BLOCK_DEPTH = 64, MOST_GRID_SIDE = 65535 };
 
-static bool take_ptxas(struct settings *settings, const char *value, struct error *error)
+bool take_ptxas(struct settings *settings, const char *value, struct error *error)
 {
 	return take_once(&settings->job.probe.ptxas, value, error);
 }
 
-static bool take_ptx(struct settings *settings, const char *value, struct error *error)
+TAKE(ptx)
 {
 	return take_once(&settings->job.probe.ptx.path, value, error);
 }
 
-static bool take_entry(struct settings *settings, const char *value, struct error *error)
+TAKE(entry)
 {
 	return take_once(&settings->job.probe.entry, value, error);
 }
 
-static bool take_grid(struct settings *settings, const char *value, struct error *error)
+TAKE(grid)
 {
 	return parse_dim3(value, (struct dim3){INT32_MAX, MOST_GRID_SIDE, MOST_GRID_SIDE},
 			  &settings->job.probe.grid, error);
 }
 
-static bool take_block(struct settings *settings, const char *value, struct error *error)
+TAKE(block)
 {
 	struct dim3 *block = &settings->job.probe.block;
 
@@ -41,7 +41,7 @@ static bool take_block(struct settings *settings, const char *value, struct erro
 		refuse(error, "a block has %d threads at most", MOST_THREADS));
 }
 
-static bool take_shared(struct settings *settings, const char *value, struct error *error)
+TAKE(shared)
 {
 	uint64_t *bytes = &settings->job.probe.shared_bytes;
 
@@ -49,7 +49,7 @@ static bool take_shared(struct settings *settings, const char *value, struct err
 	       refuse(error, "give the bytes for one block, such as 1024 or 48K");
 }
 
-static bool take_argument(struct settings *settings, const char *value, struct error *error)
+TAKE(argument)
 {
 	return parse_kernel_argument(
 		value,
@@ -57,7 +57,7 @@ static bool take_argument(struct settings *settings, const char *value, struct e
 		error);
 }
 
-/* Of NAME=DATA. The name is the caller's to free, also after an error. */
+/* Parses NAME=DATA. The caller frees the name, also after an error. */
 static bool take_named(const char *value, char **name, struct kernel_argument *data,
 		       const char *example, struct error *error)
 {
@@ -69,7 +69,7 @@ static bool take_named(const char *value, char **name, struct kernel_argument *d
 	return parse_kernel_argument(value + length + 1, data, error);
 }
 
-static bool take_constant(struct settings *settings, const char *value, struct error *error)
+TAKE(constant)
 {
 	struct kernel_argument *constant =
 		schema_init(&kernel_argument_schema, LIST_ADD(settings->job.probe.constants));
@@ -77,7 +77,7 @@ static bool take_constant(struct settings *settings, const char *value, struct e
 	return take_named(value, &constant->variable, constant, "weights=list:f32:1,2", error);
 }
 
-static bool take_expected(struct settings *settings, const char *value, struct error *error)
+TAKE(expected)
 {
 	argument_list *all = &settings->job.probe.expected;
 	struct kernel_argument *expected = schema_init(&kernel_argument_schema, LIST_ADD(*all));
@@ -94,12 +94,12 @@ static bool take_expected(struct settings *settings, const char *value, struct e
 		      refuse(error, "random data cannot be expected"));
 }
 
-static bool take_tolerance(struct settings *settings, const char *value, struct error *error)
+TAKE(tolerance)
 {
 	return parse_tolerance(value, &settings->job.probe.tolerance, error);
 }
 
-static bool take_save_folder(struct settings *settings, const char *value, struct error *error)
+TAKE(save_folder)
 {
 	return take_once(&settings->job.probe.save_folder, value, error);
 }
@@ -148,7 +148,7 @@ static bool describes_kernel(const struct probe_request *request)
 bool validate_probe_options(struct settings *settings, struct error *error)
 {
 	struct probe_request *request = &settings->job.probe;
-	struct error trouble = {0};
+	struct error failure = {0};
 
 	if (!request->ptx.path && describes_kernel(request))
 		return refuse(error,
@@ -162,11 +162,11 @@ bool validate_probe_options(struct settings *settings, struct error *error)
 	if (settings->parent)
 		probe_share_files(request, &settings->parent->job.probe);
 
-	const bool has_read = probe_read_files(request, &trouble);
+	const bool has_read = probe_read_files(request, &failure);
 
 	probe_list_files(request, &settings->inputs);
 	if (has_read)
 		return true;
-	request->bad_file = text_copy(trouble.reason);
-	return trouble.code == CODE_BAD_FILE || refuse(error, "%s", trouble.reason);
+	request->bad_file = text_copy(failure.reason);
+	return failure.code == CODE_BAD_FILE || refuse(error, "%s", failure.reason);
 }

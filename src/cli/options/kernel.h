@@ -6,7 +6,9 @@
 
 extern const struct option probe_options[];
 
-/* Also reads the files. A bad one is no bad usage: it is left in the request, for the record. */
+bool take_ptxas(struct settings *settings, const char *value, struct error *error);
+
+/* Also reads the files. A bad file is no usage error; the request keeps it for the record. */
 bool validate_probe_options(struct settings *settings, struct error *error);
 
 #endif

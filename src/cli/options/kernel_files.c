@@ -22,7 +22,7 @@ static bool is_program(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-/* As a shell would find it. The caller frees it. */
+/* Searches PATH as a shell would. The caller frees the result. */
 static char *find_program(const char *name)
 {
 	if (strchr(name, '/'))
@@ -65,7 +65,7 @@ static bool read_given(const struct given_file *file, uint64_t limit, struct con
 	return file_read(text_or(file->copy, path_of(file)), limit, contents, error);
 }
 
-/* In memory, where workers reach it through /proc and nothing is left to clean up. */
+/* The copy is in memory, where workers reach it through /proc and nothing needs cleaning up. */
 static bool keep_copy(struct given_file *file, const char *bytes, uint64_t size,
 		      struct error *error)
 {
@@ -162,7 +162,7 @@ static bool match_expected(struct probe_request *request, const struct kernel_ar
 	return true;
 }
 
-static bool has_what_to_compare(struct probe_request *request, struct error *error)
+static bool check_outputs(struct probe_request *request, struct error *error)
 {
 	bool has_buffer = false;
 	bool has_floats = false;
@@ -208,7 +208,7 @@ bool probe_read_files(struct probe_request *request, struct error *error)
 	return !request->ptx.path ||
 	       (read_buffers(&request->constants, error) && read_ptx(request, error) &&
 		read_buffers(&request->arguments, error) &&
-		read_buffers(&request->expected, error) && has_what_to_compare(request, error));
+		read_buffers(&request->expected, error) && check_outputs(request, error));
 }
 
 void probe_list_files(const struct probe_request *request, text_list *paths)

@@ -10,19 +10,19 @@
 #include "base/units.h"
 #include "cli/options/settings.h"
 
-bool parse_dim3(const char *text, struct dim3 most, struct dim3 *extent, struct error *error)
+bool parse_dim3(const char *text, struct dim3 most, struct dim3 *dim, struct error *error)
 {
-	uint64_t *const sides[] = {&extent->x, &extent->y, &extent->z};
+	uint64_t *const sides[] = {&dim->x, &dim->y, &dim->z};
 	text_list parts = {0};
 
-	*extent = (struct dim3){1, 1, 1};
+	*dim = (struct dim3){1, 1, 1};
 
 	bool ok = texts_split_at(&parts, text, ",xX") && parts.count <= ARRAY_LENGTH(sides);
 
 	for (uint64_t i = 0; ok && i < parts.count; i++)
 		ok = parse_count(parts.items[i], sides[i]) && *sides[i] > 0;
 	texts_free(&parts);
-	return (ok && extent->x <= most.x && extent->y <= most.y && extent->z <= most.z) ||
+	return (ok && dim->x <= most.x && dim->y <= most.y && dim->z <= most.z) ||
 	       refuse(error, "give X, X,Y or X,Y,Z, from 1 up to %" PRIu64 ",%" PRIu64 ",%" PRIu64,
 		      most.x, most.y, most.z);
 }

@@ -5,7 +5,7 @@
 #include "workload/replay/request.h"
 
 /* 256, 16,16 or 16x16x2, with no side past that of `most`. */
-bool parse_dim3(const char *text, struct dim3 most, struct dim3 *extent, struct error *error);
+bool parse_dim3(const char *text, struct dim3 most, struct dim3 *dim, struct error *error);
 
 /* Such as i32:-5, f32:1.5, bytes:00ff, zero:4M, random:1K:f64 or file:in.bin. */
 bool parse_kernel_argument(const char *text, struct kernel_argument *argument, struct error *error);

@@ -11,7 +11,7 @@
 #include "cli/options/require.h"
 #include "run/selection.h"
 
-/* A session keeps one bit for each. */
+/* A session keeps one bit for each injection. */
 enum { MOST_INJECTIONS = 64 };
 
 bool take_count(const char *value, uint64_t least, uint64_t most, uint64_t *count,
@@ -21,11 +21,11 @@ bool take_count(const char *value, uint64_t least, uint64_t most, uint64_t *coun
 	       refuse(error, "give a whole number from %" PRIu64 " to %" PRIu64, least, most);
 }
 
-bool take_once(char **slot, const char *value, struct error *error)
+bool take_once(char **field, const char *value, struct error *error)
 {
-	if (*slot)
-		return refuse(error, "a run takes only one, and %s was given before", *slot);
-	text_set(slot, value);
+	if (*field)
+		return refuse(error, "a run takes only one, and %s was given before", *field);
+	text_set(field, value);
 	return value[0] || refuse(error, "give a name");
 }
 
@@ -34,12 +34,6 @@ static bool take_time(const char *value, double *seconds, struct error *error)
 	return (parse_time(value, seconds) && *seconds > 0 && *seconds <= 1e9) ||
 	       refuse(error, "give a time above zero, such as 90, 90s, 10m or 1h30m");
 }
-
-/* Every row of the table has the same parameters, and not every one needs them all. */
-#define TAKE(name) \
-	static bool take_##name(struct settings *settings, \
-				const char *value __attribute__((unused)), \
-				struct error *error __attribute__((unused)))
 
 TAKE(help)
 {
@@ -290,7 +284,7 @@ const struct option common_options[] = {
 	 .passed = TO_DRIVERS},
 	{"driver", 0, "DIR", TOPIC_DEVICES, "use the user-space driver in DIR", take_driver,
 	 .passed = TO_DOCTOR | TO_CARD_CHECK},
-	/* Probes at one level would clear a compiler that was never held against anything. */
+	/* The probes do not get this: they need several levels to compare. */
 	{"jit-opt", 0, "LEVEL", TOPIC_WORK,
 	 "the optimisation level of the driver's compiler, 0 to 4", take_jit_opt,
 	 .passed = TO_DOCTOR_CHECK | TO_DOCTOR_LOAD | TO_DRIVERS_SWEEPS | TO_DRIVERS_KERNEL},

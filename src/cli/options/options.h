@@ -57,9 +57,15 @@ struct option {
 	bool (*take)(struct settings *settings, const char *value, struct error *error);
 	bool not_repeated; /* left out of the command that repeats the run */
 
-	/* The sub-runs that get it. A test sees that each option of a command with any says so. */
+	/* The sub-runs that inherit the option. A test requires it of commands that have any. */
 	enum subrun_kind passed;
 };
+
+/* Begins the definition of take_NAME(), which need not use every parameter. */
+#define TAKE(name) \
+	static bool take_##name(struct settings *settings, \
+				const char *value __attribute__((unused)), \
+				struct error *error __attribute__((unused)))
 
 extern const struct option common_options[];
 
@@ -68,6 +74,6 @@ bool take_count(const char *value, uint64_t least, uint64_t most, uint64_t *coun
 		struct error *error);
 
 /* A name or path that an option may give only once. */
-bool take_once(char **slot, const char *value, struct error *error);
+bool take_once(char **field, const char *value, struct error *error);
 
 #endif

@@ -94,7 +94,7 @@ static bool take_name(struct limit *limit, const char *text, size_t length, stru
 	return limit->name != NULL;
 }
 
-/* Gives what follows it, or NULL if there is none. The name ends at *length. */
+/* Gives the text after the relation, or NULL if there is none. The name ends at *length. */
 static const char *take_relation(struct limit *limit, const char *text, size_t *length)
 {
 	static const struct {

@@ -1,10 +1,10 @@
-/* The command line, understood. */
+/* What the command line asks for. */
 #ifndef CLI_OPTIONS_SETTINGS_H
 #define CLI_OPTIONS_SETTINGS_H
 
 #include "analysis/verdict.h"
 #include "report/format.h"
-#include "run/supervisor.h"
+#include "run/supervision.h"
 
 struct given_option {
 	const struct option *option;
@@ -34,16 +34,10 @@ struct settings {
 	text_list expected_hosts;
 
 	const struct format *format;
-	text_list inputs; /* the files that it reads, which no output may overwrite */
+	text_list inputs; /* the files that are read, which no output may overwrite */
 	text_list outputs;
 	bool redact;
 };
-
-void settings_init(struct settings *settings);
-void settings_free(struct settings *settings);
-
-/* Goes on past the first error, which it keeps, so that --format is known for the exit status. */
-bool settings_parse(struct settings *settings, int argc, char **argv, struct error *error);
 
 /* Bad usage has no code, since there is no run to have one. */
 #define refuse(error, ...) fail(error, CODE_NONE, __VA_ARGS__)

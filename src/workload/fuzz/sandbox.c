@@ -22,14 +22,14 @@ enum { TICK_MS = 50 };
 
 /* As for a worker: starting the driver can take a minute. */
 #define STARTING_SECONDS 120.0
-#define DYING_SECONDS 10.0
+#define EXIT_SECONDS 10.0
 
-struct patience {
+struct time_limit {
 	double seconds;
 	double cpu_until; /* by cpu_seconds_of(), or INFINITY */
 };
 
-enum passage { PASSED, LINE_CLOSED, TIMED_OUT, ABANDONED };
+enum io_result { IO_DONE, IO_CLOSED, IO_TIMED_OUT, IO_ABANDONED };
 
 static double own_cpu_seconds(pid_t pid)
 {
@@ -41,7 +41,7 @@ static double own_cpu_seconds(pid_t pid)
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* With that of its ptxas. Unlike the wall's, this time does not grow on a machine that is busy. */
+/* Includes the sandbox's ptxas. Unlike wall time, CPU time does not grow on a busy machine. */
 static double cpu_seconds_of(const struct sandbox *sandbox)
 {
 	char *path = text_format("/proc/%d/task/%d/children", sandbox->pid, sandbox->pid);
@@ -53,59 +53,59 @@ static double cpu_seconds_of(const struct sandbox *sandbox)
 	return own_cpu_seconds(sandbox->pid) + own_cpu_seconds(child);
 }
 
-static enum passage await_line(const struct sandbox *sandbox, short event,
-			       struct patience *patience)
+static enum io_result await_socket(const struct sandbox *sandbox, short event,
+				   struct time_limit *limit)
 {
-	struct pollfd ready = {sandbox->line, event};
+	struct pollfd ready = {sandbox->socket, event};
 
 	while (!*sandbox->abandoned) {
 		if (poll(&ready, 1, TICK_MS) > 0)
-			return PASSED;
-		patience->seconds -= TICK_MS / 1e3;
-		if (patience->seconds <= 0 || cpu_seconds_of(sandbox) > patience->cpu_until)
-			return TIMED_OUT;
+			return IO_DONE;
+		limit->seconds -= TICK_MS / 1e3;
+		if (limit->seconds <= 0 || cpu_seconds_of(sandbox) > limit->cpu_until)
+			return IO_TIMED_OUT;
 	}
-	return ABANDONED;
+	return IO_ABANDONED;
 }
 
 /* Exactly one of `from` and `to` is given. */
-static enum passage pass(const struct sandbox *sandbox, const void *from, void *to, uint64_t size,
-			 struct patience *patience)
+static enum io_result transfer(const struct sandbox *sandbox, const void *from, void *to,
+			       uint64_t size, struct time_limit *limit)
 {
 	for (uint64_t done = 0; done < size;) {
-		const enum passage waited = await_line(sandbox, to ? POLLIN : POLLOUT, patience);
+		const enum io_result waited = await_socket(sandbox, to ? POLLIN : POLLOUT, limit);
 
-		if (waited != PASSED)
+		if (waited != IO_DONE)
 			return waited;
 
 		const ssize_t length =
-			to ? recv(sandbox->line, (char *)to + done, size - done, MSG_DONTWAIT)
-			   : send(sandbox->line, (const char *)from + done, size - done,
+			to ? recv(sandbox->socket, (char *)to + done, size - done, MSG_DONTWAIT)
+			   : send(sandbox->socket, (const char *)from + done, size - done,
 				  MSG_DONTWAIT | MSG_NOSIGNAL);
 
 		if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
-			return LINE_CLOSED;
+			return IO_CLOSED;
 		done += length > 0 ? (uint64_t)length : 0;
 	}
-	return PASSED;
+	return IO_DONE;
 }
 
-static enum passage ask(const struct sandbox *sandbox, struct wire_request request,
-			const void *first, const void *second, struct wire_reply *reply,
-			struct patience *patience)
+static enum io_result ask(const struct sandbox *sandbox, struct wire_request request,
+			  const void *first, const void *second, struct wire_reply *reply,
+			  struct time_limit *limit)
 {
-	enum passage passage = pass(sandbox, &request, NULL, sizeof(request), patience);
+	enum io_result result = transfer(sandbox, &request, NULL, sizeof(request), limit);
 
-	if (passage == PASSED)
-		passage = pass(sandbox, first, NULL, request.first_bytes, patience);
-	if (passage == PASSED)
-		passage = pass(sandbox, second, NULL, request.second_bytes, patience);
-	return passage == PASSED ? pass(sandbox, NULL, reply, sizeof(*reply), patience) : passage;
+	if (result == IO_DONE)
+		result = transfer(sandbox, first, NULL, request.first_bytes, limit);
+	if (result == IO_DONE)
+		result = transfer(sandbox, second, NULL, request.second_bytes, limit);
+	return result == IO_DONE ? transfer(sandbox, NULL, reply, sizeof(*reply), limit) : result;
 }
 
 static bool has_ended(struct sandbox *sandbox, int *status)
 {
-	for (int tries = 0; tries < DYING_SECONDS / 0.002; tries++) {
+	for (int tries = 0; tries < EXIT_SECONDS / 0.002; tries++) {
 		if (waitpid(sandbox->pid, status, WNOHANG) != 0)
 			return true;
 		clock_sleep(0.002);
@@ -113,13 +113,13 @@ static bool has_ended(struct sandbox *sandbox, int *status)
 	return false;
 }
 
-/* Gives the status from waitpid(). One that is stuck in the driver even then is left behind. */
+/* Gives the status from waitpid(). A process that survives SIGKILL is left behind. */
 static int end_process(struct sandbox *sandbox, bool by_force)
 {
 	int status = 0;
 
 	/* Neither call fails unless the process has gone already. */
-	(void)close(sandbox->line);
+	(void)close(sandbox->socket);
 	if (by_force || !has_ended(sandbox, &status)) {
 		(void)kill(sandbox->pid, SIGKILL);
 		(void)has_ended(sandbox, &status);
@@ -134,7 +134,7 @@ void sandbox_stop(struct sandbox *sandbox)
 		(void)end_process(sandbox, false);
 }
 
-static bool failure(struct sandbox *sandbox, enum symptom_kind kind)
+static bool set_failure(struct sandbox *sandbox, enum symptom_kind kind)
 {
 	sandbox->has_failed = true;
 	sandbox->failure = kind;
@@ -150,21 +150,22 @@ static bool has_crashed(struct sandbox *sandbox)
 	return end.signal != SIGKILL;
 }
 
-/* Ends the process unless all went well. For a timeout, the caller says what it means. */
-static bool settle(struct sandbox *sandbox, enum passage passage, const struct wire_reply *reply)
+/* Ends the process unless the request succeeded. After a timeout, the caller sets the error. */
+static bool check_reply(struct sandbox *sandbox, enum io_result result,
+			const struct wire_reply *reply)
 {
-	if (passage == PASSED && reply->error.code == CODE_NONE)
+	if (result == IO_DONE && reply->error.code == CODE_NONE)
 		return true;
-	if (passage == PASSED)
+	if (result == IO_DONE)
 		sandbox->error = reply->error;
-	if (passage == LINE_CLOSED)
+	if (result == IO_CLOSED)
 		(void)has_crashed(sandbox);
 	else
 		(void)end_process(sandbox, true);
 	return false;
 }
 
-static void forget_trouble(struct sandbox *sandbox)
+static void clear_failure(struct sandbox *sandbox)
 {
 	sandbox->has_failed = false;
 	sandbox->error = (struct error){0};
@@ -188,78 +189,82 @@ static bool start_process(struct sandbox *sandbox)
 	}
 	(void)close(ends[1]);
 	sandbox->pid = pid > 0 ? pid : 0;
-	sandbox->line = ends[0];
+	sandbox->socket = ends[0];
 	return pid > 0;
 }
 
 bool sandbox_start(struct sandbox *sandbox)
 {
-	struct patience patience = {STARTING_SECONDS, INFINITY};
+	struct time_limit limit = {STARTING_SECONDS, INFINITY};
 	struct wire_reply reply;
 
-	forget_trouble(sandbox);
+	clear_failure(sandbox);
 	if (sandbox->pid > 0)
 		return true;
 	if (*sandbox->abandoned || !start_process(sandbox))
 		return false;
 
-	const enum passage passage = pass(sandbox, NULL, &reply, sizeof(reply), &patience);
+	const enum io_result result = transfer(sandbox, NULL, &reply, sizeof(reply), &limit);
 
-	if (passage == TIMED_OUT)
+	if (result == IO_TIMED_OUT)
 		fail(&sandbox->error, CODE_DRIVER_ERROR,
 		     "the driver did not answer a compiling process for %s",
 		     time_label(STARTING_SECONDS).text);
-	return settle(sandbox, passage, &reply);
+	return check_reply(sandbox, result, &reply);
 }
 
 bool sandbox_compile(struct sandbox *sandbox, const char *ptx, uint64_t level, double cpu_seconds)
 {
 	const char *ptxas = text_or(sandbox->ptxas, "");
-	const struct wire_request request = {WIRE_COMPILE, level, strlen(ptxas), strlen(ptx)};
+	const struct wire_request request = {.verb = WIRE_COMPILE,
+					     .level = level,
+					     .first_bytes = strlen(ptxas),
+					     .second_bytes = strlen(ptx)};
 	struct wire_reply reply;
 
 	if (!sandbox_start(sandbox))
 		return false;
 
-	struct patience patience = {sandbox->stall_seconds, cpu_seconds_of(sandbox) + cpu_seconds};
-	const enum passage passage = ask(sandbox, request, ptxas, ptx, &reply, &patience);
+	struct time_limit limit = {sandbox->stall_seconds, cpu_seconds_of(sandbox) + cpu_seconds};
+	const enum io_result result = ask(sandbox, request, ptxas, ptx, &reply, &limit);
 
-	if (passage == LINE_CLOSED)
-		return has_crashed(sandbox) && failure(sandbox, SYMPTOM_COMPILER_CRASH);
-	if (passage == TIMED_OUT) {
+	if (result == IO_CLOSED)
+		return has_crashed(sandbox) && set_failure(sandbox, SYMPTOM_COMPILER_CRASH);
+	if (result == IO_TIMED_OUT) {
 		fail(&sandbox->error, CODE_DRIVER_ERROR, "the compiler did not finish");
-		failure(sandbox, SYMPTOM_COMPILER_HANG);
+		set_failure(sandbox, SYMPTOM_COMPILER_HANG);
 	}
-	if (!settle(sandbox, passage, &reply))
+	if (!check_reply(sandbox, result, &reply))
 		return false;
 	if (!reply.refusal[0])
 		return true;
 	fail(&sandbox->error, CODE_DRIVER_ERROR, "%s", reply.refusal);
-	return failure(sandbox, reply.ptxas_died ? SYMPTOM_COMPILER_CRASH : SYMPTOM_REFUSAL);
+	return set_failure(sandbox, reply.ptxas_died ? SYMPTOM_COMPILER_CRASH : SYMPTOM_REFUSAL);
 }
 
 bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, uint64_t count,
 		 uint64_t *image, uint64_t words)
 {
-	const struct wire_request request = {WIRE_RUN, 0, count * sizeof(*launches),
-					     words * WORD_BYTES};
-	struct patience patience = {sandbox->stall_seconds, INFINITY};
+	const struct wire_request request = {.verb = WIRE_RUN,
+					     .first_bytes = count * sizeof(*launches),
+					     .second_bytes = words * WORD_BYTES};
+	struct time_limit limit = {sandbox->stall_seconds, INFINITY};
 	struct wire_reply reply;
 
-	forget_trouble(sandbox);
+	clear_failure(sandbox);
 
-	enum passage passage = ask(sandbox, request, launches, image, &reply, &patience);
+	enum io_result result = ask(sandbox, request, launches, image, &reply, &limit);
 
-	if (passage == PASSED && reply.error.code == CODE_NONE)
-		passage = pass(sandbox, NULL, image, request.second_bytes, &patience);
-	if (passage == TIMED_OUT)
+	if (result == IO_DONE && reply.error.code == CODE_NONE)
+		result = transfer(sandbox, NULL, image, request.second_bytes, &limit);
+	if (result == IO_TIMED_OUT)
 		fail(&sandbox->error, CODE_HANG,
 		     "the GPU's work stood still for %s; look for Xid lines in the kernel log "
 		     "(dmesg)",
 		     time_label(sandbox->stall_seconds).text);
-	if (settle(sandbox, passage, &reply))
+	if (check_reply(sandbox, result, &reply))
 		return true;
 	if (sandbox->error.code == CODE_HANG)
-		return failure(sandbox, SYMPTOM_KERNEL_HANG);
-	return sandbox->error.code == CODE_GPU_FAULT && failure(sandbox, SYMPTOM_KERNEL_FAULT);
+		return set_failure(sandbox, SYMPTOM_KERNEL_HANG);
+	return sandbox->error.code == CODE_GPU_FAULT && set_failure(sandbox, SYMPTOM_KERNEL_FAULT);
 }

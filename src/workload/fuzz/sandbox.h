@@ -17,11 +17,11 @@ struct sandbox {
 	const atomic_bool *abandoned; /* once it is set, every call soon fails */
 
 	pid_t pid; /* 0 while there is no process */
-	int line;
+	int socket;
 
 	/*
-	 * Why the last call failed. Without a mishap nothing more can be done, and the error is
-	 * empty only if the work was abandoned.
+	 * If `has_failed`, the last call failed with that symptom. After any other failure no more
+	 * work can be done, and the error is empty only if the work was abandoned.
 	 */
 	bool has_failed;
 	enum symptom_kind failure;
@@ -32,14 +32,14 @@ struct sandbox {
 bool sandbox_start(struct sandbox *sandbox);
 void sandbox_stop(struct sandbox *sandbox);
 
-/* It hangs once it has taken so much processor time, or once it has stalled. */
+/* The compiler counts as hung after `cpu_seconds` of CPU time, or once it has stalled. */
 bool sandbox_compile(struct sandbox *sandbox, const char *ptx, uint64_t level, double cpu_seconds);
 
 /* Runs kernels of the module that was compiled last, and updates the image. */
 bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, uint64_t count,
 		 uint64_t *image, uint64_t words);
 
-/* If this process was started as a sandbox, plays that part and gives true. */
+/* If this process was started as a sandbox, serves the worker and gives true. */
 bool run_if_sandbox(int argc, char **argv, int *exit_status);
 
 #endif

@@ -1,9 +1,8 @@
-/* Inside a sandbox. Its line to the worker is its standard input. */
+/* The inside of a sandbox. Its standard input is a socket to the worker. */
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -14,7 +13,7 @@
 #include "workload/fuzz/sandbox.h"
 #include "workload/replay/compile.h"
 
-enum { LINE = STDIN_FILENO };
+enum { WORKER_SOCKET = STDIN_FILENO };
 
 struct server {
 	struct gpu gpu;
@@ -28,7 +27,7 @@ static bool receive(void *bytes, uint64_t size)
 {
 	for (uint64_t done = 0; done < size;) {
 		const ssize_t length =
-			TEMP_FAILURE_RETRY(read(LINE, (char *)bytes + done, size - done));
+			TEMP_FAILURE_RETRY(read(WORKER_SOCKET, (char *)bytes + done, size - done));
 
 		if (length <= 0)
 			return false;
@@ -38,25 +37,25 @@ static bool receive(void *bytes, uint64_t size)
 }
 
 /* False if the sandbox is to end. */
-static bool answer(const struct server *server)
+static bool send_reply(const struct server *server)
 {
-	return write_all(LINE, (const char *)&server->reply, sizeof(server->reply)) &&
+	return write_all(WORKER_SOCKET, (const char *)&server->reply, sizeof(server->reply)) &&
 	       server->reply.error.code == CODE_NONE;
 }
 
 static bool compile(struct server *server, uint64_t level, const char *ptxas, const char *ptx)
 {
-	const struct compile_options how = {.ptxas = ptxas[0] ? ptxas : NULL, .level = level};
+	const struct compile_options options = {.ptxas = ptxas[0] ? ptxas : NULL, .level = level};
 
 	code_free(&server->gpu, &server->code);
-	if (code_compile(&server->gpu, ptx, how, &server->code) && !server->code.module)
+	if (code_compile(&server->gpu, ptx, options, &server->code) && !server->code.module)
 		text_fit(server->reply.refusal, sizeof(server->reply.refusal), "%s",
 			 probe_build_complaint(&(struct probe_build){.log = server->code.log}));
 	server->reply.ptxas_died = server->code.crashed;
-	return answer(server);
+	return send_reply(server);
 }
 
-static bool make_room(struct server *server, uint64_t bytes)
+static bool reserve_memory(struct server *server, uint64_t bytes)
 {
 	struct gpu *gpu = &server->gpu;
 
@@ -85,14 +84,14 @@ static bool run(struct server *server, const struct wire_launch *launches, uint6
 		char *image, uint64_t bytes)
 {
 	struct gpu *gpu = &server->gpu;
-	bool ok = make_room(server, bytes) &&
+	bool ok = reserve_memory(server, bytes) &&
 		  GPU_CALL(gpu, upload, server->memory, image, bytes, gpu->stream);
 
 	for (uint64_t i = 0; ok && i < count; i++)
 		ok = launch_one(server, &launches[i]);
 	ok = ok && GPU_CALL(gpu, download, image, server->memory, bytes, gpu->stream) &&
 	     gpu_wait(gpu);
-	return answer(server) && ok && write_all(LINE, image, bytes);
+	return send_reply(server) && ok && write_all(WORKER_SOCKET, image, bytes);
 }
 
 static bool serve_request(struct server *server)
@@ -122,7 +121,7 @@ static bool serve_request(struct server *server)
 static void keep_freed_memory(void)
 {
 #ifdef M_TRIM_THRESHOLD
-	/* Without these it is only slower. */
+	/* If these fail, compiling is only slower. */
 	(void)mallopt(M_TRIM_THRESHOLD, 64 << 20);
 	(void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
 #endif
@@ -143,7 +142,7 @@ static void serve(void)
 	const bool is_open = cuda_load(&cuda, gpu->error) &&
 			     GPU_CALL(gpu, device_get, &gpu->device, 0) && gpu_open(gpu, false);
 
-	if (answer(&server) && is_open)
+	if (send_reply(&server) && is_open)
 		while (serve_request(&server))
 			continue;
 	code_free(gpu, &server.code);
@@ -153,10 +152,7 @@ static void serve(void)
 
 bool run_if_sandbox(int argc, char **argv, int *exit_status)
 {
-	int type;
-
-	if (argc != 2 || !text_equal(argv[1], ROLE_SANDBOX) ||
-	    getsockopt(LINE, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof(type)}) != 0)
+	if (argc != 2 || !text_equal(argv[1], ROLE_SANDBOX) || !is_socket(WORKER_SOCKET))
 		return false;
 	/* A crash is expected here, and should leave no core file. */
 	*exit_status =

@@ -1,4 +1,4 @@
-/* Its files are all in memory, so a worker that is killed leaves nothing behind. */
+/* ptxas's files are all in memory, so a worker that is killed leaves nothing behind. */
 #include "workload/replay/ptxas.h"
 
 #include <errno.h>
@@ -18,7 +18,7 @@
 
 #define MOST_OUTPUT_BYTES (256 * MIB)
 
-/* As call_run() places them. */
+/* These follow the order of the descriptors in call_run(). */
 #define PTX_PATH "/proc/self/fd/0"
 #define CUBIN_PATH "/proc/self/fd/3"
 
@@ -37,7 +37,7 @@ static struct call call_open(void)
 
 static void call_close(const struct call *call)
 {
-	/* Nothing is lost if it fails: all has been read, or the file was never open. */
+	/* Nothing is lost if these fail: all has been read, or the file was never open. */
 	(void)close(call->ptx);
 	(void)close(call->log);
 	(void)close(call->cubin);
@@ -56,7 +56,7 @@ static bool call_run(struct call *call, char *const arguments[], const char *inp
 	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &call->status, 0)) != pid)
 		return fail(error, CODE_BAD_FILE, "cannot run %s: %s", arguments[0],
 			    strerror(errno));
-	/* That signal comes from outside, and says nothing against the compiler. */
+	/* SIGKILL comes from outside, and says nothing against the compiler. */
 	return process_end_of(call->status).signal != SIGKILL ||
 	       fail(error, CODE_WORKER_DIED, "%s was killed; the host may be out of memory",
 		    arguments[0]);
@@ -74,11 +74,12 @@ char *ptxas_version(const char *program, struct error *error)
 {
 	char *const arguments[] = {(char *)program, (char *)"--version", NULL};
 	struct call call = call_open();
-	struct contents said = {0};
+	struct contents output = {0};
 	const bool ran =
-		call_run(&call, arguments, "", error) && read_output(call.log, &said, error);
+		call_run(&call, arguments, "", error) && read_output(call.log, &output, error);
 	/* "Cuda compilation tools, release 13.0, V13.0.88" */
-	const char *mark = ran && strstr(said.bytes, "ptxas") ? strstr(said.bytes, ", V") : NULL;
+	const char *mark =
+		ran && strstr(output.bytes, "ptxas") ? strstr(output.bytes, ", V") : NULL;
 	char *version = NULL;
 
 	if (mark) {
@@ -87,7 +88,7 @@ char *ptxas_version(const char *program, struct error *error)
 	} else {
 		fail(error, CODE_BAD_FILE, "%s does not answer --version as ptxas does", program);
 	}
-	free(said.bytes);
+	free(output.bytes);
 	call_close(&call);
 	return version;
 }
@@ -97,13 +98,13 @@ static bool take_results(const struct call *call, struct ptxas_result *result, s
 	struct contents *cubin = &result->cubin;
 	text_list *log = &result->log;
 	const struct process_end end = process_end_of(call->status);
-	struct contents said;
+	struct contents output;
 
-	if (!read_output(call->log, &said, error))
+	if (!read_output(call->log, &output, error))
 		return false;
-	said.bytes[smaller(said.size, JIT_LOG_BYTES)] = '\0';
-	log_add_lines(log, said.bytes);
-	free(said.bytes);
+	output.bytes[smaller(output.size, JIT_LOG_BYTES)] = '\0';
+	log_add_lines(log, output.bytes);
+	free(output.bytes);
 	result->crashed = end.signal != 0;
 	if (result->crashed)
 		texts_add(log, "ptxas %s", end.text);

@@ -1,6 +1,5 @@
-/* The parser. It is our own because getopt_long() accepts abbreviations, which scripts come to
- * need. */
-#include "cli/options/settings.h"
+/* getopt_long() is not used: it accepts abbreviations, and scripts come to depend on them. */
+#include "cli/options/parser.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,8 +17,8 @@ struct parser {
 	char **rest; /* of argv */
 	char **end;
 	struct error *error;
-	const struct command *command; /* as a first reading of the line found it */
-	bool takes_options;	       /* that reading does not */
+	const struct command *command; /* found by a first pass over the line */
+	bool applies_options;	       /* false in that pass */
 };
 
 void settings_init(struct settings *settings)
@@ -75,7 +74,7 @@ static const struct option *find_in(const struct option *table, const char *word
 	return NULL;
 }
 
-/* The command's own come first. Those of other commands are known too, for a better complaint. */
+/* Other commands' options are searched last, only to give a better error message. */
 static const struct option *find_option(const struct parser *parser, const char *word)
 {
 	struct error *error = parser->error;
@@ -106,11 +105,11 @@ static void append_option(char **line, const struct option *option, const char *
 static void apply(struct parser *parser, const struct option *option, const char *value)
 {
 	struct settings *settings = parser->settings;
-	struct error complaint = {0};
+	struct error cause = {0};
 
 	*LIST_ADD(settings->given) = (struct given_option){option, text_copy(value)};
-	if (!option->take(settings, value, &complaint))
-		refuse(parser->error, "--%s '%s': %s", option->name, value, complaint.reason);
+	if (!option->take(settings, value, &cause))
+		refuse(parser->error, "--%s '%s': %s", option->name, value, cause.reason);
 	if (!option->not_repeated)
 		append_option(&settings->repeat, option, value);
 }
@@ -134,7 +133,7 @@ static void parse_option(struct parser *parser, const char *word)
 		refuse(parser->error, "--%s needs a value: %s", option->name, option->value);
 	else if (!option->value && value)
 		refuse(parser->error, "--%s takes no value", option->name);
-	else if (parser->takes_options)
+	else if (parser->applies_options)
 		apply(parser, option, value);
 }
 
@@ -171,7 +170,7 @@ static uint64_t fresh_seed(void)
 	return seed;
 }
 
-static void check_whole(struct parser *parser)
+static void check_combination(struct parser *parser)
 {
 	struct settings *settings = parser->settings;
 	const struct command *command = settings->command;
@@ -232,7 +231,7 @@ bool settings_parse(struct settings *settings, int argc, char **argv, struct err
 		.end = argv + argc,
 		.error = error,
 		.command = command_named(words, argv + argc),
-		.takes_options = true,
+		.applies_options = true,
 	};
 
 	for (int i = 0; i < argc; i++)
@@ -240,7 +239,7 @@ bool settings_parse(struct settings *settings, int argc, char **argv, struct err
 	parse_line(&parser);
 	if (!settings->wants_help && !settings->wants_version && !error->reason[0]) {
 		settings->command = settings->command ? settings->command : commands[0];
-		check_whole(&parser);
+		check_combination(&parser);
 		if (settings->command->validate)
 			settings->command->validate(settings, error);
 		refuse_overwriting(settings, error);
