@@ -5,7 +5,7 @@
 #include "analysis/verdict.h"
 #include "base/number.h"
 
-/* The first finding of each code speaks for the others. */
+/* Each code gets one note, from its first finding. */
 static void judge_findings(const struct comparison *comparison, note_list *notes)
 {
 	uint64_t counts[CODE_COUNT] = {0};
@@ -26,7 +26,7 @@ static void judge_findings(const struct comparison *comparison, note_list *notes
 	}
 }
 
-struct census {
+struct change_stats {
 	uint64_t outcomes[OUTCOME_COUNT];
 	uint64_t regressions;
 	const struct change *worst; /* of the regressions */
@@ -42,43 +42,44 @@ static const struct difference *first_condition(const struct pair *pair)
 	return NULL;
 }
 
-static struct census take_census(const struct comparison *comparison)
+static struct change_stats count_changes(const struct comparison *comparison)
 {
-	struct census census = {0};
+	struct change_stats stats = {0};
 
 	LIST_EACH(const struct pair, pair, comparison->pairs) {
-		if (!census.unfairness)
-			census.unfairness = first_condition(pair);
+		if (!stats.unfairness)
+			stats.unfairness = first_condition(pair);
 		LIST_EACH(const struct change, change, pair->changes) {
-			census.outcomes[change->outcome]++;
-			census.regressions += change->regression;
+			stats.outcomes[change->outcome]++;
+			stats.regressions += change->regression;
 			if (change->regression &&
-			    (!census.worst || change->percent < census.worst->percent)) {
-				census.worst = change;
-				census.worst_pair = pair;
+			    (!stats.worst || change->percent < stats.worst->percent)) {
+				stats.worst = change;
+				stats.worst_pair = pair;
 			}
 		}
 	}
-	if (census.worst_pair)
-		census.unfairness = first_condition(census.worst_pair);
-	return census;
+	if (stats.worst_pair)
+		stats.unfairness = first_condition(stats.worst_pair);
+	return stats;
 }
 
-static char *reason_for_regression(const struct comparison *comparison, const struct census *census)
+static char *reason_for_regression(const struct comparison *comparison,
+				   const struct change_stats *stats)
 {
-	const struct change *worst = census->worst;
+	const struct change *worst = stats->worst;
 	char *reason = text_format("%s is %.1f%% slower with %s", worst->name, -worst->percent,
-				   side_label(comparison, census->worst_pair->side));
+				   side_label(comparison, stats->worst_pair->side));
 
-	if (census->regressions > 1)
-		text_append(&reason, ", the worst of %" PRIu64 " regressions", census->regressions);
+	if (stats->regressions > 1)
+		text_append(&reason, ", the worst of %" PRIu64 " regressions", stats->regressions);
 	return reason;
 }
 
 static char *reason_for_no_regression(const struct comparison *comparison,
-				      const struct census *census)
+				      const struct change_stats *stats)
 {
-	const uint64_t *outcomes = census->outcomes;
+	const uint64_t *outcomes = stats->outcomes;
 	const uint64_t same = outcomes[OUTCOME_NO_DIFFERENCE];
 	char *reason = text_copy("no new fault");
 
@@ -113,32 +114,32 @@ static char *reason_for_fleet(const struct comparison *comparison)
 	return reason;
 }
 
-static char *reason_of(const struct comparison *comparison, const struct census *census)
+static char *reason_of(const struct comparison *comparison, const struct change_stats *stats)
 {
 	if (comparison->kind == COMPARISON_FLEET)
 		return reason_for_fleet(comparison);
 	if (comparison->sides.count < 2)
 		return text_format("every word right in %" PRIu64 " runs", comparison->runs);
 
-	char *reason = census->worst ? reason_for_regression(comparison, census)
-				     : reason_for_no_regression(comparison, census);
+	char *reason = stats->worst ? reason_for_regression(comparison, stats)
+				    : reason_for_no_regression(comparison, stats);
 
-	if (census->unfairness)
-		text_append(&reason, "; unfair, since the %s differs", census->unfairness->subject);
+	if (stats->unfairness)
+		text_append(&reason, "; unfair, since the %s differs", stats->unfairness->subject);
 	return reason;
 }
 
 void judge_comparison(struct record *record, note_list *notes)
 {
 	const struct comparison *comparison = record->comparison;
-	const struct census census = take_census(comparison);
+	const struct change_stats stats = count_changes(comparison);
 
-	LIST_EACH(const struct record, round, record->rounds)
-		record->complete &= round->complete;
+	LIST_EACH(const struct record, run, record->rounds)
+		record->complete &= run->complete;
 	free(record->reason);
-	record->reason = reason_of(comparison, &census);
+	record->reason = reason_of(comparison, &stats);
 	judge_findings(comparison, notes);
-	if (census.worst)
+	if (stats.worst)
 		notes_add(notes, CODE_REGRESSION, "%s", record->reason);
 	if (comparison->gpus == 0 && notes->count == 0)
 		notes_add(notes, CODE_NO_PROOF, "the records hold no GPU");

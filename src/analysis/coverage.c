@@ -8,7 +8,7 @@
 #include "base/units.h"
 
 /* A desktop and its headroom leave a small card a third of its memory to test. */
-enum { SLIVER = 4 };
+enum { SMALLEST_PART = 4 };
 
 /* From this generation on, cards remap rows where they retired pages. */
 enum { FIRST_MAJOR_WITH_ROWS = 8 };
@@ -34,7 +34,7 @@ static bool repairs_were_read(const struct gpu_record *gpu)
 	return after->retirement_pending != ANSWER_UNKNOWN && after->retired_pages != UNKNOWN;
 }
 
-/* With ECC on, bad memory gives right data, so the test is blind without these. */
+/* ECC hides bad memory from the tests, so its counters must be readable. */
 static void judge_ecc_watch(const struct gpu_record *gpu, char **unwatched, note_list *notes)
 {
 	const bool hides_repairs = gpu->device.mig || gpu->board.vgpu || gpu->board.paged;
@@ -108,7 +108,7 @@ static void judge_watch(struct gpu_record *gpu, note_list *notes)
 	free(unwatched);
 }
 
-/* Tests that use little of what was taken, such as those of a cache, were asked for by name. */
+/* A test that uses little memory, such as a cache test, was chosen by name and is excused. */
 static void judge_extent(struct gpu_record *gpu, note_list *notes)
 {
 	const struct memory *memory = &gpu->memory;
@@ -117,7 +117,7 @@ static void judge_extent(struct gpu_record *gpu, note_list *notes)
 	if (memory->tested_bytes == 0)
 		return;
 	if (memory->taken_by_default && memory->tested_bytes >= taken / 2 &&
-	    taken < or_zero(memory->total_bytes) / SLIVER)
+	    taken < or_zero(memory->total_bytes) / SMALLEST_PART)
 		notes_add(notes, CODE_PARTIAL,
 			  "only %s of %s could be had for the test; %s, or give --memory",
 			  size_label(taken).text, size_label(memory->total_bytes).text,
@@ -125,7 +125,7 @@ static void judge_extent(struct gpu_record *gpu, note_list *notes)
 							       : "close other programs");
 	if (!gpu->device.mig)
 		return;
-	if (!gpu->chosen && memory->total_bytes < or_zero(memory->card_bytes) / SLIVER)
+	if (!gpu->chosen && memory->total_bytes < or_zero(memory->card_bytes) / SMALLEST_PART)
 		notes_add(notes, CODE_PARTIAL,
 			  "only one MIG slice was tested, with %s of the card's %s; name each "
 			  "slice with --device",

@@ -9,7 +9,7 @@
 
 enum { MOST_NAMED = 3 };
 
-/* Those of memory or else the others, by name while that is short. */
+/* Names the memory tests or the arithmetic tests, or counts them if they are many. */
 static void append_tests(char **reason, const struct gpu_record *gpu, bool of_memory)
 {
 	const result_list *rows = gpu->tests.count > 0 ? &gpu->tests : &gpu->results;
@@ -37,14 +37,14 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	uint64_t tested = 0;
 	uint64_t total = 0;
 	uint64_t sms = 0;
-	uint64_t crossed = 0;
+	uint64_t sent = 0;
 	bool in_cache = false;
 	char *reason = NULL;
 
 	for (const struct gpu_record *gpu = gpus; gpu < gpus + count; gpu++) {
 		const struct result *links = result_find(&gpu->results, PEER_ROW);
 
-		crossed += links ? links->bytes_verified : 0;
+		sent += links ? links->bytes_verified : 0;
 		tested += gpu->memory.tested_bytes;
 		total += or_zero(gpu->memory.total_bytes);
 		in_cache |= gpu->memory.tested_bytes > 0 && tested_only_cache(gpu);
@@ -53,7 +53,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	}
 	if (tested == 0 && gpus->passes == 0)
 		return text_copy("found; nothing was tested");
-	if (tested > 0 || (sms == 0 && crossed == 0))
+	if (tested > 0 || (sms == 0 && sent == 0))
 		text_append(&reason, "every word right");
 	if (tested > 0)
 		text_append(&reason, " in %s of %s", size_label(tested).text,
@@ -69,10 +69,10 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 			    reason ? ", " : "", sms, plural(sms));
 		append_tests(&reason, gpus, false);
 	}
-	if (crossed > 0)
+	if (sent > 0)
 		text_append(&reason, "%s in %s sent %s",
 			    reason ? ", every word right" : "every word right",
-			    size_label(crossed).text,
+			    size_label(sent).text,
 			    count > 1 ? "between the GPUs" : "to other GPUs");
 	return reason;
 }

@@ -1,4 +1,4 @@
-/* What the commands that are no test of the whole card leave out, for their pass to name. */
+/* Remarks on what a command left untested, if it is not a test of the whole card. */
 #include "analysis/compiler/controls.h"
 #include "analysis/verdict.h"
 

@@ -70,7 +70,7 @@ static void judge_data(const struct record *record, struct gpu_record *gpu, note
 	free(count);
 }
 
-/* The reason of a run that may go into service says all that limits it. */
+/* The reason of a pass includes all its remarks. */
 static void add_remarks(char **reason, enum verdict verdict, const note_list *remarks)
 {
 	if (verdict_exit_status(verdict) == EXIT_PASS)
@@ -165,7 +165,7 @@ static bool has_remark(const struct gpu_record *gpu, const struct note *remark)
 	return own && text_equal(own->reason, remark->reason);
 }
 
-/* "; GPU 1, 3: remark", told at the first GPU that has it, and without a list if all do. */
+/* Adds "; GPU 1, 3: remark" once, and without the list if all GPUs have the remark. */
 static void add_gpu_remark(struct record *record, const struct gpu_record *gpu,
 			   const struct note *remark)
 {

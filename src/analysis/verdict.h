@@ -13,7 +13,7 @@ struct policy {
 /* Fills in the verdicts, warnings and diagnoses, and withholds rates. Once for a record. */
 void judge_record(struct record *record, const struct policy *policy);
 
-/* Its last steps: from the problems and warnings of each to its verdict, code and reason. */
+/* These last steps derive the verdict, code and reason from the problems and warnings. */
 void conclude_gpu(struct gpu_record *gpu, const struct policy *policy);
 void conclude_run(struct record *record, const struct policy *policy);
 
@@ -31,13 +31,13 @@ void judge_fabric(enum fabric fabric, note_list *notes);
 void judge_coverage(struct gpu_record *gpu, note_list *notes);
 void judge_scope(const struct record *record, struct gpu_record *gpu);
 
-/* What one or more GPUs that have nothing against them have passed. The caller frees it. */
+/* Describes what the GPUs passed. The caller frees the text. */
 char *what_was_tested(const struct gpu_record *gpus, uint64_t count);
 
 /* What went wrong on a faulty card says nothing of the compiler, so it counts as the hardware's. */
 void drop_findings_of_faulty_card(struct gpu_record *gpu);
 
-/* These may also set the reason that a pass gives, and those of a GPU a diagnosis. */
+/* These rules may also set the reason of a pass, and a GPU's diagnosis. */
 void judge_probes(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_known_bugs(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_fuzz(const struct record *record, struct gpu_record *gpu, note_list *notes);

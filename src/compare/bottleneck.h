@@ -1,4 +1,4 @@
-/* What sets the pace of a result decides how much it varies on sound hardware. */
+/* What limits a rate decides how much it varies on healthy hardware. */
 #ifndef COMPARE_BOTTLENECK_H
 #define COMPARE_BOTTLENECK_H
 
@@ -8,8 +8,7 @@ enum bottleneck {
 	BOTTLENECK_MEMORY, /* DRAM, over all the memory under test */
 	BOTTLENECK_CORE, /* caches, latencies, small windows and arithmetic follow the core clock */
 	BOTTLENECK_HOST, /* the link and the driver depend on slot, socket and the host's load */
-	BOTTLENECK_INCIDENTAL, /* any other that a test timed in passing, briefly and with no
-				  warm-up */
+	BOTTLENECK_INCIDENTAL, /* timed briefly by a test, with no warm-up */
 	BOTTLENECK_COUNT
 };
 
@@ -18,7 +17,7 @@ struct loss_limits {
 	/* Old against new. */
 	double serious; /* beyond the threshold: a comparison that cannot rule it out is unclear */
 	double gross;	/* the same for a loss that was seen in too few runs for an interval */
-	double drift;	/* what may change between two sittings: the least threshold for records */
+	double drift;	/* the change from day to day: the least threshold for saved records */
 
 	/* A card against its peers. */
 	double least_gap; /* the limit follows their spread, between these two */

@@ -1,4 +1,4 @@
-/* From the runs that were taken in to the comparison that the intake borrows. */
+/* Compares a set of runs, and fills in its comparison. */
 #ifndef COMPARE_COMPARE_H
 #define COMPARE_COMPARE_H
 
@@ -8,7 +8,6 @@
 /* Does all that the comparison's kind asks for. The expected hosts matter only to a fleet. */
 void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts);
 
-/* Its parts. */
 void compare_sides(const struct run_set *run_set);
 void compare_fleet(const selection *all, const limit_list *limits, struct comparison *comparison);
 void find_absent_hosts(const selection *all, const text_list *expected,

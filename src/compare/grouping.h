@@ -4,7 +4,7 @@
 
 #include "compare/run_set.h"
 
-/* The summaries stay the intake's. Whoever makes a selection frees its items. */
+/* The run set owns the summaries. Whoever makes a selection frees its items. */
 typedef LIST_OF(const struct summary *) selection;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a new name */
@@ -14,7 +14,6 @@ typedef LIST_OF(const struct summary *) selection;
 	     item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* For `side`: all of them. */
 #define ANY_SIDE UINT64_MAX
 
 selection select_side(const struct run_set *run_set, uint64_t side);
@@ -26,7 +25,6 @@ void selection_sort_by_time(selection *list);
 /* The one with the worst verdict, or NULL for none. */
 const struct summary *worst_summary(const selection *list);
 
-/* The first that has a failure of the hardware, or NULL. */
 const struct summary *first_hardware_fault(const selection *list);
 
 bool any_has_test(const selection *list, const char *name);

@@ -16,7 +16,7 @@
 /* Samples may agree exactly, because a timer is coarse; that does not make them exact. */
 #define LEAST_NOISE 1e-4
 
-/* That one end of one row's own interval is wrong. */
+/* The chance that one end of a single row's interval is wrong. */
 #define ROW_CHANCE 0.025
 
 /* A larger side is thinned to so many quantiles. */
@@ -30,13 +30,12 @@ struct known_factor {
 	double factor;
 };
 
-/* Rising. */
+/* The scores are in ascending order. */
 struct scores {
 	uint64_t count;
 	double items[MOST_SAMPLES];
 };
 
-/* On the change in score. */
 struct bounds {
 	double low;
 	double high;
@@ -101,7 +100,7 @@ struct noise {
 	double deviation;
 };
 
-/* Of the so many neighbours that agree best. */
+/* The noise of the `kept` neighbouring scores that agree best. */
 static struct noise noise_of(const struct scores *scores, uint64_t kept)
 {
 	struct noise best = {NAN, INFINITY};
@@ -194,7 +193,7 @@ static void weigh_scores(struct interval_cache *cache, const struct scores *old,
 		change->outcome = change->low_percent > 0 ? OUTCOME_FASTER : OUTCOME_NO_DIFFERENCE;
 }
 
-/* Whether the runs without a value could, if they had one, make the row anything but sound. */
+/* Whether the missing values could, at worst, make the row a regression or unclear. */
 static bool gaps_matter(struct interval_cache *cache, const struct scores *old,
 			const struct row_samples *samples, const struct change *change)
 {

@@ -7,18 +7,18 @@
 #include "base/number.h"
 
 /* The GPUs that one run showed. */
-struct roll {
+struct scan {
 	const struct summary *run;
 	selection gpus;
-	bool found_none; /* as against a run that never got as far as looking */
+	bool found_none; /* the run looked for GPUs, and found none */
 };
-typedef LIST_OF(struct roll) roll_list;
+typedef LIST_OF(struct scan) scan_list;
 
 /* Of two runs in one second the fuller comes first, since GPUs vanish and never appear. */
 static int in_order(const void *left, const void *right)
 {
-	const struct roll *a = left;
-	const struct roll *b = right;
+	const struct scan *a = left;
+	const struct scan *b = right;
 
 	if (a->run->side != b->run->side)
 		return a->run->side < b->run->side ? -1 : 1;
@@ -29,62 +29,62 @@ static int in_order(const void *left, const void *right)
 	return (a->run > b->run) - (a->run < b->run);
 }
 
-static roll_list rolls_of(const selection *host)
+static scan_list scans_of(const selection *host)
 {
-	roll_list rolls = {0};
-	struct roll *roll = NULL;
+	scan_list scans = {0};
+	struct scan *scan = NULL;
 
 	EACH_SUMMARY(summary, *host) {
-		if (!roll || roll->run->run != summary->run)
-			(roll = LIST_ADD(rolls))->run = summary;
+		if (!scan || scan->run->run != summary->run)
+			(scan = LIST_ADD(scans))->run = summary;
 		if (summary->uuid)
-			*LIST_ADD(roll->gpus) = summary;
-		roll->found_none |= summary->code == CODE_NO_GPU;
+			*LIST_ADD(scan->gpus) = summary;
+		scan->found_none |= summary->code == CODE_NO_GPU;
 	}
-	if (rolls.items)
-		qsort(rolls.items, rolls.count, sizeof(*rolls.items), in_order);
-	return rolls;
+	if (scans.items)
+		qsort(scans.items, scans.count, sizeof(*scans.items), in_order);
+	return scans;
 }
 
-/* For each GPU, the earlier run in which it had the most company. */
+/* For each GPU, the earlier run that showed it with the most other GPUs. */
 struct history {
 	struct name_index uuids;
-	LIST_OF(const struct roll *) fullest;
-	const struct roll *fullest_of_all;
+	LIST_OF(const struct scan *) fullest;
+	const struct scan *fullest_of_all;
 };
 
-static const struct roll *fuller(const struct roll *roll, const struct roll *other)
+static const struct scan *fuller(const struct scan *scan, const struct scan *other)
 {
-	return !roll || (other && other->gpus.count >= roll->gpus.count) ? other : roll;
+	return !scan || (other && other->gpus.count >= scan->gpus.count) ? other : scan;
 }
 
 /* Machines may share a name, so only a run with one of the same GPUs is surely of this one. */
-static const struct roll *remember(struct history *history, const struct roll *roll)
+static const struct scan *remember(struct history *history, const struct scan *scan)
 {
-	const struct roll *before = roll->gpus.count == 0 ? history->fullest_of_all : NULL;
+	const struct scan *before = scan->gpus.count == 0 ? history->fullest_of_all : NULL;
 
-	EACH_SUMMARY(gpu, roll->gpus) {
+	EACH_SUMMARY(gpu, scan->gpus) {
 		const uint64_t number = name_index_add(&history->uuids, gpu->uuid);
 
 		while (number >= history->fullest.count)
 			(void)LIST_ADD(history->fullest);
 		before = fuller(before, history->fullest.items[number]);
-		history->fullest.items[number] = fuller(history->fullest.items[number], roll);
+		history->fullest.items[number] = fuller(history->fullest.items[number], scan);
 	}
-	history->fullest_of_all = fuller(history->fullest_of_all, roll);
+	history->fullest_of_all = fuller(history->fullest_of_all, scan);
 	return before;
 }
 
-static void add_losses(const struct roll *before, const struct roll *roll,
-		       struct name_index *printed, loss_list *losses)
+static void add_losses(const struct scan *before, const struct scan *scan,
+		       struct name_index *listed, loss_list *losses)
 {
-	struct grouping present = group_by(&roll->gpus, key_uuid);
+	struct grouping present = group_by(&scan->gpus, key_uuid);
 
 	EACH_SUMMARY(gpu, before->gpus) {
-		char *key = text_format("%" PRIu64 " %s", roll->run->side, gpu->uuid);
+		char *key = text_format("%" PRIu64 " %s", scan->run->side, gpu->uuid);
 
-		if (!group_find(&present, gpu->uuid) && name_index_is_first(printed, key))
-			*LIST_ADD(*losses) = (struct loss){gpu, roll->run};
+		if (!group_find(&present, gpu->uuid) && name_index_is_first(listed, key))
+			*LIST_ADD(*losses) = (struct loss){gpu, scan->run};
 		free(key);
 	}
 	grouping_free(&present);
@@ -92,23 +92,23 @@ static void add_losses(const struct roll *before, const struct roll *roll,
 
 static void search_host(const selection *host, loss_list *losses)
 {
-	const roll_list rolls = rolls_of(host);
+	const scan_list scans = scans_of(host);
 	struct history history = {0};
-	struct name_index printed = {0};
+	struct name_index listed = {0};
 
-	LIST_EACH(const struct roll, roll, rolls) {
-		const struct roll *before = remember(&history, roll);
+	LIST_EACH(const struct scan, scan, scans) {
+		const struct scan *before = remember(&history, scan);
 
-		if (before && before->gpus.count > roll->gpus.count && !roll->run->is_narrowed &&
-		    (roll->gpus.count > 0 || roll->found_none))
-			add_losses(before, roll, &printed, losses);
+		if (before && before->gpus.count > scan->gpus.count && !scan->run->is_narrowed &&
+		    (scan->gpus.count > 0 || scan->found_none))
+			add_losses(before, scan, &listed, losses);
 	}
-	LIST_EACH(const struct roll, roll, rolls)
-		free(roll->gpus.items);
-	free(rolls.items);
+	LIST_EACH(const struct scan, scan, scans)
+		free(scan->gpus.items);
+	free(scans.items);
 	free(history.fullest.items);
 	name_index_free(&history.uuids);
-	name_index_free(&printed);
+	name_index_free(&listed);
 }
 
 loss_list find_lost_gpus(const selection *all)

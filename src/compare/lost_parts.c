@@ -27,7 +27,7 @@ static const struct part {
 #define OTHER_DRIVER_SLACK 0.07
 #define ECC_SLACK 0.125
 
-/* The run that has the least of it, or any if none knows. */
+/* The run with the least of the part, or any run if none knows it. */
 static const struct summary *run_with_least(const selection *runs, const struct part *part)
 {
 	const struct summary *least = runs->items[0];

@@ -29,7 +29,7 @@ static double normal_below(double x)
 	return erfc(-x * M_SQRT1_2) / 2;
 }
 
-/* Of the value that has `above` of the others above it. */
+/* The density of the value that has `above` of the others above it. */
 static double rank_density(uint64_t count, uint64_t above, double x)
 {
 	return (double)count * binomial(count - 1, above) * normal_density(x) *

@@ -79,18 +79,18 @@ static void add_notes(struct run_set *run_set, const struct record *run, const n
 					  code_verdict(note->code), note->code, note->reason);
 }
 
-/* The run's own trouble, such as a missing GPU, which no GPU's or round's verdict tells. */
-static void add_trouble(struct run_set *run_set, const struct record *run, const char *source)
+/* Adds the run's own problems, such as a missing GPU, that no GPU or sub-run reports. */
+static void add_problems(struct run_set *run_set, const struct record *run, const char *source)
 {
-	bool is_told = run->verdict == VERDICT_PASS;
+	bool is_listed = run->verdict == VERDICT_PASS;
 
-	/* Where there are rounds, only their GPUs are taken in. */
+	/* Where there are sub-runs, only their GPUs are added. */
 	LIST_EACH(const struct gpu_record, gpu, run->gpus)
-		is_told |= run->rounds.count == 0 && gpu->code == run->code &&
-			   gpu->verdict == run->verdict;
+		is_listed |= run->rounds.count == 0 && gpu->code == run->code &&
+			     gpu->verdict == run->verdict;
 	LIST_EACH(const struct record, stage_run, run->rounds)
-		is_told |= stage_run->code == run->code && stage_run->verdict == run->verdict;
-	if (!is_told)
+		is_listed |= stage_run->code == run->code && stage_run->verdict == run->verdict;
+	if (!is_listed)
 		summarise_problem(add_summary(run_set, run, source), &run_set->texts, run->verdict,
 				  run->code, run->reason);
 	add_notes(run_set, run, &run->problems, source);
@@ -144,7 +144,7 @@ void run_set_add_run(struct run_set *run_set, const struct record *run, const ch
 	}
 	comparison->runs++;
 	describe_side(&comparison->sides.items[comparison->sides.count - 1], run);
-	add_trouble(run_set, run, source);
+	add_problems(run_set, run, source);
 	LIST_EACH(const struct gpu_record, gpu, run->gpus)
 		add_gpu(run_set, run, gpu, source);
 }
@@ -167,9 +167,9 @@ void run_set_add_record(struct run_set *run_set, const struct record *record, co
 	}
 	for (uint64_t i = 0; i < count; i++)
 		run_set_add_run(run_set, &record->rounds.items[i], source);
-	/* Each round may have passed, in a record that a kill cut short. */
+	/* Every sub-run may have passed in a record that a kill cut short. */
 	if ((count == record->rounds.count || !record->complete) && !is_copy(run_set, record))
-		add_trouble(run_set, record, source);
+		add_problems(run_set, record, source);
 }
 
 void run_set_free(struct run_set *run_set)

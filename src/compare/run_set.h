@@ -22,7 +22,7 @@ struct run_set {
 /* Starts the next side. Runs belong to the last one started. */
 void run_set_add_side(struct run_set *run_set, const char *label);
 
-/* One judged run: a record with no rounds. */
+/* The run must be judged, and have no sub-runs. */
 void run_set_add_run(struct run_set *run_set, const struct record *run, const char *source);
 
 /* A saved record of any command but compare. */

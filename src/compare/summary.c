@@ -53,7 +53,7 @@ void summarise_run(struct summary *summary, struct name_index *texts, const stru
 						     text_or(run->level, "")));
 	summary->tool_version = name_index_keep(texts, run->tool_version);
 	summary->driver = name_index_keep(texts, run->driver.version);
-	/* The later rounds of doctor leave out the GPUs that have failed. */
+	/* The later sub-runs of doctor leave out the GPUs that have failed. */
 	summary->is_narrowed =
 		names_devices(&run->argv) || hid_gpus(run) || run->stage > STAGE_CHECK;
 	summary->index = UNKNOWN;
@@ -123,7 +123,7 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 	read_conditions(summary->conditions, run, gpu);
 	summary->is_complete = gpu->complete;
 	summary->ran_probes = gpu->probes != NULL;
-	/* Its times are samples of their own, among which the built-in probes leave no gap. */
+	/* A user's kernel is timed, so its runs are kept apart from the built-in probes. */
 	if (user_kernel_of(gpu))
 		summary->command = "probe --ptx";
 	if ((!gpu->probes || user_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))

@@ -34,7 +34,7 @@ enum fault_origin {
 	ORIGIN_HARDWARE, /* also wrong data whose cause is unknown */
 };
 
-/* A problem or a warning. Two are the same trouble if code and mark agree on one card. */
+/* A problem or a warning. Two on one card are the same if code and signature agree. */
 struct symptom {
 	enum code code;
 	enum verdict verdict;  /* that of the code, or fail under --strict */
@@ -49,7 +49,7 @@ struct judged_limit {
 	const char *breach; /* NULL if it was met */
 };
 
-/* With no UUID it stands for a run as a whole, and tells what went wrong with that. */
+/* A summary without a UUID holds a problem of the run as a whole. */
 struct summary {
 	uint64_t side;
 	uint64_t run; /* the same for the GPUs of one run */

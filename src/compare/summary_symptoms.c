@@ -30,7 +30,7 @@ void summarise_problem(struct summary *summary, struct name_index *texts, enum v
 			(struct symptom){summary->code, summary->verdict, "", summary->reason};
 }
 
-/* Each direction is a trouble of its own. A GPU's index may change, so UUIDs name its ends. */
+/* Each direction has its own signature, made of UUIDs since indexes may change. */
 static void add_link_signatures(const struct record *run, const struct gpu_record *gpu,
 				enum code code, text_list *signatures)
 {
@@ -46,7 +46,7 @@ static void add_link_signatures(const struct record *run, const struct gpu_recor
 	}
 }
 
-/* What tells one such trouble from another. A symptom is listed once for each of these. */
+/* The signatures tell symptoms of one code apart. A symptom is listed once for each. */
 static text_list signatures_of(const struct gpu_record *gpu, enum code code)
 {
 	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
@@ -77,7 +77,7 @@ static text_list signatures_of(const struct gpu_record *gpu, enum code code)
 	return signatures;
 }
 
-static enum fault_origin suspect_of(const struct gpu_record *gpu, enum code code)
+static enum fault_origin origin_of(const struct gpu_record *gpu, enum code code)
 {
 	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
 
@@ -101,7 +101,7 @@ static void add_symptom(struct summary *summary, struct name_index *texts, const
 	text_list signatures = signatures_of(gpu, symptom.code);
 
 	add_link_signatures(run, gpu, symptom.code, &signatures);
-	symptom.origin = suspect_of(gpu, symptom.code);
+	symptom.origin = origin_of(gpu, symptom.code);
 	LIST_EACH(char *const, signature, signatures) {
 		symptom.signature = name_index_keep(texts, *signature);
 		*LIST_ADD(summary->symptoms) = symptom;

@@ -5,8 +5,8 @@
 #include "analysis/statistics/significance.h"
 #include "base/number.h"
 
-/* Of blaming one multiprocessor for errors that fall on all alike, at each look. */
-#define HEAP_CHANCE 1e-5
+/* The accepted chance, at each check, of blaming one multiprocessor for uniform errors. */
+#define CLUSTER_CHANCE 1e-5
 
 enum failure_pattern failure_pattern(const struct arithmetic *arithmetic, uint64_t sms,
 				     uint64_t *sm)
@@ -22,7 +22,7 @@ enum failure_pattern failure_pattern(const struct arithmetic *arithmetic, uint64
 	}
 	/* The control is the other multiprocessors: half of them must never have failed. */
 	if (!worst || worst->count < FEWEST_FAILURES || 2 * arithmetic->failed_by_sm.count > sms ||
-	    chance_of_cluster(worst->count, errors, sms) > HEAP_CHANCE)
+	    chance_of_cluster(worst->count, errors, sms) > CLUSTER_CHANCE)
 		return FAILURES_SCATTERED;
 	*sm = worst->index;
 	return FAILURES_FOLLOW_ONE_SM;
@@ -38,7 +38,6 @@ static const struct sm_unit_trial *trial_with_bad_register(const struct arithmet
 	return NULL;
 }
 
-/* Whether its first wrong step was the work of one unit. */
 static bool names_a_unit(const struct sm_unit_trial *trial)
 {
 	return trial->operation && !trial->operation->composite &&
@@ -75,15 +74,13 @@ static uint64_t failed_trials(const struct arithmetic *arithmetic)
 	return count;
 }
 
-static enum sm_unit unit_shown(const struct arithmetic *arithmetic,
-			       const struct sm_unit_trial *trial)
+static enum sm_unit bad_unit(const struct arithmetic *arithmetic, const struct sm_unit_trial *trial)
 {
 	if (!trial)
 		return SM_UNIT_UNKNOWN;
 	if (names_a_unit(trial))
 		return trial->operation->unit;
-	/* Without a step, the other kernels are the control. Wrong hashes of right steps are int's.
-	 */
+	/* If every traced step was right, the hash was wrong, and hashing is integer work. */
 	if (trial->unit == SM_UNIT_INT && !trial->operation)
 		return SM_UNIT_INT;
 	return arithmetic->trials.count > 1 && failed_trials(arithmetic) == 1 &&
@@ -106,14 +103,14 @@ static struct blame blame_one_sm(const struct arithmetic *arithmetic, uint64_t s
 		return (struct blame){CAUSE_REGISTER_FILE, sm, SM_UNIT_REGISTERS, trial};
 	trial = clearest_trial(arithmetic);
 
-	const enum sm_unit unit = unit_shown(arithmetic, trial);
+	const enum sm_unit unit = bad_unit(arithmetic, trial);
 
 	return (struct blame){unit == SM_UNIT_SHARED_MEMORY ? CAUSE_SHARED_MEMORY
 							    : CAUSE_ARITHMETIC,
 			      sm, unit, trial};
 }
 
-/* Only a race that the compiler made could do that too, and not at two levels. */
+/* A miscompile could scatter failures only through a race, and not at two JIT levels. */
 static enum cause cause_of_scatter(const struct arithmetic *arithmetic)
 {
 	if (arithmetic->failed_launches == 1 && arithmetic->replays >= FEWEST_FAILURES)
@@ -124,8 +121,8 @@ static enum cause cause_of_scatter(const struct arithmetic *arithmetic)
 }
 
 /*
- * One unit that is bad in every multiprocessor gives the same answer everywhere too. These tests
- * are the check of the card, so only their pass at the other level can clear it.
+ * A unit that is bad in every multiprocessor also gives one answer everywhere, so only a pass at
+ * the other JIT level clears the card.
  */
 static enum cause cause_of_alike(const struct arithmetic *arithmetic)
 {
@@ -166,12 +163,12 @@ struct blame blame_of(const struct gpu_record *gpu, bool injected)
 		return by_memory;
 
 	const struct blame blame = blame_arithmetic(gpu);
-	const bool stands_alone =
+	const bool memory_is_bad =
 		cause_is_firm(by_memory.cause) &&
 		!(cause_row(by_memory.cause)->lookalikes & SET_OF(CAUSE_ARITHMETIC));
 
 	/* Bad hardware matters more than a bad compiler, or than what is not decided. */
-	if (stands_alone && (blame.cause == CAUSE_COMPILER || !cause_is_firm(blame.cause)))
+	if (memory_is_bad && (blame.cause == CAUSE_COMPILER || !cause_is_firm(blame.cause)))
 		return by_memory;
 	return gpu->inquiries.count == 0 || cause_is_firm(blame.cause)
 		       ? blame

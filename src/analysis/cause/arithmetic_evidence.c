@@ -7,8 +7,8 @@
 
 enum { MOST_OPERANDS_SHOWN = 9 };
 
-static void tell_who_failed(const struct gpu_record *gpu, const struct blame *blame,
-			    text_list *evidence)
+static void explain_who_failed(const struct gpu_record *gpu, const struct blame *blame,
+			       text_list *evidence)
 {
 	const struct arithmetic *arithmetic = gpu->arithmetic;
 	const uint64_t sms = gpu->device.multiprocessors;
@@ -45,7 +45,7 @@ static void tell_who_failed(const struct gpu_record *gpu, const struct blame *bl
 			  arithmetic->failed_replays, arithmetic->replays);
 }
 
-static void tell_operation(const struct wrong_operation *operation, text_list *evidence)
+static void explain_operation(const struct wrong_operation *operation, text_list *evidence)
 {
 	const text_list *all = &operation->operands;
 	char *operands = NULL;
@@ -64,7 +64,7 @@ static void tell_operation(const struct wrong_operation *operation, text_list *e
 	free(operands);
 }
 
-static void tell_units(const struct arithmetic *arithmetic, text_list *evidence)
+static void explain_units(const struct arithmetic *arithmetic, text_list *evidence)
 {
 	bool failed[SM_UNIT_COUNT] = {0};
 	bool tried[SM_UNIT_COUNT] = {0};
@@ -90,16 +90,16 @@ void explain_miscalculation(const struct gpu_record *gpu, const struct blame *bl
 {
 	const struct arithmetic *arithmetic = gpu->arithmetic;
 
-	tell_who_failed(gpu, blame, evidence);
+	explain_who_failed(gpu, blame, evidence);
 	if (blame->cause == CAUSE_REGISTER_FILE)
 		texts_add(evidence,
 			  "Only thread %" PRIu64 " lost what it held in its registers, in %" PRIu64
 			  " of %" PRIu64 " launches.",
 			  blame->trial->only_thread, blame->trial->failed, blame->trial->launches);
 	else if (blame->sm != UNKNOWN && blame->sm == arithmetic->examined_sm)
-		tell_units(arithmetic, evidence);
+		explain_units(arithmetic, evidence);
 	if (blame->trial && blame->trial->operation)
-		tell_operation(blame->trial->operation, evidence);
+		explain_operation(blame->trial->operation, evidence);
 	if (arithmetic->other_launches > 0)
 		texts_add(evidence,
 			  "Compiled at JIT level %" PRIu64 ", it failed %" PRIu64 " of %" PRIu64

@@ -2,7 +2,7 @@
 
 #include "analysis/cause/rules.h"
 
-/* However long a run is, its inquiries take minutes at most, and its record stays small. */
+/* These limits keep a long run's investigations to minutes, and its record small. */
 enum { FREE_INVESTIGATIONS = 2, RARE_INVESTIGATIONS = 12, MOST_INVESTIGATIONS = 16, WORSENING = 4 };
 
 const struct cause_row *cause_row(enum cause cause)
@@ -33,8 +33,8 @@ static uint32_t causes_shown(const struct investigation *observed)
 	return shown;
 }
 
-/* The first that is shown, while none that could pass for it is. */
-static const struct cause_row *leading(const struct investigation *observed)
+/* The first cause that is shown while none of its lookalikes is. */
+static const struct cause_row *leading_cause(const struct investigation *observed)
 {
 	const uint32_t shown = causes_shown(observed);
 
@@ -56,8 +56,8 @@ static uint32_t not_ruled_out(const struct investigation *observed)
 
 enum experiment experiment_next(const struct investigation *observed, uint32_t tried)
 {
-	const struct cause_row *leader = leading(observed);
-	/* The suspect word may mislead, so a fault that comes back is held against every cause. */
+	const struct cause_row *leader = leading_cause(observed);
+	/* The suspect word may mislead, so a recurring fault is tested for every cause. */
 	const uint32_t candidates = has_recurred(observed) ? UINT32_MAX : not_ruled_out(observed);
 	const uint32_t wanted = SET_OF(EXPERIMENT_REPLAY) | SET_OF(EXPERIMENT_SURVEY) |
 				experiments_of(leader ? leader->lookalikes : candidates);
@@ -67,7 +67,7 @@ enum experiment experiment_next(const struct investigation *observed, uint32_t t
 
 enum cause investigation_cause(const struct investigation *observed)
 {
-	const struct cause_row *leader = leading(observed);
+	const struct cause_row *leader = leading_cause(observed);
 
 	return leader && !(experiments_of(leader->lookalikes) & ~observed->experiments)
 		       ? leader->cause
@@ -90,7 +90,7 @@ enum cause cause_of(const investigation_list *investigations, bool injected)
 			return cause;
 		transient += cause == CAUSE_TRANSIENT;
 	}
-	/* A second inquiry means that it did come back. */
+	/* A second investigation means that the fault came back. */
 	return transient == investigations->count && (transient == 1 || (injected && transient > 0))
 		       ? CAUSE_TRANSIENT
 		       : CAUSE_UNKNOWN;
@@ -116,7 +116,7 @@ bool investigation_is_due(const investigation_list *investigations, uint64_t bad
 
 	const struct investigation *last = &investigations->items[investigations->count - 1];
 
-	/* A fault that is too rare to be made to happen adds up, and one that heat brings grows. */
+	/* Evidence of a rare fault adds up, and a fault that heat causes gets worse. */
 	return (investigations->count < RARE_INVESTIGATIONS &&
 		last->replays.failed < last->replays.rounds) ||
 	       bad_words / WORSENING >= last->words_before + last->bad_words + last->later_words;

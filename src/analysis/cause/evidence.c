@@ -1,4 +1,4 @@
-/* Each observation of an inquiry as a sentence, with its control. */
+/* Puts each observation of an investigation into a sentence, with its control. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -8,14 +8,14 @@
 #include "base/units.h"
 
 #define OF "%" PRIu64 " of %" PRIu64
-#define SCORE(score) (score).wrong, (score).tried
+#define COUNTS(count) (count).wrong, (count).tried
 
 static const char *state_of(enum answer wrong)
 {
 	return wrong == ANSWER_YES ? "wrong" : "right";
 }
 
-static void tell_mismatch(const struct investigation *observed, text_list *evidence)
+static void explain_mismatch(const struct investigation *observed, text_list *evidence)
 {
 	static const char *const moves[] = {
 		[MOVED_BY_KERNEL] = "",
@@ -49,12 +49,12 @@ void explain_suspect(const struct investigation *observed, text_list *evidence)
 {
 	const struct host_trial *host = &observed->host;
 
-	tell_mismatch(observed, evidence);
+	explain_mismatch(observed, evidence);
 	if (host_place_is_bad(host))
 		texts_add(evidence,
 			  "One place in the host's buffer spoiled " OF
 			  " downloads, and its neighbours " OF " of the same word.",
-			  SCORE(host->place), SCORE(host->others));
+			  COUNTS(host->place), COUNTS(host->others));
 	else if (observed->host_buffer_wrong == ANSWER_YES)
 		texts_add(evidence,
 			  "The CPU found its own buffer wrong at that place, in the same way.");
@@ -66,7 +66,7 @@ void explain_suspect(const struct investigation *observed, text_list *evidence)
 			  observed->earlier_inquiries, plural(observed->earlier_inquiries));
 }
 
-static void tell_rounds(const char *what, const struct replays *replays, text_list *evidence)
+static void explain_rounds(const char *what, const struct replays *replays, text_list *evidence)
 {
 	if (replays->rounds > 0 && replays->failed == 0)
 		texts_add(evidence, "%s found nothing in %" PRIu64 " round%s.", what,
@@ -77,11 +77,11 @@ static void tell_rounds(const char *what, const struct replays *replays, text_li
 			  replays->failed, replays->rounds, replays->same_cell);
 }
 
-static void tell_replay(const struct investigation *observed, text_list *evidence)
+static void explain_replay(const struct investigation *observed, text_list *evidence)
 {
 	const struct replays *replays = &observed->replays;
 
-	tell_rounds("The same test with the same data", replays, evidence);
+	explain_rounds("The same test with the same data", replays, evidence);
 	if ((observed->fault.space == SPACE_SHARED && replays->failed > 0) ||
 	    replays_follow_one_sm(observed))
 		texts_add(evidence,
@@ -90,12 +90,12 @@ static void tell_replay(const struct investigation *observed, text_list *evidenc
 			  replays->same_sm, observed->multiprocessors);
 }
 
-static void tell_march(const struct investigation *observed, text_list *evidence)
+static void explain_march(const struct investigation *observed, text_list *evidence)
 {
-	tell_rounds("A March test with other data", &observed->kernel_only, evidence);
+	explain_rounds("A March test with other data", &observed->kernel_only, evidence);
 }
 
-static void tell_readers(const struct investigation *observed, text_list *evidence)
+static void explain_readers(const struct investigation *observed, text_list *evidence)
 {
 	const struct readers *readers = &observed->readers;
 
@@ -103,15 +103,15 @@ static void tell_readers(const struct investigation *observed, text_list *eviden
 		texts_add(evidence,
 			  "Once it was put right, multiprocessor %" PRIu64 " misread it " OF
 			  " times, and the others " OF "; the copy engine read it %s.",
-			  readers->sm, SCORE(readers->reads), SCORE(readers->others),
+			  readers->sm, COUNTS(readers->reads), COUNTS(readers->others),
 			  state_of(observed->after_rewrite.engine_wrong));
 }
 
-static void tell_link(const struct investigation *observed, text_list *evidence)
+static void explain_link(const struct investigation *observed, text_list *evidence)
 {
 	const struct link_trial *link = &observed->link;
 	char *control = link->kernels.tried > 0
-				? text_format("kernels alone in " OF, SCORE(link->kernels))
+				? text_format("kernels alone in " OF, COUNTS(link->kernels))
 				: text_copy("the kernels' counters did not arrive whole");
 
 	if (link->transfers.wrong + link->direct.wrong == 0)
@@ -122,11 +122,11 @@ static void tell_link(const struct investigation *observed, text_list *evidence)
 			  "Transfers to the GPU and back failed in " OF
 			  " rounds, and %s. Of the words that a kernel wrote straight to the "
 			  "host, " OF " were wrong.",
-			  SCORE(link->transfers), control, SCORE(link->direct));
+			  COUNTS(link->transfers), control, COUNTS(link->direct));
 	free(control);
 }
 
-static void tell_cell(const struct investigation *observed, text_list *evidence)
+static void explain_cell(const struct investigation *observed, text_list *evidence)
 {
 	const struct cell_trial *cell = &observed->cell;
 
@@ -161,7 +161,7 @@ static void tell_cell(const struct investigation *observed, text_list *evidence)
 	free(text);
 }
 
-static void tell_disturb(const struct investigation *observed, text_list *evidence)
+static void explain_disturb(const struct investigation *observed, text_list *evidence)
 {
 	const struct cell_trial *cell = &observed->cell;
 
@@ -178,10 +178,10 @@ static void tell_disturb(const struct investigation *observed, text_list *eviden
 	else if (cell->disturbed.tried > 0)
 		texts_add(evidence,
 			  "When all other memory was rewritten, that bit changed " OF " times.",
-			  SCORE(cell->disturbed));
+			  COUNTS(cell->disturbed));
 }
 
-static void tell_wait(const struct investigation *observed, text_list *evidence)
+static void explain_wait(const struct investigation *observed, text_list *evidence)
 {
 	const struct cell_trial *cell = &observed->cell;
 
@@ -189,8 +189,8 @@ static void tell_wait(const struct investigation *observed, text_list *evidence)
 		texts_add(evidence,
 			  "Left alone for %s, that bit was wrong " OF " times, and with no wait " OF
 			  ".",
-			  time_label(cell->waited_seconds).text, SCORE(cell->waited),
-			  SCORE(cell->at_once));
+			  time_label(cell->waited_seconds).text, COUNTS(cell->waited),
+			  COUNTS(cell->at_once));
 }
 
 static void append_traits(char **text, const struct error_traits *words)
@@ -210,7 +210,7 @@ static void append_traits(char **text, const struct error_traits *words)
 			    PINS);
 }
 
-static void tell_map(const struct investigation *observed, text_list *evidence)
+static void explain_map(const struct investigation *observed, text_list *evidence)
 {
 	const struct memory_map *map = &observed->map;
 	char *text =
@@ -225,7 +225,7 @@ static void tell_map(const struct investigation *observed, text_list *evidence)
 	free(text);
 }
 
-static void tell_cache(const struct investigation *observed, text_list *evidence)
+static void explain_cache(const struct investigation *observed, text_list *evidence)
 {
 	const struct round_counts *trial = &observed->cache_only;
 
@@ -240,7 +240,7 @@ static void tell_cache(const struct investigation *observed, text_list *evidence
 			  trial->failed, trial->rounds);
 }
 
-static void tell_traffic(const struct investigation *observed, text_list *evidence)
+static void explain_traffic(const struct investigation *observed, text_list *evidence)
 {
 	const struct traffic *traffic = &observed->traffic;
 	const struct {
@@ -276,7 +276,7 @@ static void tell_traffic(const struct investigation *observed, text_list *eviden
 	free(text);
 }
 
-static void tell_jit(const struct investigation *observed, text_list *evidence)
+static void explain_jit(const struct investigation *observed, text_list *evidence)
 {
 	const struct jit_trial *jit = &observed->jit;
 
@@ -294,14 +294,14 @@ static void tell_jit(const struct investigation *observed, text_list *evidence)
 void explain_experiments(const struct investigation *observed, uint32_t experiments,
 			 text_list *evidence)
 {
-	/* The survey is told with the extent. */
+	/* extent.c describes the survey. */
 	static void (*const tell[EXPERIMENT_COUNT])(const struct investigation *, text_list *) = {
-		[EXPERIMENT_REPLAY] = tell_replay,   [EXPERIMENT_READERS] = tell_readers,
-		[EXPERIMENT_LINK] = tell_link,	     [EXPERIMENT_CELL] = tell_cell,
-		[EXPERIMENT_DISTURB] = tell_disturb, [EXPERIMENT_MAP] = tell_map,
-		[EXPERIMENT_CACHE] = tell_cache,     [EXPERIMENT_TRAFFIC] = tell_traffic,
-		[EXPERIMENT_MARCH] = tell_march,     [EXPERIMENT_WAIT] = tell_wait,
-		[EXPERIMENT_JIT] = tell_jit,
+		[EXPERIMENT_REPLAY] = explain_replay,	[EXPERIMENT_READERS] = explain_readers,
+		[EXPERIMENT_LINK] = explain_link,	[EXPERIMENT_CELL] = explain_cell,
+		[EXPERIMENT_DISTURB] = explain_disturb, [EXPERIMENT_MAP] = explain_map,
+		[EXPERIMENT_CACHE] = explain_cache,	[EXPERIMENT_TRAFFIC] = explain_traffic,
+		[EXPERIMENT_MARCH] = explain_march,	[EXPERIMENT_WAIT] = explain_wait,
+		[EXPERIMENT_JIT] = explain_jit,
 	};
 	const uint32_t tried = observed->experiments |
 			       (observed->jit.level != UNKNOWN ? SET_OF(EXPERIMENT_JIT) : 0);

@@ -1,4 +1,4 @@
-/* What rules each cause out, for the suspect word. What was not looked at rules out nothing. */
+/* The predicates that rule out a cause for the suspect word. Missing evidence never does. */
 #include "analysis/cause/rules.h"
 #include "analysis/cause/traits.h"
 
@@ -12,7 +12,7 @@ bool investigation_is_stored(const struct investigation *observed)
 	return observed->after_eviction.engine_wrong == ANSWER_YES;
 }
 
-static bool is_fleeting(const struct investigation *observed)
+static bool was_misread(const struct investigation *observed)
 {
 	return observed->after_eviction.engine_wrong == ANSWER_NO;
 }
@@ -75,7 +75,7 @@ bool not_retention(const struct investigation *observed)
 {
 	const struct error_count *waited = &observed->cell.waited;
 
-	return is_no_cell(observed) || is_fleeting(observed) || cell_is_stuck(&observed->cell) ||
+	return is_no_cell(observed) || was_misread(observed) || cell_is_stuck(&observed->cell) ||
 	       (waited->tried > 0 && waited->wrong == 0);
 }
 
@@ -99,7 +99,7 @@ bool not_data_line(const struct investigation *observed)
 
 bool not_write_path(const struct investigation *observed)
 {
-	return is_shared(observed) || is_fleeting(observed);
+	return is_shared(observed) || was_misread(observed);
 }
 
 /* The driver's copy stores what it misreads. */
@@ -112,10 +112,10 @@ bool not_read_path(const struct investigation *observed)
 
 bool not_copy_engine(const struct investigation *observed)
 {
-	return observed->moved_by != MOVED_BY_ENGINE || is_fleeting(observed);
+	return observed->moved_by != MOVED_BY_ENGINE || was_misread(observed);
 }
 
-/* The same code does the same with the same data. */
+/* Miscompiled code would fail again on the same data. */
 bool not_compiler(const struct investigation *observed)
 {
 	return observed->is_credible && observed->replays.rounds > 0 &&

@@ -46,7 +46,7 @@ static void explain_advice(const struct record *record, const struct gpu_record 
 	advise_repeat(record, gpu, diagnosis);
 }
 
-/* The inquiry that decided, or else the latest to be finished, which knows the most. */
+/* The investigation that decided, or else the latest complete one. */
 static const struct investigation *clearest_investigation(const investigation_list *investigations,
 							  enum cause cause)
 {
@@ -60,9 +60,9 @@ static const struct investigation *clearest_investigation(const investigation_li
 	return clearest;
 }
 
-static void tell_buffers(const struct repro *repro, text_list *evidence)
+static void explain_buffers(const struct repro *repro, text_list *evidence)
 {
-	static const char *const findings[] = {
+	static const char *const texts[] = {
 		[BUFFER_IN] = "`in` is the wrong buffer, and `out` is right",
 		[BUFFER_OUT] = "`out` is the wrong buffer, and `in` is right",
 		[BUFFER_BOTH] = "both buffers are wrong",
@@ -71,11 +71,11 @@ static void tell_buffers(const struct repro *repro, text_list *evidence)
 	if (repro && repro->wrong_buffer != BUFFER_NONE)
 		texts_add(evidence,
 			  "The formula gives %016" PRIx64 " at index %" PRIu64 ", so %s%s.",
-			  repro->expected, repro->index, findings[repro->wrong_buffer],
+			  repro->expected, repro->index, texts[repro->wrong_buffer],
 			  repro->mismatch ? "" : " alike, which no comparison of the two can show");
 }
 
-static void tell_open(uint32_t open, text_list *evidence)
+static void explain_open(uint32_t open, text_list *evidence)
 {
 	char *names = NULL;
 
@@ -87,7 +87,7 @@ static void tell_open(uint32_t open, text_list *evidence)
 	free(names);
 }
 
-static void tell_investigation(const struct investigation *observed, struct diagnosis *diagnosis)
+static void explain_investigation(const struct investigation *observed, struct diagnosis *diagnosis)
 {
 	const struct cause_row *row = cause_row(diagnosis->cause);
 	const uint32_t deciding =
@@ -99,7 +99,7 @@ static void tell_investigation(const struct investigation *observed, struct diag
 			    &diagnosis->evidence);
 }
 
-static void tell_memory(const struct gpu_record *gpu, struct diagnosis *diagnosis)
+static void explain_memory(const struct gpu_record *gpu, struct diagnosis *diagnosis)
 {
 	const struct investigation *observed =
 		clearest_investigation(&gpu->inquiries, diagnosis->cause);
@@ -108,14 +108,14 @@ static void tell_memory(const struct gpu_record *gpu, struct diagnosis *diagnosi
 		texts_add(&diagnosis->evidence, "Faults were examined on %" PRIu64 " occasions.",
 			  gpu->inquiries.count);
 	if (observed)
-		tell_investigation(observed, diagnosis);
+		explain_investigation(observed, diagnosis);
 	if (!observed || !observed->is_complete)
 		texts_add(&diagnosis->evidence,
 			  "The run ended before the fault was fully examined.");
 }
 
-static void tell_memory_too(const struct gpu_record *gpu, const struct blame *blame, bool injected,
-			    text_list *evidence)
+static void explain_memory_too(const struct gpu_record *gpu, const struct blame *blame,
+			       bool injected, text_list *evidence)
 {
 	const enum cause cause = cause_of(&gpu->inquiries, injected);
 
@@ -133,18 +133,18 @@ struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_rec
 	const bool was_in_memory = gpu->inquiries.count > 0 || !has_miscalculated(gpu);
 
 	*diagnosis = (struct diagnosis){blame.cause, .sm = blame.sm, .unit = blame.unit};
-	tell_buffers(gpu->repro, &diagnosis->evidence);
+	explain_buffers(gpu->repro, &diagnosis->evidence);
 	if (has_miscalculated(gpu))
 		explain_miscalculation(gpu, &blame, &diagnosis->evidence);
 	if (was_in_memory && !blame.is_by_memory_tests)
-		tell_memory_too(gpu, &blame, record->injected, &diagnosis->evidence);
+		explain_memory_too(gpu, &blame, record->injected, &diagnosis->evidence);
 	explain_extent(gpu, &diagnosis->evidence);
 	if (blame.is_by_memory_tests)
-		tell_memory(gpu, diagnosis);
+		explain_memory(gpu, diagnosis);
 	if (diagnosis->cause == CAUSE_UNKNOWN)
 		diagnosis->open = (was_in_memory ? causes_open(&gpu->inquiries) : 0) |
 				  (has_miscalculated(gpu) ? MISCALCULATING_CAUSES : 0);
-	tell_open(diagnosis->open, &diagnosis->evidence);
+	explain_open(diagnosis->open, &diagnosis->evidence);
 	explain_advice(record, gpu, diagnosis);
 	return diagnosis;
 }

@@ -13,10 +13,10 @@ char *diagnosis_summary(const struct diagnosis *diagnosis);
 /* Such as "3 wrong words" or "1 place, wrong 57 times". The caller frees it. */
 char *count_of_faults(const struct gpu_record *gpu);
 
-/* How many wrong words there were, how they lie, and when they began. */
+/* Adds how many words were wrong, where, and from when. */
 void explain_extent(const struct gpu_record *gpu, text_list *evidence);
 
-/* The first look at the suspect word, and then these experiments, as far as they ran. */
+/* These describe the suspect word, and those of the given experiments that ran. */
 void explain_suspect(const struct investigation *observed, text_list *evidence);
 void explain_experiments(const struct investigation *observed, uint32_t experiments,
 			 text_list *evidence);

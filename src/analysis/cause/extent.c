@@ -7,7 +7,7 @@
 #include "analysis/cause/traits.h"
 #include "base/units.h"
 
-/* Wrong answers of the arithmetic tests lie at no place. */
+/* Wrong answers of the arithmetic tests have no address. */
 static uint64_t words_in_memory(const struct gpu_record *gpu)
 {
 	const uint64_t answers = gpu->arithmetic ? gpu->arithmetic->wrong_words : 0;
@@ -26,7 +26,7 @@ char *count_of_faults(const struct gpu_record *gpu)
 	return text_format("%" PRIu64 " wrong word%s", words, plural(words));
 }
 
-static void tell_count(const struct gpu_record *gpu, text_list *evidence)
+static void explain_count(const struct gpu_record *gpu, text_list *evidence)
 {
 	const struct fault_extent *extent = &gpu->extent;
 	const uint64_t words = words_in_memory(gpu);
@@ -44,7 +44,7 @@ static void tell_count(const struct gpu_record *gpu, text_list *evidence)
 			  plural(extent->sweeps));
 }
 
-/* The widest of 8, 16 and 32 that all the bits lie a multiple of apart, or 0. */
+/* The largest of 32, 16 and 8 that divides every distance between the bits, or 0. */
 static uint64_t period_of(uint64_t bits)
 {
 	const uint64_t from_first = bits >> __builtin_ctzll(bits);
@@ -55,7 +55,7 @@ static uint64_t period_of(uint64_t bits)
 	return 0;
 }
 
-static void tell_bits(const struct faults *faults, uint64_t words, text_list *evidence)
+static void explain_bits(const struct faults *faults, uint64_t words, text_list *evidence)
 {
 	uint64_t bits = 0;
 	double flips = 0;
@@ -79,7 +79,7 @@ static void tell_bits(const struct faults *faults, uint64_t words, text_list *ev
 	free(text);
 }
 
-static void tell_layout(const struct fault_extent *extent, text_list *evidence)
+static void explain_layout(const struct fault_extent *extent, text_list *evidence)
 {
 	char *which = extent->is_exact ? text_format("Of those %" PRIu64 " places", extent->listed)
 				       : text_format("Of %" PRIu64 " places that were listed",
@@ -118,7 +118,7 @@ static const struct survey *latest_survey(const investigation_list *investigatio
 	return latest;
 }
 
-static void tell_survey(const struct survey *survey, text_list *evidence)
+static void explain_survey(const struct survey *survey, text_list *evidence)
 {
 	texts_add(evidence,
 		  "A survey with two patterns, twice each, found %.3g%% of the words wrong: "
@@ -126,10 +126,10 @@ static void tell_survey(const struct survey *survey, text_list *evidence)
 		  100 * (double)survey->words.wrong / (double)survey->words.tried,
 		  survey->extent.is_exact ? "" : "at least ", survey->extent.places,
 		  survey->parts.wrong, survey->parts.tried);
-	tell_layout(&survey->extent, evidence);
+	explain_layout(&survey->extent, evidence);
 }
 
-static void tell_onset(const struct gpu_record *gpu, text_list *evidence)
+static void explain_onset(const struct gpu_record *gpu, text_list *evidence)
 {
 	const struct onset *onset = &gpu->onset;
 	const uint64_t pass = gpu->faults.first.count > 0 ? gpu->faults.first.items[0].pass : 0;
@@ -155,11 +155,11 @@ void explain_extent(const struct gpu_record *gpu, text_list *evidence)
 	const struct survey *survey = latest_survey(&gpu->inquiries);
 
 	if (gpu->extent.places > 0)
-		tell_count(gpu, evidence);
+		explain_count(gpu, evidence);
 	if (survey)
-		tell_survey(survey, evidence);
+		explain_survey(survey, evidence);
 	else
-		tell_layout(&gpu->extent, evidence);
-	tell_bits(&gpu->faults, words_in_memory(gpu), evidence);
-	tell_onset(gpu, evidence);
+		explain_layout(&gpu->extent, evidence);
+	explain_bits(&gpu->faults, words_in_memory(gpu), evidence);
+	explain_onset(gpu, evidence);
 }

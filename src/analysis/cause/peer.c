@@ -9,22 +9,22 @@
 #include "base/number.h"
 #include "base/units.h"
 
-enum { MOST_DIRECTIONS_TOLD = 3 };
+enum { MOST_DIRECTIONS = 3 };
 
-/* What can spoil a transfer too rarely for the controls to show it. */
+/* These causes can corrupt a transfer too rarely for the controls to show it. */
 #define STILL_OPEN \
 	(SET_OF(CAUSE_PEER_LINK) | SET_OF(CAUSE_TRANSIENT) | SET_OF(CAUSE_READ_PATH) | \
 	 SET_OF(CAUSE_WRITE_PATH) | SET_OF(CAUSE_COPY_ENGINE))
 
 /* All that went wrong from one GPU to another. */
-struct damage {
+struct bad_path {
 	const struct peer_link *first;
 	const struct link_investigation *inquiry; /* may be NULL */
 	uint64_t words;
 	uint32_t wrong_methods;
 	uint32_t right_methods;
 };
-typedef LIST_OF(struct damage) damage_list;
+typedef LIST_OF(struct bad_path) bad_paths;
 
 bool link_is_to_blame(const struct link_investigation *observed)
 {
@@ -32,14 +32,14 @@ bool link_is_to_blame(const struct link_investigation *observed)
 	       is_significant(observed->repeats, observed->controls, 1);
 }
 
-uint64_t gpu_in_all_pairs(const link_list *links, bool (*is_such)(const struct peer_link *link))
+uint64_t gpu_in_all_pairs(const link_list *links, bool (*matches)(const struct peer_link *link))
 {
 	const struct peer_link *first = NULL;
 	bool from_is_in_all = true;
 	bool to_is_in_all = true;
 
 	LIST_EACH(const struct peer_link, link, *links) {
-		if (!is_such(link))
+		if (!matches(link))
 			continue;
 		first = first ? first : link;
 		from_is_in_all &= link_touches(link, first->from);
@@ -55,32 +55,31 @@ static bool is_wrong(const struct peer_link *link)
 	return link->bad_words > 0;
 }
 
-static struct damage damage_of(const link_list *links, uint64_t from, uint64_t to)
+static struct bad_path bad_path_of(const link_list *links, uint64_t from, uint64_t to)
 {
-	struct damage damage = {.inquiry = link_investigation_find(links, from, to)};
+	struct bad_path path = {.inquiry = link_investigation_find(links, from, to)};
 
 	LIST_EACH(const struct peer_link, link, *links) {
 		if (link->from != from || link->to != to)
 			continue;
-		damage.first = damage.first || !is_wrong(link) ? damage.first : link;
-		damage.words += link->bad_words;
-		*(is_wrong(link) ? &damage.wrong_methods : &damage.right_methods) |=
-			SET_OF(link->name);
+		path.first = path.first || !is_wrong(link) ? path.first : link;
+		path.words += link->bad_words;
+		*(is_wrong(link) ? &path.wrong_methods : &path.right_methods) |= SET_OF(link->name);
 	}
-	return damage;
+	return path;
 }
 
-/* Those that are shown to be the link's, or else the others. */
-static void list_damage(const link_list *links, uint64_t gpu, bool shown, damage_list *list)
+/* Lists the directions in which the link is to blame, or the others if `shown` is false. */
+static void list_bad_paths(const link_list *links, uint64_t gpu, bool shown, bad_paths *list)
 {
 	LIST_EACH(const struct peer_link, link, *links) {
 		if (!is_wrong(link) || !link_touches(link, gpu))
 			continue;
 
-		const struct damage damage = damage_of(links, link->from, link->to);
+		const struct bad_path path = bad_path_of(links, link->from, link->to);
 
-		if (damage.first == link && link_is_to_blame(damage.inquiry) == shown)
-			*LIST_ADD(*list) = damage;
+		if (path.first == link && link_is_to_blame(path.inquiry) == shown)
+			*LIST_ADD(*list) = path;
 	}
 }
 
@@ -92,14 +91,14 @@ static void append_methods(char **text, uint32_t methods)
 				    methods >> method > 1 ? ", " : "");
 }
 
-static char *damage_text(const struct damage *damage)
+static char *path_text(const struct bad_path *path)
 {
-	char *text = text_format(
-		"%" PRIu64 " wrong word%s from GPU %" PRIu64 " to GPU %" PRIu64 "%s, by ",
-		damage->words, plural(damage->words), damage->first->from, damage->first->to,
-		damage->first->direct ? "" : " through the host");
+	char *text = text_format("%" PRIu64 " wrong word%s from GPU %" PRIu64 " to GPU %" PRIu64
+				 "%s, by ",
+				 path->words, plural(path->words), path->first->from,
+				 path->first->to, path->first->direct ? "" : " through the host");
 
-	append_methods(&text, damage->wrong_methods);
+	append_methods(&text, path->wrong_methods);
 	return text;
 }
 
@@ -116,7 +115,7 @@ bool peer_data_was_only_lost(const link_list *links)
 	return true;
 }
 
-static void tell_investigation(const struct link_investigation *observed, text_list *evidence)
+static void explain_investigation(const struct link_investigation *observed, text_list *evidence)
 {
 	if (never_arrived(observed))
 		texts_add(evidence,
@@ -144,24 +143,24 @@ static void tell_investigation(const struct link_investigation *observed, text_l
 			  observed->staged.wrong, observed->staged.tried);
 }
 
-static void tell_damage(const struct damage *damage, text_list *evidence)
+static void explain_path(const struct bad_path *path, text_list *evidence)
 {
-	char *text = damage_text(damage);
+	char *text = path_text(path);
 
-	if (damage->right_methods) {
+	if (path->right_methods) {
 		text_append(&text, "; none by ");
-		append_methods(&text, damage->right_methods);
+		append_methods(&text, path->right_methods);
 	}
 	texts_add(evidence, "%s.", text);
 	free(text);
-	if (damage->inquiry)
-		tell_investigation(damage->inquiry, evidence);
+	if (path->inquiry)
+		explain_investigation(path->inquiry, evidence);
 }
 
-static void advise(const struct damage *damage, uint64_t common, text_list *advice)
+static void advise(const struct bad_path *path, uint64_t common, text_list *advice)
 {
-	const struct link_investigation *observed = damage->inquiry;
-	const struct peer_link *link = damage->first;
+	const struct link_investigation *observed = path->inquiry;
+	const struct peer_link *link = path->first;
 
 	if (!link_is_to_blame(observed))
 		texts_add(advice, "It is too rare to say whose it is. Run gpumemstress stress "
@@ -199,16 +198,16 @@ static void advise(const struct damage *damage, uint64_t common, text_list *advi
 		  link->from, link->to);
 }
 
-static struct diagnosis *diagnose(const damage_list *list, uint64_t common)
+static struct diagnosis *diagnose(const bad_paths *list, uint64_t common)
 {
 	struct diagnosis *diagnosis = schema_new(&diagnosis_schema);
 	const bool is_shown = link_is_to_blame(list->items->inquiry);
 
 	diagnosis->cause = is_shown ? CAUSE_PEER_LINK : CAUSE_UNKNOWN;
 	diagnosis->open = is_shown ? 0 : STILL_OPEN;
-	for (uint64_t i = 0; i < smaller(list->count, MOST_DIRECTIONS_TOLD); i++)
-		tell_damage(&list->items[i], &diagnosis->evidence);
-	if (list->count > MOST_DIRECTIONS_TOLD)
+	for (uint64_t i = 0; i < smaller(list->count, MOST_DIRECTIONS); i++)
+		explain_path(&list->items[i], &diagnosis->evidence);
+	if (list->count > MOST_DIRECTIONS)
 		texts_add(&diagnosis->evidence,
 			  "In all, %" PRIu64 " directions to and from it failed.", list->count);
 	if (common != UNKNOWN)
@@ -219,15 +218,15 @@ static struct diagnosis *diagnose(const damage_list *list, uint64_t common)
 
 void judge_peer_data(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
-	damage_list list = {0};
+	bad_paths list = {0};
 
-	list_damage(&record->links, gpu->index, true, &list);
-	list_damage(&record->links, gpu->index, false, &list);
+	list_bad_paths(&record->links, gpu->index, true, &list);
+	list_bad_paths(&record->links, gpu->index, false, &list);
 	if (!list.items)
 		return;
 
 	const uint64_t common = gpu_in_all_pairs(&record->links, is_wrong);
-	char *reason = damage_text(list.items);
+	char *reason = path_text(list.items);
 
 	gpu->diagnosis = diagnose(&list, common);
 	if (list.count > 1)

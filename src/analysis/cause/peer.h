@@ -1,19 +1,19 @@
-/* From wrong data between GPUs to its cause. doc/links.md gives the rules in words. */
+/* Finds the cause of wrong data between GPUs. See doc/links.md. */
 #ifndef ANALYSIS_CAUSE_PEER_H
 #define ANALYSIS_CAUSE_PEER_H
 
 #include "record/record.h"
 
-/* Whether the fault follows the link, and stays away within both GPUs. NULL shows nothing. */
+/* Whether the fault occurs on the link but within neither GPU. False for NULL. */
 bool link_is_to_blame(const struct link_investigation *observed);
 
-/* The GPU that is in each of several pairs with such a link; or UNKNOWN. */
-uint64_t gpu_in_all_pairs(const link_list *links, bool (*is_such)(const struct peer_link *link));
+/* The one GPU that all matching links share, or UNKNOWN. */
+uint64_t gpu_in_all_pairs(const link_list *links, bool (*matches)(const struct peer_link *link));
 
-/* Whether the data that went wrong between GPUs was only lost, as software can lose it too. */
+/* Whether data was only lost, never corrupted. Software can cause that too. */
 bool peer_data_was_only_lost(const link_list *links);
 
-/* For a GPU that has no wrong data of its own: a note and a diagnosis, if its links had any. */
+/* Judges wrong data on the links of a GPU whose own tests passed. */
 void judge_peer_data(const struct record *record, struct gpu_record *gpu, note_list *notes);
 
 #endif

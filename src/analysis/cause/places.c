@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-/* Beyond any memory. */
+/* Shared memory is given offsets beyond any real memory. */
 #define FIRST_SHARED (UINT64_C(1) << 60)
 
 uint64_t shared_place(uint64_t sm, uint64_t offset)

@@ -7,7 +7,7 @@
 
 #define TO_REPEAT "To repeat this run: %s"
 
-/* A word of a shell command, with the space before it. It may be quoted, as '\'' too. */
+/* The length of a shell word, which may be quoted or escaped, with the space before it. */
 static size_t word_length(const char *command)
 {
 	bool is_quoted = false;
@@ -22,7 +22,7 @@ static size_t word_length(const char *command)
 	return length;
 }
 
-/* Devices add up, so any that the command names must go. */
+/* --device options add up, so those in the command are removed. */
 static char *on_device(const char *command, const char *device)
 {
 	static const char option[] = " --device ";
@@ -41,7 +41,7 @@ static char *on_device(const char *command, const char *device)
 	return repeat;
 }
 
-/* An index is another card's under CUDA_VISIBLE_DEVICES, and so is the last resort. */
+/* CUDA_VISIBLE_DEVICES changes the indexes, so the PCI address is preferred. */
 static char *slot_of(const struct gpu_record *gpu)
 {
 	return gpu->pci ? text_copy(gpu->pci) : text_format("%" PRIu64, gpu->index);

@@ -4,7 +4,7 @@
 
 #include "record/investigation.h"
 
-/* So many words are followed up at once, and the worst of them is reported. */
+/* This many words are followed up at once, and the worst is reported. */
 enum { MOST_SUSPECTS = 4 };
 
 /* The host's trial downloads one word to so many places. */
@@ -16,7 +16,7 @@ bool investigation_is_stored(const struct investigation *observed);
 /* Whether the rest of the test, or any experiment, met another wrong word. */
 bool has_recurred(const struct investigation *observed);
 
-/* Parts of rules, by which the experiments also know when they have seen enough. */
+/* The experiments also use these, to know when to stop. */
 bool cell_is_stuck(const struct cell_trial *cell);
 bool cell_decays(const struct cell_trial *cell);
 bool cell_is_disturbed(const struct cell_trial *cell);

@@ -7,21 +7,21 @@
 #include "analysis/cause/traits.h"
 #include "analysis/statistics/significance.h"
 
-/* Two faults of one cell each spoil two places, or two bits of a sector, and no more. */
+/* Two bad cells explain at most two places, or two bits of a sector. */
 enum { MORE_THAN_TWO = 3 };
 
-/* Nor do two bad wires explain so many, with one to spare. */
+/* Two bad wires cannot explain this many, even with one stray error. */
 enum { MANY_WIRES = 4 };
 
-/* So many on one wire are beyond CHANCE, so with so many their scatter means something too. */
-enum { ENOUGH_STRAYS = 6 };
+/* This many errors on one wire are beyond CHANCE, so their scatter is meaningful too. */
+enum { ENOUGH_ERRORS = 6 };
 
 /* A control is clean if it fails this many times less often; it may have a fault of its own. */
 enum { MARGIN = 8 };
 
-static bool always(struct error_count score)
+static bool always(struct error_count count)
 {
-	return score.tried > 0 && score.wrong == score.tried;
+	return count.tried > 0 && count.wrong == count.tried;
 }
 
 static bool far_above(struct error_count seen, struct error_count control)
@@ -31,7 +31,7 @@ static bool far_above(struct error_count seen, struct error_count control)
 		       MARGIN * (double)control.wrong * (double)seen.tried;
 }
 
-/* What the CPU saw in downloads counts only if the link alone does not do as much. */
+/* Errors in downloads count only if the link alone causes far fewer. */
 static bool beyond_link(const struct investigation *observed, uint64_t words, uint64_t wrong)
 {
 	return far_above((struct error_count){words, wrong}, observed->link.direct);
@@ -39,7 +39,7 @@ static bool beyond_link(const struct investigation *observed, uint64_t words, ui
 
 static bool is_scattered(const struct error_traits *words)
 {
-	return words->slight >= ENOUGH_STRAYS && words->wires >= MANY_WIRES;
+	return words->slight >= ENOUGH_ERRORS && words->wires >= MANY_WIRES;
 }
 
 static bool is_on_one_wire(const struct error_traits *words)
@@ -54,7 +54,7 @@ static bool is_misplaced(const struct error_traits *words)
 	return words->misplaced >= MORE_THAN_TWO && words->sweeps >= 2;
 }
 
-/* Whether reads went wrong like this, for more readers than one multiprocessor or the link. */
+/* Whether misreads have this trait, and neither one multiprocessor nor the link explains them. */
 static bool misreads_are(const struct investigation *observed,
 			 bool (*like)(const struct error_traits *))
 {
@@ -80,11 +80,11 @@ bool shows_host_link(const struct investigation *observed)
 {
 	const struct link_trial *link = &observed->link;
 
-	if (link->places < ENOUGH_STRAYS || link->positions < MORE_THAN_TWO)
+	if (link->places < ENOUGH_ERRORS || link->positions < MORE_THAN_TWO)
 		return false;
 	/* Over a very bad link no kernel can prove its work, and only the direct words are left. */
 	return far_above(link->transfers, link->kernels) ||
-	       (link->unlike_places >= ENOUGH_STRAYS &&
+	       (link->unlike_places >= ENOUGH_ERRORS &&
 		(link->on_device.tried == 0 || far_above(link->direct, link->on_device)));
 }
 
@@ -106,8 +106,8 @@ static bool one_reader_fails(const struct investigation *observed)
 }
 
 /*
- * As with a bad L1, which only one test reads from. Bad memory or a miscompile that spoils the
- * tiles of several blocks would not keep to one multiprocessor.
+ * This points to a bad L1, which only one test reads. Bad memory or a miscompile that corrupts
+ * several blocks' tiles would affect several multiprocessors.
  */
 bool replays_keep_to_one_sm(const struct investigation *observed)
 {
@@ -156,7 +156,7 @@ bool shows_cache(const struct investigation *observed)
 	return observed->cache_only.failed >= MORE_THAN_TWO;
 }
 
-/* The sector's other words share its row, its wires and its way to the host. */
+/* The sector's other words are the control: they share its row, wires and path to the host. */
 static bool beyond_neighbours(const struct cell_trial *cell, uint64_t wrong, uint64_t theirs)
 {
 	return is_significant((struct error_count){cell->writes, wrong},
@@ -249,7 +249,7 @@ bool shows_read_path(const struct investigation *observed)
 	return misreads_are(observed, is_scattered);
 }
 
-static uint64_t strays_but_copied(const struct traffic *traffic)
+static uint64_t non_copy_errors(const struct traffic *traffic)
 {
 	return traffic->misread.count + traffic->misdownloaded.count +
 	       traffic->stored_by_driver.count + traffic->stored_by_kernel.count + traffic->unclear;
@@ -259,7 +259,7 @@ bool shows_copy_engine(const struct investigation *observed)
 {
 	const struct traffic *traffic = &observed->traffic;
 	const struct error_traits *copied = &traffic->copied;
-	const uint64_t others = strays_but_copied(traffic);
+	const uint64_t others = non_copy_errors(traffic);
 	const bool is_one_cell = copied->slight == copied->count && copied->wires < MORE_THAN_TWO &&
 				 copied->wire_positions < MORE_THAN_TWO;
 
@@ -284,7 +284,7 @@ bool has_recurred(const struct investigation *observed)
 {
 	const struct cell_trial *cell = &observed->cell;
 	const struct traffic *traffic = &observed->traffic;
-	const uint64_t unasked = observed->later_words + observed->earlier_inquiries;
+	const uint64_t in_tests = observed->later_words + observed->earlier_inquiries;
 	const uint64_t at_cell = cell->wrong + cell->wrong_in_cache + cell->dropped_writes +
 				 cell->disturbed.wrong + cell->waited.wrong + cell->overwritten;
 	const uint64_t elsewhere = observed->readers.reads.wrong + observed->link.transfers.wrong +
@@ -292,12 +292,12 @@ bool has_recurred(const struct investigation *observed)
 				   observed->map.words.wrong + observed->cache_only.failed +
 				   observed->survey.words.wrong + observed->host.place.wrong;
 
-	return (unasked > 0 && !observed->is_injected) || observed->replays.failed > 0 ||
+	return (in_tests > 0 && !observed->is_injected) || observed->replays.failed > 0 ||
 	       at_cell > 0 || elsewhere > 0 ||
-	       strays_but_copied(traffic) + traffic->copied.count + traffic->repeats > 0;
+	       non_copy_errors(traffic) + traffic->copied.count + traffic->repeats > 0;
 }
 
-/* A word that was only misread did not flip, and something misread it. */
+/* A word that was only misread never flipped, so it is no transient fault. */
 bool shows_transient(const struct investigation *observed)
 {
 	return observed->is_complete && observed->replays.rounds > 0 && !has_recurred(observed) &&

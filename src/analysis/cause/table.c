@@ -1,6 +1,6 @@
 /*
- * A new cause is a name in CAUSES of record/investigation.h and a row here, and joins the mimics of
- * every cause that it can pass for. A new experiment is a name in EXPERIMENTS, and a row each in
+ * A new cause is a name in CAUSES of record/investigation.h, a row here, and a lookalike of every
+ * cause that it can pass for. A new experiment is a name in EXPERIMENTS, and a row each in
  * workload/diagnose/diagnose.c and evidence.c.
  */
 #include "analysis/cause/cause.h"
@@ -12,11 +12,11 @@
 	"marginal; check its cooling."
 #define STOCK_CORE "Set the core clock and voltage to stock, and repeat."
 
-/* All evidence about the card has come through these. */
-#define MESSENGERS (SET_OF(CAUSE_HOST_MEMORY) | SET_OF(CAUSE_HOST_LINK) | SET_OF(CAUSE_COMPILER))
+/* All evidence about the card passes through these parts. */
+#define DATA_PATH (SET_OF(CAUSE_HOST_MEMORY) | SET_OF(CAUSE_HOST_LINK) | SET_OF(CAUSE_COMPILER))
 
 /* For evidence that rests on what kernels computed, such as the patterns that they wrote. */
-#define COMPUTATION (MESSENGERS | SET_OF(CAUSE_ARITHMETIC))
+#define COMPUTATION (DATA_PATH | SET_OF(CAUSE_ARITHMETIC))
 
 #define WITH(experiment) SET_OF(EXPERIMENT_##experiment)
 
@@ -27,7 +27,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		{"Turn off any overclock of the host's RAM (XMP, EXPO), and test it with "
 		 "memtest86+.",
 		 "Then repeat, since bad RAM can hide a fault of the card."},
-		/* Its buffer does not outlast the test, so its trial comes with the first look. */
+		/* The host buffer ends with the test, so it is tested at the mismatch. */
 		.is_shown = shows_host_memory,
 		.is_ruled_out = not_host_memory,
 		.lookalikes = SET_OF(CAUSE_COMPILER),
@@ -70,7 +70,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		.experiments = WITH(CACHE),
 		.is_shown = shows_cache,
 		.is_ruled_out = not_cache,
-		.lookalikes = MESSENGERS,
+		.lookalikes = DATA_PATH,
 	},
 	{
 		CAUSE_STORED_BIT,
@@ -79,7 +79,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		.experiments = WITH(CELL) | WITH(DISTURB) | WITH(MARCH) | WITH(WAIT),
 		.is_shown = shows_stored_bit,
 		.is_ruled_out = not_stored_bit,
-		.lookalikes = MESSENGERS | SET_OF(CAUSE_CACHE) | SET_OF(CAUSE_RETENTION),
+		.lookalikes = DATA_PATH | SET_OF(CAUSE_CACHE) | SET_OF(CAUSE_RETENTION),
 	},
 	{
 		CAUSE_RETENTION,
@@ -88,7 +88,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		.experiments = WITH(CELL) | WITH(WAIT),
 		.is_shown = shows_retention,
 		.is_ruled_out = not_retention,
-		.lookalikes = MESSENGERS,
+		.lookalikes = DATA_PATH,
 	},
 	{
 		CAUSE_ADDRESS_LINE,
@@ -106,7 +106,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		.experiments = WITH(LINK) | WITH(MAP),
 		.is_shown = shows_region,
 		.is_ruled_out = not_region,
-		.lookalikes = MESSENGERS,
+		.lookalikes = DATA_PATH,
 	},
 	{
 		CAUSE_DATA_LINE,
@@ -144,7 +144,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		.experiments = WITH(TRAFFIC),
 		.is_shown = shows_copy_engine,
 		.is_ruled_out = not_copy_engine,
-		.lookalikes = MESSENGERS,
+		.lookalikes = DATA_PATH,
 	},
 	{
 		CAUSE_COMPILER,
@@ -178,7 +178,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		"a bad cell in one multiprocessor's registers",
 		{STOCK_CORE, RETURN_IT},
 	},
-	/* And so has this: see peer.c. */
+	/* So has this one: see peer.c. */
 	{
 		CAUSE_PEER_LINK,
 		"data is lost or damaged between GPUs",

@@ -6,21 +6,21 @@
 #include "record/investigation.h"
 
 /*
- * A channel is 16, 32 or 64 bits wide, so the bits that one wire carries always lie a multiple of
- * 16 apart. Each byte also has a wire that inverts it, and these two count after the pins.
+ * A channel is 16, 32 or 64 bits wide, so the bits on one wire lie a multiple of 16 apart. Each
+ * byte also has an inversion wire; those two are numbered after the data pins.
  */
 enum { PINS = 16, WIRES = PINS + 2, SECTOR_WORDS = SECTOR_BYTES / WORD_BYTES };
 
-/* Two of any kernel's tiles. Sweeps that differ by a multiple of this have the same tail. */
+/* Twice the largest tile. Sweeps that differ by a multiple of this have the same tail. */
 #define TILES_BYTES (64 * KIB)
 
 /* The one wire that would explain all these wrong bits, or UNKNOWN. */
 uint64_t wire_of(uint64_t flips);
 
-/* So few that bad cells would explain them. */
+/* Whether bad cells could explain the flips. */
 bool are_few_bits(uint64_t flips);
 
-/* Neither few, nor of one wire. */
+/* Whether the flips are neither few nor on one wire. */
 bool is_garbled(uint64_t flips);
 
 struct error_sample {
@@ -41,7 +41,7 @@ struct error_samples {
 	uint64_t sms[4];
 };
 
-/* In the order of their sweeps, and within one by offset. */
+/* Add samples in order of sweep, then of offset. */
 void error_samples_add(struct error_samples *samples, const struct error_sample *sample);
 struct error_traits error_traits_of(const struct error_samples *samples);
 

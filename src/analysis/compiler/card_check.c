@@ -13,14 +13,14 @@ static enum check_need need_of_probe(struct probe *probe, const struct note *sto
 	probe_derive(probe, stop != NULL);
 	if (!card_could_explain(probe, stop))
 		return NEEDS_NO_CHECK;
-	/* A kernel that was run under heat has had our own tests in between. */
+	/* A hot build has already had our own tests between its runs. */
 	return !probe_hot_build(probe) &&
 			       (probe->finding == PROBE_UNSTEADY || probe->finding == PROBE_STOPPED)
 		       ? NEEDS_LONG_CHECK
 		       : NEEDS_SHORT_CHECK;
 }
 
-/* A value that a known family foretells is no accident of heat. */
+/* Heat would not produce the exact value that a known bug predicts. */
 static enum check_need need_of_case(enum symptom_kind symptom, bool is_known,
 				    struct compiler_controls controls)
 {

@@ -12,7 +12,7 @@ static enum card_status status_by_wrong_words(const struct gpu_record *gpu)
 	return cause == CAUSE_UNKNOWN ? CARD_SUSPECT : CARD_FAULTY;
 }
 
-/* A card that is only slow, or has lost a link to another, still computes what it is told to. */
+/* A card that is slow, or has lost a link, still computes correctly. */
 static enum card_status status_by_verdict(const struct card_check *check)
 {
 	if (check->code == CODE_ECC || check->code == CODE_REMAP || check->code == CODE_MISSING)

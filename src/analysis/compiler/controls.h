@@ -6,10 +6,10 @@
 
 #define CHECK_THE_CARD "Run gpumemstress check --level standard, which tests the card itself."
 
-/* By the check that followed its probes or its search, or by the load between a kernel's runs. */
+/* From the check after probe or fuzz, or from the load between a kernel's runs. */
 enum card_status card_status_of(const struct gpu_record *gpu);
 
-/* By a run of the check command on it. */
+/* From a run of the check command. */
 enum card_status card_status_after_check(const struct gpu_record *checked);
 
 /* Such as "the card passed a check". */
@@ -18,7 +18,7 @@ const char *card_status_words(enum card_status card);
 /* Gives the GPU a diagnosis with that cause. NULL if an earlier rule has given it one. */
 struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause);
 
-/* Passes on a failure of the check that followed, unless its wrong words have done so. */
+/* Notes a failure of the check that followed probe or fuzz. */
 void judge_card_check(const struct gpu_record *gpu, note_list *notes);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 
-/* A control or a hot build was only run because the others did not decide. */
+/* Unfused and hot builds weigh more, since they run only where the others did not decide. */
 static int weight_of(const struct probe_build *build)
 {
 	if (build->wrong_runs == 0)
@@ -84,7 +84,7 @@ struct note *problem_of_launch(const struct gpu_record *gpu)
 
 bool card_could_explain(const struct probe *probe, const struct note *stop)
 {
-	/* Where one of our own probes stops the GPU, nothing else is blamed for it. */
+	/* A stop in a built-in probe is never blamed on software, so it needs no check. */
 	if (probe->finding == PROBE_STOPPED)
 		return probe->file && stop && stop->code != CODE_BAD_KERNEL;
 	return probe->finding == PROBE_UNSTEADY || probe->finding == PROBE_LEVELS_DIFFER ||
@@ -92,8 +92,8 @@ bool card_could_explain(const struct probe *probe, const struct note *stop)
 	       probe->finding == PROBE_COMPILER;
 }
 
-static void tell_crash(const struct probe *probe, const struct probe_build *build,
-		       struct note *problem)
+static void reword_as_crash(const struct probe *probe, const struct probe_build *build,
+			    struct note *problem)
 {
 	const bool is_jit = build->compiler == COMPILER_JIT;
 	char *name = probe_build_name(build);
@@ -119,7 +119,7 @@ void blame_crash(struct probe *probe, struct gpu_record *gpu)
 			    (code != CODE_WORKER_DIED && code != CODE_DRIVER_ERROR &&
 			     code != CODE_BAD_FILE))
 				continue;
-			tell_crash(probe, build, problem);
+			reword_as_crash(probe, build, problem);
 			build->compiled = ANSWER_NO;
 			return;
 		}

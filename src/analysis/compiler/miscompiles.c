@@ -26,7 +26,7 @@ static const char *compiler_words(enum compiler compiler)
 	return compiler == COMPILER_JIT ? "the driver's compiler" : "ptxas";
 }
 
-/* A compiler that crashes does so on the CPU, and a known family foretells its wrong value. */
+/* A bad card explains neither a compiler's crash nor the value that a known bug predicts. */
 static enum confidence confidence_in_case(enum symptom_kind symptom, bool is_known,
 					  struct compiler_controls controls, enum card_status card)
 {
@@ -70,7 +70,7 @@ static void add_case(text_list *evidence, const char *name, enum symptom_kind sy
 	free(at);
 }
 
-/* The cases of no known kind that a run met, and the most that any of them shows. */
+/* The cases of no known family, and the highest confidence in any of them. */
 struct new_cases {
 	text_list confirmed;
 	text_list unconfirmed;
@@ -163,8 +163,8 @@ static void add_glitch(text_list *evidence, const struct fuzz_glitch *glitch)
 }
 
 /*
- * The multiprocessor, if all that follow one follow the same. What is wrong in it is left to check:
- * a program uses several units and registers, and has no control for any but its loads.
+ * Names the multiprocessor if all glitches point to the same one. The bad unit is left to the check
+ * command, since a program has a control only for its loads.
  */
 static void place_glitches(const struct fuzz *fuzz, struct diagnosis *diagnosis)
 {
@@ -231,7 +231,9 @@ void drop_findings_of_faulty_card(struct gpu_record *gpu)
 	fuzz->unlisted = 0;
 }
 
-/* The search ends with this problem where a program stops the GPU only when it is optimised. */
+/*
+ * Fuzzing blames the compiler if only an optimised build stops the GPU. That needs a cleared card.
+ */
 static void withdraw_blame_for_stop(struct gpu_record *gpu)
 {
 	LIST_EACH(struct note, problem, gpu->problems)
@@ -277,7 +279,7 @@ void judge_fuzz(const struct record *record, struct gpu_record *gpu, note_list *
 					  compiler_words(fuzz->compiler), fuzz->level);
 }
 
-/* Gives the compiler, or both, that they are of. */
+/* Lists the bugs in that state, and returns which compilers have them. */
 static const char *list_bugs(const struct gpu_record *gpu, enum bug_state state, text_list *names)
 {
 	bool has[COMPILER_COUNT] = {false};
@@ -292,8 +294,7 @@ static const char *list_bugs(const struct gpu_record *gpu, enum bug_state state,
 		       : compiler_words(has[COMPILER_JIT] ? COMPILER_JIT : COMPILER_PTXAS);
 }
 
-/* Those that are present as they are known to be are left out. */
-static struct new_cases surprises_of(struct gpu_record *gpu)
+static struct new_cases unexpected_bugs(struct gpu_record *gpu)
 {
 	const enum card_status card = card_status_of(gpu);
 	struct new_cases cases = {0};
@@ -338,7 +339,7 @@ static void judge_unsteady_bugs(const struct record *record, struct gpu_record *
 
 void judge_known_bugs(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
-	struct new_cases cases = surprises_of(gpu);
+	struct new_cases cases = unexpected_bugs(gpu);
 	text_list different = {0};
 	text_list present = {0};
 	text_list absent = {0};

@@ -4,14 +4,12 @@
 
 #include "base/number.h"
 
-/* How many builds there are of each sort. */
-struct tally {
+struct build_counts {
 	uint64_t builds;
 	uint64_t finished;
 	uint64_t right;
 	uint64_t wrong;
-	uint64_t
-		unsteady; /* of the wrong ones, those not known to be wrong in one way every time */
+	uint64_t unsteady; /* wrong, and not always in the same way */
 };
 
 static enum build_outcome outcome_of(const struct probe_build *build, bool was_stopped)
@@ -73,23 +71,25 @@ bool probe_was_wrong_by(const struct probe *probe, enum compiler compiler)
 	return false;
 }
 
-static struct tally tally_of(const struct probe *probe, bool unfused)
+static struct build_counts count_builds(const struct probe *probe, bool unfused)
 {
-	struct tally tally = {0};
+	struct build_counts counts = {0};
 
 	LIST_EACH(const struct probe_build, build, probe->builds) {
 		if (build->unfused != unfused || build->hot)
 			continue;
-		tally.builds++;
-		tally.finished += build->finished;
-		tally.right += build->outcome == BUILD_RIGHT;
-		tally.wrong += build->wrong_runs > 0;
-		tally.unsteady += build->wrong_runs > 0 && (build->odd_runs > 0 || build->runs < 2);
+		counts.builds++;
+		counts.finished += build->finished;
+		counts.right += build->outcome == BUILD_RIGHT;
+		counts.wrong += build->wrong_runs > 0;
+		counts.unsteady +=
+			build->wrong_runs > 0 && (build->odd_runs > 0 || build->runs < 2);
 	}
-	return tally;
+	return counts;
 }
 
-static enum probe_outcome outcome_without_mismatch(const struct probe *probe, struct tally tally)
+static enum probe_outcome outcome_without_mismatch(const struct probe *probe,
+						   struct build_counts counts)
 {
 	if (probe_first(probe, BUILD_STOPPED))
 		return PROBE_STOPPED;
@@ -97,7 +97,7 @@ static enum probe_outcome outcome_without_mismatch(const struct probe *probe, st
 		return PROBE_CRASHED;
 	if (probe_first(probe, BUILD_REFUSED))
 		return PROBE_REFUSED;
-	return tally.builds > 0 && tally.right == tally.builds ? PROBE_RIGHT : PROBE_INCOMPLETE;
+	return counts.builds > 0 && counts.right == counts.builds ? PROBE_RIGHT : PROBE_INCOMPLETE;
 }
 
 /*
@@ -122,8 +122,8 @@ static bool never_as_expected(const struct probe *probe)
 	return true;
 }
 
-/* The control has no float atomics, so it cannot vouch for them if they are far off. */
-static enum probe_outcome outcome_of_sums(const struct probe *probe, struct tally plain)
+/* The control build has no float atomics, so it cannot excuse sums that are far off. */
+static enum probe_outcome outcome_of_sums(const struct probe *probe, struct build_counts plain)
 {
 	const struct probe_build *builds = probe->builds.items;
 
@@ -145,9 +145,9 @@ static bool is_all_alike(const struct probe *probe)
 }
 
 /* A difference means nothing until the control has ruled out fusion and the order of sums. */
-static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct tally plain)
+static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct build_counts plain)
 {
-	const struct tally control = tally_of(probe, true);
+	const struct build_counts control = count_builds(probe, true);
 	const struct probe_build *hot = probe_hot_build(probe);
 	const bool has_sums = !isnan(probe->sum_slack);
 
@@ -159,7 +159,7 @@ static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct 
 		if (build->outcome == BUILD_UNSTEADY && (build->unfused || !has_sums))
 			return PROBE_UNSTEADY;
 	if (plain.finished < plain.builds || (hot && hot->outcome != BUILD_RIGHT))
-		return outcome_without_mismatch(probe, (struct tally){0});
+		return outcome_without_mismatch(probe, (struct build_counts){0});
 	if (never_as_expected(probe))
 		return probe_depends_on_address(probe) ? PROBE_UNSTEADY : PROBE_WRONG_EVERYWHERE;
 	if (control.wrong > 0 || (plain.wrong > 0 && control.builds == 0 && !has_sums))
@@ -175,15 +175,15 @@ static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct 
 
 static enum probe_outcome probe_outcome_of(const struct probe *probe)
 {
-	const struct tally tally = tally_of(probe, false);
+	const struct build_counts counts = count_builds(probe, false);
 
-	if (probe->file && tally.builds > 0)
-		return user_kernel_outcome(probe, tally);
-	if (tally.wrong == 0)
-		return outcome_without_mismatch(probe, tally);
-	if (tally.unsteady > 0 || probe_depends_on_address(probe))
+	if (probe->file && counts.builds > 0)
+		return user_kernel_outcome(probe, counts);
+	if (counts.wrong == 0)
+		return outcome_without_mismatch(probe, counts);
+	if (counts.unsteady > 0 || probe_depends_on_address(probe))
 		return PROBE_UNSTEADY;
-	return tally.right > 0 ? PROBE_COMPILER : PROBE_WRONG_EVERYWHERE;
+	return counts.right > 0 ? PROBE_COMPILER : PROBE_WRONG_EVERYWHERE;
 }
 
 /* Just under the lowest level at which any build was not right, if that one was tried. */
@@ -210,6 +210,6 @@ void probe_derive(struct probe *probe, bool was_stopped)
 					    probe->finding == PROBE_LEVELS_DIFFER ||
 					    probe->finding == PROBE_CRASHED ||
 					    (probe->file && probe->finding == PROBE_STOPPED)
-				    ? safe_level_of(probe, tally_of(probe, true).builds > 0)
+				    ? safe_level_of(probe, count_builds(probe, true).builds > 0)
 				    : UNKNOWN;
 }

@@ -1,4 +1,4 @@
-/* The probes' findings as a verdict, with its evidence and advice. */
+/* Turns the probes' outcomes into a verdict, with evidence and advice. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -10,13 +10,13 @@
 #include "analysis/verdict.h"
 #include "base/number.h"
 
-static bool means_wrong_data(enum probe_outcome finding)
+static bool means_wrong_data(enum probe_outcome outcome)
 {
-	return finding == PROBE_COMPILER || finding == PROBE_WRONG_EVERYWHERE ||
-	       finding == PROBE_UNSTEADY || finding == PROBE_LEVELS_DIFFER || finding == PROBE_CARD;
+	return outcome == PROBE_COMPILER || outcome == PROBE_WRONG_EVERYWHERE ||
+	       outcome == PROBE_UNSTEADY || outcome == PROBE_LEVELS_DIFFER || outcome == PROBE_CARD;
 }
 
-/* The grid alone only suggests the compiler: bad memory can spoil one build and spare the rest. */
+/* The builds alone do not prove a miscompile: bad memory can corrupt one and spare the rest. */
 static void apply_controls(struct probe *probe, enum card_status card)
 {
 	const struct compiler_controls controls = {.follows_build = probe_follows_build(probe)};
@@ -54,7 +54,6 @@ static char *blame_compiler(const struct probe *probe)
 	return text;
 }
 
-/* One line on a probe that had wrong data. */
 static char *summary_of(const struct probe *probe, enum card_status card)
 {
 	const char *on_card = card_status_words(card);
@@ -102,7 +101,7 @@ static const struct probe *deciding_probe(const struct probes *probes)
 			continue;
 		if (probe->finding != PROBE_COMPILER)
 			return probe;
-		/* Adding one puts UNKNOWN under every level. */
+		/* Adding one wraps UNKNOWN to 0, below every level. */
 		if (!worst || probe->safe_level + 1 < worst->safe_level + 1)
 			worst = probe;
 	}

@@ -10,7 +10,7 @@
 #include "analysis/compiler/outcome.h"
 #include "base/number.h"
 
-/* A kernel cannot be held to have stopped a GPU that our own tests stop too. */
+/* A kernel is not blamed for stopping a GPU that our own tests stop too. */
 static bool card_explains(const struct gpu_record *gpu, const struct probe *probe)
 {
 	const enum card_status card = card_status_of(gpu);
@@ -46,7 +46,7 @@ static void blame_card(const struct record *record, struct gpu_record *gpu, stru
 	advise_repeat(record, gpu, own);
 }
 
-static const char *freedom_of(const struct probe *probe)
+static const char *legal_cause(const struct probe *probe)
 {
 	return probe->finding == PROBE_FUSION ? "float fusion" : "the order of float atomics";
 }
@@ -62,7 +62,7 @@ static bool misses_demand(const struct probe *probe)
 	return probe->has_tolerance;
 }
 
-static char *tell_levels_differ(const struct probe *probe)
+static char *levels_summary(const struct probe *probe)
 {
 	char *text = text_format("the outputs of %s differ between %s", probe->name,
 				 probe->safe_level == UNKNOWN ? "builds" : "levels");
@@ -77,18 +77,18 @@ static char *tell_levels_differ(const struct probe *probe)
 	return text;
 }
 
-/* NULL if its data was not wrong. */
+/* NULL if the kernel's outputs were not wrong. */
 static char *summary_of(const struct probe *probe)
 {
 	if (probe->finding == PROBE_LEVELS_DIFFER)
-		return tell_levels_differ(probe);
+		return levels_summary(probe);
 	if (probe->finding == PROBE_WRONG_EVERYWHERE)
 		return text_format("no build of %s gave the expected outputs", probe->name);
 	if (misses_demand(probe))
 		return text_format("the outputs of %s %s, through %s, which is legal", probe->name,
 				   probe->has_tolerance ? "differ by more than --tolerance"
 							: "are not always exactly as expected",
-				   freedom_of(probe));
+				   legal_cause(probe));
 	if (probe->finding != PROBE_UNSTEADY)
 		return NULL;
 	if (probe_depends_on_address(probe))
@@ -173,7 +173,7 @@ static void judge_spill(const struct gpu_record *gpu, const struct probe *probe,
 	free(text);
 }
 
-static const char *suspects_of_stop(const struct probe *probe, const struct probe_build *build)
+static const char *causes_of_stop(const struct probe *probe, const struct probe_build *build)
 {
 	if (build->exact_sums)
 		return "it may not bear the sums of our control, so give --tolerance";
@@ -184,16 +184,16 @@ static const char *suspects_of_stop(const struct probe *probe, const struct prob
 		       : "other builds ran, so the compiler or undefined behaviour in the kernel";
 }
 
-/* A user's kernel can fault or hang any card, so that alone does not fail it. */
+/* A user's kernel can fault or hang any card, so that alone does not fail the card. */
 static void judge_stop(const struct gpu_record *gpu, const struct probe *probe, struct note *stop)
 {
 	const struct probe_build *build = probe_first(probe, BUILD_STOPPED);
 	const char *said = text_or(stop->reason, "");
-	const bool stands = stop->code == CODE_BAD_KERNEL || probe->finding == PROBE_CARD;
+	const bool keeps_code = stop->code == CODE_BAD_KERNEL || probe->finding == PROBE_CARD;
 	char *name = probe_build_name(build);
 	char *reason;
 
-	if (stands)
+	if (keeps_code)
 		reason = text_format("%s as %s: %s", probe->name, name, said);
 	else if (stop->code == CODE_HANG)
 		reason = text_format(
@@ -202,15 +202,15 @@ static void judge_stop(const struct gpu_record *gpu, const struct probe *probe, 
 	else
 		reason = text_format("%s as %s: %.*s", probe->name, name, (int)strcspn(said, ";"),
 				     said);
-	if (!stands)
-		text_append(&reason, "; %s; %s", suspects_of_stop(probe, build),
+	if (!keeps_code)
+		text_append(&reason, "; %s; %s", causes_of_stop(probe, build),
 			    card_status_words(card_status_of(gpu)));
 	free(name);
 	free(stop->reason);
-	*stop = (struct note){stands ? stop->code : CODE_BAD_KERNEL, reason};
+	*stop = (struct note){keeps_code ? stop->code : CODE_BAD_KERNEL, reason};
 }
 
-/* Zeros agree with zeros, whatever the compiler and the card do. */
+/* All-zero outputs would agree whatever the compiler and the card did. */
 static void judge_proof(struct gpu_record *gpu, const struct probe *probe, note_list *notes)
 {
 	const text_list *unset = probe->unset_constants.count == 0 && probe->wrote_only_zeros
@@ -244,7 +244,7 @@ char *user_kernel_pass_reason(const struct probe *probe)
 		reason = text_format(
 			"the outputs of %s differ between %s only by %s, which is legal",
 			probe->name, probe->finding == PROBE_FUSION ? "levels" : "runs",
-			freedom_of(probe));
+			legal_cause(probe));
 	else
 		reason = text_format("%s gave the %s outputs%s in every run of %" PRIu64 " build%s",
 				     probe->name, probe->has_expected ? "expected" : "same",

@@ -4,10 +4,10 @@
 
 #include "record/record.h"
 
-/* Comes after the card's own wrong words, if there are any, have had their diagnosis. */
+/* Call this after any wrong words of our own tests have been diagnosed. */
 void judge_user_kernel(const struct record *record, struct gpu_record *gpu, note_list *notes);
 
-/* For one whose finding is benign. The caller frees it. */
+/* The probe's outcome must be benign. The caller frees the text. */
 char *user_kernel_pass_reason(const struct probe *probe);
 
 #endif

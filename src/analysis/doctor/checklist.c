@@ -1,4 +1,4 @@
-/* The doctor's checklist. An item is cleared only by a round that ran to its end. */
+/* The doctor's checklist. Only a sub-run that finished can clear an item. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -14,8 +14,7 @@
 #include "base/number.h"
 #include "base/units.h"
 
-/* One item of one GPU. */
-struct cell {
+struct status {
 	enum item_state state;
 	char *detail; /* NULL if it is cleared */
 };
@@ -38,18 +37,18 @@ static const struct gpu_record *gpu_for_item(const struct record *record, enum i
 	return stage == STAGE_CHECK ? checked_gpu(record, gpu) : gpu_in_stage(record, stage, gpu);
 }
 
-static void worsen(struct cell *cell, enum item_state state, const char *detail)
+static void worsen(struct status *status, enum item_state state, const char *detail)
 {
-	if (state <= cell->state)
+	if (state <= status->state)
 		return;
-	cell->state = state;
-	text_set(&cell->detail, detail);
+	status->state = state;
+	text_set(&status->detail, detail);
 }
 
-static enum item_kind item_of_wrong_data(const struct round_note *noted, enum culprit culprit)
+static enum item_kind item_of_wrong_data(const struct subrun_note *entry, enum culprit culprit)
 {
-	const struct gpu_record *gpu = noted->gpu;
-	const enum stage stage = noted->run->stage;
+	const struct gpu_record *gpu = entry->gpu;
+	const enum stage stage = entry->run->stage;
 
 	if (stage == STAGE_KERNEL)
 		return gpu->faults.bad_words > 0 ? ITEM_LOAD : ITEM_KERNEL;
@@ -59,74 +58,76 @@ static enum item_kind item_of_wrong_data(const struct round_note *noted, enum cu
 		return ITEM_LINKS;
 	if (stage == STAGE_LOAD)
 		return ITEM_LOAD;
-	return blame_of(gpu, noted->run->injected).is_by_memory_tests ? ITEM_MEMORY
+	return blame_of(gpu, entry->run->injected).is_by_memory_tests ? ITEM_MEMORY
 								      : ITEM_ARITHMETIC;
 }
 
-/* ITEM_COUNT for what only kept a round from its end, or is told apart from the checklist. */
-static enum item_kind item_of(const struct round_note *noted, enum culprit culprit)
+/* ITEM_COUNT for a note that only ended a sub-run early, or is reported elsewhere. */
+static enum item_kind item_of(const struct subrun_note *entry, enum culprit culprit)
 {
-	const enum code code = noted->note->code;
+	const enum code code = entry->note->code;
 
 	if (code == CODE_WRONG_DATA || code == CODE_MISCOMPILE)
-		return item_of_wrong_data(noted, culprit);
+		return item_of_wrong_data(entry, culprit);
 	if (culprit == CULPRIT_DRIVER || code == CODE_BAD_KERNEL)
-		return noted->run->stage == STAGE_KERNEL ? ITEM_KERNEL : ITEM_COMPILER;
+		return entry->run->stage == STAGE_KERNEL ? ITEM_KERNEL : ITEM_COMPILER;
 	if (code_verdict(code) == VERDICT_INCONCLUSIVE || code == CODE_KNOWN_MISCOMPILE)
 		return ITEM_COUNT;
-	if (code == CODE_SLOW && core_is_too_slow(noted->run, noted->gpu))
+	if (code == CODE_SLOW && core_is_too_slow(entry->run, entry->gpu))
 		return ITEM_ARITHMETIC;
 	if (code == CODE_PARTIAL || code == CODE_SLOW)
 		return ITEM_MEMORY;
 	if (code == CODE_SLOW_SM)
 		return ITEM_ARITHMETIC;
-	return code == CODE_LINK || noted->note->between_gpus ? ITEM_LINKS : ITEM_HEALTH;
+	return code == CODE_LINK || entry->note->between_gpus ? ITEM_LINKS : ITEM_HEALTH;
 }
 
-static void add_subrun_notes(struct cell *cell, const struct record *record, enum item_kind name,
-			     const struct gpu_record *gpu)
+static void add_subrun_notes(struct status *status, const struct record *record,
+			     enum item_kind name, const struct gpu_record *gpu)
 {
-	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+	const subrun_note_list entries = subrun_notes_of(record, gpu);
 
-	LIST_EACH(const struct round_note, noted, subrun_notes) {
-		const enum culprit culprit = attribution_of(noted).culprit;
-		const bool warns = code_verdict(noted->note->code) == VERDICT_WARN;
+	LIST_EACH(const struct subrun_note, entry, entries) {
+		const enum culprit culprit = attribution_of(entry).culprit;
+		const bool warns = code_verdict(entry->note->code) == VERDICT_WARN;
 
-		if (item_of(noted, culprit) == name && (culprit || warns))
-			worsen(cell, culprit ? ITEM_FAILED : ITEM_WARNING, noted->note->reason);
+		if (item_of(entry, culprit) == name && (culprit || warns))
+			worsen(status, culprit ? ITEM_FAILED : ITEM_WARNING, entry->note->reason);
 	}
-	free(subrun_notes.items);
+	free(entries.items);
 }
 
 /* A diagnosis names one cause, and the other tests that failed must not pass for cleared. */
-static void add_other_failures(struct cell *cell, enum item_kind name, const struct gpu_record *gpu)
+static void add_other_failures(struct status *status, enum item_kind name,
+			       const struct gpu_record *gpu)
 {
 	const bool in_memory =
 		gpu->faults.bad_words > 0 && (gpu->inquiries.count > 0 || !has_miscalculated(gpu));
 	const struct blame blame = blame_of(gpu, false);
 
 	if (name == ITEM_MEMORY && in_memory && memory_fault_is_apart(&blame))
-		worsen(cell, ITEM_FAILED, cause_meaning(cause_of(&gpu->inquiries, false)));
+		worsen(status, ITEM_FAILED, cause_meaning(cause_of(&gpu->inquiries, false)));
 	else if ((name == ITEM_MEMORY && in_memory) ||
 		 (name == ITEM_ARITHMETIC && has_miscalculated(gpu)))
-		worsen(cell, ITEM_PARTIAL, "wrong too, which the other fault may explain");
+		worsen(status, ITEM_PARTIAL, "wrong too, which the other fault may explain");
 	else if (name == ITEM_LINKS && in_memory)
-		worsen(cell, ITEM_PARTIAL, "not judged beside wrong data in its memory");
+		worsen(status, ITEM_PARTIAL, "not judged beside wrong data in its memory");
 }
 
-static void add_limitations(struct cell *cell, enum item_kind name, const struct gpu_record *gpu)
+static void add_limitations(struct status *status, enum item_kind name,
+			    const struct gpu_record *gpu)
 {
 	const struct note *unwatched = notes_find(&gpu->remarks, CODE_UNWATCHED);
 
 	if (name == ITEM_HEALTH && unwatched)
-		worsen(cell, ITEM_PARTIAL, unwatched->reason);
+		worsen(status, ITEM_PARTIAL, unwatched->reason);
 	if (name == ITEM_MEMORY && tested_only_cache(gpu))
-		worsen(cell, ITEM_PARTIAL, "so little was tested that it may have stayed in L2");
+		worsen(status, ITEM_PARTIAL, "so little was tested that it may have stayed in L2");
 	if (name == ITEM_KERNEL && notes_find(&gpu->remarks, CODE_NO_PROOF))
-		worsen(cell, ITEM_PARTIAL, notes_find(&gpu->remarks, CODE_NO_PROOF)->reason);
+		worsen(status, ITEM_PARTIAL, notes_find(&gpu->remarks, CODE_NO_PROOF)->reason);
 	LIST_EACH(const struct skip, skip, gpu->skipped)
 		if (name == ITEM_LINKS && text_equal(skip->name, PEER_ROW))
-			worsen(cell, ITEM_PARTIAL, "not tested with the other GPUs");
+			worsen(status, ITEM_PARTIAL, "not tested with the other GPUs");
 }
 
 static const char *why_unfinished(const struct gpu_record *gpu)
@@ -166,31 +167,31 @@ static bool was_begun(enum item_kind name, const struct gpu_record *gpu)
 	return gpu->tests.count > 0;
 }
 
-static struct cell cell_of(const struct record *record, enum item_kind name,
-			   const struct gpu_record *gpu)
+static struct status status_of(const struct record *record, enum item_kind name,
+			       const struct gpu_record *gpu)
 {
 	const struct gpu_record *seen = gpu_for_item(record, name, gpu);
-	struct cell cell = {ITEM_NOT_RUN};
+	struct status status = {ITEM_NOT_RUN};
 
 	if (!seen) {
-		cell.detail = text_copy(why_not_run(record, name, gpu));
+		status.detail = text_copy(why_not_run(record, name, gpu));
 	} else if (!was_begun(name, seen)) {
-		cell.detail = text_copy(text_or(why_unfinished(seen), "nothing of it ran"));
+		status.detail = text_copy(text_or(why_unfinished(seen), "nothing of it ran"));
 	} else {
-		cell.state = ITEM_CLEARED;
+		status.state = ITEM_CLEARED;
 		if (why_unfinished(seen))
-			worsen(&cell, ITEM_PARTIAL, why_unfinished(seen));
+			worsen(&status, ITEM_PARTIAL, why_unfinished(seen));
 	}
-	add_subrun_notes(&cell, record, name, gpu);
-	if (seen && cell.state != ITEM_NOT_RUN) {
+	add_subrun_notes(&status, record, name, gpu);
+	if (seen && status.state != ITEM_NOT_RUN) {
 		if (stage_of_item(name) == STAGE_CHECK)
-			add_other_failures(&cell, name, seen);
-		add_limitations(&cell, name, seen);
+			add_other_failures(&status, name, seen);
+		add_limitations(&status, name, seen);
 	}
-	return cell;
+	return status;
 }
 
-/* What an item that is cleared stands on, over all GPUs. */
+/* The figures that a cleared item quotes, over all GPUs. */
 struct totals {
 	uint64_t tested;
 	uint64_t memory;
@@ -217,7 +218,7 @@ static struct totals totals_of(const struct record *record, enum item_kind name)
 	return totals;
 }
 
-static char *what_load_was_borne(const struct record *load, const struct totals *totals)
+static char *load_summary(const struct record *load, const struct totals *totals)
 {
 	char *text = text_format("right for %s", time_label(shortest_load(load)).text);
 
@@ -246,7 +247,7 @@ static char *what_cleared(const struct record *record, enum item_kind name)
 		return text_format("every word right to and from the host%s",
 				   record->rounds.items[0].gpus.count > 1 ? " and each other" : "");
 	case ITEM_LOAD:
-		return what_load_was_borne(subrun_of(record, STAGE_LOAD), &totals);
+		return load_summary(subrun_of(record, STAGE_LOAD), &totals);
 	case ITEM_COMPILER:
 		return text_copy("right code for our own kernels and the general probes");
 	default:
@@ -263,25 +264,25 @@ static int rank_of(enum item_state state)
 static struct item item_over_gpus(const struct record *record, enum item_kind name)
 {
 	const uint64_t count = record->rounds.items[0].gpus.count;
-	struct cell worst = {ITEM_CLEARED};
+	struct status worst = {ITEM_CLEARED};
 	uint64_t alike = 0;
 	uint64_t cleared = 0;
 	char *text = NULL;
 
 	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
-		const struct cell cell = cell_of(record, name, gpu);
+		const struct status status = status_of(record, name, gpu);
 
-		if (rank_of(cell.state) > rank_of(worst.state)) {
-			worst.state = cell.state;
-			text_set(&worst.detail, cell.detail);
+		if (rank_of(status.state) > rank_of(worst.state)) {
+			worst.state = status.state;
+			text_set(&worst.detail, status.detail);
 			text_set(&text, NULL);
 			alike = 0;
 		}
-		if (cell.state == worst.state)
+		if (status.state == worst.state)
 			append_gpu_index(&text, "GPU ", gpu->index);
-		alike += cell.state == worst.state;
-		cleared += cell.state == ITEM_CLEARED;
-		free(cell.detail);
+		alike += status.state == worst.state;
+		cleared += status.state == ITEM_CLEARED;
+		free(status.detail);
 	}
 	if (alike == count)
 		text_set(&text, NULL);

@@ -21,24 +21,24 @@ static void add_notes(note_list *notes, const note_list *more)
 			notes_add_copy(notes, note);
 }
 
-/* The round with its worst trouble, or else the one that worked it hardest. */
-static const struct gpu_record *clearest_view(const struct record *record,
-					      const struct gpu_record *gpu)
+/* The GPU's entry in the sub-run with its worst problem, or else in the load sub-run. */
+static const struct gpu_record *clearest_entry(const struct record *record,
+					       const struct gpu_record *gpu)
 {
 	const struct gpu_record *loaded = gpu_in_stage(record, STAGE_LOAD, gpu);
-	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
-	const struct round_note *worst = NULL;
+	const subrun_note_list entries = subrun_notes_of(record, gpu);
+	const struct subrun_note *worst = NULL;
 
-	LIST_EACH(const struct round_note, noted, subrun_notes) {
-		const enum culprit culprit = attribution_of(noted).culprit;
+	LIST_EACH(const struct subrun_note, entry, entries) {
+		const enum culprit culprit = attribution_of(entry).culprit;
 
-		if (culprit && (!worst || code_outranks(noted->note->code, worst->note->code) ||
-				(noted->note->code == worst->note->code &&
+		if (culprit && (!worst || code_outranks(entry->note->code, worst->note->code) ||
+				(entry->note->code == worst->note->code &&
 				 culprit < attribution_of(worst).culprit)))
-			worst = noted;
+			worst = entry;
 	}
 	gpu = worst ? worst->gpu : loaded && loaded->complete ? loaded : gpu;
-	free(subrun_notes.items);
+	free(entries.items);
 	return gpu;
 }
 
@@ -57,7 +57,7 @@ static void add_gpu(struct record *record, const struct gpu_record *first,
 {
 	struct gpu_record *gpu = schema_init(&gpu_record_schema, LIST_ADD(record->gpus));
 
-	schema_copy(&gpu_record_schema, gpu, clearest_view(record, first));
+	schema_copy(&gpu_record_schema, gpu, clearest_entry(record, first));
 	gpu->chosen = first->chosen;
 	for (enum stage stage = STAGE_CHECK; stage < STAGE_COUNT; stage++) {
 		const struct gpu_record *seen = gpu_in_stage(record, stage, first);
@@ -88,8 +88,8 @@ static bool has_bad_link(const struct record *run)
 	return false;
 }
 
-/* So that every format, and every reader of records, finds what it finds in any other run. */
-static void gather_rounds(struct record *record, const struct policy *policy)
+/* Copies the sub-runs' results to the top level, where any other record has them. */
+static void merge_subruns(struct record *record, const struct policy *policy)
 {
 	static const char *const machine[] = {RUN_KEY(driver), RUN_KEY(unseen_gpus),
 					      RUN_KEY(topology), NULL};
@@ -195,7 +195,7 @@ static void give_answer(struct record *record)
 	doctor->certain = first && first->certain;
 	doctor->answer = text_format("%s.", answer);
 	doctor->next = text_copy(first ? first->next : step_without_findings(record));
-	/* The formats that have one line get the blame too. */
+	/* One-line formats show only the reason, so it names the culprit too. */
 	if (first) {
 		char *place = doctor_finding_place(first);
 
@@ -227,7 +227,7 @@ static void mention_known_miscompiles(struct record *record)
 void judge_doctor(struct record *record, const struct policy *policy)
 {
 	if (record->rounds.count > 0)
-		gather_rounds(record, policy);
+		merge_subruns(record, policy);
 	conclude_run(record, policy);
 	record->doctor->checklist = checklist_of(record);
 	list_findings(record);

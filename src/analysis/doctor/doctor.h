@@ -1,53 +1,53 @@
-/* From the runs of the doctor command to one answer. doc/doctor.md gives the rules in words. */
+/* Turns the doctor command's sub-runs into one answer. See doc/doctor.md. */
 #ifndef ANALYSIS_DOCTOR_DOCTOR_H
 #define ANALYSIS_DOCTOR_DOCTOR_H
 
 #include "analysis/compiler/controls.h"
 #include "analysis/verdict.h"
 
-/* Takes the place of judge_record(), and calls it for a round that is still under way. */
+/* Replaces judge_record(), which it calls for any unfinished sub-run. */
 void judge_doctor(struct record *record, const struct policy *policy);
 
-/* subruns.c. A GPU is named by its entry in the first round, which has them all. */
+/* subruns.c. `gpu` is always the GPU's entry in the first sub-run. */
 
-/* These give NULL if there is no such round, or the GPU was not in it. */
+/* These return NULL if the stage did not run, or left out the GPU. */
 const struct record *subrun_of(const struct record *record, enum stage stage);
 const struct gpu_record *gpu_in_stage(const struct record *record, enum stage stage,
 				      const struct gpu_record *gpu);
 
-/* The check that speaks for its card: the unoptimised one, if the compiler broke the first. */
+/* The GPU's entry in the check, or in the unoptimised check if one followed. */
 const struct gpu_record *checked_gpu(const struct record *record, const struct gpu_record *gpu);
 
-/* The seconds of load that all its GPUs bore, without the pauses between load steps. */
+/* The shortest time under load of any GPU, without the pauses between load steps. */
 double shortest_load(const struct record *load);
 
-/* Whether that stage is to be run on it, given the rounds before. */
+/* Whether the earlier sub-runs call for that stage on the GPU. */
 bool stage_is_due(const struct record *record, enum stage stage, const struct gpu_record *gpu);
 
-/* Its problems and warnings, in every round. The caller frees the items. */
-struct round_note {
+/* A problem or warning of a GPU in one sub-run. The caller frees a list's items. */
+struct subrun_note {
 	const struct record *run;
-	const struct gpu_record *gpu; /* as that round saw it */
+	const struct gpu_record *gpu; /* in that sub-run */
 	const struct note *note;
-	enum card_status card; /* by the check that followed what the note tells of */
+	enum card_status card; /* from the check that followed */
 };
-typedef LIST_OF(struct round_note) subrun_note_list;
+typedef LIST_OF(struct subrun_note) subrun_note_list;
 subrun_note_list subrun_notes_of(const struct record *record, const struct gpu_record *gpu);
 
 /* findings.c */
 
-/* Whose fault it is, and what to do. The culprit is none for what is no fault. */
+/* Whose fault a note is, and what to do. A harmless note has no culprit. */
 struct attribution {
 	enum culprit culprit;
 	bool certain;
 	const char *next; /* NULL to follow the diagnosis */
 };
-struct attribution attribution_of(const struct round_note *noted);
+struct attribution attribution_of(const struct subrun_note *entry);
 
-/* Fills in the findings, with the one to deal with first at their head. */
+/* Fills in the findings, the most urgent first. */
 void list_findings(struct record *record);
 
-/* checklist.c: what the rounds that have been judged say of each item. */
+/* checklist.c */
 item_list checklist_of(const struct record *record);
 enum stage stage_of_item(enum item_kind name);
 

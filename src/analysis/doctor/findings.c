@@ -1,4 +1,4 @@
-/* Whose fault each thing is that the doctor's rounds met. */
+/* Attributes each problem of the doctor's sub-runs to a culprit. */
 #include <stdlib.h>
 
 #include "analysis/cause/peer.h"
@@ -8,7 +8,7 @@
 #include "analysis/health/counters.h"
 
 #define SANITIZE "Run the kernel under compute-sanitizer (racecheck, initcheck and memcheck)"
-#define RESET \
+#define RESET_ADVICE \
 	"Reset the GPU or reboot, and run doctor again. If it is still reported, return the card " \
 	"with this report."
 #define CARD_OR_DRIVER \
@@ -31,26 +31,26 @@ static bool is_overclocked(const struct gpu_record *gpu)
 	return gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0;
 }
 
-static struct attribution attribution_by_cause(const struct round_note *noted)
+static struct attribution attribution_by_cause(const struct subrun_note *entry)
 {
-	const struct gpu_record *gpu = noted->gpu;
+	const struct gpu_record *gpu = entry->gpu;
 
 	switch (gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN) {
 	case CAUSE_UNKNOWN:
 		/* That code is given only where the controls make the compiler probable. */
-		return (struct attribution){noted->note->code == CODE_MISCOMPILE ? CULPRIT_DRIVER
+		return (struct attribution){entry->note->code == CODE_MISCOMPILE ? CULPRIT_DRIVER
 										 : CULPRIT_UNKNOWN};
 	case CAUSE_COMPILER:
-		return (struct attribution){CULPRIT_DRIVER, noted->card == CARD_CLEARED};
+		return (struct attribution){CULPRIT_DRIVER, entry->card == CARD_CLEARED};
 	case CAUSE_HOST_MEMORY:
 		return (struct attribution){CULPRIT_HOST, true};
 	case CAUSE_HOST_LINK:
 		return (struct attribution){CULPRIT_LINK, true};
 	case CAUSE_PEER_LINK:
 		return (struct attribution){CULPRIT_LINK,
-					    !peer_data_was_only_lost(&noted->run->links)};
+					    !peer_data_was_only_lost(&entry->run->links)};
 	case CAUSE_TRANSIENT:
-		return (struct attribution){noted->run->injected ? CULPRIT_UNKNOWN : CULPRIT_CARD};
+		return (struct attribution){entry->run->injected ? CULPRIT_UNKNOWN : CULPRIT_CARD};
 	case CAUSE_COPY_ENGINE:
 		return (struct attribution){CULPRIT_CARD};
 	default:
@@ -58,11 +58,11 @@ static struct attribution attribution_by_cause(const struct round_note *noted)
 	}
 }
 
-/* A race or a miscompile does not keep to one of two like cards. */
-static bool is_right_on_same_model(const struct round_note *noted)
+/* A race or a miscompile would show on every card of the model. */
+static bool is_right_on_same_model(const struct subrun_note *entry)
 {
-	LIST_EACH(const struct gpu_record, other, noted->run->gpus)
-		if (text_equal(other->name, noted->gpu->name) && user_kernel_of(other) &&
+	LIST_EACH(const struct gpu_record, other, entry->run->gpus)
+		if (text_equal(other->name, entry->gpu->name) && user_kernel_of(other) &&
 		    other->complete && verdict_exit_status(other->verdict) == EXIT_PASS)
 			return true;
 	return false;
@@ -91,7 +91,7 @@ static struct attribution attribution_of_stop(const struct probe *probe)
 		return none;
 	if (build->runs > 0)
 		return race;
-	/* A build that stops the GPU is not run again, so nothing shows that this follows it. */
+	/* A build that stops the GPU is not rerun, so the stop may be chance. */
 	if (build != probe->builds.items)
 		return (struct attribution){CULPRIT_UNKNOWN, false,
 					    SANITIZE ". If it is clean, try another driver."};
@@ -110,17 +110,17 @@ static struct attribution attribution_of_levels(const struct probe *probe, enum 
 }
 
 static struct attribution attribution_of_kernel(const struct probe *probe,
-						const struct round_note *noted)
+						const struct subrun_note *entry)
 {
-	const enum code code = noted->note->code;
+	const enum code code = entry->note->code;
 	/* A signal can end the run before the check that was due. */
-	const bool needs_check = card_check_of(noted->gpu) || card_could_explain(probe, NULL);
+	const bool needs_check = card_check_of(entry->gpu) || card_could_explain(probe, NULL);
 
-	if ((needs_check && noted->card != CARD_CLEARED) || probe_depends_on_address(probe))
+	if ((needs_check && entry->card != CARD_CLEARED) || probe_depends_on_address(probe))
 		return race_or_card;
 	switch (probe->finding) {
 	case PROBE_LEVELS_DIFFER:
-		return attribution_of_levels(probe, noted->card);
+		return attribution_of_levels(probe, entry->card);
 	case PROBE_UNSTEADY:
 		return probe_hot_build(probe) ? race_or_card : race;
 	case PROBE_SPILLED:
@@ -148,26 +148,26 @@ static bool broke_the_compiler(const struct gpu_record *gpu)
 	return false;
 }
 
-struct attribution attribution_of(const struct round_note *noted)
+struct attribution attribution_of(const struct subrun_note *entry)
 {
-	const struct gpu_record *gpu = noted->gpu;
+	const struct gpu_record *gpu = entry->gpu;
 	const struct probe *own = user_kernel_of(gpu);
-	const enum code code = noted->note->code;
+	const enum code code = entry->note->code;
 
 	if (own && own->finding != PROBE_CARD && gpu->faults.bad_words == 0 &&
 	    (code == CODE_WRONG_DATA || code == CODE_BAD_KERNEL)) {
-		const struct attribution attribution = attribution_of_kernel(own, noted);
+		const struct attribution attribution = attribution_of_kernel(own, entry);
 
-		return attribution.culprit && is_right_on_same_model(noted) ? race_or_card
+		return attribution.culprit && is_right_on_same_model(entry) ? race_or_card
 									    : attribution;
 	}
 	if (code == CODE_DRIVER_ERROR && broke_the_compiler(gpu))
 		return (struct attribution){CULPRIT_DRIVER, true,
 					    "Install another driver, and send NVIDIA this report."};
 	if (code == CODE_WRONG_DATA || code == CODE_MISCOMPILE)
-		return attribution_by_cause(noted);
+		return attribution_by_cause(entry);
 	if (code == CODE_ECC || code == CODE_REMAP)
-		return (struct attribution){CULPRIT_CARD, true, RESET};
+		return (struct attribution){CULPRIT_CARD, true, RESET_ADVICE};
 	if (code == CODE_MISSING)
 		return (struct attribution){CULPRIT_CARD, false,
 					    "Power the machine off, reseat the card and its power "
@@ -175,7 +175,7 @@ struct attribution attribution_of(const struct round_note *noted)
 					    "again."};
 	if (code == CODE_UNLICENSED)
 		return unlicensed;
-	if (code == CODE_GPU_FAULT && noted->note->between_gpus &&
+	if (code == CODE_GPU_FAULT && entry->note->between_gpus &&
 	    worst_counters(&gpu->health).fabric > FABRIC_STARTING)
 		return bad_fabric;
 	if (code == CODE_SLOW)
@@ -185,15 +185,15 @@ struct attribution attribution_of(const struct round_note *noted)
 			"reset it. If gpumemstress bench is still slow, it is the card."};
 	if (code_verdict(code) != VERDICT_FAIL)
 		return none;
-	return noted->note->between_gpus
+	return entry->note->between_gpus
 		       ? (struct attribution){CULPRIT_LINK, false, SEE_TO_LINKS}
 		       : (struct attribution){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
 }
 
-/* For a card, the advice is one step in several sentences. For the rest, each is a step. */
-static char *next_step(const struct round_note *noted, struct attribution attribution)
+/* All advice for a card is one step. For other culprits, the first sentence is the step. */
+static char *next_step(const struct subrun_note *entry, struct attribution attribution)
 {
-	const struct diagnosis *diagnosis = noted->gpu->diagnosis;
+	const struct diagnosis *diagnosis = entry->gpu->diagnosis;
 	char *next = NULL;
 
 	if (attribution.next || !diagnosis)
@@ -204,7 +204,7 @@ static char *next_step(const struct round_note *noted, struct attribution attrib
 	return next;
 }
 
-/* Like troubles are one finding, however many GPUs and rounds met them. */
+/* Similar problems are one finding, however many GPUs and sub-runs had them. */
 static struct doctor_finding *finding_like(struct doctor *doctor, const struct doctor_finding *like)
 {
 	LIST_EACH(struct doctor_finding, finding, doctor->findings)
@@ -215,27 +215,27 @@ static struct doctor_finding *finding_like(struct doctor *doctor, const struct d
 	return NULL;
 }
 
-static void add_finding(struct doctor *doctor, const struct round_note *noted)
+static void add_finding(struct doctor *doctor, const struct subrun_note *entry)
 {
-	const struct attribution attribution = attribution_of(noted);
-	struct doctor_finding met = {attribution.culprit, attribution.certain, noted->run->stage,
-				     noted->note->code};
+	const struct attribution attribution = attribution_of(entry);
+	struct doctor_finding met = {attribution.culprit, attribution.certain, entry->run->stage,
+				     entry->note->code};
 
 	if (attribution.culprit == CULPRIT_NONE)
 		return;
-	met.next = next_step(noted, attribution);
+	met.next = next_step(entry, attribution);
 
 	struct doctor_finding *finding = finding_like(doctor, &met);
 
 	if (finding) {
 		free(met.next);
 	} else {
-		met.reason = text_copy(noted->note->reason);
+		met.reason = text_copy(entry->note->reason);
 		*(finding = LIST_ADD(doctor->findings)) = met;
 	}
 	if (finding->gpus.count == 0 ||
-	    finding->gpus.items[finding->gpus.count - 1] != noted->gpu->index)
-		*LIST_ADD(finding->gpus) = noted->gpu->index;
+	    finding->gpus.items[finding->gpus.count - 1] != entry->gpu->index)
+		*LIST_ADD(finding->gpus) = entry->gpu->index;
 }
 
 /* Among faults of software, that of the user's own kernel is the one that was asked about. */
@@ -255,7 +255,6 @@ static int by_urgency(const void *left, const void *right)
 	return (a->gpus.items[0] > b->gpus.items[0]) - (a->gpus.items[0] < b->gpus.items[0]);
 }
 
-/* For a failure of the whole machine, which no GPU has to itself. */
 static struct attribution attribution_of_machine(const struct note *problem)
 {
 	if (problem->code == CODE_UNLICENSED)
@@ -284,11 +283,11 @@ static void add_machine_finding(struct doctor *doctor, const struct note *proble
 static void add_gpu_findings(struct record *record)
 {
 	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
-		const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+		const subrun_note_list entries = subrun_notes_of(record, gpu);
 
-		LIST_EACH(const struct round_note, noted, subrun_notes)
-			add_finding(record->doctor, noted);
-		free(subrun_notes.items);
+		LIST_EACH(const struct subrun_note, entry, entries)
+			add_finding(record->doctor, entry);
+		free(entries.items);
 	}
 }
 

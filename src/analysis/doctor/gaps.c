@@ -34,7 +34,7 @@ static void add_skipped(struct doctor *doctor, const struct record *check)
 {
 	text_list names = {0};
 
-	/* The checklist tells of the links. */
+	/* The checklist covers skipped links. */
 	LIST_EACH(const struct gpu_record, gpu, check->gpus)
 		LIST_EACH(const struct skip, skip, gpu->skipped)
 			if (skip->name && !text_equal(skip->name, PEER_ROW))

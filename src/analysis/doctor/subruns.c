@@ -1,4 +1,4 @@
-/* Following one GPU through the doctor's rounds, and which of them it is fit for. */
+/* Follows one GPU through the doctor's sub-runs, and decides which are due. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -55,9 +55,9 @@ subrun_note_list subrun_notes_of(const struct record *record, const struct gpu_r
 		const enum card_status card = status_after(record, run, seen);
 
 		LIST_EACH(const struct note, note, seen->problems)
-			*LIST_ADD(all) = (struct round_note){run, seen, note, card};
+			*LIST_ADD(all) = (struct subrun_note){run, seen, note, card};
 		LIST_EACH(const struct note, note, seen->warnings)
-			*LIST_ADD(all) = (struct round_note){run, seen, note, card};
+			*LIST_ADD(all) = (struct subrun_note){run, seen, note, card};
 	}
 	return all;
 }
@@ -68,25 +68,25 @@ static bool has_cause(const struct gpu_record *gpu, enum cause cause)
 }
 
 /* A bad compiler, or a bad link to another GPU, leaves the card itself to be trusted. */
-static bool is_in_doubt(const struct round_note *noted)
+static bool is_in_doubt(const struct subrun_note *entry)
 {
-	const enum culprit culprit = attribution_of(noted).culprit;
+	const enum culprit culprit = attribution_of(entry).culprit;
 
 	if (culprit == CULPRIT_LINK)
-		return !has_cause(noted->gpu, CAUSE_PEER_LINK);
+		return !has_cause(entry->gpu, CAUSE_PEER_LINK);
 	return culprit != CULPRIT_NONE && culprit <= CULPRIT_UNKNOWN;
 }
 
-/* Heat would only harm a card that has failed, and what it computes can convict nothing else. */
+/* Load could harm a card that has failed, and its results prove nothing about software. */
 bool stage_is_due(const struct record *record, enum stage stage, const struct gpu_record *gpu)
 {
 	const struct gpu_record *checked = checked_gpu(record, gpu);
-	const subrun_note_list subrun_notes = subrun_notes_of(record, gpu);
+	const subrun_note_list entries = subrun_notes_of(record, gpu);
 	bool is_due = gpu->uuid != NULL;
 
-	LIST_EACH(const struct round_note, noted, subrun_notes)
-		is_due &= noted->run->stage >= stage || !is_in_doubt(noted);
-	free(subrun_notes.items);
+	LIST_EACH(const struct subrun_note, entry, entries)
+		is_due &= entry->run->stage >= stage || !is_in_doubt(entry);
+	free(entries.items);
 	if (stage == STAGE_UNOPTIMISED)
 		return is_due && has_cause(gpu, CAUSE_COMPILER);
 	if (stage == STAGE_KERNEL && !record->doctor->kernel)

@@ -33,7 +33,6 @@ static double highest_mhz(const struct gpu_record *gpu)
 				  gpu->health.load.core_mhz);
 }
 
-/* Of all multiprocessors together. */
 static double cycles_per_nanosecond(const struct gpu_record *gpu, double mhz)
 {
 	return real_of(gpu->device.multiprocessors) * mhz / 1000;
@@ -44,7 +43,7 @@ static double tflops_of(const struct gpu_record *gpu, double products_per_cycle,
 	return 2 * products_per_cycle * cycles_per_nanosecond(gpu, mhz) / 1000;
 }
 
-/* Products of 16-bit elements, on the best card of the generation. Later ones get much room. */
+/* 16-bit products per cycle on a generation's best card, with a wide margin for future ones. */
 static double most_tensor_products(unsigned int capability)
 {
 	if (capability < 90 || capability / 10 == 12)
@@ -80,7 +79,7 @@ static double l2_ceiling(const struct gpu_record *gpu)
 	return isnan(ports) ? NAN : fmax(ports, L2_OVER_DRAM * device_bus_gbps(&gpu->device));
 }
 
-/* The pins at the clock seen under load, if that is higher, plus what L2 could add. */
+/* The peak bandwidth, at the clock under load if that is higher, plus what L2 could add. */
 static double dram_ceiling(const struct gpu_record *gpu, const struct result *result)
 {
 	const double overclock = fmax(gpu->health.load.memory_mhz / gpu->device.memory_mhz, 1);

@@ -7,7 +7,7 @@
 /* GB/s, one way, that the GPU cannot exceed to another. */
 double peer_ceiling(const struct gpu_record *gpu);
 
-/* Whether its median is better than the hardware allows, so that it was measured wrongly. */
+/* Whether the median is better than the hardware allows, and so was measured wrongly. */
 bool is_impossible(const struct gpu_record *gpu, const struct result *result);
 
 #endif

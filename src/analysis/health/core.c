@@ -10,12 +10,12 @@
 
 /*
  * Shares of the rated clock. Cards idle at under a fifth of it. The lowest base clock, to which a
- * sound card may fall at its power limit, is the T4's 37%.
+ * healthy card may fall at its power limit, is the T4's 37%.
  */
 #define BASE_CLOCK_SHARE (1.0 / 3)
 #define IDLE_CLOCK_SHARE 0.25
 
-/* Of the FP32 lanes. An H100 keeps 86% of them busy. */
+/* A share of the FP32 lanes. An H100 keeps 86% of them busy. */
 #define LOWEST_LANE_SHARE (1.0 / 3)
 
 /* A multiprocessor is steadily slow in this share of at least so many launches. */
@@ -28,8 +28,8 @@ static bool lacks_power(const struct board *board)
 }
 
 /*
- * The kernels' own count is the truer. But it may leave out the time slices of others, and at the
- * power limit it is of the heaviest work alone.
+ * The kernels count the clock more exactly than NVML. But their count may omit other jobs' time
+ * slices, and at the power limit it covers only the heaviest work.
  */
 static double highest_clock(const struct gpu_record *gpu)
 {
@@ -70,7 +70,7 @@ static double fp32_lanes(const struct device *device)
 	return capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
 }
 
-/* By the blocks' own count, so that neither the clock nor the host's link has a part in it. */
+/* The blocks count their own cycles, so neither the clock nor the host link matters. */
 static void judge_work_per_cycle(const struct gpu_record *gpu, note_list *notes)
 {
 	const double share = gpu->arithmetic->fp32_per_cycle / fp32_lanes(&gpu->device);

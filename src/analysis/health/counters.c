@@ -49,7 +49,7 @@ static void keep_yes(enum answer *answer, enum answer other)
 	*answer = other == ANSWER_YES ? other : *answer;
 }
 
-/* Bad news that was once read stays, whatever becomes of later readings. */
+/* A bad reading is kept, whatever later readings say. */
 static void keep_worst(struct counters *counters, const struct counters *other)
 {
 	keep_highest(&counters->ecc_corrected, other->ecc_corrected);

@@ -5,12 +5,12 @@
 #include "record/health.h"
 
 /*
- * Takes counters read `interval` after the last as the latest. False if they lack the ECC counts
+ * Stores counters that were read `interval` after the previous ones. False if they lack ECC counts
  * that the card gave before the run.
  */
 bool counters_update(struct health *health, const struct counters *counters, double interval);
 
-/* By how much a counter rose. If either reading is unknown, so is the first; the second is 0. */
+/* A counter's rise. With an unknown reading, these return UNKNOWN and 0 respectively. */
 uint64_t known_growth(uint64_t before, uint64_t after);
 uint64_t counter_growth(uint64_t before, uint64_t after);
 
@@ -21,7 +21,7 @@ uint64_t uncorrected_during(const struct health *health);
 /* Of each counter, the worse of its readings before and after the run. */
 struct counters worst_counters(const struct health *health);
 
-/* An unknown value changes nothing, and an unknown highest gives way. */
+/* Ignores an UNKNOWN value, and replaces an UNKNOWN highest. */
 void keep_highest(uint64_t *highest, uint64_t value);
 
 #endif

@@ -1,4 +1,4 @@
-/* Trouble that right data hides. doc/health.md gives these rules in words. */
+/* Problems that a card can have while its data is right. See doc/health.md. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -11,7 +11,7 @@
 /* A healthy card corrects a few errors a year, and a failing one thousands a second. */
 #define STORM_PER_SECOND 100.0
 
-/* Where NVIDIA's own diagnostics give a card up. */
+/* NVIDIA's own diagnostics fail a card at these counts. */
 enum { RETIRED_PAGE_LIMIT = 63, UNCORRECTABLE_ROW_LIMIT = 512 };
 
 /* For a card that names no limit of its own. */
@@ -143,9 +143,8 @@ static bool ran_unthrottled(const struct gpu_record *gpu)
 }
 
 /*
- * A vGPU runs at full speed for a while after its guest starts, so that it can get its licence.
- * NVML in the guest does not say whether that time is over, and only a rate can show that it is
- * not.
+ * A vGPU runs at full speed for a while after its guest starts, to get its licence. NVML does not
+ * say whether that time is over, so only a rate can tell.
  */
 static void judge_licence(const struct gpu_record *gpu, note_list *notes)
 {

@@ -8,7 +8,7 @@
 
 #define CRC_ERRORS_PER_SECOND 100.0
 
-/* NVML gives a link's nominal speed, which is the same on all sound cards of a model. */
+/* NVML gives a link's nominal speed, which all healthy cards of a model share. */
 #define SPEED_RATIO 0.99
 
 #define SEE_LINKS "see nvidia-smi nvlink -s and -e"
@@ -42,7 +42,7 @@ static void judge_errors(const struct record *record, const struct health *healt
 
 void judge_fabric(enum fabric fabric, note_list *notes)
 {
-	static const struct note findings[] = {
+	static const struct note states[] = {
 		[FABRIC_STARTING] = {CODE_LINK, (char *)"is not ready"},
 		[FABRIC_DEGRADED] = {CODE_GPU_FAULT, (char *)"has less than its full bandwidth"},
 		[FABRIC_RECOVERING] = {CODE_GPU_FAULT,
@@ -52,13 +52,13 @@ void judge_fabric(enum fabric fabric, note_list *notes)
 		[FABRIC_NOT_STARTED] = {CODE_GPU_FAULT, (char *)"has not been started"},
 		[FABRIC_FAILED] = {CODE_GPU_FAULT, (char *)"failed to take the GPU in"},
 	};
-	const struct note *finding = &findings[fabric];
+	const struct note *state = &states[fabric];
 
-	if (finding->reason)
+	if (state->reason)
 		notes_add_of_link(
-			notes, finding->code,
+			notes, state->code,
 			"the NVLink fabric %s; see nvidia-smi -q, and the fabric manager's log",
-			finding->reason);
+			state->reason);
 }
 
 /* The best that the machine's other cards of a GPU's model had before the run. */
@@ -147,7 +147,7 @@ static void judge_link_speed(const struct gpu_record *gpu, const struct model_li
 			gpu->board.nvlinks.gbps, others->fastest_gbps);
 }
 
-/* NVML says so before any run, and CUDA when the links are tested. */
+/* NVML reports a refusal before the run, and CUDA when the links are tested. */
 static bool access_is_refused(const struct record *record, const struct peer_path *path)
 {
 	const struct peer_link *link =

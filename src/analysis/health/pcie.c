@@ -11,7 +11,7 @@
 /* A stray replay is normal on a fast link. */
 enum { MANY_REPLAYS = 100 };
 
-/* Sound links reach 75 to 90% of their peak, but from another socket's RAM as little as 16%. */
+/* Healthy links reach 75 to 90% of their peak, but only 16% from another socket's RAM. */
 #define LOWEST_LINK_SHARE 0.15
 
 /* A shorter transfer is bound by latency. A very small card has shorter ones in proportion. */
@@ -42,7 +42,7 @@ static double ways_of(const struct result *result)
 	return result->flags & RESULT_BOTH_WAYS ? 2 : 1;
 }
 
-/* One way. NAN if none was timed. */
+/* The one-way rate, or NAN if no transfer was timed. */
 static double fastest_transfer(const struct gpu_record *gpu)
 {
 	double fastest = NAN;
@@ -61,7 +61,7 @@ static bool moved_data(const struct gpu_record *gpu)
 	return false;
 }
 
-/* The others have a PCIe link only in name, for their set-up. */
+/* Integrated GPUs and those that are NUMA nodes use PCIe only for set-up. */
 static bool moves_data_by_pcie(const struct gpu_record *gpu)
 {
 	return !gpu->device.integrated && gpu->board.numa_node == UNKNOWN;
@@ -100,7 +100,7 @@ void pcie_set_peaks(const struct gpu_record *gpu, struct result *result)
 }
 
 /* A link may rest at a lower generation until data moves, and many slots have half the lanes. */
-static void judge_shape(struct gpu_record *gpu, note_list *notes)
+static void judge_state(struct gpu_record *gpu, note_list *notes)
 {
 	const uint64_t width = gpu->health.load.link.width;
 	const uint64_t top_width = or_zero(gpu->board.max_link.width);
@@ -130,14 +130,14 @@ static void judge_shape(struct gpu_record *gpu, note_list *notes)
 			   generation, top_generation);
 }
 
-/* At its best. Where the readings missed the link's state, it is held to the slot's best. */
+/* Where the readings missed the link's state, the slot's best state is assumed. */
 static double share_of_link(const struct gpu_record *gpu, const struct result *result)
 {
 	return result->gbps.max /
 	       (isnan(result->peak_gbps) ? ways_of(result) * pcie_ceiling(gpu) : result->peak_gbps);
 }
 
-/* The nearest to its peak, of those that are long enough to say anything; or NULL. */
+/* The transfer nearest to its peak, among those long enough to judge; or NULL. */
 static const struct result *best_transfer(const struct gpu_record *gpu)
 {
 	const uint64_t smallest =
@@ -152,7 +152,7 @@ static const struct result *best_transfer(const struct gpu_record *gpu)
 	return best;
 }
 
-/* In a test the GPUs do not take turns, and all of them may be behind one link. */
+/* In a test all GPUs transfer at once, and they may share one link. */
 static void judge_rate(const struct record *record, const struct gpu_record *gpu, note_list *notes)
 {
 	const struct result *best = best_transfer(gpu);
@@ -178,7 +178,7 @@ void judge_pcie(const struct record *record, struct gpu_record *gpu, note_list *
 
 	/* A guest is shown a link that its hypervisor made up. */
 	if (moves_data_by_pcie(gpu) && !gpu->board.vgpu)
-		judge_shape(gpu, notes);
+		judge_state(gpu, notes);
 	judge_rate(record, gpu, notes);
 	if (replays >= MANY_REPLAYS)
 		notes_add(notes, CODE_LINK,

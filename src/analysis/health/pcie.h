@@ -13,7 +13,7 @@ uint64_t pcie_generation(const struct gpu_record *gpu);
 /* One way, in the best state of card and slot. NAN if data may reach the host by another link. */
 double pcie_ceiling(const struct gpu_record *gpu);
 
-/* A rate that is above a peak went another way, or the readings missed it, and does not get it. */
+/* Sets no peak that the rate exceeds: the data took another link, or the readings missed it. */
 void pcie_set_peaks(const struct gpu_record *gpu, struct result *result);
 
 void judge_pcie(const struct record *record, struct gpu_record *gpu, note_list *notes);

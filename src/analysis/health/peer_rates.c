@@ -17,7 +17,7 @@
 /* Published copies by engine reach 78% of their NVLinks' peak or more. */
 #define LOWEST_NVLINK_SHARE 0.5
 
-/* In a transfer this long, at the peak, the cost of starting it is lost. */
+/* In a transfer that takes this long at the peak, the start-up cost is negligible. */
 #define LONG_NANOSECONDS 1e5
 
 /* A pause of the host's can spoil a sample or two. */
@@ -28,7 +28,6 @@ static double pcie_peak(const struct gpu_record *gpu)
 	return pcie_gbps(gpu->board.max_link.generation, gpu->health.load.link.width);
 }
 
-/* The lesser of two, if both are known. */
 static double narrower(double one, double other)
 {
 	return isnan(one) || isnan(other) ? NAN : fmin(one, other);
@@ -54,7 +53,7 @@ static void set_peak(const struct record *record, struct peer_link *link)
 		link->peak_gbps = NAN;
 }
 
-/* Staged copies go as fast as the host's RAM and its sockets allow, and have no equals. */
+/* Staged copies are not judged, since the host's RAM and sockets set their rate. */
 static bool can_be_judged(const struct record *record, const struct peer_link *link)
 {
 	if (!method_is_one_way(link->name) || link->route == ROUTE_UNKNOWN || isnan(link->gbps.max))
@@ -85,7 +84,7 @@ static bool is_equal(const struct record *record, const struct peer_link *link,
 	       is_same_model(record, link->to, other->to);
 }
 
-/* The fastest, so that slow links are found however many they are. */
+/* Taking the fastest finds the slow links however many they are. */
 static double rate_of_equals(const struct record *record, const struct peer_link *link)
 {
 	double fastest = 0;

@@ -1,4 +1,4 @@
-/* A GPU's links as rows of its results. Each row is of the data that it sends, but all-to-one. */
+/* Adds a GPU's links to its results. Every row but all-to-one counts the data that it sends. */
 #include <math.h>
 
 #include "analysis/health/peer_rates.h"
@@ -27,7 +27,7 @@ static void take_figures(struct result *row, const struct peer_link *link)
 	row->peak_gbps = link->peak_gbps;
 }
 
-/* One whose rate is withheld is slower than any. */
+/* A link whose rate is withheld counts as the slowest. */
 static bool is_slower(const struct peer_link *link, const struct peer_link *other)
 {
 	if (link->name == METHOD_LATENCY)
@@ -36,7 +36,7 @@ static bool is_slower(const struct peer_link *link, const struct peer_link *othe
 	return isnan(link->gbps.median) || link->gbps.median < other->gbps.median;
 }
 
-/* Where groups change, a GPU has more links than it uses at once, and each counts for less. */
+/* If a GPU has more links than it uses at once, each counts for less. */
 static struct spread counted_rate(const link_list *links, const struct peer_link *link)
 {
 	uint64_t peers = 0;
@@ -93,8 +93,8 @@ static void add_method(const link_list *links, struct gpu_record *gpu, enum meth
 	}
 }
 
-/* Its fastest one-way mover; NULL if nothing was sent. */
-static const struct peer_link *at_its_best(const link_list *links, uint64_t from, uint64_t to)
+/* The pair's fastest one-way transfer method, or NULL. */
+static const struct peer_link *best_method(const link_list *links, uint64_t from, uint64_t to)
 {
 	const struct peer_link *best = NULL;
 
@@ -124,7 +124,7 @@ void add_peer_results(const struct record *record, struct gpu_record *gpu)
 
 	LIST_EACH(const struct gpu_record, other, record->gpus) {
 		const struct peer_link *link =
-			at_its_best(&record->links, gpu->index, other->index);
+			best_method(&record->links, gpu->index, other->index);
 
 		slowest = link && (!slowest || is_slower(link, slowest)) ? link : slowest;
 		fastest = link && (!fastest || is_slower(fastest, link)) ? link : fastest;

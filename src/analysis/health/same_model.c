@@ -4,9 +4,9 @@
 
 #include "analysis/health/speed.h"
 
-/* Twins at their power limit differ by a tenth, but their memory by only a few percent. */
+/* At their power limit, cards of a model differ by a tenth; their memory by a few percent. */
 #define SAME_MODEL_RATIO 0.75
-#define TWIN_STREAM_RATIO 0.85
+#define STREAM_RATIO 0.85
 
 static double rated_watts(const struct board *board)
 {
@@ -24,7 +24,7 @@ static bool is_same_model(const struct gpu_record *gpu, const struct gpu_record 
 	       !(rated_watts(&other->board) > 1.05 * rated_watts(&gpu->board));
 }
 
-/* Not the slot's or the host's, and not the brief launches of a test that stays in a cache. */
+/* Excludes rates that the slot or the host limits, and a test's brief launches in a cache. */
 static bool is_the_cards_own(const struct result *result)
 {
 	const bool is_cached = result->reach == REACH_L2 || result->reach == REACH_SHARED;
@@ -34,44 +34,44 @@ static bool is_the_cards_own(const struct result *result)
 	       (result->flags & RESULT_BENCHMARK || !is_cached);
 }
 
-/* A desktop takes some of the bandwidth, and a twin's memory may be overclocked. */
-static bool should_match(const struct gpu_record *gpu, const struct gpu_record *twin,
+/* A desktop takes some bandwidth, and the other card's memory may be overclocked. */
+static bool should_match(const struct gpu_record *gpu, const struct gpu_record *other,
 			 const struct result *result)
 {
 	return is_memory_stream(gpu, result) && gpu->board.display != ANSWER_YES &&
-	       !(twin->board.memory_offset_mhz > gpu->board.memory_offset_mhz);
+	       !(other->board.memory_offset_mhz > gpu->board.memory_offset_mhz);
 }
 
 struct shortfall {
 	double ratio;
 	enum code code;
 	const struct result *result;
-	const struct gpu_record *twin;
+	const struct gpu_record *other;
 };
 
-static void hold_against(const struct gpu_record *gpu, const struct gpu_record *twin,
+static void compare_with(const struct gpu_record *gpu, const struct gpu_record *other,
 			 struct shortfall *worst)
 {
 	LIST_EACH(const struct result, result, gpu->results) {
-		const struct result *same = result_find(&twin->results, result->name);
+		const struct result *same = result_find(&other->results, result->name);
 
 		if (!same || same->reach != result->reach || !is_the_cards_own(result))
 			continue;
 
-		const bool is_close = should_match(gpu, twin, result);
+		const bool is_close = should_match(gpu, other, result);
 		const double ratio = speed_of(result, load_was_brief(gpu)) / speed_of(same, false);
 		const enum code code = is_close && ratio < FAILING_SHARE && !gpu->board.paged
 					       ? CODE_SLOW
 					       : CODE_LOW_RATE;
 
-		if (!(ratio < (is_close ? TWIN_STREAM_RATIO : SAME_MODEL_RATIO)))
+		if (!(ratio < (is_close ? STREAM_RATIO : SAME_MODEL_RATIO)))
 			continue;
 		if (code == worst->code ? ratio < worst->ratio : code_outranks(code, worst->code))
-			*worst = (struct shortfall){ratio, code, result, twin};
+			*worst = (struct shortfall){ratio, code, result, other};
 	}
 }
 
-/* Against the fastest, so that slow cards are found however many they are. */
+/* Comparing with the fastest card finds the slow ones however many they are. */
 void judge_against_same_model(const struct record *record, const struct gpu_record *gpu,
 			      note_list *notes)
 {
@@ -79,11 +79,11 @@ void judge_against_same_model(const struct record *record, const struct gpu_reco
 
 	LIST_EACH(const struct gpu_record, other, record->gpus)
 		if (is_same_model(gpu, other))
-			hold_against(gpu, other, &worst);
-	if (worst.twin)
+			compare_with(gpu, other, &worst);
+	if (worst.other)
 		notes_add(notes, worst.code,
 			  "%s ran at %.0f%% of its speed on GPU %" PRIu64
 			  ", which is the same model; check the card's clocks, power limit and "
 			  "cooling",
-			  worst.result->name, 100 * worst.ratio, worst.twin->index);
+			  worst.result->name, 100 * worst.ratio, worst.other->index);
 }

@@ -18,7 +18,6 @@ struct timed_reading {
 
 void series_add(struct health *health, const struct timed_reading *timed);
 
-/* Before the run or under load. */
 double hottest_core(const struct health *health);
 double hottest_memory(const struct health *health);
 

@@ -4,10 +4,10 @@
 
 #include "record/record.h"
 
-/* By what is known before the run. If not, the error is `busy`. */
+/* Goes by the readings before the run, and fails with `busy`. */
 bool gpu_is_free(const struct gpu_record *gpu, struct error *error);
 
-/* Whether it was put to work beside another job. */
+/* Whether the GPU was tested beside another job. */
 bool gpu_was_shared(const struct gpu_record *gpu);
 
 #endif

@@ -1,4 +1,4 @@
-/* Whether a card's memory is slower than its pins allow, or than it was at first. */
+/* Whether a card's memory is far below its peak bandwidth, or slowed during the run. */
 #include <math.h>
 
 #include "analysis/health/sharing.h"
@@ -20,7 +20,7 @@ enum { INTEGRATED_PARTS = 3 };
 /* HBM's bus is at least so wide. */
 enum { HBM_BITS = 1024 };
 
-/* A launch is lost in a sweep this long. Any card takes as long for this part of its memory. */
+/* A sweep hides the launch overhead if it takes this long, or covers this part of the memory. */
 #define SHORTEST_SWEEP_NS 2e5
 enum { SMALLEST_PART = 64 };
 
@@ -52,7 +52,7 @@ double speed_of(const struct result *result, bool at_best)
 	return at_best ? spread.max : spread.median;
 }
 
-/* The others are slow by nature, or as slow as their kernel. */
+/* Other results are slow by nature, or limited by their kernel. */
 bool is_memory_stream(const struct gpu_record *gpu, const struct result *result)
 {
 	return result->flags & (RESULT_HEADLINE | RESULT_STREAMING) &&
@@ -66,8 +66,8 @@ double assured_share(const struct gpu_record *gpu)
 	return 1.0 / (gpu->board.vgpu ? VGPU_PARTS : 1) / (gpu->device.mig ? MIG_PARTS : 1);
 }
 
-/* Why its rates say nothing of the card, or NULL if they do. */
-static const char *excuse(const struct record *record, const struct gpu_record *gpu)
+/* Why the rates say nothing about the card, or NULL. */
+static const char *why_not_judged(const struct record *record, const struct gpu_record *gpu)
 {
 	const struct load *load = &gpu->health.load;
 	const uint64_t taken = or_zero(gpu->memory.taken_bytes);
@@ -81,7 +81,7 @@ static const char *excuse(const struct record *record, const struct gpu_record *
 	return NULL;
 }
 
-/* Why only a rate far below the peak says anything, or NULL. */
+/* Why the GPU may get only a part of the peak, or NULL. */
 static const char *why_only_a_part(const struct gpu_record *gpu)
 {
 	if (assured_share(gpu) < 1)
@@ -101,7 +101,7 @@ static const struct result *best_stream(const struct gpu_record *gpu)
 	return best;
 }
 
-/* Of the peak, with this kind of memory. GDDR carries its ECC on the same pins as the data. */
+/* A healthy card's share of the peak. On GDDR, ECC takes some of the bandwidth. */
 static double healthy_share(const struct device *device)
 {
 	if (or_zero(device->bus_bits) < HBM_BITS && device->ecc == ANSWER_YES)
@@ -178,7 +178,7 @@ static void judge_sag(const result_list *results, note_list *notes)
 				  result->name, result->early_gbps, result->late_gbps);
 }
 
-/* A pass that met the rule need not say that it might have been excused. */
+/* A card that was fast enough needs no remark. */
 static void say_what_was_not_judged(struct gpu_record *gpu, const char *why_not)
 {
 	const struct result *best = best_stream(gpu);
@@ -194,7 +194,7 @@ static void say_what_was_not_judged(struct gpu_record *gpu, const char *why_not)
 
 void judge_speed(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
-	const char *why_not = excuse(record, gpu);
+	const char *why_not = why_not_judged(record, gpu);
 
 	/* First, since a low clock is the cause of the low rates that come with it. */
 	judge_core(record, gpu, notes);

@@ -1,4 +1,4 @@
-/* What the rules of speed share. doc/health.md gives them in words, with their reasons. */
+/* The rules of speed. doc/health.md gives their reasons. */
 #ifndef ANALYSIS_HEALTH_SPEED_H
 #define ANALYSIS_HEALTH_SPEED_H
 
@@ -13,10 +13,10 @@ bool load_was_brief(const struct gpu_record *gpu);
 /* Higher is better. A brief run has so few samples that one hiccup would be its median. */
 double speed_of(const struct result *result, bool at_best);
 
-/* Whether it streams enough of the card's memory to come near the peak. */
+/* Whether the result streams enough memory to come near the peak. */
 bool is_memory_stream(const struct gpu_record *gpu, const struct result *result);
 
-/* The least share of the card's speed that a sound GPU is sure to get: 0 beside another job. */
+/* The share of the card's speed that a healthy GPU is sure to get: 0 beside another job. */
 double assured_share(const struct gpu_record *gpu);
 
 void judge_speed(const struct record *record, struct gpu_record *gpu, note_list *notes);

@@ -18,7 +18,7 @@ static const struct xid_class {
 	uint64_t first;
 	uint64_t last;
 	enum code code;
-	const char *meaning; /* goes on from "the driver reported" */
+	const char *meaning; /* follows "the driver reported" */
 	bool between_gpus;
 } classes[] = {
 	{8, 8, CODE_XID, "that a program's work stood still"},
@@ -113,7 +113,7 @@ static struct xid_class class_of(uint64_t xid)
 
 void judge_xids(struct gpu_record *gpu, note_list *notes)
 {
-	char *untold = NULL;
+	char *remarks = NULL;
 
 	LIST_EACH(const struct xid, xid, gpu->health.xids) {
 		const struct xid_class class = class_of(xid->code);
@@ -123,10 +123,10 @@ void judge_xids(struct gpu_record *gpu, note_list *notes)
 				notes, class.code, "the driver reported %s (Xid %" PRIu64 ")",
 				class.meaning, xid->code);
 		else
-			text_append(&untold, "%sXid %" PRIu64 ", %s", untold ? "; " : "", xid->code,
-				    class.meaning);
+			text_append(&remarks, "%sXid %" PRIu64 ", %s", remarks ? "; " : "",
+				    xid->code, class.meaning);
 	}
-	if (untold)
-		notes_join(&gpu->remarks, CODE_XID, "%s", untold);
-	free(untold);
+	if (remarks)
+		notes_join(&gpu->remarks, CODE_XID, "%s", remarks);
+	free(remarks);
 }

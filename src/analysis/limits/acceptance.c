@@ -1,40 +1,40 @@
-/* What limits make of a verdict that has been given. */
+/* Applies acceptance limits to a record that already has its verdict. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "analysis/limits/limits.h"
 
-/* The verdict of a GPU or of a run, which have the same members. */
-struct standing {
+/* Points to the verdict of either a GPU or a run. */
+struct verdict_ref {
 	enum verdict *verdict;
 	enum code *code;
 	char **reason;
 };
-#define STANDING(owner) ((struct standing){&(owner)->verdict, &(owner)->code, &(owner)->reason})
+#define REF(owner) ((struct verdict_ref){&(owner)->verdict, &(owner)->code, &(owner)->reason})
 
 /* Under --strict a warning's code has the verdict of a failure. */
-static bool worsen(struct standing standing, enum code code, const char *place, const char *reason)
+static bool worsen(struct verdict_ref ref, enum code code, const char *place, const char *reason)
 {
-	if (code_verdict(code) < *standing.verdict || !code_outranks(code, *standing.code))
+	if (code_verdict(code) < *ref.verdict || !code_outranks(code, *ref.code))
 		return false;
-	*standing.verdict = code_verdict(code);
-	*standing.code = code;
-	free(*standing.reason);
-	*standing.reason = text_format("%s%s", place, reason);
+	*ref.verdict = code_verdict(code);
+	*ref.code = code;
+	free(*ref.reason);
+	*ref.reason = text_format("%s%s", place, reason);
 	return true;
 }
 
-static void say_if_all_met(struct standing standing, const limit_list *limits)
+static void say_if_all_met(struct verdict_ref ref, const limit_list *limits)
 {
-	if (verdict_exit_status(*standing.verdict) != EXIT_PASS)
+	if (verdict_exit_status(*ref.verdict) != EXIT_PASS)
 		return;
 	if (limits->count == 1)
-		text_append(standing.reason, "; met %s", limits->items[0].text);
+		text_append(ref.reason, "; met %s", limits->items[0].text);
 	else
-		text_append(standing.reason, "; met all %" PRIu64 " limits", limits->count);
+		text_append(ref.reason, "; met all %" PRIu64 " limits", limits->count);
 }
 
-/* False if it had been held to them all before. */
+/* Returns whether any limit was new to the GPU. */
 static bool require_of_gpu(struct gpu_record *gpu, const limit_list *limits)
 {
 	const uint64_t earlier = gpu->limits.count;
@@ -52,15 +52,15 @@ static bool require_of_gpu(struct gpu_record *gpu, const limit_list *limits)
 			text_append(&note->reason, ", and %" PRIu64 " more limit%s broken",
 				    broken - 1, broken > 2 ? "s were" : " was");
 		notes_add_copy(&gpu->problems, note);
-		(void)worsen(STANDING(gpu), note->code, "", note->reason);
+		(void)worsen(REF(gpu), note->code, "", note->reason);
 	}
 	notes_free(&notes);
 	if (gpu->limits.count > earlier)
-		say_if_all_met(STANDING(gpu), limits);
+		say_if_all_met(REF(gpu), limits);
 	return gpu->limits.count > earlier;
 }
 
-/* Gives whether any limit was new to the record. */
+/* Returns whether any limit was new to the record. */
 static bool require_of_run(struct record *record, const limit_list *limits)
 {
 	bool any_new = false;
@@ -73,11 +73,11 @@ static bool require_of_run(struct record *record, const limit_list *limits)
 		char *place = text_format("GPU %" PRIu64 ": ", gpu->index);
 
 		if (code_verdict(gpu->code) > VERDICT_WARN)
-			(void)worsen(STANDING(record), gpu->code, place, text_or(gpu->reason, ""));
+			(void)worsen(REF(record), gpu->code, place, text_or(gpu->reason, ""));
 		free(place);
 	}
 	if (any_new)
-		say_if_all_met(STANDING(record), limits);
+		say_if_all_met(REF(record), limits);
 	return any_new;
 }
 
@@ -89,7 +89,7 @@ static bool has_benchmarks(const struct record *run)
 	return false;
 }
 
-static void require_of_rounds(struct record *record, const limit_list *limits)
+static void require_of_subruns(struct record *record, const limit_list *limits)
 {
 	bool any_held = false;
 	bool any_new = false;
@@ -104,14 +104,14 @@ static void require_of_rounds(struct record *record, const limit_list *limits)
 		any_held = true;
 		any_new |= require_of_run(run, limits);
 		if (run->code != before)
-			(void)worsen(STANDING(record), run->code, place, run->reason);
+			(void)worsen(REF(record), run->code, place, run->reason);
 		free(place);
 	}
 	if (!any_held && verdict_exit_status(record->verdict) == EXIT_PASS)
-		(void)worsen(STANDING(record), CODE_NO_PROOF, "",
+		(void)worsen(REF(record), CODE_NO_PROOF, "",
 			     "the record has no GPU's own figures to hold to the limits");
 	if (any_new)
-		say_if_all_met(STANDING(record), limits);
+		say_if_all_met(REF(record), limits);
 }
 
 void require_limits(struct record *record, const limit_list *limits)
@@ -119,5 +119,5 @@ void require_limits(struct record *record, const limit_list *limits)
 	if (limits->count > 0 && record->gpus.count > 0)
 		(void)require_of_run(record, limits);
 	else if (limits->count > 0)
-		require_of_rounds(record, limits);
+		require_of_subruns(record, limits);
 }

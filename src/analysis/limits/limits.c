@@ -10,7 +10,7 @@
 #include "base/number.h"
 
 /* A limit being applied to one GPU. */
-struct attempt {
+struct evaluation {
 	struct limit *limit;
 	const struct result *result; /* NULL for a reading */
 	const char *why_unmeasured;
@@ -33,7 +33,7 @@ static bool is_exceeded(const struct limit *limit, double value)
 	return !holds(limit, value) && value >= limit->bound && limit->relation != MORE_THAN;
 }
 
-/* It was to come from DRAM, as far as the little memory that the run had allowed. */
+/* Whether a result that is meant for DRAM stayed in L2, for lack of memory. */
 static bool stayed_in_cache(const struct gpu_record *gpu, const struct result *result)
 {
 	const struct memory *memory = &gpu->memory;
@@ -46,7 +46,7 @@ static bool stayed_in_cache(const struct gpu_record *gpu, const struct result *r
 		 result->working_set_bytes >= taken / 2));
 }
 
-/* Gives why not, if it cannot. */
+/* Returns why the result cannot be measured, or NULL. */
 static const char *measure_result(struct limit *limit, const struct gpu_record *gpu,
 				  const struct result *result)
 {
@@ -71,39 +71,38 @@ static const char *measure_result(struct limit *limit, const struct gpu_record *
 	return NULL;
 }
 
-/* Whether the rest of a run that was cut short could not have mended it. */
+/* Whether the limit would be broken even if the run had finished. */
 static bool is_settled(const struct limit *limit, const struct metric *metric)
 {
 	return metric && (metric->kind == METRIC_FIXED ||
 			  (metric->kind != METRIC_AT_END && is_exceeded(limit, limit->measured)));
 }
 
-static struct attempt try_limit(struct gpu_record *gpu, const struct limit *wanted)
+static struct evaluation evaluate(struct gpu_record *gpu, const struct limit *wanted)
 {
 	const struct metric *metric = metric_named(wanted->name);
 	struct limit *limit = schema_init(&limit_schema, LIST_ADD(gpu->limits));
-	struct attempt attempt = {limit};
+	struct evaluation eval = {limit};
 
 	schema_copy(&limit_schema, limit, wanted);
 	if (metric) {
 		limit->measured = metric->read(gpu);
-		attempt.why_unmeasured = isnan(limit->measured) ? "it was not measured" : NULL;
+		eval.why_unmeasured = isnan(limit->measured) ? "it was not measured" : NULL;
 	} else {
-		attempt.result = result_find(&gpu->results, limit->name);
-		attempt.result =
-			attempt.result ? attempt.result : result_find(&gpu->tests, limit->name);
-		attempt.why_unmeasured = measure_result(limit, gpu, attempt.result);
+		eval.result = result_find(&gpu->results, limit->name);
+		eval.result = eval.result ? eval.result : result_find(&gpu->tests, limit->name);
+		eval.why_unmeasured = measure_result(limit, gpu, eval.result);
 	}
-	if (attempt.why_unmeasured)
-		return attempt;
-	attempt.was_shared = !metric && gpu_was_shared(gpu);
+	if (eval.why_unmeasured)
+		return eval;
+	eval.was_shared = !metric && gpu_was_shared(gpu);
 	if (holds(limit, limit->measured))
 		limit->outcome = LIMIT_MET;
-	else if (attempt.was_shared)
-		attempt.why_unmeasured = "another process shared the GPU";
+	else if (eval.was_shared)
+		eval.why_unmeasured = "another process shared the GPU";
 	else if (gpu->complete || is_settled(limit, metric))
 		limit->outcome = LIMIT_BROKEN;
-	return attempt;
+	return eval;
 }
 
 static struct label amount_label(double value, int decimals, const char *unit)
@@ -119,7 +118,7 @@ static struct label amount_label(double value, int decimals, const char *unit)
 	return label;
 }
 
-static int decimals_to_tell(double value, double other)
+static int decimals_needed(double value, double other)
 {
 	int decimals = fabs(value) < 10 && value != round(value) ? 1 : 0;
 
@@ -139,33 +138,33 @@ static struct label bound_label(const struct limit *limit)
 
 struct label limit_measure_label(const struct limit *limit)
 {
-	return amount_label(limit->measured, decimals_to_tell(limit->measured, limit->bound),
+	return amount_label(limit->measured, decimals_needed(limit->measured, limit->bound),
 			    limit->unit);
 }
 
-static void note_breach(const struct attempt *attempt, enum code code, note_list *notes)
+static void note_breach(const struct evaluation *eval, enum code code, note_list *notes)
 {
 	static const char *const failings[RELATION_COUNT] = {
 		[AT_LEAST] = "below",	   [AT_MOST] = "above", [MORE_THAN] = "not above",
 		[LESS_THAN] = "not below", [EXACTLY] = "not",
 	};
-	const struct limit *limit = attempt->limit;
+	const struct limit *limit = eval->limit;
 
-	if (!attempt->result || !text_equal(limit->unit, UNIT_PERCENT)) {
+	if (!eval->result || !text_equal(limit->unit, UNIT_PERCENT)) {
 		notes_add(notes, code, "%s was %s, %s the %s asked for", limit->name,
 			  limit_measure_label(limit).text, failings[limit->relation],
 			  bound_label(limit).text);
 		return;
 	}
 
-	const char *unit = unit_table[attempt->result->unit].label;
-	const double rate = result_spread(attempt->result).median;
+	const char *unit = unit_table[eval->result->unit].label;
+	const double rate = result_spread(eval->result).median;
 	const double wanted = rate * limit->bound / limit->measured;
 
 	notes_add(notes, code, "%s was %s (%s of peak), %s the %s (%s) asked for", limit->name,
-		  amount_label(rate, decimals_to_tell(rate, wanted), unit).text,
+		  amount_label(rate, decimals_needed(rate, wanted), unit).text,
 		  limit_measure_label(limit).text, failings[limit->relation],
-		  amount_label(wanted, decimals_to_tell(wanted, rate), unit).text,
+		  amount_label(wanted, decimals_needed(wanted, rate), unit).text,
 		  bound_label(limit).text);
 }
 
@@ -173,13 +172,13 @@ static void note_breach(const struct attempt *attempt, enum code code, note_list
 void limit_apply(struct gpu_record *gpu, const struct limit *wanted, enum code code,
 		 note_list *notes)
 {
-	const struct attempt attempt = try_limit(gpu, wanted);
+	const struct evaluation eval = evaluate(gpu, wanted);
 
-	if (attempt.limit->outcome == LIMIT_BROKEN)
-		note_breach(&attempt, code, notes);
-	else if (attempt.why_unmeasured && gpu->complete)
-		notes_add(notes, attempt.was_shared ? CODE_BUSY : CODE_NO_PROOF,
-			  "%s cannot be judged: %s", wanted->text, attempt.why_unmeasured);
+	if (eval.limit->outcome == LIMIT_BROKEN)
+		note_breach(&eval, code, notes);
+	else if (eval.why_unmeasured && gpu->complete)
+		notes_add(notes, eval.was_shared ? CODE_BUSY : CODE_NO_PROOF,
+			  "%s cannot be judged: %s", wanted->text, eval.why_unmeasured);
 }
 
 void require_bandwidth(struct gpu_record *gpu, double gbps, double percent, note_list *notes)

@@ -6,9 +6,8 @@
 #include "record/record.h"
 
 /*
- * For a record that has its verdict, whether fresh or loaded. Each GPU gets the limits with their
- * outcomes, and its verdict and the run's become worse where those call for it, and never better.
- * A record of the drivers command is held to them in its rounds of benchmarks.
+ * Gives each GPU of a judged record the limits and their outcomes. Verdicts can only get worse. For
+ * the drivers command, the limits apply to its benchmark sub-runs.
  */
 void require_limits(struct record *record, const limit_list *limits);
 

@@ -26,8 +26,7 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 	return false;
 }
 
-/* Whether a path leaves the current folder here: after its first slash, also in -o/a, or after ../
- */
+/* Whether `at` follows the first slash of an absolute path (also in -o/a), or ../ */
 static bool is_after_root(const char *text, size_t at)
 {
 	if (at == 0 || text[at - 1] != '/' || !(is_letter(text[at]) || text[at] == '_'))
@@ -59,7 +58,7 @@ static size_t last_name_at(const char *path, size_t length)
 	return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
-/* A space is part of a folder's name if the path goes on in the next word. */
+/* A space is part of a folder's name if the path continues in the next word. */
 static size_t path_length(const char *path)
 {
 	size_t length = strcspn(path, CLOSERS);

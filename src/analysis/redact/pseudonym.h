@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 
-/* Each starts with this, and goes on in hexadecimal. */
+/* A pseudonym is this prefix and hexadecimal digits. */
 #define PSEUDONYM_PREFIX "redacted-"
 
-/* The longest name that DNS allows. What follows counts for nothing. */
+/* The longest name that DNS allows. Further characters are ignored. */
 enum { LONGEST_SECRET = 253 };
 
 /* One for each name, whatever its case. The caller frees them. */

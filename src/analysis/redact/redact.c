@@ -208,15 +208,15 @@ static void add_unread_paths(struct redactor *redactor, const struct record *rec
 	}
 }
 
-/* Their member is called "name", like those that must stay. */
+/* The host's member is called "name", which hide_in_text() would skip. */
 static void each_own_host(struct record *record,
 			  void (*visit)(const char *member, char **text, void *context),
 			  struct redactor *redactor)
 {
 	if (record->host.name)
 		visit("host", &record->host.name, redactor);
-	LIST_EACH(struct record, round, record->rounds)
-		each_own_host(round, visit, redactor);
+	LIST_EACH(struct record, run, record->rounds)
+		each_own_host(run, visit, redactor);
 }
 
 static void each_text(struct record *record,
@@ -231,8 +231,8 @@ static void keep_repeats_working(struct record *record)
 {
 	LIST_EACH(struct gpu_record, gpu, record->gpus)
 		repeat_without_uuid(gpu, gpu->diagnosis);
-	LIST_EACH(struct record, round, record->rounds)
-		keep_repeats_working(round);
+	LIST_EACH(struct record, run, record->rounds)
+		keep_repeats_working(run);
 }
 
 void redact_record(struct record *record, const text_list *user_names)

@@ -5,7 +5,7 @@
 
 #include "record/result.h"
 
-/* Rising. None of them is NAN. */
+/* Sorts in ascending order. No value may be NAN. */
 void sort_values(double *values, uint64_t count);
 
 /* NAN for no values. */

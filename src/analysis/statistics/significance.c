@@ -44,12 +44,12 @@ bool exceeds_share(struct error_count seen, double share, uint64_t looks)
 			     looks);
 }
 
-double chance_of_cluster(uint64_t heap, uint64_t errors, uint64_t sms)
+double chance_of_cluster(uint64_t cluster, uint64_t errors, uint64_t sms)
 {
 	const double each = 1 / (double)sms;
 	double chance = 0;
 
-	for (uint64_t k = heap; k <= smaller(errors, heap + 1000); k++)
+	for (uint64_t k = cluster; k <= smaller(errors, cluster + 1000); k++)
 		chance += exp(log_choose(errors, k) + (double)k * log(each) +
 			      (double)(errors - k) * log1p(-each));
 	return (double)sms * chance;

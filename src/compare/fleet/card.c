@@ -64,7 +64,7 @@ static double highest(const struct fleet_card *card, enum condition condition)
 	return value;
 }
 
-/* Of the latest run that knows it, and that put the card to work if any did. */
+/* The value from the latest run that has it, preferring runs that tested memory. */
 static double latest(const struct fleet_card *card, enum condition condition)
 {
 	double value = NAN;

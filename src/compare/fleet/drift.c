@@ -23,8 +23,8 @@ static const struct setting {
 	summary_key *key;
 } settings[] = {{"driver", key_driver}, {"VBIOS", key_vbios}, {"ECC", key_ecc}};
 
-/* The latest run that knows it, or else the latest of all. */
-static const struct summary *witness(const struct fleet_card *card, summary_key *key)
+/* The latest run that has the setting, or else the latest of all. */
+static const struct summary *latest_with(const struct fleet_card *card, summary_key *key)
 {
 	const struct summary *found = card_latest(card);
 
@@ -33,7 +33,7 @@ static const struct summary *witness(const struct fleet_card *card, summary_key 
 	return found;
 }
 
-/* Of two as common, the later version, or "on". */
+/* A tie goes to the later version, or to "on". */
 static const struct group *commonest(const struct grouping *values)
 {
 	const struct group *best = NULL;
@@ -48,16 +48,16 @@ static const struct group *commonest(const struct grouping *values)
 
 static void judge_setting(fleet_cards *cards, const struct setting *setting)
 {
-	selection witnesses = {0};
+	selection runs = {0};
 
 	LIST_EACH(const struct fleet_card, card, *cards)
-		*LIST_ADD(witnesses) = witness(card, setting->key);
+		*LIST_ADD(runs) = latest_with(card, setting->key);
 
-	struct grouping values = group_by(&witnesses, setting->key);
+	struct grouping values = group_by(&runs, setting->key);
 	const struct group *usual = commonest(&values);
 
 	LIST_EACH(struct fleet_card, card, *cards) {
-		const struct summary *run = witness(card, setting->key);
+		const struct summary *run = latest_with(card, setting->key);
 		const char *value = setting->key(run);
 
 		if (!usual || text_equal(value, usual->key))
@@ -72,7 +72,7 @@ static void judge_setting(fleet_cards *cards, const struct setting *setting)
 				   setting->name);
 	}
 	grouping_free(&values);
-	free(witnesses.items);
+	free(runs.items);
 }
 
 void judge_fleet_drift(fleet_cards *cards)

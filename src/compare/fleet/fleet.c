@@ -1,4 +1,4 @@
-/* Which GPU of a model is the odd one. */
+/* Finds the outliers among the GPUs of each model. */
 #include "compare/fleet/fleet.h"
 
 #include <inttypes.h>
@@ -9,8 +9,8 @@
 #include "compare/compare.h"
 #include "compare/lost_gpus.h"
 
-/* Of a card's memory. So little says nothing of the rest, and its rates are not comparable. */
-#define SLIVER 0.1
+/* A test of less than this share of memory proves little, and its rates are not comparable. */
+#define TINY_SHARE 0.1
 
 struct fleet {
 	struct comparison *comparison;
@@ -42,7 +42,7 @@ static fleet_cards cards_of(const struct fleet *fleet, const selection *runs)
 		selection_extend(&card->runs, &group->members);
 		selection_sort_by_time(&card->runs);
 		card->full_share = fleet->best_coverage / 2;
-		card->least_share = fmin(SLIVER, card->full_share);
+		card->least_share = fmin(TINY_SHARE, card->full_share);
 		EACH_SUMMARY(run, card->runs)
 			card->coverage = fmax(card->coverage, summary_coverage(run));
 	}
@@ -67,7 +67,7 @@ static void note_own_verdicts(const struct fleet *fleet, struct fleet_card *card
 			   fleet->losses.items[loss].later->source);
 }
 
-/* A fleet in which every card was given the same sliver was at least meant to be. */
+/* If every card had equally little tested, that was probably intended. */
 static void judge_coverage(const struct fleet *fleet, struct fleet_card *card)
 {
 	const struct summary *worst = worst_summary(&card->runs);
@@ -79,10 +79,10 @@ static void judge_coverage(const struct fleet *fleet, struct fleet_card *card)
 		notes_join(&card->notes, CODE_UNCLEAR,
 			   "none of its memory was tested: it ran only %s", worst->command);
 	else if (card->coverage < card->full_share)
-		notes_join(&card->notes, card->coverage < SLIVER ? CODE_UNCLEAR : CODE_PARTIAL,
+		notes_join(&card->notes, card->coverage < TINY_SHARE ? CODE_UNCLEAR : CODE_PARTIAL,
 			   "only %.2g%% of its memory was tested, against %.0f%% elsewhere",
 			   percent, 100 * fleet->best_coverage);
-	else if (card->coverage < SLIVER)
+	else if (card->coverage < TINY_SHARE)
 		notes_join(&card->notes, CODE_PARTIAL, "only %.2g%% of its memory was tested",
 			   percent);
 }
@@ -92,7 +92,7 @@ static int by_code(const void *left, const void *right)
 	return (int)((const struct note *)left)->code - (int)((const struct note *)right)->code;
 }
 
-/* Its notes are sorted. */
+/* The card's notes must be sorted. */
 static enum card_state state_of(const struct fleet_card *card)
 {
 	const enum code code = card->notes.items ? card->notes.items[0].code : CODE_NONE;

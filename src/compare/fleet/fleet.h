@@ -6,12 +6,11 @@
 #include "compare/interval.h"
 
 struct fleet_card {
-	selection runs;	    /* by time; never empty */
-	note_list notes;    /* all that is said against it */
+	selection runs; /* by time; never empty */
+	note_list notes;
 	double coverage;    /* the largest share of its memory that a run tested */
 	double least_share; /* a run that tested a smaller share gives no figures */
-	double full_share;  /* a run that tested less has rates of DRAM that are not like the others
-			     */
+	double full_share;  /* a run that tested less has DRAM rates of its own kind */
 	uint64_t row;	    /* its place among the comparison's cards */
 };
 typedef LIST_OF(struct fleet_card) fleet_cards;

@@ -18,7 +18,7 @@ static struct comparison_finding *add_missing(struct comparison *comparison, con
 	return finding;
 }
 
-/* The commonest number of GPUs; of two as common, the larger: GPUs vanish, and never appear. */
+/* The commonest number of GPUs. A tie goes to the larger, since GPUs only vanish. */
 static uint64_t usual_count(const struct grouping *hosts, uint64_t most)
 {
 	uint64_t *votes = allocate(most + 1, sizeof(*votes));

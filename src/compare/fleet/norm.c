@@ -13,40 +13,39 @@
 /* For a normal distribution, and its median absolute deviation. */
 #define DEVIATIONS_PER_MAD 1.4826
 
-/* The peers are found within a few. */
-enum { MOST_ROUNDS = 16 };
+enum { MOST_STEPS = 16 };
 
-/* By the lower median, so that of two cards the one that is overclocked is not the measure. */
-static struct norm norm_among(const double *rising, uint64_t count, struct gap_limits tolerance)
+/* The lower median is used, so that of two cards an overclocked one is not the norm. */
+static struct norm norm_among(const double *sorted, uint64_t count, struct gap_limits tolerance)
 {
 	const uint64_t middle = (count - 1) / 2;
 	double *distances = allocate(count, sizeof(*distances));
 
 	for (uint64_t i = 0; i < count; i++)
-		distances[i] = fabs(rising[i] - rising[middle]);
+		distances[i] = fabs(sorted[i] - sorted[middle]);
 	sort_values(distances, count);
 
-	const double reach = DEVIATIONS * DEVIATIONS_PER_MAD * distances[middle];
+	const double margin = DEVIATIONS * DEVIATIONS_PER_MAD * distances[middle];
 
 	free(distances);
-	return (struct norm){rising[middle],
-			     rising[middle] - fmin(fmax(reach, tolerance.least), tolerance.most)};
+	return (struct norm){sorted[middle],
+			     sorted[middle] - fmin(fmax(margin, tolerance.least), tolerance.most)};
 }
 
 /*
- * The peers are at first the better half, and then all that are in line with them. In a sound fleet
- * that soon is every card. A gap stops it, so the cards beyond it never set the measure.
+ * The peers start as the better half, and grow by all cards in line with them. In a healthy fleet
+ * that is every card. Cards beyond a gap never affect the norm.
  */
-static struct norm grow_peers(const double *rising, uint64_t count, struct gap_limits tolerance)
+static struct norm grow_peers(const double *sorted, uint64_t count, struct gap_limits tolerance)
 {
 	uint64_t first = count / 2;
 	struct norm norm;
 
-	for (int round = 0; round < MOST_ROUNDS; round++) {
+	for (int step = 0; step < MOST_STEPS; step++) {
 		const uint64_t before = first;
 
-		norm = norm_among(rising + first, count - first, tolerance);
-		for (first = 0; rising[first] < norm.limit;)
+		norm = norm_among(sorted + first, count - first, tolerance);
+		for (first = 0; sorted[first] < norm.limit;)
 			first++;
 		if (first == before)
 			break;

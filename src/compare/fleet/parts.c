@@ -49,7 +49,7 @@ static void find_lesser_designs(fleet_cards *cards)
 	name_index_free(&designs);
 }
 
-/* Those that several, and at least half of the cards, ran. The caller frees them. */
+/* The caller frees the list. */
 static text_list common_tests(const fleet_cards *cards)
 {
 	text_list all = {0};

@@ -1,4 +1,4 @@
-/* Which cards of a model are slow, and which could not be told to be. */
+/* Finds the cards of a model that are slow, or lack rates. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "compare/fleet/score_table.h"
 
-/* The rates of one card that earn it one code. The worst speaks for them. */
+/* The slow rates of one card under one code: their count, and the worst. */
 struct shortfall {
 	uint64_t count;
 	const struct score_column *column;
@@ -76,8 +76,8 @@ static void judge_column(struct score_column *column, double threshold_percent,
 				     column->norm.usual - score_gap(bottleneck->slow_gap)));
 }
 
-static void note_shortfalls(const struct score_column *column, const struct fleet_card *first,
-			    struct shortfalls *shortfalls)
+static void add_shortfalls(const struct score_column *column, const struct fleet_card *first,
+			   struct shortfalls *shortfalls)
 {
 	const struct rate *kind = column->kind;
 	const double slow_gap = score_gap(loss_limit_table[kind->bottleneck].slow_gap);
@@ -91,7 +91,7 @@ static void note_shortfalls(const struct score_column *column, const struct flee
 	}
 }
 
-static void tell_shortfall(struct fleet_card *card, enum code code,
+static void note_shortfall(struct fleet_card *card, enum code code,
 			   const struct shortfall *shortfall)
 {
 	const struct score_column *column = shortfall->column;
@@ -164,11 +164,11 @@ void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct mode
 	LIST_EACH(struct score_column, column, table.columns) {
 		judge_column(column, threshold_percent,
 			     schema_init(&model_rate_schema, LIST_ADD(model->rates)));
-		note_shortfalls(column, cards->items, shortfalls);
+		add_shortfalls(column, cards->items, shortfalls);
 	}
 	LIST_EACH(struct fleet_card, card, *cards) {
-		tell_shortfall(card, CODE_SLOW, &shortfalls[card - cards->items].slow);
-		tell_shortfall(card, CODE_OUTLIER, &shortfalls[card - cards->items].odd);
+		note_shortfall(card, CODE_SLOW, &shortfalls[card - cards->items].slow);
+		note_shortfall(card, CODE_OUTLIER, &shortfalls[card - cards->items].odd);
 		find_lacking_rates(&table, card, cards->count);
 	}
 	scores_free(&table);

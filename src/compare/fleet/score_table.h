@@ -14,7 +14,7 @@ struct scoring {
 struct card_score {
 	struct fleet_card *card;
 	double score;
-	struct norm norm; /* that it is held against */
+	struct norm norm;
 };
 
 struct score_column {

@@ -46,7 +46,7 @@ static enum code code_for_absent(const struct search *search, const struct summa
 	return were_narrowed(runs) ? CODE_UNCLEAR : CODE_MISSING;
 }
 
-static void tell_of_lone_gpu(struct search *search, const struct summary *gpu)
+static void note_lone_gpu(struct search *search, const struct summary *gpu)
 {
 	const enum code code = gpu->side == 0 ? code_for_absent(search, gpu) : CODE_NONE;
 	char *text = text_format("%s (%s) is in %s but not in %s", gpu->uuid, gpu->model,
@@ -87,8 +87,8 @@ static void search_side(const struct run_set *run_set, const match_list *matches
 		if (match->side == side && match->old.items && match->new.items)
 			count_pooled_cards(&search, match);
 		else if (match->side == side)
-			tell_of_lone_gpu(&search, (match->old.items ? match->old.items
-								    : match->new.items)[0]);
+			note_lone_gpu(&search,
+				      (match->old.items ? match->old.items : match->new.items)[0]);
 	}
 	if (search.remarks > MOST_NAMED)
 		texts_add(&search.comparison->remarks, "%" PRIu64 " more GPUs have no counterpart.",

@@ -10,7 +10,7 @@
  * check and bench give results of one name that are not timed alike, so the samples of a result
  * come from one command on each side.
  */
-struct course {
+struct command_runs {
 	const selection *old;
 	const selection *new; /* NULL if the new side never ran this command */
 	bool is_benchmark;
@@ -26,19 +26,19 @@ struct row {
 struct table {
 	struct grouping old;
 	struct grouping new;
-	LIST_OF(struct course) courses; /* the one that both sides ran most often is first */
+	LIST_OF(struct command_runs) commands; /* the one that both sides ran most often is first */
 	LIST_OF(struct row) rows;
 };
 
-static uint64_t shared_runs(const struct course *course)
+static uint64_t shared_runs(const struct command_runs *runs)
 {
-	return course->new ? smaller(course->old->count, course->new->count) : 0;
+	return runs->new ? smaller(runs->old->count, runs->new->count) : 0;
 }
 
 static int by_weight(const void *left, const void *right)
 {
-	const struct course *a = left;
-	const struct course *b = right;
+	const struct command_runs *a = left;
+	const struct command_runs *b = right;
 
 	if (shared_runs(a) != shared_runs(b))
 		return shared_runs(a) > shared_runs(b) ? -1 : 1;
@@ -47,20 +47,20 @@ static int by_weight(const void *left, const void *right)
 	return (a->old > b->old) - (a->old < b->old);
 }
 
-static void add_course(struct table *table, const struct group *command)
+static void add_command(struct table *table, const struct group *command)
 {
 	const struct group *same = group_find(&table->new, command->key);
 
 	EACH_SUMMARY(run, command->members)
 		if (run->rates.count > 0) {
-			*LIST_ADD(table->courses) =
-				(struct course){&command->members, same ? &same->members : NULL,
-						run->rates.items[0].flags & RESULT_BENCHMARK};
+			*LIST_ADD(table->commands) = (struct command_runs){
+				&command->members, same ? &same->members : NULL,
+				run->rates.items[0].flags & RESULT_BENCHMARK};
 			return;
 		}
 }
 
-/* Gives how many runs were timed, and yet have no such value. */
+/* Returns how many timed runs lack the value. */
 static uint64_t add_values(value_list *values, const selection *runs, const struct rate *like)
 {
 	uint64_t without = 0;
@@ -86,12 +86,12 @@ static const selection *runs_with(const struct grouping *commands, const char *n
 }
 
 /* A new run leaves a gap only where every old one has a value: folders may mix selections. */
-static struct row row_of(const struct table *table, const struct course *course,
+static struct row row_of(const struct table *table, const struct command_runs *runs,
 			 const struct rate *rate)
 {
-	const selection *new = course->new ? course->new : runs_with(&table->new, rate->name);
+	const selection *new = runs->new ? runs->new : runs_with(&table->new, rate->name);
 	struct row row = {rate};
-	const bool is_expected = add_values(&row.samples.old, course->old, rate) == 0;
+	const bool is_expected = add_values(&row.samples.old, runs->old, rate) == 0;
 
 	if (!new)
 		return row;
@@ -127,15 +127,15 @@ static void add_rows(struct table *table, bool is_one_model)
 {
 	struct name_index names = {0};
 
-	LIST_EACH(const struct course, course, table->courses)
-		EACH_SUMMARY(run, *course->old)
+	LIST_EACH(const struct command_runs, runs, table->commands)
+		EACH_SUMMARY(run, *runs->old)
 			LIST_EACH(const struct rate, rate, run->rates) {
 				if (!name_index_is_first(&names, rate->name))
 					continue;
 
-				struct row row = row_of(table, course, rate);
+				struct row row = row_of(table, runs, rate);
 
-				row.is_minor = course != table->courses.items &&
+				row.is_minor = runs != table->commands.items &&
 					       row.samples.new.count > 0 && !can_test(&row);
 				if (is_worth_a_row(&row, is_one_model))
 					*LIST_ADD(table->rows) = row;
@@ -151,9 +151,10 @@ static struct table table_of(const struct match *match)
 			      group_by(&match->new, key_command)};
 
 	LIST_EACH(const struct group, command, table.old.groups)
-		add_course(&table, command);
-	if (table.courses.items && match->new.items) {
-		qsort(table.courses.items, table.courses.count, sizeof(struct course), by_weight);
+		add_command(&table, command);
+	if (table.commands.items && match->new.items) {
+		qsort(table.commands.items, table.commands.count, sizeof(struct command_runs),
+		      by_weight);
 		add_rows(&table,
 			 text_equal(match->old.items[0]->model, match->new.items[0]->model));
 	}
@@ -165,7 +166,7 @@ static void table_free(struct table *table)
 	LIST_EACH(const struct row, row, table->rows)
 		row_free(row);
 	free(table->rows.items);
-	free(table->courses.items);
+	free(table->commands.items);
 	grouping_free(&table->old);
 	grouping_free(&table->new);
 }
@@ -181,7 +182,7 @@ uint64_t count_testable_rows(const struct match *match)
 	return count;
 }
 
-/* The rounds of drivers take turns, so the host's drift strikes both sides alike. */
+/* The drivers command alternates its sides, so the host's drift affects both alike. */
 static void add_change(const struct comparison *comparison, const struct row *row,
 		       struct interval_cache *cache, change_list *changes)
 {
@@ -229,7 +230,7 @@ static void doubt_regressions(change_list *changes)
 		}
 }
 
-static char *tell_unclear(const struct change *change, const struct match *match, const char *label)
+static char *unclear_text(const struct change *change, const struct match *match, const char *label)
 {
 	if (match->has_bad_new_card)
 		return text_format("%s may be slower in %s, but on a card that failed",
@@ -244,7 +245,7 @@ static char *tell_unclear(const struct change *change, const struct match *match
 		change->name, -change->low_percent, label);
 }
 
-static char *tell_missing(const struct change *change, const struct match *match, const char *label)
+static char *missing_text(const struct change *change, const struct match *match, const char *label)
 {
 	char *reason = change->new.samples > 0
 			       ? text_format("some runs of %s lack %s", label, change->name)
@@ -274,7 +275,7 @@ static void find_unjudged(struct comparison *comparison, const struct match *mat
 		return;
 
 	char *reason =
-		(outcome == OUTCOME_MISSING ? tell_missing : tell_unclear)(first, match, label);
+		(outcome == OUTCOME_MISSING ? missing_text : unclear_text)(first, match, label);
 
 	if (count > 1)
 		text_append(&reason, "; likewise %" PRIu64 " more result%s", count - 1,
@@ -287,7 +288,7 @@ struct match add_changes(struct comparison *comparison, const struct match *matc
 			 struct interval_cache *cache, change_list *changes)
 {
 	struct table table = table_of(match);
-	const struct course *first = table.courses.items;
+	const struct command_runs *first = table.commands.items;
 	const bool is_shared = first && first->new;
 	struct match timed = {match->side};
 

@@ -13,7 +13,7 @@ static double best_coverage(const selection *side)
 	return best;
 }
 
-/* A little less is only unfair. With none at all, every result is missing. */
+/* A little less is listed as a difference, and none at all shows as missing results. */
 static void compare_memory_tested(struct comparison *comparison, const struct match *match)
 {
 	const double before = best_coverage(&match->old);

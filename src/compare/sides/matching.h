@@ -1,4 +1,4 @@
-/* Which GPU of the old side stands against which of a new one. */
+/* Matches the GPUs of the old side with those of a new side. */
 #ifndef COMPARE_SIDES_MATCHING_H
 #define COMPARE_SIDES_MATCHING_H
 

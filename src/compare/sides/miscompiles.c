@@ -8,7 +8,7 @@
 #include "compare/sides/sides.h"
 
 /* What one side's runs know of one family, through one compiler. */
-struct showing {
+struct bug_view {
 	const selection *side;
 	const struct known_bug *probe; /* the worst */
 	const struct fuzz_finding *finding;
@@ -21,29 +21,29 @@ struct tally {
 	uint64_t in_both;
 };
 
-static struct showing showing_of(const selection *side, const char *name, enum compiler compiler)
+static struct bug_view view_of(const selection *side, const char *name, enum compiler compiler)
 {
-	struct showing showing = {side};
+	struct bug_view view = {side};
 
 	EACH_SUMMARY(run, *side) {
 		LIST_EACH(const struct known_bug, bug, run->known_bugs)
 			if (text_equal(bug->name, name) && bug->compiler == compiler &&
 			    bug->state < BUG_UNSTEADY &&
-			    (!showing.probe || bug->state > showing.probe->state))
-				showing.probe = bug;
-		if (!showing.finding && run->fuzz && run->fuzz->compiler == compiler) {
+			    (!view.probe || bug->state > view.probe->state))
+				view.probe = bug;
+		if (!view.finding && run->fuzz && run->fuzz->compiler == compiler) {
 			const struct fuzz_finding *finding = fuzz_find(run->fuzz, name);
 
-			showing.finding = finding && !finding->unconfirmed ? finding : NULL;
-			showing.search = run;
+			view.finding = finding && !finding->unconfirmed ? finding : NULL;
+			view.search = run;
 		}
 	}
-	return showing;
+	return view;
 }
 
-static bool has_bug(const struct showing *showing)
+static bool has_bug(const struct bug_view *view)
 {
-	return showing->finding || (showing->probe && showing->probe->state > BUG_ABSENT);
+	return view->finding || (view->probe && view->probe->state > BUG_ABSENT);
 }
 
 /* Another release may make other programs of a seed. */
@@ -54,7 +54,7 @@ static bool is_same_search(const struct summary *a, const struct summary *b)
 	       text_equal(a->tool_version, b->tool_version);
 }
 
-static bool only_its_probe_is_wrong(const struct showing *bad, const struct showing *other)
+static bool only_its_probe_is_wrong(const struct bug_view *bad, const struct bug_view *other)
 {
 	for (uint64_t i = 0; bad->probe && other->probe && i < bad->probe->wrong_levels.count; i++)
 		if (numbers_contain(&other->probe->right_levels, bad->probe->wrong_levels.items[i]))
@@ -63,7 +63,7 @@ static bool only_its_probe_is_wrong(const struct showing *bad, const struct show
 }
 
 /* A bug that both have may spoil other programs, or be reduced to another name, on each. */
-static bool only_its_program_is_wrong(const struct showing *bad, const struct showing *other)
+static bool only_its_program_is_wrong(const struct bug_view *bad, const struct bug_view *other)
 {
 	if (!bad->finding || has_bug(other))
 		return false;
@@ -75,7 +75,7 @@ static bool only_its_program_is_wrong(const struct showing *bad, const struct sh
 	return false;
 }
 
-static bool shares_a_program(const struct showing *bad, const selection *side)
+static bool shares_a_program(const struct bug_view *bad, const selection *side)
 {
 	EACH_SUMMARY(run, *side)
 		LIST_EACH(const uint64_t, program, bad->finding->programs)
@@ -86,20 +86,20 @@ static bool shares_a_program(const struct showing *bad, const selection *side)
 }
 
 /* A shorter search may have ended before the programs that show a new family. */
-static bool is_untried(const struct showing *bad, const struct showing *other)
+static bool is_untried(const struct bug_view *bad, const struct bug_view *other)
 {
 	return bad->finding && !bad->finding->known && !has_bug(other) &&
 	       !shares_a_program(bad, other->side);
 }
 
-static char *showing_text(const struct showing *showing)
+static char *view_text(const struct bug_view *view)
 {
-	const struct fuzz_finding *finding = showing->finding;
+	const struct fuzz_finding *finding = view->finding;
 
-	if (showing->probe && showing->probe->state > BUG_ABSENT) {
-		char *levels = levels_text(&showing->probe->wrong_levels);
+	if (view->probe && view->probe->state > BUG_ABSENT) {
+		char *levels = levels_text(&view->probe->wrong_levels);
 		char *text = text_format("wrong at level%s %s",
-					 plural(showing->probe->wrong_levels.count), levels);
+					 plural(view->probe->wrong_levels.count), levels);
 
 		free(levels);
 		return text;
@@ -107,11 +107,11 @@ static char *showing_text(const struct showing *showing)
 	if (!finding)
 		return text_copy("right");
 	return text_format("%swrong in %" PRIu64 " random program%s",
-			   showing->probe ? "right in its probe, but " : "", finding->hits,
+			   view->probe ? "right in its probe, but " : "", finding->hits,
 			   plural(finding->hits));
 }
 
-struct contrast {
+struct bug_diff {
 	struct comparison *comparison;
 	const struct match *match;
 	difference_list *differences;
@@ -126,46 +126,46 @@ static const char *by_words(enum compiler compiler)
 	return compiler == COMPILER_PTXAS ? " by ptxas" : "";
 }
 
-static void tell_untried(const struct contrast *contrast, const struct showing *bad,
-			 const char *label, const char *other_side)
+static void note_untried(const struct bug_diff *diff, const struct bug_view *bad, const char *label,
+			 const char *other_side)
 {
 	const struct fuzz *fuzz = bad->search->fuzz;
 
 	finding_add(
-		contrast->comparison, bad->search, CODE_UNCLEAR,
+		diff->comparison, bad->search, CODE_UNCLEAR,
 		"%s has the miscompile %s%s, in a program that the %s side did not try; give it "
 		"--seed 0x%" PRIx64 " --programs %" PRIu64,
 		label, bad->finding->family, by_words(fuzz->compiler), other_side, fuzz->seed,
 		fuzz->programs);
 }
 
-static void compare_family(struct contrast *contrast, const char *name, enum compiler compiler)
+static void compare_family(struct bug_diff *diff, const char *name, enum compiler compiler)
 {
-	const struct match *match = contrast->match;
-	const char *label = side_label(contrast->comparison, match->side);
+	const struct match *match = diff->match;
+	const char *label = side_label(diff->comparison, match->side);
 	const char *by = by_words(compiler);
-	const struct showing old = showing_of(&match->old, name, compiler);
-	const struct showing new = showing_of(&match->new, name, compiler);
+	const struct bug_view old = view_of(&match->old, name, compiler);
+	const struct bug_view new = view_of(&match->new, name, compiler);
 	enum difference_kind kind = DIFFERENCE_BROUGHT;
 
 	if (only_its_probe_is_wrong(&new, &old) || only_its_program_is_wrong(&new, &old)) {
-		contrast->tally.brought++;
-		finding_add(contrast->comparison, match->new.items[0], CODE_REGRESSION,
+		diff->tally.brought++;
+		finding_add(diff->comparison, match->new.items[0], CODE_REGRESSION,
 			    "%s brings the miscompile %s%s", label, name, by);
 	} else if (only_its_probe_is_wrong(&old, &new) || only_its_program_is_wrong(&old, &new)) {
 		kind = has_bug(&new) ? DIFFERENCE_PROBE : DIFFERENCE_FIXED;
-		contrast->tally.fixed += !has_bug(&new);
-		contrast->tally.in_both += has_bug(&new);
+		diff->tally.fixed += !has_bug(&new);
+		diff->tally.in_both += has_bug(&new);
 	} else {
-		contrast->tally.in_both += has_bug(&old) && has_bug(&new);
+		diff->tally.in_both += has_bug(&old) && has_bug(&new);
 		if (is_untried(&new, &old))
-			tell_untried(contrast, &new, label, "old");
-		if (is_untried(&old, &new) && contrast->share_search)
-			tell_untried(contrast, &old, "the old side", "new");
+			note_untried(diff, &new, label, "old");
+		if (is_untried(&old, &new) && diff->share_search)
+			note_untried(diff, &old, "the old side", "new");
 		return;
 	}
-	*LIST_ADD(*contrast->differences) = (struct difference){
-		kind, text_format("%s%s", name, by), showing_text(&old), showing_text(&new)};
+	*LIST_ADD(*diff->differences) = (struct difference){kind, text_format("%s%s", name, by),
+							    view_text(&old), view_text(&new)};
 }
 
 static void add_names(text_list *names, const selection *side)
@@ -191,15 +191,14 @@ static const struct fuzz *lacking_search(const struct match *match, bool *any)
 	return *any ? NULL : lacking;
 }
 
-/* The name of one that only the old side probed, or NULL. Sets `any` if both probed one. */
+/* A known bug that only the old side probed, or NULL. Sets `any` if both probed one. */
 static const char *lacking_probe(const struct match *match, bool *any)
 {
 	const char *lacking = NULL;
 
 	EACH_SUMMARY(old, match->old)
 		LIST_EACH(const struct known_bug, bug, old->known_bugs) {
-			const bool is_shared =
-				showing_of(&match->new, bug->name, bug->compiler).probe;
+			const bool is_shared = view_of(&match->new, bug->name, bug->compiler).probe;
 
 			*any |= is_shared;
 			lacking = lacking || is_shared ? lacking : bug->name;
@@ -207,13 +206,13 @@ static const char *lacking_probe(const struct match *match, bool *any)
 	return lacking;
 }
 
-static void tell_tally(const struct contrast *contrast)
+static void remark_on_counts(const struct bug_diff *diff)
 {
-	struct comparison *comparison = contrast->comparison;
-	const struct tally *tally = &contrast->tally;
+	struct comparison *comparison = diff->comparison;
+	const struct tally *tally = &diff->tally;
 	char *remark = text_format("Of the compiler's miscompiles, %s fixes %" PRIu64
 				   " and brings %" PRIu64 "; both sides have %" PRIu64 ".",
-				   side_label(comparison, contrast->match->side), tally->fixed,
+				   side_label(comparison, diff->match->side), tally->fixed,
 				   tally->brought, tally->in_both);
 
 	if (tally->fixed + tally->brought + tally->in_both > 0)
@@ -225,9 +224,9 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 			 difference_list *differences)
 {
 	const char *label = side_label(comparison, match->side);
-	struct contrast contrast = {comparison, match, differences};
+	struct bug_diff diff = {comparison, match, differences};
 	bool share_probe = false;
-	const struct fuzz *search = lacking_search(match, &contrast.share_search);
+	const struct fuzz *search = lacking_search(match, &diff.share_search);
 	const char *probe = lacking_probe(match, &share_probe);
 	text_list names = {0};
 
@@ -235,7 +234,7 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 	add_names(&names, &match->new);
 	LIST_EACH(char *const, name, names)
 		for (enum compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
-			compare_family(&contrast, *name, compiler);
+			compare_family(&diff, *name, compiler);
 	texts_free(&names);
 	if (search)
 		finding_add(
@@ -246,7 +245,7 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 	if (probe)
 		finding_add(comparison, match->new.items[0], CODE_UNCLEAR,
 			    "%s lacks probes of known bugs, such as %s", label, probe);
-	if (contrast.share_search || share_probe)
-		tell_tally(&contrast);
-	return contrast.share_search || share_probe || search;
+	if (diff.share_search || share_probe)
+		remark_on_counts(&diff);
+	return diff.share_search || share_probe || search;
 }

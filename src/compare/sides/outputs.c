@@ -5,7 +5,7 @@
 #include "compare/sides/sides.h"
 
 /* A new run and an old one of the same kernel on the same inputs. */
-struct twins {
+struct run_pair {
 	const struct summary *old_run;
 	const struct summary *new_run;
 	const struct probe *old;
@@ -20,16 +20,16 @@ static bool is_repeatable(const struct probe *probe, const struct probe_build *b
 }
 
 /* The last build that differs, if any. Counts those that could be compared. */
-static const struct probe_build *differing_build(const struct twins *twins, bool unfused,
+static const struct probe_build *differing_build(const struct run_pair *pair, bool unfused,
 						 uint64_t *compared)
 {
 	const struct probe_build *last = NULL;
 
-	LIST_EACH(const struct probe_build, build, twins->new->builds) {
-		const struct probe_build *before = probe_find_build(twins->old, build);
+	LIST_EACH(const struct probe_build, build, pair->new->builds) {
+		const struct probe_build *before = probe_find_build(pair->old, build);
 
-		if (build->unfused != unfused || !is_repeatable(twins->new, build) ||
-		    !is_repeatable(twins->old, before))
+		if (build->unfused != unfused || !is_repeatable(pair->new, build) ||
+		    !is_repeatable(pair->old, before))
 			continue;
 		++*compared;
 		last = text_equal(before->output_hash, build->output_hash) ? last : build;
@@ -38,69 +38,69 @@ static const struct probe_build *differing_build(const struct twins *twins, bool
 }
 
 /* Why a difference need not be a fault, or NULL. */
-static const char *excuse_for(const struct twins *twins, const struct probe_build *build)
+static const char *excuse_for(const struct run_pair *pair, const struct probe_build *build)
 {
-	if (twins->new->has_tolerance)
+	if (pair->new->has_tolerance)
 		return "a hash cannot tell if that is within --tolerance; use --save-outputs and "
 		       "--expect";
-	if (!isnan(twins->new->sum_slack) && !build->exact_sums)
+	if (!isnan(pair->new->sum_slack) && !build->exact_sums)
 		return "the order of its float atomics may be why";
-	if (!text_equal(twins->old_run->model, twins->new_run->model))
+	if (!text_equal(pair->old_run->model, pair->new_run->model))
 		return "another model of GPU may round approximate functions otherwise";
 	return NULL;
 }
 
-static void report_difference(struct comparison *comparison, const struct twins *twins,
+static void report_difference(struct comparison *comparison, const struct run_pair *pair,
 			      const struct probe_build *build, difference_list *differences)
 {
-	const char *excuse = excuse_for(twins, build);
-	const bool may_be_fusion = !build->unfused && (twins->old->finding == PROBE_FUSION ||
-						       twins->new->finding == PROBE_FUSION);
+	const char *excuse = excuse_for(pair, build);
+	const bool may_be_fusion = !build->unfused && (pair->old->finding == PROBE_FUSION ||
+						       pair->new->finding == PROBE_FUSION);
 	char *name = probe_build_name(build);
 
 	*LIST_ADD(*differences) = (struct difference){
-		DIFFERENCE_PROBE, text_format("the outputs of %s as %s", twins->new->name, name),
-		text_copy(probe_find_build(twins->old, build)->output_hash),
+		DIFFERENCE_PROBE, text_format("the outputs of %s as %s", pair->new->name, name),
+		text_copy(probe_find_build(pair->old, build)->output_hash),
 		text_copy(build->output_hash)};
 	finding_add(
-		comparison, twins->new_run, excuse ? CODE_UNCLEAR : CODE_WRONG_DATA,
+		comparison, pair->new_run, excuse ? CODE_UNCLEAR : CODE_WRONG_DATA,
 		"from the same inputs, %s as %s gives other outputs with %s than with %s%s%s",
-		twins->new->name, name, side_label(comparison, twins->new_run->side),
+		pair->new->name, name, side_label(comparison, pair->new_run->side),
 		side_label(comparison, 0), excuse || may_be_fusion ? "; " : "",
 		text_or(excuse, may_be_fusion ? "float fusion, which is legal, may be why" : ""));
 	free(name);
 }
 
-/* Both met the user's own standard, within which hashes say nothing. */
-static bool are_as_expected(const struct twins *twins)
+/* Where both sides met --expect within --tolerance, their hashes need not agree. */
+static bool are_as_expected(const struct run_pair *pair)
 {
-	return twins->new->has_tolerance && twins->old->has_expected && twins->new->has_expected;
+	return pair->new->has_tolerance && pair->old->has_expected && pair->new->has_expected;
 }
 
 /* A side may have thousands of runs, so each new one is held against one old one. */
-static struct twins find_twin(const struct match *match, const struct summary *run)
+static struct run_pair pair_for(const struct match *match, const struct summary *run)
 {
-	struct twins twins = {.new_run = run, .new = probes_user_kernel(run->probes)};
+	struct run_pair pair = {.new_run = run, .new = probes_user_kernel(run->probes)};
 
 	EACH_SUMMARY(old, match->old) {
 		const struct probe *kernel = probes_user_kernel(old->probes);
 
-		if (!kernel || !twins.new || !text_equal(kernel->name, twins.new->name))
+		if (!kernel || !pair.new || !text_equal(kernel->name, pair.new->name))
 			continue;
-		twins.old_run = old;
-		twins.old = kernel;
-		if (text_equal(kernel->input_hash, twins.new->input_hash))
+		pair.old_run = old;
+		pair.old = kernel;
+		if (text_equal(kernel->input_hash, pair.new->input_hash))
 			break;
 	}
-	return twins;
+	return pair;
 }
 
-static void tell_not_compared(struct comparison *comparison, const struct twins *twins,
+static void note_not_compared(struct comparison *comparison, const struct run_pair *pair,
 			      difference_list *differences)
 {
-	const bool same_inputs = text_equal(twins->old->input_hash, twins->new->input_hash);
+	const bool same_inputs = text_equal(pair->old->input_hash, pair->new->input_hash);
 	char *remark =
-		text_format("The outputs of %s were not compared, since %s.", twins->new->name,
+		text_format("The outputs of %s were not compared, since %s.", pair->new->name,
 			    same_inputs ? "they do not repeat bit for bit"
 					: "its PTX or its data is not known to be the same; give "
 					  "both runs one --seed");
@@ -109,33 +109,33 @@ static void tell_not_compared(struct comparison *comparison, const struct twins 
 	free(remark);
 	if (!same_inputs)
 		*LIST_ADD(*differences) = (struct difference){
-			DIFFERENCE_CONDITION, text_format("input of %s", twins->new->name),
-			text_copy(twins->old->input_hash), text_copy(twins->new->input_hash)};
+			DIFFERENCE_CONDITION, text_format("input of %s", pair->new->name),
+			text_copy(pair->old->input_hash), text_copy(pair->new->input_hash)};
 }
 
 void compare_outputs(struct comparison *comparison, const struct match *match,
 		     difference_list *differences)
 {
-	struct twins last = {0};
+	struct run_pair last = {0};
 	uint64_t compared = 0;
 
 	EACH_SUMMARY(run, match->new) {
-		const struct twins twins = find_twin(match, run);
+		const struct run_pair pair = pair_for(match, run);
 
-		if (!twins.old || are_as_expected(&twins))
+		if (!pair.old || are_as_expected(&pair))
 			continue;
-		last = twins;
-		if (!text_equal(twins.old->input_hash, twins.new->input_hash))
+		last = pair;
+		if (!text_equal(pair.old->input_hash, pair.new->input_hash))
 			continue;
 
-		const struct probe_build *build = differing_build(&twins, true, &compared);
+		const struct probe_build *build = differing_build(&pair, true, &compared);
 
-		build = build ? build : differing_build(&twins, false, &compared);
+		build = build ? build : differing_build(&pair, false, &compared);
 		if (build) {
-			report_difference(comparison, &twins, build, differences);
+			report_difference(comparison, &pair, build, differences);
 			return;
 		}
 	}
 	if (last.old && compared == 0)
-		tell_not_compared(comparison, &last, differences);
+		note_not_compared(comparison, &last, differences);
 }

@@ -6,8 +6,8 @@
 #include "base/units.h"
 #include "compare/sides/sides.h"
 
-/* A side's worst showing speaks for it. NULL if it never ran that probe. */
-static const struct probe *showing_of(const selection *side, const char *name)
+/* NULL if the side never ran that probe. */
+static const struct probe *worst_probe(const selection *side, const char *name)
 {
 	const struct probe *worst = NULL;
 
@@ -20,7 +20,7 @@ static const struct probe *showing_of(const selection *side, const char *name)
 	return worst;
 }
 
-static char *finding_text(const struct probe *probe)
+static char *outcome_text(const struct probe *probe)
 {
 	char *text = text_copy(probe_outcome_names[probe->finding]);
 
@@ -85,8 +85,8 @@ bool differ_in_probes(const struct match *match, difference_list *differences)
 	bool any_in_common = false;
 
 	LIST_EACH(char *const, name, names) {
-		const struct probe *old = showing_of(&match->old, *name);
-		const struct probe *new = showing_of(&match->new, *name);
+		const struct probe *old = worst_probe(&match->old, *name);
+		const struct probe *new = worst_probe(&match->new, *name);
 
 		if (!old || !new)
 			continue;
@@ -94,7 +94,7 @@ bool differ_in_probes(const struct match *match, difference_list *differences)
 		if (old->finding != new->finding || old->safe_level != new->safe_level)
 			*LIST_ADD(*differences) =
 				(struct difference){DIFFERENCE_PROBE, text_copy(*name),
-						    finding_text(old), finding_text(new)};
+						    outcome_text(old), outcome_text(new)};
 		differ_in_code(old, new, differences);
 	}
 	texts_free(&names);
@@ -102,7 +102,7 @@ bool differ_in_probes(const struct match *match, difference_list *differences)
 }
 
 /* The targets follow the card and the driver, so any will do. */
-static bool ran_its_like(const struct probe *probe, const struct probe_build *like)
+static bool ran_similar(const struct probe *probe, const struct probe_build *like)
 {
 	LIST_EACH(const struct probe_build, build, probe->builds)
 		if (build->compiler == like->compiler && build->level == like->level &&
@@ -117,7 +117,7 @@ static char *lacking_part(const struct probe *old, const struct probe *new)
 	if (!new)
 		return text_copy(old->name);
 	LIST_EACH(const struct probe_build, build, old->builds) {
-		if (build->outcome == BUILD_NOT_RUN || ran_its_like(new, build))
+		if (build->outcome == BUILD_NOT_RUN || ran_similar(new, build))
 			continue;
 
 		char *name = probe_build_name(build);
@@ -135,8 +135,8 @@ void find_lacking_probes(struct comparison *comparison, const struct match *matc
 	char *parts = NULL;
 
 	LIST_EACH(char *const, name, names) {
-		const struct probe *old = showing_of(&match->old, *name);
-		char *part = old ? lacking_part(old, showing_of(&match->new, *name)) : NULL;
+		const struct probe *old = worst_probe(&match->old, *name);
+		char *part = old ? lacking_part(old, worst_probe(&match->new, *name)) : NULL;
 
 		if (part)
 			text_append(&parts, "%s%s", parts ? ", " : "", part);
@@ -154,7 +154,7 @@ bool has_newly_wrong_build(const selection *old, const struct probes *new)
 	LIST_EACH(const struct probe, probe, new->kernels)
 		LIST_EACH(const struct probe_build, build, probe->builds) {
 			const struct probe_build *before =
-				probe_find_build(showing_of(old, probe->name), build);
+				probe_find_build(worst_probe(old, probe->name), build);
 
 			if (build->outcome > BUILD_RIGHT &&
 			    (!before || before->outcome != build->outcome))

@@ -1,4 +1,3 @@
-/* Old against new. */
 #include "compare/sides/sides.h"
 
 #include <math.h>
@@ -20,8 +19,8 @@ static bool has_sample_on_both_sides(const struct pair *pair)
 	return false;
 }
 
-/* Where a run's own trouble is the reason, that is the finding. */
-static void complain_of_nothing_in_common(struct comparison *comparison, const struct match *match)
+/* A run that failed or did not finish has a finding already. */
+static void note_nothing_shared(struct comparison *comparison, const struct match *match)
 {
 	const struct summary *old = worst_summary(&match->old);
 	const struct summary *new = worst_summary(&match->new);
@@ -53,7 +52,7 @@ static void compare_compilers(struct comparison *comparison, const struct match 
 
 	if (!differ_in_probes(match, &pair->differences) && !has_programs &&
 	    !has_sample_on_both_sides(pair))
-		complain_of_nothing_in_common(comparison, match);
+		note_nothing_shared(comparison, match);
 	compare_outputs(comparison, match, &pair->differences);
 }
 
@@ -66,7 +65,7 @@ static bool tried_the_compiler(const selection *side)
 }
 
 /* A bad card's wrong answers say nothing of a compiler, and neither does their absence. */
-static void tell_of_bad_card(struct comparison *comparison, const struct match *match)
+static void note_bad_card(struct comparison *comparison, const struct match *match)
 {
 	const struct summary *bad = match->hardware_fault;
 
@@ -98,7 +97,7 @@ static void add_pair(struct comparison *comparison, const struct match *match,
 	pair->new_uuid = only_text(&match->new, key_uuid);
 	differ_in_faults(match, &pair->differences);
 	if (match->hardware_fault)
-		tell_of_bad_card(comparison, match);
+		note_bad_card(comparison, match);
 	else
 		compare_compilers(comparison, match, pair);
 	find_lacking_probes(comparison, match);

@@ -4,12 +4,12 @@
 
 #include "compare/sides/sides.h"
 
-/* The caller frees it. Without a mark, it stands for the code on that card. */
-static char *symptom_key(const struct summary *run, const struct symptom *symptom, bool is_marked)
+/* Without the signature, the key stands for any symptom with that code on the card. */
+static char *symptom_key(const struct summary *run, const struct symptom *symptom, bool is_exact)
 {
 	return text_format("%s %d %d %d %s", text_or(run->uuid, text_or(run->host, "")),
-			   (int)symptom->code, (int)symptom->verdict, is_marked,
-			   is_marked ? symptom->signature : "");
+			   (int)symptom->code, (int)symptom->verdict, is_exact,
+			   is_exact ? symptom->signature : "");
 }
 
 static bool is_first(struct name_index *index, char *key)
@@ -41,8 +41,8 @@ static bool is_new(const struct name_index *known, const struct match *match,
 }
 
 /* What a bad card computed is no evidence against a compiler. */
-static bool is_misplaced(const struct grouping *bad_cards, const struct summary *run,
-			 const struct symptom *symptom)
+static bool is_unreliable(const struct grouping *bad_cards, const struct summary *run,
+			  const struct symptom *symptom)
 {
 	return symptom->origin == ORIGIN_SOFTWARE && group_find(bad_cards, run->uuid);
 }
@@ -59,9 +59,9 @@ struct search {
 	bool has_new_fault;
 };
 
-/* Beside an old trouble of the same code, only the mark tells what is new. */
-static void tell_of_new(struct search *search, const struct name_index *known,
-			const struct summary *run, const struct symptom *symptom)
+/* If the old side has the same code, only the signature shows what is new. */
+static void note_new(struct search *search, const struct name_index *known,
+		     const struct summary *run, const struct symptom *symptom)
 {
 	static const char *const leads[VERDICT_FAIL + 1] = {
 		[VERDICT_WARN] = "new warning: ", [VERDICT_FAIL] = "new fault: "};
@@ -78,7 +78,7 @@ static void tell_of_new(struct search *search, const struct name_index *known,
 static void judge_match(struct search *search, const struct match *match)
 {
 	struct name_index known = {0};
-	struct name_index printed = {0};
+	struct name_index listed = {0};
 	struct name_index kept = {0};
 	bool has_old_fault = false;
 
@@ -89,17 +89,17 @@ static void judge_match(struct search *search, const struct match *match)
 		}
 	EACH_SUMMARY(run, match->new)
 		LIST_EACH(const struct symptom, symptom, run->symptoms) {
-			if (is_misplaced(&search->bad_cards, run, symptom)) {
+			if (is_unreliable(&search->bad_cards, run, symptom)) {
 				if (symptom->verdict == VERDICT_FAIL &&
 				    !first_hardware_fault(&match->new) &&
-				    is_first(&printed, symptom_key(run, symptom, false)))
+				    is_first(&listed, symptom_key(run, symptom, false)))
 					finding_add(search->comparison, run, CODE_WRONG_DATA,
 						    "%s had wrong data, on a card whose hardware "
 						    "failed on another side",
 						    run->command);
 			} else if (is_new(&known, match, run, symptom)) {
-				if (is_first(&printed, symptom_key(run, symptom, false)))
-					tell_of_new(search, &known, run, symptom);
+				if (is_first(&listed, symptom_key(run, symptom, false)))
+					note_new(search, &known, run, symptom);
 			} else if (symptom->verdict == VERDICT_FAIL) {
 				has_old_fault = true;
 				if (symptom->origin != ORIGIN_SOFTWARE &&
@@ -110,12 +110,12 @@ static void judge_match(struct search *search, const struct match *match)
 		}
 	search->comparison->old_faults += has_old_fault;
 	name_index_free(&known);
-	name_index_free(&printed);
+	name_index_free(&listed);
 	name_index_free(&kept);
 }
 
-/* They fail the comparison too, but must not take the verdict's code from a new fault. */
-static void tell_of_old_faults(const struct search *search)
+/* Old faults fail the comparison too, but a new fault decides the verdict's code. */
+static void note_old_faults(const struct search *search)
 {
 	struct comparison *comparison = search->comparison;
 
@@ -156,13 +156,13 @@ void find_new_symptoms(const struct run_set *run_set, const match_list *matches)
 		judge_match(&search, &runs);
 		match_free(&runs);
 	}
-	tell_of_old_faults(&search);
+	note_old_faults(&search);
 	free(search.old_faults.items);
 	grouping_free(&search.bad_cards);
 }
 
-static void tell_of_round(struct comparison *comparison, const struct summary *run,
-			  const struct symptom *symptom)
+static void note_symptom(struct comparison *comparison, const struct summary *run,
+			 const struct symptom *symptom)
 {
 	/* Only a known cause clears the driver. */
 	if (symptom->origin == ORIGIN_HARDWARE && run->cause &&
@@ -174,12 +174,11 @@ static void tell_of_round(struct comparison *comparison, const struct summary *r
 			    run->source, symptom->reason);
 }
 
-/* The first that is not misplaced, or NULL. */
 static const struct symptom *main_symptom(const struct grouping *bad_cards,
 					  const struct summary *run)
 {
 	LIST_EACH(const struct symptom, symptom, run->symptoms)
-		if (!is_misplaced(bad_cards, run, symptom))
+		if (!is_unreliable(bad_cards, run, symptom))
 			return symptom;
 	return NULL;
 }
@@ -188,18 +187,18 @@ static const struct symptom *main_symptom(const struct grouping *bad_cards,
 void find_all_symptoms(const struct run_set *run_set)
 {
 	struct grouping bad_cards = bad_cards_of(run_set);
-	struct name_index printed = {0};
+	struct name_index listed = {0};
 
 	LIST_EACH(const struct summary, run, run_set->summaries) {
 		const struct symptom *symptom = main_symptom(&bad_cards, run);
 
 		if (symptom &&
-		    is_first(&printed,
+		    is_first(&listed,
 			     text_format("%" PRIu64 " %s %d %s", run->side, text_or(run->uuid, ""),
 					 (int)symptom->code,
 					 run->verdict == VERDICT_FAIL ? symptom->signature : "")))
-			tell_of_round(run_set->comparison, run, symptom);
+			note_symptom(run_set->comparison, run, symptom);
 	}
-	name_index_free(&printed);
+	name_index_free(&listed);
 	grouping_free(&bad_cards);
 }
