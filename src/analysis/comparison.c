@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "analysis/verdict.h"
-#include "base/number.h"
 
 /* Each code gets one note, from its first finding. */
 static void judge_findings(const struct comparison *comparison, note_list *notes)

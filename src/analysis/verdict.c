@@ -22,12 +22,6 @@ static const struct note *worst_of(const note_list *notes)
 	return worst;
 }
 
-static void add_all(note_list *notes, const note_list *more)
-{
-	LIST_EACH(const struct note, note, *more)
-		notes_add_copy(notes, note);
-}
-
 /* The warnings stay warnings under --strict; the other notes are all listed as problems. */
 static void file_notes(const note_list *notes, note_list *problems, note_list *warnings)
 {
@@ -78,20 +72,6 @@ static void add_remarks(char **reason, enum verdict verdict, const note_list *re
 			text_append(reason, "; %s", remark->reason);
 }
 
-static void judge_work(const struct record *record, struct gpu_record *gpu,
-		       const struct policy *policy, note_list *notes)
-{
-	judge_coverage(gpu, notes);
-	judge_scope(record, gpu);
-	judge_health(gpu, notes);
-	judge_xids(gpu, notes);
-	judge_pcie(record, gpu, notes);
-	judge_nvlinks(record, gpu, notes);
-	judge_speed(record, gpu, notes);
-	judge_peer_rates(record, gpu, notes);
-	require_bandwidth(gpu, policy->min_gbps, policy->min_percent, notes);
-}
-
 void conclude_gpu(struct gpu_record *gpu, const struct policy *policy)
 {
 	const struct note *decisive = deciding_note(&gpu->problems, &gpu->warnings, policy);
@@ -120,8 +100,17 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 	if (gpu->fuzz)
 		judge_fuzz(record, gpu, &notes);
 	/* Describing a card is no test of it. */
-	if (record->kind != KIND_DESCRIPTION)
-		judge_work(record, gpu, policy, &notes);
+	if (record->kind != KIND_DESCRIPTION) {
+		judge_coverage(gpu, &notes);
+		judge_scope(record, gpu);
+		judge_health(gpu, &notes);
+		judge_xids(gpu, &notes);
+		judge_pcie(record, gpu, &notes);
+		judge_nvlinks(record, gpu, &notes);
+		judge_speed(record, gpu, &notes);
+		judge_peer_rates(record, gpu, &notes);
+		require_bandwidth(gpu, policy->min_gbps, policy->min_percent, &notes);
+	}
 	if (!gpu->complete && gpu->problems.count == 0 && gpu->faults.bad_words == 0 &&
 	    !notes_find(&notes, CODE_SKIPPED))
 		notes_add(&notes, CODE_INTERRUPTED,
@@ -205,8 +194,10 @@ void conclude_run(struct record *record, const struct policy *policy)
 	note_list problems = {0};
 	note_list warnings = {0};
 
-	add_all(&notes, &record->problems);
-	add_all(&notes, &record->warnings);
+	LIST_EACH(const struct note, note, record->problems)
+		notes_add_copy(&notes, note);
+	LIST_EACH(const struct note, note, record->warnings)
+		notes_add_copy(&notes, note);
 	record->complete &= !record_is_empty(record);
 	if (record->comparison)
 		judge_comparison(record, &notes);

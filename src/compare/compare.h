@@ -5,7 +5,7 @@
 #include "compare/findings.h"
 #include "compare/grouping.h"
 
-/* Does all that the comparison's kind asks for. The expected hosts matter only to a fleet. */
+/* The expected hosts matter only to a fleet. */
 void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts);
 
 void compare_sides(const struct run_set *run_set);

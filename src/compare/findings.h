@@ -4,11 +4,11 @@
 
 #include "compare/summary.h"
 
-/* About the summary's GPU or host, or about nothing in particular for NULL. */
+/* `about` names the GPU or host, and may be NULL. */
 struct comparison_finding *finding_add(struct comparison *comparison, const struct summary *about,
 				       enum code code, const char *format, ...) PRINTF_LIKE(4);
 
-/* The worst first. The order within a code stays, so the same records give the same report. */
+/* Sorts the worst first, stably, so the same records give the same report. */
 void findings_sort(finding_list *findings);
 
 #endif

@@ -22,7 +22,7 @@ void selection_extend(selection *list, const selection *more);
 /* By side, then by when they started. */
 void selection_sort_by_time(selection *list);
 
-/* The one with the worst verdict, or NULL for none. */
+/* NULL for an empty list. */
 const struct summary *worst_summary(const selection *list);
 
 const struct summary *first_hardware_fault(const selection *list);

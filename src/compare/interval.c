@@ -43,8 +43,10 @@ struct bounds {
 
 struct estimate estimate_of(const value_list *values)
 {
-	struct estimate estimate = {values->count, median_of(values->items, values->count), NAN,
-				    NAN};
+	struct estimate estimate = {.samples = values->count,
+				    .value = median_of(values->items, values->count),
+				    .min = NAN,
+				    .max = NAN};
 
 	LIST_EACH(const double, value, *values) {
 		estimate.min = fmin(estimate.min, *value);
@@ -137,9 +139,11 @@ static struct bounds bounds_of(struct interval_cache *cache, const struct scores
 	for (uint64_t outliers = 0; outliers < tries; outliers++) {
 		const uint64_t dropped = smaller(outliers, most_outliers(old));
 		const uint64_t excused = smaller(outliers, most_outliers(new));
-		const struct known_factor wanted = {old->count - dropped, new->count, excused,
-						    chance / (double)tries /
-							    binomial(old->count, dropped)};
+		const struct known_factor wanted = {.earlier = old->count - dropped,
+						    .later = new->count,
+						    .excused = excused,
+						    .chance = chance / (double)tries /
+							      binomial(old->count, dropped)};
 		const struct noise noise = noise_of(old, wanted.earlier);
 		const double margin = factor_for(cache, wanted) * noise.deviation;
 
@@ -148,11 +152,6 @@ static struct bounds bounds_of(struct interval_cache *cache, const struct scores
 				   new->items[new->count - 1 - excused] - noise.mean + margin);
 	}
 	return bounds;
-}
-
-static double middle_of(const struct scores *scores)
-{
-	return median_of(scores->items, scores->count);
 }
 
 /*
@@ -176,7 +175,8 @@ static void find_interval(struct interval_cache *cache, const struct scores *old
 static void weigh_scores(struct interval_cache *cache, const struct scores *old,
 			 const struct scores *new, struct change *change)
 {
-	change->percent = 100 * expm1(middle_of(new) - middle_of(old));
+	change->percent =
+		100 * expm1(median_of(new->items, new->count) - median_of(old->items, old->count));
 	change->low_percent = change->high_percent = NAN;
 	if (smaller(old->count, new->count) >= FEWEST_SAMPLES)
 		find_interval(cache, old, new, change);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/number.h"
-
 /* The GPUs that one run showed. */
 struct scan {
 	const struct summary *run;

@@ -11,7 +11,6 @@
  */
 double prediction_factor(uint64_t earlier, uint64_t later, uint64_t excused, double chance);
 
-/* The ways to choose so many of a count. */
 double binomial(uint64_t count, uint64_t chosen);
 
 #endif

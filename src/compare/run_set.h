@@ -1,4 +1,4 @@
-/* The runs that a comparison has taken in, each reduced to summaries as it comes. */
+/* The runs of a comparison, each reduced to summaries. */
 #ifndef COMPARE_RUN_SET_H
 #define COMPARE_RUN_SET_H
 

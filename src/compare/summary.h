@@ -27,7 +27,6 @@ struct peer {
 	enum answer has_access;
 };
 
-/* What a failure is put down to. */
 enum fault_origin {
 	ORIGIN_UNKNOWN,	 /* the run does not say, as for a hang or a broken limit */
 	ORIGIN_SOFTWARE, /* the compiler, or the user's kernel */
@@ -94,7 +93,6 @@ void summarise_run(struct summary *summary, struct name_index *texts, const stru
 		   const char *source);
 void summarise_gpu(struct summary *summary, struct name_index *texts, const struct record *run,
 		   const struct gpu_record *gpu);
-/* summary_symptoms.c. It is a part of summarise_gpu(). */
 void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
 			const struct gpu_record *gpu);
 void summarise_limits(struct summary *summary, struct name_index *texts,
@@ -110,7 +108,7 @@ double summary_coverage(const struct summary *summary);
 bool summary_has_test(const struct summary *summary, const char *name);
 bool summary_has_hardware_fault(const struct summary *summary);
 
-/* NULL if it has none of that name. */
+/* NULL if there is none of that name. */
 const struct rate *summary_rate(const struct summary *summary, const char *name);
 const char *summary_skip_reason(const struct summary *summary, const char *name);
 

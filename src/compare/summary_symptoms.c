@@ -27,7 +27,8 @@ void summarise_problem(struct summary *summary, struct name_index *texts, enum v
 	set_verdict(summary, texts, verdict, code, reason);
 	if (summary->code != CODE_NONE)
 		*LIST_ADD(summary->symptoms) =
-			(struct symptom){summary->code, summary->verdict, "", summary->reason};
+			(struct symptom){summary->code, summary->verdict, .signature = "",
+					 .reason = summary->reason};
 }
 
 /* Each direction has its own signature, made of UUIDs since indexes may change. */
@@ -115,9 +116,9 @@ static void add_notes(struct summary *summary, struct name_index *texts, const s
 	LIST_EACH(const struct note, note, *notes)
 		if (note->code != CODE_NONE && note->code != summary->code)
 			add_symptom(summary, texts, run, gpu,
-				    (struct symptom){
-					    note->code, code_verdict(note->code), NULL,
-					    name_index_keep(texts, text_or(note->reason, ""))});
+				    (struct symptom){note->code, code_verdict(note->code),
+						     .reason = name_index_keep(
+							     texts, text_or(note->reason, ""))});
 }
 
 void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
@@ -132,9 +133,9 @@ void summarise_symptoms(struct summary *summary, struct name_index *texts, const
 	else
 		set_verdict(summary, texts, gpu->verdict, gpu->code, gpu->reason);
 	if (summary->code != CODE_NONE)
-		add_symptom(
-			summary, texts, run, gpu,
-			(struct symptom){summary->code, summary->verdict, NULL, summary->reason});
+		add_symptom(summary, texts, run, gpu,
+			    (struct symptom){summary->code, summary->verdict,
+					     .reason = summary->reason});
 	summary->cause = gpu->diagnosis ? cause_names[gpu->diagnosis->cause] : NULL;
 	add_notes(summary, texts, run, gpu, &gpu->problems);
 	add_notes(summary, texts, run, gpu, &gpu->warnings);

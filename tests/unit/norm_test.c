@@ -41,7 +41,7 @@ static const struct {
 	{1000, NOISE_HEAVY, 200, 10},
 };
 
-START_TEST(slow_cards_are_found_and_sound_ones_left_alone)
+START_TEST(slow_cards_are_found_and_healthy_ones_left_alone)
 {
 	const uint64_t cards = fleets[_i].cards;
 	const uint64_t slow[] = {0, 1, cards / 2, cards * 2 / 3};
@@ -62,7 +62,7 @@ START_TEST(slow_cards_are_found_and_sound_ones_left_alone)
 END_TEST
 
 /* Two slots of eight are narrow and two on the far socket, in every host. */
-static void add_sound_host(run_list *runs, const struct record *model, uint64_t *state)
+static void add_healthy_host(run_list *runs, const struct record *model, uint64_t *state)
 {
 	struct record *run = add_run(runs, model, runs->count, 8);
 
@@ -90,14 +90,14 @@ static const struct {
 	{"latency-dram", 0.75, CODE_SLOW},
 };
 
-START_TEST(of_two_thousand_sound_cards_only_the_odd_ones_are_named)
+START_TEST(of_two_thousand_healthy_cards_only_the_odd_ones_are_named)
 {
 	const struct record *model = model_run();
 	uint64_t state = 13;
 	run_list runs = {0};
 
 	while (runs.count < 250)
-		add_sound_host(&runs, model, &state);
+		add_healthy_host(&runs, model, &state);
 	for (size_t i = 0; i < ARRAY_LENGTH(odd_rates); i++) {
 		struct gpu_record *gpu = &runs.items[i].gpus.items[7];
 
@@ -130,7 +130,7 @@ START_TEST(of_two_thousand_sound_cards_only_the_odd_ones_are_named)
 END_TEST
 
 /* The link varies by 8% from run to run; or it is steady, and 8% lower in the second sitting. */
-START_TEST(two_sittings_of_a_sound_card_pass)
+START_TEST(two_days_of_a_healthy_card_pass)
 {
 	const struct record *model = model_run();
 	uint64_t state = (uint64_t)_i;
@@ -150,6 +150,6 @@ START_TEST(two_sittings_of_a_sound_card_pass)
 }
 END_TEST
 
-TEST_MAIN(EACH(slow_cards_are_found_and_sound_ones_left_alone, fleets),
-	  ONCE(of_two_thousand_sound_cards_only_the_odd_ones_are_named),
-	  {two_sittings_of_a_sound_card_pass, 6})
+TEST_MAIN(EACH(slow_cards_are_found_and_healthy_ones_left_alone, fleets),
+	  ONCE(of_two_thousand_healthy_cards_only_the_odd_ones_are_named),
+	  {two_days_of_a_healthy_card_pass, 6})

@@ -348,7 +348,7 @@ START_TEST(a_card_that_is_still_waking_is_not_slow)
 }
 END_TEST
 
-START_TEST(twins_are_not_held_to_what_their_host_decides)
+START_TEST(cards_of_one_model_are_not_held_to_what_their_host_decides)
 {
 	struct machine machine = healthy;
 	struct record record;
@@ -420,6 +420,6 @@ END_TEST
 TEST_MAIN(ONCE(a_worse_observation_never_gives_a_better_verdict),
 	  ONCE(a_missing_observation_is_never_good_news),
 	  ONCE(a_card_that_is_still_waking_is_not_slow),
-	  ONCE(twins_are_not_held_to_what_their_host_decides),
+	  ONCE(cards_of_one_model_are_not_held_to_what_their_host_decides),
 	  EACH(memory_shows_a_job_that_no_list_does, tenancies), ONCE(every_xid_is_told),
 	  ONCE(a_cgroups_page_cache_is_room))

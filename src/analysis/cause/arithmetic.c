@@ -58,9 +58,10 @@ static const struct sm_unit_trial *clearest_trial(const struct arithmetic *arith
 						    : 1 + (trial->operation != NULL) +
 							      names_a_unit(trial) + 3 * is_int;
 
-		if (rank > best)
+		if (rank > best) {
 			clearest = trial;
-		best = rank > best ? rank : best;
+			best = rank;
+		}
 	}
 	return clearest;
 }
@@ -100,7 +101,8 @@ static struct blame blame_one_sm(const struct arithmetic *arithmetic, uint64_t s
 	const struct sm_unit_trial *trial = trial_with_bad_register(arithmetic);
 
 	if (trial)
-		return (struct blame){CAUSE_REGISTER_FILE, sm, SM_UNIT_REGISTERS, trial};
+		return (struct blame){CAUSE_REGISTER_FILE, sm, .unit = SM_UNIT_REGISTERS,
+				      .trial = trial};
 	trial = clearest_trial(arithmetic);
 
 	const enum sm_unit unit = bad_unit(arithmetic, trial);
@@ -146,8 +148,8 @@ static struct blame blame_arithmetic(const struct gpu_record *gpu)
 	case FAILURES_FOLLOW_ONE_SM:
 		return blame_one_sm(arithmetic, sm);
 	case FAILURES_ALIKE:
-		return (struct blame){cause_of_alike(arithmetic), UNKNOWN, SM_UNIT_UNKNOWN,
-				      clearest_trial(arithmetic)};
+		return (struct blame){cause_of_alike(arithmetic), UNKNOWN,
+				      .trial = clearest_trial(arithmetic)};
 	case FAILURES_SCATTERED:
 		break;
 	}

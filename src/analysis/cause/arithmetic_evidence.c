@@ -13,6 +13,7 @@ static void explain_who_failed(const struct gpu_record *gpu, const struct blame 
 	const struct arithmetic *arithmetic = gpu->arithmetic;
 	const uint64_t sms = gpu->device.multiprocessors;
 	const uint64_t failing = arithmetic->failed_by_sm.count;
+	const uint64_t launches = arithmetic->failed_launches - arithmetic->failed_alike;
 
 	if (blame->sm != UNKNOWN)
 		texts_add(evidence,
@@ -25,14 +26,12 @@ static void explain_who_failed(const struct gpu_record *gpu, const struct blame 
 		texts_add(evidence,
 			  "The multiprocessors gave different answers to the same work in %" PRIu64
 			  " launch%s, and the CPU could not tell which of them were wrong.",
-			  arithmetic->failed_launches - arithmetic->failed_alike,
-			  arithmetic->failed_launches - arithmetic->failed_alike == 1 ? "" : "es");
+			  launches, launches == 1 ? "" : "es");
 	else if (failing > 0)
 		texts_add(evidence,
 			  "%" PRIu64 " of %" PRIu64
 			  " multiprocessors gave a wrong answer, in %" PRIu64 " launch%s.",
-			  failing, sms, arithmetic->failed_launches - arithmetic->failed_alike,
-			  arithmetic->failed_launches - arithmetic->failed_alike == 1 ? "" : "es");
+			  failing, sms, launches, launches == 1 ? "" : "es");
 	if (arithmetic->failed_alike > 0)
 		texts_add(evidence,
 			  "In %" PRIu64

@@ -4,10 +4,7 @@
 
 #include "record/investigation.h"
 
-/*
- * A cause is named when its experiments show it, and those of all its lookalikes have run and show
- * none of them.
- */
+/* A cause is named when its experiments show it, and those of its lookalikes show nothing. */
 struct cause_row {
 	enum cause cause;
 	const char *meaning;
@@ -35,10 +32,9 @@ enum cause cause_of(const investigation_list *investigations, bool injected);
 /* The causes that some investigation has not ruled out. */
 uint32_t causes_open(const investigation_list *investigations);
 
-/* Whether more experiments could add nothing. */
 bool cause_is_firm(enum cause cause);
 
-/* Whether a test that fails now, after so many wrong words in all, should be looked into. */
+/* Whether a new failure should be investigated, after `bad_words` in all. */
 bool investigation_is_due(const investigation_list *investigations, uint64_t bad_words);
 
 #endif

@@ -195,15 +195,17 @@ static void explain_wait(const struct investigation *observed, text_list *eviden
 
 static void append_traits(char **text, const struct error_traits *words)
 {
+	const bool share_wire = words->on_wire > 1 && 2 * words->on_wire > words->count;
+
 	if (words->misplaced > 0)
 		text_append(text, " (%" PRIu64 " with the data of another offset)",
 			    words->misplaced);
-	else if (words->on_wire > 1 && 2 * words->on_wire > words->count && words->wire < PINS)
+	else if (share_wire && words->wire < PINS)
 		text_append(text,
 			    " (%" PRIu64 " in bits %" PRIu64 ", %" PRIu64
 			    " and so on, which share a wire)",
 			    words->on_wire, words->wire, words->wire + PINS);
-	else if (words->on_wire > 1 && 2 * words->on_wire > words->count)
+	else if (share_wire)
 		text_append(text, " (%" PRIu64 " with one byte inverted)", words->on_wire);
 	else if (words->slight > 1)
 		text_append(text, " (on %" PRIu64 " of %d wires)", smaller(words->wires, PINS),

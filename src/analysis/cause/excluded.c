@@ -27,25 +27,15 @@ static uint64_t flips_of(const struct investigation *observed)
 	return observed->fault.expected ^ observed->fault.actual;
 }
 
-static bool is_no_cell(const struct investigation *observed)
-{
-	return is_shared(observed) || !are_few_bits(flips_of(observed));
-}
-
-static bool was_transferred(const struct investigation *observed)
-{
-	return observed->moved_by == MOVED_BY_UPLOAD || observed->moved_by == MOVED_BY_DOWNLOAD;
-}
-
 bool not_host_memory(const struct investigation *observed)
 {
-	return !was_transferred(observed) ||
+	return not_host_link(observed) ||
 	       (observed->moved_by == MOVED_BY_UPLOAD && observed->host_buffer_wrong == ANSWER_NO);
 }
 
 bool not_host_link(const struct investigation *observed)
 {
-	return !was_transferred(observed);
+	return observed->moved_by != MOVED_BY_UPLOAD && observed->moved_by != MOVED_BY_DOWNLOAD;
 }
 
 bool not_shared_memory(const struct investigation *observed)
@@ -61,22 +51,22 @@ bool not_one_sm(const struct investigation *observed)
 
 bool not_cache(const struct investigation *observed)
 {
-	return is_no_cell(observed) ||
+	return not_stored_bit(observed) ||
 	       (has_run(observed, EXPERIMENT_CACHE) && observed->cache_only.failed == 0 &&
 		observed->cell.wrong_in_cache == 0);
 }
 
 bool not_stored_bit(const struct investigation *observed)
 {
-	return is_no_cell(observed);
+	return is_shared(observed) || !are_few_bits(flips_of(observed));
 }
 
 bool not_retention(const struct investigation *observed)
 {
 	const struct error_count *waited = &observed->cell.waited;
 
-	return is_no_cell(observed) || was_misread(observed) || cell_is_stuck(&observed->cell) ||
-	       (waited->tried > 0 && waited->wrong == 0);
+	return not_stored_bit(observed) || was_misread(observed) ||
+	       cell_is_stuck(&observed->cell) || (waited->tried > 0 && waited->wrong == 0);
 }
 
 /* The data of another offset can be much like the word's own. */

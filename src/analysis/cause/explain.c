@@ -37,9 +37,8 @@ static void explain_advice(const struct record *record, const struct gpu_record 
 				  "The card is overclocked (memory %+.0f MHz, core %+.0f MHz).",
 				  gpu->board.memory_offset_mhz, gpu->board.core_offset_mhz);
 		if (came_with_heat(gpu))
-			texts_add(advice,
-				  "It failed only once it was warm, so check its cooling, and "
-				  "trust no shorter run.");
+			texts_add(advice, "It failed only once it was warm, so check its cooling, "
+					  "and trust no shorter run.");
 		for (size_t i = 0; i < ARRAY_LENGTH(row->advice) && row->advice[i]; i++)
 			texts_add(advice, "%s", row->advice[i]);
 	}
@@ -114,14 +113,12 @@ static void explain_memory(const struct gpu_record *gpu, struct diagnosis *diagn
 			  "The run ended before the fault was fully examined.");
 }
 
-static void explain_memory_too(const struct gpu_record *gpu, const struct blame *blame,
-			       bool injected, text_list *evidence)
+static void explain_both(const struct gpu_record *gpu, const struct blame *blame, bool injected,
+			 text_list *evidence)
 {
-	const enum cause cause = cause_of(&gpu->inquiries, injected);
-
 	if (memory_fault_is_apart(blame))
 		texts_add(evidence, "Apart from that, the memory tests failed: %s.",
-			  cause_meaning(cause));
+			  cause_meaning(cause_of(&gpu->inquiries, injected)));
 	else
 		texts_add(evidence, "The memory tests failed too, which this may explain.");
 }
@@ -129,22 +126,23 @@ static void explain_memory_too(const struct gpu_record *gpu, const struct blame 
 struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_record *gpu)
 {
 	struct diagnosis *diagnosis = schema_new(&diagnosis_schema);
+	text_list *evidence = &diagnosis->evidence;
 	const struct blame blame = blame_of(gpu, record->injected);
 	const bool was_in_memory = gpu->inquiries.count > 0 || !has_miscalculated(gpu);
 
 	*diagnosis = (struct diagnosis){blame.cause, .sm = blame.sm, .unit = blame.unit};
-	explain_buffers(gpu->repro, &diagnosis->evidence);
+	explain_buffers(gpu->repro, evidence);
 	if (has_miscalculated(gpu))
-		explain_miscalculation(gpu, &blame, &diagnosis->evidence);
+		explain_miscalculation(gpu, &blame, evidence);
 	if (was_in_memory && !blame.is_by_memory_tests)
-		explain_memory_too(gpu, &blame, record->injected, &diagnosis->evidence);
-	explain_extent(gpu, &diagnosis->evidence);
+		explain_both(gpu, &blame, record->injected, evidence);
+	explain_extent(gpu, evidence);
 	if (blame.is_by_memory_tests)
 		explain_memory(gpu, diagnosis);
 	if (diagnosis->cause == CAUSE_UNKNOWN)
 		diagnosis->open = (was_in_memory ? causes_open(&gpu->inquiries) : 0) |
 				  (has_miscalculated(gpu) ? MISCALCULATING_CAUSES : 0);
-	explain_open(diagnosis->open, &diagnosis->evidence);
+	explain_open(diagnosis->open, evidence);
 	explain_advice(record, gpu, diagnosis);
 	return diagnosis;
 }

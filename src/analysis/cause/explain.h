@@ -25,7 +25,7 @@ void explain_experiments(const struct investigation *observed, uint32_t experime
 void advise_repeat(const struct record *record, const struct gpu_record *gpu,
 		   struct diagnosis *diagnosis);
 
-/* Makes that command name the GPU by its slot, for a record whose UUIDs are about to be hidden. */
+/* Makes that command name the GPU by its PCI address, before UUIDs are redacted. */
 void repeat_without_uuid(const struct gpu_record *gpu, struct diagnosis *diagnosis);
 
 /* For a GPU that had wrong data. The caller owns the result. */

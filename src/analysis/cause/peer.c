@@ -16,7 +16,7 @@ enum { MOST_DIRECTIONS = 3 };
 	(SET_OF(CAUSE_PEER_LINK) | SET_OF(CAUSE_TRANSIENT) | SET_OF(CAUSE_READ_PATH) | \
 	 SET_OF(CAUSE_WRITE_PATH) | SET_OF(CAUSE_COPY_ENGINE))
 
-/* All that went wrong from one GPU to another. */
+/* The wrong data from one GPU to another. */
 struct bad_path {
 	const struct peer_link *first;
 	const struct link_investigation *inquiry; /* may be NULL */
@@ -163,28 +163,24 @@ static void advise(const struct bad_path *path, uint64_t common, text_list *advi
 	const struct peer_link *link = path->first;
 
 	if (!link_is_to_blame(observed))
-		texts_add(advice, "It is too rare to say whose it is. Run gpumemstress stress "
+		texts_add(advice, "The fault is too rare to locate. Run gpumemstress stress "
 				  "--duration 1h, with and without --test peer.");
 	else if (!link->direct || observed->staged.wrong > 0)
-		texts_add(advice,
-			  "Copies through the host are damaged: test the host's RAM, reseat "
-			  "both cards, and remove any riser.");
+		texts_add(advice, "Copies through the host are damaged: test the host's RAM, "
+				  "reseat both cards, and remove any riser.");
 	else if (never_arrived(observed) && observed->staged.tried > 0)
-		texts_add(
-			advice,
-			"This points to the IOMMU, to ACS on a PCIe switch or root port, or to the "
-			"driver, and not to a card. Some drivers offer peer access on GeForce "
-			"cards "
-			"that lack it, so on those try another driver first. On bare metal, turn "
-			"the IOMMU off (VT-d or AMD-Vi in the BIOS) or boot with iommu=pt, and "
-			"turn "
-			"ACS off: lspci -vvv shows it as ACSCtl: SrcValid+. In a guest, ask the "
-			"host's operator. Until then, NCCL_P2P_DISABLE=1 keeps NCCL off this "
-			"path.");
+		texts_add(advice,
+			  "This points to the IOMMU, to ACS on a PCIe switch or root port, or to "
+			  "the driver, and not to a card. Some drivers offer peer access on "
+			  "GeForce cards that lack it, so on those try another driver first. On "
+			  "bare metal, turn the IOMMU off (VT-d or AMD-Vi in the BIOS) or boot "
+			  "with iommu=pt, and turn ACS off: lspci -vvv shows it as ACSCtl: "
+			  "SrcValid+. In a guest, ask the host's operator. Until then, "
+			  "NCCL_P2P_DISABLE=1 keeps NCCL off this path.");
 	else if (link->route == ROUTE_NVLINK)
 		texts_add(advice,
-			  "Read the counters with nvidia-smi nvlink -e, and reseat any "
-			  "bridge. If it fails after a reboot, send this report to the vendor.");
+			  "Read the counters with nvidia-smi nvlink -e, and reseat any bridge. If "
+			  "it fails after a reboot, send this report to the vendor.");
 	else
 		texts_add(advice, "%s", cause_row(CAUSE_PEER_LINK)->advice[0]);
 	if (link->route == ROUTE_NVLINK && observed && never_arrived(observed))

@@ -39,7 +39,7 @@ void places_add(struct places *places, uint64_t offset, uint64_t expected, uint6
 		places->overflowed = true;
 	} else {
 		memmove(place + 1, place, (places->count++ - at) * sizeof(*place));
-		*place = (struct place){offset, expected, expected ^ actual, 1};
+		*place = (struct place){offset, expected, .flips = expected ^ actual, .times = 1};
 	}
 }
 
@@ -48,9 +48,12 @@ void places_describe(const struct places *places, struct fault_extent *extent)
 	uint64_t run_bytes = 0;
 	uint64_t previous = UNKNOWN;
 
-	*extent = (struct fault_extent){extent->sweeps,		  extent->places,
-					extent->is_exact,	  .listed = places->count,
-					.lowest_offset = UNKNOWN, .highest_offset = UNKNOWN};
+	*extent = (struct fault_extent){.sweeps = extent->sweeps,
+					.places = extent->places,
+					.is_exact = extent->is_exact,
+					.listed = places->count,
+					.lowest_offset = UNKNOWN,
+					.highest_offset = UNKNOWN};
 	for (const struct place *place = places->items; place < places->items + places->count;
 	     previous = place++->offset) {
 		const uint64_t end = place->offset + WORD_BYTES;

@@ -13,7 +13,6 @@ struct place {
 	uint64_t times;
 };
 
-/* A zeroed list is empty. */
 struct places {
 	struct place items[MOST_PLACES]; /* by offset */
 	uint64_t count;

@@ -7,7 +7,7 @@
 /* This many words are followed up at once, and the worst is reported. */
 enum { MOST_SUSPECTS = 4 };
 
-/* The host's trial downloads one word to so many places. */
+/* The host experiment downloads one word to this many places. */
 enum { HOST_PLACES = 16 };
 
 /* Whether the wrong value was really in DRAM. */

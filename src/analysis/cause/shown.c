@@ -19,11 +19,6 @@ enum { ENOUGH_ERRORS = 6 };
 /* A control is clean if it fails this many times less often; it may have a fault of its own. */
 enum { MARGIN = 8 };
 
-static bool always(struct error_count count)
-{
-	return count.tried > 0 && count.wrong == count.tried;
-}
-
 static bool far_above(struct error_count seen, struct error_count control)
 {
 	return is_significant(seen, control, 1) &&
@@ -166,7 +161,7 @@ static bool beyond_neighbours(const struct cell_trial *cell, uint64_t wrong, uin
 
 bool cell_is_stuck(const struct cell_trial *cell)
 {
-	return always(cell->at_once) &&
+	return cell->at_once.tried > 0 && cell->at_once.wrong == cell->at_once.tried &&
 	       beyond_neighbours(cell, cell->wrong, cell->neighbours_wrong);
 }
 

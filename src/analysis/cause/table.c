@@ -130,7 +130,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	},
 	{
 		CAUSE_READ_PATH,
-		"the GPU's memory is right, but is sometimes misread",
+		"reads from the GPU's memory sometimes return wrong data",
 		{LOWER_CLOCK, RETURN_IT},
 		.experiments = WITH(LINK) | WITH(TRAFFIC),
 		.is_shown = shows_read_path,

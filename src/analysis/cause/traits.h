@@ -31,7 +31,6 @@ struct error_sample {
 	bool is_misplaced;
 };
 
-/* A zeroed one is empty. */
 struct error_samples {
 	struct error_traits traits;
 	struct error_sample last;

@@ -2,11 +2,7 @@
 
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
-
-static enum check_need greater(enum check_need a, enum check_need b)
-{
-	return a > b ? a : b;
-}
+#include "base/number.h"
 
 static enum check_need need_of_probe(struct probe *probe, const struct note *stop)
 {
@@ -29,28 +25,23 @@ static enum check_need need_of_case(enum symptom_kind symptom, bool is_known,
 	return is_known || controls.follows_build ? NEEDS_SHORT_CHECK : NEEDS_LONG_CHECK;
 }
 
-static enum check_need need_of_search(const struct fuzz *fuzz)
-{
-	enum check_need need = fuzz->unsteady > 0 ? NEEDS_SHORT_CHECK : NEEDS_NO_CHECK;
-
-	LIST_EACH(const struct fuzz_finding, finding, fuzz->findings)
-		need = greater(need,
-			       need_of_case(finding->symptom, finding->known, finding->controls));
-	return need;
-}
-
 enum check_need card_check_need(struct gpu_record *gpu)
 {
-	enum check_need need = gpu->fuzz ? need_of_search(gpu->fuzz) : NEEDS_NO_CHECK;
+	enum check_need need =
+		gpu->fuzz && gpu->fuzz->unsteady > 0 ? NEEDS_SHORT_CHECK : NEEDS_NO_CHECK;
 
 	if (gpu->faults.bad_words > 0)
 		return NEEDS_NO_CHECK;
+	if (gpu->fuzz)
+		LIST_EACH(const struct fuzz_finding, finding, gpu->fuzz->findings)
+			need = larger(need, need_of_case(finding->symptom, finding->known,
+							 finding->controls));
 	if (gpu->probes)
 		LIST_EACH(struct probe, probe, gpu->probes->kernels)
-			need = greater(need, need_of_probe(probe, problem_of_launch(gpu)));
+			need = larger(need, need_of_probe(probe, problem_of_launch(gpu)));
 	LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
 		if (bug->state > BUG_ABSENT)
-			need = greater(need, need_of_case(bug->symptom, bug->state == BUG_PRESENT,
-							  bug->controls));
+			need = larger(need, need_of_case(bug->symptom, bug->state == BUG_PRESENT,
+							 bug->controls));
 	return need;
 }

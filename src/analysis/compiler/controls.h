@@ -15,7 +15,7 @@ enum card_status card_status_after_check(const struct gpu_record *checked);
 /* Such as "the card passed a check". */
 const char *card_status_words(enum card_status card);
 
-/* Gives the GPU a diagnosis with that cause. NULL if an earlier rule has given it one. */
+/* NULL if an earlier rule has already diagnosed the GPU. */
 struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause);
 
 /* Notes a failure of the check that followed probe or fuzz. */

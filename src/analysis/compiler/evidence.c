@@ -113,11 +113,9 @@ void blame_crash(struct probe *probe, struct gpu_record *gpu)
 {
 	LIST_EACH(struct probe_build, build, probe->builds)
 		LIST_EACH(struct note, problem, gpu->problems) {
-			const enum code code = problem->code;
-
 			if (!build->compiling ||
-			    (code != CODE_WORKER_DIED && code != CODE_DRIVER_ERROR &&
-			     code != CODE_BAD_FILE))
+			    (problem->code != CODE_WORKER_DIED &&
+			     problem->code != CODE_DRIVER_ERROR && problem->code != CODE_BAD_FILE))
 				continue;
 			reword_as_crash(probe, build, problem);
 			build->compiled = ANSWER_NO;

@@ -183,7 +183,7 @@ static void place_glitches(const struct fuzz *fuzz, struct diagnosis *diagnosis)
 	diagnosis->open = misreads ? 0 : diagnosis->open & ~SET_OF(CAUSE_COMPILER);
 }
 
-/* If the check that followed found wrong words, they have given the verdict and the cause. */
+/* If the card check found wrong words, those have set the verdict and the cause. */
 static void judge_glitches(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
 	const struct fuzz *fuzz = gpu->fuzz;
@@ -199,9 +199,8 @@ static void judge_glitches(const struct record *record, struct gpu_record *gpu, 
 
 	if (own->sm == UNKNOWN)
 		notes_add(notes, CODE_WRONG_DATA,
-			  "%" PRIu64
-			  " program%s went wrong in a way that does not follow the code, "
-			  "which points to the hardware; %s",
+			  "%" PRIu64 " program%s went wrong in a way that does not follow the "
+			  "code, which points to the hardware; %s",
 			  fuzz->unsteady, plural(fuzz->unsteady),
 			  card_status_words(card_status_of(gpu)));
 	else
@@ -231,9 +230,7 @@ void drop_findings_of_faulty_card(struct gpu_record *gpu)
 	fuzz->unlisted = 0;
 }
 
-/*
- * Fuzzing blames the compiler if only an optimised build stops the GPU. That needs a cleared card.
- */
+/* A stop in an optimised build alone is blamed on the compiler only on a cleared card. */
 static void withdraw_blame_for_stop(struct gpu_record *gpu)
 {
 	LIST_EACH(struct note, problem, gpu->problems)
@@ -273,8 +270,8 @@ void judge_fuzz(const struct record *record, struct gpu_record *gpu, note_list *
 	if (gpu->complete && fuzz->values_checked == 0)
 		notes_add(notes, CODE_NO_PROOF, "no value of any program was checked");
 	if (gpu->complete && !gpu->reason)
-		gpu->reason = text_format("%" PRIu64 " random program%s right through %s at level "
-					  "%" PRIu64,
+		gpu->reason = text_format("%" PRIu64
+					  " random program%s right through %s at level %" PRIu64,
 					  fuzz->programs, plural(fuzz->programs),
 					  compiler_words(fuzz->compiler), fuzz->level);
 }

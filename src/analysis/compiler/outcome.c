@@ -187,8 +187,9 @@ static enum probe_outcome probe_outcome_of(const struct probe *probe)
 }
 
 /* Just under the lowest level at which any build was not right, if that one was tried. */
-static uint64_t safe_level_of(const struct probe *probe, bool unfused)
+static uint64_t safe_level_of(const struct probe *probe)
 {
+	const bool unfused = count_builds(probe, true).builds > 0;
 	uint64_t lowest_bad = UNKNOWN;
 
 	LIST_EACH(const struct probe_build, build, probe->builds)
@@ -205,11 +206,12 @@ void probe_derive(struct probe *probe, bool was_stopped)
 {
 	LIST_EACH(struct probe_build, build, probe->builds)
 		build->outcome = outcome_of(build, was_stopped);
-	probe->finding = probe_outcome_of(probe);
-	probe->safe_level = probe->finding == PROBE_COMPILER ||
-					    probe->finding == PROBE_LEVELS_DIFFER ||
-					    probe->finding == PROBE_CRASHED ||
-					    (probe->file && probe->finding == PROBE_STOPPED)
-				    ? safe_level_of(probe, count_builds(probe, true).builds > 0)
-				    : UNKNOWN;
+
+	const enum probe_outcome outcome = probe_outcome_of(probe);
+	const bool follows_level = outcome == PROBE_COMPILER || outcome == PROBE_LEVELS_DIFFER ||
+				   outcome == PROBE_CRASHED ||
+				   (probe->file && outcome == PROBE_STOPPED);
+
+	probe->finding = outcome;
+	probe->safe_level = follows_level ? safe_level_of(probe) : UNKNOWN;
 }

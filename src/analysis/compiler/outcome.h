@@ -15,7 +15,6 @@ bool probe_depends_on_address(const struct probe *probe);
 
 bool probe_was_wrong_by(const struct probe *probe, enum compiler compiler);
 
-/* The first build with that outcome, or NULL. */
 const struct probe_build *probe_first(const struct probe *probe, enum build_outcome outcome);
 
 #endif

@@ -28,18 +28,17 @@ static void blame_card(const struct record *record, struct gpu_record *gpu, stru
 		return;
 
 	struct diagnosis *own = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+	const bool was_misread = probe_misread_runs(probe) > 0;
 
 	add_mismatch(probe, &gpu->diagnosis->evidence);
 	texts_add(&gpu->diagnosis->evidence, "%s, so that says nothing against the kernel.",
-		  probe_misread_runs(probe) > 0
-			  ? "Its buffers, read twice with no kernel running, came differently"
-			  : "The card fails our own tests too");
-	if (probe_misread_runs(probe) > 0)
-		notes_add(
-			notes, CODE_WRONG_DATA,
-			"two readings of the buffers of %s differed: the card or its link, not the "
-			"kernel",
-			probe->name);
+		  was_misread ? "Its buffers, read twice with no kernel running, came differently"
+			      : "The card fails our own tests too");
+	if (was_misread)
+		notes_add(notes, CODE_WRONG_DATA,
+			  "two readings of the buffers of %s differed: the card or its link, not "
+			  "the kernel",
+			  probe->name);
 	if (!own)
 		return;
 	texts_add(&own->advice, CHECK_THE_CARD);
@@ -92,19 +91,16 @@ static char *summary_of(const struct probe *probe)
 	if (probe->finding != PROBE_UNSTEADY)
 		return NULL;
 	if (probe_depends_on_address(probe))
-		return text_format(
-			"the buffers of %s were wrong, but otherwise at other addresses: "
-			"bad memory, or undefined behaviour in the kernel",
-			probe->name);
+		return text_format("the buffers of %s were wrong, but otherwise at other "
+				   "addresses: bad memory, or undefined behaviour in the kernel",
+				   probe->name);
 	if (probe_hot_build(probe))
-		return text_format(
-			"the outputs of %s agreed while the card was cool, and not under "
-			"load: a marginal card, or a rare race",
-			probe->name);
-	return text_format(
-		"the outputs of %s differ between repeats of one build: a race, the order "
-		"of its atomics, or a rare fault of the hardware",
-		probe->name);
+		return text_format("the outputs of %s agreed while the card was cool, and not "
+				   "under load: a marginal card, or a rare race",
+				   probe->name);
+	return text_format("the outputs of %s differ between repeats of one build: a race, the "
+			   "order of its atomics, or a rare fault of the hardware",
+			   probe->name);
 }
 
 static void advise(const struct probe *probe, text_list *advice)
@@ -119,16 +115,14 @@ static void advise(const struct probe *probe, text_list *advice)
 	if (probe->finding == PROBE_WRONG_EVERYWHERE)
 		texts_add(advice, "Check the arguments and the expected values.");
 	else
-		texts_add(advice,
-			  "Look for races and for memory that is read before it is written, "
-			  "with compute-sanitizer.");
+		texts_add(advice, "Look for races and for memory that is read before it is "
+				  "written, with compute-sanitizer.");
 	if (probe->finding != PROBE_UNSTEADY)
 		texts_add(advice, "If the kernel is sound, try another driver, and report this to "
 				  "NVIDIA with the PTX.");
 	else
-		texts_add(advice,
-			  "If the kernel is sound, run gpumemstress stress on this card, and "
-			  "the kernel on another.");
+		texts_add(advice, "If the kernel is sound, run gpumemstress stress on this card, "
+				  "and the kernel on another.");
 }
 
 static void judge_outputs(const struct record *record, struct gpu_record *gpu,

@@ -97,7 +97,7 @@ static void add_subrun_notes(struct status *status, const struct record *record,
 	free(entries.items);
 }
 
-/* A diagnosis names one cause, and the other tests that failed must not pass for cleared. */
+/* A diagnosis names one cause, but other tests that failed must not show as cleared. */
 static void add_other_failures(struct status *status, enum item_kind name,
 			       const struct gpu_record *gpu)
 {

@@ -9,15 +9,10 @@
 #define LONG_LOAD_SECONDS 3000
 
 /* Every driver has known miscompiles, so they are only mentioned. */
-static bool counts(const struct note *note)
-{
-	return note->code != CODE_KNOWN_MISCOMPILE;
-}
-
 static void add_notes(note_list *notes, const note_list *more)
 {
 	LIST_EACH(const struct note, note, *more)
-		if (counts(note))
+		if (note->code != CODE_KNOWN_MISCOMPILE)
 			notes_add_copy(notes, note);
 }
 
@@ -99,7 +94,7 @@ static void merge_subruns(struct record *record, const struct policy *policy)
 	record->seconds = 0;
 	LIST_EACH(struct record, run, record->rounds) {
 		if (run->verdict == VERDICT_NONE)
-			judge_record(run, &(struct policy){false, NAN, NAN});
+			judge_record(run, &(struct policy){.min_gbps = NAN, .min_percent = NAN});
 		add_notes(&record->problems, &run->problems);
 		add_notes(&record->warnings, &run->warnings);
 		add_notes(&record->remarks, &run->remarks);

@@ -51,7 +51,7 @@ void list_findings(struct record *record);
 item_list checklist_of(const struct record *record);
 enum stage stage_of_item(enum item_kind name);
 
-/* gaps.c: fills in what was not covered. Comes after the checklist. */
+/* gaps.c; call it after checklist_of(). */
 void list_gaps(struct record *record);
 
 #endif

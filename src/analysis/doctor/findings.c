@@ -20,20 +20,18 @@
 	"IOMMU and ACS."
 
 static const struct attribution none = {CULPRIT_NONE};
+static const struct attribution card_or_driver = {CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
 static const struct attribution unlicensed = {
 	CULPRIT_SETUP, true, "See to the vGPU's licence (nvidia-gridd), and run doctor again."};
 static const struct attribution bad_fabric = {
 	CULPRIT_LINK, false,
 	"Read the fabric manager's log and nvidia-smi -q, restart it, and run doctor again."};
 
-static bool is_overclocked(const struct gpu_record *gpu)
-{
-	return gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0;
-}
-
 static struct attribution attribution_by_cause(const struct subrun_note *entry)
 {
 	const struct gpu_record *gpu = entry->gpu;
+	const bool is_overclocked =
+		gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0;
 
 	switch (gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN) {
 	case CAUSE_UNKNOWN:
@@ -54,7 +52,7 @@ static struct attribution attribution_by_cause(const struct subrun_note *entry)
 	case CAUSE_COPY_ENGINE:
 		return (struct attribution){CULPRIT_CARD};
 	default:
-		return (struct attribution){CULPRIT_CARD, !is_overclocked(gpu)};
+		return (struct attribution){CULPRIT_CARD, !is_overclocked};
 	}
 }
 
@@ -171,8 +169,7 @@ struct attribution attribution_of(const struct subrun_note *entry)
 	if (code == CODE_MISSING)
 		return (struct attribution){CULPRIT_CARD, false,
 					    "Power the machine off, reseat the card and its power "
-					    "cables, and run doctor "
-					    "again."};
+					    "cables, and run doctor again."};
 	if (code == CODE_UNLICENSED)
 		return unlicensed;
 	if (code == CODE_GPU_FAULT && entry->note->between_gpus &&
@@ -185,9 +182,8 @@ struct attribution attribution_of(const struct subrun_note *entry)
 			"reset it. If gpumemstress bench is still slow, it is the card."};
 	if (code_verdict(code) != VERDICT_FAIL)
 		return none;
-	return entry->note->between_gpus
-		       ? (struct attribution){CULPRIT_LINK, false, SEE_TO_LINKS}
-		       : (struct attribution){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
+	return entry->note->between_gpus ? (struct attribution){CULPRIT_LINK, false, SEE_TO_LINKS}
+					 : card_or_driver;
 }
 
 /* All advice for a card is one step. For other culprits, the first sentence is the step. */
@@ -218,8 +214,10 @@ static struct doctor_finding *finding_like(struct doctor *doctor, const struct d
 static void add_finding(struct doctor *doctor, const struct subrun_note *entry)
 {
 	const struct attribution attribution = attribution_of(entry);
-	struct doctor_finding met = {attribution.culprit, attribution.certain, entry->run->stage,
-				     entry->note->code};
+	struct doctor_finding met = {.culprit = attribution.culprit,
+				     .certain = attribution.certain,
+				     .stage = entry->run->stage,
+				     .code = entry->note->code};
 
 	if (attribution.culprit == CULPRIT_NONE)
 		return;
@@ -260,12 +258,10 @@ static struct attribution attribution_of_machine(const struct note *problem)
 	if (problem->code == CODE_UNLICENSED)
 		return unlicensed;
 	if (problem->code == CODE_MISSING)
-		return (struct attribution){
-			CULPRIT_UNKNOWN, false,
-			"Look for the missing GPU with lspci and nvidia-smi, and "
-			"for Xid lines in the kernel log (dmesg)."};
-	return problem->between_gpus ? bad_fabric
-				     : (struct attribution){CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
+		return (struct attribution){CULPRIT_UNKNOWN, false,
+					    "Look for the missing GPU with lspci and nvidia-smi, "
+					    "and for Xid lines in the kernel log (dmesg)."};
+	return problem->between_gpus ? bad_fabric : card_or_driver;
 }
 
 static void add_machine_finding(struct doctor *doctor, const struct note *problem)
@@ -280,17 +276,6 @@ static void add_machine_finding(struct doctor *doctor, const struct note *proble
 							      .next = text_copy(attribution.next)};
 }
 
-static void add_gpu_findings(struct record *record)
-{
-	LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
-		const subrun_note_list entries = subrun_notes_of(record, gpu);
-
-		LIST_EACH(const struct subrun_note, entry, entries)
-			add_finding(record->doctor, entry);
-		free(entries.items);
-	}
-}
-
 void list_findings(struct record *record)
 {
 	struct doctor *doctor = record->doctor;
@@ -299,7 +284,13 @@ void list_findings(struct record *record)
 		if (code_verdict(problem->code) == VERDICT_FAIL)
 			add_machine_finding(doctor, problem);
 	if (record->rounds.count > 0)
-		add_gpu_findings(record);
+		LIST_EACH(const struct gpu_record, gpu, record->rounds.items[0].gpus) {
+			const subrun_note_list entries = subrun_notes_of(record, gpu);
+
+			LIST_EACH(const struct subrun_note, entry, entries)
+				add_finding(doctor, entry);
+			free(entries.items);
+		}
 	if (doctor->findings.items)
 		qsort(doctor->findings.items, doctor->findings.count, sizeof(struct doctor_finding),
 		      by_urgency);

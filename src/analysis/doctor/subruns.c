@@ -33,15 +33,6 @@ const struct gpu_record *checked_gpu(const struct record *record, const struct g
 	return again ? again : gpu;
 }
 
-static enum card_status status_after(const struct record *record, const struct record *run,
-				     const struct gpu_record *seen)
-{
-	const struct gpu_record *again = gpu_in_stage(record, STAGE_UNOPTIMISED, seen);
-
-	return run->stage == STAGE_CHECK && again ? card_status_after_check(again)
-						  : card_status_of(seen);
-}
-
 subrun_note_list subrun_notes_of(const struct record *record, const struct gpu_record *gpu)
 {
 	subrun_note_list all = {0};
@@ -52,7 +43,10 @@ subrun_note_list subrun_notes_of(const struct record *record, const struct gpu_r
 		if (!seen)
 			continue;
 
-		const enum card_status card = status_after(record, run, seen);
+		const struct gpu_record *again = gpu_in_stage(record, STAGE_UNOPTIMISED, seen);
+		const enum card_status card = run->stage == STAGE_CHECK && again
+						      ? card_status_after_check(again)
+						      : card_status_of(seen);
 
 		LIST_EACH(const struct note, note, seen->problems)
 			*LIST_ADD(all) = (struct subrun_note){run, seen, note, card};

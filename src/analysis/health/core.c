@@ -74,12 +74,10 @@ static double fp32_lanes(const struct device *device)
 static void judge_work_per_cycle(const struct gpu_record *gpu, note_list *notes)
 {
 	const double share = gpu->arithmetic->fp32_per_cycle / fp32_lanes(&gpu->device);
+	const double lowest = LOWEST_LANE_SHARE * assured_share(gpu);
 
-	if (share < LOWEST_LANE_SHARE * assured_share(gpu))
-		notes_add(notes,
-			  share < FAILING_SHARE * LOWEST_LANE_SHARE * assured_share(gpu)
-				  ? CODE_SLOW
-				  : CODE_LOW_RATE,
+	if (share < lowest)
+		notes_add(notes, share < FAILING_SHARE * lowest ? CODE_SLOW : CODE_LOW_RATE,
 			  "fp32 ran at %.2g%% of what the card can do in a clock cycle; %s",
 			  100 * share,
 			  gpu->board.vgpu ? "check the vGPU's licence"

@@ -18,7 +18,7 @@ uint64_t counter_growth(uint64_t before, uint64_t after);
 uint64_t corrected_during(const struct health *health);
 uint64_t uncorrected_during(const struct health *health);
 
-/* Of each counter, the worse of its readings before and after the run. */
+/* The worse of each counter's readings before and after the run. */
 struct counters worst_counters(const struct health *health);
 
 /* Ignores an UNKNOWN value, and replaces an UNKNOWN highest. */

@@ -14,7 +14,7 @@
 /* NVIDIA's own diagnostics fail a card at these counts. */
 enum { RETIRED_PAGE_LIMIT = 63, UNCORRECTABLE_ROW_LIMIT = 512 };
 
-/* For a card that names no limit of its own. */
+/* The limit for a card that reports none. */
 #define HOT_CELSIUS 100.0
 
 /* A vGPU that streams at this share of its card's peak is not being throttled. */
@@ -37,9 +37,8 @@ static void judge_ecc(const struct health *health, note_list *notes)
 			  plural(uncorrected));
 	if (since_load > 0)
 		notes_add(notes, CODE_ECC,
-			  "%" PRIu64
-			  " uncorrectable ECC error%s since the driver was loaded; reset "
-			  "the GPU or reboot, and test again",
+			  "%" PRIu64 " uncorrectable ECC error%s since the driver was loaded; "
+			  "reset the GPU or reboot, and test again",
 			  since_load, plural(since_load));
 	if (worst.sram_worn_out == ANSWER_YES)
 		notes_add(notes, CODE_ECC,
@@ -85,8 +84,8 @@ static void judge_what_is_beyond_repair(const struct counters *worst, note_list 
 			  worst->retired_pages);
 	if (or_zero(worst->uncorrectable_rows) >= UNCORRECTABLE_ROW_LIMIT)
 		notes_add(notes, CODE_REMAP,
-			  "%" PRIu64 " rows have been remapped for uncorrectable errors; replace "
-			  "the card",
+			  "%" PRIu64
+			  " rows have been remapped for uncorrectable errors; replace the card",
 			  worst->uncorrectable_rows);
 }
 
@@ -200,8 +199,7 @@ void judge_health(struct gpu_record *gpu, note_list *notes)
 	if (gpu->board.inforom_damaged == ANSWER_YES)
 		notes_add(notes, CODE_INFOROM,
 			  "the InfoROM is damaged, so the card may forget its repairs and its "
-			  "errors; "
-			  "ask the vendor to rewrite it");
+			  "errors; ask the vendor to rewrite it");
 	judge_heat(gpu, notes);
 	if (gpu_was_shared(gpu))
 		notes_add(notes, CODE_SHARED,

@@ -42,26 +42,24 @@ static void judge_errors(const struct record *record, const struct health *healt
 
 void judge_fabric(enum fabric fabric, note_list *notes)
 {
-	static const struct note states[] = {
-		[FABRIC_STARTING] = {CODE_LINK, (char *)"is not ready"},
-		[FABRIC_DEGRADED] = {CODE_GPU_FAULT, (char *)"has less than its full bandwidth"},
-		[FABRIC_RECOVERING] = {CODE_GPU_FAULT,
-				       (char *)"is recovering from a lost route or a timeout"},
-		[FABRIC_UNHEALTHY] = {CODE_GPU_FAULT, (char *)"has an unhealthy route"},
-		[FABRIC_MISCONFIGURED] = {CODE_GPU_FAULT, (char *)"is configured wrongly"},
-		[FABRIC_NOT_STARTED] = {CODE_GPU_FAULT, (char *)"has not been started"},
-		[FABRIC_FAILED] = {CODE_GPU_FAULT, (char *)"failed to take the GPU in"},
+	static const char *const states[] = {
+		[FABRIC_STARTING] = "is not ready",
+		[FABRIC_DEGRADED] = "has less than its full bandwidth",
+		[FABRIC_RECOVERING] = "is recovering from a lost route or a timeout",
+		[FABRIC_UNHEALTHY] = "has an unhealthy route",
+		[FABRIC_MISCONFIGURED] = "is configured wrongly",
+		[FABRIC_NOT_STARTED] = "has not been started",
+		[FABRIC_FAILED] = "failed to take the GPU in",
 	};
-	const struct note *state = &states[fabric];
 
-	if (state->reason)
+	if (states[fabric])
 		notes_add_of_link(
-			notes, state->code,
+			notes, fabric == FABRIC_STARTING ? CODE_LINK : CODE_GPU_FAULT,
 			"the NVLink fabric %s; see nvidia-smi -q, and the fabric manager's log",
-			state->reason);
+			states[fabric]);
 }
 
-/* The best that the machine's other cards of a GPU's model had before the run. */
+/* The best links that other cards of the model had before the run. */
 struct model_links {
 	uint64_t most_up;
 	uint64_t most_to_switch;
@@ -136,17 +134,6 @@ static void judge_states(const struct record *record, struct gpu_record *gpu,
 			   count);
 }
 
-static void judge_link_speed(const struct gpu_record *gpu, const struct model_links *others,
-			     note_list *notes)
-{
-	if (gpu->board.nvlinks.gbps < SPEED_RATIO * others->fastest_gbps)
-		notes_add_of_link(
-			notes, CODE_LINK,
-			"its NVLinks run at %.1f GB/s each, and those of another card of its "
-			"model at %.1f; " SEE_LINKS,
-			gpu->board.nvlinks.gbps, others->fastest_gbps);
-}
-
 /* NVML reports a refusal before the run, and CUDA when the links are tested. */
 static bool access_is_refused(const struct record *record, const struct peer_path *path)
 {
@@ -184,6 +171,10 @@ void judge_nvlinks(const struct record *record, struct gpu_record *gpu, note_lis
 	judge_errors(record, &gpu->health, notes);
 	judge_fabric(worst_counters(&gpu->health).fabric, notes);
 	judge_states(record, gpu, &others, notes);
-	judge_link_speed(gpu, &others, notes);
+	if (gpu->board.nvlinks.gbps < SPEED_RATIO * others.fastest_gbps)
+		notes_add_of_link(notes, CODE_LINK,
+				  "its NVLinks run at %.1f GB/s each, and those of another card of "
+				  "its model at %.1f; " SEE_LINKS,
+				  gpu->board.nvlinks.gbps, others.fastest_gbps);
 	judge_access(record, gpu, notes);
 }

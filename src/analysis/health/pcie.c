@@ -6,7 +6,6 @@
 #include "analysis/health/counters.h"
 #include "analysis/health/speed.h"
 #include "base/number.h"
-#include "base/units.h"
 
 /* A stray replay is normal on a fast link. */
 enum { MANY_REPLAYS = 100 };
@@ -51,14 +50,6 @@ static double fastest_transfer(const struct gpu_record *gpu)
 		if (result->reach == REACH_LINK)
 			fastest = fmax(fastest, result->gbps.median / ways_of(result));
 	return fastest;
-}
-
-static bool moved_data(const struct gpu_record *gpu)
-{
-	LIST_EACH(const struct result, result, gpu->results)
-		if (result->reach == REACH_LINK)
-			return true;
-	return false;
 }
 
 /* Integrated GPUs and those that are NUMA nodes use PCIe only for set-up. */
@@ -107,8 +98,11 @@ static void judge_state(struct gpu_record *gpu, note_list *notes)
 	const uint64_t generation = pcie_generation(gpu);
 	const uint64_t top_generation = or_zero(gpu->board.max_link.generation);
 	const bool is_old = generation < top_generation;
+	bool moved_data = false;
 
-	if (is_old && moved_data(gpu))
+	LIST_EACH(const struct result, result, gpu->results)
+		moved_data |= result->reach == REACH_LINK;
+	if (is_old && moved_data)
 		notes_add(notes, CODE_LINK,
 			  "the PCIe link stayed at generation %" PRIu64 " of %" PRIu64
 			  " while it moved data; check the slot, any riser, and the BIOS",

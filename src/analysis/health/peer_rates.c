@@ -53,19 +53,17 @@ static void set_peak(const struct record *record, struct peer_link *link)
 		link->peak_gbps = NAN;
 }
 
+static bool runs_alone(const struct gpu_record *gpu)
+{
+	return gpu && !gpu->board.vgpu && !gpu_was_shared(gpu);
+}
+
 /* Staged copies are not judged, since the host's RAM and sockets set their rate. */
 static bool can_be_judged(const struct record *record, const struct peer_link *link)
 {
-	if (!method_is_one_way(link->name) || link->route == ROUTE_UNKNOWN || isnan(link->gbps.max))
-		return false;
-
-	const struct gpu_record *ends[] = {gpu_with_index(record, link->from),
-					   gpu_with_index(record, link->to)};
-
-	for (size_t i = 0; i < ARRAY_LENGTH(ends); i++)
-		if (!ends[i] || ends[i]->board.vgpu || gpu_was_shared(ends[i]))
-			return false;
-	return true;
+	return method_is_one_way(link->name) && link->route != ROUTE_UNKNOWN &&
+	       !isnan(link->gbps.max) && runs_alone(gpu_with_index(record, link->from)) &&
+	       runs_alone(gpu_with_index(record, link->to));
 }
 
 static bool is_same_model(const struct record *record, uint64_t one, uint64_t other)

@@ -4,10 +4,10 @@
 
 #include "record/record.h"
 
-/* Of a GPU's results, the one that stands for all its links. */
+/* The result that stands for all of a GPU's links. */
 #define PEER_ROW "peer"
 
-/* Fills in what is derived of each link, and withholds the rates of those that had wrong words. */
+/* Sets each link's route, peak and `slow`, and withholds rates that cannot be trusted. */
 void screen_links(struct record *record);
 
 /* peer_rows.c: adds the GPU's own figures to its results, for limits, comparisons and fleets. */

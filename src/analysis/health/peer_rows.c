@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "analysis/health/peer_rates.h"
-#include "base/number.h"
 
 static struct result *add_row(struct gpu_record *gpu, char *name, const char *counted)
 {
@@ -53,16 +52,6 @@ static struct spread counted_rate(const link_list *links, const struct peer_link
 			       .max = share * link->gbps.max};
 }
 
-/* Links may share a port or have one each, so together they have no known peak. */
-static void add_rate(struct result *row, const struct peer_link *link, struct spread gbps)
-{
-	row->gbps.median += gbps.median;
-	row->gbps.min += gbps.min;
-	row->gbps.max += gbps.max;
-	row->peak_gbps = NAN;
-	row->flags |= link->route == ROUTE_NVLINK ? 0 : RESULT_HOST_BOUND;
-}
-
 static const char *what_is_counted(enum method method)
 {
 	if (method == METHOD_ALL_TO_ONE)
@@ -82,11 +71,18 @@ static void add_method(const link_list *links, struct gpu_record *gpu, enum meth
 		if (!row)
 			row = add_row(gpu, text_format(PEER_ROW "-%s", method_names[method]),
 				      what_is_counted(method));
+
+		const struct spread gbps = counted_rate(links, link);
+
 		if (slowest && method_is_collective(method)) {
-			add_rate(row, link, counted_rate(links, link));
+			row->gbps.median += gbps.median;
+			row->gbps.min += gbps.min;
+			row->gbps.max += gbps.max;
+			row->peak_gbps = NAN; /* the links may share a port, or have one each */
+			row->flags |= link->route == ROUTE_NVLINK ? 0 : RESULT_HOST_BOUND;
 		} else if (!slowest || is_slower(link, slowest)) {
 			take_figures(row, slowest = link);
-			row->gbps = counted_rate(links, link);
+			row->gbps = gbps;
 		}
 		row->bytes_moved = row->bytes_verified += link->bytes_verified;
 		row->bad_words += link->bad_words;

@@ -5,26 +5,20 @@
 #include "analysis/health/pcie.h"
 #include "analysis/verdict.h"
 
-static void withhold(struct result *result)
-{
-	result_set_spread(result, (struct spread){NAN, NAN, NAN});
-	result->early_gbps = result->late_gbps = NAN;
-}
-
 static void screen(struct gpu_record *gpu, result_list *results)
 {
 	LIST_EACH(struct result, result, *results) {
 		if (result->reach == REACH_LINK)
 			pcie_set_peaks(gpu, result);
-		if (result->bad_words > 0) {
-			withhold(result);
-		} else if (is_impossible(gpu, result)) {
+		if (result->bad_words == 0 && !is_impossible(gpu, result))
+			continue;
+		if (result->bad_words == 0)
 			notes_add(&gpu->warnings, CODE_IMPLAUSIBLE_RATE,
 				  "%s ran faster than the hardware allows, so its figure is "
 				  "withheld",
 				  result->name);
-			withhold(result);
-		}
+		result_set_spread(result, (struct spread){NAN, NAN, NAN});
+		result->early_gbps = result->late_gbps = NAN;
 	}
 }
 

@@ -38,17 +38,6 @@ static void merge_sample(struct sample *into, const struct sample *from)
 	into->hardware_slowdown |= from->hardware_slowdown;
 }
 
-static void halve(struct health *health)
-{
-	struct sample *samples = health->samples.items;
-
-	health->samples.count /= 2;
-	for (uint64_t i = 0; i < health->samples.count; i++) {
-		merge_sample(&samples[2 * i], &samples[2 * i + 1]);
-		samples[i] = samples[2 * i];
-	}
-}
-
 static void add_sample(struct health *health, const struct sample *sample)
 {
 	struct sample *samples = health->samples.items;
@@ -59,8 +48,13 @@ static void add_sample(struct health *health, const struct sample *sample)
 		merge_sample(&samples[count - 1], sample);
 		return;
 	}
-	if (count == MOST_SAMPLES)
-		halve(health);
+	if (count == MOST_SAMPLES) {
+		health->samples.count /= 2;
+		for (uint64_t i = 0; i < count / 2; i++) {
+			merge_sample(&samples[2 * i], &samples[2 * i + 1]);
+			samples[i] = samples[2 * i];
+		}
+	}
 	*LIST_ADD(health->samples) = *sample;
 }
 

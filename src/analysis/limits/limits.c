@@ -9,7 +9,6 @@
 #include "analysis/limits/metrics.h"
 #include "base/number.h"
 
-/* A limit being applied to one GPU. */
 struct evaluation {
 	struct limit *limit;
 	const struct result *result; /* NULL for a reading */
@@ -168,7 +167,7 @@ static void note_breach(const struct evaluation *eval, enum code code, note_list
 		  bound_label(limit).text);
 }
 
-/* A run that was cut short has a reason already, and a better one than a missing figure. */
+/* A run that was cut short already has a better reason than a missing figure. */
 void limit_apply(struct gpu_record *gpu, const struct limit *wanted, enum code code,
 		 note_list *notes)
 {

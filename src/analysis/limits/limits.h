@@ -21,7 +21,7 @@ void require_bandwidth(struct gpu_record *gpu, double gbps, double percent, note
 /* A limit that guards against harm and that the GPU has broken so far, or NULL. */
 const struct limit *harmful_breach(const limit_list *limits, const struct gpu_record *gpu);
 
-/* What was measured, with its unit, and with the decimals that tell it from the bound. */
+/* The measured value, with enough decimals to tell it from the bound. */
 struct label limit_measure_label(const struct limit *limit);
 
 #endif

@@ -18,14 +18,6 @@ static bool is_letter(char letter)
 	return isalnum((unsigned char)letter) || (unsigned char)letter >= 0x80;
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++)
-		if (text_starts(text, *prefixes))
-			return true;
-	return false;
-}
-
 /* Whether `at` follows the first slash of an absolute path (also in -o/a), or ../ */
 static bool is_after_root(const char *text, size_t at)
 {
@@ -89,11 +81,13 @@ static size_t folders_length(const char *path)
 
 static size_t folders_at(const char *text, size_t at)
 {
-	static const char *const public[] = {"bin/", "dev/",  "etc/", "home/", "lib/", "lib64/",
-					     "opt/", "proc/", "sys/", "usr/",  NULL};
+	static const char *const public[] = {"bin/",   "dev/", "etc/",	"home/", "lib/",
+					     "lib64/", "opt/", "proc/", "sys/",	 "usr/"};
 	static const char *const homes[] = {"/home/", "/homes/", "/users/", "/people/"};
-	bool is_private = is_after_root(text, at) && !starts_with_any(text + at, public);
+	bool is_private = is_after_root(text, at);
 
+	for (size_t i = 0; i < ARRAY_LENGTH(public); i++)
+		is_private &= !text_starts(text + at, public[i]);
 	for (size_t i = 0; i < ARRAY_LENGTH(homes); i++)
 		is_private |= at >= strlen(homes[i]) &&
 			      text_starts(text + at - strlen(homes[i]), homes[i]);

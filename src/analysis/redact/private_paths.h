@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-/* The length of what is to be hidden from text[at] on, or 0. */
+/* The length to hide from text[at] on, or 0. */
 size_t private_path_at(const char *text, size_t at, const text_list *user_names);
 
 #endif

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/number.h"
 #include "base/parallel.h"
 
 /* The hash is repeated, to make trying every serial number costly. */

@@ -25,7 +25,7 @@ struct redactor {
 
 static const char *pseudonym(struct redactor *redactor, const char *name, size_t length)
 {
-	char *key = text_format("%.*s", (int)length, name);
+	char *key = text_head(name, length);
 	const uint64_t number = name_index_add(&redactor->numbers, key);
 
 	if (number == redactor->names.count)
@@ -208,10 +208,10 @@ static void add_unread_paths(struct redactor *redactor, const struct record *rec
 	}
 }
 
+typedef void text_visitor(const char *member, char **text, void *context);
+
 /* The host's member is called "name", which hide_in_text() would skip. */
-static void each_own_host(struct record *record,
-			  void (*visit)(const char *member, char **text, void *context),
-			  struct redactor *redactor)
+static void each_own_host(struct record *record, text_visitor *visit, struct redactor *redactor)
 {
 	if (record->host.name)
 		visit("host", &record->host.name, redactor);
@@ -219,9 +219,7 @@ static void each_own_host(struct record *record,
 		each_own_host(run, visit, redactor);
 }
 
-static void each_text(struct record *record,
-		      void (*visit)(const char *member, char **text, void *context),
-		      struct redactor *redactor)
+static void each_text(struct record *record, text_visitor *visit, struct redactor *redactor)
 {
 	each_own_host(record, visit, redactor);
 	schema_each_text(&record_schema, record, visit, redactor);

@@ -34,17 +34,6 @@ double median_of(const double *values, uint64_t count)
 	return median;
 }
 
-static void keep(struct sampler *sampler, double value)
-{
-	if (sampler->kept_count == SAMPLER_KEPT) {
-		sampler->kept_count /= 2;
-		sampler->thinnings++;
-		for (uint64_t i = 0; i < sampler->kept_count; i++)
-			sampler->kept[i] = sampler->kept[2 * i];
-	}
-	sampler->kept[sampler->kept_count++] = value;
-}
-
 void sampler_add(struct sampler *sampler, double value)
 {
 	if (!isfinite(value))
@@ -54,9 +43,15 @@ void sampler_add(struct sampler *sampler, double value)
 	if (sampler->seen < SAMPLER_END)
 		sampler->first[sampler->seen] = value;
 	sampler->last[sampler->seen % SAMPLER_END] = value;
-	if (sampler->seen % (UINT64_C(1) << sampler->thinnings) == 0)
-		keep(sampler, value);
-	sampler->seen++;
+	if (sampler->seen++ % (UINT64_C(1) << sampler->thinnings) != 0)
+		return;
+	if (sampler->kept_count == SAMPLER_KEPT) {
+		sampler->kept_count /= 2;
+		sampler->thinnings++;
+		for (uint64_t i = 0; i < sampler->kept_count; i++)
+			sampler->kept[i] = sampler->kept[2 * i];
+	}
+	sampler->kept[sampler->kept_count++] = value;
 }
 
 struct spread sampler_spread(const struct sampler *sampler)

@@ -1,3 +1,4 @@
+/* Medians and spreads of timed samples. */
 #ifndef ANALYSIS_STATISTICS_SAMPLES_H
 #define ANALYSIS_STATISTICS_SAMPLES_H
 
@@ -8,7 +9,7 @@
 /* Sorts in ascending order. No value may be NAN. */
 void sort_values(double *values, uint64_t count);
 
-/* NAN for no values. */
+/* NAN if there are no values. */
 double median_of(const double *values, uint64_t count);
 
 enum { SAMPLER_KEPT = 512, SAMPLER_END = 16 };

@@ -4,7 +4,7 @@
 
 #include "record/investigation.h"
 
-/* The most often that chance alone may pass one comparison of an experiment with its control. */
+/* The accepted chance that an experiment differs from its control by luck. */
 #define CHANCE 1e-4
 
 /*

@@ -164,7 +164,7 @@ static void compare_model(const struct fleet *fleet, const struct group *group)
 void compare_fleet(const selection *all, const limit_list *limits, struct comparison *comparison)
 {
 	struct grouping models = group_by(all, key_model);
-	struct fleet fleet = {comparison, limits};
+	struct fleet fleet = {.comparison = comparison, .limits = limits};
 	const loss_list losses = find_lost_gpus(all);
 
 	LIST_EACH(const struct loss, loss, losses)

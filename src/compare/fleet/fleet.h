@@ -17,7 +17,7 @@ typedef LIST_OF(struct fleet_card) fleet_cards;
 
 const struct summary *card_latest(const struct fleet_card *card);
 
-/* Whether the run put enough of the card to work for its rates and readings to count. */
+/* Whether the run tested enough for its rates and readings to count. */
 bool gives_figures(const struct fleet_card *card, const struct summary *run);
 
 /* A card's figure over its runs: their median, or the latest if that is worse. */
@@ -34,7 +34,7 @@ void judge_fleet_limits(struct fleet_card *card, const limit_list *limits);
 /* Fills in all of a row but its state and its codes. */
 void describe_card(const struct fleet_card *card, struct fleet_gpu *row);
 
-/* Whether several, and at least half of the cards, have something, so that its lack stands out. */
+/* Whether enough cards have something for its lack to stand out. */
 static inline bool is_common(uint64_t have_it, uint64_t cards)
 {
 	return have_it > 1 && 2 * have_it >= cards;

@@ -1,5 +1,4 @@
 /* A site's limits over a fleet, in which each card may have runs of several commands. */
-#include <stdlib.h>
 
 #include "analysis/limits/limits.h"
 #include "compare/fleet/fleet.h"

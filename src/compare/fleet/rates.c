@@ -32,11 +32,10 @@ static void add_card(struct score_table *table, struct fleet_card *card)
 	EACH_SUMMARY(run, card->runs)
 		LIST_EACH(const struct rate, rate, run->rates) {
 			const struct score_column like = {
-				rate->name,
-				work_of(card, run, rate),
-				rate,
-				{unit_table[rate->unit].lower_is_better},
-			};
+				.name = rate->name,
+				.work = work_of(card, run, rate),
+				.kind = rate,
+				.scale = {unit_table[rate->unit].lower_is_better}};
 
 			if (gives_figures(card, run))
 				scores_add(table, &like, rate->value);

@@ -23,20 +23,19 @@ struct score_column {
 	const void *kind; /* the caller's own description of the figure */
 	struct scoring scale;
 	LIST_OF(struct card_score) cells;
-	value_list pending; /* the scores of the card that is being read */
+	value_list pending; /* of the current card */
 	struct norm norm;
 };
 
-/* A zeroed one is empty. */
 struct score_table {
 	LIST_OF(struct score_column) columns;
 	struct name_index index;
 };
 
-/* Adds a value of the card that is being read, to the column with that name and work. */
+/* Adds a value of the current card to the column with that name and work. */
 void scores_add(struct score_table *table, const struct score_column *like, double value);
 
-/* The card gets a cell in each column for which it had values. */
+/* Gives the card a score in each column where it had values. */
 void scores_end_card(struct score_table *table, struct fleet_card *card);
 void scores_free(struct score_table *table);
 

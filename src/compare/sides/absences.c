@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/number.h"
 #include "compare/lost_gpus.h"
 #include "compare/sides/sides.h"
 
@@ -74,10 +73,18 @@ static void count_pooled_cards(const struct search *search, const struct match *
 			    side_label(search->comparison, 0));
 }
 
+static void note_loss(struct comparison *comparison, const struct loss *loss)
+{
+	finding_add(comparison, loss->gpu, CODE_MISSING, "%s is gone in a run of %s",
+		    loss->gpu->uuid, loss->later->source);
+}
+
 static void search_side(const struct run_set *run_set, const match_list *matches,
 			const loss_list *losses, uint64_t side)
 {
-	struct search search = {run_set->comparison, side, select_side(run_set, side)};
+	struct comparison *comparison = run_set->comparison;
+	struct search search = {
+		.comparison = comparison, .side = side, .runs = select_side(run_set, side)};
 
 	search.hosts = group_by(&search.runs, key_host);
 	search.cards = group_by(&search.runs, key_uuid);
@@ -91,17 +98,15 @@ static void search_side(const struct run_set *run_set, const match_list *matches
 				      (match->old.items ? match->old.items : match->new.items)[0]);
 	}
 	if (search.remarks > MOST_NAMED)
-		texts_add(&search.comparison->remarks, "%" PRIu64 " more GPUs have no counterpart.",
+		texts_add(&comparison->remarks, "%" PRIu64 " more GPUs have no counterpart.",
 			  search.remarks - MOST_NAMED);
 	LIST_EACH(const struct loss, loss, *losses)
 		if (loss->later->side == side && group_find(&search.cards, loss->gpu->uuid))
-			finding_add(search.comparison, loss->gpu, CODE_MISSING,
-				    "%s is gone in a run of %s", loss->gpu->uuid,
-				    loss->later->source);
+			note_loss(comparison, loss);
 	if (!search.has_pair && search.cards.groups.count > 0)
-		finding_add(search.comparison, NULL, CODE_NOT_COMPARABLE,
+		finding_add(comparison, NULL, CODE_NOT_COMPARABLE,
 			    "%s and %s have no GPU and no model in common",
-			    side_label(search.comparison, 0), side_label(search.comparison, side));
+			    side_label(comparison, 0), side_label(comparison, side));
 	grouping_free(&search.hosts);
 	grouping_free(&search.cards);
 	free(search.runs.items);
@@ -118,9 +123,7 @@ void find_absent_gpus(const struct run_set *run_set, const match_list *matches)
 	/* Every run of drivers counts, those of the first driver too. */
 	LIST_EACH(const struct loss, loss, losses)
 		if (loss->later->side == 0 && comparison->kind == COMPARISON_DRIVERS)
-			finding_add(comparison, loss->gpu, CODE_MISSING,
-				    "%s is gone in a run of %s", loss->gpu->uuid,
-				    loss->later->source);
+			note_loss(comparison, loss);
 	free(losses.items);
 	free(all.items);
 }

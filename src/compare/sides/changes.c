@@ -220,26 +220,15 @@ static void add_minor_losses(const struct comparison *comparison, const struct t
 	}
 }
 
-/* A card that fails may be slow for the same reason. */
-static void doubt_regressions(change_list *changes)
-{
-	LIST_EACH(struct change, change, *changes)
-		if (change->regression) {
-			change->regression = false;
-			change->outcome = OUTCOME_UNCLEAR;
-		}
-}
-
 static char *unclear_text(const struct change *change, const struct match *match, const char *label)
 {
 	if (match->has_bad_new_card)
 		return text_format("%s may be slower in %s, but on a card that failed",
 				   change->name, label);
 	if (isnan(change->low_percent))
-		return text_format(
-			"%s is %.1f%% slower with %s, far beyond the usual noise, but it "
-			"takes %d runs a side to show a regression",
-			change->name, -change->percent, label, FEWEST_SAMPLES);
+		return text_format("%s is %.1f%% slower with %s, far beyond the usual noise, but "
+				   "it takes %d runs a side to show a regression",
+				   change->name, -change->percent, label, FEWEST_SAMPLES);
 	return text_format(
 		"the runs vary too much to rule out that %s is up to %.1f%% slower with %s",
 		change->name, -change->low_percent, label);
@@ -296,8 +285,12 @@ struct match add_changes(struct comparison *comparison, const struct match *matc
 		if (!row->is_minor)
 			add_change(comparison, row, cache, changes);
 	add_minor_losses(comparison, &table, cache, changes);
-	if (match->has_bad_new_card)
-		doubt_regressions(changes);
+	/* A card that fails may be slow for the same reason. */
+	LIST_EACH(struct change, change, *changes)
+		if (change->regression && match->has_bad_new_card) {
+			change->regression = false;
+			change->outcome = OUTCOME_UNCLEAR;
+		}
 	find_unjudged(comparison, match, changes, OUTCOME_MISSING);
 	find_unjudged(comparison, match, changes, OUTCOME_UNCLEAR);
 	selection_extend(&timed.old, is_shared ? first->old : &match->old);

@@ -79,7 +79,7 @@ static void differ_in_reading(const struct match *match, enum condition conditio
 			range_text(condition, before), range_text(condition, after)};
 }
 
-/* The different texts that a side has, or NULL for none. */
+/* The side's distinct texts, or NULL. */
 static char *texts_of(const selection *side, summary_key *key)
 {
 	struct grouping grouping = group_by(side, key);

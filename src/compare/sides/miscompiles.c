@@ -12,7 +12,7 @@ struct bug_view {
 	const selection *side;
 	const struct known_bug *probe; /* the worst */
 	const struct fuzz_finding *finding;
-	const struct summary *search; /* that has the finding */
+	const struct summary *search; /* the run with the finding */
 };
 
 struct tally {
@@ -131,12 +131,11 @@ static void note_untried(const struct bug_diff *diff, const struct bug_view *bad
 {
 	const struct fuzz *fuzz = bad->search->fuzz;
 
-	finding_add(
-		diff->comparison, bad->search, CODE_UNCLEAR,
-		"%s has the miscompile %s%s, in a program that the %s side did not try; give it "
-		"--seed 0x%" PRIx64 " --programs %" PRIu64,
-		label, bad->finding->family, by_words(fuzz->compiler), other_side, fuzz->seed,
-		fuzz->programs);
+	finding_add(diff->comparison, bad->search, CODE_UNCLEAR,
+		    "%s has the miscompile %s%s, in a program that the %s side did not try; give "
+		    "it --seed 0x%" PRIx64 " --programs %" PRIu64,
+		    label, bad->finding->family, by_words(fuzz->compiler), other_side, fuzz->seed,
+		    fuzz->programs);
 }
 
 static void compare_family(struct bug_diff *diff, const char *name, enum compiler compiler)
@@ -224,7 +223,8 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 			 difference_list *differences)
 {
 	const char *label = side_label(comparison, match->side);
-	struct bug_diff diff = {comparison, match, differences};
+	struct bug_diff diff = {
+		.comparison = comparison, .match = match, .differences = differences};
 	bool share_probe = false;
 	const struct fuzz *search = lacking_search(match, &diff.share_search);
 	const char *probe = lacking_probe(match, &share_probe);
@@ -237,11 +237,11 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 			compare_family(&diff, *name, compiler);
 	texts_free(&names);
 	if (search)
-		finding_add(
-			comparison, match->new.items[0], CODE_UNCLEAR,
-			"%s did not try the old side's random programs; that takes this release, "
-			"the same compiler and level, and --seed 0x%" PRIx64 " --programs %" PRIu64,
-			label, search->seed, search->programs);
+		finding_add(comparison, match->new.items[0], CODE_UNCLEAR,
+			    "%s did not try the old side's random programs; that takes this "
+			    "release, the same compiler and level, and --seed 0x%" PRIx64
+			    " --programs %" PRIu64,
+			    label, search->seed, search->programs);
 	if (probe)
 		finding_add(comparison, match->new.items[0], CODE_UNCLEAR,
 			    "%s lacks probes of known bugs, such as %s", label, probe);

@@ -37,7 +37,7 @@ static const struct probe_build *differing_build(const struct run_pair *pair, bo
 	return last;
 }
 
-/* Why a difference need not be a fault, or NULL. */
+/* Why a difference may be harmless, or NULL. */
 static const char *excuse_for(const struct run_pair *pair, const struct probe_build *build)
 {
 	if (pair->new->has_tolerance)

@@ -67,7 +67,6 @@ static void differ_in_code(const struct probe *old, const struct probe *new,
 	free(name);
 }
 
-/* The caller frees them. */
 static text_list probe_names(const selection *side)
 {
 	text_list names = {0};

@@ -1,7 +1,6 @@
 #include "compare/sides/sides.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "compare/compare.h"
 #include "compare/lost_parts.h"
@@ -9,14 +8,6 @@
 static char *only_text(const selection *side, summary_key *key)
 {
 	return count_distinct(side, key) == 1 ? text_copy(key(side->items[0])) : NULL;
-}
-
-static bool has_sample_on_both_sides(const struct pair *pair)
-{
-	LIST_EACH(const struct change, change, pair->changes)
-		if (change->new.samples > 0)
-			return true;
-	return false;
 }
 
 /* A run that failed or did not finish has a finding already. */
@@ -49,9 +40,11 @@ static void compare_compilers(struct comparison *comparison, const struct match 
 			      struct pair *pair)
 {
 	const bool has_programs = compare_miscompiles(comparison, match, &pair->differences);
+	bool has_samples = false;
 
-	if (!differ_in_probes(match, &pair->differences) && !has_programs &&
-	    !has_sample_on_both_sides(pair))
+	LIST_EACH(const struct change, change, pair->changes)
+		has_samples |= change->new.samples > 0;
+	if (!differ_in_probes(match, &pair->differences) && !has_programs && !has_samples)
 		note_nothing_shared(comparison, match);
 	compare_outputs(comparison, match, &pair->differences);
 }
@@ -72,12 +65,11 @@ static void note_bad_card(struct comparison *comparison, const struct match *mat
 	if (first_hardware_fault(&match->new) || comparison->kind == COMPARISON_DRIVERS)
 		return;
 	if (match->has_bad_new_card)
-		finding_add(
-			comparison, bad, CODE_UNCLEAR,
-			"this card failed in %s, and a pass in %s does not clear it, since faults "
-			"come and go: %s",
-			side_label(comparison, bad->side), side_label(comparison, match->side),
-			bad->reason);
+		finding_add(comparison, bad, CODE_UNCLEAR,
+			    "this card failed in %s, and a pass in %s does not clear it, since "
+			    "faults come and go: %s",
+			    side_label(comparison, bad->side), side_label(comparison, match->side),
+			    bad->reason);
 	else if (tried_the_compiler(&match->old))
 		finding_add(comparison, bad, CODE_UNCLEAR,
 			    "the compilers were not compared, since this card failed: %s",
@@ -124,14 +116,13 @@ static void remark_on_changes(struct comparison *comparison)
 				threshold = change->threshold_percent;
 		}
 	if (has_too_few)
-		texts_add(
-			&comparison->remarks,
-			"With fewer than %d runs a side, no change is called a regression, and "
-			"a loss is unclear only if it is far beyond the usual noise. For more, %s.",
-			FEWEST_SAMPLES,
-			is_drivers ? "give --rounds 8"
-				   : "save each side with gpumemstress drivers -o FILE.json, or "
-				     "give folders of records");
+		texts_add(&comparison->remarks,
+			  "With fewer than %d runs a side, no change is called a regression, and a "
+			  "loss is unclear only if it is far beyond the usual noise. For more, %s.",
+			  FEWEST_SAMPLES,
+			  is_drivers ? "give --rounds 8"
+				     : "save each side with gpumemstress drivers -o FILE.json, or "
+				       "give folders of records");
 	if (has_outlier)
 		texts_add(&comparison->remarks,
 			  "A new run that was much slower than the others was set aside as an "

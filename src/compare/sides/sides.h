@@ -34,10 +34,7 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 void find_new_symptoms(const struct run_set *run_set, const match_list *matches);
 void find_all_symptoms(const struct run_set *run_set);
 
-/* coverage.c */
 void compare_coverage(struct comparison *comparison, const struct match *match);
-
-/* absences.c */
 void find_absent_gpus(const struct run_set *run_set, const match_list *matches);
 
 #endif

@@ -131,7 +131,7 @@ static void note_old_faults(const struct search *search)
 			  comparison->old_faults, plural(comparison->old_faults));
 }
 
-/* What went wrong with whole runs, which belongs to no GPU. */
+/* The problems of whole runs, which belong to no GPU. */
 static selection problems_of(const struct run_set *run_set, uint64_t side)
 {
 	selection problems = {0};
