@@ -36,7 +36,7 @@ static enum verdict verdict_under(const struct policy *policy, enum code code)
 								    : code_verdict(code);
 }
 
-/* The note that decides, or NULL for a pass. */
+/* NULL for a pass. */
 static const struct note *deciding_note(const note_list *problems, const note_list *warnings,
 					const struct policy *policy)
 {

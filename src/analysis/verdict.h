@@ -34,7 +34,7 @@ void judge_scope(const struct record *record, struct gpu_record *gpu);
 /* Describes what the GPUs passed. The caller frees the text. */
 char *what_was_tested(const struct gpu_record *gpus, uint64_t count);
 
-/* What went wrong on a faulty card says nothing of the compiler, so it counts as the hardware's. */
+/* Findings on a faulty card say nothing about the compiler. */
 void drop_findings_of_faulty_card(struct gpu_record *gpu);
 
 /* These rules may also set the reason of a pass, and a GPU's diagnosis. */

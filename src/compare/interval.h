@@ -9,7 +9,7 @@
 
 typedef LIST_OF(double) value_list;
 
-/* Of values in any order; all but the count are NAN for none. */
+/* With no values, all but the count are NAN. */
 struct estimate estimate_of(const value_list *values);
 
 /* One result on both sides. The values are above zero, and the old side has some. */

@@ -8,7 +8,7 @@
 struct scan {
 	const struct summary *run;
 	selection gpus;
-	bool found_none; /* the run looked for GPUs, and found none */
+	bool found_none; /* it looked, and found no GPU */
 };
 typedef LIST_OF(struct scan) scan_list;
 

@@ -1,4 +1,4 @@
-/* The little that a comparison needs of one GPU in one run, so that thousands fit in memory. */
+/* What a comparison needs of one GPU in one run. Thousands must fit in memory. */
 #ifndef COMPARE_SUMMARY_H
 #define COMPARE_SUMMARY_H
 

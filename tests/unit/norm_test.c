@@ -116,7 +116,7 @@ START_TEST(of_two_thousand_healthy_cards_only_the_odd_ones_are_named)
 		if (finding->code == CODE_ECC_HISTORY)
 			continue;
 		ck_assert_msg(host < ARRAY_LENGTH(odd_rates), "%s", finding->reason);
-		/* So may its own run, which had its twins beside it. */
+		/* So may its own run, which had cards of its model beside it. */
 		if (finding->code == CODE_LOW_RATE)
 			continue;
 		ck_assert_int_eq(finding->code, odd_rates[host].code);
@@ -129,7 +129,7 @@ START_TEST(of_two_thousand_healthy_cards_only_the_odd_ones_are_named)
 }
 END_TEST
 
-/* The link varies by 8% from run to run; or it is steady, and 8% lower in the second sitting. */
+/* The link varies by 8% from run to run; or it is steady, and 8% lower on the second day. */
 START_TEST(two_days_of_a_healthy_card_pass)
 {
 	const struct record *model = model_run();

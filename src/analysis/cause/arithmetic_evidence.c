@@ -1,4 +1,4 @@
-/* The evidence on wrong arithmetic, in words. */
+/* Describes wrong arithmetic. */
 #include <inttypes.h>
 #include <stdlib.h>
 

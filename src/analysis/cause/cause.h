@@ -13,7 +13,7 @@ struct cause_row {
 	bool (*is_shown)(const struct investigation *observed);
 	bool (*is_ruled_out)(const struct investigation *observed);
 	uint32_t lookalikes;
-	uint64_t (*sm)(const struct investigation *observed); /* if it blames one multiprocessor */
+	uint64_t (*sm)(const struct investigation *observed); /* if it blames one */
 };
 
 /* The first cause that fits is named. Causes without predicates follow, `unknown` last. */

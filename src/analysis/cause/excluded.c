@@ -2,11 +2,6 @@
 #include "analysis/cause/rules.h"
 #include "analysis/cause/traits.h"
 
-static bool has_run(const struct investigation *observed, enum experiment experiment)
-{
-	return observed->experiments & SET_OF(experiment);
-}
-
 bool investigation_is_stored(const struct investigation *observed)
 {
 	return observed->after_eviction.engine_wrong == ANSWER_YES;
@@ -52,8 +47,8 @@ bool not_one_sm(const struct investigation *observed)
 bool not_cache(const struct investigation *observed)
 {
 	return not_stored_bit(observed) ||
-	       (has_run(observed, EXPERIMENT_CACHE) && observed->cache_only.failed == 0 &&
-		observed->cell.wrong_in_cache == 0);
+	       (observed->experiments & SET_OF(EXPERIMENT_CACHE) &&
+		observed->cache_only.failed == 0 && observed->cell.wrong_in_cache == 0);
 }
 
 bool not_stored_bit(const struct investigation *observed)
@@ -79,7 +74,7 @@ bool not_address_line(const struct investigation *observed)
 bool not_region(const struct investigation *observed)
 {
 	return is_shared(observed) || observed->bad_words < SECTOR_WORDS ||
-	       (has_run(observed, EXPERIMENT_MAP) && observed->map.words.wrong == 0);
+	       (observed->experiments & SET_OF(EXPERIMENT_MAP) && observed->map.words.wrong == 0);
 }
 
 bool not_data_line(const struct investigation *observed)

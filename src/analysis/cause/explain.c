@@ -16,12 +16,6 @@ const char *cause_meaning(enum cause cause)
 	return cause_row(cause)->meaning;
 }
 
-static bool came_with_heat(const struct gpu_record *gpu)
-{
-	return gpu->onset.load_seconds >= WARMING_SECONDS &&
-	       gpu->onset.core_celsius >= gpu->health.idle.core_celsius + WARMING_CELSIUS;
-}
-
 static void explain_advice(const struct record *record, const struct gpu_record *gpu,
 			   struct diagnosis *diagnosis)
 {
@@ -36,7 +30,8 @@ static void explain_advice(const struct record *record, const struct gpu_record 
 			texts_add(advice,
 				  "The card is overclocked (memory %+.0f MHz, core %+.0f MHz).",
 				  gpu->board.memory_offset_mhz, gpu->board.core_offset_mhz);
-		if (came_with_heat(gpu))
+		if (gpu->onset.load_seconds >= WARMING_SECONDS &&
+		    gpu->onset.core_celsius >= gpu->health.idle.core_celsius + WARMING_CELSIUS)
 			texts_add(advice, "It failed only once it was warm, so check its cooling, "
 					  "and trust no shorter run.");
 		for (size_t i = 0; i < ARRAY_LENGTH(row->advice) && row->advice[i]; i++)

@@ -28,7 +28,7 @@ void advise_repeat(const struct record *record, const struct gpu_record *gpu,
 /* Makes that command name the GPU by its PCI address, before UUIDs are redacted. */
 void repeat_without_uuid(const struct gpu_record *gpu, struct diagnosis *diagnosis);
 
-/* For a GPU that had wrong data. The caller owns the result. */
+/* For a GPU with wrong data. The caller frees it. */
 struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_record *gpu);
 
 #endif

@@ -1,4 +1,4 @@
-/* A bounded list of the words that were wrong, each once, and how they lie. */
+/* A bounded list of distinct wrong words. */
 #ifndef ANALYSIS_CAUSE_PLACES_H
 #define ANALYSIS_CAUSE_PLACES_H
 

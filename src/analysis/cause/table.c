@@ -167,7 +167,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		.is_shown = shows_transient,
 		.is_ruled_out = has_recurred,
 	},
-	/* These have experiments of their own: see arithmetic.c. */
+	/* arithmetic.c diagnoses these two. */
 	{
 		CAUSE_ARITHMETIC,
 		"the GPU miscalculates",
@@ -178,7 +178,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		"a bad cell in one multiprocessor's registers",
 		{STOCK_CORE, RETURN_IT},
 	},
-	/* So has this one: see peer.c. */
+	/* peer.c diagnoses this one. */
 	{
 		CAUSE_PEER_LINK,
 		"data is lost or damaged between GPUs",

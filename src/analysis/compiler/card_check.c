@@ -2,7 +2,11 @@
 
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
-#include "base/number.h"
+
+static enum check_need greater(enum check_need a, enum check_need b)
+{
+	return a > b ? a : b;
+}
 
 static enum check_need need_of_probe(struct probe *probe, const struct note *stop)
 {
@@ -34,14 +38,14 @@ enum check_need card_check_need(struct gpu_record *gpu)
 		return NEEDS_NO_CHECK;
 	if (gpu->fuzz)
 		LIST_EACH(const struct fuzz_finding, finding, gpu->fuzz->findings)
-			need = larger(need, need_of_case(finding->symptom, finding->known,
-							 finding->controls));
+			need = greater(need, need_of_case(finding->symptom, finding->known,
+							  finding->controls));
 	if (gpu->probes)
 		LIST_EACH(struct probe, probe, gpu->probes->kernels)
-			need = larger(need, need_of_probe(probe, problem_of_launch(gpu)));
+			need = greater(need, need_of_probe(probe, problem_of_launch(gpu)));
 	LIST_EACH(const struct known_bug, bug, gpu->known_bugs)
 		if (bug->state > BUG_ABSENT)
-			need = larger(need, need_of_case(bug->symptom, bug->state == BUG_PRESENT,
-							 bug->controls));
+			need = greater(need, need_of_case(bug->symptom, bug->state == BUG_PRESENT,
+							  bug->controls));
 	return need;
 }

@@ -12,7 +12,6 @@ enum card_status card_status_of(const struct gpu_record *gpu);
 /* From a run of the check command. */
 enum card_status card_status_after_check(const struct gpu_record *checked);
 
-/* Such as "the card passed a check". */
 const char *card_status_words(enum card_status card);
 
 /* NULL if an earlier rule has already diagnosed the GPU. */

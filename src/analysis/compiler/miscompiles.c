@@ -9,7 +9,7 @@
 
 enum { MOST_NAMED = 3 };
 
-/* Such as "a, b, c and 4 more". The caller frees it. */
+/* Such as "a, b, c and 4 more". */
 static char *some_of(const text_list *names)
 {
 	char *text = text_copy("");

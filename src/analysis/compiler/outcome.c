@@ -9,7 +9,7 @@ struct build_counts {
 	uint64_t finished;
 	uint64_t right;
 	uint64_t wrong;
-	uint64_t unsteady; /* wrong, and not always in the same way */
+	uint64_t unsteady; /* wrong in varying ways */
 };
 
 static enum build_outcome outcome_of(const struct probe_build *build, bool was_stopped)

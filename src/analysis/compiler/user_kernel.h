@@ -1,4 +1,4 @@
-/* The verdict on a user's own kernel: is it the kernel, the compiler or the card? */
+/* Decides whether a user's kernel, the compiler or the card is at fault. */
 #ifndef ANALYSIS_COMPILER_USER_KERNEL_H
 #define ANALYSIS_COMPILER_USER_KERNEL_H
 

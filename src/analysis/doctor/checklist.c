@@ -118,13 +118,14 @@ static void add_limitations(struct status *status, enum item_kind name,
 			    const struct gpu_record *gpu)
 {
 	const struct note *unwatched = notes_find(&gpu->remarks, CODE_UNWATCHED);
+	const struct note *no_proof = notes_find(&gpu->remarks, CODE_NO_PROOF);
 
 	if (name == ITEM_HEALTH && unwatched)
 		worsen(status, ITEM_PARTIAL, unwatched->reason);
 	if (name == ITEM_MEMORY && tested_only_cache(gpu))
 		worsen(status, ITEM_PARTIAL, "so little was tested that it may have stayed in L2");
-	if (name == ITEM_KERNEL && notes_find(&gpu->remarks, CODE_NO_PROOF))
-		worsen(status, ITEM_PARTIAL, notes_find(&gpu->remarks, CODE_NO_PROOF)->reason);
+	if (name == ITEM_KERNEL && no_proof)
+		worsen(status, ITEM_PARTIAL, no_proof->reason);
 	LIST_EACH(const struct skip, skip, gpu->skipped)
 		if (name == ITEM_LINKS && text_equal(skip->name, PEER_ROW))
 			worsen(status, ITEM_PARTIAL, "not tested with the other GPUs");

@@ -236,7 +236,7 @@ static void add_finding(struct doctor *doctor, const struct subrun_note *entry)
 		*LIST_ADD(finding->gpus) = entry->gpu->index;
 }
 
-/* Among faults of software, that of the user's own kernel is the one that was asked about. */
+/* Among software faults, the user's kernel comes first. */
 static int by_urgency(const void *left, const void *right)
 {
 	const struct doctor_finding *a = left;

@@ -10,7 +10,7 @@
 /* A stray replay is normal on a fast link. */
 enum { MANY_REPLAYS = 100 };
 
-/* Healthy links reach 75 to 90% of their peak, but only 16% from another socket's RAM. */
+/* Healthy links reach 75 to 90% of their peak, but as little as 16% from another socket. */
 #define LOWEST_LINK_SHARE 0.15
 
 /* A shorter transfer is bound by latency. A very small card has shorter ones in proportion. */

@@ -10,7 +10,7 @@
 /* Sets each link's route, peak and `slow`, and withholds rates that cannot be trusted. */
 void screen_links(struct record *record);
 
-/* peer_rows.c: adds the GPU's own figures to its results, for limits, comparisons and fleets. */
+/* peer_rows.c: adds the links' figures to the GPU's results. */
 void add_peer_results(const struct record *record, struct gpu_record *gpu);
 
 void judge_peer_rates(const struct record *record, struct gpu_record *gpu, note_list *notes);

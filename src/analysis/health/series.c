@@ -10,7 +10,7 @@ static struct band band_of(double value)
 	return (struct band){value, value, value};
 }
 
-/* `share` is the second band's part of the readings. fmin() and fmax() pass over a NAN. */
+/* `share` is the weight of `from`. fmin() and fmax() ignore a NAN. */
 static void merge_band(struct band *into, struct band from, double share)
 {
 	into->min = fmin(into->min, from.min);

@@ -21,11 +21,11 @@ double assured_share(const struct gpu_record *gpu);
 
 void judge_speed(const struct record *record, struct gpu_record *gpu, note_list *notes);
 
-/* same_model.c: against the other cards of its model in the run. */
+/* same_model.c */
 void judge_against_same_model(const struct record *record, const struct gpu_record *gpu,
 			      note_list *notes);
 
-/* core.c: its power limit, its clock, and its work in each cycle. */
+/* core.c */
 void judge_core(const struct record *record, struct gpu_record *gpu, note_list *notes);
 bool core_is_too_slow(const struct record *record, const struct gpu_record *gpu);
 

@@ -18,7 +18,7 @@ void limit_apply(struct gpu_record *gpu, const struct limit *wanted, enum code c
 /* --min-bandwidth: a limit with the code `slow`, while the GPU is judged. Both may be NAN. */
 void require_bandwidth(struct gpu_record *gpu, double gbps, double percent, note_list *notes);
 
-/* A limit that guards against harm and that the GPU has broken so far, or NULL. */
+/* A broken limit that guards against harm, or NULL. */
 const struct limit *harmful_breach(const limit_list *limits, const struct gpu_record *gpu);
 
 /* The measured value, with enough decimals to tell it from the bound. */

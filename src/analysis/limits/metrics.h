@@ -51,7 +51,6 @@ struct metric {
 
 extern const struct metric metric_table[CONDITION_COUNT];
 
-/* NULL if there is none. */
 const struct metric *metric_named(const char *name);
 
 #endif

@@ -34,7 +34,7 @@ static const char *pseudonym(struct redactor *redactor, const char *name, size_t
 	return number < redactor->pseudonyms.count ? redactor->pseudonyms.items[number] : "";
 }
 
-/* Each of these gives the length of what is to be hidden from text[at] on, or 0. */
+/* These return the length to hide from text[at] on, or 0. */
 
 /* UUIDs can be told by their form, also the short ones that a user gave to --device. */
 static size_t uuid_at(const char *text, size_t at)

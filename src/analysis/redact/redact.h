@@ -5,9 +5,8 @@
 #include "record/record.h"
 
 /*
- * Replaces host names, serials, UUIDs and the private folders of paths, wherever they stand, with
- * pseudonyms. The same name always gets the same pseudonym, so redacted records can still be
- * compared; a pseudonym stays.
+ * Replaces host names, serials, UUIDs and private folders with pseudonyms. A name always gets the
+ * same pseudonym, so redacted records can still be compared. Pseudonyms stay as they are.
  */
 void redact_record(struct record *record, const text_list *user_names);
 

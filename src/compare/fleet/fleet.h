@@ -1,4 +1,4 @@
-/* The parts of a comparison of a fleet. They judge the cards of one model. */
+/* These rules judge a fleet's cards of one model. */
 #ifndef COMPARE_FLEET_FLEET_H
 #define COMPARE_FLEET_FLEET_H
 

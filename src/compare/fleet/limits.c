@@ -1,4 +1,4 @@
-/* A site's limits over a fleet, in which each card may have runs of several commands. */
+/* Applies limits to a fleet, whose cards may have several runs. */
 
 #include "analysis/limits/limits.h"
 #include "compare/fleet/fleet.h"

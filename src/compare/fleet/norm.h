@@ -1,4 +1,4 @@
-/* Which of many cards' figures are out of line, also when most of them are. */
+/* Finds outliers among cards, even if most cards are. */
 #ifndef COMPARE_FLEET_NORM_H
 #define COMPARE_FLEET_NORM_H
 

@@ -49,7 +49,6 @@ static void find_lesser_designs(fleet_cards *cards)
 	name_index_free(&designs);
 }
 
-/* The caller frees the list. */
 static text_list common_tests(const fleet_cards *cards)
 {
 	text_list all = {0};

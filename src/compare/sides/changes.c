@@ -249,7 +249,7 @@ static char *missing_text(const struct change *change, const struct match *match
 	return reason;
 }
 
-/* One finding for the first row with this outcome, which tells how many more there are. */
+/* Adds one finding for all rows with this outcome. */
 static void find_unjudged(struct comparison *comparison, const struct match *match,
 			  const change_list *changes, enum change_outcome outcome)
 {

@@ -25,7 +25,7 @@ static void compare_memory_tested(struct comparison *comparison, const struct ma
 			    side_label(comparison, match->side), 100 * after, 100 * before);
 }
 
-/* Such as "int, sfu", or NULL for none. The caller frees it. */
+/* Such as "int, sfu", or NULL. */
 static char *tests_of_only(const selection *side, const selection *other)
 {
 	struct name_index seen = {0};

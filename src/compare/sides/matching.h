@@ -23,7 +23,7 @@ void match_gpus(const struct run_set *run_set, uint64_t side, match_list *matche
 /* The runs of all sides in which the hardware failed, by UUID. Free it with grouping_free(). */
 struct grouping bad_cards_of(const struct run_set *run_set);
 
-/* Fills in the last two members of each match. */
+/* Sets hardware_fault and has_bad_new_card. */
 void find_bad_cards(const struct run_set *run_set, match_list *matches);
 
 void match_free(const struct match *match);

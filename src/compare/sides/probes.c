@@ -35,7 +35,7 @@ static char *code_text(const struct probe_build *build)
 			   count_label(build->registers).text);
 }
 
-/* One line for a probe: how many builds changed, and the last of them as the example. */
+/* Counts the changed builds, and names the last. */
 static void differ_in_code(const struct probe *old, const struct probe *new,
 			   difference_list *differences)
 {

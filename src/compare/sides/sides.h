@@ -26,7 +26,7 @@ bool has_newly_wrong_build(const selection *old, const struct probes *new);
 void compare_outputs(struct comparison *comparison, const struct match *match,
 		     difference_list *differences);
 
-/* miscompiles.c. False if the sides have nothing of the kind in common, and no finding says so. */
+/* miscompiles.c. False if no search or bug probe is shared, and no finding says so. */
 bool compare_miscompiles(struct comparison *comparison, const struct match *match,
 			 difference_list *differences);
 

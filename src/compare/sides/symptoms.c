@@ -1,4 +1,4 @@
-/* Which of the runs' own failures and warnings count against the new side. */
+/* Decides which failures and warnings count against the new side. */
 #include <inttypes.h>
 #include <stdlib.h>
 
