@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/error.h"
+#include "base/exit_status.h"
 
 void *allocated(void *memory)
 {

@@ -8,7 +8,7 @@
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Passes on a pointer that a library has just allocated, unless it is NULL. */
+/* Returns what a library has just allocated, or ends the process if that is NULL. */
 void *allocated(void *memory) __attribute__((returns_nonnull));
 
 #endif

@@ -1,3 +1,4 @@
+/* The time, for deadlines and for records. */
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 

@@ -2,16 +2,13 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include <stdbool.h>
-
+#include "base/exit_status.h"
 #include "base/text.h"
-
-enum { EXIT_PASS = 0, EXIT_FAIL = 1, EXIT_INCONCLUSIVE = 2, EXIT_USAGE = 64 };
 
 /* From best to worst. */
 enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_WARN, VERDICT_INCONCLUSIVE, VERDICT_FAIL };
 
-/* Scripts depend on these names: add, never rename. Within a verdict, the first is told first. */
+/* Scripts depend on these names: add, never rename. Within a verdict, earlier codes win. */
 #define CODES(X) \
 	X(CODE_WRONG_DATA, "wrong-data", VERDICT_FAIL) \
 	X(CODE_ECC, "ecc", VERDICT_FAIL) \
@@ -59,7 +56,7 @@ enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_WARN, VERDICT_INCONCLUSIVE, V
 	X(CODE_POWER_LIMIT, "power-limit", VERDICT_WARN) \
 	/* No run gives this code: it stands for those of later releases. */ \
 	X(CODE_UNKNOWN, "unknown", VERDICT_WARN) \
-	/* Last, since sites mute it, and it must hide no other. */ \
+	/* This is last, since sites mute it, and it must hide no other code. */ \
 	X(CODE_ECC_HISTORY, "ecc-history", VERDICT_WARN)
 
 #define CODE_ENUMERATOR(code, name, verdict) code,
@@ -72,7 +69,7 @@ extern const char *const code_names[CODE_COUNT];
 
 enum verdict code_verdict(enum code code);
 
-/* Whether the first has the worse verdict, or the same and is told first. */
+/* Whether `code` has the worse verdict, or the same one and an earlier place in CODES. */
 bool code_outranks(enum code code, enum code other);
 int verdict_exit_status(enum verdict verdict);
 

@@ -6,18 +6,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A zeroed one is empty. */
+/* A zeroed index is empty. */
 struct name_index {
 	json_t *numbers;
 };
 
-/* The name's number. That of a new name is the count before it was added. */
+/* Returns the name's number. Numbers count from 0. */
 uint64_t name_index_add(struct name_index *index, const char *name);
 
 /* The name's number, or UNKNOWN. */
 uint64_t name_index_find(const struct name_index *index, const char *name);
 
-/* Adds the name, and gives the index's own copy, which lasts as long as it. NULL gives NULL. */
+/* Adds the name, and returns a copy that the index owns. NULL gives NULL. */
 const char *name_index_keep(struct name_index *index, const char *name);
 
 /* Adds the name, and tells whether it is new. */

@@ -11,7 +11,7 @@
 /* A count that is not known. Real numbers use NAN. Both are null in a record. */
 #define UNKNOWN UINT64_MAX
 
-/* A sector is the least that L2 and DRAM move. */
+/* A sector is the smallest transfer between L2 and DRAM. */
 enum { WORD_BYTES = 8, WORD_BITS = 64, SECTOR_BYTES = 32 };
 
 static inline uint64_t smaller(uint64_t a, uint64_t b)
@@ -39,7 +39,7 @@ static inline uint64_t or_zero(uint64_t count)
 	return count == UNKNOWN ? 0 : count;
 }
 
-/* A mask of so many. */
+/* A mask of the lowest `count` bits. */
 static inline uint64_t low_bits(uint64_t count)
 {
 	return count >= WORD_BITS ? UINT64_MAX : (UINT64_C(1) << count) - 1;

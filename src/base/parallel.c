@@ -6,7 +6,7 @@
 
 #include "base/number.h"
 
-/* Each may hold a large file, and a login node has other users. */
+/* Each thread may hold a large file, and a login node has other users. */
 enum { MOST_THREADS = 4 };
 
 struct queue {
@@ -37,7 +37,7 @@ void parallel_for(uint64_t count, void (*work)(uint64_t number, void *context), 
 {
 	const uint64_t threads =
 		smaller(smaller(count, count_processors(MOST_THREADS)), MOST_THREADS);
-	struct queue queue = {0, count, work, context};
+	struct queue queue = {.count = count, .work = work, .context = context};
 	pthread_t helpers[MOST_THREADS];
 	uint64_t started = 0;
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Those that this process may run on. */
+/* Counts the CPUs that this process may run on. */
 uint64_t count_processors(uint64_t if_unknown);
 
 /* Calls work once for each number below count, in any order, and returns when all are done. */

@@ -24,7 +24,7 @@ bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 const char *text_or(const char *text, const char *otherwise);
 
-/* A copy of the first so many bytes. */
+/* A copy of the first `length` bytes. */
 char *text_head(const char *text, size_t length);
 
 const char *plural(uint64_t count);

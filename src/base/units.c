@@ -11,7 +11,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* Sizes stay exact as JSON numbers in every reader below this. */
+/* Every JSON reader keeps a number exact up to this size. */
 #define LARGEST_SIZE (UINT64_C(1) << 53)
 
 /* A number as digits / scale, which keeps 1.1GB exact where a double would not. */
@@ -39,7 +39,7 @@ static bool take_word(const char **text, const char *word)
 	return true;
 }
 
-/* Moves *text past digits with at most one point, and the blanks round them. */
+/* Moves *text past digits with at most one point, and the blanks around them. */
 static bool take_decimal(const char **text, struct decimal *number)
 {
 	const char *at = skip_blanks(*text);

@@ -4,8 +4,7 @@
 
 #include "base/text.h"
 
-/* Their login names, also that before sudo, and those of their home folders. The caller frees them.
- */
+/* The login names, also from before sudo, and the home folders' names. The caller frees them. */
 text_list user_names(void);
 
 #endif

@@ -4,25 +4,25 @@ const char *const sm_unit_names[] = {
 	NULL, "int", "sfu", "fp32", "fp64", "fp16", "tensor", "registers", "shared-memory",
 };
 
-static const struct field wrong_operation_fields[] = {
-	FIELD(wrong_operation, instruction, TEXT), FIELD_NAMED(wrong_operation, unit, sm_unit),
-	FIELD(wrong_operation, composite, BOOL),   FIELD(wrong_operation, thread, COUNT),
-	FIELD(wrong_operation, repeats, COUNT),	   FIELD_VALUES(wrong_operation, operands, TEXT),
-	FIELD(wrong_operation, expected, HEX),	   FIELD(wrong_operation, actual, HEX),
-};
-SCHEMA(wrong_operation);
+SCHEMA(wrong_operation,
+	FIELD(wrong_operation, instruction, TEXT),
+	FIELD_NAMED(wrong_operation, unit, sm_unit),
+	FIELD(wrong_operation, composite, BOOL),
+	FIELD(wrong_operation, thread, COUNT),
+	FIELD(wrong_operation, repeats, COUNT),
+	FIELD_VALUES(wrong_operation, operands, TEXT),
+	FIELD(wrong_operation, expected, HEX),
+	FIELD(wrong_operation, actual, HEX));
 
-static const struct field sm_unit_trial_fields[] = {
+SCHEMA(sm_unit_trial,
 	FIELD(sm_unit_trial, kernel, TEXT),
 	FIELD_NAMED(sm_unit_trial, unit, sm_unit),
 	FIELD(sm_unit_trial, launches, COUNT),
 	FIELD(sm_unit_trial, failed, COUNT),
 	FIELD(sm_unit_trial, only_thread, READING),
-	FIELD_OF(sm_unit_trial, operation, POINTER, wrong_operation),
-};
-SCHEMA(sm_unit_trial);
+	FIELD_OF(sm_unit_trial, operation, POINTER, wrong_operation));
 
-static const struct field arithmetic_fields[] = {
+SCHEMA(arithmetic,
 	FIELD(arithmetic, operations, REAL),
 	FIELD(arithmetic, launches, COUNT),
 	FIELD(arithmetic, timed_launches, COUNT),
@@ -43,6 +43,4 @@ static const struct field arithmetic_fields[] = {
 	FIELD(arithmetic, other_jit_level, READING),
 	FIELD(arithmetic, other_launches, COUNT),
 	FIELD(arithmetic, other_failed, COUNT),
-	FIELD(arithmetic, failed_again, ANSWER),
-};
-SCHEMA(arithmetic);
+	FIELD(arithmetic, failed_again, ANSWER));

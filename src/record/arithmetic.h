@@ -1,5 +1,4 @@
-/* What the arithmetic tests saw of each multiprocessor, and the experiments after a wrong answer.
- */
+/* What the arithmetic tests and their experiments saw of each multiprocessor. */
 #ifndef RECORD_ARITHMETIC_H
 #define RECORD_ARITHMETIC_H
 
@@ -9,11 +8,11 @@
 /* A block is slow in a launch if it takes this much longer than the median one. */
 #define SLOW_SM_RATIO 1.1
 
-/* A card that was asleep may take this long under load to leave a clock below this share. */
+/* An idle card may need this long under load to rise above this share of its clock. */
 #define WAKING_SECONDS 2.0
 #define LOW_CLOCK_SHARE 0.5
 
-/* The first step of a traced round that was wrong, with all before it right. */
+/* The first wrong step in the trace of a kernel. */
 struct wrong_operation {
 	char *instruction;
 	enum sm_unit unit;
@@ -25,7 +24,7 @@ struct wrong_operation {
 	uint64_t actual;
 };
 
-/* One kernel, on the multiprocessor under suspicion. */
+/* The launches of one kernel on the multiprocessor under investigation. */
 struct sm_unit_trial {
 	char *kernel;
 	enum sm_unit unit;
@@ -46,13 +45,13 @@ struct arithmetic {
 	bin_list slow_launches;		/* of the multiprocessors that were slow in most */
 	LIST_OF(double) relative_times; /* by multiprocessor; 1 is the median's */
 
-	uint64_t wrong_words; /* its share of the GPU's: each is one thread's hash */
+	uint64_t wrong_words; /* part of the GPU's count; each is one thread's hash */
 
-	/* These count the replays too. */
+	/* These counts include the reruns. */
 	uint64_t failed_launches;
 	uint64_t failed_alike; /* with the same wrong answer from every multiprocessor */
-	bin_list failed_by_sm; /* the others */
-	/* Those in which it was not merely outvoted: it differed from the CPU, or from itself. */
+	bin_list failed_by_sm; /* the other failed launches */
+	/* Failures against the CPU or the same multiprocessor, not only against the majority. */
 	bin_list confirmed_by_sm;
 
 	char *failed_kernel; /* the one that was examined last */

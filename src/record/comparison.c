@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/number.h"
-
 static const char *const comparison_kind_names[] = {"records", "drivers", "fleet", unknown_name};
 static const char *const change_outcome_names[] = {
 	"too-few-samples", "no-difference", "faster", "slower", "unclear", "missing", unknown_name};
@@ -13,24 +11,20 @@ static const char *const difference_kind_names[] = {
 const char *const outcome_labels[] = {"too few runs", "no difference", "faster",    "slower",
 				      "unclear",      "missing",       unknown_name};
 
-static const struct field side_fields[] = {
+SCHEMA(side,
 	FIELD(side, label, TEXT),
 	FIELD(side, runs, COUNT),
 	FIELD(side, driver, TEXT),
 	FIELD(side, kernel_module, TEXT),
-	FIELD_VALUES(side, libraries, TEXT),
-};
-SCHEMA(side);
+	FIELD_VALUES(side, libraries, TEXT));
 
-static const struct field estimate_fields[] = {
+SCHEMA(estimate,
 	FIELD(estimate, samples, COUNT),
 	FIELD(estimate, value, REAL),
 	FIELD(estimate, min, REAL),
-	FIELD(estimate, max, REAL),
-};
-SCHEMA(estimate);
+	FIELD(estimate, max, REAL));
 
-static const struct field change_fields[] = {
+SCHEMA(change,
 	FIELD(change, name, TEXT),
 	FIELD_NAMED(change, unit, unit),
 	FIELD_OF(change, old, OBJECT, estimate),
@@ -41,75 +35,62 @@ static const struct field change_fields[] = {
 	FIELD(change, threshold_percent, REAL),
 	FIELD(change, serious_percent, REAL),
 	FIELD_NAMED(change, outcome, change_outcome),
-	FIELD(change, regression, BOOL),
-};
-SCHEMA(change);
+	FIELD(change, regression, BOOL));
 
-static const struct field difference_fields[] = {
+SCHEMA(difference,
 	FIELD_NAMED(difference, kind, difference_kind),
 	FIELD(difference, subject, TEXT),
 	FIELD(difference, old, TEXT),
-	FIELD(difference, new, TEXT),
-};
-SCHEMA(difference);
+	FIELD(difference, new, TEXT));
 
-static const struct field pair_fields[] = {
+SCHEMA(pair,
 	FIELD(pair, side, COUNT),
 	FIELD(pair, model, TEXT),
 	FIELD(pair, host, TEXT),
 	FIELD(pair, old_uuid, TEXT),
 	FIELD(pair, new_uuid, TEXT),
 	FIELD_LIST(pair, changes, change),
-	FIELD_LIST(pair, differences, difference),
-};
-SCHEMA(pair);
+	FIELD_LIST(pair, differences, difference));
 
-static const struct field clock_step_fields[] = {
+SCHEMA(clock_step,
 	FIELD(clock_step, memory_mhz, REAL),
 	FIELD_OF(clock_step, gbps, OBJECT, estimate),
 	FIELD(clock_step, percent_of_expected, REAL),
-	FIELD(clock_step, follows_clock, BOOL),
-};
-SCHEMA(clock_step);
+	FIELD(clock_step, follows_clock, BOOL));
 
-static const struct field clock_sweep_fields[] = {
-	FIELD(clock_sweep, uuid, TEXT),		  FIELD(clock_sweep, model, TEXT),
-	FIELD(clock_sweep, name, TEXT),		  FIELD_LIST(clock_sweep, steps, clock_step),
-	FIELD(clock_sweep, follows_to_mhz, REAL),
-};
-SCHEMA(clock_sweep);
+SCHEMA(clock_sweep,
+	FIELD(clock_sweep, uuid, TEXT),
+	FIELD(clock_sweep, model, TEXT),
+	FIELD(clock_sweep, name, TEXT),
+	FIELD_LIST(clock_sweep, steps, clock_step),
+	FIELD(clock_sweep, follows_to_mhz, REAL));
 
-static const struct field outlier_fields[] = {
+SCHEMA(outlier,
 	FIELD(outlier, card, COUNT),
-	FIELD(outlier, value, REAL),
-};
-SCHEMA(outlier);
+	FIELD(outlier, value, REAL));
 
-static const struct field scatter_fields[] = {
-	FIELD(scatter, work, TEXT),	FIELD(scatter, usual, REAL),
-	FIELD(scatter, limit, REAL),	FIELD(scatter, odd, COUNT),
-	FIELD_LIST(scatter, bins, bin), FIELD_LIST(scatter, outliers, outlier),
-};
-SCHEMA(scatter);
+SCHEMA(scatter,
+	FIELD(scatter, work, TEXT),
+	FIELD(scatter, usual, REAL),
+	FIELD(scatter, limit, REAL),
+	FIELD(scatter, odd, COUNT),
+	FIELD_LIST(scatter, bins, bin),
+	FIELD_LIST(scatter, outliers, outlier));
 
-static const struct field model_rate_fields[] = {
+SCHEMA(model_rate,
 	FIELD(model_rate, name, TEXT),
 	FIELD_NAMED(model_rate, unit, unit),
 	FIELD_OF(model_rate, cards, OBJECT, estimate),
 	FIELD(model_rate, slow_limit, REAL),
-	FIELD_OF(model_rate, scatter, OBJECT, scatter),
-};
-SCHEMA(model_rate);
+	FIELD_OF(model_rate, scatter, OBJECT, scatter));
 
-static const struct field model_reading_fields[] = {
+SCHEMA(model_reading,
 	FIELD(model_reading, name, TEXT),
 	FIELD(model_reading, unit, TEXT),
 	FIELD_OF(model_reading, cards, OBJECT, estimate),
-	FIELD_OF(model_reading, scatter, OBJECT, scatter),
-};
-SCHEMA(model_reading);
+	FIELD_OF(model_reading, scatter, OBJECT, scatter));
 
-static const struct field model_group_fields[] = {
+SCHEMA(model_group,
 	FIELD(model_group, model, TEXT),
 	FIELD(model_group, hosts, COUNT),
 	FIELD(model_group, gpus, COUNT),
@@ -118,11 +99,9 @@ static const struct field model_group_fields[] = {
 	FIELD(model_group, slow, COUNT),
 	FIELD(model_group, untested, COUNT),
 	FIELD_LIST(model_group, rates, model_rate),
-	FIELD_LIST(model_group, readings, model_reading),
-};
-SCHEMA(model_group);
+	FIELD_LIST(model_group, readings, model_reading));
 
-static const struct field fleet_gpu_fields[] = {
+SCHEMA(fleet_gpu,
 	FIELD(fleet_gpu, host, TEXT),
 	FIELD(fleet_gpu, index, READING),
 	FIELD(fleet_gpu, uuid, TEXT),
@@ -146,19 +125,18 @@ static const struct field fleet_gpu_fields[] = {
 	FIELD(fleet_gpu, memory_mhz, REAL),
 	FIELD(fleet_gpu, link_generation, READING),
 	FIELD(fleet_gpu, link_width, READING),
-	FIELD(fleet_gpu, remapped_rows, READING),
-};
-SCHEMA(fleet_gpu);
+	FIELD(fleet_gpu, remapped_rows, READING));
 
-static const struct field comparison_finding_fields[] = {
-	FIELD_NAMED(comparison_finding, code, code), FIELD(comparison_finding, reason, TEXT),
-	FIELD(comparison_finding, host, TEXT),	     FIELD(comparison_finding, index, READING),
-	FIELD(comparison_finding, uuid, TEXT),	     FIELD(comparison_finding, model, TEXT),
-	FIELD(comparison_finding, source, TEXT),
-};
-SCHEMA(comparison_finding);
+SCHEMA(comparison_finding,
+	FIELD_NAMED(comparison_finding, code, code),
+	FIELD(comparison_finding, reason, TEXT),
+	FIELD(comparison_finding, host, TEXT),
+	FIELD(comparison_finding, index, READING),
+	FIELD(comparison_finding, uuid, TEXT),
+	FIELD(comparison_finding, model, TEXT),
+	FIELD(comparison_finding, source, TEXT));
 
-static const struct field comparison_fields[] = {
+SCHEMA(comparison,
 	FIELD_NAMED(comparison, kind, comparison_kind),
 	FIELD(comparison, runs, COUNT),
 	FIELD(comparison, hosts, COUNT),
@@ -172,9 +150,7 @@ static const struct field comparison_fields[] = {
 	FIELD_LIST(comparison, models, model_group),
 	FIELD_LIST(comparison, cards, fleet_gpu),
 	FIELD_LIST(comparison, findings, comparison_finding),
-	FIELD_VALUES(comparison, remarks, TEXT),
-};
-SCHEMA(comparison);
+	FIELD_VALUES(comparison, remarks, TEXT));
 
 const char *side_label(const struct comparison *comparison, uint64_t side)
 {

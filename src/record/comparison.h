@@ -23,7 +23,7 @@ struct side {
 	text_list libraries; /* the driver's files that the runs really loaded */
 };
 
-/* Several processes' medians. */
+/* A summary of the medians of several processes. */
 struct estimate {
 	uint64_t samples;
 	double value; /* their median */
@@ -91,7 +91,7 @@ struct pair {
 struct clock_step {
 	double memory_mhz;
 	struct estimate gbps;
-	double percent_of_expected; /* 100 if it had risen with the clock from the first step */
+	double percent_of_expected; /* 100 if bandwidth rose in proportion to the clock */
 	bool follows_clock;
 };
 
@@ -113,10 +113,10 @@ enum { SCATTER_BINS = 60, OUTLIERS_LISTED = 8 };
 
 /* How one figure is spread over the cards of a model. */
 struct scatter {
-	char *work;    /* the command that it was taken under, where that matters */
-	double usual;  /* the median of the cards that are in line */
-	double limit;  /* beyond this a card is out of line; NAN with too few cards */
-	uint64_t odd;  /* how many are; for the link, each by its own slot's limit */
+	char *work;    /* the command that measured the figure, where that matters */
+	double usual;  /* the median of the cards that are not outliers */
+	double limit;  /* beyond this a card is an outlier; NAN with too few cards */
+	uint64_t odd;  /* the outliers; a link is judged by its own slot's limit */
 	bin_list bins; /* SCATTER_BINS equal steps from the least value to the greatest */
 	LIST_OF(struct outlier) outliers; /* the worst first */
 };
@@ -137,7 +137,7 @@ struct model_reading {
 	struct scatter scatter;
 };
 
-/* The GPUs of a fleet that have one model name. Each is counted once in the last four. */
+/* The GPUs of a fleet that have one model name. Each is in one of the four counts by state. */
 struct model_group {
 	char *model;
 	uint64_t hosts;
@@ -198,7 +198,7 @@ struct comparison {
 	uint64_t hosts;
 	uint64_t gpus;
 	double threshold_percent;
-	double confidence_percent; /* that equal sides show no difference in any row */
+	double confidence_percent; /* the chance that equal sides differ in no row */
 	uint64_t old_faults;	   /* GPUs or hosts that fail alike on both sides */
 
 	/* Old against new. A drivers run with one driver has one side and no pairs. */
@@ -226,16 +226,16 @@ extern const struct schema side_schema, change_schema, pair_schema, clock_sweep_
 /* NULL if there is no such side. */
 const char *side_label(const struct comparison *comparison, uint64_t side);
 
-/* Whether it makes the comparison unclear. */
+/* Whether the change makes the comparison unclear. */
 bool change_is_unjudged(const struct change *change);
 
 /* Whether a row passed although one of its new runs showed a serious loss. */
 bool change_hides_slow_run(const struct change *change);
 
-/* How many models have too few cards with rates to tell any but a grossly slow one. */
+/* Counts the models with so few cards that only a very slow one would be noticed. */
 uint64_t comparison_unranked_models(const struct comparison *comparison);
 
-/* Such as "node7 GPU 3"; NULL if it needs no place. The caller frees it. */
+/* Such as "node7 GPU 3"; NULL if no place is needed. The caller frees it. */
 char *comparison_finding_place(const struct comparison *comparison,
 			       const struct comparison_finding *finding);
 

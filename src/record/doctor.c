@@ -12,25 +12,21 @@ const char *const item_state_names[] = {"not-run", "cleared", "partial",
 const char *const culprit_names[] = {NULL,	"host",	  "card",   "link",   "setup",
 				     "unknown", "kernel", "driver", "toolkit"};
 
-static const struct field item_fields[] = {
+SCHEMA(item,
 	FIELD_NAMED(item, name, item_kind),
 	FIELD_NAMED(item, state, item_state),
-	FIELD(item, detail, TEXT),
-};
-SCHEMA(item);
+	FIELD(item, detail, TEXT));
 
-static const struct field doctor_finding_fields[] = {
+SCHEMA(doctor_finding,
 	FIELD_NAMED(doctor_finding, culprit, culprit),
 	FIELD(doctor_finding, certain, BOOL),
 	FIELD_NAMED(doctor_finding, stage, stage),
 	FIELD_NAMED(doctor_finding, code, code),
 	FIELD_VALUES(doctor_finding, gpus, COUNT),
 	FIELD(doctor_finding, reason, TEXT),
-	FIELD(doctor_finding, next, TEXT),
-};
-SCHEMA(doctor_finding);
+	FIELD(doctor_finding, next, TEXT));
 
-static const struct field doctor_fields[] = {
+SCHEMA(doctor,
 	FIELD(doctor, load_seconds, REAL),
 	FIELD(doctor, kernel, TEXT),
 	FIELD_NAMED(doctor, culprit, culprit),
@@ -40,9 +36,7 @@ static const struct field doctor_fields[] = {
 	FIELD_LIST(doctor, findings, doctor_finding),
 	FIELD(doctor, known_miscompiles, TEXT),
 	FIELD_VALUES(doctor, not_covered, TEXT),
-	FIELD(doctor, next, TEXT),
-};
-SCHEMA(doctor);
+	FIELD(doctor, next, TEXT));
 
 char *doctor_finding_place(const struct doctor_finding *finding)
 {

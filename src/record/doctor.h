@@ -1,4 +1,4 @@
-/* What the doctor command was asked, and what it made of the runs in the record's `rounds`. */
+/* What the doctor command was asked, and what it concluded from its sub-runs. */
 #ifndef RECORD_DOCTOR_H
 #define RECORD_DOCTOR_H
 
@@ -6,7 +6,7 @@
 
 /* Scripts depend on the names of these four enums: add, never rename. */
 
-/* The runs, in their order. The second is made only when the compiler broke the first. */
+/* The sub-runs, in order. The unoptimised one runs only if the compiler broke the check. */
 enum stage {
 	STAGE_NONE,
 	STAGE_CHECK,
@@ -38,7 +38,7 @@ enum item_state {
 	ITEM_UNKNOWN
 };
 
-/* Of several, the first is dealt with first, since it can make the later ones look guilty. */
+/* An earlier culprit is reported first, since it can cause the symptoms of a later one. */
 enum culprit {
 	CULPRIT_NONE,
 	CULPRIT_HOST,
@@ -60,20 +60,20 @@ struct item {
 };
 typedef LIST_OF(struct item) item_list;
 
-/* One kind of trouble. Its texts are those of the first GPU that has it. */
+/* One kind of problem. Its texts are those of the first GPU that has it. */
 struct doctor_finding {
 	enum culprit culprit;
-	bool certain; /* or else it is only the likeliest */
+	bool certain; /* if false, the culprit is only the likeliest */
 	enum stage stage;
 	enum code code;
-	LIST_OF(uint64_t) gpus; /* indexes; none if it is the machine's */
+	LIST_OF(uint64_t) gpus; /* indexes; empty for a problem of the machine */
 	char *reason;
 	char *next;
 };
 
 struct doctor {
 	double load_seconds; /* as asked for */
-	char *kernel;	     /* the file of the user's, or NULL */
+	char *kernel;	     /* the user's PTX file, or NULL */
 
 	/* Derived by judge_doctor(). The culprit is that of the first finding. */
 	enum culprit culprit;

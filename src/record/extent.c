@@ -1,6 +1,6 @@
 #include "record/extent.h"
 
-static const struct field fault_extent_fields[] = {
+SCHEMA(fault_extent,
 	FIELD(fault_extent, sweeps, COUNT),
 	FIELD(fault_extent, places, COUNT),
 	FIELD(fault_extent, is_exact, BOOL),
@@ -11,14 +11,10 @@ static const struct field fault_extent_fields[] = {
 	FIELD(fault_extent, runs, COUNT),
 	FIELD(fault_extent, longest_run_bytes, COUNT),
 	FIELD(fault_extent, lowest_offset, OFFSET),
-	FIELD(fault_extent, highest_offset, OFFSET),
-};
-SCHEMA(fault_extent);
+	FIELD(fault_extent, highest_offset, OFFSET));
 
-static const struct field onset_fields[] = {
+SCHEMA(onset,
 	FIELD(onset, seconds, REAL),
 	FIELD(onset, load_seconds, REAL),
 	FIELD(onset, core_celsius, REAL),
-	FIELD(onset, memory_celsius, REAL),
-};
-SCHEMA(onset);
+	FIELD(onset, memory_celsius, REAL));

@@ -6,12 +6,12 @@
 
 /* A place is a word that was wrong at least once. */
 struct fault_extent {
-	uint64_t sweeps;	/* the checks that found any */
-	uint64_t places;	/* at least so many */
+	uint64_t sweeps;	/* the checks that found a wrong word */
+	uint64_t places;	/* a lower bound, unless is_exact */
 	bool is_exact;		/* every wrong word was listed */
-	uint64_t listed;	/* the places that all the rest is about */
+	uint64_t listed;	/* the places that the members below describe */
 	uint64_t repeated;	/* wrong more than once */
-	uint64_t sectors;	/* that hold any */
+	uint64_t sectors;	/* that hold a place */
 	uint64_t whole_sectors; /* of which every word was wrong */
 	uint64_t runs;		/* of adjacent places */
 	uint64_t longest_run_bytes;

@@ -37,8 +37,8 @@ static bool is_record_name(const char *name)
 	return extension && strcasecmp(extension, ".json") == 0;
 }
 
-/* Both are real paths. */
-static bool holds(const char *outer, const char *inner)
+/* Both paths come from realpath(). */
+static bool contains(const char *outer, const char *inner)
 {
 	return text_starts(inner, outer) && (inner[strlen(outer)] == '/' || !outer[1]);
 }
@@ -57,7 +57,7 @@ static void visit_subfolder(struct search *search, const char *path, const char 
 
 	if (!real)
 		add_refused(search, path, strerror(errno));
-	else if (!holds(real, parent) && name_index_is_first(&search->visited, real))
+	else if (!contains(real, parent) && name_index_is_first(&search->visited, real))
 		visit(search, path, real, depth + 1);
 	free(real);
 }
@@ -76,7 +76,7 @@ static void visit_entry(struct search *search, const char *path, const char *par
 		visit_subfolder(search, path, parent, depth);
 	else if (is_record_name(path) && S_ISREG(status.st_mode))
 		LIST_ADD(*search->found)->path = text_copy(path);
-	/* A pipe that nobody writes to would be waited for without end. */
+	/* A pipe that nobody writes to would be waited for forever. */
 	else if (is_record_name(path))
 		add_refused(search, path, "it is no plain file");
 }

@@ -6,16 +6,16 @@
 
 struct found_file {
 	char *path;
-	char *refusal; /* why it cannot be read, where that is plain already; or NULL */
+	char *refusal; /* why it cannot be read, if that is already known; or NULL */
 };
 typedef LIST_OF(struct found_file) found_list;
 
 bool is_folder(const char *path);
 
 /*
- * Adds the .json files by name, and the subfolders that cannot be searched. Links are followed,
- * but into no folder twice, none that holds the link, and none of the `others`, which are read on
- * their own account. Fails only for a folder that is past the limit of entries.
+ * Adds the .json files by name, and the subfolders that cannot be searched. A link is not followed
+ * to a folder that was seen before, that contains the link, or that is among the `others`, which
+ * are searched separately. Fails only if the folder has too many entries.
  */
 bool folder_search(const char *folder, const text_list *others, found_list *found,
 		   struct error *error);

@@ -1,17 +1,13 @@
 #include "record/fuzz.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/number.h"
-#include "record/record.h"
 
 /* Room for every known family, and as many others. */
 enum { MOST_FINDINGS = 128, MOST_GLITCHES = 8 };
 
-/* Numbers of programs, for a family and for a search. */
+/* How many program numbers a family and a search keep. */
 enum { MOST_EXAMPLES = 8, MOST_WRONG_PROGRAMS = 1024 };
 
 const char *const symptom_kind_names[] = {"wrong-value", "compiler-crash", "compiler-hang",
@@ -31,21 +27,17 @@ const char *const symptom_words[] = {
 const char *const bug_state_names[] = {"not-run",  "absent",	  "present",   "different",
 				       "unsteady", "unconfirmed", unknown_name};
 
-static const struct field fuzz_mismatch_fields[] = {
+SCHEMA(fuzz_mismatch,
 	FIELD(fuzz_mismatch, output, COUNT),
 	FIELD(fuzz_mismatch, thread, COUNT),
 	FIELD(fuzz_mismatch, expected, HEX),
-	FIELD(fuzz_mismatch, actual, HEX),
-};
-SCHEMA(fuzz_mismatch);
+	FIELD(fuzz_mismatch, actual, HEX));
 
-static const struct field compiler_controls_fields[] = {
+SCHEMA(compiler_controls,
 	FIELD(compiler_controls, follows_build, BOOL),
-	FIELD(compiler_controls, uniform, BOOL),
-};
-SCHEMA(compiler_controls);
+	FIELD(compiler_controls, uniform, BOOL));
 
-static const struct field fuzz_finding_fields[] = {
+SCHEMA(fuzz_finding,
 	FIELD(fuzz_finding, family, TEXT),
 	FIELD(fuzz_finding, known, BOOL),
 	FIELD(fuzz_finding, unconfirmed, BOOL),
@@ -60,22 +52,18 @@ static const struct field fuzz_finding_fields[] = {
 	FIELD_OF(fuzz_finding, controls, OBJECT, compiler_controls),
 	FIELD_OF(fuzz_finding, mismatch, POINTER, fuzz_mismatch),
 	FIELD(fuzz_finding, source, TEXT),
-	FIELD(fuzz_finding, ptx, TEXT),
-};
-SCHEMA(fuzz_finding);
+	FIELD(fuzz_finding, ptx, TEXT));
 
-static const struct field fuzz_glitch_fields[] = {
+SCHEMA(fuzz_glitch,
 	FIELD(fuzz_glitch, program, COUNT),
 	FIELD_OF(fuzz_glitch, mismatch, OBJECT, fuzz_mismatch),
 	FIELD(fuzz_glitch, repeats, COUNT),
 	FIELD(fuzz_glitch, wrong_repeats, COUNT),
 	FIELD(fuzz_glitch, wrong_sms, COUNT),
 	FIELD(fuzz_glitch, sm, READING),
-	FIELD(fuzz_glitch, misreads, ANSWER),
-};
-SCHEMA(fuzz_glitch);
+	FIELD(fuzz_glitch, misreads, ANSWER));
 
-static const struct field fuzz_fields[] = {
+SCHEMA(fuzz,
 	FIELD_NAMED(fuzz, compiler, compiler),
 	FIELD(fuzz, ptxas_version, TEXT),
 	FIELD(fuzz, level, COUNT),
@@ -90,11 +78,9 @@ static const struct field fuzz_fields[] = {
 	FIELD_VALUES(fuzz, wrong_programs, COUNT),
 	FIELD_LIST(fuzz, findings, fuzz_finding),
 	FIELD_LIST(fuzz, glitches, fuzz_glitch),
-	FIELD_OF(fuzz, card_check, POINTER, card_check),
-};
-SCHEMA(fuzz);
+	FIELD_OF(fuzz, card_check, POINTER, card_check));
 
-static const struct field known_bug_fields[] = {
+SCHEMA(known_bug,
 	FIELD(known_bug, name, TEXT),
 	FIELD(known_bug, description, TEXT),
 	FIELD_NAMED(known_bug, compiler, compiler),
@@ -104,9 +90,7 @@ static const struct field known_bug_fields[] = {
 	FIELD_VALUES(known_bug, wrong_levels, COUNT),
 	FIELD_OF(known_bug, controls, OBJECT, compiler_controls),
 	FIELD_NAMED(known_bug, symptom, symptom_kind),
-	FIELD_OF(known_bug, mismatch, POINTER, fuzz_mismatch),
-};
-SCHEMA(known_bug);
+	FIELD_OF(known_bug, mismatch, POINTER, fuzz_mismatch));
 
 bool numbers_contain(const number_list *numbers, uint64_t number)
 {
@@ -217,8 +201,8 @@ void fuzz_add_case(struct fuzz *fuzz, struct fuzz_finding *found)
 		drop_last_new_family(fuzz);
 }
 
-/* Those that name a multiprocessor say most. */
-static int by_worth(const void *first, const void *second)
+/* Glitches that name a multiprocessor come first, since they say most. */
+static int by_usefulness(const void *first, const void *second)
 {
 	const struct fuzz_glitch *a = first;
 	const struct fuzz_glitch *b = second;
@@ -233,7 +217,7 @@ void fuzz_add_glitch(struct fuzz *fuzz, const struct fuzz_glitch *glitch)
 	fuzz->unsteady++;
 	numbers_add(&fuzz->wrong_programs, glitch->program, MOST_WRONG_PROGRAMS);
 	*LIST_ADD(fuzz->glitches) = *glitch;
-	qsort(fuzz->glitches.items, fuzz->glitches.count, sizeof(*glitch), by_worth);
+	qsort(fuzz->glitches.items, fuzz->glitches.count, sizeof(*glitch), by_usefulness);
 	fuzz->glitches.count = smaller(fuzz->glitches.count, MOST_GLITCHES);
 }
 

@@ -1,7 +1,4 @@
-/*
- * What the fuzz command saw: counts, one reduced case of each family, and the hardware's hits. And
- * which of the known families the probe command found.
- */
+/* What the fuzz command found, and which known miscompiles the probe command found. */
 #ifndef RECORD_FUZZ_H
 #define RECORD_FUZZ_H
 
@@ -29,7 +26,7 @@ struct fuzz_mismatch {
 
 typedef LIST_OF(uint64_t) number_list;
 
-/* The controls that must hold before a wrong result is put down to the compiler. */
+/* The controls that must hold before a wrong result is blamed on the compiler. */
 struct compiler_controls {
 	/* Another build is right in between, on the same buffers, and at several addresses. */
 	bool follows_build;
@@ -37,18 +34,18 @@ struct compiler_controls {
 	bool uniform;
 };
 
-/* A family of miscompiles. From `symptom` on, it tells of the shortest case that was found. */
+/* A family of miscompiles. The members from `symptom` on describe its shortest case. */
 struct fuzz_finding {
 	char *family; /* the name of a known one, or else its operations, such as "max+neg" */
 	bool known;
-	bool unconfirmed; /* derived: it is not shown to be the compiler's doing */
+	bool unconfirmed; /* derived: the controls do not point to the compiler */
 	uint64_t hits;
-	number_list programs; /* the lowest numbers of those */
+	number_list programs; /* the lowest numbers among the hits */
 	double first_seconds; /* into the search, when its first case had been reduced */
 
 	enum symptom_kind symptom;
 	char *description;
-	uint64_t program; /* the number of the one that it was reduced from */
+	uint64_t program; /* the number of the program before it was reduced */
 	uint64_t instructions;
 	number_list levels; /* at which it goes wrong */
 	struct compiler_controls controls;
@@ -57,14 +54,14 @@ struct fuzz_finding {
 	char *ptx;
 };
 
-/* A wrong value that the same code does not give throughout the GPU, and so is the hardware's. */
+/* A wrong value that the same code gives only at times, and that is thus a hardware fault. */
 struct fuzz_glitch {
 	uint64_t program;
 	struct fuzz_mismatch mismatch;
 	uint64_t repeats; /* blocks that ran it again */
 	uint64_t wrong_repeats;
 	uint64_t wrong_sms;
-	uint64_t sm;	      /* the one that it follows, beyond chance; or UNKNOWN */
+	uint64_t sm;	      /* where the errors gather beyond chance, or UNKNOWN */
 	enum answer misreads; /* whether a plain copy goes wrong there too */
 };
 
@@ -77,9 +74,9 @@ struct fuzz {
 	double seconds;
 	uint64_t programs; /* in a complete run, those numbered from 0 to one less than this */
 	uint64_t values_checked;
-	uint64_t wrong;	   /* programs, whatever the cause */
-	uint64_t unlisted; /* of those, the miscompiled whose family had no room in the list */
-	uint64_t unsteady; /* of those, the hardware's */
+	uint64_t wrong;		    /* programs, whatever the cause */
+	uint64_t unlisted;	    /* of those, miscompiles whose family did not fit the list */
+	uint64_t unsteady;	    /* of those, the glitches */
 	number_list wrong_programs; /* the lowest of their numbers */
 	LIST_OF(struct fuzz_finding) findings;
 	LIST_OF(struct fuzz_glitch) glitches;
@@ -93,8 +90,7 @@ enum bug_state {
 	BUG_PRESENT,
 	BUG_DIFFERENT,	 /* the probe goes wrong, but not as the bug is known to make it */
 	BUG_UNSTEADY,	 /* it goes wrong in some blocks only, which points to the hardware */
-	BUG_UNCONFIRMED, /* derived: it goes wrong, but that is not shown to be the compiler's doing
-			  */
+	BUG_UNCONFIRMED, /* derived: the controls do not point to the compiler */
 	BUG_UNKNOWN,
 	BUG_STATE_COUNT
 };
@@ -108,9 +104,8 @@ struct known_bug {
 	bool finished;
 	number_list right_levels;
 	number_list wrong_levels;
-	struct compiler_controls
-		controls;	   /* of the levels that go wrong in a way that is not known */
-	enum symptom_kind symptom; /* these two are of a level in that state */
+	struct compiler_controls controls; /* of the levels that go wrong in a new way */
+	enum symptom_kind symptom;	   /* these two are of a level in that state */
 	struct fuzz_mismatch *mismatch;
 };
 typedef LIST_OF(struct known_bug) known_bug_list;
@@ -123,13 +118,13 @@ extern const struct schema compiler_controls_schema, fuzz_mismatch_schema, fuzz_
 /* For people: "hangs the compiler". */
 extern const char *const symptom_words[SYMPTOM_COUNT];
 
-/* Whether it shows only once the code runs, so that a bad card can have the same effect. */
+/* Whether the symptom shows only on the GPU, so that a bad card could cause it too. */
 static inline bool symptom_needs_gpu(enum symptom_kind symptom)
 {
 	return symptom == SYMPTOM_WRONG_VALUE || symptom >= SYMPTOM_KERNEL_FAULT;
 }
 
-/* Takes and gives NULL for none. */
+/* Returns NULL if there is no such family, or no search. */
 const struct fuzz_finding *fuzz_find(const struct fuzz *fuzz, const char *family);
 
 uint64_t fuzz_count_new(const struct fuzz *fuzz);
@@ -143,7 +138,7 @@ bool numbers_contain(const number_list *numbers, uint64_t number);
 
 /*
  * Each counts one wrong program. The lists are bounded and sorted, and what stays in them does not
- * depend on the order of the calls. The first takes over the case, and leaves it as new.
+ * depend on the order of the calls. fuzz_add_case() takes ownership of what `found` holds.
  */
 void fuzz_add_case(struct fuzz *fuzz, struct fuzz_finding *found);
 void fuzz_add_glitch(struct fuzz *fuzz, const struct fuzz_glitch *glitch);

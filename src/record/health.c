@@ -6,29 +6,23 @@ const char *const fabric_names[] = {NULL,	  "ready",     "starting",	"degraded",
 				    "failed"};
 static const char *const nvlink_end_names[] = {NULL, "switch", "gpu", "cpu"};
 
-static const struct field link_fields[] = {
+SCHEMA(link,
 	FIELD(link, generation, READING),
-	FIELD(link, width, READING),
-};
-SCHEMA(link);
+	FIELD(link, width, READING));
 
-static const struct field nvlinks_fields[] = {
+SCHEMA(nvlinks,
 	FIELD(nvlinks, count, READING),
 	FIELD(nvlinks, gbps, REAL),
-	FIELD_NAMED(nvlinks, end, nvlink_end),
-};
-SCHEMA(nvlinks);
+	FIELD_NAMED(nvlinks, end, nvlink_end));
 
-static const struct field nvlink_card_fields[] = {
+SCHEMA(nvlink_card,
 	FIELD(nvlink_card, uuid, TEXT),
 	FIELD(nvlink_card, name, TEXT),
 	FIELD_OF(nvlink_card, nvlinks, OBJECT, nvlinks),
 	FIELD(nvlink_card, up, READING),
-	FIELD_NAMED(nvlink_card, fabric, fabric),
-};
-SCHEMA(nvlink_card);
+	FIELD_NAMED(nvlink_card, fabric, fabric));
 
-static const struct field board_fields[] = {
+SCHEMA(board,
 	FIELD(board, part_number, TEXT),
 	FIELD(board, vbios, TEXT),
 	FIELD(board, device_id, TEXT),
@@ -47,11 +41,9 @@ static const struct field board_fields[] = {
 	FIELD(board, paged, BOOL),
 	FIELD(board, inforom_damaged, ANSWER),
 	FIELD(board, numa_node, READING),
-	FIELD_OF(board, nvlinks, OBJECT, nvlinks),
-};
-SCHEMA(board);
+	FIELD_OF(board, nvlinks, OBJECT, nvlinks));
 
-static const struct field counters_fields[] = {
+SCHEMA(counters,
 	FIELD(counters, ecc_corrected, READING),
 	FIELD(counters, ecc_uncorrected, READING),
 	FIELD(counters, lifetime_ecc_corrected, READING),
@@ -72,11 +64,9 @@ static const struct field counters_fields[] = {
 	FIELD(counters, nvlink_replays, READING),
 	FIELD(counters, nvlink_recoveries, READING),
 	FIELD_NAMED(counters, fabric, fabric),
-	FIELD(counters, licensed, ANSWER),
-};
-SCHEMA(counters);
+	FIELD(counters, licensed, ANSWER));
 
-static const struct field reading_fields[] = {
+SCHEMA(reading,
 	FIELD(reading, core_celsius, REAL),
 	FIELD(reading, memory_celsius, REAL),
 	FIELD(reading, watts, REAL),
@@ -86,18 +76,14 @@ static const struct field reading_fields[] = {
 	FIELD(reading, power_capped, ANSWER),
 	FIELD(reading, too_hot, ANSWER),
 	FIELD(reading, hardware_slowdown, ANSWER),
-	FIELD(reading, jobs, READING),
-};
-SCHEMA(reading);
+	FIELD(reading, jobs, READING));
 
-static const struct field band_fields[] = {
+SCHEMA(band,
 	FIELD(band, min, REAL),
 	FIELD(band, mean, REAL),
-	FIELD(band, max, REAL),
-};
-SCHEMA(band);
+	FIELD(band, max, REAL));
 
-static const struct field sample_fields[] = {
+SCHEMA(sample,
 	FIELD(sample, seconds, REAL),
 	FIELD(sample, readings, COUNT),
 	FIELD_OF(sample, gbps, OBJECT, band),
@@ -108,11 +94,9 @@ static const struct field sample_fields[] = {
 	FIELD_OF(sample, memory_mhz, OBJECT, band),
 	FIELD(sample, power_capped, BOOL),
 	FIELD(sample, too_hot, BOOL),
-	FIELD(sample, hardware_slowdown, BOOL),
-};
-SCHEMA(sample);
+	FIELD(sample, hardware_slowdown, BOOL));
 
-static const struct field load_fields[] = {
+SCHEMA(load,
 	FIELD(load, max_core_celsius, REAL),
 	FIELD(load, max_memory_celsius, REAL),
 	FIELD(load, max_watts, REAL),
@@ -124,17 +108,13 @@ static const struct field load_fields[] = {
 	FIELD(load, power_capped_seconds, REAL),
 	FIELD(load, too_hot_seconds, REAL),
 	FIELD(load, hardware_slowdown_seconds, REAL),
-	FIELD(load, other_jobs, READING),
-};
-SCHEMA(load);
+	FIELD(load, other_jobs, READING));
 
-static const struct field xid_fields[] = {
+SCHEMA(xid,
 	FIELD(xid, code, COUNT),
-	FIELD(xid, count, COUNT),
-};
-SCHEMA(xid);
+	FIELD(xid, count, COUNT));
 
-static const struct field health_fields[] = {
+SCHEMA(health,
 	FIELD_OF(health, idle, OBJECT, reading),
 	FIELD_OF(health, load, OBJECT, load),
 	FIELD_OF(health, before, OBJECT, counters),
@@ -142,6 +122,4 @@ static const struct field health_fields[] = {
 	FIELD(health, corrected_per_second, REAL),
 	FIELD(health, xids_watched, ANSWER),
 	FIELD_LIST(health, xids, xid),
-	FIELD_LIST(health, samples, sample),
-};
-SCHEMA(health);
+	FIELD_LIST(health, samples, sample));

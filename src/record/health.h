@@ -30,7 +30,8 @@ enum fabric {
 	FABRIC_FAILED
 };
 
-/* A card of the machine before the run, tested or not: what the links of its model should be. */
+/* A card of the machine before the run, tested or not: it shows what links its model should have.
+ */
 struct nvlink_card {
 	char *uuid;
 	char *name; /* NVML's, which may differ from CUDA's */
@@ -96,7 +97,7 @@ struct counters {
 	enum answer licensed; /* known only of a vGPU */
 };
 
-/* One look at the sensors. */
+/* One reading of all the sensors. */
 struct reading {
 	double core_celsius;
 	double memory_celsius;
@@ -107,7 +108,7 @@ struct reading {
 	enum answer power_capped;
 	enum answer too_hot;
 	enum answer hardware_slowdown;
-	uint64_t jobs; /* compute processes, ours among them, but no desktop's or MPS server */
+	uint64_t jobs; /* compute processes, with ours, without a desktop or an MPS server */
 };
 
 struct band {
@@ -116,7 +117,7 @@ struct band {
 	double max;
 };
 
-/* A stretch of the run. As the run grows, neighbours merge and keep their extremes. */
+/* A period of the run. As the run grows, neighbouring samples merge and keep their extremes. */
 struct sample {
 	double seconds; /* when it starts, from the start of the run */
 	uint64_t readings;

@@ -6,33 +6,27 @@ static const char *const experiment_names[] = {EXPERIMENTS(NAME)};
 static const char *const transfer_method_names[] = {"kernel", "copy-engine", "upload", "download",
 						    unknown_name};
 
-static const struct field rereads_fields[] = {
-	FIELD(rereads, sms, COUNT),	      FIELD(rereads, wrong_sms, COUNT),
-	FIELD(rereads, wrong_sm, READING),    FIELD(rereads, wrong, ANSWER),
-	FIELD(rereads, engine_wrong, ANSWER),
-};
-SCHEMA(rereads);
+SCHEMA(rereads,
+	FIELD(rereads, sms, COUNT),
+	FIELD(rereads, wrong_sms, COUNT),
+	FIELD(rereads, wrong_sm, READING),
+	FIELD(rereads, wrong, ANSWER),
+	FIELD(rereads, engine_wrong, ANSWER));
 
-static const struct field error_count_fields[] = {
+SCHEMA(error_count,
 	FIELD(error_count, tried, COUNT),
-	FIELD(error_count, wrong, COUNT),
-};
-SCHEMA(error_count);
+	FIELD(error_count, wrong, COUNT));
 
-static const struct field readers_fields[] = {
+SCHEMA(readers,
 	FIELD(readers, sm, READING),
 	FIELD_OF(readers, reads, OBJECT, error_count),
-	FIELD_OF(readers, others, OBJECT, error_count),
-};
-SCHEMA(readers);
+	FIELD_OF(readers, others, OBJECT, error_count));
 
-static const struct field host_trial_fields[] = {
+SCHEMA(host_trial,
 	FIELD_OF(host_trial, place, OBJECT, error_count),
-	FIELD_OF(host_trial, others, OBJECT, error_count),
-};
-SCHEMA(host_trial);
+	FIELD_OF(host_trial, others, OBJECT, error_count));
 
-static const struct field cell_trial_fields[] = {
+SCHEMA(cell_trial,
 	FIELD(cell_trial, offset, OFFSET),
 	FIELD(cell_trial, bit, READING),
 	FIELD(cell_trial, writes, COUNT),
@@ -48,58 +42,56 @@ static const struct field cell_trial_fields[] = {
 	FIELD_OF(cell_trial, waited, OBJECT, error_count),
 	FIELD(cell_trial, waited_seconds, REAL),
 	FIELD(cell_trial, decayed_bits, WORD),
-	FIELD(cell_trial, overwritten, COUNT),
-};
-SCHEMA(cell_trial);
+	FIELD(cell_trial, overwritten, COUNT));
 
-static const struct field round_counts_fields[] = {
+SCHEMA(round_counts,
 	FIELD(round_counts, rounds, COUNT),
-	FIELD(round_counts, failed, COUNT),
-};
-SCHEMA(round_counts);
+	FIELD(round_counts, failed, COUNT));
 
-static const struct field replays_fields[] = {
-	FIELD(replays, rounds, COUNT),	   FIELD(replays, failed, COUNT),
-	FIELD(replays, same_cell, COUNT),  FIELD(replays, same_sm, COUNT),
-	FIELD(replays, same_mover, COUNT), FIELD(replays, stored, COUNT),
-	FIELD(replays, fleeting, COUNT),
-};
-SCHEMA(replays);
+SCHEMA(replays,
+	FIELD(replays, rounds, COUNT),
+	FIELD(replays, failed, COUNT),
+	FIELD(replays, same_cell, COUNT),
+	FIELD(replays, same_sm, COUNT),
+	FIELD(replays, same_mover, COUNT),
+	FIELD(replays, stored, COUNT),
+	FIELD(replays, fleeting, COUNT));
 
-static const struct field jit_trial_fields[] = {
-	FIELD(jit_trial, level, READING),	FIELD(jit_trial, other_level, READING),
-	FIELD(jit_trial, rounds, COUNT),	FIELD(jit_trial, failed, COUNT),
-	FIELD(jit_trial, failed_widely, COUNT), FIELD(jit_trial, other_failed, COUNT),
-	FIELD(jit_trial, always_alike, BOOL),	FIELD(jit_trial, places, COUNT),
-	FIELD(jit_trial, sms, COUNT),
-};
-SCHEMA(jit_trial);
+SCHEMA(jit_trial,
+	FIELD(jit_trial, level, READING),
+	FIELD(jit_trial, other_level, READING),
+	FIELD(jit_trial, rounds, COUNT),
+	FIELD(jit_trial, failed, COUNT),
+	FIELD(jit_trial, failed_widely, COUNT),
+	FIELD(jit_trial, other_failed, COUNT),
+	FIELD(jit_trial, always_alike, BOOL),
+	FIELD(jit_trial, places, COUNT),
+	FIELD(jit_trial, sms, COUNT));
 
-static const struct field survey_fields[] = {
+SCHEMA(survey,
 	FIELD(survey, rounds, COUNT),
 	FIELD_OF(survey, words, OBJECT, error_count),
 	FIELD_OF(survey, parts, OBJECT, error_count),
-	FIELD_OF(survey, extent, OBJECT, fault_extent),
-};
-SCHEMA(survey);
+	FIELD_OF(survey, extent, OBJECT, fault_extent));
 
-static const struct field error_traits_fields[] = {
-	FIELD(error_traits, count, COUNT),     FIELD(error_traits, sweeps, COUNT),
-	FIELD(error_traits, misplaced, COUNT), FIELD(error_traits, slight, COUNT),
-	FIELD(error_traits, wires, COUNT),     FIELD(error_traits, wire, READING),
-	FIELD(error_traits, on_wire, COUNT),   FIELD(error_traits, wire_positions, COUNT),
-	FIELD(error_traits, sms, COUNT),       FIELD(error_traits, sm, READING),
-};
-SCHEMA(error_traits);
+SCHEMA(error_traits,
+	FIELD(error_traits, count, COUNT),
+	FIELD(error_traits, sweeps, COUNT),
+	FIELD(error_traits, misplaced, COUNT),
+	FIELD(error_traits, slight, COUNT),
+	FIELD(error_traits, wires, COUNT),
+	FIELD(error_traits, wire, READING),
+	FIELD(error_traits, on_wire, COUNT),
+	FIELD(error_traits, wire_positions, COUNT),
+	FIELD(error_traits, sms, COUNT),
+	FIELD(error_traits, sm, READING));
 
-static const struct field memory_map_fields[] = {
+SCHEMA(memory_map,
 	FIELD_OF(memory_map, words, OBJECT, error_count),
 	FIELD_OF(memory_map, sectors, OBJECT, error_count),
-	FIELD_OF(memory_map, wrong, OBJECT, error_traits),
-};
-SCHEMA(memory_map);
+	FIELD_OF(memory_map, wrong, OBJECT, error_traits));
 
-static const struct field traffic_fields[] = {
+SCHEMA(traffic,
 	FIELD(traffic, rounds, COUNT),
 	FIELD(traffic, on_every_sm, BOOL),
 	FIELD(traffic, cpu_words, COUNT),
@@ -109,22 +101,18 @@ static const struct field traffic_fields[] = {
 	FIELD_OF(traffic, misdownloaded, OBJECT, error_traits),
 	FIELD_OF(traffic, stored_by_driver, OBJECT, error_traits),
 	FIELD_OF(traffic, stored_by_kernel, OBJECT, error_traits),
-	FIELD_OF(traffic, copied, OBJECT, error_traits),
-};
-SCHEMA(traffic);
+	FIELD_OF(traffic, copied, OBJECT, error_traits));
 
-static const struct field link_trial_fields[] = {
+SCHEMA(link_trial,
 	FIELD_OF(link_trial, transfers, OBJECT, error_count),
 	FIELD_OF(link_trial, kernels, OBJECT, error_count),
 	FIELD(link_trial, places, COUNT),
 	FIELD(link_trial, positions, COUNT),
 	FIELD_OF(link_trial, direct, OBJECT, error_count),
 	FIELD(link_trial, unlike_places, COUNT),
-	FIELD_OF(link_trial, on_device, OBJECT, error_count),
-};
-SCHEMA(link_trial);
+	FIELD_OF(link_trial, on_device, OBJECT, error_count));
 
-static const struct field investigation_fields[] = {
+SCHEMA(investigation,
 	FIELD_OF(investigation, fault, OBJECT, fault),
 	FIELD_NAMED(investigation, moved_by, transfer_method),
 	FIELD(investigation, age_seconds, REAL),
@@ -160,14 +148,13 @@ static const struct field investigation_fields[] = {
 	FIELD_OF(investigation, cache_only, OBJECT, round_counts),
 	FIELD_OF(investigation, traffic, OBJECT, traffic),
 	FIELD_OF(investigation, kernel_only, OBJECT, replays),
-	FIELD_OF(investigation, jit, OBJECT, jit_trial),
-};
-SCHEMA(investigation);
+	FIELD_OF(investigation, jit, OBJECT, jit_trial));
 
-static const struct field diagnosis_fields[] = {
-	FIELD_NAMED(diagnosis, cause, cause),	 FIELD_BITS(diagnosis, open, cause),
-	FIELD(diagnosis, sm, READING),		 FIELD_NAMED(diagnosis, unit, sm_unit),
-	FIELD_VALUES(diagnosis, evidence, TEXT), FIELD_VALUES(diagnosis, advice, TEXT),
-	FIELD(diagnosis, repeat, TEXT),
-};
-SCHEMA(diagnosis);
+SCHEMA(diagnosis,
+	FIELD_NAMED(diagnosis, cause, cause),
+	FIELD_BITS(diagnosis, open, cause),
+	FIELD(diagnosis, sm, READING),
+	FIELD_NAMED(diagnosis, unit, sm_unit),
+	FIELD_VALUES(diagnosis, evidence, TEXT),
+	FIELD_VALUES(diagnosis, advice, TEXT),
+	FIELD(diagnosis, repeat, TEXT));

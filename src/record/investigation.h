@@ -77,7 +77,7 @@ struct rereads {
 	enum answer engine_wrong;
 };
 
-/* The multiprocessor that most often misread a word that had been put right, and the others. */
+/* Reads of the rewritten word: by the multiprocessor that misread it most, and by the others. */
 struct readers {
 	uint64_t sm;
 	struct error_count reads;
@@ -90,7 +90,7 @@ struct host_trial {
 	struct error_count others;
 };
 
-/* The most telling of a few wrong words, written by the driver and read by the copy engine. */
+/* The clearest of a few wrong words, written by the driver and read by the copy engine. */
 struct cell_trial {
 	uint64_t offset;
 	uint64_t bit; /* UNKNOWN where the word was garbled */
@@ -120,13 +120,13 @@ struct round_counts {
 	uint64_t failed;
 };
 
-/* A test run several times, the failing one with the same data. The counts are of rounds. */
+/* Reruns of a test, the failing one with the same data. The counts are of rounds. */
 struct replays {
 	uint64_t rounds;
 	uint64_t failed;
 	uint64_t same_cell;  /* failed at the same bit of the same word */
 	uint64_t same_sm;    /* failed on the suspect's multiprocessor alone */
-	uint64_t same_mover; /* failed after the same kind of move */
+	uint64_t same_mover; /* failed after the same transfer method */
 	uint64_t stored;     /* failed with a word that stayed wrong */
 	uint64_t fleeting;   /* failed with a word that was right when read again */
 };
@@ -144,7 +144,8 @@ struct jit_trial {
 	uint64_t sms;
 };
 
-/* All memory, written and checked with two patterns, twice each, to list what a test could not. */
+/* All memory, written and checked with two patterns, twice each, to list more errors than a test.
+ */
 struct survey {
 	uint64_t rounds;
 	struct error_count words;
@@ -166,20 +167,20 @@ struct error_traits {
 	uint64_t sm;
 };
 
-/* The memory round the suspect, written by the driver and checked by the CPU. */
+/* The memory around the suspect, written by the driver and checked by the CPU. */
 struct memory_map {
 	struct error_count words;
 	struct error_count sectors; /* wrong: every word was garbled, every time */
 	struct error_traits wrong;
 };
 
-/* Strays are wrong words that did not come again with the same data, as a miscompile's would. */
+/* Heavy traffic. It sorts the errors that, unlike a miscompile's, did not repeat. */
 struct traffic {
 	uint64_t rounds;
-	bool on_every_sm;	     /* each sweep was large enough for that */
+	bool on_every_sm;	     /* each sweep reached every multiprocessor */
 	uint64_t cpu_words;	     /* checked by the CPU, because the kernels had no proof */
-	uint64_t repeats;	     /* no strays */
-	uint64_t unclear;	     /* strays of none of these kinds: */
+	uint64_t repeats;	     /* errors that did repeat */
+	uint64_t unclear;	     /* errors of none of these kinds: */
 	struct error_traits misread; /* by a kernel, while memory was right */
 	struct error_traits misdownloaded; /* by the CPU, while memory was right */
 	struct error_traits stored_by_driver;
@@ -194,7 +195,7 @@ struct link_trial {
 	uint64_t places;    /* at which transfers failed */
 	uint64_t positions; /* different bits of a sector among those */
 
-	/* Words that a kernel wrote straight to the host, each twice, and so past no GPU memory. */
+	/* Words that a kernel wrote straight to the host, each twice, bypassing GPU memory. */
 	struct error_count direct;
 	uint64_t unlike_places;	      /* where the two differed */
 	struct error_count on_device; /* words of the rounds by kernels alone */
@@ -205,23 +206,23 @@ struct investigation {
 	enum transfer_method moved_by;
 	double age_seconds; /* from its write to its check */
 	bool is_credible;   /* the CPU agrees with what the kernel expected there */
-	bool is_injected;   /* the run plants faults, which then say nothing by their number */
+	bool is_injected;   /* the run plants faults, so their number means nothing */
 	uint64_t multiprocessors;
 
-	/* The run until then: its wrong words and places, and inquiries into the same cell. */
+	/* The run until then: its wrong words and places, and investigations of the same cell. */
 	uint64_t words_before;
 	uint64_t places_so_far;
 	uint64_t earlier_inquiries;
 	uint64_t later_words; /* in the rest of the test */
 
-	/* The spread of the sweep that found it. The offsets are those of the recorded words. */
+	/* The errors of the sweep that found it. The offsets are those of the recorded words. */
 	uint64_t bad_words;
 	uint64_t bits;
 	uint64_t sms;
 	uint64_t lowest_offset;
 	uint64_t highest_offset;
 
-	bool is_old_value;  /* it is what the word held before its last write */
+	bool is_old_value;  /* the word has what it held before its last write */
 	uint64_t meant_for; /* the offset that the pattern gives this value to */
 	struct rereads as_it_lies;
 	bool evicted; /* whether there was enough other memory to empty L2 */
@@ -229,7 +230,7 @@ struct investigation {
 	enum answer host_buffer_wrong;
 	struct host_trial host;
 
-	uint32_t experiments; /* those that ran to their end, and saw what follows */
+	uint32_t experiments; /* those that finished; the members below are their results */
 	bool is_complete;     /* no other was worth running */
 	struct replays replays;
 	struct survey survey;
@@ -239,8 +240,7 @@ struct investigation {
 	struct cell_trial cell;
 	uint64_t alias; /* an offset whose writes were seen to land on the cell's word */
 	struct memory_map map;
-	struct round_counts
-		cache_only; /* windows in L2; failed where a new word was wrong only there */
+	struct round_counts cache_only; /* failed: a new word was wrong only while in L2 */
 	struct traffic traffic;
 	struct replays kernel_only; /* the same memory, in a March test by kernels alone */
 	struct jit_trial jit;

@@ -1,10 +1,10 @@
-/* An acceptance limit, and how a GPU stood to it. */
+/* An acceptance limit, and whether a GPU met it. */
 #ifndef RECORD_LIMIT_H
 #define RECORD_LIMIT_H
 
 #include "schema/schema.h"
 
-/* Those of two characters come before their own first character, for the parser. */
+/* The parser needs ">=" before ">", and "<=" before "<". */
 enum relation {
 	AT_LEAST,
 	AT_MOST,
@@ -20,7 +20,7 @@ enum limit_outcome { LIMIT_UNMEASURED, LIMIT_MET, LIMIT_BROKEN, LIMIT_UNKNOWN };
 #define UNIT_BYTES "B"
 
 struct limit {
-	char *text; /* all of it: "verify>=85%" */
+	char *text; /* the whole limit: "verify>=85%" */
 	char *name; /* of a result or a reading */
 	enum relation relation;
 	double bound;

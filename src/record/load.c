@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/number.h"
 #include "record/saved_json.h"
 #include "record/upgrade.h"
 
@@ -34,7 +33,7 @@ static bool check_verdict(const json_t *json, const char *owner, struct error *e
 		    "%s has no \"verdict\" of pass, warn, fail or inconclusive", owner);
 }
 
-/* Without these, what is left of a record could be judged afresh, and pass. */
+/* Without these keys, the rest of a record could be judged afresh, and pass. */
 static bool check_keys(const json_t *json, struct error *error)
 {
 	const json_t *gpus = json_object_get(json, "gpus");
@@ -66,8 +65,8 @@ static bool check_agreement(const struct record *record, struct error *error)
 			return fail(error, CODE_BAD_FILE, "its verdict is %s, but a GPU's is %s",
 				    verdict_names[record->verdict], verdict_names[gpu->verdict]);
 	}
-	LIST_EACH(const struct record, round, record->rounds)
-		if (!check_agreement(round, error))
+	LIST_EACH(const struct record, subrun, record->rounds)
+		if (!check_agreement(subrun, error))
 			return false;
 	return true;
 }

@@ -3,7 +3,7 @@
 #define METHOD_NAME(method, name) name,
 const char *const method_names[] = {NULL, METHODS(METHOD_NAME)};
 
-static const struct field link_investigation_fields[] = {
+SCHEMA(link_investigation,
 	FIELD(link_investigation, offset, HEX),
 	FIELD(link_investigation, expected, WORD),
 	FIELD(link_investigation, actual, WORD),
@@ -13,11 +13,9 @@ static const struct field link_investigation_fields[] = {
 	FIELD(link_investigation, old, COUNT),
 	FIELD_OF(link_investigation, repeats, OBJECT, error_count),
 	FIELD_OF(link_investigation, controls, OBJECT, error_count),
-	FIELD_OF(link_investigation, staged, OBJECT, error_count),
-};
-SCHEMA(link_investigation);
+	FIELD_OF(link_investigation, staged, OBJECT, error_count));
 
-static const struct field peer_link_fields[] = {
+SCHEMA(peer_link,
 	FIELD(peer_link, from, COUNT),
 	FIELD(peer_link, to, COUNT),
 	FIELD_NAMED(peer_link, name, method),
@@ -33,9 +31,7 @@ static const struct field peer_link_fields[] = {
 	FIELD_OF(peer_link, inquiry, POINTER, link_investigation),
 	FIELD_NAMED(peer_link, route, route),
 	FIELD(peer_link, peak_gbps, REAL),
-	FIELD(peer_link, slow, BOOL),
-};
-SCHEMA(peer_link);
+	FIELD(peer_link, slow, BOOL));
 
 struct peer_link *link_find(const link_list *links, uint64_t from, uint64_t to, enum method name)
 {

@@ -1,11 +1,11 @@
-/* What crossed from one GPU to another in one way, and what the experiments after a fault saw. */
+/* The transfers from one GPU to another by one method, and the experiments after a fault. */
 #ifndef RECORD_PEER_LINK_H
 #define RECORD_PEER_LINK_H
 
 #include "record/investigation.h"
 #include "record/topology.h"
 
-/* Scripts depend on these names: add, never rename. A write is the sender's, a read the other's. */
+/* Scripts depend on these names: add, never rename. The sender writes; the receiver reads. */
 #define METHODS(X) \
 	X(METHOD_WRITE_ENGINE, "write-engine") \
 	X(METHOD_READ_ENGINE, "read-engine") \
@@ -35,7 +35,7 @@ struct link_investigation {
 
 	/* In rounds, each with fresh data. */
 	struct error_count repeats;
-	struct error_count controls; /* the same mover and buffers within each of the two GPUs */
+	struct error_count controls; /* the same method and buffers within each of the two GPUs */
 	struct error_count staged;   /* through the host, with peer access off */
 };
 
@@ -69,7 +69,7 @@ struct peer_link *link_find(const link_list *links, uint64_t from, uint64_t to, 
 struct link_investigation *link_investigation_find(const link_list *links, uint64_t from,
 						   uint64_t to);
 
-/* One plain copy, with the link to itself. */
+/* Whether the method is a single copy, with no other traffic on the link. */
 static inline bool method_is_one_way(enum method method)
 {
 	return method >= METHOD_WRITE_ENGINE && method <= METHOD_READ_KERNEL;

@@ -1,7 +1,6 @@
 #include "record/probes.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 const char *const compiler_names[] = {"jit", "ptxas", unknown_name};
@@ -13,17 +12,20 @@ const char *const probe_outcome_names[] = {
 	"wrong-everywhere", "unsteady", "levels-differ", "spilled",  "refused",	  "stopped",
 	"crashed",	    "card",	unknown_name};
 
-static const struct field probe_mismatch_fields[] = {
-	FIELD(probe_mismatch, buffer, TEXT),	   FIELD(probe_mismatch, in_guard, BOOL),
-	FIELD(probe_mismatch, before_start, BOOL), FIELD(probe_mismatch, offset, HEX),
-	FIELD(probe_mismatch, expected, WORD),	   FIELD(probe_mismatch, actual, WORD),
-	FIELD(probe_mismatch, run, COUNT),	   FIELD(probe_mismatch, type, TEXT),
-	FIELD(probe_mismatch, element, READING),   FIELD(probe_mismatch, expected_value, TEXT),
-	FIELD(probe_mismatch, actual_value, TEXT),
-};
-SCHEMA(probe_mismatch);
+SCHEMA(probe_mismatch,
+	FIELD(probe_mismatch, buffer, TEXT),
+	FIELD(probe_mismatch, in_guard, BOOL),
+	FIELD(probe_mismatch, before_start, BOOL),
+	FIELD(probe_mismatch, offset, HEX),
+	FIELD(probe_mismatch, expected, WORD),
+	FIELD(probe_mismatch, actual, WORD),
+	FIELD(probe_mismatch, run, COUNT),
+	FIELD(probe_mismatch, type, TEXT),
+	FIELD(probe_mismatch, element, READING),
+	FIELD(probe_mismatch, expected_value, TEXT),
+	FIELD(probe_mismatch, actual_value, TEXT));
 
-static const struct field probe_build_fields[] = {
+SCHEMA(probe_build,
 	FIELD_NAMED(probe_build, compiler, compiler),
 	FIELD(probe_build, target, TEXT),
 	FIELD(probe_build, level, COUNT),
@@ -48,11 +50,9 @@ static const struct field probe_build_fields[] = {
 	FIELD(probe_build, wrong_words, COUNT),
 	FIELD(probe_build, output_hash, TEXT),
 	FIELD(probe_build, wrong_when_moved, ANSWER),
-	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch),
-};
-SCHEMA(probe_build);
+	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch));
 
-static const struct field probe_fields[] = {
+SCHEMA(probe,
 	FIELD(probe, name, TEXT),
 	FIELD(probe, file, TEXT),
 	FIELD(probe, input_hash, TEXT),
@@ -64,25 +64,19 @@ static const struct field probe_fields[] = {
 	FIELD_VALUES(probe, unset_globals, TEXT),
 	FIELD_NAMED(probe, finding, probe_outcome),
 	FIELD(probe, safe_level, READING),
-	FIELD_LIST(probe, builds, probe_build),
-};
-SCHEMA(probe);
+	FIELD_LIST(probe, builds, probe_build));
 
-static const struct field card_check_fields[] = {
+SCHEMA(card_check,
 	FIELD_NAMED(card_check, verdict, verdict),
 	FIELD_NAMED(card_check, code, code),
 	FIELD(card_check, reason, TEXT),
-	FIELD(card_check, complete, BOOL),
-};
-SCHEMA(card_check);
+	FIELD(card_check, complete, BOOL));
 
-static const struct field probes_fields[] = {
+SCHEMA(probes,
 	FIELD(probes, ptxas, TEXT),
 	FIELD(probes, ptxas_version, TEXT),
 	FIELD_LIST(probes, kernels, probe),
-	FIELD_OF(probes, card_check, POINTER, card_check),
-};
-SCHEMA(probes);
+	FIELD_OF(probes, card_check, POINTER, card_check));
 
 const struct probe *probes_find(const struct probes *probes, const char *name)
 {
@@ -141,9 +135,9 @@ uint64_t probe_misread_runs(const struct probe *probe)
 	return runs;
 }
 
-bool outcome_is_benign(enum probe_outcome finding)
+bool outcome_is_benign(enum probe_outcome outcome)
 {
-	return finding >= PROBE_RIGHT && finding <= PROBE_SUM_ORDER;
+	return outcome >= PROBE_RIGHT && outcome <= PROBE_SUM_ORDER;
 }
 
 const char *probe_build_variant(const struct probe_build *build)

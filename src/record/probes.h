@@ -7,6 +7,9 @@
 
 #include "schema/schema.h"
 
+/* The level that the driver uses unless it is asked for another. It is also the highest. */
+enum { DEFAULT_JIT_LEVEL = 4 };
+
 enum compiler { COMPILER_JIT, COMPILER_PTXAS, COMPILER_UNKNOWN, COMPILER_COUNT };
 
 /* Scripts depend on the names of the next two enums: add, never rename. */
@@ -17,7 +20,7 @@ enum build_outcome {
 	BUILD_UNSTEADY, /* its runs disagree with each other */
 	BUILD_SPILLED,	/* it wrote into a guard band */
 	BUILD_REFUSED,	/* it did not compile */
-	BUILD_STOPPED,	/* a launch was turned down, faulted or never ended */
+	BUILD_STOPPED,	/* a launch was refused, faulted or never ended */
 	BUILD_CRASHED,	/* the compiler crashed on it, or never came back */
 	BUILD_UNKNOWN,
 	BUILD_OUTCOME_COUNT
@@ -63,12 +66,12 @@ struct probe_build {
 	enum compiler compiler;
 	char *target; /* of the PTX, such as sm_50; the machine code is always the device's */
 	uint64_t level;
-	bool unfused;	 /* float fusion was forbidden, to see whether it is the cause */
-	bool exact_sums; /* besides, float atomics were made to add in a way that has no order */
-	bool hot;	 /* it was repeated between bouts of full load */
+	bool unfused;		    /* float fusion was forbidden, to see whether it is the cause */
+	bool exact_sums;	    /* float atomics were also made independent of their order */
+	bool hot;		    /* it was repeated between periods of full load */
 	enum build_outcome outcome; /* derived by judge_record() */
 
-	bool compiling; /* the compiler had it when the record ended */
+	bool compiling; /* it was being compiled when the record ended */
 	enum answer compiled;
 	text_list log; /* the compiler's, by line */
 	uint64_t registers;
@@ -80,7 +83,7 @@ struct probe_build {
 	uint64_t odd_runs;	   /* those whose output was not that of this build's first run */
 	uint64_t spilled_runs;	   /* those that changed a guard band */
 	uint64_t unexpected_runs;  /* those that missed an output of --expect */
-	uint64_t misread_runs;	   /* wrong ones whose buffers, read again, came otherwise */
+	uint64_t misread_runs;	   /* wrong ones whose buffers differed when read again */
 	double largest_difference; /* of floats, as a share of the largest in their buffer */
 	uint64_t words_checked;
 	uint64_t wrong_words;
@@ -98,8 +101,7 @@ struct probe {
 	char *input_hash; /* of its PTX, its launch and all its data */
 	bool has_expected;
 	bool has_tolerance;
-	double sum_slack; /* the largest difference that the order of its sums can explain; NAN if
-			     none */
+	double sum_slack; /* the most that the order of its sums can explain, or NAN */
 	bool wrote_only_zeros;
 	text_list unset_constants; /* that it uses, and that neither the PTX nor --const sets */
 	text_list unset_globals;
@@ -131,19 +133,19 @@ extern const char *const probe_outcome_names[PROBE_COUNT];
 extern const struct schema probe_mismatch_schema, probe_build_schema, probe_schema,
 	card_check_schema, probes_schema;
 
-/* These take and give NULL for none. */
+/* These accept NULL, and return NULL if they find nothing. */
 const struct probe *probes_find(const struct probes *probes, const char *name);
 struct probe *probes_user_kernel(const struct probes *probes);
 const struct probe_build *probe_find_build(const struct probe *probe,
 					   const struct probe_build *like);
 const struct probe_build *probe_hot_build(const struct probe *probe);
 
-/* Over its builds. The difference is of those with the PTX as given, and NAN if there is none. */
+/* Over all builds. The difference leaves out the unfused ones, and is NAN if there is none. */
 double probe_largest_difference(const struct probe *probe);
 uint64_t probe_misread_runs(const struct probe *probe);
 
 /* Whether all runs agreed, or differed only as PTX or the user's tolerance allows. */
-bool outcome_is_benign(enum probe_outcome finding);
+bool outcome_is_benign(enum probe_outcome outcome);
 
 /* Such as " unfused", or "" for the PTX as it was given. */
 const char *probe_build_variant(const struct probe_build *build);

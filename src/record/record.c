@@ -1,36 +1,31 @@
 #include "record/record.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-#include "base/number.h"
 
 static const char *const record_kind_names[] = {"test", "description", "comparison", unknown_name};
 static const char *const untried_names[] = {NULL, "heat", "tests-and-heat"};
 static const char *const wrong_buffer_names[] = {NULL, "in", "out", "both"};
 
-static const struct field note_fields[] = {
+SCHEMA(note,
 	FIELD_NAMED(note, code, code),
 	FIELD(note, reason, TEXT),
-	FIELD(note, between_gpus, BOOL),
-};
-SCHEMA(note);
+	FIELD(note, between_gpus, BOOL));
 
-static const struct field host_fields[] = {
-	FIELD(host, name, TEXT), FIELD(host, os, TEXT),		 FIELD(host, kernel, TEXT),
-	FIELD(host, cpu, TEXT),	 FIELD(host, motherboard, TEXT), FIELD(host, bios, TEXT),
-};
-SCHEMA(host);
+SCHEMA(host,
+	FIELD(host, name, TEXT),
+	FIELD(host, os, TEXT),
+	FIELD(host, kernel, TEXT),
+	FIELD(host, cpu, TEXT),
+	FIELD(host, motherboard, TEXT),
+	FIELD(host, bios, TEXT));
 
-static const struct field driver_fields[] = {
+SCHEMA(driver,
 	FIELD(driver, version, TEXT),
 	FIELD(driver, kernel_module, TEXT),
 	FIELD(driver, cuda, TEXT),
-	FIELD(driver, library, TEXT),
-};
-SCHEMA(driver);
+	FIELD(driver, library, TEXT));
 
-static const struct field device_fields[] = {
+SCHEMA(device,
 	FIELD(device, card_uuid, TEXT),
 	FIELD(device, mig, BOOL),
 	FIELD(device, integrated, BOOL),
@@ -41,29 +36,32 @@ static const struct field device_fields[] = {
 	FIELD(device, l2_bytes, READING),
 	FIELD(device, core_mhz, REAL),
 	FIELD(device, bus_bits, READING),
-	FIELD(device, memory_mhz, REAL),
-};
-SCHEMA(device);
+	FIELD(device, memory_mhz, REAL));
 
-static const struct field memory_fields[] = {
-	FIELD(memory, total_bytes, READING),  FIELD(memory, free_bytes, READING),
-	FIELD(memory, tested_bytes, COUNT),   FIELD(memory, taken_bytes, READING),
-	FIELD(memory, allocations, READING),  FIELD(memory, taken_by_default, BOOL),
-	FIELD(memory, card_bytes, READING),   FIELD(memory, cache_bytes, READING),
-	FIELD(memory, others_bytes, READING),
-};
-SCHEMA(memory);
+SCHEMA(memory,
+	FIELD(memory, total_bytes, READING),
+	FIELD(memory, free_bytes, READING),
+	FIELD(memory, tested_bytes, COUNT),
+	FIELD(memory, taken_bytes, READING),
+	FIELD(memory, allocations, READING),
+	FIELD(memory, taken_by_default, BOOL),
+	FIELD(memory, card_bytes, READING),
+	FIELD(memory, cache_bytes, READING),
+	FIELD(memory, others_bytes, READING));
 
-static const struct field repro_fields[] = {
-	FIELD(repro, words, COUNT),	  FIELD(repro, iterations, COUNT),
-	FIELD(repro, fits_in_l2, BOOL),	  FIELD(repro, mismatch, BOOL),
-	FIELD(repro, iteration, READING), FIELD(repro, index, READING),
-	FIELD(repro, in, WORD),		  FIELD(repro, out, WORD),
-	FIELD(repro, expected, WORD),	  FIELD_NAMED(repro, wrong_buffer, wrong_buffer),
-};
-SCHEMA(repro);
+SCHEMA(repro,
+	FIELD(repro, words, COUNT),
+	FIELD(repro, iterations, COUNT),
+	FIELD(repro, fits_in_l2, BOOL),
+	FIELD(repro, mismatch, BOOL),
+	FIELD(repro, iteration, READING),
+	FIELD(repro, index, READING),
+	FIELD(repro, in, WORD),
+	FIELD(repro, out, WORD),
+	FIELD(repro, expected, WORD),
+	FIELD_NAMED(repro, wrong_buffer, wrong_buffer));
 
-static const struct field gpu_record_fields[] = {
+SCHEMA(gpu_record,
 	FIELD(gpu_record, index, READING),
 	FIELD(gpu_record, uuid, TEXT),
 	FIELD(gpu_record, pci, TEXT),
@@ -99,11 +97,9 @@ static const struct field gpu_record_fields[] = {
 	FIELD_OF(gpu_record, device, OBJECT, device),
 	FIELD_OF(gpu_record, board, OBJECT, board),
 	FIELD_OF(gpu_record, health, OBJECT, health),
-	FIELD_VALUES(gpu_record, libraries, TEXT),
-};
-SCHEMA(gpu_record);
+	FIELD_VALUES(gpu_record, libraries, TEXT));
 
-static const struct field record_fields[] = {
+SCHEMA(record,
 	FIELD(record, format, TEXT),
 	FIELD(record, version, COUNT),
 	FIELD(record, command, TEXT),
@@ -136,11 +132,9 @@ static const struct field record_fields[] = {
 	FIELD_OF(record, comparison, POINTER, comparison),
 	FIELD_OF(record, doctor, POINTER, doctor),
 	FIELD_LIST(record, rounds, record),
-	FIELD_NAMED(record, stage, stage),
-};
-SCHEMA(record);
+	FIELD_NAMED(record, stage, stage));
 
-/* Takes the note's reason over. */
+/* Takes ownership of the note's reason. */
 static void keep_if_first(note_list *notes, struct note note)
 {
 	if (notes_find(notes, note.code))

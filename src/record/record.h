@@ -5,24 +5,15 @@
 #ifndef RECORD_RECORD_H
 #define RECORD_RECORD_H
 
-#include "record/arithmetic.h"
 #include "record/comparison.h"
 #include "record/doctor.h"
-#include "record/extent.h"
 #include "record/fuzz.h"
 #include "record/health.h"
-#include "record/investigation.h"
 #include "record/limit.h"
 #include "record/peer_link.h"
-#include "record/probes.h"
-#include "record/result.h"
-#include "record/topology.h"
 
 #define RECORD_FORMAT "gpumemstress-run"
 enum { RECORD_VERSION = 1 };
-
-/* The driver's own choice, which is the highest. */
-enum { DEFAULT_JIT_LEVEL = 4 };
 
 struct note {
 	enum code code;
@@ -67,10 +58,10 @@ struct memory {
 	uint64_t free_bytes;
 	uint64_t tested_bytes;
 	uint64_t taken_bytes;  /* for the tests, which need not use all of it */
-	uint64_t allocations;  /* in which it came */
+	uint64_t allocations;  /* that make up taken_bytes */
 	bool taken_by_default; /* neither the user nor the command named a size */
 	uint64_t card_bytes;   /* of the whole card, of which the GPU may be a slice */
-	uint64_t cache_bytes;  /* not free, but only page cache, which gives way */
+	uint64_t cache_bytes;  /* not free, but page cache that Linux can drop */
 	uint64_t others_bytes; /* held before the run, and not by the driver or a desktop */
 };
 
@@ -133,9 +124,9 @@ struct gpu_record {
 };
 
 enum record_kind {
-	KIND_TEST,	  /* the GPUs of its host were put to work */
-	KIND_DESCRIPTION, /* they were only looked at */
-	KIND_COMPARISON,  /* it was made from other records */
+	KIND_TEST,	  /* the host's GPUs were tested */
+	KIND_DESCRIPTION, /* they were only described */
+	KIND_COMPARISON,  /* the record was made from other records */
 	KIND_UNKNOWN,
 };
 
@@ -177,8 +168,8 @@ struct record {
 	link_list links;
 	struct comparison *comparison;
 	struct doctor *doctor;
-	LIST_OF(struct record) rounds; /* the runs that drivers or doctor made */
-	enum stage stage;	       /* of a round of doctor */
+	LIST_OF(struct record) rounds; /* the sub-runs of drivers or doctor */
+	enum stage stage;	       /* of a sub-run of doctor */
 };
 
 extern const struct schema note_schema, driver_schema, memory_schema, repro_schema,
@@ -191,7 +182,7 @@ extern const struct schema note_schema, driver_schema, memory_schema, repro_sche
 void notes_add(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
 void notes_add_of_link(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
 void notes_add_copy(note_list *notes, const struct note *note);
-/* Joins it to an earlier note of its code: for remarks and the like, of which none may be lost. */
+/* Appends the text to an earlier note of the same code, if any, so that no remark is lost. */
 void notes_join(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
 void notes_add_error(note_list *notes, const struct error *error);
 const struct note *notes_find(const note_list *notes, enum code code);
@@ -203,7 +194,7 @@ const struct gpu_record *gpu_with_index(const struct record *record, uint64_t in
 /* 86 for compute capability 8.6, and 0 if it is not known. */
 unsigned int device_capability(const struct device *device);
 
-/* Whether its tensor cores have instructions of their own, beside the mma that we run. */
+/* Whether the tensor cores have instructions of their own, beside the mma that we run. */
 static inline bool device_has_tcgen05(const struct device *device)
 {
 	return device_capability(device) >= 100 && device_capability(device) < 120;
@@ -215,13 +206,13 @@ double device_bus_gbps(const struct device *device);
 /* Whether so little was tested that it may have stayed in L2. */
 bool tested_only_cache(const struct gpu_record *gpu);
 
-/* The user's kernel that it ran, or NULL. */
+/* The user's kernel that the GPU ran, or NULL. */
 static inline struct probe *user_kernel_of(const struct gpu_record *gpu)
 {
 	return probes_user_kernel(gpu->probes);
 }
 
-/* The check that followed its probes or its search, or NULL. */
+/* The check of the card after the probes or the fuzzing, or NULL. */
 static inline const struct card_check *card_check_of(const struct gpu_record *gpu)
 {
 	if (gpu->fuzz)
@@ -229,10 +220,10 @@ static inline const struct card_check *card_check_of(const struct gpu_record *gp
 	return gpu->probes ? gpu->probes->card_check : NULL;
 }
 
-/* Whether it says so itself, or any of its GPUs does. */
+/* Whether the record or any of its GPUs is marked as simulated. */
 bool record_is_simulated(const struct record *record);
 
-/* Whether it has nothing to show but why not. */
+/* Whether the record has no GPU and no comparison, and so only a reason to show. */
 bool record_is_empty(const struct record *record);
 
 #endif

@@ -1,6 +1,5 @@
 #include "record/result.h"
 
-#include <math.h>
 #include <string.h>
 
 const char *const reach_names[] = {NULL, "dram", "l2", "shared", "link", "peer"};
@@ -41,14 +40,12 @@ const struct unit_info unit_table[] = {
 			  .base_unit = ""},
 };
 
-static const struct field spread_fields[] = {
+SCHEMA(spread,
 	FIELD(spread, median, REAL),
 	FIELD(spread, min, REAL),
-	FIELD(spread, max, REAL),
-};
-SCHEMA(spread);
+	FIELD(spread, max, REAL));
 
-static const struct field result_fields[] = {
+SCHEMA(result,
 	FIELD(result, name, TEXT),
 	FIELD(result, group, TEXT),
 	FIELD(result, counted, TEXT),
@@ -69,37 +66,31 @@ static const struct field result_fields[] = {
 	FIELD(result, peak_gbps, REAL),
 	FIELD(result, slot_gbps, REAL),
 	FIELD(result, early_gbps, REAL),
-	FIELD(result, late_gbps, REAL),
-};
-SCHEMA(result);
+	FIELD(result, late_gbps, REAL));
 
-static const struct field skip_fields[] = {
+SCHEMA(skip,
 	FIELD(skip, name, TEXT),
 	FIELD(skip, reason, TEXT),
-	FIELD(skip, asked_for, BOOL),
-};
-SCHEMA(skip);
+	FIELD(skip, asked_for, BOOL));
 
-static const struct field fault_fields[] = {
-	FIELD(fault, test, TEXT),  FIELD(fault, pass, COUNT),	 FIELD_NAMED(fault, space, space),
-	FIELD(fault, offset, HEX), FIELD(fault, expected, WORD), FIELD(fault, actual, WORD),
-	FIELD(fault, sm, READING),
-};
-SCHEMA(fault);
+SCHEMA(fault,
+	FIELD(fault, test, TEXT),
+	FIELD(fault, pass, COUNT),
+	FIELD_NAMED(fault, space, space),
+	FIELD(fault, offset, HEX),
+	FIELD(fault, expected, WORD),
+	FIELD(fault, actual, WORD),
+	FIELD(fault, sm, READING));
 
-static const struct field bin_fields[] = {
+SCHEMA(bin,
 	FIELD(bin, index, COUNT),
-	FIELD(bin, count, COUNT),
-};
-SCHEMA(bin);
+	FIELD(bin, count, COUNT));
 
-static const struct field faults_fields[] = {
+SCHEMA(faults,
 	FIELD(faults, bad_words, COUNT),
 	FIELD_LIST(faults, first, fault),
 	FIELD_LIST(faults, by_bit, bin),
-	FIELD_LIST(faults, by_sm, bin),
-};
-SCHEMA(faults);
+	FIELD_LIST(faults, by_sm, bin));
 
 const struct result *result_find(const result_list *results, const char *name)
 {

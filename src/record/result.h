@@ -7,7 +7,7 @@
 /* The part of the memory system that a rate says something about. */
 enum reach { REACH_UNKNOWN, REACH_DRAM, REACH_L2, REACH_SHARED, REACH_LINK, REACH_PEER };
 
-/* How many times its own size of other memory must be read to be sure that L2 is empty. */
+/* Reading this many times L2's size of other memory is sure to empty L2. */
 enum { L2_MULTIPLE = 4 };
 
 struct spread {
@@ -30,13 +30,14 @@ struct unit_info {
 };
 
 enum result_flag {
-	RESULT_BENCHMARK = 1 << 0,  /* timed for its own sake, after a warm-up */
-	RESULT_HEADLINE = 1 << 1,   /* pure reading, which stands for the memory's speed */
-	RESULT_STEADY = 1 << 2,	    /* its samples are all of the same work, so a fall is a sag */
-	RESULT_SWEPT = 1 << 3,	    /* one of a series over the size of the working set */
-	RESULT_BOTH_WAYS = 1 << 4,  /* the sum of a link's two directions */
-	RESULT_HOST_BOUND = 1 << 5, /* the host's CPU sets its pace, as for a call of the driver */
-	RESULT_STREAMING = 1 << 6,  /* a sound card comes near the peak in it, as in the headline */
+	RESULT_BENCHMARK = 1 << 0, /* timed for its own sake, after a warm-up */
+	RESULT_HEADLINE = 1 << 1,  /* pure reading, which stands for the memory's speed */
+	RESULT_STEADY = 1 << 2,	   /* its samples are all of the same work, so a fall is a sag */
+	RESULT_SWEPT = 1 << 3,	   /* one of a series over the size of the working set */
+	RESULT_BOTH_WAYS = 1 << 4, /* the sum of a link's two directions */
+	RESULT_HOST_BOUND =
+		1 << 5,		   /* the host's CPU limits its rate, as for a call of the driver */
+	RESULT_STREAMING = 1 << 6, /* a healthy card comes near its peak bandwidth in it */
 };
 
 struct result {
@@ -108,7 +109,7 @@ extern const struct schema spread_schema, result_schema, skip_schema, bin_schema
 
 const struct result *result_find(const result_list *results, const char *name);
 
-/* The first that has the flag, or NULL. */
+/* The first result that has the flag, or NULL. */
 const struct result *result_with(const result_list *results, enum result_flag flag);
 
 /* NAN for a NULL result, and for one in another unit. */

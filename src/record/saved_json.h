@@ -1,4 +1,4 @@
-/* From the bytes of a saved file to its JSON, or to why it has none. */
+/* Parses a saved file as JSON, and explains what is wrong with a broken one. */
 #ifndef RECORD_SAVED_JSON_H
 #define RECORD_SAVED_JSON_H
 
@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 
-/* One object, within the limits. Uses up the bytes. The error gives only the cause. */
+/* Returns one object, or NULL. The bytes are overwritten. The error does not name the file. */
 json_t *saved_json(struct contents *file, struct error *error);
 
 #endif

@@ -3,12 +3,12 @@
 const char *const route_names[] = {NULL,	  "nvlink", "switch", "switches",
 				   "host-bridge", "node",   "system"};
 
-static const struct field peer_path_fields[] = {
-	FIELD(peer_path, from, COUNT),	       FIELD(peer_path, to, COUNT),
-	FIELD_NAMED(peer_path, route, route),  FIELD(peer_path, nvlinks, COUNT),
-	FIELD(peer_path, peer_access, ANSWER),
-};
-SCHEMA(peer_path);
+SCHEMA(peer_path,
+	FIELD(peer_path, from, COUNT),
+	FIELD(peer_path, to, COUNT),
+	FIELD_NAMED(peer_path, route, route),
+	FIELD(peer_path, nvlinks, COUNT),
+	FIELD(peer_path, peer_access, ANSWER));
 
 struct peer_path path_between(const path_list *paths, uint64_t one, uint64_t other)
 {

@@ -16,7 +16,7 @@ enum route {
 	ROUTE_COUNT
 };
 
-/* It holds both ways, and is listed once. */
+/* A path is the same in both directions, and is listed once. */
 struct peer_path {
 	uint64_t from; /* GPU indexes */
 	uint64_t to;
@@ -29,7 +29,7 @@ typedef LIST_OF(struct peer_path) path_list;
 extern const char *const route_names[ROUTE_COUNT];
 extern const struct schema peer_path_schema;
 
-/* Of one that is not listed, nothing is known. */
+/* A path that is not listed comes back with an unknown route. */
 struct peer_path path_between(const path_list *paths, uint64_t one, uint64_t other);
 
 #endif

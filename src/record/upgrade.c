@@ -36,7 +36,7 @@ static void upgrade_gpu(struct gpu_record *gpu, bool is_benchmark)
 	}
 }
 
-/* Of several, the last counted. */
+/* If the option was given several times, the last one counted. */
 static void find_jit_level(struct record *record)
 {
 	static const char option[] = " --jit-opt ";
@@ -62,6 +62,6 @@ void record_upgrade(struct record *record)
 	find_jit_level(record);
 	LIST_EACH(struct gpu_record, gpu, record->gpus)
 		upgrade_gpu(gpu, text_equal(command, "bench"));
-	LIST_EACH(struct record, round, record->rounds)
-		record_upgrade(round);
+	LIST_EACH(struct record, subrun, record->rounds)
+		record_upgrade(subrun);
 }

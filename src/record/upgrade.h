@@ -4,7 +4,7 @@
 
 #include "record/record.h"
 
-/* Fills in the fields that it lacks, and changes none that it has. */
+/* Fills in the fields that such a record lacks, and changes no other. */
 void record_upgrade(struct record *record);
 
 #endif

@@ -1,8 +1,6 @@
-/* JSON to described structs. */
-#include <math.h>
-
+/* Reads JSON into a struct that has a schema. */
 #include "base/units.h"
-#include "schema/list.h"
+#include "schema/schema.h"
 
 static bool wrong_type(const struct field *field, const char *wanted, struct error *error)
 {
@@ -60,7 +58,7 @@ static bool read_object(const struct field *field, void *item, const json_t *jso
 	return schema_read(field->schema, item, json, error);
 }
 
-/* The item is as new, which is what null means. */
+/* The item has just been initialised, and null leaves it so. */
 static bool read_item(const struct field *field, void *item, const json_t *json,
 		      struct error *error)
 {
@@ -108,8 +106,7 @@ static bool read_list(const struct field *field, struct any_list *list, const js
 	if (!json_is_array(json) && !json_is_null(json))
 		return wrong_type(field, "a list", error);
 	for (size_t i = 0; i < json_array_size(json); i++) {
-		/* A number may be unknown, but the users of a list count on its texts and objects.
-		 */
+		/* Code that reads a list expects every text and object to be there. */
 		if (json_is_null(json_array_get(json, i)) && field->type != FIELD_REAL)
 			return wrong_type(field, "a list without nulls", error);
 		list->items = list_grow(list->items, list->count, size);

@@ -1,13 +1,9 @@
-/* The life of described structs: creation, clearing, walking. */
 #include "schema/schema.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/number.h"
-#include "schema/list.h"
 
 const char unknown_name[] = "unknown";
 
@@ -98,7 +94,7 @@ void schema_clear(const struct schema *schema, void *object)
 		field_clear(&schema->fields[i], (char *)object + schema->fields[i].offset);
 }
 
-/* The item that is copied to is as new. */
+/* The target has just been initialised. */
 static void item_copy(const struct field *field, void *to, const void *from)
 {
 	if (field->type == FIELD_OBJECT)

@@ -1,6 +1,6 @@
 /*
- * Structs described as tables, from which they are initialised, freed, and turned into JSON and
- * back. Records, jobs and the messages between processes all go through here.
+ * A schema is a table of a struct's members, from which the struct is initialised, copied, freed,
+ * and turned into JSON and back. Records, jobs and the messages between processes all have one.
  */
 #ifndef SCHEMA_SCHEMA_H
 #define SCHEMA_SCHEMA_H
@@ -99,18 +99,17 @@ struct schema {
 
 /* A member's name as a string. A misspelt one does not compile. */
 #define FIELD_NAME(owner, member) _Generic(offsetof(struct owner, member), default: #member)
+
+/* Defines owner_schema from its rows. */
+#define SCHEMA(owner, ...) const struct schema owner##_schema = {(const struct field[]){__VA_ARGS__}, \
+	sizeof((struct field[]){__VA_ARGS__}) / sizeof(struct field), sizeof(struct owner)}
 /* clang-format on */
 
-/* Defines owner_schema from the table owner_fields. */
-#define SCHEMA(owner) \
-	const struct schema owner##_schema = {owner##_fields, ARRAY_LENGTH(owner##_fields), \
-					      sizeof(struct owner)}
-
-/* Both return the object. */
+/* These two return the object, with each member as `enum field_type` says that it starts. */
 void *schema_init(const struct schema *schema, void *object) __attribute__((returns_nonnull));
 void *schema_new(const struct schema *schema) __attribute__((returns_nonnull));
 
-/* Frees what the object owns, and leaves it as new. */
+/* Frees what the object owns, and initialises it again. */
 void schema_clear(const struct schema *schema, void *object);
 
 /* Makes an initialised object a deep copy of another, with only what JSON can hold. */
@@ -134,5 +133,18 @@ bool schema_read(const struct schema *schema, void *object, const json_t *json,
 /* Calls visit for every text that the object holds, however deep, with the member's name. */
 void schema_each_text(const struct schema *schema, void *object,
 		      void (*visit)(const char *name, char **text, void *context), void *context);
+
+/* The rest is for src/schema alone: any LIST_OF and any pointer, seen without their types. */
+struct __attribute__((may_alias)) any_list {
+	char *items;
+	uint64_t count;
+};
+typedef void *__attribute__((may_alias)) any_pointer;
+
+/* Aborts if the table has no such row, which is a mistake in the program. */
+const struct field *field_named(const struct schema *schema, const char *name);
+size_t field_item_size(const struct field *field);
+void field_item_init(const struct field *field, void *item);
+void field_clear(const struct field *field, void *member);
 
 #endif

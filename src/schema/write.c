@@ -1,11 +1,9 @@
-/* Described structs to JSON. */
+/* Writes a struct that has a schema as JSON. */
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/number.h"
-#include "schema/list.h"
+#include "schema/schema.h"
 
 static json_t *write_text(const char *text)
 {

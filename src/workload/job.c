@@ -7,26 +7,20 @@ static const char *const workload_names[WORKLOAD_COUNT] = {NULL,    "check", "st
 							   "repro", "probe", "fuzz"};
 static const char *const phase_names[] = {"preparing", "working", "idle", "cleaning"};
 
-static const struct field memory_request_fields[] = {
+SCHEMA(memory_request,
 	FIELD(memory_request, bytes, COUNT),
-	FIELD(memory_request, percent, REAL),
-};
-SCHEMA(memory_request);
+	FIELD(memory_request, percent, REAL));
 
-static const struct field injection_fields[] = {
+SCHEMA(injection,
 	FIELD(injection, offset, HEX),
 	FIELD(injection, bit, COUNT),
-	FIELD(injection, pass, COUNT),
-};
-SCHEMA(injection);
+	FIELD(injection, pass, COUNT));
 
-static const struct field fuzz_request_fields[] = {
+SCHEMA(fuzz_request,
 	FIELD(fuzz_request, programs, READING),
-	FIELD(fuzz_request, processes, COUNT),
-};
-SCHEMA(fuzz_request);
+	FIELD(fuzz_request, processes, COUNT));
 
-static const struct field job_fields[] = {
+SCHEMA(job,
 	FIELD_NAMED(job, workload, workload),
 	FIELD(job, uuid, TEXT),
 	FIELD(job, index, COUNT),
@@ -50,25 +44,22 @@ static const struct field job_fields[] = {
 	FIELD_OF(job, probe, OBJECT, probe_request),
 	FIELD_OF(job, fuzz, OBJECT, fuzz_request),
 	FIELD_LIST(job, ends, job),
-	FIELD_LIST(job, topology, peer_path),
-};
-SCHEMA(job);
+	FIELD_LIST(job, topology, peer_path));
 
-static const struct field progress_fields[] = {
-	FIELD_NAMED(progress, phase, phase),	FIELD(progress, activity, TEXT),
-	FIELD(progress, seconds_left, REAL),	FIELD(progress, gbps, REAL),
-	FIELD(progress, bytes_verified, COUNT), FIELD(progress, diagnosing, BOOL),
-	FIELD(progress, barriers, COUNT),
-};
-SCHEMA(progress);
+SCHEMA(progress,
+	FIELD_NAMED(progress, phase, phase),
+	FIELD(progress, activity, TEXT),
+	FIELD(progress, seconds_left, REAL),
+	FIELD(progress, gbps, REAL),
+	FIELD(progress, bytes_verified, COUNT),
+	FIELD(progress, diagnosing, BOOL),
+	FIELD(progress, barriers, COUNT));
 
-static const struct field peer_step_fields[] = {
+SCHEMA(peer_step,
 	FIELD_NAMED(peer_step, phase, phase),
 	FIELD(peer_step, one, READING),
 	FIELD(peer_step, other, READING),
-	FIELD(peer_step, doing, TEXT),
-};
-SCHEMA(peer_step);
+	FIELD(peer_step, doing, TEXT));
 
 static bool is_bounded(const struct job *job)
 {

@@ -4,20 +4,16 @@ static const char *const argument_kind_names[ARGUMENT_KIND_COUNT] = {
 	"number", "bytes", "zero", "random", "edge", "list", "file",
 };
 
-static const struct field dim3_fields[] = {
+static SCHEMA(dim3,
 	FIELD(dim3, x, COUNT),
 	FIELD(dim3, y, COUNT),
-	FIELD(dim3, z, COUNT),
-};
-static SCHEMA(dim3);
+	FIELD(dim3, z, COUNT));
 
-static const struct field given_file_fields[] = {
+static SCHEMA(given_file,
 	FIELD(given_file, path, TEXT),
-	FIELD(given_file, copy, TEXT),
-};
-static SCHEMA(given_file);
+	FIELD(given_file, copy, TEXT));
 
-static const struct field kernel_argument_fields[] = {
+SCHEMA(kernel_argument,
 	FIELD_NAMED(kernel_argument, kind, argument_kind),
 	FIELD_NAMED(kernel_argument, type, element_type),
 	FIELD(kernel_argument, bytes, COUNT),
@@ -25,17 +21,13 @@ static const struct field kernel_argument_fields[] = {
 	FIELD(kernel_argument, digits, TEXT),
 	FIELD_OF(kernel_argument, file, OBJECT, given_file),
 	FIELD(kernel_argument, variable, TEXT),
-	FIELD(kernel_argument, number, COUNT),
-};
-SCHEMA(kernel_argument);
+	FIELD(kernel_argument, number, COUNT));
 
-static const struct field float_tolerance_fields[] = {
+static SCHEMA(float_tolerance,
 	FIELD(float_tolerance, relative, REAL),
-	FIELD(float_tolerance, absolute, REAL),
-};
-static SCHEMA(float_tolerance);
+	FIELD(float_tolerance, absolute, REAL));
 
-static const struct field probe_request_fields[] = {
+SCHEMA(probe_request,
 	FIELD(probe_request, ptxas, TEXT),
 	FIELD(probe_request, bad_file, TEXT),
 	FIELD_OF(probe_request, ptx, OBJECT, given_file),
@@ -47,6 +39,4 @@ static const struct field probe_request_fields[] = {
 	FIELD_LIST(probe_request, constants, kernel_argument),
 	FIELD_LIST(probe_request, expected, kernel_argument),
 	FIELD_OF(probe_request, tolerance, OBJECT, float_tolerance),
-	FIELD(probe_request, save_folder, TEXT),
-};
-SCHEMA(probe_request);
+	FIELD(probe_request, save_folder, TEXT));
