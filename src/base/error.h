@@ -59,9 +59,7 @@ enum verdict { VERDICT_NONE, VERDICT_PASS, VERDICT_WARN, VERDICT_INCONCLUSIVE, V
 	/* This is last, since sites mute it, and it must hide no other code. */ \
 	X(CODE_ECC_HISTORY, "ecc-history", VERDICT_WARN)
 
-#define CODE_ENUMERATOR(code, name, verdict) code,
-enum code { CODE_NONE, CODES(CODE_ENUMERATOR) CODE_COUNT };
-#undef CODE_ENUMERATOR
+enum code { CODE_NONE, CODES(AS_VALUE) CODE_COUNT };
 
 /* Indexed by the enums. The first of each, for "none", is NULL. */
 extern const char *const verdict_names[VERDICT_FAIL + 1];

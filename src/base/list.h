@@ -7,6 +7,10 @@
 
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
+/* These expand a list of X(value, name) rows into an enum's values, and into its names. */
+#define AS_VALUE(value, ...) value,
+#define AS_NAME(value, name) name,
+
 #define LIST_OF(type) \
 	struct { \
 		type *items; /* NOLINT(bugprone-macro-parentheses): a type */ \

@@ -16,11 +16,7 @@ char *text_format_list(const char *format, va_list arguments)
 
 char *text_format(const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	char *text = text_format_list(format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(text, format);
 	return text;
 }
 
@@ -44,11 +40,7 @@ void text_set(char **slot, const char *text)
 
 void text_append(char **slot, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	char *tail = text_format_list(format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(tail, format);
 
 	char *whole = text_format("%s%s", text_or(*slot, ""), tail);
 	free(tail);
@@ -150,11 +142,7 @@ char *text_printable(const char *text)
 
 void texts_add(text_list *list, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	char *text = text_format_list(format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(text, format);
 	*LIST_ADD(*list) = text;
 }
 

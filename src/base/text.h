@@ -14,6 +14,13 @@ typedef LIST_OF(char *) text_list;
 char *text_format(const char *format, ...) PRINTF_LIKE(1);
 char *text_format_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+/* For a printf-like function: defines `text`, which that function must free. */
+#define FORMAT_ARGUMENTS(text, format) \
+	va_list arguments; \
+	va_start(arguments, format); \
+	char *text = text_format_list(format, arguments); /* NOLINT(bugprone-macro-parentheses) */ \
+	va_end(arguments)
+
 /* These free what the slot held. The new text may be made from it; a NULL slot counts as empty. */
 void text_set(char **slot, const char *text);
 void text_append(char **slot, const char *format, ...) PRINTF_LIKE(2);

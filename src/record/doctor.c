@@ -2,8 +2,6 @@
 
 #include "base/units.h"
 
-#include <stdlib.h>
-
 const char *const stage_names[] = {NULL, "check", "unoptimised", "load", "probes", "kernel"};
 const char *const item_kind_names[] = {"health", "memory",   "arithmetic", "links",
 				       "load",	 "compiler", "kernel",	   unknown_name};
@@ -45,12 +43,4 @@ char *doctor_finding_place(const struct doctor_finding *finding)
 	LIST_EACH(const uint64_t, index, finding->gpus)
 		append_gpu_index(&place, "GPU ", *index);
 	return place;
-}
-
-void items_free(item_list *items)
-{
-	LIST_EACH(struct item, item, *items)
-		free(item->detail);
-	free(items->items);
-	*items = (item_list){0};
 }

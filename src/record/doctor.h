@@ -4,8 +4,6 @@
 
 #include "schema/schema.h"
 
-/* Scripts depend on the names of these four enums: add, never rename. */
-
 /* The sub-runs, in order. The unoptimised one runs only if the compiler broke the check. */
 enum stage {
 	STAGE_NONE,
@@ -90,11 +88,9 @@ extern const char *const stage_names[STAGE_COUNT];
 extern const char *const item_kind_names[ITEM_COUNT + 1];
 extern const char *const item_state_names[ITEM_UNKNOWN + 1];
 extern const char *const culprit_names[CULPRIT_COUNT];
-extern const struct schema item_schema, doctor_finding_schema, doctor_schema;
+extern const struct schema item_schema, doctor_schema;
 
 /* "GPU 1, 3", or NULL for none. The caller frees it. */
 char *doctor_finding_place(const struct doctor_finding *finding);
-
-void items_free(item_list *items);
 
 #endif

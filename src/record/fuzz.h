@@ -4,7 +4,6 @@
 
 #include "record/probes.h"
 
-/* Scripts depend on these names: add, never rename. */
 enum symptom_kind {
 	SYMPTOM_WRONG_VALUE,
 	SYMPTOM_COMPILER_CRASH,
@@ -83,7 +82,7 @@ struct fuzz {
 	struct card_check *card_check;
 };
 
-/* From best to worst. Scripts depend on these names: add, never rename. */
+/* From best to worst. */
 enum bug_state {
 	BUG_NOT_RUN,
 	BUG_ABSENT,
@@ -112,8 +111,7 @@ typedef LIST_OF(struct known_bug) known_bug_list;
 
 extern const char *const bug_state_names[BUG_STATE_COUNT];
 extern const char *const symptom_kind_names[SYMPTOM_COUNT];
-extern const struct schema compiler_controls_schema, fuzz_mismatch_schema, fuzz_finding_schema,
-	fuzz_glitch_schema, fuzz_schema, known_bug_schema;
+extern const struct schema fuzz_mismatch_schema, fuzz_finding_schema, fuzz_schema, known_bug_schema;
 
 /* For people: "hangs the compiler". */
 extern const char *const symptom_words[SYMPTOM_COUNT];

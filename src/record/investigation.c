@@ -1,8 +1,7 @@
 #include "record/investigation.h"
 
-#define NAME(value, name) name,
-const char *const cause_names[] = {CAUSES(NAME)};
-static const char *const experiment_names[] = {EXPERIMENTS(NAME)};
+const char *const cause_names[] = {CAUSES(AS_NAME)};
+static const char *const experiment_names[] = {EXPERIMENTS(AS_NAME)};
 static const char *const transfer_method_names[] = {"kernel", "copy-engine", "upload", "download",
 						    unknown_name};
 

@@ -6,7 +6,7 @@
 #include "record/extent.h"
 #include "record/result.h"
 
-/* Scripts depend on these names: add, never rename. Each has a row in analysis/cause/table.c. */
+/* Each cause has a row in analysis/cause/table.c. */
 #define CAUSES(X) \
 	X(CAUSE_UNKNOWN, "unknown") \
 	X(CAUSE_STORED_BIT, "stored-bit") \
@@ -46,10 +46,8 @@
 	X(EXPERIMENT_WAIT, "wait") \
 	X(EXPERIMENT_JIT, "jit")
 
-#define ENUMERATOR(value, name) value,
-enum cause { CAUSES(ENUMERATOR) CAUSE_COUNT };
-enum experiment { EXPERIMENTS(ENUMERATOR) EXPERIMENT_COUNT };
-#undef ENUMERATOR
+enum cause { CAUSES(AS_VALUE) CAUSE_COUNT };
+enum experiment { EXPERIMENTS(AS_VALUE) EXPERIMENT_COUNT };
 
 /* Sets of causes, and of experiments, have a bit for each. */
 #define SET_OF(member) (UINT32_C(1) << (member))

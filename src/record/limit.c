@@ -1,7 +1,5 @@
 #include "record/limit.h"
 
-#include <stdlib.h>
-
 const char *const relation_names[] = {">=", "<=", ">", "<", "=", unknown_name};
 const char *const limit_outcome_names[] = {"unmeasured", "met", "broken", unknown_name};
 
@@ -20,12 +18,4 @@ const struct limit *limit_find(const limit_list *limits, const char *text)
 		if (text_equal(limit->text, text))
 			return limit;
 	return NULL;
-}
-
-void limits_free(limit_list *limits)
-{
-	LIST_EACH(struct limit, limit, *limits)
-		schema_clear(&limit_schema, limit);
-	free(limits->items);
-	*limits = (limit_list){0};
 }

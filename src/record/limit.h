@@ -35,6 +35,5 @@ extern const char *const limit_outcome_names[LIMIT_UNKNOWN + 1];
 extern const struct schema limit_schema;
 
 const struct limit *limit_find(const limit_list *limits, const char *text);
-void limits_free(limit_list *limits);
 
 #endif

@@ -1,7 +1,6 @@
 #include "record/peer_link.h"
 
-#define METHOD_NAME(method, name) name,
-const char *const method_names[] = {NULL, METHODS(METHOD_NAME)};
+const char *const method_names[] = {NULL, METHODS(AS_NAME)};
 
 SCHEMA(link_investigation,
 	FIELD(link_investigation, offset, HEX),

@@ -5,7 +5,7 @@
 #include "record/investigation.h"
 #include "record/topology.h"
 
-/* Scripts depend on these names: add, never rename. The sender writes; the receiver reads. */
+/* The sender writes; the receiver reads. */
 #define METHODS(X) \
 	X(METHOD_WRITE_ENGINE, "write-engine") \
 	X(METHOD_READ_ENGINE, "read-engine") \
@@ -19,9 +19,7 @@
 	X(METHOD_ONE_TO_ALL, "one-to-all") \
 	X(METHOD_ALL_TO_ALL, "all-to-all")
 
-#define METHOD_ENUMERATOR(method, name) method,
-enum method { METHOD_UNKNOWN, METHODS(METHOD_ENUMERATOR) METHOD_COUNT };
-#undef METHOD_ENUMERATOR
+enum method { METHOD_UNKNOWN, METHODS(AS_VALUE) METHOD_COUNT };
 
 struct link_investigation {
 	/* The first wrong word; its offset counts from the start of the transfer. */

@@ -12,7 +12,6 @@ enum { DEFAULT_JIT_LEVEL = 4 };
 
 enum compiler { COMPILER_JIT, COMPILER_PTXAS, COMPILER_UNKNOWN, COMPILER_COUNT };
 
-/* Scripts depend on the names of the next two enums: add, never rename. */
 enum build_outcome {
 	BUILD_NOT_RUN,
 	BUILD_RIGHT,	/* for a user's kernel: the same as its first build */

@@ -145,20 +145,14 @@ static void keep_if_first(note_list *notes, struct note note)
 
 void notes_add(note_list *notes, enum code code, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	keep_if_first(notes, (struct note){code, text_format_list(format, arguments)});
-	va_end(arguments);
+	FORMAT_ARGUMENTS(reason, format);
+	keep_if_first(notes, (struct note){code, reason});
 }
 
 void notes_add_of_link(note_list *notes, enum code code, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	keep_if_first(notes, (struct note){code, text_format_list(format, arguments), true});
-	va_end(arguments);
+	FORMAT_ARGUMENTS(reason, format);
+	keep_if_first(notes, (struct note){code, reason, true});
 }
 
 void notes_add_copy(note_list *notes, const struct note *note)
@@ -169,11 +163,7 @@ void notes_add_copy(note_list *notes, const struct note *note)
 
 void notes_join(note_list *notes, enum code code, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	char *reason = text_format_list(format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(reason, format);
 	LIST_EACH(struct note, note, *notes)
 		if (note->code == code)
 			text_append(&note->reason, "; %s", reason);
@@ -197,10 +187,7 @@ const struct note *notes_find(const note_list *notes, enum code code)
 
 void notes_free(note_list *notes)
 {
-	LIST_EACH(struct note, note, *notes)
-		free(note->reason);
-	free(notes->items);
-	*notes = (note_list){0};
+	schema_free_list(&note_schema, notes);
 }
 
 const struct gpu_record *gpu_with_index(const struct record *record, uint64_t index)

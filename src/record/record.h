@@ -1,6 +1,7 @@
 /*
  * The run record: all that a run saw and concluded. Every output is made from it alone.
- * doc/record.md describes it; its keys are promised to scripts, so add and never rename.
+ * doc/record.md describes it. Scripts depend on every key and enum name in src/record, so add new
+ * ones and never rename any.
  */
 #ifndef RECORD_RECORD_H
 #define RECORD_RECORD_H

@@ -9,13 +9,6 @@
 /* Colour only ever repeats what the words say. */
 enum tone { TONE_PLAIN, TONE_GOOD, TONE_WARN, TONE_UNSURE, TONE_BAD, TONE_MUTED };
 
-/* For a printf-like function: defines `text`, which that function must free. */
-#define FORMAT_ARGUMENTS(text, format) \
-	va_list arguments; \
-	va_start(arguments, format); \
-	char *text = text_format_list(format, arguments); /* NOLINT(bugprone-macro-parentheses) */ \
-	va_end(arguments)
-
 struct page {
 	FILE *file;
 	char *bytes;

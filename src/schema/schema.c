@@ -94,6 +94,11 @@ void schema_clear(const struct schema *schema, void *object)
 		field_clear(&schema->fields[i], (char *)object + schema->fields[i].offset);
 }
 
+void schema_free_list(const struct schema *schema, void *list)
+{
+	field_clear(&(struct field){.type = FIELD_OBJECT, .is_list = true, .schema = schema}, list);
+}
+
 /* The target has just been initialised. */
 static void item_copy(const struct field *field, void *to, const void *from)
 {

@@ -112,6 +112,9 @@ void *schema_new(const struct schema *schema) __attribute__((returns_nonnull));
 /* Frees what the object owns, and initialises it again. */
 void schema_clear(const struct schema *schema, void *object);
 
+/* Frees a LIST_OF structs that have this schema, and leaves the list empty. */
+void schema_free_list(const struct schema *schema, void *list);
+
 /* Makes an initialised object a deep copy of another, with only what JSON can hold. */
 void schema_copy(const struct schema *schema, void *to, const void *from);
 

@@ -252,7 +252,7 @@ START_TEST(a_worse_observation_never_gives_a_better_verdict)
 	}
 	for (size_t i = 0; i < OBSERVATIONS; i++)
 		ck_assert_msg(worsened[i] > 0, "observation %zu never counted", i);
-	limits_free(&limits);
+	schema_free_list(&limit_schema, &limits);
 }
 END_TEST
 
@@ -306,7 +306,7 @@ START_TEST(a_missing_observation_is_never_good_news)
 		passes += seen.first_gpu == VERDICT_PASS;
 	}
 	ck_assert_uint_gt(passes, TRIALS / 10);
-	limits_free(&limits);
+	schema_free_list(&limit_schema, &limits);
 }
 END_TEST
 

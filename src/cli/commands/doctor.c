@@ -55,7 +55,7 @@ static text_list checklist_lines(const struct record *record, enum stage stage)
 					       : "waiting",
 				  is_done ? text_or(item->detail, "") : "");
 	}
-	items_free(&items);
+	schema_free_list(&item_schema, &items);
 	return lines;
 }
 

@@ -43,7 +43,7 @@ void settings_free(struct settings *settings)
 	texts_free(&settings->outputs);
 	texts_free(&settings->expected_hosts);
 	texts_free(&settings->supervision.devices);
-	limits_free(&settings->limits);
+	schema_free_list(&limit_schema, &settings->limits);
 	free(settings->repeat);
 	free(settings->findings_folder);
 	schema_clear(&job_schema, &settings->job);

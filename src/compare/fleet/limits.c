@@ -19,7 +19,7 @@ void summarise_limits(struct summary *summary, struct name_index *texts,
 		if (held.limits.items[0].outcome != LIMIT_UNMEASURED)
 			*LIST_ADD(summary->limits) = (struct judged_limit){
 				wanted, breach ? name_index_keep(texts, breach->reason) : NULL};
-		limits_free(&held.limits);
+		schema_free_list(&limit_schema, &held.limits);
 		notes_free(&notes);
 	}
 }
