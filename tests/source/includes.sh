@@ -32,6 +32,13 @@ pairs=$(grep -r --include='*.[ch]' '^#include "report/' report |
 test "$(echo "$pairs" | tsort | wc -l)" -ge 20
 echo "$pairs" | tsort >/dev/null
 
+tags=$(grep -rhoE --include='*.h' '\b(struct|union|enum) \w+ \{' . | cut -d' ' -f2 | sort)
+test "$(echo "$tags" | wc -l)" -ge 100
+if echo "$tags" | uniq -d | grep .; then
+	echo 'each of these tags is defined in two headers'
+	exit 1
+fi
+
 # Running out of host memory is the one thing that is reported from below.
 if grep -rnE --include='*.c' '\b(printf|puts|perror|stdout|stderr)\b[(),]' . |
 	grep -vE '^\./(cli/|report/|base/alloc\.c)|format\(printf'; then
