@@ -3,8 +3,8 @@ m4_include(<<sink.m4>>)m4_dnl
 m4_divert(-1)
 The kernels that only the benchmarks need.
 
-CHECK_AND_GO_ON(after each report): a check in the middle of a body, which it does not end.
-m4_define(<<CHECK_AND_GO_ON>>, <<
+CHECK_AND_CONTINUE(after each report): a check in the middle of a body, which it does not end.
+m4_define(<<CHECK_AND_CONTINUE>>, <<
 	{CHECK(<<>>, <<$1>>)
 handled:
 	}>>)

@@ -19,7 +19,7 @@ ENTRY(reread_shared, 256)VECTOR_SHAPE(256, 4)
 	mad.lo.u64 %place, %index, 8, %start;WANT()
 	ld.param.u32 %laps, [ARG_SHAPE(0)];
 	mov.u32 %lap, 0;
-next_lap:LOAD(got, %place, volatile.shared)CHECK_AND_GO_ON()
+next_lap:LOAD(got, %place, volatile.shared)CHECK_AND_CONTINUE()
 	add.u32 %lap, %lap, 1;
 	setp.lt.u32 %more, %lap, %laps;
 	@%more bra.uni next_lap;
@@ -56,7 +56,7 @@ next_hop:
 	mov.u64 %got0, %ahead;
 	and.b64 %next_index, %got0, %mask;
 	mad.lo.u64 %place, %next_index, 8, %source;
-	@%loading ld.global.cg.u64 %ahead, [%place];WANT()CHECK_AND_GO_ON()
+	@%loading ld.global.cg.u64 %ahead, [%place];WANT()CHECK_AND_CONTINUE()
 	@%more bra.uni next_hop;
 PROVE(%hop)
 	ret;

@@ -4,7 +4,7 @@ m4_dnl bad read.
 // transfer: copy the source to the target. One of them is host memory.
 TILED_KERNEL(transfer, 128, 1, <<LOAD(got, %source)STORE(got, %target)>>)
 
-// exchange: the same, and in the same breath copy from address shape 0 to address shape 1.
+// exchange: the same, and at the same time copy from address shape 0 to address shape 1.
 TILED_KERNEL(exchange, 256, 8, <<
 	.reg .b64 %other_source, %other_target;
 	ld.param.u64 %other_source, [ARG_SHAPE(0)];

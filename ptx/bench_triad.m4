@@ -16,8 +16,8 @@ TILED_KERNEL(triad, 256, 2, <<
 	ld.param.u64 %place, [ARG_SHAPE(0)];
 	ld.param.u64 %distance, [ARG_SHAPE(1)];
 	mad.lo.u64 %place, %index, 8, %place;LOAD(got, %source)LOAD(second, %place)m4_dnl
-WANT()CHECK_AND_GO_ON(<<TAKE_EXPECTED>>)REPEAT(THREAD_WORDS, <<TAKE_SECOND>>)
+WANT()CHECK_AND_CONTINUE(<<TAKE_EXPECTED>>)REPEAT(THREAD_WORDS, <<TAKE_SECOND>>)
 	add.u64 %index, %index, %distance;m4_dnl
-PATTERN(want, ARG_NEXT, THREAD_WORDS)CHECK_AND_GO_ON(<<TAKE_EXPECTED>>)
+PATTERN(want, ARG_NEXT, THREAD_WORDS)CHECK_AND_CONTINUE(<<TAKE_EXPECTED>>)
 	sub.u64 %index, %index, %distance;m4_dnl
 REPEAT(THREAD_WORDS, <<ADD_THREE_TIMES>>)STORE(next, %target)>>)

@@ -70,10 +70,10 @@ WORD_KERNEL(patch, 512, <<>>, <<
 	@%two_bytes st.global.u16 [%target], %part;>>)
 
 // swap: rewrite by atomic compare-and-swap, which L2 does by itself and which leaves a wrong
-// word as it lies.
+// word unchanged.
 WORD_KERNEL(swap, 512, <<>>, <<WANT()NEXT()
 	GUARD()atom.global.cas.b64 %got0, [%source], %want0, %next0;m4_dnl
-CHECK(<<>>, <<REPLACE_UNLESS_SPARED>>)>>)
+CHECK(<<>>, <<REPLACE_UNLESS_RECORDED>>)>>)
 
 // shuffle: rewrite, visiting each 32-byte sector once in an order given by shape 0. The grid has
 // a power of two of sectors, and each step below is a bijection on that many.

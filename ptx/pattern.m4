@@ -24,13 +24,13 @@ rotating:
 masking:REPEAT($3, <<PATTERN_MASK>>, $1)
 	}>>)
 
-Sums, since the multiplier is the busiest unit.
+The counts are made by additions, since the multiplier is the busiest unit.
 m4_define(<<PATTERN_COUNT>>, <<
 	m4_ifelse($1, 0, <<mad.lo.u64 %$2$1, %index, %step, %base;>>,
 m4_eval($1 % WIDTH), 0, <<add.u64 %$2$1, %$2<<>>m4_eval($1 - WIDTH), %stride;>>,
 <<add.u64 %$2$1, %$2<<>>m4_decr($1), %step;>>)>>)
 
-Every step can be undone, so a wrong word names its writer. A word is two registers, so a shift by
+Every step can be undone, so a wrong word shows where it belongs. A word is two registers, so a shift by
 half of it costs nothing, and a product with a factor of 32 bits little.
 m4_define(<<PATTERN_MIX>>, <<FOLD_HALVES(%$2$1)
 	mul.lo.u64 %$2$1, %$2$1, 0x85ebca6b;FOLD_HALVES(%$2$1)
@@ -40,7 +40,7 @@ m4_define(<<FOLD_HALVES>>, <<
 	shr.u64 %spare, $1, 32;
 	xor.b64 $1, $1, %spare;>>)
 
-PTX clamps shift counts, so the shift by 64 that a turn of 0 leads to gives 0, as it should.
+PTX clamps shift counts, so the shift by 64 that a rotation by 0 leads to gives 0, as it should.
 m4_define(<<PATTERN_ROTATE>>, <<
 	cvt.u32.u64 %turn, %$2$1;
 	and.b32 %turn, %turn, 63;

@@ -1,5 +1,5 @@
 m4_divert(-1)
-Where kernels leave their proof of work and their faults: struct sink of src/kernel/sink.h.
+The sink is where kernels leave their proof of work and their bad words: see src/kernel/sink.h.
 
 m4_define(<<SINK_PROOFS>>, 0)
 m4_define(<<SINK_SM_FAULTS>>, 8)
@@ -21,7 +21,7 @@ m4_define(<<SINK_ROW>>, <<
 	mad.wide.u32 $1, %wrapped, $4, $1;
 	}>>)
 
-PROVE(words): thread 0 signs for the words that its block handled. The token is odd, so no other
+PROVE(words): thread 0 adds token * words for its block. The token is odd, so no other
 count gives the same product. Blocks take turns over many rows, or the atomics would queue up on a
 few lines of L2.
 m4_define(<<PROVE>>, <<
@@ -71,7 +71,7 @@ m4_divert(0)m4_dnl
 // report_word: the cold path. A whole warp calls it, each lane with one word, right or wrong.
 // It counts the wrong ones by multiprocessor and by bit, with a few atomics for the warp rather
 // than some for each word, and records the first of them.
-// Returns 1 where the lane's word was recorded: the caller must then leave it as it lies.
+// Returns 1 where the lane's word was recorded: the caller must then leave it unchanged.
 .func (.reg .b32 %recorded) report_word(.reg .b64 %got, .reg .b64 %want, .reg .b64 %offset)
 {
 	.reg .b64 %flipped, %row, %count, %earlier;
@@ -96,7 +96,7 @@ m4_divert(0)m4_dnl
 	mov.b64 {%low, %high}, %flipped;SINK_ROW(%row, %sm, BIT_ROWS, 512)
 	mad.wide.u32 %row, %lane, 8, %row;COUNT_COLUMN(%low, 0)COUNT_COLUMN(%high, 32)
 
-	// Only a multiprocessor's first faults claim records, so the counter soon rests and cannot
+	// Only a multiprocessor's first faults claim records, so the counter soon stops and cannot
 	// wrap. No load decides this: the multiprocessor's loads may be what is broken.
 	mov.u32 %slot, RECORD_SLOTS;
 	setp.lt.u64 %claiming, %earlier, RECORD_SLOTS;

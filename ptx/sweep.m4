@@ -1,4 +1,4 @@
-The skeletons that kernels are hung on, and the steps that their bodies are made of.
+The outer structure of the memory kernels, and the macros that their bodies are made of.
 
 A body handles THREAD_WORDS words for each thread, the first at word %index of the launch. It is
 written once and expanded in two shapes: 16-byte vectors with no bounds check for whole tiles, and
@@ -192,9 +192,9 @@ m4_define(<<PLANT_IN_SHARED>>, <<
 
 The body of a check and rewrite in place, in any order of words.
 m4_define(<<REWRITE_BODY>>,
-<<LOAD(got, %source)WANT()NEXT()CHECK(<<STORE(next, %source)>>, <<REPLACE_UNLESS_SPARED>>)>>)
+<<LOAD(got, %source)WANT()NEXT()CHECK(<<STORE(next, %source)>>, <<REPLACE_UNLESS_RECORDED>>)>>)
 
-m4_define(<<REPLACE_UNLESS_SPARED>>, <<m4_ifelse(WIDTH, 1, <<
+m4_define(<<REPLACE_UNLESS_RECORDED>>, <<m4_ifelse(WIDTH, 1, <<
 	@!%inside setp.eq.u32 %spared, %was_recorded, 0;>>)
 	@!%spared st.global.u64 [%source+BYTE_DISTANCE($1)], %next$1;>>)
 
@@ -202,13 +202,13 @@ The body of a copy, after its loads.
 m4_define(<<COPY_WHAT_IS_LOADED>>, <<
 	.reg .b64 %flip;
 	ld.param.u64 %flip, [ARG_FLIP];WANT()m4_dnl
-CHECK(<<REPEAT(THREAD_WORDS, <<PASS_ON>>, got)STORE(next, %target)>>, <<PASS_ON_EXPECTED>>)>>)
+CHECK(<<REPEAT(THREAD_WORDS, <<COPY_WORD>>, got)STORE(next, %target)>>, <<COPY_WORD_EXPECTED>>)>>)
 
-m4_define(<<PASS_ON>>, <<
+m4_define(<<COPY_WORD>>, <<
 	xor.b64 %next$1, %$2$1, %flip;>>)
 
 The address is worked out afresh: held across the reports, it spills on Maxwell and Pascal.
-m4_define(<<PASS_ON_EXPECTED>>, <<PASS_ON($1, want)
+m4_define(<<COPY_WORD_EXPECTED>>, <<COPY_WORD($1, want)
 	ld.param.u64 %target, [ARG_TARGET];
 	mad.lo.u64 %target, %index, 8, %target;
 	GUARD()st.global.u64 [%target+BYTE_DISTANCE($1)], %next$1;>>)

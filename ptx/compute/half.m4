@@ -3,7 +3,7 @@ m4_include(<<compute/iterations.m4>>)m4_dnl
 
 // fp16_mix: half precision, two to a register, on normal and on subnormal numbers.
 COMPUTE_KERNEL(fp16_mix, <<.reg .b32 %a, %b, %c, %tiny, %near_one, %single;
-	.reg .b16 %lower, %upper;>>, <<DRAW_SHAPED(32, %a, 0)DRAW_SHAPED(32, %b, 1)DRAW_SHAPED(32, %c, 2)m4_dnl
+	.reg .b16 %lower, %upper;>>, <<DRAW_MASKED(32, %a, 0)DRAW_MASKED(32, %b, 1)DRAW_MASKED(32, %c, 2)m4_dnl
 DRAW(32, %tiny, 0x83ff83ff, 0x00010001)DRAW(32, %near_one, 0x87ff87ff, 0x38003800)m4_dnl
 DRAW(32, %single, 0x87ffffff, 0x38000000)
 	fma.rn.f16x2 %result32, %a, %b, %c;PLANT(32, %result32)STEP(32, %result32)m4_dnl

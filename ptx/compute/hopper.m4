@@ -23,7 +23,7 @@ m4_define(<<WGMMA_KERNEL>>, <<PRODUCT_KERNEL($1, 32, 8, 0, 64, <<
 	mad.lo.u32 %cell, %thread, 4, %cell;START_ITERATION(-1)REPEAT(8, <<PUT_B>>)
 	fence.proxy.async;
 	bar.sync 0;REPEAT(8, <<READ_B>>)>>)>>)
-m4_define(<<PUT_B>>, <<DRAW_SHAPED(32, %b0, 1)
+m4_define(<<PUT_B>>, <<DRAW_MASKED(32, %b0, 1)
 	st.shared.b32 [%cell+m4_eval(4 * COMPUTE_THREADS * $1)], %b0;>>)
 m4_define(<<READ_B>>, <<DO(32, ld.volatile.shared.b32, [%cell+m4_eval(4 * COMPUTE_THREADS * $1)])>>)
 m4_define(<<WGMMA>>, <<

@@ -1,8 +1,8 @@
 m4_divert(-1)
-What the arithmetic kernels are made of. src/reference holds the C twin of each, step for step.
+What the arithmetic kernels are made of. src/reference holds the C reference of each, step for step.
 
-Every block does the same work, in rounds. A round draws operands from the seed, its own number and
-the thread's, and computes on them. Each value is a step: it is folded into the thread's hash at
+Every block does the same work, in a loop. An iteration draws operands from the seed, its own
+number and the thread's, and computes on them. Each value is a step: it is hashed at
 once, and one block may also store it in a trace. The kernels read no memory, and write their
 answers to the host's, so a fault of the GPU's memory cannot pass for one of arithmetic.
 
@@ -40,7 +40,7 @@ DO(bits, opcode, operands...): an operation whose result is a step, and stays in
 m4_define(<<DO>>, <<
 	$2 %result$1, m4_shift(m4_shift($@));STEP($1, %result$1)>>)
 
-PLANT(bits, register): spoils it in the thread that the host has chosen, if any.
+PLANT(bits, register): flips a bit of the register in the thread that the host has chosen, if any.
 m4_define(<<PLANT>>, <<m4_ifelse($1, 32, <<
 	xor.b32 $2, $2, %planted;>>, <<
 	mov.b64 {%low, %high}, $2;
@@ -62,30 +62,30 @@ m4_define(<<RANDOM_32>>, <<
 m4_define(<<RANDOM_64>>, <<RANDOM_32(%spare)RANDOM_32(%high)
 	mov.b64 $1, {%spare, %high};>>)
 
-DRAW(bits, register, bits to keep, bits to set): an operand, as a step. DRAW_SHAPED takes the two
-from one of the host's three shapes, which choose the exponents.
+DRAW(bits, register, bits to keep, bits to set): an operand, as a step. DRAW_MASKED takes the two
+from one of the host's three masks, which choose the exponents.
 m4_define(<<MASKED>>, <<RANDOM_$1($2)
 	and.b$1 $2, $2, $3;
 	or.b$1 $2, $2, $4;>>)
 m4_define(<<DRAW>>, <<MASKED($@)STEP($1, $2)>>)
-m4_define(<<SHAPE>>, <<
+m4_define(<<LOAD_MASK>>, <<
 	ld.param.b$1 %keep$1, [ARG_KEEP($2)];
 	ld.param.b$1 %set$1, [ARG_SET($2)];>>)
-m4_define(<<DRAW_SHAPED>>, <<SHAPE($1, $3)DRAW($1, $2, %keep$1, %set$1)>>)
+m4_define(<<DRAW_MASKED>>, <<LOAD_MASK($1, $3)DRAW($1, $2, %keep$1, %set$1)>>)
 
 Each of these takes a number first, so that it can be repeated.
-m4_define(<<DRAW_NTH>>, <<DRAW_SHAPED($2, %$3$1, $4)>>)
+m4_define(<<DRAW_NTH>>, <<DRAW_MASKED($2, %$3$1, $4)>>)
 m4_define(<<STEP_NTH>>, <<STEP($2, %$3$1)>>)
 
-DEEPEN(body): as often as the host says, with no step in between.
-m4_define(<<DEEPEN>>, <<
+LAYERS(body): repeats the body as often as the host says, with no step in between.
+m4_define(<<LAYERS>>, <<
 	ld.param.u32 %layers_left, [ARG_DEPTH];
 deeper:$1
 	sub.u32 %layers_left, %layers_left, 1;
 	setp.ne.u32 %more, %layers_left, 0;
 	@%more bra.uni deeper;>>)
 
-COMPUTE_KERNEL(name, registers, round, what comes once before the rounds). Each hash is stored twice,
+COMPUTE_KERNEL(name, registers, iteration, what comes before the loop). Each hash is stored twice,
 so that damage on the way to the host is not blamed on the multiprocessor.
 m4_define(<<COMPUTE_KERNEL>>, <<m4_define(<<STEPS>>, 0).visible .entry $1(ITERATION_ARGUMENTS)
 .maxntid COMPUTE_THREADS, 1, 1
@@ -143,13 +143,13 @@ next_iteration:
 	ret;
 }>>)
 
-PRODUCT_KERNEL(name, bits of an operand and of a sum, how many of a, of b and of sums, one level,
-what comes after the levels, and before the rounds): the kernels that run at a unit's
-full rate. The sums start alike, and each level adds a product to each. The host's shapes keep them
-under one exponent, so that an error in any bit of any level is still there at the end.
+PRODUCT_KERNEL(name, bits of an operand and of a sum, how many of a, of b and of sums, one layer,
+what comes after the layers, and before the loop): the kernels that run at a unit's
+full rate. The sums start alike, and each layer adds a product to each. The host's masks keep them
+under one exponent, so that an error in any bit of any layer is still there at the end.
 m4_define(<<PRODUCT_KERNEL>>, <<COMPUTE_KERNEL($1, <<.reg .b$2 %a<$3>, %b<m4_incr($4)>, %sum<$5>, %start;>>,
-<<REPEAT($3, <<DRAW_NTH>>, $2, a, 0)REPEAT($4, <<DRAW_NTH>>, $2, b, 1)DRAW_SHAPED($2, %start, 2)m4_dnl
-REPEAT($5, <<START_SUM>>, $2)PLANT($2, %sum0)DEEPEN(<<$6>>)$7<<>>REPEAT($5, <<STEP_NTH>>, $2, sum)>>,
+<<REPEAT($3, <<DRAW_NTH>>, $2, a, 0)REPEAT($4, <<DRAW_NTH>>, $2, b, 1)DRAW_MASKED($2, %start, 2)m4_dnl
+REPEAT($5, <<START_SUM>>, $2)PLANT($2, %sum0)LAYERS(<<$6>>)$7<<>>REPEAT($5, <<STEP_NTH>>, $2, sum)>>,
 <<$8>>)>>)
 m4_define(<<START_SUM>>, <<
 	mov.b$2 %sum$1, %start;>>)

@@ -1,12 +1,12 @@
 m4_include(`prelude.m4')MODULE(6.0, sm_50)
 m4_include(<<compute/iterations.m4>>)m4_dnl
 m4_divert(-1)
-The units that every GPU has. What the hardware builds from simpler operations comes last in each
+The functional units that every GPU has. What the hardware builds from simpler operations comes last in each
 kernel, so that the first wrong step names the unit that is really at fault.
 
 FLOAT_KERNEL(name, bits, then as masks: all of a subnormal, of a number near 1, and of one under 2^31)
 m4_define(<<FLOAT_KERNEL>>, <<COMPUTE_KERNEL($1, <<.reg .b$2 %a, %b, %c, %tiny, %speck, %near_one, %modest;
-	.reg .b32 %whole;>>, <<DRAW_SHAPED($2, %a, 0)DRAW_SHAPED($2, %b, 1)DRAW_SHAPED($2, %c, 2)m4_dnl
+	.reg .b32 %whole;>>, <<DRAW_MASKED($2, %a, 0)DRAW_MASKED($2, %b, 1)DRAW_MASKED($2, %c, 2)m4_dnl
 DRAW($2, %tiny, $3, 1)DRAW($2, %speck, $3, 1)DRAW($2, %near_one, $4, $5)DRAW($2, %modest, $6, $7)m4_dnl
 DRAW(32, %whole, -1, 0)
 	fma.rn.f$2 %result$2, %a, %b, %c;PLANT($2, %result$2)STEP($2, %result$2)m4_dnl
@@ -50,7 +50,7 @@ DO(32, div.u32, %a, %divisor)DO(32, rem.u32, %b, %divisor)>>)
 // sfu_mix: the approximate functions, each within the range for which its error is stated.
 COMPUTE_KERNEL(sfu_mix, <<.reg .b32 %positive, %power, %angle;>>,
 <<DRAW(32, %positive, 0x1fffffff, 0x20000000)DRAW(32, %power, 0x81ffffff, 0x40000000)m4_dnl
-DRAW(32, %angle, 0x83ffffff, 0x3c000000)DRAW_SHAPED(32, %result32, 0)
+DRAW(32, %angle, 0x83ffffff, 0x3c000000)DRAW_MASKED(32, %result32, 0)
 	rcp.approx.ftz.f32 %result32, %result32;PLANT(32, %result32)STEP(32, %result32)m4_dnl
 DO(32, rsqrt.approx.ftz.f32, %positive)DO(32, sqrt.approx.ftz.f32, %positive)m4_dnl
 DO(32, lg2.approx.ftz.f32, %positive)DO(32, ex2.approx.ftz.f32, %power)m4_dnl
@@ -64,9 +64,9 @@ FLOAT_KERNEL(fp64_mix, 64, 0x800fffffffffffff, 0x801fffffffffffff, 0x3fe00000000
 0x80ffffffffffffff, 0x4000000000000000, <<DO(32, cvt.rn.f32.f64, %modest)DO(64, cvt.f64.f32, %result32)>>)
 
 // held_registers: 240 values in each thread, of the 255 registers that it can own, so that one block
-// fills the register file. Each level waits, reads them all and inverts them. A step is the
+// fills the register file. Each layer waits, reads them all and inverts them. A step is the
 // parity of 15, which shows a wrong bit and compiles in half the time of a step for each.
 COMPUTE_KERNEL(held_registers, <<.reg .b32 %held<HELD>;>>, <<RANDOM_32(%held0)REPEAT(m4_decr(HELD), <<NEXT_HELD>>)m4_dnl
-PLANT(32, %held0)DEEPEN(<<
+PLANT(32, %held0)LAYERS(<<
 	.pragma "nounroll";
 	bar.sync 0;REPEAT(m4_eval(HELD / 15), <<READ_GROUP>>)>>)>>)

@@ -68,8 +68,8 @@ static uint64_t digest_of(const struct block_answer *answer)
 void check_answers(const struct block_answer *answers, const struct expected_answers *expected,
 		   struct launch_results *results)
 {
-	const bool has_plant = expected->planted_thread != NOBODY;
-	const uint32_t planted = has_plant ? expected->planted_thread % COMPUTE_THREADS : NOBODY;
+	const bool has_plant = expected->planted_thread != NO_INDEX;
+	const uint32_t planted = has_plant ? expected->planted_thread % COMPUTE_THREADS : NO_INDEX;
 	struct launch_results of_planted = {0};
 
 	*results = (struct launch_results){0};

@@ -1,4 +1,4 @@
-/* What the blocks of an arithmetic kernel hand in, and how it is marked. */
+/* The answers that the blocks of an arithmetic kernel return, and their checks. */
 #ifndef KERNEL_ANSWERS_H
 #define KERNEL_ANSWERS_H
 
@@ -19,8 +19,8 @@ struct block_answer {
 
 static_assert(sizeof(struct block_answer) == 2080, "ANSWER_BYTES");
 
-/* For a thread, block or multiprocessor. */
-#define NOBODY UINT32_MAX
+/* Stands for no thread, block or multiprocessor. */
+#define NO_INDEX UINT32_MAX
 
 struct expected_answers {
 	uint64_t blocks;
@@ -40,15 +40,14 @@ struct sm_results {
 };
 
 struct launch_results {
-	bool proven; /* every block did its rounds, and its answer arrived whole. If not, all is 0
-		      */
-	bool caught; /* the planted error */
+	bool proven; /* all blocks ran and their answers arrived whole; if not, all is 0 */
+	bool caught; /* the planted error showed */
 	bool alike;  /* all blocks gave the same answer, whether right or wrong */
-	bool by_cpu; /* the right answer is the CPU's, and not that of most blocks */
+	bool by_cpu; /* the right answer came from the CPU, not from a vote */
 	uint64_t wrong_threads;
 	struct sm_results sms[SM_SLOTS];
 	double seconds;
-	uint64_t operations; /* of one round and level in one block, where the CPU followed it */
+	uint64_t operations; /* of one iteration and layer in one block, if the CPU ran it */
 };
 
 void check_answers(const struct block_answer *answers, const struct expected_answers *expected,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SINK_WORDS = sizeof(struct sink) / WORD_BYTES, SECOND_OPINIONS = 4 };
+enum { SINK_WORDS = sizeof(struct sink) / WORD_BYTES, REREADS = 4 };
 
 bool batch_begin(struct batch *batch, struct loader *loader, const struct module *module)
 {
@@ -57,19 +57,19 @@ static void interpret(const struct batch *batch, struct outcome *outcome)
 	sink_interpret(&sink, &batch->expected, outcome);
 }
 
-/* Evidence must outlast a card that misreads, so anything but a clean sink is put to a vote. */
+/* The GPU may misread the sink too, so a sink that is not clean is reread and put to a vote. */
 static bool read_sink_again(struct batch *batch, struct outcome *outcome)
 {
 	uint64_t *first = sink_copy(batch, 0);
 	bool misread = false;
 
-	for (size_t which = 1; which <= SECOND_OPINIONS; which++)
+	for (size_t which = 1; which <= REREADS; which++)
 		if (!fetch_sink(batch, which))
 			return false;
 	if (!gpu_wait(batch->loader->gpu))
 		return false;
 	for (size_t word = 0; word < SINK_WORDS; word++) {
-		const uint64_t voted = majority_of(first + word, SECOND_OPINIONS + 1, SINK_WORDS);
+		const uint64_t voted = majority_of(first + word, REREADS + 1, SINK_WORDS);
 
 		misread |= voted != first[word];
 		first[word] = voted;

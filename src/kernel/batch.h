@@ -1,4 +1,4 @@
-/* Work that is timed together and must prove, together, that it ran. */
+/* Launches that are timed together, and prove together that they ran (see sink.h). */
 #ifndef KERNEL_BATCH_H
 #define KERNEL_BATCH_H
 
@@ -16,25 +16,23 @@ struct grid {
 	uint64_t blocks;
 	uint64_t shared_bytes;
 	uint64_t words;	  /* what the launch must prove to have handled */
-	uint64_t repeats; /* how often all the blocks run, one lap after another; 0 is once too */
+	uint64_t repeats; /* how often the whole grid runs; 0 also means once */
 };
 
-/* The kernels must all come from the module; it is NULL for the copy engine's work alone. */
+/* All the kernels must come from the module. With NULL, the batch is only timed. */
 bool batch_begin(struct batch *batch, struct loader *loader, const struct module *module);
 bool batch_launch(struct batch *batch, const struct kernel *kernel, const struct grid *grid,
 		  struct kernel_arguments arguments);
 
-/* Waits. False only for an error of the driver: wrong data and lack of proof are outcomes. */
+/* False only for a driver error: wrong data and lack of proof are in the outcome. */
 bool batch_end(struct batch *batch, struct outcome *outcome);
 
-/* One launch that checks `grid.words` words. */
 struct launch {
 	const struct kernel *kernel;
 	struct grid grid;
 	struct kernel_arguments arguments;
 };
 
-/* A batch of this launch alone. */
 bool launch_run(struct loader *loader, const struct launch *launch, struct outcome *outcome);
 
 #endif

@@ -14,18 +14,16 @@ const struct kernel kernel_verify_strided = {&module_bench, "verify_strided", 51
 const struct kernel kernel_transfer = {&module_bench, "transfer", 128, 2};
 const struct kernel kernel_exchange = {&module_bench, "exchange", 256, 16};
 
-static const struct kernel *const bench_kernels[] = {
-	&kernel_triad,		&kernel_reread_shared, &kernel_chase,	 &kernel_verify_random,
-	&kernel_verify_strided, &kernel_transfer,      &kernel_exchange, NULL,
-};
-const struct module module_bench = {ptx_bench, bench_kernels};
+const struct module module_bench = {ptx_bench,
+				    KERNELS(&kernel_triad, &kernel_reread_shared, &kernel_chase,
+					    &kernel_verify_random, &kernel_verify_strided,
+					    &kernel_transfer, &kernel_exchange)};
 
 static const struct kernel kernel_release = {&module_hinted, "release", 256, 8};
 const struct kernel kernel_copy_hinted = {&module_hinted, "copy_hinted", 256, 4,
 					  .release = &kernel_release};
 
-static const struct kernel *const hinted_kernels[] = {&kernel_copy_hinted, &kernel_release, NULL};
-const struct module module_hinted = {ptx_hinted, hinted_kernels};
+const struct module module_hinted = {ptx_hinted, KERNELS(&kernel_copy_hinted, &kernel_release)};
 
 struct kernel_arguments window_at(const struct arena *arena, uint64_t offset, uint64_t bytes,
 				  struct pattern holds)
@@ -70,15 +68,10 @@ struct launch launch_strided(struct kernel_arguments window, uint64_t stride_byt
 			   count_bits(stride_bytes / SECTOR_BYTES - 1));
 }
 
-static uint64_t chase_mask(const struct kernel_arguments *window)
-{
-	return window->words - LINE_WORDS;
-}
-
 struct launch launch_chase(struct kernel_arguments window, uint64_t hops)
 {
 	window.shape[0] = hops;
-	window.shape[1] = chase_mask(&window);
+	window.shape[1] = window.words - LINE_WORDS;
 	return (struct launch){&kernel_chase, {.blocks = 1, .words = hops}, window};
 }
 
@@ -99,7 +92,7 @@ uint64_t chase_index(const struct kernel_arguments *window, uint64_t hops)
 	uint64_t index = 0;
 
 	for (uint64_t hop = 0; hop < hops; hop++)
-		index = pattern_word(&window->want, index) & chase_mask(window);
+		index = pattern_word(&window->want, index) & (window->words - LINE_WORDS);
 	return index;
 }
 

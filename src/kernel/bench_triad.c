@@ -8,13 +8,13 @@ struct ramp {
 	uint64_t step;
 };
 
-/* Both numbers leave 1 over 4. */
+/* The start and the step are both 1 modulo 4. */
 static struct ramp random_ramp(uint64_t words, uint64_t *seed)
 {
-	const uint64_t room = UINT64_C(1) << (FRACTION_BITS - 1);
-	const uint64_t start = round_down(random_next(seed) % room, 4) + 1;
+	const uint64_t range = UINT64_C(1) << (FRACTION_BITS - 1);
+	const uint64_t start = round_down(random_next(seed) % range, 4) + 1;
 
-	return (struct ramp){start, round_down(random_next(seed) % (room / words), 4) + 1};
+	return (struct ramp){start, round_down(random_next(seed) % (range / words), 4) + 1};
 }
 
 static struct triad_array array_of(uint64_t offset, uint64_t sign_and_exponent, struct ramp ramp)

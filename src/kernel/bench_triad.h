@@ -17,7 +17,7 @@ struct triad {
 	struct triad_array sum;
 };
 
-/* Three arrays, one after another from the offset on. Both numbers are whole cache lines. */
+/* The three arrays follow one another. `offset` and `bytes` are whole cache lines. */
 struct triad triad_plan(uint64_t offset, uint64_t bytes, uint64_t seed);
 
 bool triad_run(struct loader *loader, const struct arena *arena, const struct triad *triad,

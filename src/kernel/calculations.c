@@ -2,14 +2,14 @@
 
 #define MODULE(name, ...) \
 	extern const char ptx_##name[]; \
-	static const struct kernel *const name##_kernels[] = {__VA_ARGS__, NULL}; \
-	static const struct module module_##name = {ptx_##name, name##_kernels, .has_no_sink = true}
+	static const struct module module_##name = {ptx_##name, KERNELS(__VA_ARGS__), \
+						    .has_no_sink = true}
 
 #define SCALAR(name, module) \
 	const struct calculation name = {{&module_##module, #name, COMPUTE_THREADS}, \
 					 &reference_##name}
 
-/* FP8 sums have few bits, so that deep rounds would round the products away. */
+/* FP8 sums have few bits, so many layers would round the products away. */
 #define MATRIX(name, module, operand, sum, ...) \
 	static const struct reference reference_##name = {SM_UNIT_TENSOR, NULL, &number_##operand, \
 							  &number_##sum, __VA_ARGS__}; \

@@ -1,4 +1,4 @@
-/* The kernels of ptx/compute, whose headers say what each does, each with its C twin. */
+/* The kernels of ptx/compute, each with its C reference. */
 #ifndef KERNEL_CALCULATIONS_H
 #define KERNEL_CALCULATIONS_H
 
@@ -16,7 +16,7 @@ extern const struct calculation volta_fp16, turing_fp16, turing_int8, ampere_fp1
 	ampere_tf32, ampere_int8, ampere_fp64, ada_fp8, hopper_fp16, hopper_bf16, hopper_tf32,
 	hopper_int8, hopper_fp8, hopper_fp64;
 
-/* Ends with NULL. Those whose units the others rely on come first. */
+/* Ends with NULL. Kernels for the functional units that all others rely on come first. */
 extern const struct calculation *const all_calculations[];
 
 #endif

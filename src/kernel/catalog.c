@@ -11,11 +11,9 @@ const struct kernel kernel_toggle = {&module_core,	"toggle",     512, 1,
 const struct kernel kernel_touch = {&module_core, "touch", 512, 4};
 const struct kernel kernel_peek = {&module_core, "peek", 1, 1};
 
-static const struct kernel *const core_kernels[] = {
-	&kernel_fill,	&kernel_verify, &kernel_rewrite, &kernel_copy,
-	&kernel_toggle, &kernel_touch,	&kernel_peek,	 NULL,
-};
-const struct module module_core = {ptx_core, core_kernels};
+const struct module module_core = {ptx_core, KERNELS(&kernel_fill, &kernel_verify, &kernel_rewrite,
+						     &kernel_copy, &kernel_toggle, &kernel_touch,
+						     &kernel_peek)};
 
 const struct kernel kernel_plain_copy = {&module_memtest, "plain_copy", 256, 1};
 const struct kernel kernel_compare = {&module_memtest, "compare", 256, 1};
@@ -27,8 +25,7 @@ const struct kernel kernel_shuffle = {&module_memtest,		 "shuffle",    512, 1,
 const struct kernel kernel_reread_l1 = {&module_memtest, "reread_l1", 512, 1};
 const struct kernel kernel_scrub_shared = {&module_memtest, "scrub_shared", 512, 8};
 
-static const struct kernel *const memtest_kernels[] = {
-	&kernel_plain_copy, &kernel_compare,   &kernel_sieve,	     &kernel_patch, &kernel_swap,
-	&kernel_shuffle,    &kernel_reread_l1, &kernel_scrub_shared, NULL,
-};
-const struct module module_memtest = {ptx_memtest, memtest_kernels};
+const struct module module_memtest = {ptx_memtest,
+				      KERNELS(&kernel_plain_copy, &kernel_compare, &kernel_sieve,
+					      &kernel_patch, &kernel_swap, &kernel_shuffle,
+					      &kernel_reread_l1, &kernel_scrub_shared)};

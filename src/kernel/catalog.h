@@ -1,4 +1,4 @@
-/* The kernels of ptx/core.m4 and ptx/memtest.m4, whose headers say what each does. */
+/* The kernels of ptx/core.m4 and ptx/memtest.m4. */
 #ifndef KERNEL_CATALOG_H
 #define KERNEL_CATALOG_H
 

@@ -16,7 +16,7 @@ struct compute_arguments {
 	struct work work;
 };
 
-static_assert(sizeof(struct compute_arguments) == 104, "ROUND_ARGUMENTS");
+static_assert(sizeof(struct compute_arguments) == 104, "ITERATION_ARGUMENTS");
 
 /* Bits that count in every format of a result or a sum, FP8's short sums included. */
 enum { LOWEST_PLANTED_BIT = 15, PLANTED_BITS = 5 };
@@ -58,11 +58,11 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 	struct compute_arguments arguments = {
 		.answers = buffers->answers.address,
 		.trace = buffers->trace.address,
-		.traced_sm = compute->is_traced ? compute->traced_sm : NOBODY,
-		.traced_block = needs_bounds(compute) ? 0 : NOBODY,
+		.traced_sm = compute->is_traced ? compute->traced_sm : NO_INDEX,
+		.traced_block = needs_bounds(compute) ? 0 : NO_INDEX,
 		.planted_thread = compute->plant
 					  ? (uint32_t)(COMPUTE_THREADS + compute->plant % others)
-					  : NOBODY,
+					  : NO_INDEX,
 		.planted_flip = UINT32_C(1)
 				<< (LOWEST_PLANTED_BIT + (compute->plant >> 32) % PLANTED_BITS),
 		.stamp = random_next(&loader->token_state),
@@ -72,8 +72,10 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 	struct loaded_kernel loaded;
 
 	compute->expected = (struct expected_answers){
-		blocks, arguments.stamp, compute->work.first_iteration + compute->work.iterations,
-		arguments.planted_thread};
+		.blocks = blocks,
+		.stamp = arguments.stamp,
+		.last_iteration = compute->work.first_iteration + compute->work.iterations,
+		.planted_thread = arguments.planted_thread};
 	return loader_find(loader, &compute->calculation->kernel, &loaded) &&
 	       (compute->beside || gpu_start_timer(gpu)) &&
 	       GPU_CALL(gpu, launch, loaded.function, (unsigned int)blocks, 1, 1, COMPUTE_THREADS,
@@ -83,8 +85,8 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 }
 
 /*
- * The CPU takes block 0's approximate results from its trace, if they lie within bounds, and so
- * gets a key after all. That is only used where the blocks agree: block 0 may be the bad one.
+ * The CPU accepts block 0's traced results if they lie within bounds, and hashes them. Those hashes
+ * are the right answer only if all blocks agree, since block 0 may be the bad one.
  */
 static void check_bounds(const struct answer_buffers *buffers, const struct compute_launch *compute,
 			 struct block_state *block, struct launch_results *results)
@@ -96,7 +98,7 @@ static void check_bounds(const struct answer_buffers *buffers, const struct comp
 	reference_compute(compute->calculation->ref, block);
 	expected.key = block->hashes;
 	for (uint32_t thread = 0; results->alike && thread < COMPUTE_THREADS; thread++)
-		if (!trace_adds_up(block, thread, answers->hashes[0][thread]))
+		if (!trace_has_hash(block, thread, answers->hashes[0][thread]))
 			*results = (struct launch_results){0};
 	if (results->alike)
 		check_answers(answers, &expected, results);

@@ -1,12 +1,11 @@
-/* One launch of an arithmetic kernel: every block is set the same work, and the answers are marked.
- */
+/* One launch of an arithmetic kernel, in which every block does the same work. */
 #ifndef KERNEL_COMPUTE_LAUNCH_H
 #define KERNEL_COMPUTE_LAUNCH_H
 
 #include "kernel/answers.h"
 #include "kernel/calculations.h"
 
-/* The host memory that the kernels write to. */
+/* Host memory that the kernels write to. */
 struct answer_buffers {
 	struct host_buffer answers;
 	struct host_buffer trace;
@@ -17,7 +16,7 @@ struct answer_buffers {
 struct compute_launch {
 	const struct calculation *calculation;
 	struct work work;
-	bool known;	/* held against the CPU too, and not only against the other blocks */
+	bool known;	/* compare with the CPU too, not only with the other blocks */
 	uint64_t plant; /* a random number, if an error is to be planted; or 0 */
 	bool is_traced;
 	uint32_t traced_sm;
@@ -29,10 +28,9 @@ struct compute_launch {
 bool answer_buffers_open(struct answer_buffers *buffers, struct gpu *gpu);
 bool answer_buffers_close(struct answer_buffers *buffers, struct gpu *gpu);
 
-/* Of the last exam that was traced. */
 const struct trace *calculation_trace(const struct answer_buffers *buffers);
 
-/* One at a time in a room. False only for an error of the driver: wrong answers are marks. */
+/* Only one launch at a time may use the buffers. These return false only for a driver error. */
 bool calculation_start(struct loader *loader, const struct answer_buffers *buffers,
 		       struct compute_launch *compute);
 bool calculation_finish(struct loader *loader, const struct answer_buffers *buffers,

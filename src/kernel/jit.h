@@ -7,7 +7,7 @@
 
 enum { JIT_LOG_BYTES = 4096, JIT_MOST_OPTIONS = 6 };
 
-/* It points into itself, and the driver writes there, so it must stay where it is. */
+/* Do not copy this struct: it holds pointers into itself, which the driver writes through. */
 struct jit_options {
 	unsigned int count;
 	unsigned int keys[JIT_MOST_OPTIONS];
@@ -16,18 +16,18 @@ struct jit_options {
 	char remarks[JIT_LOG_BYTES];
 };
 
-/* Asks for the errors, and for this level unless it is UNKNOWN. */
+/* Asks for the error log, and for the optimisation level unless it is UNKNOWN. */
 void jit_options_init(struct jit_options *options, uint64_t level);
 
 /* Whether the status blames the PTX or cubin that was given, and not the driver or the GPU. */
 bool jit_refused(cuda_status status);
 
-/* Adds the lines of a compiler's log that are not empty. */
+/* Skips empty lines. */
 void log_add_lines(text_list *log, const char *text);
 
 /*
- * Loads PTX, or a cubin with the level UNKNOWN, as any program would. False for an error of the
- * GPU's; an image that is refused is none, and leaves the module NULL.
+ * Loads PTX, or a cubin with the level UNKNOWN. An image that the driver refuses is no error, and
+ * leaves the module NULL.
  */
 bool jit_load(struct gpu *gpu, const char *image, uint64_t level, cuda_module *module,
 	      text_list *log);

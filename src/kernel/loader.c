@@ -46,22 +46,23 @@ static cuda_status compile_with(struct loader *loader, const char *ptx, cuda_mod
 static bool compile(struct loader *loader, const char *ptx, cuda_module *handle)
 {
 	const struct cuda *cuda = loader->gpu->cuda;
-	const bool plainly = loader->jit_level == UNKNOWN;
+	const bool is_default = loader->jit_level == UNKNOWN;
 	struct error error = {0};
 	struct jit_options options;
 	char *log = options.errors;
 
 	jit_options_init(&options, loader->jit_level);
 
-	const cuda_status status = plainly ? cuda->module_load(handle, ptx)
-					   : compile_with(loader, ptx, handle, &options);
+	const cuda_status status = is_default ? cuda->module_load(handle, ptx)
+					      : compile_with(loader, ptx, handle, &options);
 
 	loader->was_refused = jit_refused(status);
 	if (cuda_check(cuda, status,
-		       plainly ? cuda_symbols.module_load : cuda_symbols.module_load_with, &error))
+		       is_default ? cuda_symbols.module_load : cuda_symbols.module_load_with,
+		       &error))
 		return true;
-	/* Only the long form of the call says why. Its status adds nothing to the first. */
-	if (plainly && loader->was_refused)
+	/* Only the call with options gives a log, so compile again to get one. */
+	if (is_default && loader->was_refused)
 		(void)compile_with(loader, ptx, handle, &options);
 	for (char *line_end = strchr(log, '\n'); line_end; line_end = strchr(line_end, '\n'))
 		*line_end = ' ';
@@ -102,7 +103,7 @@ bool loader_load(struct loader *loader, const struct module *module)
 }
 
 /* A target such as sm_90a is for that one architecture, and any other also for all later ones. */
-static char *misfit(const struct loader *loader, const char *target)
+static char *why_unfit(const struct loader *loader, const char *target)
 {
 	char *suffix;
 	const unsigned long needed = strtoul(target + strlen("sm_"), &suffix, 10);
@@ -121,7 +122,7 @@ bool loader_offer(struct loader *loader, const struct module *module, char **rea
 	char *target = ptx_target(module->ptx);
 	const bool is_addition = !text_equal(target, OLDEST_TARGET);
 
-	*reason = is_addition ? misfit(loader, target) : NULL;
+	*reason = is_addition ? why_unfit(loader, target) : NULL;
 	free(target);
 	loader->was_refused = false;
 	if (!*reason && loader_load(loader, module))

@@ -4,26 +4,31 @@
 
 #include "gpu/gpu.h"
 
-/* Its text names the PTX version and the target that it needs. */
 struct module {
 	const char *ptx;
-	const struct kernel *const *kernels; /* NULL ends the list */
+	const struct kernel *const *kernels; /* made by KERNELS() */
 	bool has_no_sink;
 };
 
-/* The numbers repeat the PTX. If they differ, the first launch has no proof. */
+#define KERNELS(...) \
+	(const struct kernel *const[]) \
+	{ \
+		__VA_ARGS__, NULL \
+	}
+
+/* The numbers must match those in the PTX, or the first launch fails its proof of work. */
 struct kernel {
 	const struct module *module;
 	const char *entry;
 	uint32_t threads;
 	uint32_t thread_words;
-	uint32_t extra_visits;	/* how many more blocks than one work on each word */
-	bool power_of_two_grid; /* the grid is rounded up */
-	uint32_t halvings; /* of a launch, for a kernel so slow that it would hold up a display */
-	const struct kernel *release; /* it must follow, over the same source; or NULL */
+	uint32_t extra_visits;	      /* blocks beyond the first that work on each word */
+	bool power_of_two_grid;	      /* the grid is rounded up */
+	uint32_t halvings;	      /* halve a slow kernel's launches, to keep a display smooth */
+	const struct kernel *release; /* undoes this kernel's cache hints; or NULL */
 };
 
-/* What one block handles. */
+/* A tile is the words that one block handles. */
 static inline uint64_t kernel_tile_words(const struct kernel *kernel)
 {
 	return (uint64_t)kernel->threads * kernel->thread_words;
@@ -52,8 +57,8 @@ bool loader_close(struct loader *loader);
 bool loader_load(struct loader *loader, const struct module *module);
 
 /*
- * The same for a module that a GPU or driver may be too old for. That is no error, and gives a
- * reason for the caller to free.
+ * Loads a module that the GPU or driver may be too old for. That is no error: the result is false,
+ * with a reason that the caller frees.
  */
 bool loader_offer(struct loader *loader, const struct module *module, char **reason);
 

@@ -64,7 +64,7 @@ void ptx_make_ascii(char *text)
 {
 	char *to = text;
 
-	/* A space does for an accent in a comment, and for a no-break space in code. */
+	/* A space can replace an accent in a comment, or a no-break space in code. */
 	for (; *text; text++)
 		if (*text != '\r')
 			*to++ = (char)(isascii(*text) ? *text : ' ');
@@ -128,7 +128,7 @@ char *ptx_retargeted(const char *ptx, unsigned int architecture, unsigned int cu
 	return result;
 }
 
-enum { OPCODE_LENGTH = 3 }; /* of each of the three */
+enum { OPCODE_LENGTH = 3 }; /* of add, sub and mul */
 
 static bool has_part(struct ptx_token token, const char *part)
 {
@@ -145,7 +145,7 @@ static bool may_be_fused(struct ptx_token token)
 
 char *ptx_unfused(const char *ptx)
 {
-	/* No opcode is as short as what it gains. */
+	/* Adding ".rn" never doubles the length of an opcode. */
 	char *result = allocate(2 * strlen(ptx) + 1, 1);
 	char *end = result;
 	const char *copied = ptx;

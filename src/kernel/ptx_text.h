@@ -18,16 +18,16 @@ bool ptx_token_is(struct ptx_token token, const char *word);
 /* The token after the first `directive` at or after `from`. */
 struct ptx_token ptx_after(const char *from, const char *directive);
 
-/* What editors and shells add to a file, compilers refuse. Lines keep their numbers. */
+/* Removes the CRs and non-ASCII bytes that compilers refuse. Lines keep their numbers. */
 void ptx_make_ascii(char *text);
 
 /* Such as "sm_50". NULL if there is none. */
 char *ptx_target(const char *ptx);
 
-/* The number in its target, or 0. */
+/* The number in the PTX's target, or 0. */
 uint64_t ptx_architecture(const char *ptx);
 
-/* For the architecture of that number, with a .version that knows it. */
+/* Sets .target to the architecture, and raises .version if that needs it. */
 char *ptx_retargeted(const char *ptx, unsigned int architecture, unsigned int cuda_version);
 
 /* With .rn on each float add, sub and mul that a compiler may fuse. NULL if there is none. */

@@ -32,14 +32,11 @@ static bool counts_agree(const struct sink *sink, const struct proof *expected,
 			return false;
 		bad_bits += outcome->by_bit[bit];
 	}
-	for (uint64_t i = 0; i < outcome->found_count; i++) {
-		const struct bad_word *found = &outcome->found[i];
-
+	EACH_BAD_WORD(found, *outcome)
 		if (found->expected == found->actual || found->offset % WORD_BYTES != 0 ||
 		    found->sm >= SM_SLOTS || outcome->by_sm[found->sm] == 0 ||
 		    (found->expected ^ found->actual) & ~bits)
 			return false;
-	}
 	return outcome->bad_words <= expected->words && bad_bits >= outcome->bad_words &&
 	       sink->claims <= outcome->bad_words && (sink->claims > 0) == (outcome->bad_words > 0);
 }
@@ -63,7 +60,7 @@ void sink_interpret(const struct sink *sink, const struct proof *expected, struc
 		*outcome = (struct outcome){0};
 }
 
-/* The change is 1, or -1 to take a finding out again. */
+/* The change is 1, or -1 to take a bad word out again. */
 static void count_bad_word(struct outcome *outcome, const struct bad_word *wrong, uint64_t change)
 {
 	outcome->bad_words += change;
@@ -112,7 +109,7 @@ uint64_t outcome_sms(const struct outcome *outcome)
 	return sms;
 }
 
-/* Bit by bit, which also finds the true value when every read has a different bit wrong. */
+/* A vote on each bit finds the true value even if every read has a different bit wrong. */
 uint64_t majority_of(const uint64_t *words, uint64_t count, uint64_t stride)
 {
 	uint64_t majority = 0;

@@ -1,4 +1,4 @@
-/* Where kernels leave their proof of work and their faults, and what the host makes of it. */
+/* The sink is the device buffer where kernels leave their proof of work and their bad words. */
 #ifndef KERNEL_SINK_H
 #define KERNEL_SINK_H
 
@@ -36,7 +36,6 @@ struct sink {
 };
 static_assert(sizeof(struct sink) == 11296, "SINK_BYTES");
 
-/* What a batch of work came to. */
 struct outcome {
 	double seconds; /* or NAN */
 	bool proven;	/* every launch did all its work. If not, the counts below are empty */
@@ -49,13 +48,18 @@ struct outcome {
 	struct bad_word found[RECORD_SLOTS]; /* by offset */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a new name */
+#define EACH_BAD_WORD(word, outcome) \
+	for (const struct bad_word *word = (outcome).found; \
+	     word < (outcome).found + (outcome).found_count; word++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Fills in all but the time and `misread`. The sink lies in memory that may itself be bad. */
 void sink_interpret(const struct sink *sink, const struct proof *expected, struct outcome *outcome);
 
-/* For a wrong word that the host found. */
 void outcome_add(struct outcome *outcome, struct bad_word wrong);
 
-/* Takes out a fault that was planted. False if it is not among those found. */
+/* Removes a planted fault. False if it was not found. */
 bool outcome_remove(struct outcome *outcome, uint64_t offset, uint64_t flipped);
 
 /* All the bits that were wrong in any word, and how many multiprocessors read a wrong one. */

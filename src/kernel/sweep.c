@@ -5,6 +5,12 @@
 
 enum { VECTOR_BYTES = 16 };
 
+struct sweep sweep_over(const struct kernel *kernel, uint64_t offset, uint64_t bytes,
+			struct pattern pattern)
+{
+	return (struct sweep){kernel, offset, offset, bytes, .want = pattern, .next = pattern};
+}
+
 static uint64_t power_of_two_from(uint64_t value)
 {
 	uint64_t power = 1;

@@ -17,13 +17,16 @@ struct sweep {
 	bool downwards;
 };
 
+/* For a kernel that works in one place, and checks or writes the pattern. */
+struct sweep sweep_over(const struct kernel *kernel, uint64_t offset, uint64_t bytes,
+			struct pattern pattern);
+
 /* One launch, with a grid that covers its words. The addresses may be those of host memory. */
 bool launch_over_words(struct batch *batch, const struct kernel *kernel, bool downwards,
 		       struct kernel_arguments arguments);
 
 bool sweep_queue(struct batch *batch, const struct arena *arena, const struct sweep *sweep);
 
-/* A batch of this sweep alone. */
 bool sweep_run(struct loader *loader, const struct arena *arena, const struct sweep *sweep,
 	       struct outcome *outcome);
 

@@ -7,7 +7,6 @@
 
 enum { PEEKS_PER_SM = 8, ENGINE_READS = 5 };
 
-/* What one block of the peek kernel writes. */
 enum { PEEK_WORD, PEEK_SM, PEEK_SIZE };
 
 bool word_peek(struct loader *loader, const struct arena *arena, uint64_t offset, uint64_t expected,

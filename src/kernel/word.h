@@ -1,4 +1,4 @@
-/* Close looks at the memory under test. None of them relies on the sink. */
+/* Reads and writes of the memory under test that do not rely on the sink. */
 #ifndef KERNEL_WORD_H
 #define KERNEL_WORD_H
 
@@ -31,7 +31,6 @@ bool words_read(struct loader *loader, const struct arena *arena, const uint64_t
 bool range_set(const struct arena *arena, uint64_t offset, uint64_t bytes, uint32_t value);
 bool word_write(const struct arena *arena, uint64_t offset, uint64_t word);
 
-/* What range_set() leaves in each word. */
 static inline uint64_t word_of_halves(uint32_t half)
 {
 	return (uint64_t)half << 32 | half;

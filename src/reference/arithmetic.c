@@ -19,8 +19,8 @@ static uint32_t log2_up(uint32_t value)
 }
 
 /* A random sign, the lowest `spread` bits of the exponent, and the first bits of the fraction. */
-static struct operand_mask shape_of(const struct number_format *format, int32_t field,
-				    uint32_t spread, uint32_t precision)
+static struct operand_mask mask_of(const struct number_format *format, int32_t field,
+				   uint32_t spread, uint32_t precision)
 {
 	const uint32_t width = fraction_bits(format);
 	const uint32_t kept = (uint32_t)smaller(precision, width - format->unused_bits);
@@ -51,8 +51,8 @@ struct sizes {
 	int32_t headroom; /* the exponent of the third operand, less the highest of a product's */
 };
 
-static void choose_shapes(struct work *work, const struct reference *ref, const struct sizes *sizes,
-			  uint64_t *random)
+static void choose_masks(struct work *work, const struct reference *ref, const struct sizes *sizes,
+			 uint64_t *random)
 {
 	const struct number_format *third = ref->sum ? ref->sum : ref->operand;
 	const int32_t margin = ref->sum ? 40 : 2 << sizes->spread;
@@ -66,9 +66,9 @@ static void choose_shapes(struct work *work, const struct reference *ref, const 
 	} while (fields[2] < margin || fields[2] > 2 * exponent_bias(third) - margin);
 	for (uint32_t i = 0; i < 2; i++)
 		work->masks[i] =
-			shape_of(ref->operand, fields[i], sizes->spread, sizes->precisions[i]);
+			mask_of(ref->operand, fields[i], sizes->spread, sizes->precisions[i]);
 	work->masks[2] =
-		shape_of(third, fields[2], ref->sum ? 0 : sizes->spread, sizes->precisions[2]);
+		mask_of(third, fields[2], ref->sum ? 0 : sizes->spread, sizes->precisions[2]);
 	/* A sum starts between 1.5 and 1.625, with room on both sides under its exponent. */
 	if (ref->sum) {
 		work->masks[2].keep &= ~(UINT64_C(7) << (fraction_bits(third) - 3));
@@ -106,18 +106,18 @@ struct work reference_work(const struct reference *ref, uint64_t *random, uint32
 			   uint32_t depth, bool known)
 {
 	const uint64_t start = random_next(random);
-	struct work work = {(uint32_t)start,
-			    (uint32_t)(start >> 32),
-			    iterations,
-			    depth,
-			    {{UINT64_MAX}, {UINT64_MAX}, {UINT64_MAX}}};
+	struct work work = {.seed = (uint32_t)start,
+			    .first_iteration = (uint32_t)(start >> 32),
+			    .iterations = iterations,
+			    .depth = depth,
+			    .masks = {{UINT64_MAX}, {UINT64_MAX}, {UINT64_MAX}}};
 
 	if (ref->operand && ref->operand->exponent_bits > 0) {
 		const struct sizes sizes = known && !ref->iteration
 						   ? exact_sizes(ref, depth, random)
 						   : full_sizes(ref, depth);
 
-		choose_shapes(&work, ref, &sizes, random);
+		choose_masks(&work, ref, &sizes, random);
 	}
 	return work;
 }

@@ -1,28 +1,28 @@
-/* The C twin of each kernel in ptx/compute, and the operands that suit it. */
+/* The C reference of each kernel in ptx/compute, and the operands that suit it. */
 #ifndef REFERENCE_ARITHMETIC_H
 #define REFERENCE_ARITHMETIC_H
 
 #include "reference/block_state.h"
 #include "reference/numbers.h"
 
-/* Who holds which element of a matrix. */
+/* How the elements of a matrix are spread over threads. */
 enum layout { LAYOUT_WARP, LAYOUT_QUADS, LAYOUT_WARP_GROUP };
 
 struct reference {
 	enum sm_unit unit;
-	/* A round of one thread; NULL for a matrix kernel, whose threads work together. */
+	/* One iteration of one thread; NULL for a matrix kernel. */
 	void (*iteration)(struct thread_state *state, const struct reference *ref);
-	const struct number_format *operand; /* NULL if it uses no shape */
-	const struct number_format *sum;     /* NULL unless it adds up products, level by level */
-	uint32_t most_depth;		     /* 0 if it has no levels */
+	const struct number_format *operand; /* NULL if it uses no operand mask */
+	const struct number_format *sum;     /* NULL unless each layer adds up products */
+	uint32_t most_depth;		     /* 0 if it has no layers */
 	bool is_approximate; /* the CPU knows only bounds, and needs a trace to check them */
 
 	const char *instruction;
-	uint32_t a_registers; /* of one matrix; or of a round, where the products are scalar */
+	uint32_t a_registers; /* of one matrix, or of an iteration of scalar products */
 	uint32_t b_registers;
 	uint32_t sum_registers;
 	enum layout layout;
-	uint32_t repeats; /* how often a level adds each scalar product */
+	uint32_t repeats; /* how often a layer adds each scalar product */
 };
 
 extern const struct reference reference_int_mix, reference_sfu_mix, reference_fp32_mix,
@@ -36,10 +36,10 @@ extern const struct reference reference_int_mix, reference_sfu_mix, reference_fp
 struct work reference_work(const struct reference *ref, uint64_t *random, uint32_t iterations,
 			   uint32_t depth, bool known);
 
-/* Fills in the rest of a sheet that has its work, and any traces. */
+/* Computes the block's hashes, and checks its trace if it has one. */
 void reference_compute(const struct reference *ref, struct block_state *block);
 
-/* For the two above. The first gives how many products a level adds to each sum. */
+/* How many products a layer adds to each sum. */
 uint32_t matrix_terms(const struct reference *ref);
 void matrix_compute(const struct reference *ref, struct block_state *block);
 

@@ -21,7 +21,7 @@ static uint32_t fold(uint32_t hash, uint32_t word)
 	return (hash << 13 | hash >> 19) * 0x2c1b3c6dU + word;
 }
 
-bool trace_adds_up(const struct block_state *block, uint32_t thread, uint32_t hash)
+bool trace_has_hash(const struct block_state *block, uint32_t thread, uint32_t hash)
 {
 	uint32_t folded = block->work.seed;
 
@@ -37,7 +37,7 @@ static uint64_t traced(const struct trace *trace, const struct thread_state *sta
 	return high << 32 | trace->steps[state->step][state->thread];
 }
 
-/* Later steps may be wrong only because of this one, in any thread of its warp. */
+/* Only the earliest wrong step is kept, since it may have caused the later ones. */
 static void note_wrong(const struct thread_state *state, const struct thread_op *operation,
 		       uint64_t expected, uint64_t actual)
 {
@@ -45,20 +45,20 @@ static void note_wrong(const struct thread_state *state, const struct thread_op 
 
 	if (wrong->instruction && wrong->step <= state->step)
 		return;
-	*wrong = (struct wrong_step){operation->instruction,
-				     state->unit,
-				     state->is_composite,
-				     state->step,
-				     state->thread,
-				     expected,
-				     actual,
-				     operation->operand_count};
+	*wrong = (struct wrong_step){.instruction = operation->instruction,
+				     .unit = state->unit,
+				     .is_composite = state->is_composite,
+				     .step = state->step,
+				     .thread = state->thread,
+				     .expected = expected,
+				     .actual = actual,
+				     .operand_count = operation->operand_count};
 	for (uint32_t i = 0; i < operation->operand_count; i++)
 		wrong->operands[i] = operation->operands[i];
 }
 
-static uint64_t hold_against_trace(const struct thread_state *state,
-				   const struct thread_op *operation, uint64_t result)
+static uint64_t check_trace(const struct thread_state *state, const struct thread_op *operation,
+			    uint64_t result)
 {
 	const struct block_state *block = state->block;
 	const uint64_t actual = traced(block->trace, state, operation->bits);
@@ -80,7 +80,7 @@ uint64_t thread_step(struct thread_state *state, const struct thread_op *operati
 	uint64_t result = operation->result & low_bits(operation->bits);
 
 	if (state->block->trace && !state->is_overwritten)
-		result = hold_against_trace(state, operation, result);
+		result = check_trace(state, operation, result);
 	for (uint32_t shift = 0; shift < operation->bits; shift += 32, state->step++)
 		*hash = fold(*hash, (uint32_t)(result >> shift));
 	state->block->steps = state->step;

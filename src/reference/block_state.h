@@ -19,12 +19,12 @@ struct operand_mask {
 	uint64_t set;
 };
 
-/* All that decides what a block computes. Kernels get it as it is. */
+/* All that decides what a block computes. Kernels get this struct unchanged. */
 struct work {
 	uint32_t seed;
 	uint32_t first_iteration;
 	uint32_t iterations;
-	uint32_t depth; /* the levels of each round, in a kernel that has them */
+	uint32_t depth; /* the layers of each iteration, in a kernel that has them */
 	struct operand_mask masks[3];
 };
 
@@ -34,9 +34,9 @@ struct thread_op {
 	uint64_t result;
 	const uint64_t *operands;
 	uint32_t operand_count;
-	double exact;	  /* of an approximate result, which is FP32, */
-	double tolerance; /* how far from that a sound GPU may be, with a margin, */
-	double bound;	  /* and by the PTX manual */
+	double exact;	  /* the true value of an approximate FP32 result */
+	double tolerance; /* the error that a healthy GPU may have, with a margin */
+	double bound;	  /* the error that the PTX manual allows */
 };
 
 struct wrong_step {
@@ -51,46 +51,43 @@ struct wrong_step {
 	uint64_t operands[MOST_OPERANDS];
 };
 
-/* The steps of the last round that a block ran. */
+/* A step is a value that a thread hashes. A trace has those of a block's last iteration. */
 struct trace {
 	uint32_t steps[MOST_STEPS][COMPUTE_THREADS];
 };
 
 struct block_state {
 	struct work work;
-	const struct trace *trace; /* or NULL. The work must then be one round */
-	const struct trace
-		*good_trace; /* what the trace should be; NULL for what the CPU computes */
-	bool without_margin; /* for approximate results */
+	const struct trace *trace;	/* if not NULL, the work must be one iteration */
+	const struct trace *good_trace; /* NULL to compare with the CPU */
+	bool without_margin;		/* for approximate results */
 
 	uint32_t hashes[COMPUTE_THREADS];
-	uint32_t steps;	     /* in a round */
+	uint32_t steps;	     /* in an iteration */
 	uint64_t operations; /* a multiply-add counts as two */
 	struct wrong_step wrong;
 };
 
-/* One thread's place in a round. */
 struct thread_state {
 	struct block_state *block;
 	uint32_t thread;
 	uint32_t iteration;
 	uint32_t draws;
 	uint32_t step;
-	enum sm_unit unit;   /* that which does the operations from here on */
-	bool is_composite;   /* the hardware builds them from those of several units */
+	enum sm_unit unit;   /* the functional unit that does the next operations */
+	bool is_composite;   /* the hardware builds them from several functional units */
 	bool is_overwritten; /* the trace has later steps in their place */
 };
 
-/* What the kernel draws as its nth word in that thread and round. */
+/* The nth random word that the kernel draws in that thread and iteration. */
 uint32_t random_word(const struct work *work, uint32_t iteration, uint32_t thread, uint32_t nth);
 
-/* These are steps, and give the value. An approximate one is the trace's, if that is near enough.
- */
+/* Both hash a step and return it. An approximate value is the trace's, if that is near enough. */
 uint64_t thread_step(struct thread_state *state, const struct thread_op *operation);
 uint64_t thread_random(struct thread_state *state, uint32_t bits, struct operand_mask mask);
 
-/* Whether the trace of the sheet's one round gives this hash, and so has arrived whole. */
-bool trace_adds_up(const struct block_state *block, uint32_t thread, uint32_t hash);
+/* Whether the block's trace gives this hash, and so has arrived whole. */
+bool trace_has_hash(const struct block_state *block, uint32_t thread, uint32_t hash);
 
 #define OPERANDS(...) \
 	(const uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) / sizeof(uint64_t)

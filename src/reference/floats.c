@@ -1,10 +1,10 @@
-/* The twins of the scalar floating-point kernels. */
+/* The C references of the scalar floating-point kernels. */
 #include <math.h>
 #include <string.h>
 
 #include "reference/arithmetic.h"
 
-static double wide(uint64_t bits)
+static double as_f64(uint64_t bits)
 {
 	double value;
 
@@ -12,17 +12,12 @@ static double wide(uint64_t bits)
 	return value;
 }
 
-static float narrow(uint64_t bits)
+static float as_f32(uint64_t bits)
 {
 	float value;
 
 	memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof(value));
 	return value;
-}
-
-static double value_of(uint32_t bits, uint64_t word)
-{
-	return bits == 64 ? wide(word) : narrow(word);
 }
 
 /* A double has over twice a float's bits, so rounding its sum, product, quotient or root again is
@@ -41,12 +36,12 @@ static uint64_t rounded(uint32_t bits, double value)
 
 static uint64_t fused(uint32_t bits, uint64_t a, uint64_t b, uint64_t c)
 {
-	return rounded(bits, bits == 64 ? fma(wide(a), wide(b), wide(c))
-					: fmaf(narrow(a), narrow(b), narrow(c)));
+	return rounded(bits, bits == 64 ? fma(as_f64(a), as_f64(b), as_f64(c))
+					: fmaf(as_f32(a), as_f32(b), as_f32(c)));
 }
 
 /* These serve both widths, and use the caller's `state` and `bits`. */
-#define X(word) value_of(bits, word)
+#define X(word) (bits == 64 ? as_f64(word) : as_f32(word))
 #define NAME(head, tail) (bits == 64 ? head ".f64" tail : head ".f32" tail)
 #define DO(opcode, value, ...) \
 	DO_STEP(state, bits, NAME(opcode, ""), rounded(bits, value), __VA_ARGS__)
@@ -63,9 +58,9 @@ static void convert(struct thread_state *state, uint32_t bits, uint64_t whole, u
 	}
 
 	const uint64_t single =
-		DO_STEP(state, 32, "cvt.rn.f32.f64", rounded(32, wide(modest)), modest);
+		DO_STEP(state, 32, "cvt.rn.f32.f64", rounded(32, as_f64(modest)), modest);
 
-	DO_STEP(state, 64, "cvt.f64.f32", rounded(64, narrow(single)), single);
+	DO_STEP(state, 64, "cvt.f64.f32", rounded(64, as_f32(single)), single);
 }
 
 static void float_mix(struct thread_state *state, const struct reference *ref)
@@ -83,7 +78,7 @@ static void float_mix(struct thread_state *state, const struct reference *ref)
 	const uint64_t b = thread_random(state, bits, masks[1]);
 	const uint64_t c = thread_random(state, bits, masks[2]);
 	const uint64_t tiny = thread_random(state, bits, fixed[bits == 64][0]);
-	const uint64_t speck = thread_random(state, bits, fixed[bits == 64][0]);
+	const uint64_t tiny2 = thread_random(state, bits, fixed[bits == 64][0]);
 	const uint64_t near_one = thread_random(state, bits, fixed[bits == 64][1]);
 	const uint64_t modest = thread_random(state, bits, fixed[bits == 64][2]);
 	const uint64_t whole = thread_random(state, 32, (struct operand_mask){UINT32_MAX});
@@ -94,11 +89,11 @@ static void float_mix(struct thread_state *state, const struct reference *ref)
 
 	DO("add.rn", X(product) + X(c), product, c);
 	DO("sub.rn", X(modest) - X(near_one), modest, near_one);
-	DO("min", fmin(X(tiny), X(speck)), tiny, speck);
+	DO("min", fmin(X(tiny), X(tiny2)), tiny, tiny2);
 	DO("max", fmax(X(modest), X(near_one)), modest, near_one);
-	DO("fma.rn", X(fused(bits, tiny, near_one, speck)), tiny, near_one, speck);
-	DO("mul.rn", X(speck) * X(near_one), speck, near_one);
-	DO("add.rn", X(tiny) + X(speck), tiny, speck);
+	DO("fma.rn", X(fused(bits, tiny, near_one, tiny2)), tiny, near_one, tiny2);
+	DO("mul.rn", X(tiny2) * X(near_one), tiny2, near_one);
+	DO("add.rn", X(tiny) + X(tiny2), tiny, tiny2);
 	state->is_composite = true;
 	convert(state, bits, whole, modest);
 
@@ -135,8 +130,7 @@ static void multiply_add(struct thread_state *state, const struct reference *ref
 	}
 }
 
-/* The manual's bound on an error: so many bits below the result, or below `least` if that is more.
- */
+/* The PTX manual's bound on an error: 2^-bits times the result, or times `least` if larger. */
 struct error_bound {
 	double bits;
 	double least;
@@ -179,7 +173,7 @@ static void sfu_mix(struct thread_state *state, const struct reference *ref)
 	approximate(state, "cos.approx.ftz.f32", cos(X(angle)), of_sine, angle);
 }
 
-/* a * b + c in both halves. The shapes keep that exact in a double. */
+/* a * b + c in both halves. The operand masks keep that exact in a double. */
 static uint64_t fused_pair(uint64_t a, uint64_t b, uint64_t c)
 {
 	uint64_t pair = 0;
@@ -220,7 +214,7 @@ static void fp16_mix(struct thread_state *state, const struct reference *ref)
 	DO_STEP(state, 32, "cvt.f32.f16", rounded(32, number_value(ref->operand, a >> 16)),
 		a >> 16);
 	DO_STEP(state, 32, "cvt.rn.f16.f32",
-		(a & 0xffff0000) | number_bits(ref->operand, narrow(single)), single);
+		(a & 0xffff0000) | number_bits(ref->operand, as_f32(single)), single);
 }
 
 const struct reference reference_fp32_mix = {SM_UNIT_FP32, float_mix, &number_fp32};
@@ -228,8 +222,17 @@ const struct reference reference_fp64_mix = {SM_UNIT_FP64, float_mix, &number_fp
 const struct reference reference_fp16_mix = {SM_UNIT_FP16, fp16_mix, &number_fp16};
 const struct reference reference_sfu_mix = {SM_UNIT_SFU, sfu_mix, &number_fp32,
 					    .is_approximate = true};
-const struct reference reference_fp32_fma = {
-	SM_UNIT_FP32, multiply_add, &number_fp32, &number_fp32, 64, .a_registers = 8, .repeats = 6};
-const struct reference reference_fp64_fma = {SM_UNIT_FP64, multiply_add, &number_fp64,
-					     &number_fp64, 32,		 .a_registers = 4,
+const struct reference reference_fp32_fma = {.unit = SM_UNIT_FP32,
+					     .iteration = multiply_add,
+					     .operand = &number_fp32,
+					     .sum = &number_fp32,
+					     .most_depth = 64,
+					     .a_registers = 8,
+					     .repeats = 6};
+const struct reference reference_fp64_fma = {.unit = SM_UNIT_FP64,
+					     .iteration = multiply_add,
+					     .operand = &number_fp64,
+					     .sum = &number_fp64,
+					     .most_depth = 32,
+					     .a_registers = 4,
 					     .repeats = 12};

@@ -1,4 +1,4 @@
-/* The twins of the kernels int_mix and held_registers. */
+/* The C references of the kernels int_mix and held_registers. */
 #include "base/number.h"
 #include "reference/arithmetic.h"
 

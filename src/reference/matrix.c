@@ -1,4 +1,4 @@
-/* The twin of every matrix kernel, with the layouts of the PTX manual. */
+/* The C reference of every matrix kernel, with the layouts of the PTX manual. */
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -8,7 +8,7 @@
 enum { MOST_REGISTERS = 8, MOST_PER_REGISTER = 4, MOST_PAIRS = MOST_OPERANDS / 2, QUAD = 4 };
 
 /* A register of a or b. */
-struct held {
+struct fragment {
 	uint64_t bits;
 	double values[MOST_PER_REGISTER];
 };
@@ -18,16 +18,16 @@ struct matrix_block {
 	uint32_t bits; /* of a register */
 	uint32_t per_register;
 	struct thread_state states[COMPUTE_THREADS];
-	struct held a[COMPUTE_THREADS][MOST_REGISTERS];
-	struct held b[COMPUTE_THREADS][MOST_REGISTERS];
+	struct fragment a[COMPUTE_THREADS][MOST_REGISTERS];
+	struct fragment b[COMPUTE_THREADS][MOST_REGISTERS];
 	uint64_t starts[COMPUTE_THREADS];
 };
 
 /* A row of a and a column of b, register by register. */
 struct pairs {
 	uint32_t count;
-	const struct held *a[MOST_PAIRS];
-	const struct held *b[MOST_PAIRS];
+	const struct fragment *a[MOST_PAIRS];
+	const struct fragment *b[MOST_PAIRS];
 };
 
 static uint32_t per_register(const struct reference *ref)
@@ -43,7 +43,7 @@ uint32_t matrix_terms(const struct reference *ref)
 	return holders[ref->layout] * ref->b_registers * per_register(ref);
 }
 
-static void add_pair(struct pairs *pairs, const struct held *a, const struct held *b)
+static void add_pair(struct pairs *pairs, const struct fragment *a, const struct fragment *b)
 {
 	pairs->a[pairs->count] = a;
 	pairs->b[pairs->count++] = b;
@@ -132,19 +132,21 @@ static void add_up(struct matrix_block *matrices, struct thread_state *state, ui
 					       operands, 2 * pairs.count + 1});
 }
 
-static void draw(const struct matrix_block *matrices, struct thread_state *state, struct held *held,
-		 uint32_t count, size_t mask)
+static void draw(const struct matrix_block *matrices, struct thread_state *state,
+		 struct fragment *fragment, uint32_t count, size_t mask)
 {
 	const struct number_format *format = matrices->ref->operand;
 
-	for (; count > 0; count--, held++) {
-		held->bits = thread_random(state, matrices->bits, state->block->work.masks[mask]);
+	for (; count > 0; count--, fragment++) {
+		fragment->bits =
+			thread_random(state, matrices->bits, state->block->work.masks[mask]);
 		for (uint32_t k = 0; k < matrices->per_register; k++)
-			held->values[k] = number_value(format, held->bits >> k * format->bits);
+			fragment->values[k] =
+				number_value(format, fragment->bits >> k * format->bits);
 	}
 }
 
-/* Gives how many steps that takes. */
+/* Returns the number of steps. */
 static uint32_t draw_shared_b(struct matrix_block *matrices, struct block_state *block)
 {
 	for (uint32_t thread = 0; thread < COMPUTE_THREADS; thread++) {

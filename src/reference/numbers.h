@@ -17,7 +17,7 @@ extern const struct number_format number_fp64, number_fp32, number_tf32, number_
 uint32_t fraction_bits(const struct number_format *format);
 int32_t exponent_bias(const struct number_format *format);
 
-/* Of the number in the lowest bits, which must be finite. */
+/* Reads the number in the lowest bits, which must be finite. */
 double number_value(const struct number_format *format, uint64_t bits);
 
 /* Rounds to the nearest, and a tie to even. An integer wraps. */

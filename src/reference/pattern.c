@@ -21,7 +21,7 @@ static uint64_t reciprocal(uint64_t odd)
 	return guess;
 }
 
-/* It undoes itself. */
+/* This function is its own inverse. */
 static uint64_t fold_halves(uint64_t word)
 {
 	return word ^ word >> 32;
@@ -60,9 +60,9 @@ struct pattern pattern_constant(uint64_t word)
 	return pattern_linear(word, 0);
 }
 
-struct pattern pattern_rotating(uint64_t bits, uint64_t turn)
+struct pattern pattern_rotating(uint64_t bits, uint64_t shift)
 {
-	return (struct pattern){.kind = PATTERN_ROTATING, .step = 1, .key = turn, .bits = bits};
+	return (struct pattern){.kind = PATTERN_ROTATING, .step = 1, .key = shift, .bits = bits};
 }
 
 struct pattern pattern_flipped(struct pattern pattern, uint64_t flip)

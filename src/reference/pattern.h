@@ -2,8 +2,8 @@
  * What memory should hold, computed from a word's index and never stored. This is the reference
  * for ptx/pattern.m4, and the struct is passed to kernels as it is.
  */
-#ifndef PATTERN_PATTERN_H
-#define PATTERN_PATTERN_H
+#ifndef REFERENCE_PATTERN_H
+#define REFERENCE_PATTERN_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -28,8 +28,8 @@ struct pattern pattern_random(uint64_t key);
 struct pattern pattern_linear(uint64_t first, uint64_t step);
 struct pattern pattern_constant(uint64_t word);
 
-/* Word n holds bits rotated left by n + turn. */
-struct pattern pattern_rotating(uint64_t bits, uint64_t turn);
+/* Word n holds bits rotated left by n + shift. */
+struct pattern pattern_rotating(uint64_t bits, uint64_t shift);
 
 struct pattern pattern_flipped(struct pattern pattern, uint64_t flip);
 struct pattern pattern_inverse(struct pattern pattern);
@@ -39,13 +39,13 @@ struct pattern pattern_moved(struct pattern pattern, uint64_t from, uint64_t to)
 
 uint64_t pattern_word(const struct pattern *pattern, uint64_t index);
 
-/* The index at which the pattern has this word. False if its words repeat, so that none is. */
+/* Finds the index at which the pattern has this word. False if its words repeat. */
 bool pattern_locate(const struct pattern *pattern, uint64_t word, uint64_t *index);
 
 /* The finaliser of splitmix64, a bijection in which every bit depends on every other. */
 uint64_t scramble(uint64_t word);
 
-/* The next number of the sequence that *state stands in. Any state will do. */
+/* The next number of a random sequence. Any state will do. */
 uint64_t random_next(uint64_t *state);
 
 #endif

@@ -1,4 +1,4 @@
-/* Cycles of a list of memory tests. */
+/* The check command: passes over a list of tests. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,7 +13,7 @@ struct test_cost {
 	double waiting;
 };
 
-struct cycles {
+struct check_state {
 	test_list tests;
 	uint64_t passes;
 	double started;
@@ -21,7 +21,7 @@ struct cycles {
 	struct test_cost done;
 	struct test_cost total;
 
-	/* The cycle under way, and its next turn. */
+	/* The pass under way, and what it runs next. */
 	uint64_t number;
 	uint64_t next_test;
 	uint64_t next_round;
@@ -35,72 +35,65 @@ static void add_cost(struct test_cost *cost, const struct job *job, const struct
 	cost->waiting += test->waits * retention_seconds(job) * times;
 }
 
-static void estimate_end(struct session *session, const struct cycles *cycles)
+static void estimate_end(struct session *session, const struct check_state *check)
 {
 	const double now = clock_now();
 	const double per_sweep =
-		fmax(now - cycles->started - cycles->done.waiting, 0) / cycles->done.sweeps;
-	const double end = now + (cycles->total.sweeps - cycles->done.sweeps) * per_sweep +
-			   cycles->total.waiting - cycles->done.waiting;
+		fmax(now - check->started - check->done.waiting, 0) / check->done.sweeps;
+	const double end = now + (check->total.sweeps - check->done.sweeps) * per_sweep +
+			   check->total.waiting - check->done.waiting;
 
-	session->ends_at =
-		cycles->passes == UNKNOWN ? cycles->deadline : fmin(end, cycles->deadline);
+	session->ends_at = check->passes == UNKNOWN ? check->deadline : fmin(end, check->deadline);
 }
 
-/* The first cycle ignores the deadline: a pass must stand on every test that was asked for. */
-static bool has_next_turn(const struct session *session, const struct cycles *cycles)
+/* The first pass ignores the deadline, since the verdict needs every test that was asked for. */
+static bool has_next(const struct session *session, const struct check_state *check)
 {
-	return cycles->next_test < cycles->tests.count && session_continues(session) &&
-	       !(cycles->number > 0 && clock_now() > cycles->deadline);
+	return check->next_test < check->tests.count && session_continues(session) &&
+	       !(check->number > 0 && clock_now() > check->deadline);
 }
 
-static void take_next_turn(struct session *session, struct cycles *cycles)
+static void run_next(struct session *session, struct check_state *check)
 {
-	const struct test *test = cycles->tests.items[cycles->next_test];
-	struct pass_params params = default_params(session, test, cycles->number);
+	const struct test *test = check->tests.items[check->next_test];
+	struct pass_params params = default_params(session, test, check->number);
 
-	params.deadline = cycles->number == 0 || isnan(cycles->deadline) ? 0 : cycles->deadline;
-	params.round = cycles->next_round++;
-	if (cycles->next_round == memtest_rounds(test, session->job->test_level)) {
-		cycles->next_round = 0;
-		cycles->next_test++;
+	params.deadline = check->number == 0 || isnan(check->deadline) ? 0 : check->deadline;
+	params.round = check->next_round++;
+	if (check->next_round == memtest_rounds(test, session->job->test_level)) {
+		check->next_round = 0;
+		check->next_test++;
 	}
 	if (!runner_run(session, &params))
-		cycles->is_whole = false;
-	add_cost(&cycles->done, session->job, test, 1);
-	estimate_end(session, cycles);
+		check->is_whole = false;
+	add_cost(&check->done, session->job, test, 1);
+	estimate_end(session, check);
 }
 
-static void use_the_wait(struct session *session, double until)
+static void run_while_waiting(struct session *session, double until)
 {
-	struct cycles *cycles = session->cycles;
+	struct check_state *check = session->check;
 
-	while (has_next_turn(session, cycles) && clock_now() < until &&
-	       cycles->tests.items[cycles->next_test]->needs_no_memory)
-		take_next_turn(session, cycles);
+	while (has_next(session, check) && clock_now() < until &&
+	       check->tests.items[check->next_test]->needs_no_memory)
+		run_next(session, check);
 }
 
-static bool run_cycle(struct session *session, struct cycles *cycles, uint64_t number)
+static void run_passes(struct session *session, struct check_state *check)
 {
-	cycles->number = number;
-	cycles->next_test = cycles->next_round = 0;
-	cycles->is_whole = true;
-	while (has_next_turn(session, cycles))
-		take_next_turn(session, cycles);
-	return cycles->is_whole && cycles->next_test == cycles->tests.count;
-}
-
-static void run_cycles(struct session *session, struct cycles *cycles)
-{
-	struct gpu_record *record = session->record;
 	bool in_time = true;
 
-	cycles->started = clock_now();
-	session->ends_at = cycles->deadline = cycles->started + session->job->duration;
-	for (uint64_t number = 0; number < cycles->passes && in_time && session_continues(session);
-	     number++) {
-		record->passes += run_cycle(session, cycles, number);
-		in_time = !(clock_now() > cycles->deadline);
+	check->started = clock_now();
+	session->ends_at = check->deadline = check->started + session->job->duration;
+	for (; check->number < check->passes && in_time && session_continues(session);
+	     check->number++) {
+		check->next_test = check->next_round = 0;
+		check->is_whole = true;
+		while (has_next(session, check))
+			run_next(session, check);
+		session->record->passes +=
+			check->is_whole && check->next_test == check->tests.count;
+		in_time = !(clock_now() > check->deadline);
 	}
 	session_conclude(session);
 }
@@ -108,19 +101,19 @@ static void run_cycles(struct session *session, struct cycles *cycles)
 void check_run(struct session *session)
 {
 	const struct job *job = session->job;
-	struct cycles cycles = {.passes = job_passes(job, 1)};
+	struct check_state check = {.passes = job_passes(job, 1)};
 
-	memtests_of_job(&cycles.tests, job);
-	if (runner_prepare(session, &cycles.tests, 0)) {
-		LIST_EACH(const struct test *const, test, cycles.tests)
-			add_cost(&cycles.total, job, *test,
+	memtests_of_job(&check.tests, job);
+	if (runner_prepare(session, &check.tests, 0)) {
+		LIST_EACH(const struct test *const, test, check.tests)
+			add_cost(&check.total, job, *test,
 				 (double)memtest_rounds(*test, job->test_level) *
-					 (double)cycles.passes);
-		session->cycles = &cycles;
-		session->while_waiting = use_the_wait;
-		run_cycles(session, &cycles);
+					 (double)check.passes);
+		session->check = &check;
+		session->while_waiting = run_while_waiting;
+		run_passes(session, &check);
 		session->while_waiting = NULL;
-		session->cycles = NULL;
+		session->check = NULL;
 	}
-	free(cycles.tests.items);
+	free(check.tests.items);
 }

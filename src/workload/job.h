@@ -74,7 +74,7 @@ struct progress {
 	double gbps; /* over the last moments, by the wall clock */
 	uint64_t bytes_verified;
 	bool diagnosing;
-	uint64_t barriers; /* how many it has come to; see session_barrier() */
+	uint64_t barriers; /* how many it has reached; see session_barrier() */
 };
 
 /* What the process that tests the links is about to do, and on which GPUs: one, two or all. */
@@ -82,16 +82,16 @@ struct peer_step {
 	enum phase phase;
 	uint64_t one; /* GPU indexes, or UNKNOWN */
 	uint64_t other;
-	char *doing; /* goes on from "while" */
+	char *doing; /* messages print this after "while" */
 };
 
 extern const char *const test_level_names[LEVEL_COUNT];
 extern const struct schema job_schema, progress_schema, peer_step_schema;
 
-/* Whether it goes on until it is stopped. */
+/* Whether the job runs until it is stopped. */
 bool job_is_open_ended(const struct job *job);
 
-/* At most how many passes it has; UNKNOWN for any number. `usual` is for one that sets no bound. */
+/* The most passes of the job, or UNKNOWN for no limit. `usual` applies if it sets no bound. */
 uint64_t job_passes(const struct job *job, uint64_t usual);
 
 #endif

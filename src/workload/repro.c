@@ -3,8 +3,6 @@
  * `in` to `out` and compare the two on the device. That cannot say which of them is wrong, so a
  * mismatch is then held against the formula that made the data.
  */
-#include <math.h>
-#include <stdlib.h>
 
 #include "kernel/catalog.h"
 #include "workload/engine/plant.h"
@@ -19,15 +17,8 @@ enum { DEFAULT_WORDS = 500000, DEFAULT_ITERATIONS = 500 };
 struct buffers {
 	struct region in;
 	struct region out;
-	struct repro *report; /* NULL in a trial */
+	struct repro *report; /* NULL in an experiment */
 };
-
-static enum wrong_buffer which_is_wrong(uint64_t in, uint64_t out, uint64_t expected)
-{
-	if (in != expected && out != expected)
-		return BUFFER_BOTH;
-	return in != expected ? BUFFER_IN : BUFFER_OUT;
-}
 
 static void note_words(struct repro *report, uint64_t index, uint64_t in, uint64_t out)
 {
@@ -35,7 +26,10 @@ static void note_words(struct repro *report, uint64_t index, uint64_t in, uint64
 	report->in = in;
 	report->out = out;
 	report->expected = FIRST_WORD + index * WORD_STEP;
-	report->wrong_buffer = which_is_wrong(in, out, report->expected);
+	if (in == report->expected)
+		report->wrong_buffer = BUFFER_OUT;
+	else
+		report->wrong_buffer = out == report->expected ? BUFFER_IN : BUFFER_BOTH;
 }
 
 /* The kernel records `in` as found and `out` as expected. Make that a fault of one of them. */
@@ -186,8 +180,7 @@ void repro_run(struct session *session)
 	record->repro->fits_in_l2 = session->arena.bytes <= record->device.l2_bytes;
 	params = default_params(session, test, 0);
 	record->complete = runner_run(session, &params) || record->repro->index != UNKNOWN;
-	/* Both buffers hold the same words, so only other data can show that they are the same
-	 * cells. */
+	/* Both buffers hold the same words, so only other data shows if they alias. */
 	params = default_params(session, &memtest_random, record->passes);
 	if (record->complete && record->faults.bad_words == 0)
 		record->complete = runner_run(session, &params);

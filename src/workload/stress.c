@@ -1,4 +1,4 @@
-/* The most power for a long time, with every other test in turn between. */
+/* The stress command: full load for a long time, with the other tests in between. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,16 +10,16 @@
 
 /* Some tests are slow by nature. Heating this many times as long keeps the card hot. */
 #define HEAT_SHARE 4.0
-/* The others come in batches, so that between them the card stays at its limit for seconds. */
+/* The other tests run in batches, so that between them the card stays at its limit. */
 #define BATCH_SECONDS 3.0
-/* A run of a set length has at least about so many. */
+/* A run of a set length has at least about this many batches. */
 #define FEWEST_BATCHES 4.0
 
-struct rota {
+struct stress {
 	test_list others;
 	double batch_seconds;
 	uint64_t batches;
-	uint64_t turns_taken;
+	uint64_t others_run;
 	double heat_seconds;
 	double other_seconds;
 };
@@ -52,33 +52,33 @@ static bool has_time(const struct session *session)
 	return !(clock_now() > session->ends_at) && session_continues(session);
 }
 
-/* Each batch has the memory alone, whose rate shows whether the card sags. */
-static void run_batch(struct session *session, struct rota *rota, uint64_t number)
+/* Each batch starts with a test of memory alone, whose rate shows whether the card slows down. */
+static void run_batch(struct session *session, struct stress *stress, uint64_t number)
 {
 	struct pass_params params = default_params(session, &memtest_burn, number);
-	const double until = rota->other_seconds + rota->batch_seconds;
+	const double until = stress->other_seconds + stress->batch_seconds;
 
-	rota->batches++;
-	(void)run_timed(session, &params, &rota->other_seconds);
+	stress->batches++;
+	(void)run_timed(session, &params, &stress->other_seconds);
 	params.deadline = isnan(session->ends_at) ? 0 : session->ends_at;
-	for (bool first = true; has_time(session) && (first || rota->other_seconds < until);
+	for (bool first = true; has_time(session) && (first || stress->other_seconds < until);
 	     first = false) {
-		params.test = rota->others.items[rota->turns_taken % rota->others.count];
-		params.round = rota->turns_taken++ / rota->others.count;
+		params.test = stress->others.items[stress->others_run % stress->others.count];
+		params.round = stress->others_run++ / stress->others.count;
 		/* Only the deadline cuts it short without leaving a note in the record. */
-		(void)run_timed(session, &params, &rota->other_seconds);
+		(void)run_timed(session, &params, &stress->other_seconds);
 	}
 }
 
-static void run_pass(struct session *session, struct rota *rota, uint64_t number)
+static void run_pass(struct session *session, struct stress *stress, uint64_t number)
 {
 	struct pass_params params = default_params(session, &compute_full_load, number);
 
-	params.round = rota->batches;
-	session->record->passes += run_timed(session, &params, &rota->heat_seconds);
-	if (rota->heat_seconds >= HEAT_SHARE * (rota->other_seconds + rota->batch_seconds) &&
+	params.round = stress->batches;
+	session->record->passes += run_timed(session, &params, &stress->heat_seconds);
+	if (stress->heat_seconds >= HEAT_SHARE * (stress->other_seconds + stress->batch_seconds) &&
 	    session_continues(session))
-		run_batch(session, rota, number);
+		run_batch(session, stress, number);
 }
 
 void stress_run(struct session *session)
@@ -93,14 +93,14 @@ void stress_run(struct session *session)
 	}
 	list_tests(&tests);
 	if (runner_prepare(session, &tests, 0)) {
-		/* The first two run on every GPU, and have their own places. */
-		struct rota rota = {{tests.items + 2, tests.count - 2},
-				    fmin(BATCH_SECONDS * size_share(session),
-					 job->duration / FEWEST_BATCHES / (HEAT_SHARE + 1))};
+		/* full-load and burn run on every GPU, and are scheduled separately. */
+		struct stress stress = {{tests.items + 2, tests.count - 2},
+					fmin(BATCH_SECONDS * size_share(session),
+					     job->duration / FEWEST_BATCHES / (HEAT_SHARE + 1))};
 
 		session->ends_at = clock_now() + job->duration;
 		do
-			run_pass(session, &rota, number++);
+			run_pass(session, &stress, number++);
 		while (number < job->passes && has_time(session));
 	}
 	session_conclude(session);

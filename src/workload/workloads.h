@@ -11,7 +11,6 @@ void repro_run(struct session *session);
 void probe_run(struct session *session);
 void fuzz_run(struct session *session);
 
-/* Does the session's job. Errors end up in the session. */
 void workload_run(struct session *session);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * Every arithmetic kernel against its C twin. On a real GPU this is the proof that the fragment
+ * Every arithmetic kernel against its C reference. On a real GPU this proves that the fragment
  * layouts, the bounds of exactness and the simulator are right.
  */
 #include <inttypes.h>
@@ -117,7 +117,7 @@ START_TEST(several_rounds_and_levels_have_a_known_answer)
 }
 END_TEST
 
-/* The error enters a sum at its start, and must last through all its levels. */
+/* The error enters a sum at its start, and must last through all its layers. */
 static void plant_an_error(struct fixture *fixture, const struct calculation *calculation)
 {
 	const uint32_t depth = fixture->device->facts.simulated ? 4 : calculation->ref->most_depth;

@@ -70,7 +70,7 @@ static void assert_model(struct fixture *fixture)
 				     (unsigned long long)fixture->model[i]);
 }
 
-static struct outcome sweep_over(struct fixture *fixture, struct sweep sweep)
+static struct outcome sweep_all(struct fixture *fixture, struct sweep sweep)
 {
 	sweep.source = fixture->first * WORD_BYTES;
 	sweep.target = sweep.target ? sweep.target : sweep.source;
@@ -105,8 +105,8 @@ static void assert_ends_found(const struct fixture *fixture, const struct outcom
 static void fill_writes_the_pattern_and_nothing_else(struct fixture fixture)
 {
 	for (size_t n = 0; n < 3; n++) {
-		sweep_over(&fixture, (struct sweep){&kernel_fill, .next = nth_pattern(n),
-						    .downwards = n == 1});
+		sweep_all(&fixture, (struct sweep){&kernel_fill, .next = nth_pattern(n),
+						   .downwards = n == 1});
 		model_pattern(&fixture, fixture.first, nth_pattern(n));
 		assert_model(&fixture);
 	}
@@ -119,10 +119,10 @@ static void verify_finds_exactly_the_wrong_words(struct fixture fixture)
 
 		model_pattern(&fixture, fixture.first, sweep.want);
 		upload_model(&fixture);
-		ck_assert_uint_eq(sweep_over(&fixture, sweep).bad_words, 0);
+		ck_assert_uint_eq(sweep_all(&fixture, sweep).bad_words, 0);
 		spoil_ends(&fixture);
 
-		const struct outcome outcome = sweep_over(&fixture, sweep);
+		const struct outcome outcome = sweep_all(&fixture, sweep);
 
 		assert_ends_found(&fixture, &outcome, sweep.want);
 		assert_model(&fixture);
@@ -143,7 +143,7 @@ static void rewriters_replace_all_but_the_evidence(struct fixture fixture)
 		model_pattern(&fixture, fixture.first, sweep.want);
 		spoil_ends(&fixture);
 
-		const struct outcome outcome = sweep_over(&fixture, sweep);
+		const struct outcome outcome = sweep_all(&fixture, sweep);
 		const uint64_t evidence[] = {fixture.model[fixture.first], fixture.model[last]};
 
 		assert_ends_found(&fixture, &outcome, sweep.want);
@@ -162,7 +162,7 @@ static void copy_passes_on_the_right_value_for_a_wrong_word(struct fixture fixtu
 	model_pattern(&fixture, fixture.first, sweep.want);
 	spoil_ends(&fixture);
 
-	const struct outcome outcome = sweep_over(&fixture, sweep);
+	const struct outcome outcome = sweep_all(&fixture, sweep);
 
 	assert_ends_found(&fixture, &outcome, sweep.want);
 	model_pattern(
@@ -177,16 +177,16 @@ static void compare_finds_what_changed_after_a_plain_copy(struct fixture fixture
 
 	model_pattern(&fixture, fixture.first, nth_pattern(0));
 	upload_model(&fixture);
-	sweep_over(&fixture, sweep);
+	sweep_all(&fixture, sweep);
 	model_pattern(&fixture, SECOND_HALF,
 		      pattern_moved(nth_pattern(0), fixture.first, SECOND_HALF));
 	assert_model(&fixture);
 
 	sweep.kernel = &kernel_compare;
-	ck_assert_uint_eq(sweep_over(&fixture, sweep).bad_words, 0);
+	ck_assert_uint_eq(sweep_all(&fixture, sweep).bad_words, 0);
 	spoil_ends(&fixture);
 
-	const struct outcome outcome = sweep_over(&fixture, sweep);
+	const struct outcome outcome = sweep_all(&fixture, sweep);
 
 	assert_ends_found(&fixture, &outcome, nth_pattern(0));
 }
@@ -197,9 +197,9 @@ static void partial_writers_touch_only_their_part(struct fixture fixture)
 	const uint64_t position = 2 * (fixture.words % 3) + 2;
 	const uint64_t parts = UINT64_C(0xff00) | UINT64_C(0xffff) << 8 * position;
 
-	sweep_over(&fixture, (struct sweep){&kernel_patch, .next = next, .shape = {1, 1}});
-	sweep_over(&fixture, (struct sweep){&kernel_patch, .next = next, .shape = {position, 2}});
-	sweep_over(&fixture, (struct sweep){&kernel_toggle, .flip = 0x8001400220041008});
+	sweep_all(&fixture, (struct sweep){&kernel_patch, .next = next, .shape = {1, 1}});
+	sweep_all(&fixture, (struct sweep){&kernel_patch, .next = next, .shape = {position, 2}});
+	sweep_all(&fixture, (struct sweep){&kernel_toggle, .flip = 0x8001400220041008});
 	for (uint64_t i = fixture.first; i < fixture.first + fixture.words; i++)
 		fixture.model[i] = ((BACKGROUND & ~parts) | (pattern_word(&next, i) & parts)) ^
 				   0x8001400220041008;
@@ -208,8 +208,8 @@ static void partial_writers_touch_only_their_part(struct fixture fixture)
 	for (uint64_t others = 0; others < 2; others++) {
 		const struct pattern word = pattern_constant(others);
 
-		sweep_over(&fixture, (struct sweep){&kernel_sieve, .next = word,
-						    .shape = {fixture.words % 20, others}});
+		sweep_all(&fixture, (struct sweep){&kernel_sieve, .next = word,
+						   .shape = {fixture.words % 20, others}});
 		for (uint64_t i = fixture.first; i < fixture.first + fixture.words; i++)
 			if ((i % 20 != fixture.words % 20) == others)
 				fixture.model[i] = others;
@@ -256,8 +256,8 @@ START_TEST(every_place_in_a_tile_is_compared)
 		put_words(fixture.device, 0, fixture.model, fixture.words);
 
 		const struct outcome outcome =
-			sweep_over(&fixture, (struct sweep){kernel, .want = want, .next = want,
-							    .target = target});
+			sweep_all(&fixture, (struct sweep){kernel, .want = want, .next = want,
+							   .target = target});
 
 		ck_assert_uint_eq(outcome.bad_words, 1);
 		ck_assert_uint_eq(outcome.found[0].offset, index * WORD_BYTES);
@@ -274,9 +274,9 @@ START_TEST(counts_are_exact_when_every_word_is_wrong)
 	const struct pattern want = nth_pattern(0);
 	const struct pattern next = nth_pattern(1);
 	const struct outcome read =
-		sweep_over(&fixture, (struct sweep){&kernel_verify, .want = want});
+		sweep_all(&fixture, (struct sweep){&kernel_verify, .want = want});
 	const struct outcome outcome =
-		sweep_over(&fixture, (struct sweep){&kernel_rewrite, .want = want, .next = next});
+		sweep_all(&fixture, (struct sweep){&kernel_rewrite, .want = want, .next = next});
 
 	ck_assert_uint_eq(read.bad_words, fixture.words);
 	ck_assert_uint_eq(outcome.bad_words, fixture.words);

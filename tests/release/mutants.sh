@@ -62,7 +62,7 @@ run one word past the end|sweep.m4|s/setp.lt.u64 %inside, %index, %words;/setp.l
 store before the check|sweep.m4|s/WANT()NEXT()CHECK(/WANT()NEXT()STORE(next, %source)CHECK(/
 overwrite the evidence|sweep.m4|s/@!%spared st.global/GUARD()st.global/
 ignore the direction|sweep.m4|s/ld.param.u32 %tile_step, \[ARG_TILE_STEP\];/mov.u32 %tile_step, 0;/
-copy the wrong word on|sweep.m4|s/PASS_ON($1, want)/PASS_ON($1, got)/
+copy the wrong word on|sweep.m4|s/COPY_WORD($1, want)/COPY_WORD($1, got)/
 change the hash in every kernel alike|pattern.m4|s/0xc2b2ae35/0xc2b2ae37/
 forget the mask|pattern.m4|s/xor.b64 %$2$1, %$2$1, %mask;//
 sign without the token|sink.m4|s/mul.lo.u64 %signature, %signature, %count;/mov.u64 %signature, %count;/

@@ -1,7 +1,7 @@
 /* Reading DRAM out of order, one 32-byte sector at a time. */
 #include "workload/bench/measure.h"
 
-/* These can be ten times slower than streaming, and must still end soon. */
+/* Scattered reads can be ten times slower than streaming, so their window is smaller. */
 static struct region scattered_window(struct pass *pass)
 {
 	return bench_window(pass, smaller(beyond_l2(pass), pass->session->gpu.launch_bytes / 8));
@@ -40,9 +40,8 @@ static void strided_run(struct pass *pass)
 	}
 }
 
-const struct test bench_random = {
-	"random",   "access",	   "reading 32-byte sectors in random order",
-	random_run, &module_bench, .flags = RESULT_STEADY};
-const struct test bench_strided = {
-	"strided",   "access",	    "reading sectors that lie 64, 128 or 4096 bytes apart",
-	strided_run, &module_bench, .rows = "stride-*"};
+DEFINE_TEST(bench_random, "random", "access", "reading 32-byte sectors in random order",
+	    .run = random_run, .module = &module_bench, .flags = RESULT_STEADY);
+DEFINE_TEST(bench_strided, "strided", "access",
+	    "reading sectors that lie 64, 128 or 4096 bytes apart", .run = strided_run,
+	    .module = &module_bench, .rows = "stride-*");

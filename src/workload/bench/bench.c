@@ -49,7 +49,6 @@ static bool run_each(struct session *session, const test_list *benchmarks, uint6
 	return whole;
 }
 
-/* How many passes the job is to have in all, given how long the latest took. */
 static uint64_t planned_passes(const struct job *job, uint64_t done, double seconds_left,
 			       double pass_seconds)
 {
@@ -57,7 +56,7 @@ static uint64_t planned_passes(const struct job *job, uint64_t done, double seco
 
 	if (job->passes != UNKNOWN)
 		return job->passes;
-	/* An injected fault may be meant for any of them. */
+	/* An injected fault may be meant for any pass. */
 	if (job->injections.count > 0)
 		return MOST_PASSES;
 	return larger((uint64_t)fmin(affordable, MOST_PASSES), FEWEST_PASSES);

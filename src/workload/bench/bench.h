@@ -1,4 +1,4 @@
-/* The benchmarks. Each prepares its own data and has all that it wrote checked. */
+/* The benchmarks. Each prepares its own data and verifies all that it writes. */
 #ifndef WORKLOAD_BENCH_BENCH_H
 #define WORKLOAD_BENCH_BENCH_H
 

@@ -3,23 +3,19 @@
 
 enum { L2_WINDOWS = 4 };
 
-/* Starting and draining a launch take 10 microseconds: 1.5% of one that is just enough. */
-static uint64_t bytes_of_all_laps(const struct pass *pass)
+/* The untimed read also brings the data into L2, as far as it fits. */
+static void time_reads(struct pass *pass, struct region *window, struct pattern pattern)
 {
-	return smaller(4 * enough_to_time(pass), pass->session->gpu.launch_bytes);
-}
-
-/* The untimed lap also brings the data into L2, as far as it fits. */
-static void time_laps(struct pass *pass, struct region *window, struct pattern pattern)
-{
-	const uint64_t repeats = divide_up(bytes_of_all_laps(pass), window->bytes);
+	/* Starting and draining a launch take 10 microseconds: 1.5% of enough_to_time(). */
+	const uint64_t bytes = smaller(4 * enough_to_time(pass), pass->session->gpu.launch_bytes);
+	const uint64_t repeats = divide_up(bytes, window->bytes);
 
 	bench_prepare(pass, window, pattern);
 	bench_prove(pass, window, window, launch_reread(window_of(pass, window), 1));
 	bench_read(pass, window, launch_reread(window_of(pass, window), repeats));
 }
 
-/* Several windows and both values of each bit, so that a bad cell of L2 has little room to hide. */
+/* Several windows and both values of each bit make it unlikely that a bad L2 cell is missed. */
 static void time_l2(struct pass *pass, struct pattern (*new_pattern)(struct pass *pass))
 {
 	const uint64_t l2_bytes = larger(pass->session->record->device.l2_bytes, SMALLEST_MEMORY);
@@ -33,8 +29,8 @@ static void time_l2(struct pass *pass, struct pattern (*new_pattern)(struct pass
 
 		/* A flush of random length gives the window other cells each time. */
 		bench_flush(pass, 0, smaller(all.bytes, round_down(flushed, LINE_BYTES)));
-		time_laps(pass, &window, new_pattern(pass));
-		time_laps(pass, &window, pattern_inverse(window.holds));
+		time_reads(pass, &window, new_pattern(pass));
+		time_reads(pass, &window, pattern_inverse(window.holds));
 	}
 }
 
@@ -59,18 +55,14 @@ static void sweep_benchmark_run(struct pass *pass)
 
 		pass->count_as = name.text;
 		pass->working_set_bytes = bytes;
-		time_laps(pass, &window, pass_linear_pattern(pass));
+		time_reads(pass, &window, pass_linear_pattern(pass));
 		pass->count_as = pass->params.test->name;
 	}
 }
 
-const struct test bench_l2 = {"l2", "cache", "reading from the L2 cache", l2_run};
-const struct test bench_l2_random = {
-	"l2-random", "cache", "the same with the tests' random data: how fast they can check",
-	l2_random_run};
-const struct test bench_sweep = {"sweep",
-				 "sweep",
-				 "reading working sets of every size, from L2 out to DRAM",
-				 sweep_benchmark_run,
-				 .flags = RESULT_SWEPT,
-				 .rows = "size-*"};
+DEFINE_TEST(bench_l2, "l2", "cache", "reading from the L2 cache", .run = l2_run);
+DEFINE_TEST(bench_l2_random, "l2-random", "cache",
+	    "the same with the tests' random data: how fast they can check", .run = l2_random_run);
+DEFINE_TEST(bench_sweep, "sweep", "sweep",
+	    "reading working sets of every size, from L2 out to DRAM", .run = sweep_benchmark_run,
+	    .flags = RESULT_SWEPT, .rows = "size-*");

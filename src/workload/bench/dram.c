@@ -30,7 +30,7 @@ static void rewrite_run(struct pass *pass)
 	bench_check(pass, &all);
 }
 
-/* Without it, the tests' own copy serves. */
+/* If the GPU refuses the hinted copy, the memory tests' copy is used. */
 static bool offer_hinted_copy(struct session *session)
 {
 	char *reason = NULL;
@@ -71,17 +71,13 @@ static void memcpy_run(struct pass *pass)
 	bench_check(pass, &from);
 }
 
-const struct test bench_fill = {"fill", "dram", "writing random data", fill_run,
-				.flags = RESULT_STREAMING};
-const struct test bench_verify = {"verify", "dram", "reading and checking", verify_run,
-				  .flags = RESULT_STEADY};
-const struct test bench_copy = {"copy",
-				"dram",
-				"copying, with the source checked",
-				copy_run,
-				.flags = RESULT_STEADY | RESULT_STREAMING,
-				.open = offer_hinted_copy};
-const struct test bench_rewrite = {"rewrite", "dram", "checking and rewriting in place",
-				   rewrite_run, .flags = RESULT_STREAMING};
-const struct test bench_memcpy = {"memcpy", "dram", "the driver's copy, as the baseline",
-				  memcpy_run, .flags = RESULT_STREAMING};
+DEFINE_TEST(bench_fill, "fill", "dram", "writing random data", .run = fill_run,
+	    .flags = RESULT_STREAMING);
+DEFINE_TEST(bench_verify, "verify", "dram", "reading and checking", .run = verify_run,
+	    .flags = RESULT_STEADY);
+DEFINE_TEST(bench_copy, "copy", "dram", "copying, with the source checked", .run = copy_run,
+	    .flags = RESULT_STEADY | RESULT_STREAMING, .open = offer_hinted_copy);
+DEFINE_TEST(bench_rewrite, "rewrite", "dram", "checking and rewriting in place", .run = rewrite_run,
+	    .flags = RESULT_STREAMING);
+DEFINE_TEST(bench_memcpy, "memcpy", "dram", "the driver's copy, as the baseline", .run = memcpy_run,
+	    .flags = RESULT_STREAMING);

@@ -13,8 +13,7 @@ enum { PIECE_BYTES = 32, FEWEST_CALLS = 4 };
 extern const char ptx_calls[];
 static const struct module module_calls;
 static const struct kernel kernel_fill_few = {&module_calls, "fill_few", 32, 1};
-static const struct module module_calls = {ptx_calls,
-					   (const struct kernel *const[]){&kernel_fill_few, NULL}};
+static const struct module module_calls = {ptx_calls, KERNELS(&kernel_fill_few)};
 
 struct calls {
 	bool (*call)(struct pass *pass, struct batch *batch, const struct region *piece);
@@ -35,8 +34,7 @@ static bool fill_at(struct batch *batch, const struct kernel *kernel, cuda_addre
 			.next = pattern_moved(piece->holds, piece->offset / WORD_BYTES, 0)});
 }
 
-/* By spinning, as programs wait by default. Our own way, asleep, would time the host's scheduler.
- */
+/* Spins, as programs do by default. gpu_wait() sleeps, which would time the host's scheduler. */
 static bool spin(struct gpu *gpu)
 {
 	cuda_status status = DRIVER_NOT_READY;
@@ -96,7 +94,7 @@ static bool compile_and_run(struct pass *pass, struct batch *batch, const struct
 	char *ptx = text_format("%s.visible .const .u64 unique = %" PRIu64 ";\n", ptx_calls,
 				random_next(&batch->loader->token_state));
 	struct kernel kernel = kernel_fill_few;
-	const struct module module = {ptx, (const struct kernel *const[]){&kernel, NULL}};
+	const struct module module = {ptx, KERNELS(&kernel)};
 
 	kernel.module = &module;
 
@@ -141,7 +139,7 @@ static void add_sample(struct pass *pass, const struct calls *calls)
 }
 
 /* Allocations and new code need memory that is not under test. */
-static bool leave_room(struct pass *pass)
+static bool free_spare(struct pass *pass)
 {
 	struct session *session = pass->session;
 	const uint64_t spare = spare_bytes(session);
@@ -169,7 +167,7 @@ static void time_calls(struct pass *pass, struct calls calls)
 
 	/* These few bytes are no test of the memory. */
 	pass->params.is_silent = true;
-	pass->over |= !leave_room(pass);
+	pass->over |= !free_spare(pass);
 	calls.count = smaller(larger(wanted, smaller(calls.count, FEWEST_CALLS)),
 			      pass->params.bytes / PIECE_BYTES);
 
@@ -194,8 +192,8 @@ static void time_calls(struct pass *pass, struct calls calls)
 	{ \
 		time_calls(pass, (struct calls){__VA_ARGS__}); \
 	} \
-	const struct test id = {name,	  "driver",	 summary, \
-				id##_run, &module_calls, .needs_no_memory = true}
+	DEFINE_TEST(id, name, "driver", summary, .run = id##_run, .module = &module_calls, \
+		    .needs_no_memory = true)
 
 DRIVER_BENCHMARK(bench_launch, "launch", "launching a tiny kernel and waiting for it",
 		 launch_and_wait, 512, UNIT_NANOSECONDS, "launch + wait");

@@ -1,5 +1,4 @@
 /* The time from one load to the next, where each gives the next one's address. */
-#include "kernel/word.h"
 #include "workload/bench/measure.h"
 
 /* A few milliseconds, even from DRAM. */
@@ -25,17 +24,17 @@ static void latency_l2_run(struct pass *pass)
 
 	prepare_chain(pass, &chain);
 
-	const struct launch lap = launch_chase(window_of(pass, &chain), chain.bytes / LINE_BYTES);
+	const struct launch chase = launch_chase(window_of(pass, &chain), chain.bytes / LINE_BYTES);
 
 	pass->measuring = false;
-	bench_read(pass, &chain, lap);
+	bench_read(pass, &chain, chase);
 	pass->measuring = true;
-	bench_read(pass, &chain, lap);
+	bench_read(pass, &chain, chase);
 }
 
 static void latency_dram_run(struct pass *pass)
 {
-	const uint64_t enough = L2_MULTIPLE * pass->session->record->device.l2_bytes;
+	const uint64_t enough = eviction_size(pass->session);
 	struct region chain = bench_window(pass, smaller(2 * enough, pass->params.bytes / 2));
 	const uint64_t others = smaller(enough, pass->params.bytes - chain.bytes);
 	const uint64_t hops = smaller(MOST_HOPS, chain.bytes / LINE_BYTES);
@@ -45,7 +44,7 @@ static void latency_dram_run(struct pass *pass)
 	bench_read(pass, &chain, launch_chase(window_of(pass, &chain), hops));
 }
 
-const struct test bench_latency_l2 = {"latency-l2", "latency", "a pointer chase within L2",
-				      latency_l2_run, &module_bench};
-const struct test bench_latency_dram = {"latency-dram", "latency", "a pointer chase through DRAM",
-					latency_dram_run, &module_bench};
+DEFINE_TEST(bench_latency_l2, "latency-l2", "latency", "a pointer chase within L2",
+	    .run = latency_l2_run, .module = &module_bench);
+DEFINE_TEST(bench_latency_dram, "latency-dram", "latency", "a pointer chase through DRAM",
+	    .run = latency_dram_run, .module = &module_bench);

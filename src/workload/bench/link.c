@@ -2,12 +2,12 @@
 #include "workload/bench/link_buffers.h"
 #include "workload/bench/measure.h"
 
-enum way { TO_DEVICE = 1, TO_HOST = 2, BOTH_WAYS = TO_DEVICE | TO_HOST };
-enum manner { BY_ENGINE, BY_KERNEL, PAGEABLE, ALL_GPUS };
+enum direction { TO_DEVICE = 1, TO_HOST = 2, BOTH_WAYS = TO_DEVICE | TO_HOST };
+enum mode { BY_ENGINE, BY_KERNEL, PAGEABLE, ALL_GPUS };
 
 struct transfer {
-	enum way way;
-	enum manner manner;
+	enum direction direction;
+	enum mode mode;
 	const struct link_buffers *buffers;
 	const struct host_buffer *outgoing; /* goes to the region `up` */
 	const struct host_buffer *incoming; /* comes from the region `down` */
@@ -19,15 +19,17 @@ static bool queue_kernel(const struct pass *pass, struct batch *batch,
 			 const struct transfer *transfer)
 {
 	const uint64_t words = transfer->up.bytes / WORD_BYTES;
-	const struct kernel_arguments down = {region_address(pass, &transfer->down),
-					      transfer->incoming->address, words};
-	const struct kernel_arguments up = {transfer->outgoing->address,
-					    region_address(pass, &transfer->up), words,
+	const struct kernel_arguments down = {.source = region_address(pass, &transfer->down),
+					      .target = transfer->incoming->address,
+					      .words = words};
+	const struct kernel_arguments up = {.source = transfer->outgoing->address,
+					    .target = region_address(pass, &transfer->up),
+					    .words = words,
 					    .shape = {down.source, down.target}};
 
-	return launch_over_words(batch,
-				 transfer->way == BOTH_WAYS ? &kernel_exchange : &kernel_transfer,
-				 false, transfer->way == TO_HOST ? down : up);
+	return launch_over_words(
+		batch, transfer->direction == BOTH_WAYS ? &kernel_exchange : &kernel_transfer,
+		false, transfer->direction == TO_HOST ? down : up);
 }
 
 static bool queue_upload(struct pass *pass, const struct transfer *transfer)
@@ -47,9 +49,9 @@ static bool queue_engine(struct pass *pass, const struct transfer *transfer)
 	struct gpu *gpu = &pass->session->gpu;
 	const struct link_buffers *buffers = transfer->buffers;
 
-	if (transfer->way == TO_DEVICE)
+	if (transfer->direction == TO_DEVICE)
 		return queue_upload(pass, transfer);
-	if (transfer->way == TO_HOST)
+	if (transfer->direction == TO_HOST)
 		return queue_download(pass, transfer, gpu->stream);
 	/* The second stream forks off after the timer starts, and joins before it stops. */
 	return GPU_CALL(gpu, stream_follow, buffers->second_stream, gpu->started, 0) &&
@@ -59,12 +61,12 @@ static bool queue_engine(struct pass *pass, const struct transfer *transfer)
 	       GPU_CALL(gpu, stream_follow, gpu->stream, buffers->second_done, 0);
 }
 
-/* An untimed copy to the other half of the window has the link at work when the timer starts. */
-static bool lead_in(struct pass *pass, const struct transfer *transfer)
+/* An untimed copy to the other half of the window wakes the link before the timer starts. */
+static bool wake_link(struct pass *pass, const struct transfer *transfer)
 {
 	const struct region *up = &transfer->up;
 
-	return transfer->way != TO_DEVICE || transfer->manner == PAGEABLE ||
+	return transfer->direction != TO_DEVICE || transfer->mode == PAGEABLE ||
 	       arena_upload(&pass->session->arena, up->offset + up->bytes,
 			    transfer->outgoing->words, up->bytes);
 }
@@ -74,10 +76,10 @@ static bool time_transfer(struct pass *pass, const struct transfer *transfer,
 {
 	struct batch batch;
 
-	if (transfer->manner == BY_KERNEL)
+	if (transfer->mode == BY_KERNEL)
 		return batch_begin(&batch, pass->loader, &module_bench) &&
 		       queue_kernel(pass, &batch, transfer) && batch_end(&batch, outcome);
-	return lead_in(pass, transfer) && batch_begin(&batch, pass->loader, NULL) &&
+	return wake_link(pass, transfer) && batch_begin(&batch, pass->loader, NULL) &&
 	       queue_engine(pass, transfer) && batch_end(&batch, outcome);
 }
 
@@ -90,7 +92,7 @@ static bool run_transfer(struct pass *pass, const struct step *step, struct outc
 		host_fill(transfer->outgoing, step->writes, &step->leaves);
 	session_heartbeat(session);
 	/* A request to stop ends the pass after this step, as after any other. */
-	if (transfer->manner == ALL_GPUS && !pass->is_experiment)
+	if (transfer->mode == ALL_GPUS && !pass->is_experiment)
 		(void)session_barrier(session);
 	else
 		link_lock(transfer->buffers, session);
@@ -107,34 +109,35 @@ static void transfer_step(struct pass *pass, struct transfer *transfer)
 {
 	static const char *const counted[] = {
 		[TO_DEVICE] = "sent", [TO_HOST] = "received", [BOTH_WAYS] = "sent + received"};
-	const bool is_paced_by_host = transfer->manner == PAGEABLE || transfer->manner == ALL_GPUS;
+	const bool is_host_bound = transfer->mode == PAGEABLE || transfer->mode == ALL_GPUS;
 	struct step step = {
-		.name = transfer->way == BOTH_WAYS ? kernel_exchange.entry : kernel_transfer.entry,
-		.counted = counted[transfer->way],
-		.flags = (transfer->way == BOTH_WAYS ? RESULT_BOTH_WAYS : 0) |
-			 (is_paced_by_host ? RESULT_HOST_BOUND : 0),
+		.name = transfer->direction == BOTH_WAYS ? kernel_exchange.entry
+							 : kernel_transfer.entry,
+		.counted = counted[transfer->direction],
+		.flags = (transfer->direction == BOTH_WAYS ? RESULT_BOTH_WAYS : 0) |
+			 (is_host_bound ? RESULT_HOST_BOUND : 0),
 		.reach = REACH_LINK,
 		.host = transfer->incoming,
 		.run = run_transfer,
 		.context = transfer,
 	};
 
-	if (transfer->way & TO_DEVICE) {
+	if (transfer->direction & TO_DEVICE) {
 		step.writes = &transfer->up;
 		step.leaves = pass_random_pattern(pass);
 		step.moved_by = MOVED_BY_UPLOAD;
 		step.bytes_pending = transfer->up.bytes;
 	}
-	if (transfer->way & TO_HOST) {
+	if (transfer->direction & TO_HOST) {
 		step.checks = &transfer->down;
 		step.bytes_checked = transfer->down.bytes;
 	}
 	pass_step(pass, &step);
-	/* A step knows one host buffer, and an exchange has two. */
+	/* A step records one host buffer, and a duplex transfer has two. */
 	transfer->up.host = transfer->outgoing;
 }
 
-static void link_run(struct pass *pass, enum way way, enum manner manner)
+static void link_run(struct pass *pass, enum direction direction, enum mode mode)
 {
 	struct link_buffers *buffers = pass->session->link;
 
@@ -145,38 +148,34 @@ static void link_run(struct pass *pass, enum way way, enum manner manner)
 
 	const uint64_t bytes = bench_window(pass, 2 * buffers->bytes).bytes / 2;
 	struct transfer transfer = {
-		.way = way,
-		.manner = manner,
+		.direction = direction,
+		.mode = mode,
 		.buffers = buffers,
-		.outgoing = manner == PAGEABLE ? &buffers->pageable : &buffers->outgoing,
-		.incoming = manner == PAGEABLE ? &buffers->pageable : &buffers->incoming,
+		.outgoing = mode == PAGEABLE ? &buffers->pageable : &buffers->outgoing,
+		.incoming = mode == PAGEABLE ? &buffers->pageable : &buffers->incoming,
 		.up = pass_part(pass, 0, bytes),
-		.down = pass_part(pass, way == BOTH_WAYS ? bytes : 0, bytes),
+		.down = pass_part(pass, direction == BOTH_WAYS ? bytes : 0, bytes),
 	};
 
-	pass->working_set_bytes = way == BOTH_WAYS ? 2 * bytes : bytes;
+	pass->working_set_bytes = direction == BOTH_WAYS ? 2 * bytes : bytes;
 	/* The source is checked first, so that a fault in what arrives is the transfer's own. */
-	if (way & TO_HOST) {
+	if (direction & TO_HOST) {
 		bench_prepare(pass, &transfer.down, pass_random_pattern(pass));
 		bench_check(pass, &transfer.down);
 	}
 	transfer_step(pass, &transfer);
-	if (way & TO_DEVICE)
+	if (direction & TO_DEVICE)
 		bench_check(pass, &transfer.up);
 }
 
-#define LINK_BENCHMARK(id, name, way, manner, summary) \
+#define LINK_BENCHMARK(id, name, direction, mode, summary) \
 	static void id##_run(struct pass *pass) \
 	{ \
-		link_run(pass, way, manner); \
+		link_run(pass, direction, mode); \
 	} \
-	const struct test id = {name, \
-				"link", \
-				summary, \
-				id##_run, \
-				(manner) == BY_KERNEL ? &module_bench : NULL, \
-				.open = link_buffers_open, \
-				.close = link_buffers_close}
+	DEFINE_TEST(id, name, "link", summary, .run = id##_run, \
+		    .module = (mode) == BY_KERNEL ? &module_bench : NULL, \
+		    .open = link_buffers_open, .close = link_buffers_close)
 
 LINK_BENCHMARK(bench_h2d, "h2d", TO_DEVICE, BY_ENGINE, "pinned host memory to the GPU");
 LINK_BENCHMARK(bench_d2h, "d2h", TO_HOST, BY_ENGINE, "the GPU to pinned host memory");

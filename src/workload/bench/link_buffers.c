@@ -19,7 +19,7 @@
 #define SIZING_TRANSFER (4 * MIB)
 enum { SIZING_ROUNDS = 3 };
 
-/* Far more than all the other GPUs' turns take. One that hangs must not hold up the rest. */
+/* Far longer than the other GPUs' transfers take. A GPU that hangs must not hold up the rest. */
 #define LONGEST_WAIT_SECONDS 0.5
 
 /* Workers share no descriptor, but they can all lock their parent's folder in /proc. */
@@ -46,7 +46,7 @@ bool link_buffers_open(struct session *session)
 	struct gpu *gpu = &session->gpu;
 	const uint64_t bytes = buffer_bytes(session);
 
-	/* Without a node to go to, the buffers are as near as they can be. */
+	/* If the GPU's NUMA node is unknown, any place will do for the buffers. */
 	(void)numa_move_near(PCI_DEVICES, session->record->pci);
 	*buffers = (struct link_buffers){
 		.pageable = {.words = allocate(bytes, 1), .bytes = bytes},
@@ -90,7 +90,7 @@ void link_buffers_close(struct session *session)
 {
 	struct link_buffers *buffers = session->link;
 
-	/* The stream and the event go with the context. */
+	/* The context frees the stream and the event. */
 	session_unpin(session, &buffers->outgoing);
 	session_unpin(session, &buffers->incoming);
 	free(buffers->pageable.words);
@@ -100,7 +100,7 @@ void link_buffers_close(struct session *session)
 	session->link = NULL;
 }
 
-/* Where the lock is not to be had, a transfer may overlap another GPU's, and only be slower. */
+/* Without the lock a transfer may overlap another GPU's, which only makes it slower. */
 void link_lock(const struct link_buffers *buffers, struct session *session)
 {
 	const double until = clock_now() + LONGEST_WAIT_SECONDS;

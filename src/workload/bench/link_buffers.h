@@ -18,7 +18,7 @@ struct link_buffers {
 bool link_buffers_open(struct session *session);
 void link_buffers_close(struct session *session);
 
-/* Does nothing the second time. It writes to the start of the memory under test. */
+/* Only the first call measures. It overwrites the start of the memory under test. */
 bool link_buffers_choose_size(struct link_buffers *buffers, struct session *session);
 
 /* Between these two, no other GPU of the run makes a timed transfer of its own. */

@@ -19,7 +19,7 @@ struct region bench_window(struct pass *pass, uint64_t limit)
 	const struct chunk piece =
 		arena_piece(&pass->session->arena, pass->params.offset, pass->params.bytes);
 
-	/* Only a trial starts elsewhere than at the start of an allocation. */
+	/* Only an experiment's window can start inside an allocation. */
 	if (piece.bytes < SMALLEST_MEMORY)
 		pass_lose_proof(pass, "too little of the memory lies in one piece");
 	pass->working_set_bytes = window_size(smaller(piece.bytes, limit));
@@ -31,7 +31,7 @@ uint64_t beyond_l2(const struct pass *pass)
 	return 32 * pass->session->record->device.l2_bytes;
 }
 
-/* Cards are about as fast as they are large, so this takes L2 near a millisecond on any. */
+/* A card's speed grows with its memory, so L2 reads this much in about a millisecond on any. */
 uint64_t enough_to_time(const struct pass *pass)
 {
 	const struct session *session = pass->session;

@@ -1,4 +1,4 @@
-/* What the benchmarks have in common: where they work, and the steps round the timed one. */
+/* What the benchmarks share: their windows, and the steps around the timed one. */
 #ifndef WORKLOAD_BENCH_MEASURE_H
 #define WORKLOAD_BENCH_MEASURE_H
 
@@ -18,7 +18,7 @@ struct region bench_window(struct pass *pass, uint64_t limit);
 /* A size so far beyond L2's that the cache hardly helps. */
 uint64_t beyond_l2(const struct pass *pass);
 
-/* How much to read for a timing in which the launch's own cost is lost. */
+/* How much to read so that the cost of the launch itself does not show in the timing. */
 uint64_t enough_to_time(const struct pass *pass);
 
 /* Steps that are not timed. */
@@ -35,7 +35,7 @@ struct kernel_arguments window_of(const struct pass *pass, const struct region *
 /* Times a launch that checks the region: its rate, or for a chase its latency. */
 void bench_read(struct pass *pass, struct region *region, struct launch launch);
 
-/* Has a launch find a fault planted in `within`, each word of which it must read once. */
+/* The launch must find a fault planted in `within`, each word of which it reads once. */
 void bench_prove(struct pass *pass, struct region *region, const struct region *within,
 		 struct launch launch);
 

@@ -1,7 +1,7 @@
 /* Reading shared memory, on all multiprocessors at once. */
 #include "workload/bench/measure.h"
 
-/* As many as every card keeps resident. Shared memory is also about this much faster than L2. */
+/* Every card keeps four blocks resident, and shared memory is about four times as fast as L2. */
 enum { BLOCKS_PER_SM = 4, SPEED_OVER_L2 = 4 };
 
 static bool run_shared(struct pass *pass, const struct step *step, struct outcome *outcome)
@@ -47,5 +47,5 @@ static void shared_run(struct pass *pass)
 	read_shared(pass, launch_shared(pattern_inverse(pattern), blocks, repeats));
 }
 
-const struct test bench_shared = {"shared", "cache", "reading from shared memory", shared_run,
-				  &module_bench};
+DEFINE_TEST(bench_shared, "shared", "cache", "reading from shared memory", .run = shared_run,
+	    .module = &module_bench);

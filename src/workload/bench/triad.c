@@ -24,7 +24,7 @@ static void prepare_arrays(struct pass *pass, struct arrays *arrays, uint64_t by
 				  pass_part(pass, 2 * bytes, bytes)};
 	bench_prepare(pass, &arrays->first, arrays->triad.first.holds);
 	bench_prepare(pass, &arrays->second, arrays->triad.second.holds);
-	/* The accounts credit a step with one region, though the kernel checks this one too. */
+	/* A step credits only one region as verified, though the kernel checks this one too. */
 	bench_check(pass, &arrays->second);
 }
 
@@ -64,9 +64,5 @@ static void triad_benchmark_run(struct pass *pass)
 	add_up(pass, &arrays);
 }
 
-const struct test bench_triad = {"triad",
-				 "dram",
-				 "STREAM's a = b + 3 c, on exact doubles",
-				 triad_benchmark_run,
-				 &module_bench,
-				 .flags = RESULT_STREAMING};
+DEFINE_TEST(bench_triad, "triad", "dram", "STREAM's a = b + 3 c, on exact doubles",
+	    .run = triad_benchmark_run, .module = &module_bench, .flags = RESULT_STREAMING);

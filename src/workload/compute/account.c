@@ -1,4 +1,4 @@
-/* How the marks of an exam enter the record. */
+/* Adds the results of an arithmetic launch to the record. */
 #include <math.h>
 
 #include "workload/compute/state.h"
@@ -81,7 +81,7 @@ static void follow_up(struct pass *pass, const struct compute_launch *launch,
 	for (size_t sm = 0; sm < SM_SLOTS; sm++)
 		bins_add(&faults->by_sm, sm, results->sms[sm].wrong_threads);
 	note_failure(session->compute->stats, results);
-	/* At once, in case the GPU does not survive what follows. */
+	/* Report now, in case the GPU does not survive the investigation. */
 	session_report(session);
 	investigate(session, launch, results, pass_random(pass));
 	session->stop_for_fault = session->job->stop_on_error;
@@ -93,7 +93,7 @@ void account_launch(struct pass *pass, const struct compute_launch *launch,
 	struct session *session = pass->session;
 	struct compute_state *state = session->compute;
 	const struct test *test = pass->params.test;
-	const bool is_told = !pass->params.is_silent || results->wrong_threads > 0;
+	const bool is_shown = !pass->params.is_silent || results->wrong_threads > 0;
 	const uint64_t operations = calibration_of(state, launch->calculation)->operations *
 				    launch->work.iterations * launch->work.depth *
 				    larger(launch->blocks, state->buffers.fewest_blocks);
@@ -102,9 +102,9 @@ void account_launch(struct pass *pass, const struct compute_launch *launch,
 	state->stats->operations = fmax(state->stats->operations, 0) + (double)operations;
 	if (results->seconds > 0)
 		compare_times(state, results, launch->calculation == &fp32_fma ? operations : 0);
-	if (test->needs_no_memory && !pass->params.is_benchmark && is_told)
+	if (test->needs_no_memory && !pass->params.is_benchmark && is_shown)
 		add_to_row(pass, &session->tests, test->name, operations, results);
-	if (row && is_told) {
+	if (row && is_shown) {
 		add_to_row(pass, &session->results, row, operations, results);
 		if (results->wrong_threads == 0)
 			sampler_add(result_samples(&session->results, row),

@@ -15,7 +15,7 @@ static const struct test control = {.name = "int",
 				    .needs_no_memory = true,
 				    .close = compute_close};
 
-static bool get_ready(struct session *session)
+static bool prepare(struct session *session)
 {
 	const bool is_ready = loader_load(&session->loader, int_mix.kernel.module) &&
 			      (session->compute || compute_open_buffers(session));
@@ -24,14 +24,14 @@ static bool get_ready(struct session *session)
 	return is_ready;
 }
 
-static bool get_ready_with_less(struct session *session)
+static bool prepare_with_less(struct session *session)
 {
 	const uint64_t all = session->arena.bytes;
 
 	if (!session_release_some(session))
 		return false;
 
-	const bool is_ready = get_ready(session);
+	const bool is_ready = prepare(session);
 
 	return session->error.code == CODE_NONE && arena_retake(&session->arena, all) && is_ready;
 }
@@ -42,7 +42,7 @@ void rule_out_arithmetic(struct session *session, uint64_t number, bool may_move
 		return;
 
 	const enum phase before = session_enter(session, PHASE_PREPARING);
-	const bool is_ready = get_ready(session) || (may_move && get_ready_with_less(session));
+	const bool is_ready = prepare(session) || (may_move && prepare_with_less(session));
 	const bool was_to_stop = session->stop_for_fault;
 	struct pass_params params = default_params(session, &control, number);
 

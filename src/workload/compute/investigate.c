@@ -7,23 +7,21 @@
 #include "base/clock.h"
 #include "workload/compute/state.h"
 
-enum { MOST_INVESTIGATIONS = 8, MOST_REPLAYS = 128, MOST_TRIAL_LAUNCHES = 16 };
+enum { MOST_INVESTIGATIONS = 8, MOST_RERUNS = 128, MOST_TRIAL_LAUNCHES = 16 };
 enum { UNOPTIMISED_SLOWDOWN = 8 };
-#define REPLAY_SECONDS 1.5
+#define RERUN_SECONDS 1.5
 
-struct diagnosis_state {
+struct sm_diagnosis {
 	struct session *session;
 	struct arithmetic *stats;
 	uint64_t random;
 	uint32_t sm;
 	struct launch_results results; /* of the last launch */
-	struct launch_results
-		earlier; /* of a launch of the failed work; not proven while there is none */
+	struct launch_results earlier; /* of the failed work; unproven if none yet */
 };
 
-/* False if the launch tells nothing. */
-static bool run_on(struct diagnosis_state *diag, struct loader *loader,
-		   struct compute_launch launch)
+/* False if the launch gave no result. */
+static bool run_on(struct sm_diagnosis *diag, struct loader *loader, struct compute_launch launch)
 {
 	struct session *session = diag->session;
 
@@ -34,23 +32,18 @@ static bool run_on(struct diagnosis_state *diag, struct loader *loader,
 	       diag->results.proven;
 }
 
-static bool run(struct diagnosis_state *diag, struct compute_launch launch)
+static bool run(struct sm_diagnosis *diag, struct compute_launch launch)
 {
 	return run_on(diag, &diag->session->loader, launch);
 }
 
-static bool fails_there(struct diagnosis_state *diag, struct compute_launch launch)
-{
-	return run(diag, launch) && diag->results.sms[diag->sm].wrong_threads > 0;
-}
-
-static enum failure_pattern pattern_so_far(const struct diagnosis_state *diag, uint64_t *sm)
+static enum failure_pattern pattern_so_far(const struct sm_diagnosis *diag, uint64_t *sm)
 {
 	return failure_pattern(diag->stats, diag->session->record->device.multiprocessors, sm);
 }
 
-/* Of two answers to the same work one is wrong, whatever the other multiprocessors say. */
-static void compare_with_earlier(struct diagnosis_state *diag)
+/* If a multiprocessor gives two answers to the same work, one of them is wrong. */
+static void compare_with_earlier(struct sm_diagnosis *diag)
 {
 	if (!diag->earlier.proven)
 		diag->earlier = diag->results;
@@ -63,25 +56,25 @@ static void compare_with_earlier(struct diagnosis_state *diag)
 	}
 }
 
-static bool has_pattern(const struct diagnosis_state *diag)
+static bool has_pattern(const struct sm_diagnosis *diag)
 {
 	uint64_t sm;
 
 	return pattern_so_far(diag, &sm) != FAILURES_SCATTERED;
 }
 
-static bool suspect_is_confirmed(const struct diagnosis_state *diag)
+static bool suspect_is_confirmed(const struct sm_diagnosis *diag)
 {
 	return bins_count(&diag->stats->confirmed_by_sm, diag->sm) > 0;
 }
 
-static void replay(struct diagnosis_state *diag, const struct compute_launch *failed,
-		   bool (*is_enough)(const struct diagnosis_state *diag))
+static void rerun(struct sm_diagnosis *diag, const struct compute_launch *failed,
+		  bool (*is_enough)(const struct sm_diagnosis *diag))
 {
-	const double until = clock_now() + REPLAY_SECONDS;
+	const double until = clock_now() + RERUN_SECONDS;
 
 	for (int i = 0;
-	     i < MOST_REPLAYS && (i < FEWEST_FAILURES || clock_now() < until) && !is_enough(diag);
+	     i < MOST_RERUNS && (i < FEWEST_FAILURES || clock_now() < until) && !is_enough(diag);
 	     i++) {
 		if (!run(diag, *failed))
 			continue;
@@ -95,10 +88,10 @@ static void replay(struct diagnosis_state *diag, const struct compute_launch *fa
 }
 
 /*
- * After a traced launch of one round. Approximate results are held to the PTX manual's own bounds,
- * without the margin that a pass allows. Nothing fixes the sums of matrices of full precision.
+ * Checks the trace of the last launch. Approximate results must meet the PTX manual's bounds with
+ * no margin. The CPU cannot check the sums of full-precision matrices.
  */
-static bool trace_differs_from_cpu(const struct diagnosis_state *diag,
+static bool trace_differs_from_cpu(const struct sm_diagnosis *diag,
 				   const struct compute_launch *launch)
 {
 	const struct reference *ref = launch->calculation->ref;
@@ -118,11 +111,13 @@ static struct wrong_operation *describe(const struct wrong_step *wrong,
 	const bool is_sum = launch->calculation->ref->sum && wrong->operand_count > 0;
 
 	*operation = (struct wrong_operation){
-		text_copy(wrong->instruction),
-		wrong->unit,
-		wrong->is_composite,
-		wrong->thread,
-		is_sum ? launch->work.depth * larger(launch->calculation->ref->repeats, 1) : 1,
+		.instruction = text_copy(wrong->instruction),
+		.unit = wrong->unit,
+		.composite = wrong->is_composite,
+		.thread = wrong->thread,
+		.repeats =
+			is_sum ? launch->work.depth * larger(launch->calculation->ref->repeats, 1)
+			       : 1,
 		.expected = wrong->expected,
 		.actual = wrong->actual};
 	for (uint32_t i = 0; i < wrong->operand_count; i++)
@@ -130,8 +125,8 @@ static struct wrong_operation *describe(const struct wrong_step *wrong,
 	return operation;
 }
 
-/* Traces the same round on a multiprocessor that gets it right. */
-static bool call_witness(struct diagnosis_state *diag, struct compute_launch launch)
+/* Traces the same iteration on a multiprocessor that gets it right. */
+static bool trace_good_sm(struct sm_diagnosis *diag, struct compute_launch launch)
 {
 	launch.traced_sm = 0;
 	while (launch.traced_sm < SM_SLOTS &&
@@ -143,25 +138,25 @@ static bool call_witness(struct diagnosis_state *diag, struct compute_launch lau
 	       diag->results.sms[launch.traced_sm].wrong_threads == 0;
 }
 
-/* After a traced launch of one round. */
-static struct wrong_operation *first_wrong_operation(struct diagnosis_state *diag,
+/* The last launch must have been a traced one, of one iteration. */
+static struct wrong_operation *first_wrong_operation(struct sm_diagnosis *diag,
 						     const struct compute_launch *launch)
 {
 	const struct answer_buffers *buffers = &diag->session->compute->buffers;
 	const struct reference *ref = launch->calculation->ref;
-	const bool needs_witness = (!launch->known || ref->is_approximate) && !diag->results.alike;
+	const bool needs_good = (!launch->known || ref->is_approximate) && !diag->results.alike;
 	struct trace *trace = allocate(1, sizeof(*trace));
 	struct block_state block = {launch->work, trace,
-				    needs_witness ? calculation_trace(buffers) : NULL};
+				    needs_good ? calculation_trace(buffers) : NULL};
 
 	*trace = *calculation_trace(buffers);
-	if (!needs_witness || call_witness(diag, *launch))
+	if (!needs_good || trace_good_sm(diag, *launch))
 		reference_compute(ref, &block);
 	free(trace);
 	return block.wrong.instruction ? describe(&block.wrong, launch) : NULL;
 }
 
-static void count_launch(struct diagnosis_state *diag, struct compute_launch launch,
+static void count_launch(struct sm_diagnosis *diag, struct compute_launch launch,
 			 struct sm_unit_trial *trial)
 {
 	const struct sm_results *results = &diag->results.sms[diag->sm];
@@ -185,15 +180,15 @@ static void count_launch(struct diagnosis_state *diag, struct compute_launch lau
 		trial->operation = first_wrong_operation(diag, &launch);
 }
 
-/* A fault that needs rare values comes back only with them. Rounds do not depend on each other. */
-static struct compute_launch failing_iteration(struct diagnosis_state *diag,
+/* A fault may need rare values, so bisect the iterations, which are independent. */
+static struct compute_launch failing_iteration(struct sm_diagnosis *diag,
 					       struct compute_launch launch)
 {
 	while (launch.work.iterations > 1) {
 		const uint32_t all = launch.work.iterations;
 
 		launch.work.iterations = all / 2;
-		if (!fails_there(diag, launch)) {
+		if (!run(diag, launch) || diag->results.sms[diag->sm].wrong_threads == 0) {
 			launch.work.first_iteration += all / 2;
 			launch.work.iterations = all - all / 2;
 		}
@@ -201,7 +196,7 @@ static struct compute_launch failing_iteration(struct diagnosis_state *diag,
 	return launch;
 }
 
-static void try_calculation(struct diagnosis_state *diag, const struct calculation *calculation,
+static void try_calculation(struct sm_diagnosis *diag, const struct calculation *calculation,
 			    const struct compute_launch *failed)
 {
 	struct sm_unit_trial *trial =
@@ -209,13 +204,13 @@ static void try_calculation(struct diagnosis_state *diag, const struct calculati
 
 	trial->kernel = text_copy(calculation->kernel.entry);
 	trial->unit = calculation->ref->unit;
-	for (int i = 0; i < MOST_TRIAL_LAUNCHES && trial->failed < FEWEST_FAILURES; i++)
-		count_launch(diag,
-			     (struct compute_launch){
-				     calculation,
-				     reference_work(calculation->ref, &diag->random, 1, 1, true),
-				     true},
+	for (int i = 0; i < MOST_TRIAL_LAUNCHES && trial->failed < FEWEST_FAILURES; i++) {
+		const struct work work =
+			reference_work(calculation->ref, &diag->random, 1, 1, true);
+
+		count_launch(diag, (struct compute_launch){calculation, work, .known = true},
 			     trial);
+	}
 	if (calculation != failed->calculation || trial->failed >= FEWEST_FAILURES)
 		return;
 
@@ -236,7 +231,7 @@ static bool load(struct session *session, struct loader *loader, const struct ke
 }
 
 /* The scalar kernels are the controls: every other relies on registers and integers. */
-static void try_units(struct diagnosis_state *diag, const struct compute_launch *failed,
+static void try_units(struct sm_diagnosis *diag, const struct compute_launch *failed,
 		      bool with_controls)
 {
 	struct session *session = diag->session;
@@ -252,8 +247,8 @@ static void try_units(struct diagnosis_state *diag, const struct compute_launch 
 			try_calculation(diag, *each, failed);
 }
 
-/* A steady fault shows at once; another may take many launches, which level 0 makes slow. */
-static void try_other_jit_level(struct diagnosis_state *diag, struct compute_launch launch,
+/* A steady fault shows at once. A rare one needs many launches, which are slow at JIT level 0. */
+static void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch,
 				uint64_t most)
 {
 	struct session *session = diag->session;
@@ -264,7 +259,7 @@ static void try_other_jit_level(struct diagnosis_state *diag, struct compute_lau
 	stats->other_jit_level = session->job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
 	if (loader_open(&other, &session->gpu, stats->other_jit_level) &&
 	    load(session, &other, &launch.calculation->kernel)) {
-		const double until = clock_now() + REPLAY_SECONDS;
+		const double until = clock_now() + RERUN_SECONDS;
 
 		for (uint64_t i = 0;
 		     i < most && stats->other_failed < FEWEST_FAILURES &&
@@ -283,19 +278,19 @@ static void try_other_jit_level(struct diagnosis_state *diag, struct compute_lau
 void investigate(struct session *session, const struct compute_launch *failed,
 		 const struct launch_results *results, uint64_t random)
 {
-	struct diagnosis_state diag = {session, session->compute->stats, random};
+	struct sm_diagnosis diag = {session, session->compute->stats, random};
 	const bool was_diagnosing = session->progress.diagnosing;
 	uint64_t sm = 0;
 
 	if (diag.stats->trials.count > 0 || diag.stats->other_failed >= FEWEST_FAILURES ||
-	    session->compute->inquiries++ >= MOST_INVESTIGATIONS)
+	    session->compute->investigations++ >= MOST_INVESTIGATIONS)
 		return;
 	session->progress.diagnosing = true;
 	text_set(&diag.stats->failed_kernel, failed->calculation->kernel.entry);
-	/* A planted error is in that launch's answers alone. */
+	/* A launch with a planted error cannot be compared with later ones. */
 	if (!failed->plant)
 		diag.earlier = *results;
-	replay(&diag, failed, has_pattern);
+	rerun(&diag, failed, has_pattern);
 
 	const enum failure_pattern pattern = pattern_so_far(&diag, &sm);
 
@@ -303,11 +298,11 @@ void investigate(struct session *session, const struct compute_launch *failed,
 	if (pattern != FAILURES_SCATTERED)
 		try_units(&diag, failed, pattern == FAILURES_FOLLOW_ONE_SM);
 	if (pattern == FAILURES_FOLLOW_ONE_SM)
-		replay(&diag, failed, suspect_is_confirmed);
+		rerun(&diag, failed, suspect_is_confirmed);
 	else if (pattern == FAILURES_ALIKE)
 		try_other_jit_level(&diag, *failed, FEWEST_FAILURES);
 	else if (diag.stats->failed_launches >= FEWEST_FAILURES)
-		try_other_jit_level(&diag, *failed, MOST_REPLAYS);
+		try_other_jit_level(&diag, *failed, MOST_RERUNS);
 	session->progress.diagnosing = was_diagnosing;
 	session_report(session);
 }

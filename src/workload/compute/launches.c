@@ -1,11 +1,11 @@
-/* The arithmetic tests' counterpart of the pass engine: which exams to set, and for how long. */
+/* Chooses the launches of the arithmetic tests, and how long they run. */
 #include <math.h>
 
 #include "base/clock.h"
 #include "workload/compute/compute.h"
 #include "workload/compute/state.h"
 
-/* A launch's own cost is lost in the first, and a desktop stays smooth with the second. */
+/* A launch is long enough to hide its overhead, but with a display short enough not to stutter. */
 #define LAUNCH_SECONDS 0.02
 #define DISPLAY_LAUNCH_SECONDS 0.008
 #define BRIEF_LAUNCH_SECONDS 0.001
@@ -34,10 +34,11 @@ static struct compute_launch launch_of(struct pass *pass, const struct calculati
 	const double depth = floor(fmax(fmin(layers, most_depth), 1));
 	const double iterations = fmax(round(layers / depth), 1);
 
-	return (struct compute_launch){calculation,
-				       reference_work(calculation->ref, &pass->random_state,
-						      (uint32_t)iterations, (uint32_t)depth, known),
-				       known};
+	return (struct compute_launch){.calculation = calculation,
+				       .work = reference_work(calculation->ref, &pass->random_state,
+							      (uint32_t)iterations, (uint32_t)depth,
+							      known),
+				       .known = known};
 }
 
 struct compute_launch launch_of_layers(struct pass *pass, const struct calculation *calculation,
@@ -46,14 +47,13 @@ struct compute_launch launch_of_layers(struct pass *pass, const struct calculati
 	return launch_of(pass, calculation, layers, calculation->ref->most_depth, false);
 }
 
-/* The multiprocessors that have done one kind of exam. */
 struct coverage {
 	bool reached[SM_SLOTS];
 	uint64_t count;
 	uint64_t tries;
 };
 
-static bool lacks_some(const struct pass *pass, const struct coverage *coverage)
+static bool is_partial(const struct pass *pass, const struct coverage *coverage)
 {
 	return coverage->count < smaller(pass->session->record->device.multiprocessors, SM_SLOTS);
 }
@@ -63,10 +63,10 @@ static bool run_launch(struct pass *pass, struct compute_launch *launch, struct 
 {
 	const struct answer_buffers *buffers = &pass->session->compute->buffers;
 
-	/* Nothing says where a block runs, but more of them leave less to chance. */
-	if (coverage->tries > 0 && lacks_some(pass, coverage))
+	/* Blocks cannot be placed, but more of them are likelier to reach every multiprocessor. */
+	if (coverage->tries > 0 && is_partial(pass, coverage))
 		launch->blocks = buffers->most_blocks;
-	if (coverage->tries++ >= MOST_TRIES && lacks_some(pass, coverage))
+	if (coverage->tries++ >= MOST_TRIES && is_partial(pass, coverage))
 		pass_lose_proof(pass, "not every multiprocessor was reached");
 	if (!pass_is_live(pass) || !calculation_run(pass->loader, buffers, *launch, results))
 		return false;
@@ -81,15 +81,15 @@ static bool run_launch(struct pass *pass, struct compute_launch *launch, struct 
 	return !pass->over;
 }
 
-/* Two levels show that the loop over them works, and have each register hold both values. */
-static void examine_by_known_answer(struct pass *pass, const struct calculation *calculation,
-				    const char *row)
+/* Two layers show that the loop over layers works, and give each register both values. */
+static void test_known_answer(struct pass *pass, const struct calculation *calculation,
+			      const char *row)
 {
 	const uint32_t depth = calculation->ref->most_depth ? 2 : 1;
 	struct coverage coverage = {0};
 	struct launch_results results;
 
-	while (lacks_some(pass, &coverage)) {
+	while (is_partial(pass, &coverage)) {
 		struct compute_launch launch = launch_of(pass, calculation, depth, depth, true);
 
 		launch.plant = pass_random(pass) | 1;
@@ -102,8 +102,7 @@ static void examine_by_known_answer(struct pass *pass, const struct calculation 
 	}
 }
 
-/* By the wall clock, which no driver scrambles. Tells whether the launch was of about full length.
- */
+/* Uses wall time, which a driver cannot get wrong. True if the launch was about long enough. */
 static bool adjust(struct calibration *calibration, double wanted_seconds, double seconds)
 {
 	const double growth = fmin(wanted_seconds / seconds, MOST_GROWTH);
@@ -113,20 +112,20 @@ static bool adjust(struct calibration *calibration, double wanted_seconds, doubl
 }
 
 /*
- * Deep rounds keep a unit busiest, but round a product's last bits away in a large sum. So a test
- * follows each with a shallow one, in which every result is folded.
+ * Many layers keep a functional unit busiest, but round a product's last bits away in a large sum.
+ * So a test alternates them with launches of one layer, in which every result is hashed.
  */
-static void examine_by_agreement(struct pass *pass, const struct calculation *calculation,
-				 const char *row, double seconds)
+static void test_agreement(struct pass *pass, const struct calculation *calculation,
+			   const char *row, double seconds)
 {
 	const bool may_be_shallow = calculation->ref->sum && !pass->params.is_benchmark;
 	const double until = clock_now() + seconds;
 	struct coverage coverage = {0};
 	struct launch_results results;
-	bool owes_rate = row != NULL;
+	bool needs_rate = row != NULL;
 
-	while (lacks_some(pass, &coverage) ||
-	       ((clock_now() < until || owes_rate) && !pass->saw_fault)) {
+	while (is_partial(pass, &coverage) ||
+	       ((clock_now() < until || needs_rate) && !pass->saw_fault)) {
 		struct calibration *calibration =
 			calibration_of(pass->session->compute, calculation);
 		const bool shallow = may_be_shallow && calibration->launches++ % 2 == 1;
@@ -141,7 +140,7 @@ static void examine_by_agreement(struct pass *pass, const struct calculation *ca
 		if (shallow || launch.blocks > 0 ||
 		    !adjust(calibration, launch_seconds(pass->session), clock_now() - started))
 			results.seconds = NAN;
-		owes_rate &= isnan(results.seconds) && coverage.tries < MOST_WARMING_LAUNCHES;
+		needs_rate &= isnan(results.seconds) && coverage.tries < MOST_WARMING_LAUNCHES;
 		account_launch(pass, &launch, &results, row);
 	}
 }
@@ -149,8 +148,8 @@ static void examine_by_agreement(struct pass *pass, const struct calculation *ca
 void test_calculation(struct pass *pass, const struct calculation *calculation, const char *row,
 		      double seconds)
 {
-	examine_by_known_answer(pass, calculation, row);
-	examine_by_agreement(pass, calculation, row, seconds);
+	test_known_answer(pass, calculation, row);
+	test_agreement(pass, calculation, row, seconds);
 }
 
 void wait_for_clock(struct pass *pass, const struct calculation *calculation, double started)
@@ -160,7 +159,7 @@ void wait_for_clock(struct pass *pass, const struct calculation *calculation, do
 	while (gpu->arithmetic->core_mhz < LOW_CLOCK_SHARE * gpu->device.core_mhz &&
 	       gpu->load_seconds + clock_now() - started < WAKING_SECONDS && pass_is_live(pass) &&
 	       !pass->saw_fault)
-		examine_by_agreement(pass, calculation, NULL, 0);
+		test_agreement(pass, calculation, NULL, 0);
 }
 
 void compute_run(struct pass *pass)
@@ -170,7 +169,7 @@ void compute_run(struct pass *pass)
 	const double started = clock_now();
 	const struct calculation *calculation;
 
-	/* A brief round is over before the clocks have settled, and gives no rate. */
+	/* A brief test ends before the clocks have settled, and gives no rate. */
 	for (const struct arithmetic_kind *const *each = pass->params.test->kinds; *each; each++)
 		for (size_t nth = 0; (calculation = kernel_of_kind(session, *each, nth)); nth++) {
 			test_calculation(pass, calculation,

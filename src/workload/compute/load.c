@@ -9,16 +9,16 @@
 enum { REWRITES = 4 };
 
 /* The memory, in pieces that each take one launch. */
-struct furnace {
+struct load_test {
 	struct pass *pass;
 	const struct calculation *calculation;
 	LIST_OF(struct region) pieces;
-	double seconds_a_byte; /* of the last step */
+	double seconds_per_byte; /* of the last step */
 };
 
-enum stroke { FILLING, REWRITING, VERIFYING };
+enum action { FILLING, REWRITING, VERIFYING };
 
-/* Each turn takes the next kind of arithmetic that this GPU has. */
+/* Each round takes the next kind of arithmetic that this GPU has. */
 static const struct calculation *choose_calculation(const struct pass *pass)
 {
 	const struct arithmetic_kind *const *kinds = pass->params.test->kinds;
@@ -39,52 +39,46 @@ static void count_load_since(struct pass *pass, double started)
 	pass->session->record->load_seconds += clock_now() - started;
 }
 
-static void furnace_open(struct furnace *furnace, struct pass *pass)
+static void load_open(struct load_test *load, struct pass *pass)
 {
 	const uint64_t bytes = pass->params.bytes;
 	const uint64_t count = divide_up(bytes, pass->session->gpu.launch_bytes);
 	const uint64_t piece = round_down(bytes / count, 4 * KIB);
 	const double started = clock_now();
 
-	*furnace = (struct furnace){pass, choose_calculation(pass)};
+	*load = (struct load_test){pass, choose_calculation(pass)};
 	for (uint64_t i = 0; i < count; i++)
-		*LIST_ADD(furnace->pieces) =
+		*LIST_ADD(load->pieces) =
 			pass_part(pass, i * piece, i + 1 < count ? piece : bytes - i * piece);
 	/* These rates are not the memory's own, and must stay out of its rows. */
 	pass->count_as = pass->params.test->name;
-	test_calculation(pass, furnace->calculation, NULL, launch_seconds(pass->session) / 2);
-	wait_for_clock(pass, furnace->calculation, started);
+	test_calculation(pass, load->calculation, NULL, launch_seconds(pass->session) / 2);
+	wait_for_clock(pass, load->calculation, started);
 	count_load_since(pass, started);
 }
 
-static void step(struct pass *pass, struct region *piece, enum stroke stroke)
+/* The arithmetic starts first, while the multiprocessors are free, and lasts about as long. */
+static void step_with_arithmetic(struct load_test *load, struct region *piece, enum action action)
 {
-	if (stroke == FILLING)
-		pass_fill(pass, piece, pass_random_pattern(pass));
-	else if (stroke == REWRITING)
-		pass_rewrite(pass, piece, pass_random_pattern(pass));
-	else
-		pass_verify(pass, piece);
-}
-
-/* The arithmetic starts first, while every multiprocessor has room, and lasts about as long. */
-static void step_with_arithmetic(struct furnace *furnace, struct region *piece, enum stroke stroke)
-{
-	struct pass *pass = furnace->pass;
+	struct pass *pass = load->pass;
 	struct compute_state *state = pass->session->compute;
 	const double share =
-		furnace->seconds_a_byte * (double)piece->bytes / launch_seconds(pass->session);
-	const double layers = calibration_of(state, furnace->calculation)->layers;
+		load->seconds_per_byte * (double)piece->bytes / launch_seconds(pass->session);
+	const double layers = calibration_of(state, load->calculation)->layers;
 	const double seconds_before = pass->seconds;
 	struct compute_launch launch = launch_of_layers(
-		pass, furnace->calculation, share > 0 ? layers * fmin(share, 1) : layers);
+		pass, load->calculation, share > 0 ? layers * fmin(share, 1) : layers);
 	struct launch_results results;
 
 	launch.beside = state->beside;
 	if (!pass_is_live(pass) || !calculation_start(pass->loader, &state->buffers, &launch))
 		return;
-	step(pass, piece, stroke);
-	furnace->seconds_a_byte = (pass->seconds - seconds_before) / (double)piece->bytes;
+	if (action == VERIFYING)
+		pass_verify(pass, piece);
+	else
+		(action == FILLING ? pass_fill : pass_rewrite)(pass, piece,
+							       pass_random_pattern(pass));
+	load->seconds_per_byte = (pass->seconds - seconds_before) / (double)piece->bytes;
 
 	const double step_ended = clock_now();
 
@@ -97,22 +91,31 @@ static void step_with_arithmetic(struct furnace *furnace, struct region *piece, 
 		pass_lose_proof(pass, "the answers of an arithmetic kernel did not arrive whole");
 }
 
-static void sweep(struct furnace *furnace, enum stroke stroke)
+static void sweep(struct load_test *load, enum action action)
 {
-	LIST_EACH(struct region, piece, furnace->pieces)
-		step_with_arithmetic(furnace, piece, stroke);
+	LIST_EACH(struct region, piece, load->pieces)
+		step_with_arithmetic(load, piece, action);
+}
+
+/* Rewrites the memory `count` times, each time after a pause if `pauses` is not NULL. */
+static void run_load(struct pass *pass, const double *pauses, size_t count)
+{
+	struct load_test load;
+
+	load_open(&load, pass);
+	sweep(&load, FILLING);
+	for (size_t i = 0; i < count; i++) {
+		if (pauses)
+			pass_idle(pass, pauses[i]);
+		sweep(&load, REWRITING);
+	}
+	sweep(&load, VERIFYING);
+	free(load.pieces.items);
 }
 
 void full_load_run(struct pass *pass)
 {
-	struct furnace furnace;
-
-	furnace_open(&furnace, pass);
-	sweep(&furnace, FILLING);
-	for (int i = 0; i < REWRITES; i++)
-		sweep(&furnace, REWRITING);
-	sweep(&furnace, VERIFYING);
-	free(furnace.pieces.items);
+	run_load(pass, NULL, REWRITES);
 }
 
 /* From idle to full load and back, which makes voltages and clocks swing. */
@@ -120,14 +123,6 @@ void load_steps_run(struct pass *pass)
 {
 	/* The longest is enough for the card to start lowering its clocks. */
 	static const double pauses[] = {0.002, 0.01, 0.05, 0.2, 1};
-	struct furnace furnace;
 
-	furnace_open(&furnace, pass);
-	sweep(&furnace, FILLING);
-	for (size_t i = 0; i < ARRAY_LENGTH(pauses); i++) {
-		pass_idle(pass, pauses[i]);
-		sweep(&furnace, REWRITING);
-	}
-	sweep(&furnace, VERIFYING);
-	free(furnace.pieces.items);
+	run_load(pass, pauses, ARRAY_LENGTH(pauses));
 }

@@ -1,6 +1,5 @@
 #include "workload/compute/state.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -34,7 +33,7 @@ const struct calculation *kernel_of_kind(const struct session *session,
 	return NULL;
 }
 
-/* Gives why none of its kernels can be had, or NULL. */
+/* Returns why none of the kind's kernels could be loaded, or NULL. */
 static char *load_kind(struct session *session, const struct arithmetic_kind *kind)
 {
 	char *reason = kind->why_emulated ? text_copy(kind->why_emulated(session->record)) : NULL;

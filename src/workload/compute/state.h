@@ -8,11 +8,11 @@
 #include "record/arithmetic.h"
 #include "workload/engine/pass.h"
 
-/* One kind of arithmetic, by the best of its kernels that a GPU and driver take. */
+/* A kind of arithmetic. It runs the first of its choices that the GPU and driver accept. */
 struct arithmetic_kind {
 	const char *row; /* of the results, if it has a rate; or NULL */
 	const struct calculation *choices[5];
-	bool adds_only_heat; /* another has the same operations, so a brief round leaves it out */
+	bool adds_only_heat; /* another kind has its operations, so a brief test skips it */
 	/* Why its kernels, although they compile, would not test the unit; or NULL. Optional. */
 	const char *(*why_emulated)(const struct gpu_record *gpu);
 };
@@ -21,7 +21,7 @@ struct arithmetic_kind {
 struct calibration {
 	const struct calculation *calculation;
 	double layers;
-	uint64_t operations; /* of one level in one block */
+	uint64_t operations; /* of one layer in one block */
 	uint64_t launches;
 };
 
@@ -33,7 +33,7 @@ struct compute_state {
 	double nanoseconds[SM_SLOTS]; /* of the timed launches */
 	uint64_t slow_launches[SM_SLOTS];
 	double median_nanoseconds;
-	uint64_t inquiries;
+	uint64_t investigations;
 };
 
 static inline bool job_is_brief(const struct job *job)
@@ -42,16 +42,16 @@ static inline bool job_is_brief(const struct job *job)
 	       isnan(job->duration);
 }
 
-/* The hooks of a test that has disciplines. The first also loads its kernels. */
+/* The hooks of a test with kinds of arithmetic. The first also loads the kernels. */
 char *compute_skip_reason(struct session *session, const struct test *test);
 bool compute_open(struct session *session);
 void compute_close(struct session *session);
 void compute_run(struct pass *pass);
 
-/* All that compute_open() does, but for the stream. A failure leaves nothing open. */
+/* Like compute_open(), without the stream. A failure leaves nothing open. */
 bool compute_open_buffers(struct session *session);
 
-/* The nth of the discipline's kernels that are loaded and worth running; NULL after the last. */
+/* The nth of the kind's kernels that are loaded and worth running; NULL after the last. */
 const struct calculation *kernel_of_kind(const struct session *session,
 					 const struct arithmetic_kind *kind, size_t nth);
 
@@ -59,14 +59,13 @@ const struct calculation *kernel_of_kind(const struct session *session,
 struct calibration *calibration_of(struct compute_state *state,
 				   const struct calculation *calculation);
 
-/* How long a launch should take. */
 double launch_seconds(const struct session *session);
 
-/* An exam by agreement alone, of about so many levels. */
+/* A launch of about so many layers, whose blocks are compared only with one another. */
 struct compute_launch launch_of_layers(struct pass *pass, const struct calculation *calculation,
 				       double layers);
 
-/* A known answer with a planted error, then agreement for so long, on every multiprocessor. */
+/* On every multiprocessor: a known answer with a planted error, then `seconds` of agreement. */
 void test_calculation(struct pass *pass, const struct calculation *calculation, const char *row,
 		      double seconds);
 
@@ -76,18 +75,15 @@ void test_calculation(struct pass *pass, const struct calculation *calculation, 
  */
 void wait_for_clock(struct pass *pass, const struct calculation *calculation, double started);
 
-/* Enters the marks in the record, under the row unless it is NULL, and follows up a wrong answer.
- */
+/* Records the results, under `row` unless it is NULL, and investigates a wrong answer. */
 void account_launch(struct pass *pass, const struct compute_launch *launch,
 		    const struct launch_results *results, const char *row);
 
 void note_failure(struct arithmetic *stats, const struct launch_results *results);
 
-/* The experiments after a wrong answer. */
 void investigate(struct session *session, const struct compute_launch *failed,
 		 const struct launch_results *results, uint64_t random);
 
-/* For load.c. Each has the disciplines that give the most heat. */
 void full_load_run(struct pass *pass);
 void load_steps_run(struct pass *pass);
 

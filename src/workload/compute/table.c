@@ -1,5 +1,6 @@
 #include <fnmatch.h>
 
+/* The kinds of arithmetic, and the tests and benchmarks that run them. */
 #include "workload/compute/compute.h"
 #include "workload/compute/state.h"
 
@@ -45,13 +46,8 @@ static const struct arithmetic_kind
 	.skip_reason = compute_skip_reason, .open = compute_open, .close = compute_close
 
 #define COMPUTE(id, name, summary, ...) \
-	const struct test id = {name, \
-				"compute", \
-				summary, \
-				compute_run, \
-				.sweeps = 2, \
-				.needs_no_memory = true, \
-				WITH(__VA_ARGS__)}
+	DEFINE_TEST(id, name, "compute", summary, .run = compute_run, .sweeps = 2, \
+		    .needs_no_memory = true, WITH(__VA_ARGS__))
 
 COMPUTE(compute_fp32, "fp32", "wrong single-precision fma, division, roots and conversions",
 	&fp32_operations, &fp32);

@@ -1,12 +1,11 @@
 /* Whether the suspects keep what is written to them, beside their neighbours. */
 #include "analysis/cause/traits.h"
 #include "workload/diagnose/experiments.h"
-#include "workload/diagnose/suspects.h"
 
 enum {
-	/* With none among three neighbours, 8 would stand out; this leaves room for a few. */
+	/* Against none in three neighbours, 8 errors are significant; 12 allow for a few there. */
 	ENOUGH_EVENTS = 12,
-	/* A cell that fails once in 20 reads does so in the first, but for CHANCE. */
+	/* A memory cell that fails once in 20 reads is missed with probability CHANCE at most. */
 	CELL_MIN_ROUNDS = 192,
 	SHORT_MIN_ROUNDS = 16,
 	MOST_CELL_ROUNDS = 2048,
@@ -41,8 +40,7 @@ static void judge_sector(struct diag_context *diag, struct sectors *sectors, uin
 		const bool dropped = was_dropped(sectors->before[which][i], written, stored[i]);
 
 		*(i == own ? &cell->dropped_writes : &cell->neighbours_dropped) += dropped;
-		/* A garbled neighbour may have that bit right by chance, and is no sound control.
-		 */
+		/* A garbled neighbour may have that bit right by chance, so it counts too. */
 		if (i != own &&
 		    (is_garbled(stored[i] ^ written) || has_wrong_bit(suspect, stored[i], written)))
 			cell->neighbours_wrong++;

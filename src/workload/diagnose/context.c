@@ -11,17 +11,11 @@
 /* The CPU checks this much in a few milliseconds. */
 #define HOST_BYTES (16 * MIB)
 
-/* No experiment begins a round later than this. Only one that keeps meeting faults gets so far. */
+/* No round begins after this time. Only an experiment that keeps finding errors runs so long. */
 #define EXPERIMENT_SECONDS 10.0
 
-#define PATIENT_BYTES (2 * MIB)
+#define MIN_TOTAL_BYTES (2 * MIB)
 enum { FEWEST_ROUNDS = 3, LARGEST_MIN_ROUNDS = 16 };
-
-/* A word may lie in the middle of what is read, and then needs enough on one side of it. */
-static uint64_t eviction_bytes(const struct diag_context *diag)
-{
-	return 2 * (L2_MULTIPLE * diag->session->record->device.l2_bytes);
-}
 
 struct diag_context *diag_open(const struct pass *pass)
 {
@@ -32,8 +26,8 @@ struct diag_context *diag_open(const struct pass *pass)
 	diag->observed = &session->record->inquiries.items[pass->investigation];
 	diag->mismatch = &pass->mismatch;
 	diag->random_state = scramble(pass->random_state + pass->investigation);
-	if (diag_continues(diag) && session->arena.bytes < eviction_bytes(diag))
-		(void)arena_create(&diag->scratch, &session->gpu, eviction_bytes(diag) / 2, 0);
+	if (diag_continues(diag) && session->arena.bytes < 2 * eviction_size(session))
+		(void)arena_create(&diag->scratch, &session->gpu, eviction_size(session), 0);
 	return diag;
 }
 
@@ -66,7 +60,7 @@ uint64_t diag_window(const struct diag_context *diag, uint64_t bytes)
 
 bool diag_can_evict(const struct diag_context *diag)
 {
-	return diag->session->arena.bytes + diag->scratch.bytes >= eviction_bytes(diag) / 2;
+	return diag->session->arena.bytes + diag->scratch.bytes >= eviction_size(diag->session);
 }
 
 static void touch(struct diag_context *diag, const struct arena *arena, uint64_t most)
@@ -79,10 +73,11 @@ static void touch(struct diag_context *diag, const struct arena *arena, uint64_t
 		(void)range_touch(&diag->session->loader, arena, 0, bytes - less);
 }
 
+/* A word may lie in the middle of what is read, so twice the eviction size is read. */
 void diag_evict(struct diag_context *diag)
 {
-	if (diag->scratch.bytes < eviction_bytes(diag) / 2)
-		touch(diag, &diag->session->arena, eviction_bytes(diag));
+	if (diag->scratch.bytes < eviction_size(diag->session))
+		touch(diag, &diag->session->arena, 2 * eviction_size(diag->session));
 	touch(diag, &diag->scratch, diag->scratch.bytes);
 }
 
@@ -147,8 +142,8 @@ bool diag_sweep(struct diag_context *diag, const struct sweep *sweep, struct out
 
 	if (!diag_continues(diag) || !sweep_run(&session->loader, &session->arena, sweep, outcome))
 		return false;
-	for (uint64_t i = 0; i < outcome->found_count; i++)
-		if (!bad_word_is_valid(&outcome->found[i], &checked))
+	EACH_BAD_WORD(found, *outcome)
+		if (!bad_word_is_valid(found, &checked))
 			return false;
 	return outcome->proven;
 }
@@ -169,26 +164,23 @@ void diag_find_with(struct diag_context *diag, const struct sweep *sweep, struct
 void diag_find(struct diag_context *diag, uint64_t offset, uint64_t bytes, struct pattern holds,
 	       struct scan_result *scan)
 {
-	diag_find_with(diag, &(struct sweep){&kernel_verify, offset, offset, bytes, .want = holds},
-		       scan);
+	const struct sweep sweep = sweep_over(&kernel_verify, offset, bytes, holds);
+
+	diag_find_with(diag, &sweep, scan);
 }
 
 void diag_fill(struct diag_context *diag, uint64_t offset, uint64_t bytes, struct pattern pattern)
 {
+	const struct sweep sweep = sweep_over(&kernel_fill, offset, bytes, pattern);
 	struct outcome outcome;
 
-	/* Without its proof it may still have worked, and whatever checks the words will tell. */
-	(void)diag_sweep(diag,
-			 &(struct sweep){&kernel_fill, offset, offset, bytes, .next = pattern},
-			 &outcome);
+	/* The fill may have worked without its proof; the next check will tell. */
+	(void)diag_sweep(diag, &sweep, &outcome);
 }
 
 void diag_remember(struct diag_context *diag, const struct mismatch *mismatch)
 {
-	const struct outcome *outcome = &mismatch->outcome;
-
-	for (const struct bad_word *found = outcome->found;
-	     found < outcome->found + outcome->found_count; found++)
+	EACH_BAD_WORD(found, mismatch->outcome)
 		if (mismatch->space == SPACE_DEVICE && bad_word_is_valid(found, &mismatch->region))
 			places_add(&diag->seen, found->offset, found->expected, found->actual);
 }
@@ -206,7 +198,7 @@ bool diag_rerun(struct diag_context *diag, const struct pass_params *params, str
 	rerun->skips_waits = skips_waits;
 	if (is_same_test && diag->mismatch->space == SPACE_DEVICE)
 		rerun->last_step = diag->mismatch->step;
-	/* A write that does not happen would otherwise find its data already there. */
+	/* Wipe the memory, or a lost write would find its data already there. */
 	diag_set(diag, rerun->params.offset, rerun->params.bytes, (uint32_t)diag_random(diag));
 	params->test->run(rerun);
 	return rerun->saw_fault;
@@ -219,15 +211,15 @@ struct round_budget budget_of(uint64_t min_rounds, uint64_t most_rounds)
 
 uint64_t min_rounds_for(uint64_t round_bytes)
 {
-	return smaller(larger(PATIENT_BYTES / round_bytes, FEWEST_ROUNDS), LARGEST_MIN_ROUNDS);
+	return smaller(larger(MIN_TOTAL_BYTES / round_bytes, FEWEST_ROUNDS), LARGEST_MIN_ROUNDS);
 }
 
 bool budget_allows(const struct diag_context *diag, struct round_budget *budget, uint64_t events)
 {
-	const bool goes_on = diag_continues(diag) && clock_now() < budget->until &&
-			     budget->rounds < budget->most_rounds &&
-			     budget->rounds / budget->min_rounds <= events;
+	const bool allows = diag_continues(diag) && clock_now() < budget->until &&
+			    budget->rounds < budget->most_rounds &&
+			    budget->rounds / budget->min_rounds <= events;
 
-	budget->rounds += goes_on;
-	return goes_on;
+	budget->rounds += allows;
+	return allows;
 }

@@ -1,6 +1,6 @@
 /*
- * What the experiments work with. After an error the instruments do nothing, and what that
- * experiment saw is thrown away, so experiments need no checks of their own.
+ * What the experiments share. After an error these functions do nothing and the experiment's
+ * results are discarded, so experiments need no error checks of their own.
  */
 #ifndef WORKLOAD_DIAGNOSE_CONTEXT_H
 #define WORKLOAD_DIAGNOSE_CONTEXT_H
@@ -19,13 +19,13 @@ struct diag_context {
 	struct session *session;
 	struct investigation *observed;
 	const struct mismatch *mismatch;
-	struct pass_params params; /* the one that failed */
+	struct pass_params params; /* of the test that failed */
 	uint64_t random_state;
 
 	struct arena scratch; /* borrowed to empty L2, where the memory under test is too small */
 	struct host_buffer host;
 	struct pass rerun;  /* the latest */
-	struct places seen; /* in the run, and in the replays */
+	struct places seen; /* bad words of the run and of the reruns */
 	struct suspect_cell suspects[MOST_SUSPECTS];
 	uint64_t suspect_count;
 };
@@ -42,18 +42,17 @@ uint64_t diag_window(const struct diag_context *diag, uint64_t bytes);
 /* Whether there is enough memory to be sure that diag_evict() empties L2. */
 bool diag_can_evict(const struct diag_context *diag);
 
-/* Afterwards every word has been in DRAM since it was written, and lies elsewhere in L2, if at all.
- */
+/* Pushes every word out of L2 into DRAM. A word that is read again lands elsewhere in L2. */
 void diag_evict(struct diag_context *diag);
 
-/* By the driver and the copy engine, with no code of ours. */
+/* These use the driver and the copy engine, and none of our kernels. */
 void diag_set(struct diag_context *diag, uint64_t offset, uint64_t bytes, uint32_t value);
 void diag_write(struct diag_context *diag, uint64_t offset, uint64_t word);
 uint64_t diag_read(struct diag_context *diag, uint64_t offset);
 void diag_read_many(struct diag_context *diag, const uint64_t *offsets, uint64_t count,
 		    uint64_t width, uint64_t *words);
 
-/* Pinned, and at least as large as the memory under test or 16 MiB. Empty after an error. */
+/* A pinned buffer of 16 MiB, or less if the memory under test is smaller. Empty after an error. */
 const struct host_buffer *diag_host(struct diag_context *diag);
 
 /* One download to the start of that buffer, with no vote. False after an error. */
@@ -68,7 +67,7 @@ struct scan_result {
 	uint64_t bytes; /* that were checked: the CPU takes only the first few megabytes */
 };
 
-/* Finds the wrong words by the sweep, or with the CPU if the kernel is not to be believed. */
+/* Finds bad words with the sweep, or with the CPU if the kernel cannot be trusted. */
 void diag_find_with(struct diag_context *diag, const struct sweep *sweep, struct scan_result *scan);
 void diag_find(struct diag_context *diag, uint64_t offset, uint64_t bytes, struct pattern holds,
 	       struct scan_result *scan);
@@ -78,14 +77,14 @@ void diag_fill(struct diag_context *diag, uint64_t offset, uint64_t bytes, struc
 /* Whether the word is in the region, and is not what the CPU says that it should be. */
 bool bad_word_is_valid(const struct bad_word *wrong, const struct region *region);
 
-/* Notes the sighting's wrong words as places to look at. */
+/* Adds the mismatch's bad words to `seen`. */
 void diag_remember(struct diag_context *diag, const struct mismatch *mismatch);
 
-/* The failing test again, up to the step that failed, over wiped memory. True if it met a fault. */
+/* Reruns the test up to the step that failed. True if it found a fault. */
 bool diag_rerun(struct diag_context *diag, const struct pass_params *params, struct loader *loader,
 		bool skips_waits);
 
-/* An experiment that meets nothing ends soon, and every event earns it as many rounds again. */
+/* An experiment stops after min_rounds without an error. Each error adds as many rounds again. */
 struct round_budget {
 	uint64_t min_rounds;
 	uint64_t most_rounds;
@@ -95,10 +94,10 @@ struct round_budget {
 
 struct round_budget budget_of(uint64_t min_rounds, uint64_t most_rounds);
 
-/* A few rounds of a large memory, and more of a small one, which meets a rare fault less often. */
+/* A small memory shows a rare fault less often, and so gets more rounds. */
 uint64_t min_rounds_for(uint64_t round_bytes);
 
-/* Begins another round, or gives false. */
+/* Counts another round, or returns false. */
 bool budget_allows(const struct diag_context *diag, struct round_budget *budget, uint64_t events);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include "workload/engine/pass.h"
 
-/* At once, while the pass's sighting still lies in memory. Changes only the suspect word. */
+/* Call at once, while the bad word is still in memory. Changes only the suspect word. */
 void diagnose_word(struct pass *pass);
 
-/* Once the test has ended, since these overwrite its memory. */
+/* Call after the test has ended, since these experiments overwrite its memory. */
 void diagnose_test(const struct pass *pass, const struct pass_params *params);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "analysis/cause/traits.h"
 #include "workload/diagnose/experiments.h"
-#include "workload/diagnose/suspects.h"
 
 enum { DISTURB_MIN_ROUNDS = 3, MOST_DISTURBANCES = 32, MOST_WAITS = 8 };
 
@@ -45,7 +44,7 @@ static void end_hold(struct diag_context *diag, struct hold_test *hold)
 
 /* A round counts only if the bit was right at first, and no cell of L2 spoiled it since. */
 static void judge_hold(struct diag_context *diag, const struct hold_test *hold, uint64_t which,
-		       struct error_count *score)
+		       struct error_count *count)
 {
 	const struct suspect_cell *suspect = &diag->suspects[which];
 	const uint64_t written = hold->written[which];
@@ -54,7 +53,7 @@ static void judge_hold(struct diag_context *diag, const struct hold_test *hold, 
 	if (suspect->cell.bit != UNKNOWN &&
 	    !((hold->at_once[which] ^ written) >> suspect->cell.bit & 1) &&
 	    !(wrong && is_wrong_in_cache(diag, suspect, written)))
-		error_count_add(score, 1, wrong);
+		error_count_add(count, 1, wrong);
 }
 
 static void set_all_but_suspects(struct diag_context *diag, uint64_t start, uint64_t end,
@@ -80,7 +79,7 @@ static bool lands_on(struct diag_context *diag, uint64_t offset, uint64_t start,
 	return are_few_bits(diag_read(diag, offset) ^ word_of_halves(marker));
 }
 
-/* By halving, since nothing is known of how addresses are hashed. */
+/* Bisects, since nothing is known of how addresses are hashed. */
 static uint64_t find_alias(struct diag_context *diag, uint64_t offset)
 {
 	uint64_t start = 0;
@@ -130,7 +129,7 @@ static bool is_worth_waiting(const struct investigation *observed, double second
 	const bool may_be_a_cell = investigation_is_stored(observed) ||
 				   events_of(cell) + observed->earlier_inquiries > 0;
 
-	/* A long wait was part of the test, which has been replayed. */
+	/* A long wait was part of the test, which has been rerun. */
 	return may_be_a_cell && cell->bit != UNKNOWN && !cell_is_stuck(cell) &&
 	       (has_recurred(observed) || seconds <= SHORT_WAIT_SECONDS);
 }

@@ -1,4 +1,4 @@
-/* The failing test on small buffers, compiled at two levels, in turns. */
+/* Reruns the failing test on small buffers, alternating between two JIT levels. */
 #include <stdlib.h>
 
 #include "analysis/cause/traits.h"
@@ -44,6 +44,14 @@ static bool run_at(struct levels *levels, struct loader *loader)
 	return failed;
 }
 
+static void run_at_other_level(struct levels *levels)
+{
+	struct diag_context *diag = levels->diag;
+
+	diag->observed->jit.other_failed +=
+		run_at(levels, &levels->other) || diag->rerun.lost_proof;
+}
+
 static void run_at_own_level(struct levels *levels)
 {
 	struct diag_context *diag = levels->diag;
@@ -54,21 +62,13 @@ static void run_at_own_level(struct levels *levels)
 		return;
 	jit->failed++;
 	jit->failed_widely += outcome_sms(outcome) > 1;
-	for (uint64_t i = 0; i < outcome->found_count; i++)
-		places_add(&levels->places, outcome->found[i].offset, 0, 0);
+	EACH_BAD_WORD(found, *outcome)
+		places_add(&levels->places, found->offset, 0, 0);
 	jit->places = levels->places.count;
 	for (size_t sm = 0; sm < SM_SLOTS; sm++) {
 		jit->sms += outcome->by_sm[sm] > 0 && !levels->sms[sm];
 		levels->sms[sm] |= outcome->by_sm[sm] > 0;
 	}
-}
-
-static void run_at_other_level(struct levels *levels)
-{
-	struct diag_context *diag = levels->diag;
-
-	diag->observed->jit.other_failed +=
-		run_at(levels, &levels->other) || diag->rerun.lost_proof;
 }
 
 /* The first round has the suspect's own place and data, and each of the others has new ones. */
@@ -115,7 +115,7 @@ static bool load(struct diag_context *diag, struct loader *loader, uint64_t leve
 	return loaded;
 }
 
-static bool make_room(struct diag_context *diag)
+static bool free_some(struct diag_context *diag)
 {
 	/* The suspects' cells may have other offsets afterwards, or none. */
 	diag->suspect_count = diag->seen.count = 0;
@@ -131,7 +131,7 @@ static void compare_with(struct diag_context *diag, uint64_t own_level, uint64_t
 	levels->first_count = UNKNOWN;
 	(void)session_enter(session, PHASE_PREPARING);
 	if (load(diag, &levels->other, other_level) ||
-	    (make_room(diag) && load(diag, &levels->other, other_level))) {
+	    (free_some(diag) && load(diag, &levels->other, other_level))) {
 		diag->observed->jit =
 			(struct jit_trial){own_level, other_level, .always_alike = true};
 		(void)session_enter(session, PHASE_WORKING);

@@ -1,4 +1,4 @@
-/* The way between the host and the GPU, and the host's own memory at its end. */
+/* Experiments on the link between the host and the GPU, and on the host's buffers. */
 #include <stdlib.h>
 
 #include "analysis/cause/traits.h"
@@ -7,7 +7,7 @@
 #include "workload/diagnose/experiments.h"
 #include "workload/engine/host_data.h"
 
-/* A stuck bit of the host's fails in half of them, which still stands out. */
+/* A stuck bit in host memory fails in half of the rounds, which is still significant. */
 enum { HOST_ROUNDS = 16 };
 enum { LINK_MIN_ROUNDS = 4, MOST_LINK_ROUNDS = 96, ENOUGH_LINK_FAILURES = 16 };
 
@@ -55,13 +55,13 @@ void examine_host_buffer(struct diag_context *diag)
 	if (region->host) {
 		const uint64_t last = region->host->bytes / WORD_BYTES - HOST_PLACES;
 
-		/* The CPU wrote it and reads it wrong, just as the GPU did: no link is involved. */
+		/* If the CPU reads the same wrong value as the GPU, the link is not involved. */
 		wrong = region->moved_by == MOVED_BY_UPLOAD &&
 			region->host->words[index] == observed->fault.actual;
 		try_host_places(diag, region->host->words +
 					      smaller(round_down(index, HOST_PLACES), last));
 	} else if (region->moved_by == MOVED_BY_DOWNLOAD) {
-		/* A sample word, which arrived here. */
+		/* The bad word was one of the host's samples, which arrive in this buffer. */
 		try_host_places(diag, diag->session->loader.readback.words);
 	} else {
 		return;
@@ -70,16 +70,16 @@ void examine_host_buffer(struct diag_context *diag)
 		wrong || host_place_is_bad(&observed->host) ? ANSWER_YES : ANSWER_NO;
 }
 
-struct crossing {
+struct link_test {
 	struct region region;
 	struct places failed;
 	struct places unlike;
 	uint64_t positions[SECTOR_WORDS];
 };
 
-static void by_copy_engine(struct diag_context *diag, struct crossing *crossing)
+static void by_copy_engine(struct diag_context *diag, struct link_test *test)
 {
-	const struct region *region = &crossing->region;
+	const struct region *region = &test->region;
 	const struct pattern inverse = pattern_inverse(region->holds);
 	struct outcome outcome = {0};
 
@@ -92,18 +92,17 @@ static void by_copy_engine(struct diag_context *diag, struct crossing *crossing)
 	if (diag_download(diag, region->offset, region->bytes))
 		host_check(&diag->host, region, &outcome);
 	error_count_add(&diag->observed->link.transfers, 1, outcome.bad_words > 0);
-	for (const struct bad_word *found = outcome.found;
-	     found < outcome.found + outcome.found_count; found++) {
-		places_add(&crossing->failed, found->offset, found->expected, found->actual);
-		crossing->positions[found->offset / WORD_BYTES % SECTOR_WORDS] |=
+	EACH_BAD_WORD(found, outcome) {
+		places_add(&test->failed, found->offset, found->expected, found->actual);
+		test->positions[found->offset / WORD_BYTES % SECTOR_WORDS] |=
 			found->expected ^ found->actual;
 	}
 }
 
 static void by_kernels_alone(struct diag_context *diag, const struct region *region)
 {
-	const struct sweep check = {&kernel_verify, region->offset, region->offset, region->bytes,
-				    .want = region->holds};
+	const struct sweep check =
+		sweep_over(&kernel_verify, region->offset, region->bytes, region->holds);
 	struct link_trial *link = &diag->observed->link;
 	struct outcome outcome;
 
@@ -130,10 +129,10 @@ static bool fill_host(struct diag_context *diag, uint64_t first, uint64_t words,
 }
 
 /* A miscompiled kernel writes both halves wrong alike, and a bad link does not. */
-static void straight_to_host(struct diag_context *diag, struct crossing *crossing)
+static void straight_to_host(struct diag_context *diag, struct link_test *test)
 {
-	const uint64_t words = round_down(crossing->region.bytes / WORD_BYTES / 2, SECTOR_WORDS);
-	const struct pattern *pattern = &crossing->region.holds;
+	const uint64_t words = round_down(test->region.bytes / WORD_BYTES / 2, SECTOR_WORDS);
+	const struct pattern *pattern = &test->region.holds;
 	uint64_t *one = diag->host.words;
 	uint64_t *other = one + words;
 
@@ -147,7 +146,7 @@ static void straight_to_host(struct diag_context *diag, struct crossing *crossin
 		error_count_add(&diag->observed->link.direct, 2,
 				(uint64_t)(one[i] != expected) + (other[i] != expected));
 		if (one[i] != other[i])
-			places_add(&crossing->unlike, i * WORD_BYTES, one[i], other[i]);
+			places_add(&test->unlike, i * WORD_BYTES, one[i], other[i]);
 	}
 }
 
@@ -160,27 +159,27 @@ bool try_link(struct diag_context *diag)
 	if (!diag_continues(diag))
 		return false;
 
-	struct crossing *crossing = allocate(1, sizeof(*crossing));
+	struct link_test *test = allocate(1, sizeof(*test));
 	struct round_budget budget =
 		budget_of(not_host_link(observed) ? LINK_MIN_ROUNDS : 2 * min_rounds_for(bytes),
 			  MOST_LINK_ROUNDS);
 
-	crossing->region = (struct region){diag_window(diag, bytes), bytes};
-	/* In turns, so that heat treats the experiment and its control alike. */
+	test->region = (struct region){diag_window(diag, bytes), bytes};
+	/* The experiment and its control alternate, so that heat affects both alike. */
 	while (link->transfers.wrong < ENOUGH_LINK_FAILURES && !shows_host_link(observed) &&
 	       budget_allows(diag, &budget,
 			     link->transfers.wrong -
 				     smaller(link->transfers.wrong, link->kernels.wrong))) {
-		crossing->region.holds = pattern_random(diag_random(diag));
-		by_copy_engine(diag, crossing);
-		by_kernels_alone(diag, &crossing->region);
-		straight_to_host(diag, crossing);
-		link->places = crossing->failed.count;
-		link->unlike_places = crossing->unlike.count;
+		test->region.holds = pattern_random(diag_random(diag));
+		by_copy_engine(diag, test);
+		by_kernels_alone(diag, &test->region);
+		straight_to_host(diag, test);
+		link->places = test->failed.count;
+		link->unlike_places = test->unlike.count;
 		link->positions = 0;
 		for (size_t i = 0; i < SECTOR_WORDS; i++)
-			link->positions += count_bits(crossing->positions[i]);
+			link->positions += count_bits(test->positions[i]);
 	}
-	free(crossing);
+	free(test);
 	return true;
 }

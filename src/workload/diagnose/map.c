@@ -1,4 +1,4 @@
-/* Every word round the suspect, written by the driver and checked by the CPU. */
+/* Maps the bad words around the suspect. The driver writes them and the CPU checks them. */
 #include <stdlib.h>
 
 #include "analysis/cause/traits.h"

@@ -1,7 +1,7 @@
 /* One word, read by every multiprocessor and by the copy engine. */
 #include "workload/diagnose/experiments.h"
 
-/* Of eight reads each, so that one multiprocessor can stand out from a single other. */
+/* A round has eight reads by each multiprocessor. Four make one stand out even among two. */
 enum { READER_ROUNDS = 4 };
 
 static enum answer answer_of(bool yes)

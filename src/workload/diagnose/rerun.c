@@ -1,19 +1,18 @@
-/* Whole tests again, to see whether, where and how the fault comes back. */
+/* Reruns whole tests, to see whether, where and how the fault comes back. */
 #include "analysis/cause/traits.h"
 #include "base/clock.h"
 #include "workload/diagnose/experiments.h"
 #include "workload/memtest/memtest.h"
 
-enum { ENOUGH_FAILURES = 3, MOST_REPLAYS = 24, MARCH_MIN_ROUNDS = 4, MOST_MARCHES = 12 };
+enum { ENOUGH_FAILURES = 3, MOST_RERUNS = 24, MARCH_MIN_ROUNDS = 4, MOST_MARCHES = 12 };
 
-/* A test that is slow to get as far is not repeated for longer than this, unless it fails. */
+/* Reruns stop after this time unless one of them fails. */
 #define QUIET_SECONDS 0.75
 
 static const struct bad_word *at_same_cell(const struct fault *suspect,
 					   const struct outcome *outcome)
 {
-	for (const struct bad_word *found = outcome->found;
-	     found < outcome->found + outcome->found_count; found++)
+	EACH_BAD_WORD(found, *outcome)
 		if (found->offset == suspect->offset &&
 		    (found->expected ^ found->actual) & (suspect->expected ^ suspect->actual))
 			return found;
@@ -28,7 +27,6 @@ static bool is_stored(struct diag_context *diag, const struct bad_word *found)
 	return diag_read(diag, found->offset) == found->actual;
 }
 
-/* True if it failed. */
 static bool count_round(struct diag_context *diag, const struct pass_params *params,
 			struct replays *replays)
 {
@@ -65,8 +63,7 @@ static bool has_seen_enough(const struct investigation *observed)
 bool try_rerun(struct diag_context *diag)
 {
 	struct replays *replays = &diag->observed->replays;
-	struct round_budget budget =
-		budget_of(min_rounds_for(2 * diag->params.bytes), MOST_REPLAYS);
+	struct round_budget budget = budget_of(min_rounds_for(2 * diag->params.bytes), MOST_RERUNS);
 	const double quiet_until = clock_now() + QUIET_SECONDS;
 
 	while (!has_seen_enough(diag->observed) &&

@@ -1,8 +1,8 @@
-#include "workload/diagnose/suspects.h"
-
+/* The few bad words that are tested closely. The driver writes them, the copy engine reads. */
 #include <math.h>
 
 #include "analysis/cause/traits.h"
+#include "workload/diagnose/experiments.h"
 
 static bool is_suspect(const struct diag_context *diag, uint64_t offset)
 {
@@ -12,7 +12,7 @@ static bool is_suspect(const struct diag_context *diag, uint64_t offset)
 	return false;
 }
 
-/* The inquiry's own word, and then those that were wrong most often. */
+/* The word under investigation comes first, and then those that were wrong most often. */
 static const struct place *next_suspect(const struct diag_context *diag)
 {
 	const struct place *best = NULL;
@@ -50,7 +50,7 @@ uint64_t events_of(const struct cell_trial *cell)
 	       cell->waited.wrong;
 }
 
-static bool is_clearest(const struct investigation *observed, const struct cell_trial *cell)
+static bool shows_cause(const struct investigation *observed, const struct cell_trial *cell)
 {
 	const struct investigation alone = {.cell = *cell, .evicted = observed->evicted};
 
@@ -66,8 +66,8 @@ const struct cell_trial *select_suspect(struct diag_context *diag)
 		const struct cell_trial *cell = &diag->suspects[i].cell;
 
 		if (i == 0 ||
-		    (!is_clearest(diag->observed, best) &&
-		     (is_clearest(diag->observed, cell) || events_of(cell) > events_of(best))))
+		    (!shows_cause(diag->observed, best) &&
+		     (shows_cause(diag->observed, cell) || events_of(cell) > events_of(best))))
 			*best = *cell;
 	}
 	return best;

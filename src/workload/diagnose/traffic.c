@@ -27,7 +27,7 @@ struct wrong_word {
 	bool is_repeated;
 };
 
-struct drive {
+struct traffic_test {
 	struct diag_context *diag;
 	uint64_t low; /* the window has two halves */
 	uint64_t half;
@@ -37,157 +37,149 @@ struct drive {
 	bool overflowed; /* the window has been made smaller, and all begins again */
 	struct wrong_word words[MOST_WORDS];
 	uint64_t count;
-	uint64_t earlier; /* the first so many are from earlier inquiries */
+	uint64_t earlier; /* how many of the words are from earlier investigations */
 };
 
-static void add_word(struct drive *drive, struct wrong_word word)
+static void add_word(struct traffic_test *test, struct wrong_word word)
 {
-	for (struct wrong_word *other = drive->words; other < drive->words + drive->count; other++)
+	for (struct wrong_word *other = test->words; other < test->words + test->count; other++)
 		if (other->sample.offset == word.sample.offset &&
 		    other->sample.flips == word.sample.flips)
 			other->is_repeated = word.is_repeated = true;
-	if (drive->count < MOST_WORDS)
-		drive->words[drive->count++] = word;
+	if (test->count < MOST_WORDS)
+		test->words[test->count++] = word;
 }
 
-static bool is_misplaced(const struct drive *drive, const struct bad_word *found)
+static bool is_misplaced(const struct traffic_test *test, const struct bad_word *found)
 {
-	const uint64_t words = drive->diag->session->arena.bytes / WORD_BYTES;
+	const uint64_t words = test->diag->session->arena.bytes / WORD_BYTES;
 	uint64_t index;
 
 	return is_garbled(found->expected ^ found->actual) &&
-	       ((pattern_locate(&drive->pattern, found->actual, &index) && index < words) ||
-		(pattern_locate(&drive->pattern, ~found->actual, &index) && index < words));
+	       ((pattern_locate(&test->pattern, found->actual, &index) && index < words) ||
+		(pattern_locate(&test->pattern, ~found->actual, &index) && index < words));
 }
 
 /* What the copy engine reads of a sweep's wrong words, each time from DRAM. */
-struct autopsy {
+struct engine_reads {
 	uint64_t first[RECORD_SLOTS];
 	uint64_t second[RECORD_SLOTS];
 	uint64_t source[RECORD_SLOTS];
 };
 
-static void read_again(const struct drive *drive, const struct outcome *outcome, uint64_t back,
-		       uint64_t *words)
+static void read_again(const struct traffic_test *test, const struct outcome *outcome,
+		       uint64_t back, uint64_t *words)
 {
 	uint64_t offsets[RECORD_SLOTS];
 
 	for (uint64_t i = 0; i < outcome->found_count; i++)
 		offsets[i] = outcome->found[i].offset - back;
-	diag_evict(drive->diag);
-	diag_read_many(drive->diag, offsets, outcome->found_count, 1, words);
+	diag_evict(test->diag);
+	diag_read_many(test->diag, offsets, outcome->found_count, 1, words);
 }
 
-static void examine(struct drive *drive, const struct scan_result *scan, enum kind if_stored)
+static void classify(struct traffic_test *test, const struct scan_result *scan, enum kind if_stored)
 {
 	const struct outcome *outcome = &scan->outcome;
-	struct autopsy autopsy;
+	struct engine_reads reads;
 
-	read_again(drive, outcome, 0, autopsy.first);
-	read_again(drive, outcome, 0, autopsy.second);
+	read_again(test, outcome, 0, reads.first);
+	read_again(test, outcome, 0, reads.second);
 	if (if_stored == COPIED)
-		read_again(drive, outcome, drive->half, autopsy.source);
+		read_again(test, outcome, test->half, reads.source);
 	for (uint64_t i = 0; i < outcome->found_count; i++) {
 		const struct bad_word *found = &outcome->found[i];
 		const uint64_t flips = found->expected ^ found->actual;
-		const uint64_t first = (autopsy.first[i] ^ found->expected) & flips;
-		const uint64_t second = (autopsy.second[i] ^ found->expected) & flips;
-		struct wrong_word word = {{found->offset, flips, found->sm, drive->sweeps,
-					   is_misplaced(drive, found)},
-					  UNCLEAR};
+		const uint64_t first = (reads.first[i] ^ found->expected) & flips;
+		const uint64_t second = (reads.second[i] ^ found->expected) & flips;
+		struct wrong_word word = {
+			{found->offset, flips, found->sm, test->sweeps, is_misplaced(test, found)},
+			UNCLEAR};
 
 		if (first == flips && second == flips)
 			word.kind = if_stored;
 		else if (first == 0 || second == 0 || word.sample.is_misplaced)
 			word.kind = scan->by_cpu ? MISDOWNLOADED : MISREAD;
 		/* The copy was faithful, and its source has been counted. */
-		if (word.kind != COPIED || !((autopsy.source[i] ^ found->expected) & flips))
-			add_word(drive, word);
+		if (word.kind != COPIED || !((reads.source[i] ^ found->expected) & flips))
+			add_word(test, word);
 	}
 }
 
-static void shrink(struct drive *drive, const struct scan_result *scan)
+static void shrink(struct traffic_test *test, const struct scan_result *scan)
 {
-	const uint64_t all_bytes = drive->diag->session->arena.bytes;
+	const uint64_t all_bytes = test->diag->session->arena.bytes;
 	const uint64_t fitting = scan->bytes / scan->outcome.bad_words * WORDS_AIMED_AT;
 
-	drive->half =
-		round_down(larger(smaller(fitting, drive->half / 2), SMALLEST_HALF), SMALLEST_HALF);
-	drive->low = round_down(smaller(scan->outcome.found[0].offset, all_bytes - 2 * drive->half),
-				SECTOR_BYTES);
-	drive->overflowed = true;
+	test->half =
+		round_down(larger(smaller(fitting, test->half / 2), SMALLEST_HALF), SMALLEST_HALF);
+	test->low = round_down(smaller(scan->outcome.found[0].offset, all_bytes - 2 * test->half),
+			       SECTOR_BYTES);
+	test->overflowed = true;
 }
 
-static void check_with(struct drive *drive, const struct sweep *sweep, enum kind if_stored)
+static void check(struct traffic_test *test, struct sweep sweep, enum kind if_stored)
 {
-	struct diag_context *diag = drive->diag;
+	struct diag_context *diag = test->diag;
 	struct scan_result scan;
 
-	if (drive->overflowed)
+	if (test->overflowed)
 		return;
-	if (drive->half < L2_MULTIPLE * diag->session->record->device.l2_bytes)
+	if (test->half < eviction_size(diag->session))
 		diag_evict(diag);
-	diag_find_with(diag, sweep, &scan);
-	drive->sweeps++;
+	diag_find_with(diag, &sweep, &scan);
+	test->sweeps++;
 	diag->observed->traffic.cpu_words += scan.by_cpu ? scan.bytes / WORD_BYTES : 0;
-	if (scan.outcome.bad_words > scan.outcome.found_count && drive->half > SMALLEST_HALF)
-		shrink(drive, &scan);
+	if (scan.outcome.bad_words > scan.outcome.found_count && test->half > SMALLEST_HALF)
+		shrink(test, &scan);
 	else if (scan.outcome.found_count > 0)
-		examine(drive, &scan, if_stored);
+		classify(test, &scan, if_stored);
 }
 
-static void check(struct drive *drive, uint64_t offset, struct pattern holds, enum kind if_stored)
+static void run_round(struct traffic_test *test)
 {
-	check_with(drive,
-		   &(struct sweep){&kernel_verify, offset, offset, drive->half, .want = holds},
-		   if_stored);
-}
-
-static void run_round(struct drive *drive)
-{
-	struct diag_context *diag = drive->diag;
-	const uint64_t low = drive->low;
-	const uint64_t half = drive->half;
+	struct diag_context *diag = test->diag;
+	const uint64_t low = test->low;
+	const uint64_t half = test->half;
 	const uint64_t high = low + half;
-	const struct pattern constant = pattern_constant(word_of_halves(drive->value));
+	const struct pattern constant = pattern_constant(word_of_halves(test->value));
 	const struct pattern moved =
-		pattern_moved(drive->pattern, low / WORD_BYTES, high / WORD_BYTES);
+		pattern_moved(test->pattern, low / WORD_BYTES, high / WORD_BYTES);
+	const struct sweep copy = {&kernel_copy, low,		high,
+				   half,	 test->pattern, .flip = UINT64_MAX};
 
-	diag_set(diag, low, 2 * half, drive->value);
-	check(drive, low, constant, STORED_BY_DRIVER);
-	check(drive, high, constant, STORED_BY_DRIVER);
+	diag_set(diag, low, 2 * half, test->value);
+	check(test, sweep_over(&kernel_verify, low, half, constant), STORED_BY_DRIVER);
+	check(test, sweep_over(&kernel_verify, high, half, constant), STORED_BY_DRIVER);
 
-	diag_fill(diag, low, half, drive->pattern);
-	check_with(
-		drive,
-		&(struct sweep){&kernel_copy, low, high, half, drive->pattern, .flip = UINT64_MAX},
-		STORED_BY_KERNEL);
-	check(drive, high, pattern_inverse(moved), STORED_BY_KERNEL);
+	diag_fill(diag, low, half, test->pattern);
+	check(test, copy, STORED_BY_KERNEL);
+	check(test, sweep_over(&kernel_verify, high, half, pattern_inverse(moved)),
+	      STORED_BY_KERNEL);
 
 	if (diag_continues(diag))
 		(void)arena_copy(&diag->session->arena, high, low, half);
-	check(drive, high, moved, COPIED);
+	check(test, sweep_over(&kernel_verify, high, half, moved), COPIED);
 }
 
 /* A copy engine that spoils most words spoils the same ones again, and no kernel is to blame. */
-static bool only_copies_fail(const struct drive *drive, uint64_t rounds)
+static bool only_copies_fail(const struct traffic_test *test, uint64_t rounds)
 {
-	for (uint64_t i = 0; i < drive->count; i++)
-		if (drive->words[i].kind != COPIED)
+	for (uint64_t i = 0; i < test->count; i++)
+		if (test->words[i].kind != COPIED)
 			return false;
-	return drive->count >= SECTOR_WORDS * rounds;
+	return test->count >= SECTOR_WORDS * rounds;
 }
 
-/* Gives the number of strays. */
-static uint64_t sort_words(const struct drive *drive, struct traffic *traffic)
+/* Returns the number of strays: bad words that did not come back at the same place. */
+static uint64_t sort_words(const struct traffic_test *test, struct traffic *traffic)
 {
 	struct error_samples kinds[KINDS] = {0};
-	const bool counts_all = only_copies_fail(drive, traffic->rounds);
+	const bool counts_all = only_copies_fail(test, traffic->rounds);
 	uint64_t strays = 0;
 
 	traffic->repeats = 0;
-	for (const struct wrong_word *word = drive->words; word < drive->words + drive->count;
-	     word++)
+	for (const struct wrong_word *word = test->words; word < test->words + test->count; word++)
 		if (word->is_repeated && !counts_all)
 			traffic->repeats++;
 		else
@@ -204,44 +196,44 @@ static uint64_t sort_words(const struct drive *drive, struct traffic *traffic)
 }
 
 /* Misreads that are too rare to be made to happen add up over a long run. */
-static void recall_investigations(struct drive *drive)
+static void recall_investigations(struct traffic_test *test)
 {
-	LIST_EACH(const struct investigation, observed, drive->diag->session->record->inquiries) {
+	LIST_EACH(const struct investigation, observed, test->diag->session->record->inquiries) {
 		const struct fault *fault = &observed->fault;
 
 		if (observed->after_eviction.engine_wrong == ANSWER_NO && fault->sm != UNKNOWN &&
 		    observed->replays.rounds > 0 && observed->replays.failed == 0)
-			add_word(drive, (struct wrong_word){{fault->offset,
-							     fault->expected ^ fault->actual,
-							     fault->sm, drive->sweeps++},
-							    MISREAD});
+			add_word(test, (struct wrong_word){{fault->offset,
+							    fault->expected ^ fault->actual,
+							    fault->sm, test->sweeps++},
+							   MISREAD});
 	}
-	drive->earlier = drive->count;
+	test->earlier = test->count;
 }
 
-static void drive_window(struct drive *drive, struct round_budget budget)
+static void test_window(struct traffic_test *test, struct round_budget budget)
 {
-	struct traffic *traffic = &drive->diag->observed->traffic;
+	struct traffic *traffic = &test->diag->observed->traffic;
 	uint64_t strays = 0;
 
-	drive->overflowed = false;
-	drive->count = drive->earlier;
+	test->overflowed = false;
+	test->count = test->earlier;
 	traffic->rounds = traffic->cpu_words = 0;
-	traffic->on_every_sm = drive->half / TILE_BYTES >= drive->diag->observed->multiprocessors;
-	while (drive->count < MOST_WORDS &&
+	traffic->on_every_sm = test->half / TILE_BYTES >= test->diag->observed->multiprocessors;
+	while (test->count < MOST_WORDS &&
 	       (strays < ENOUGH_STRAYS || traffic->rounds < FEWEST_ROUNDS) &&
-	       budget_allows(drive->diag, &budget,
-			     strays > drive->earlier ? strays - drive->earlier : 0)) {
-		run_round(drive);
-		if (drive->overflowed)
+	       budget_allows(test->diag, &budget,
+			     strays > test->earlier ? strays - test->earlier : 0)) {
+		run_round(test);
+		if (test->overflowed)
 			return;
-		/* Until the data has come round again, nothing is known to be a stray. */
+		/* Strays can be told from repeats only after a second round. */
 		if (++traffic->rounds > 1)
-			strays = sort_words(drive, traffic);
+			strays = sort_words(test, traffic);
 	}
 }
 
-/* More for a fault that is known to come back, and less for one that keeps to its cell. */
+/* A fault that recurs gets more rounds, and one that keeps to its memory cell gets fewer. */
 static uint64_t min_rounds_of(const struct investigation *observed, uint64_t bytes)
 {
 	if (observed->replays.same_cell > 0)
@@ -254,19 +246,19 @@ bool try_traffic(struct diag_context *diag)
 	const uint64_t all_bytes = diag->session->arena.bytes;
 	const struct round_budget budget =
 		budget_of(min_rounds_of(diag->observed, all_bytes), MOST_ROUNDS);
-	struct drive *drive = allocate(1, sizeof(*drive));
+	struct traffic_test *test = allocate(1, sizeof(*test));
 
-	drive->diag = diag;
-	drive->half = round_down(all_bytes / 2, SMALLEST_HALF);
-	drive->pattern = pattern_random(diag_random(diag));
-	drive->value = (uint32_t)diag_random(diag);
-	recall_investigations(drive);
-	drive_window(drive, budget);
-	while (drive->overflowed) {
-		/* So that a word from outside the window also says where it is from. */
-		diag_fill(diag, 0, all_bytes, drive->pattern);
-		drive_window(drive, budget);
+	test->diag = diag;
+	test->half = round_down(all_bytes / 2, SMALLEST_HALF);
+	test->pattern = pattern_random(diag_random(diag));
+	test->value = (uint32_t)diag_random(diag);
+	recall_investigations(test);
+	test_window(test, budget);
+	while (test->overflowed) {
+		/* Fill all memory, so that a word from outside the window names its source. */
+		diag_fill(diag, 0, all_bytes, test->pattern);
+		test_window(test, budget);
 	}
-	free(drive);
+	free(test);
 	return true;
 }

@@ -20,15 +20,6 @@ static bool has_one_row(const struct pass *pass)
 	return pass->count_as && !pass->params.is_benchmark;
 }
 
-static enum reach reach_of(const struct pass *pass, const struct step *step)
-{
-	const uint64_t l2_bytes = pass->session->record->device.l2_bytes;
-
-	if (step->reach != REACH_UNKNOWN)
-		return step->reach;
-	return pass->working_set_bytes >= L2_MULTIPLE * l2_bytes ? REACH_DRAM : REACH_L2;
-}
-
 /* A row is described by the first step that is measured in it. */
 static struct result *described_row(struct pass *pass, struct result_table *table, const char *name,
 				    const struct step *step)
@@ -37,7 +28,10 @@ static struct result *described_row(struct pass *pass, struct result_table *tabl
 
 	if (row->reach != REACH_UNKNOWN)
 		return row;
-	row->reach = reach_of(pass, step);
+	row->reach = step->reach;
+	if (row->reach == REACH_UNKNOWN)
+		row->reach = pass->working_set_bytes >= eviction_size(pass->session) ? REACH_DRAM
+										     : REACH_L2;
 	row->working_set_bytes = pass->working_set_bytes;
 	row->peak_gbps = row->reach == REACH_DRAM ? pass->session->record->peak_gbps : NAN;
 	text_set(&row->group, pass->params.test->group);
@@ -138,8 +132,7 @@ static void account_extent(struct session *session, enum space space, const stru
 	/* One sweep reads a word of shared memory many times, and any other once. */
 	const uint64_t at_least = space == SPACE_SHARED ? 0 : outcome->bad_words;
 
-	for (const struct bad_word *found = outcome->found;
-	     found < outcome->found + outcome->found_count; found++)
+	EACH_BAD_WORD(found, *outcome)
 		places_add(places,
 			   space == SPACE_SHARED ? shared_place(found->sm, found->offset)
 						 : found->offset,

@@ -4,10 +4,8 @@
 
 #include "workload/engine/pass.h"
 
-/* The name of the row that the step counts in. */
 const char *account_row(const struct pass *pass, const struct step *step);
 
-/* Whether the pass's steps count just now. */
 bool account_is_on(const struct pass *pass);
 
 void account_step(struct pass *pass, const struct step *step, const struct outcome *outcome);
@@ -15,7 +13,7 @@ void account_step(struct pass *pass, const struct step *step, const struct outco
 /* Also tells the parent at once, in case the GPU does not survive what follows. */
 void account_faults(struct pass *pass, const struct step *step, const struct outcome *outcome);
 
-/* The rate of a whole memory test that ran to its end. */
+/* Records the rate of a memory test that ran to its end. */
 void account_test(struct pass *pass);
 
 struct fault fault_from(const struct pass *pass, enum space space, const struct bad_word *wrong);

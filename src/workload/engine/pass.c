@@ -32,7 +32,7 @@ void pass_start(struct pass *pass, struct session *session, const struct pass_pa
 		.working_set_bytes = params->bytes,
 		.investigation = UNKNOWN,
 	};
-	/* A diagnosis that lent some memory may have got a little less back. */
+	/* A diagnosis that freed some memory may have got a little less back. */
 	pass->params.bytes = smaller(params->bytes, session->arena.bytes - params->offset);
 }
 

@@ -9,7 +9,7 @@
 #include "kernel/sweep.h"
 #include "workload/engine/session.h"
 
-/* A stretch of the memory under test, which knows what it should hold. */
+/* A range of the memory under test, with the data that it should hold. */
 struct region {
 	uint64_t offset;
 	uint64_t bytes;
@@ -35,7 +35,7 @@ struct step {
 	/* The pass fills in the sweep's source, target, bytes and want from the regions. */
 	struct sweep sweep;
 	struct region *checks;
-	struct region *compared; /* checked in the same breath, by comparison */
+	struct region *compared; /* checked too, by comparison with `checks` */
 	struct region *writes;
 	struct pattern leaves; /* what `writes` holds afterwards */
 	enum transfer_method moved_by;
@@ -48,7 +48,7 @@ struct step {
 	uint64_t bytes_unchecked;
 	uint64_t accesses; /* one after another, where the unit is nanoseconds */
 
-	/* In place of the sweep. False only for an error in the session. */
+	/* If set, this runs in place of the sweep. False only for an error in the session. */
 	bool (*run)(struct pass *pass, const struct step *step, struct outcome *outcome);
 	void *context;
 };
@@ -69,7 +69,7 @@ struct pass_params {
 	uint64_t round;	 /* for a test that runs several times in a pass */
 	uint64_t offset; /* the window that it may use */
 	uint64_t bytes;
-	bool is_benchmark; /* all of it counts in the row of its own name */
+	bool is_benchmark; /* all steps count in the row of the test's name */
 	bool is_silent;	   /* it is a warm-up or a self-test, of which only faults are recorded */
 	bool avoids_link;  /* the host checks no sample words */
 	double deadline;   /* after this, by clock_now(), it may end early; or 0 */
@@ -86,7 +86,7 @@ struct pass {
 	const char *count_as; /* a row for all steps in place of their own; must outlive the pass */
 	uint64_t working_set_bytes;
 
-	/* A trial is an experiment: it records nothing, and ends at its first mismatch. */
+	/* An experiment records nothing, and ends at its first mismatch. */
 	bool is_experiment;
 	bool skips_waits;
 	uint64_t last_step; /* after which it ends; or 0 */
@@ -104,29 +104,27 @@ struct pass {
 	double seconds;
 };
 
-/* A turn over all of the memory under test. */
+/* Parameters that cover all of the memory under test. */
 struct pass_params default_params(const struct session *session, const struct test *test,
 				  uint64_t number);
 
 void pass_start(struct pass *pass, struct session *session, const struct pass_params *params);
 
-/* Whether steps still do anything. */
 bool pass_is_live(struct pass *pass);
 
-/* A write that is no step, and counts nowhere, but must be proven all the same. */
+/* Runs a sweep that is not a step and counts nowhere, but must still prove that it ran. */
 bool pass_run_uncounted(struct pass *pass, const struct sweep *sweep);
 
-/* Ends the pass, and with it the hope of a `pass` verdict. */
+/* Ends the pass, and rules out the verdict `pass`. */
 void pass_lose_proof(struct pass *pass, const char *why);
 
-/* The next number of the pass's own sequence, and a random pattern made from it. */
 uint64_t pass_random(struct pass *pass);
 struct pattern pass_random_pattern(struct pass *pass);
 
 /* Multiples of a random odd number: no two alike, and quick enough for any cache. */
 struct pattern pass_linear_pattern(struct pass *pass);
 
-/* All of the window, or the part of it that starts `start` bytes in. */
+/* The window, or the part of it that starts `start` bytes in. */
 struct region pass_memory(const struct pass *pass);
 struct region pass_part(const struct pass *pass, uint64_t start, uint64_t bytes);
 

@@ -39,27 +39,23 @@ static void note_mismatch(struct pass *pass, const struct step *step, const stru
 	}
 }
 
-static void add_readers(struct outcome *sum, const struct outcome *more)
-{
-	sum->bad_words += more->bad_words;
-	for (size_t sm = 0; sm < SM_SLOTS; sm++)
-		sum->by_sm[sm] += more->by_sm[sm];
-}
-
 static void follow_up(struct pass *pass, const struct step *step, const struct outcome *outcome)
 {
 	struct session *session = pass->session;
 	const bool is_first = !pass->saw_fault;
 
 	pass->saw_fault = true;
-	if (is_first)
+	if (is_first) {
 		note_mismatch(pass, step, outcome);
-	else if (pass->is_experiment)
-		add_readers(&pass->mismatch.outcome, outcome);
-	else
+	} else if (pass->is_experiment) {
+		pass->mismatch.outcome.bad_words += outcome->bad_words;
+		for (size_t sm = 0; sm < SM_SLOTS; sm++)
+			pass->mismatch.outcome.by_sm[sm] += outcome->by_sm[sm];
+	} else {
 		pass->later_words += outcome->bad_words;
+	}
 	if (pass->is_experiment) {
-		/* In shared memory it goes on, since a step may use only one multiprocessor. */
+		/* Continue in shared memory, where a step may use only one multiprocessor. */
 		pass->over = step->space != SPACE_SHARED;
 		return;
 	}
@@ -84,7 +80,7 @@ static void note_write(struct pass *pass, const struct step *step)
 	pass->unchecked_bytes += step->bytes_pending;
 }
 
-/* Kernels leave a recorded word as it lies. Put right, it is not counted again by the next. */
+/* Kernels leave a recorded bad word in memory. Rewrite it, or the next step counts it again. */
 static void repair(struct pass *pass, const struct step *step, uint64_t offset)
 {
 	const struct region *region =
@@ -93,10 +89,8 @@ static void repair(struct pass *pass, const struct step *step, uint64_t offset)
 	if (!region_has(region, offset) || !pass_is_live(pass))
 		return;
 
-	const struct sweep one_word = {&kernel_fill, offset, offset, WORD_BYTES,
-				       .next = region->holds};
+	const struct sweep one_word = sweep_over(&kernel_fill, offset, WORD_BYTES, region->holds);
 
-	/* A failure has ended the pass. */
 	(void)pass_run_uncounted(pass, &one_word);
 }
 
@@ -113,21 +107,13 @@ static bool perform(struct pass *pass, const struct step *step, struct outcome *
 	return outcome->proven;
 }
 
-/* The vote has recovered the counters, so the test can go on and may show what is wrong. */
-static void note_misread(struct pass *pass)
-{
-	pass->lost_proof = true;
-	notes_add(&pass->session->record->problems, CODE_NO_PROOF,
-		  "the kernels' counters read differently from one time to the next");
-}
-
 /*
- * A pass that stands for DRAM may check a region that is too small to have left L2 by itself, such
- * as the few words that two halves leave over. Reading what lies round it pushes it out.
+ * A test of DRAM may check a region that is too small to have left L2 by itself, such as the few
+ * words that two halves leave over. Reading the memory around it evicts it.
  */
 static bool push_out_of_l2(struct pass *pass, const struct region *region)
 {
-	const uint64_t enough = L2_MULTIPLE * pass->session->record->device.l2_bytes;
+	const uint64_t enough = eviction_size(pass->session);
 	const struct pass_params *params = &pass->params;
 
 	if (!region || region->bytes >= enough || pass->working_set_bytes < enough ||
@@ -137,12 +123,11 @@ static bool push_out_of_l2(struct pass *pass, const struct region *region)
 	const uint64_t end = region->offset + region->bytes;
 	const uint64_t before = smaller(region->offset - params->offset, enough);
 	const uint64_t after = smaller(params->offset + params->bytes - end, enough - before);
+	const struct sweep below = {&kernel_touch, params->offset, params->offset, before};
+	const struct sweep above = {&kernel_touch, end, end, after};
 
-	return (before == 0 ||
-		pass_run_uncounted(pass, &(struct sweep){&kernel_touch, params->offset,
-							 params->offset, before})) &&
-	       (after == 0 ||
-		pass_run_uncounted(pass, &(struct sweep){&kernel_touch, end, end, after}));
+	return (before == 0 || pass_run_uncounted(pass, &below)) &&
+	       (after == 0 || pass_run_uncounted(pass, &above));
 }
 
 void pass_step(struct pass *pass, const struct step *step)
@@ -162,10 +147,14 @@ void pass_step(struct pass *pass, const struct step *step)
 		follow_up(pass, step, &outcome);
 	if (step->writes)
 		note_write(pass, step);
-	for (uint64_t i = 0; i < outcome.found_count; i++)
-		repair(pass, step, outcome.found[i].offset);
+	EACH_BAD_WORD(found, outcome)
+		repair(pass, step, found->offset);
 	repair(pass, step, planted_at);
-	if (outcome.misread && !pass->is_experiment)
-		note_misread(pass);
+	/* The vote has recovered the counters, so the test can continue and may show why. */
+	if (outcome.misread && !pass->is_experiment) {
+		pass->lost_proof = true;
+		notes_add(&pass->session->record->problems, CODE_NO_PROOF,
+			  "the kernels' counters read differently from one time to the next");
+	}
 	pass->steps++;
 }

@@ -50,7 +50,7 @@ uint64_t plant_after(struct pass *pass, struct outcome *outcome)
 	if (!flip)
 		return UNKNOWN;
 	pass->planted_flip = 0;
-	/* If it cannot be told from other faults, none counts: the tests proper will find those. */
+	/* If the planted fault cannot be told from real ones, leave those for later tests. */
 	if (!outcome_remove(outcome, pass->planted_offset, flip) ||
 	    (outcome->bad_words > 0 && outcome->found_count == 0)) {
 		pass_lose_proof(pass, "a kernel did not find a planted fault as it was planted");

@@ -5,8 +5,8 @@
 #include "workload/engine/pass.h"
 
 /*
- * Has one bit of the region flipped just before the next step, which must find exactly that or
- * lose its proof. It is not counted as a fault.
+ * Flips one bit of the region just before the next step, which loses its proof unless it finds
+ * exactly that bit. The bit does not count as a fault.
  */
 void pass_plant(struct pass *pass, const struct region *region);
 

@@ -1,4 +1,4 @@
-/* From the tests that a job asks for to those that can run here, with all that they need. */
+/* Drops the tests that cannot run on this GPU, and prepares the others. */
 #include <stdlib.h>
 
 #include "kernel/catalog.h"
@@ -17,10 +17,10 @@ static bool can_run(struct session *session, const struct test *test)
 	return can;
 }
 
-static bool any_answers_to(const test_list *tests, const char *name)
+static bool any_matches(const test_list *tests, const char *name)
 {
 	LIST_EACH(const struct test *const, test, *tests)
-		if (test_answers_to(*test, name))
+		if (test_matches(*test, name))
 			return true;
 	return false;
 }
@@ -30,7 +30,7 @@ static void mark_if_asked_for(struct session *session, const struct test *skippe
 			      const test_list *running)
 {
 	LIST_EACH(char *const, name, session->job->tests)
-		if (test_answers_to(skipped, *name) && !any_answers_to(running, *name))
+		if (test_matches(skipped, *name) && !any_matches(running, *name))
 			LIST_EACH(struct skip, skip, session->record->skipped)
 				skip->asked_for |= text_equal(skip->name, skipped->name);
 }

@@ -1,7 +1,5 @@
 #include "workload/engine/result_table.h"
 
-#include <stdlib.h>
-
 struct result *result_row(struct result_table *table, const char *name)
 {
 	LIST_EACH(struct result, row, *table->results)
@@ -36,10 +34,4 @@ void results_summarise(struct result_table *table)
 			row->late_gbps = sampler_late(samples);
 		}
 	}
-}
-
-void results_free(struct result_table *table)
-{
-	free(table->samples.items);
-	*table = (struct result_table){0};
 }

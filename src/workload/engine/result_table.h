@@ -13,8 +13,6 @@ struct result_table {
 struct result *result_row(struct result_table *table, const char *name);
 struct sampler *result_samples(struct result_table *table, const char *name);
 
-/* Brings the results' medians and extremes up to date. */
 void results_summarise(struct result_table *table);
-void results_free(struct result_table *table);
 
 #endif

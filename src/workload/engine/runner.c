@@ -6,10 +6,10 @@
 #include "workload/engine/plant.h"
 #include "workload/engine/steps.h"
 
-/* Each takes the CPU a while, and a rare fault may escape the first. */
+/* A cross-check is slow, but a rare fault may escape the first. */
 enum { MOST_CROSS_CHECKS = 4 };
 
-/* Each of the core's checking kernels must find a fault before its silence counts. */
+/* Each checking kernel of the core must find a planted fault before it is trusted. */
 static void self_test_run(struct pass *pass)
 {
 	const uint64_t half = pass_half(pass);
@@ -43,7 +43,8 @@ static void cross_check_run(struct pass *pass)
 		pass_upload(pass, &region, &host, pattern);
 		host_fill(&host, &region, &inverse);
 		pass_download(pass, &region, &host);
-		/* Both values of each bit, and one way only: a bit that flips both ways is right.
+		/*
+		 * Download both values of each bit: a round trip hides a bit that flips both ways.
 		 */
 		for (int inverted = 0; inverted < 2 && !pass->saw_fault; inverted++) {
 			pass_driver_fill(pass, &region, inverted ? ~value : value);
@@ -57,7 +58,7 @@ static const struct test cross_check = {.name = "cross-check", .run = cross_chec
 
 bool runner_self_test(struct session *session)
 {
-	/* At the far end, where offsets need all their bits. */
+	/* The self-test uses the end of memory, where offsets need all their bits. */
 	struct pass_params params = default_params(session, &self_test, 0);
 
 	params.bytes = smaller(params.bytes, 64 * KIB);
@@ -68,7 +69,7 @@ bool runner_self_test(struct session *session)
 	return session_continues(session);
 }
 
-static void seek_second_opinion(struct session *session, uint64_t number)
+static void run_cross_check(struct session *session, uint64_t number)
 {
 	struct pass_params params = default_params(session, &cross_check, number);
 	const bool is_settled = session->cross_checks > 0 && session->record->faults.bad_words > 0;
@@ -80,7 +81,7 @@ static void seek_second_opinion(struct session *session, uint64_t number)
 	(void)runner_run(session, &params);
 }
 
-/* The experiments on the memory need it to stay where it is. */
+/* The arithmetic tests may reallocate the memory only after the diagnosis. */
 static void follow_up(const struct pass *pass, const struct pass_params *params)
 {
 	const bool is_due = (pass->saw_fault || pass->lost_proof) && !params->test->needs_no_memory;
@@ -109,8 +110,8 @@ bool runner_run(struct session *session, const struct pass_params *params)
 	if (!pass.over)
 		account_test(&pass);
 	follow_up(&pass, params);
-	/* That test would overwrite what another has left to rest. */
+	/* The cross-check would overwrite the data that the retention test is waiting on. */
 	if (pass.lost_proof && params->test != &cross_check && !session->memory_rests)
-		seek_second_opinion(session, params->number);
+		run_cross_check(session, params->number);
 	return !pass.over;
 }

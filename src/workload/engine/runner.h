@@ -1,4 +1,4 @@
-/* Runs tests for the workloads, and sees each through its proof and its diagnosis. */
+/* Runs tests for the workloads, checks their proof of work, and diagnoses their faults. */
 #ifndef WORKLOAD_ENGINE_RUNNER_H
 #define WORKLOAD_ENGINE_RUNNER_H
 
@@ -11,7 +11,7 @@
 bool runner_prepare(struct session *session, test_list *tests, uint64_t bytes);
 void runner_finish(struct session *session);
 
-/* Has the core's kernels find planted faults. False if the job is to end. */
+/* The core's kernels must find planted faults. False if the job is to end. */
 bool runner_self_test(struct session *session);
 
 /* True if the test ran to its end, whatever it found. */

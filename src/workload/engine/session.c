@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "telemetry/host.h"
 
-#define BEAT_SECONDS 0.1
+#define REPORT_SECONDS 0.1
 #define RATE_SECONDS 0.5
 
 static void on_progress(void *session)
@@ -41,15 +41,15 @@ bool session_open(struct session *session)
 
 void session_close(struct session *session)
 {
-	/* Each keeps its own error, and after one the later steps are still worth trying. */
+	/* Errors stay in the session, and the later steps are still worth trying after one. */
 	(void)session_enter(session, PHASE_CLEANING);
 	/* The memory goes with the context, which is quicker than piece by piece. */
 	free(session->arena.chunks.items);
 	if (session->loader.gpu)
 		(void)loader_close(&session->loader);
 	(void)gpu_close(&session->gpu);
-	results_free(&session->results);
-	results_free(&session->tests);
+	free(session->results.samples.items);
+	free(session->tests.samples.items);
 	schema_clear(&progress_schema, &session->progress);
 }
 
@@ -62,7 +62,7 @@ static bool look_at_memory(struct session *session, struct memory_state *state)
 
 	if (!GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
 		return false;
-	/* Under Windows, CUDA calls free what other programs hold. */
+	/* Under Windows, CUDA counts other programs' memory as free. */
 	memory->free_bytes = smaller(free_bytes, job->paged ? job->known.free_bytes : UNKNOWN);
 	*state = (struct memory_state){
 		.total_bytes = total_bytes,
@@ -89,7 +89,7 @@ static bool plan_memory(struct session *session, uint64_t bytes, struct memory_p
 	struct memory_state state;
 
 	session->record->memory.taken_by_default = bytes == 0 && !memory_is_explicit(asked);
-	/* A size of our own choosing is no leave to disturb a busy GPU. */
+	/* Only a size that the user gave permits testing a busy GPU. */
 	return look_at_memory(session, &state) &&
 	       (memory_is_explicit(asked) || gpu_is_free(session->record, &session->error)) &&
 	       memory_plan(bytes > 0 ? &exact : asked, &state, plan, &session->error);
@@ -133,7 +133,7 @@ void session_count_moved(struct session *session, uint64_t bytes)
 	session->bytes_since = 0;
 }
 
-static void take_order(struct session *session, double seconds)
+static void handle_order(struct session *session, double seconds)
 {
 	const enum order order = session->listen(seconds);
 
@@ -150,13 +150,13 @@ void session_report(struct session *session)
 	results_summarise(&session->results);
 	results_summarise(&session->tests);
 	session->stop_asked |= !session->report(session);
-	take_order(session, 0);
+	handle_order(session, 0);
 	session->reported_at = now;
 }
 
 void session_heartbeat(struct session *session)
 {
-	if (clock_now() - session->reported_at >= BEAT_SECONDS)
+	if (clock_now() - session->reported_at >= REPORT_SECONDS)
 		session_report(session);
 }
 
@@ -175,7 +175,7 @@ bool session_idle(struct session *session, double seconds)
 	const enum phase before = session_enter(session, PHASE_IDLE);
 
 	while (!session->stop_asked && clock_now() < until) {
-		take_order(session, fmin(until - clock_now(), BEAT_SECONDS));
+		handle_order(session, fmin(until - clock_now(), REPORT_SECONDS));
 		session_count_moved(session, 0);
 		session_heartbeat(session);
 	}
@@ -190,7 +190,7 @@ bool session_barrier(struct session *session)
 	const enum phase before = session_enter(session, PHASE_IDLE);
 
 	while (!session->stop_asked && session->barriers_passed < session->progress.barriers) {
-		take_order(session, BEAT_SECONDS);
+		handle_order(session, REPORT_SECONDS);
 		session_heartbeat(session);
 	}
 	(void)session_enter(session, before);

@@ -1,4 +1,4 @@
-/* A job on one GPU: its resources, what it has observed, and its line to the parent. */
+/* A job on one GPU: its resources, its observations, and its connection to the parent. */
 #ifndef WORKLOAD_ENGINE_SESSION_H
 #define WORKLOAD_ENGINE_SESSION_H
 
@@ -19,7 +19,7 @@ struct session {
 	/* Tells the parent the record and the progress. False if the parent has gone. */
 	bool (*report)(const struct session *session);
 
-	/* Waits so long for a word from the parent. */
+	/* Waits up to `seconds` for an order from the parent. */
 	enum order (*listen)(double seconds);
 
 	struct gpu gpu;
@@ -32,9 +32,9 @@ struct session {
 	struct link_buffers *link;
 	struct compute_state *compute;
 	test_list opened;
-	/* Runs tests that need no memory, until that time, for one that leaves the memory alone. */
+	/* While the retention test waits, this runs tests that need no memory. */
 	void (*while_waiting)(struct session *session, double until);
-	struct cycles *cycles; /* its state */
+	struct check_state *check; /* the state of while_waiting() */
 	bool memory_rests;
 	bool stop_asked;
 	uint64_t barriers_passed;
@@ -50,13 +50,18 @@ struct session {
 	uint64_t bytes_since;
 };
 
-/* Whether nothing has been held against it so far. */
 static inline bool gpu_has_no_errors(const struct gpu_record *gpu)
 {
 	return gpu->problems.count == 0 && gpu->faults.bad_words == 0;
 }
 
-/* Makes both new, with what the job knows of the GPU. */
+/* Reading this many bytes pushes all other data out of L2. */
+static inline uint64_t eviction_size(const struct session *session)
+{
+	return L2_MULTIPLE * session->record->device.l2_bytes;
+}
+
+/* Initialises the session and the record, with what the job knows of the GPU. */
 void session_init(struct session *session, const struct job *job, struct gpu_record *record);
 
 /* The caller has set report and listen, and the cuda and device of the GPU. */
@@ -66,36 +71,35 @@ void session_close(struct session *session);
 /* Takes the memory under test: as the job asks, or `bytes` of it if that is not 0. */
 bool session_take_memory(struct session *session, uint64_t bytes);
 
-/* Lists a test, or a part of one, as not run. The reason goes on from "but". */
+/* Lists a test, or a part of one, as not run. Reports print the reason after "but". */
 void session_skip(struct session *session, const char *name, const char *reason);
 
-/* For the live rate. Only between steps, so that its time and its bytes belong together. */
+/* Feeds the live rate. Call it between steps, so that the time and the bytes match. */
 void session_count_moved(struct session *session, uint64_t bytes);
 
-/* Reports now. */
 void session_report(struct session *session);
 
-/* Reports if it is time to. The parent takes a long silence while working for a hang. */
+/* Reports if one is due. The parent treats a long silence in PHASE_WORKING as a hang. */
 void session_heartbeat(struct session *session);
 
-/* Returns the phase that it was in. */
+/* Returns the previous phase. */
 enum phase session_enter(struct session *session, enum phase phase);
 
 /* Leaves the GPU alone for a while. False if the job is to end first. */
 bool session_idle(struct session *session, double seconds);
 
 /*
- * Waits until the workers of all GPUs have come as far, or have ended, so that what follows runs
- * on all at once. All must meet equally often. False if the job is to end first.
+ * Waits until the workers of all GPUs have reached the barrier or ended. All must call this equally
+ * often. False if the job is to end first.
  */
 bool session_barrier(struct session *session);
 
 bool session_continues(const struct session *session);
 
-/* For a job of passes: it is complete after a whole one, unless it was cut short. */
+/* Marks the job complete if it finished a pass and was not cut short. */
 void session_conclude(struct session *session);
 
-/* For an experiment that the test can go on without. */
+/* Clears an out-of-memory error, for an experiment that the test can do without. */
 void session_ignore_no_memory(struct session *session);
 
 /*
@@ -104,7 +108,7 @@ void session_ignore_no_memory(struct session *session);
  */
 bool session_release_some(struct session *session);
 
-/* Pinned memory; getting and freeing it is slow, and is not taken for a stall. */
+/* Pinning and unpinning are slow, so these tell the parent not to take them for a hang. */
 bool session_pin(struct session *session, struct host_buffer *buffer, uint64_t bytes);
 void session_unpin(struct session *session, struct host_buffer *buffer);
 

@@ -51,8 +51,8 @@ static bool check_samples(struct pass *pass, const struct region *region, struct
 static bool verify_and_sample(struct pass *pass, const struct step *step, struct outcome *outcome)
 {
 	const struct region *region = step->checks;
-	const struct sweep sweep = {&kernel_verify, region->offset, region->offset, region->bytes,
-				    .want = region->holds};
+	const struct sweep sweep =
+		sweep_over(&kernel_verify, region->offset, region->bytes, region->holds);
 
 	if (!sweep_run(pass->loader, &pass->session->arena, &sweep, outcome))
 		return false;
@@ -176,7 +176,7 @@ void pass_driver_fill(struct pass *pass, struct region *region, uint32_t value)
 
 void pass_evict_end(struct pass *pass, const struct region *region, bool to_go_downwards)
 {
-	const uint64_t enough = L2_MULTIPLE * pass->session->record->device.l2_bytes;
+	const uint64_t enough = eviction_size(pass->session);
 	const uint64_t bytes = smaller(enough, round_down(region->bytes / 2, WORD_BYTES));
 	const uint64_t start = region->offset + (to_go_downwards ? 0 : region->bytes - bytes);
 

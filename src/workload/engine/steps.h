@@ -10,11 +10,11 @@ void pass_fill(struct pass *pass, struct region *region, struct pattern pattern)
 /* The host also checks some words against the C reference, in case both kernels are wrong. */
 void pass_verify(struct pass *pass, struct region *region);
 
-/* Check what the region holds, and replace it in place. */
+/* These check the region and replace its data in place. */
 void pass_rewrite(struct pass *pass, struct region *region, struct pattern next);
 void pass_rewrite_downwards(struct pass *pass, struct region *region, struct pattern next);
 
-/* The same by another kernel, such as one that takes the words in another order. */
+/* Rewrites with another kernel, such as one that takes the words in another order. */
 void pass_rewrite_with(struct pass *pass, struct region *region, struct pattern next,
 		       const struct kernel *kernel);
 
@@ -26,7 +26,7 @@ void pass_copy_with(struct pass *pass, struct region *from, struct region *to, u
 /* The driver's copy checks nothing: it is verified by whatever next checks the target. */
 void pass_engine_copy(struct pass *pass, const struct region *from, struct region *to);
 
-/* With no kernel of ours, and no data from the host. */
+/* This fill uses none of our kernels, and no data from the host. */
 void pass_driver_fill(struct pass *pass, struct region *region, uint32_t value);
 
 /* The CPU writes the pattern to the host buffer first. */
@@ -37,8 +37,8 @@ void pass_upload(struct pass *pass, struct region *region, const struct host_buf
 void pass_download(struct pass *pass, struct region *region, const struct host_buffer *host);
 
 /*
- * Empties L2 of one end of the region by reading the other. A sweep that turns round would
- * otherwise start on the very words that the last one left in the cache.
+ * Evicts one end of the region from L2 by reading the other. A sweep that reverses direction would
+ * otherwise start on the words that the last one left in the cache.
  */
 void pass_evict_end(struct pass *pass, const struct region *region, bool to_go_downwards);
 
@@ -56,10 +56,10 @@ bool randomise_l2(struct session *session, uint64_t random);
 
 void pass_idle(struct pass *pass, double seconds);
 
-/* The same for the memory alone: the arithmetic tests that come next may use the time. */
+/* Leaves the memory idle. The arithmetic tests that come next may use the time. */
 void pass_rest(struct pass *pass, double seconds);
 
-/* Plants a fault for a kernel that checks and rewrites, so that its silence means something. */
+/* Shows that a kernel that checks and rewrites can find a planted fault. */
 void pass_prove_rewriter(struct pass *pass, const struct kernel *kernel);
 
 #endif

@@ -1,6 +1,6 @@
 #include "workload/engine/test.h"
 
-bool test_answers_to(const struct test *test, const char *name)
+bool test_matches(const struct test *test, const char *name)
 {
 	return text_equal(test->name, name) || text_equal(test->group, name);
 }
@@ -18,7 +18,7 @@ bool tests_select(test_list *selected, const struct test *const *table, const ch
 	bool known = false;
 
 	for (; *table; table++) {
-		if (!test_answers_to(*table, name))
+		if (!test_matches(*table, name))
 			continue;
 		known = true;
 		if (!is_selected(selected, *table))

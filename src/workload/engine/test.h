@@ -22,23 +22,26 @@ struct test {
 	 */
 	const char *rows;
 
-	bool is_between_gpus;			    /* and so no worker's to run */
-	bool needs_no_memory;			    /* but a few pages */
+	bool is_between_gpus;			    /* no worker runs such a test */
+	bool needs_no_memory;			    /* beyond a few pages */
 	const struct arithmetic_kind *const *kinds; /* its arithmetic, up to a NULL; or NULL */
 
-	/* These may be NULL. The first gives NULL, or why it cannot run here for the caller to
-	 * free. */
+	/* The hooks are optional. This returns NULL, or a reason that the caller frees. */
 	char *(*skip_reason)(struct session *session, const struct test *test);
-	/* For what lasts from pass to pass. Tests may share a pair, which then runs once. */
+	/* These keep state between passes. A pair that tests share runs once. */
 	bool (*open)(struct session *session);	/* before the memory is taken */
 	void (*close)(struct session *session); /* also after a failure to open */
 };
+#define DEFINE_TEST(id, test_name, test_group, text, ...) \
+	const struct test id = { \
+		.name = (test_name), .group = (test_group), .summary = (text), __VA_ARGS__}
+
 typedef LIST_OF(const struct test *) test_list;
 
-/* By its own name, or its group's. */
-bool test_answers_to(const struct test *test, const char *name);
+/* Whether this is the name of the test or of its group. */
+bool test_matches(const struct test *test, const char *name);
 
-/* Adds the tests of a NULL-terminated table that answer to the name. False if none does. */
+/* Adds the tests of a NULL-terminated table that match the name. False if none does. */
 bool tests_select(test_list *selected, const struct test *const *table, const char *name);
 
 #endif

@@ -5,7 +5,7 @@
 #include "workload/bench/measure.h"
 #include "workload/engine/plant.h"
 
-/* Eight times the largest L1, so that every line has its turn. */
+/* Eight times the largest L1, so that every cache line is used. */
 #define BYTES_FOR_EACH_SM (2 * MIB)
 
 /* A small window is read several times over, to give every multiprocessor a block. */
@@ -31,7 +31,7 @@ static bool run_reread(struct pass *pass, const struct step *step, struct outcom
 	return true;
 }
 
-/* Gives how many multiprocessors took part. */
+/* Returns how many multiprocessors took part. */
 static uint64_t reread_step(struct pass *pass, struct region *window, uint64_t fewest_blocks)
 {
 	struct reread reread = {fewest_blocks};

@@ -5,8 +5,8 @@
 
 enum { WINDOWS = 64, MOST_REPEATS = 32 };
 
-/* A lap reads each word from one multiprocessor, and so from one side of an L2 that has two. */
-static void read_in_laps(struct pass *pass, struct region *window)
+/* One launch reads each word from one multiprocessor, and so from one side of a split L2. */
+static void reread(struct pass *pass, struct region *window)
 {
 	const uint64_t repeats = smaller(enough_to_time(pass) / window->bytes / 4, MOST_REPEATS);
 	const struct chunk piece =
@@ -30,10 +30,10 @@ static void l2_run(struct pass *pass)
 			return;
 		pass_fill(pass, &window, pass_random_pattern(pass));
 		pass_verify(pass, &window);
-		read_in_laps(pass, &window);
+		reread(pass, &window);
 		pass_rewrite(pass, &window, pattern_inverse(window.holds));
 		pass_verify(pass, &window);
-		read_in_laps(pass, &window);
+		reread(pass, &window);
 	}
 }
 

@@ -11,13 +11,12 @@ extern const struct test memtest_random, memtest_copy, memtest_own_address, memt
 
 struct memtest_row {
 	const struct test *test;
-	uint32_t rounds[LEVEL_COUNT]; /* how often each level runs it in a pass */
+	uint32_t rounds[LEVEL_COUNT]; /* how often each test level runs it in a pass */
 };
 
 /* Ends with a NULL test. */
 extern const struct memtest_row memtest_table[];
 
-/* Adds the tests that have this name or group. False if none has. */
 bool memtests_select(test_list *selected, const char *name);
 
 /* The job's --test, or else the tests of its level. */

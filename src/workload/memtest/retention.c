@@ -17,7 +17,7 @@ static void retention_run(struct pass *pass)
 
 	for (int inverted = 0; inverted < 2; inverted++) {
 		pass_fill(pass, &all, inverted ? pattern_inverse(pattern) : pattern);
-		/* The last words written would otherwise sit out the wait in L2. */
+		/* The last words written would otherwise wait in L2. */
 		pass_evict_end(pass, &all, true);
 		pass_rest(pass, retention_seconds(pass->session->job));
 		pass_evict_end(pass, &all, false);

@@ -70,12 +70,12 @@ static void shared_memory_run(struct pass *pass)
 	pass->measuring = false;
 	scrub_step(pass, &scrub);
 
-	const uint64_t turns =
+	const uint64_t per_sm =
 		smaller(enough_to_time(pass) / pass->working_set_bytes, MOST_BLOCKS_PER_SM);
 
 	pass->measuring = true;
 	scrub = (struct scrub){
-		.grid = {sms * larger(turns, FEWEST_BLOCKS_PER_SM), scrub.grid.shared_bytes}};
+		.grid = {sms * larger(per_sm, FEWEST_BLOCKS_PER_SM), scrub.grid.shared_bytes}};
 	for (int try = 0; try < TRIES && scrub.sms_visited < sms; try++)
 		scrub_step(pass, &scrub);
 	if (pass_is_live(pass) && scrub.sms_visited < sms)

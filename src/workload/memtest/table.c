@@ -1,3 +1,4 @@
+/* Which tests each test level runs, in order, and how often. */
 #include "workload/compute/compute.h"
 #include "workload/memtest/memtest.h"
 #include "workload/peer/peer.h"

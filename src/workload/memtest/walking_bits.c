@@ -9,11 +9,11 @@ enum { STOPS = 8 };
 static void walking_bits_run(struct pass *pass)
 {
 	struct region all = pass_memory(pass);
-	const uint64_t first_turn = pass->params.number + pass->params.round;
+	const uint64_t first_shift = pass->params.number + pass->params.round;
 
 	for (uint64_t stop = 0; stop < STOPS; stop++) {
 		const struct pattern lone_one =
-			pattern_rotating(1, first_turn + stop * WORD_BITS / STOPS);
+			pattern_rotating(1, first_shift + stop * WORD_BITS / STOPS);
 
 		(stop == 0 ? pass_fill : pass_rewrite)(pass, &all, lone_one);
 		pass_rewrite(pass, &all, pattern_inverse(lone_one));

@@ -1,4 +1,4 @@
-/* Which GPUs can reach each other's memory, and which may just now. */
+/* Finds out which GPUs can reach each other's memory, and turns peer access on and off. */
 #include <inttypes.h>
 
 #include "workload/peer/mesh.h"

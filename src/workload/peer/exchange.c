@@ -13,10 +13,10 @@
 /* A millisecond or two. */
 enum { MOST_HOPS = 1024 };
 
-static const struct way {
+static const struct method_info {
 	const struct kernel *kernel; /* NULL for the copy engine */
 	bool pulls;		     /* the receiver moves the data */
-} ways[METHOD_COUNT] = {
+} methods[METHOD_COUNT] = {
 	[METHOD_READ_ENGINE] = {NULL, true},
 	[METHOD_WRITE_KERNEL] = {&kernel_transfer},
 	[METHOD_READ_KERNEL] = {&kernel_transfer, true},
@@ -28,7 +28,7 @@ static const struct way {
 
 static struct endpoint *issuer_of(enum method method, const struct transfer *transfer)
 {
-	return ways[method].pulls ? transfer->to : transfer->from;
+	return methods[method].pulls ? transfer->to : transfer->from;
 }
 
 struct exchange exchange_of(enum method method, struct transfer *transfer)
@@ -43,7 +43,7 @@ uint64_t hops_of(const struct transfer *transfer)
 
 static bool begin(struct endpoint *end, const struct module *module)
 {
-	if (!end_use(end))
+	if (!endpoint_use(end))
 		return false;
 	end->is_busy = end->is_busy || batch_begin(&end->batch, &end->session.loader, module);
 	return end->is_busy;
@@ -52,15 +52,15 @@ static bool begin(struct endpoint *end, const struct module *module)
 static bool finish(struct endpoint *end)
 {
 	end->is_busy = false;
-	return end_use(end) && batch_end(&end->batch, &end->outcome);
+	return endpoint_use(end) && batch_end(&end->batch, &end->outcome);
 }
 
-/* A failure stays in the end's session, where settle() finds it. */
-static void queue_own(struct endpoint *end, const struct kernel *kernel, uint64_t offset,
-		      uint64_t bytes, struct pattern pattern)
+/* A failure stays in the endpoint's session, where finish_local_work() finds it. */
+static void queue_local(struct endpoint *end, const struct kernel *kernel, uint64_t offset,
+			uint64_t bytes, struct pattern pattern)
 {
 	const struct pattern placed = pattern_moved(pattern, 0, offset / WORD_BYTES);
-	const struct sweep sweep = {kernel, offset, offset, bytes, placed, placed};
+	const struct sweep sweep = sweep_over(kernel, offset, bytes, placed);
 
 	if (end->session.error.code == CODE_NONE && begin(end, &module_core))
 		(void)sweep_queue(&end->batch, &end->session.arena, &sweep);
@@ -71,7 +71,7 @@ static bool has_proof(const struct outcome *outcome)
 	return outcome->proven && !outcome->misread;
 }
 
-static bool all_are_sound(const struct exchange *exchange)
+static bool all_healthy(const struct exchange *exchange)
 {
 	LIST_EACH(const struct transfer, transfer, exchange->transfers)
 		if (!transfer->from->is_healthy || !transfer->to->is_healthy)
@@ -79,8 +79,8 @@ static bool all_are_sound(const struct exchange *exchange)
 	return true;
 }
 
-/* Waits for the work that GPUs do within themselves, and gives up each that it went wrong on. */
-static void settle(struct mesh *mesh, bool data_is_own)
+/* Waits for the work that GPUs do in their own memory, and drops each GPU that failed at it. */
+static void finish_local_work(struct mesh *mesh, bool data_is_own)
 {
 	LIST_EACH(struct endpoint, end, mesh->ends) {
 		const bool was_busy = end->is_busy;
@@ -94,7 +94,7 @@ static void settle(struct mesh *mesh, bool data_is_own)
 						    !(data_is_own && end->outcome.bad_words > 0));
 
 		if (end->is_healthy && !(is_right && end->session.error.code == CODE_NONE))
-			end_give_up(mesh, end, &end->outcome);
+			endpoint_drop(mesh, end, &end->outcome);
 	}
 }
 
@@ -103,35 +103,35 @@ static void draw_data(struct mesh *mesh, enum method method, struct transfer *tr
 	const uint64_t key = random_next(&mesh->random_state);
 
 	transfer->data = method == METHOD_LATENCY ? chase_pattern(0, key) : pattern_random(key);
-	/* What atomics send is the flip, so theirs must be fresh too. */
+	/* Atomics send only the flip, so the flip must be random too. */
 	transfer->flip =
 		method == METHOD_ATOMICS ? random_next(&mesh->random_state) | 1 : UINT64_MAX;
 	transfer->poison = pattern_flipped(transfer->data, transfer->flip);
 	transfer->outcome = (struct outcome){.proven = true};
 }
 
-static void load(struct mesh *mesh, struct exchange *exchange)
+static void fill_buffers(struct mesh *mesh, struct exchange *exchange)
 {
 	LIST_EACH(struct transfer, transfer, exchange->transfers) {
 		const uint64_t bytes = transfer->bytes;
 
 		draw_data(mesh, exchange->method, transfer);
 		if (exchange->method != METHOD_ATOMICS) {
-			queue_own(transfer->from, &kernel_fill, transfer->source, bytes,
-				  transfer->data);
-			queue_own(transfer->from, &kernel_verify, transfer->source, bytes,
-				  transfer->data);
+			queue_local(transfer->from, &kernel_fill, transfer->source, bytes,
+				    transfer->data);
+			queue_local(transfer->from, &kernel_verify, transfer->source, bytes,
+				    transfer->data);
 		}
 		if (exchange->method != METHOD_LATENCY)
-			queue_own(transfer->to, &kernel_fill, mesh->buffer_bytes + transfer->target,
-				  bytes, transfer->poison);
+			queue_local(transfer->to, &kernel_fill,
+				    mesh->buffer_bytes + transfer->target, bytes, transfer->poison);
 	}
-	settle(mesh, true);
+	finish_local_work(mesh, true);
 }
 
 static bool queue_move(const struct mesh *mesh, enum method method, const struct transfer *transfer)
 {
-	const struct kernel *kernel = ways[method].kernel;
+	const struct kernel *kernel = methods[method].kernel;
 	const struct session *from = &transfer->from->session;
 	const struct session *to = &transfer->to->session;
 	struct endpoint *issuer = issuer_of(method, transfer);
@@ -160,13 +160,13 @@ static bool follow(struct endpoint *end, cuda_event event)
 {
 	struct gpu *gpu = &end->session.gpu;
 
-	return end_use(end) && GPU_CALL(gpu, stream_follow, gpu->stream, event, 0);
+	return endpoint_use(end) && GPU_CALL(gpu, stream_follow, gpu->stream, event, 0);
 }
 
-/* None starts before the timer does, and that stops only when all have. */
+/* No transfer starts before the timer does, and the timer stops only when all have ended. */
 static bool move_all(struct mesh *mesh, struct exchange *exchange)
 {
-	const struct kernel *kernel = ways[exchange->method].kernel;
+	const struct kernel *kernel = methods[exchange->method].kernel;
 	const struct module *module = kernel ? kernel->module : NULL;
 	struct endpoint *timer = exchange->timer;
 	bool ok = begin(timer, module);
@@ -181,7 +181,7 @@ static bool move_all(struct mesh *mesh, struct exchange *exchange)
 	}
 	LIST_EACH(struct endpoint, end, mesh->ends)
 		if (end->is_busy && end != timer)
-			ok = ok && end_use(end) && gpu_stop_timer(&end->session.gpu) &&
+			ok = ok && endpoint_use(end) && gpu_stop_timer(&end->session.gpu) &&
 			     follow(timer, end->session.gpu.stopped);
 	ok = ok && finish(timer);
 	exchange->seconds = timer->outcome.seconds;
@@ -191,7 +191,7 @@ static bool move_all(struct mesh *mesh, struct exchange *exchange)
 	return ok;
 }
 
-static void announce_crossing(struct mesh *mesh, const struct exchange *exchange)
+static void announce(struct mesh *mesh, const struct exchange *exchange)
 {
 	const struct transfer *first = exchange->transfers.items;
 	const char *method = method_names[exchange->method];
@@ -210,10 +210,10 @@ static void announce_crossing(struct mesh *mesh, const struct exchange *exchange
 			      method);
 }
 
-/* Whatever the driver calls an error here is not held against a GPU. */
-static bool cross(struct mesh *mesh, struct exchange *exchange)
+/* A driver error during a transfer counts against the mesh, not against a GPU. */
+static bool run_transfers(struct mesh *mesh, struct exchange *exchange)
 {
-	announce_crossing(mesh, exchange);
+	announce(mesh, exchange);
 	LIST_EACH(struct endpoint, end, mesh->ends)
 		end->session.gpu.error = &mesh->error;
 
@@ -225,7 +225,7 @@ static bool cross(struct mesh *mesh, struct exchange *exchange)
 		struct endpoint *issuer = issuer_of(exchange->method, transfer);
 
 		if (ok && issuer->is_healthy && !has_proof(&issuer->outcome))
-			end_give_up(mesh, issuer, &(struct outcome){0});
+			endpoint_drop(mesh, issuer, &(struct outcome){0});
 		if (exchange->method == METHOD_LATENCY)
 			transfer->outcome = issuer->outcome;
 	}
@@ -234,12 +234,12 @@ static bool cross(struct mesh *mesh, struct exchange *exchange)
 
 static void queue_check(const struct mesh *mesh, const struct transfer *transfer)
 {
-	queue_own(transfer->to, &kernel_verify, mesh->buffer_bytes + transfer->target,
-		  transfer->bytes, transfer->data);
+	queue_local(transfer->to, &kernel_verify, mesh->buffer_bytes + transfer->target,
+		    transfer->bytes, transfer->data);
 }
 
-/* All that a GPU received was checked in one go, so now each is by itself, to tell whose it is. */
-static void share_out(struct mesh *mesh, struct exchange *exchange, struct endpoint *end)
+/* A GPU checks all its transfers in one batch. Recheck each alone, to see which was wrong. */
+static void check_each(struct mesh *mesh, struct exchange *exchange, struct endpoint *end)
 {
 	const struct outcome all = end->outcome;
 	uint64_t found = 0;
@@ -248,25 +248,25 @@ static void share_out(struct mesh *mesh, struct exchange *exchange, struct endpo
 		if (transfer->to != end || !end->is_healthy)
 			continue;
 		queue_check(mesh, transfer);
-		settle(mesh, false);
+		finish_local_work(mesh, false);
 		transfer->outcome = end->outcome;
 		found += end->outcome.bad_words;
 	}
-	/* What has arrived wrong stays as it is, so the GPU has misread its own memory. */
+	/* Data that arrived wrong stays wrong, so another count means that the GPU misreads. */
 	if (end->is_healthy && found != all.bad_words)
-		end_give_up(mesh, end, found > all.bad_words ? &end->outcome : &all);
+		endpoint_drop(mesh, end, found > all.bad_words ? &end->outcome : &all);
 }
 
-static void unload(struct mesh *mesh, struct exchange *exchange)
+static void check_targets(struct mesh *mesh, struct exchange *exchange)
 {
 	LIST_EACH(struct endpoint, end, mesh->ends)
 		end->outcome.bad_words = 0;
 	LIST_EACH(const struct transfer, transfer, exchange->transfers)
 		queue_check(mesh, transfer);
-	settle(mesh, false);
+	finish_local_work(mesh, false);
 	LIST_EACH(struct endpoint, end, mesh->ends)
 		if (end->is_healthy && end->outcome.bad_words > 0)
-			share_out(mesh, exchange, end);
+			check_each(mesh, exchange, end);
 }
 
 static void count_load(struct mesh *mesh, const struct exchange *exchange, double seconds)
@@ -284,13 +284,13 @@ bool exchange_run(struct mesh *mesh, struct exchange *exchange)
 {
 	const double started = clock_now();
 
-	if (!mesh_continues(mesh) || !all_are_sound(exchange))
+	if (!mesh_continues(mesh) || !all_healthy(exchange))
 		return false;
-	load(mesh, exchange);
-	if (!all_are_sound(exchange) || !cross(mesh, exchange) || !all_are_sound(exchange))
+	fill_buffers(mesh, exchange);
+	if (!all_healthy(exchange) || !run_transfers(mesh, exchange) || !all_healthy(exchange))
 		return false;
 	if (exchange->method != METHOD_LATENCY)
-		unload(mesh, exchange);
+		check_targets(mesh, exchange);
 	count_load(mesh, exchange, clock_now() - started);
-	return all_are_sound(exchange);
+	return all_healthy(exchange);
 }

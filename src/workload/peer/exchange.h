@@ -4,24 +4,24 @@
 
 #include "workload/peer/mesh.h"
 
-/* With one end at both, it is a control that never leaves its GPU. */
+/* If `from` and `to` are equal, the transfer is a control that never leaves its GPU. */
 struct transfer {
 	struct endpoint *from;
 	struct endpoint *to;
-	uint64_t source; /* offsets within the two boxes */
+	uint64_t source; /* offsets within the send and receive buffers */
 	uint64_t target;
 	uint64_t bytes;
 
 	/* Set afresh by each run. Index 0 of the patterns is the transfer's first word. */
 	struct pattern data;
 	struct pattern poison; /* what the target holds before */
-	uint64_t flip;	       /* from the one to the other */
+	uint64_t flip;	       /* data ^ poison */
 	struct outcome outcome;
 };
 
 struct exchange {
 	enum method method;
-	struct endpoint *timer; /* whose clock spans all of it; an end of one of the transfers */
+	struct endpoint *timer; /* the endpoint that times the whole exchange */
 	LIST_OF(struct transfer) transfers;
 	bool is_warm_up;
 	double seconds; /* of the last run, or NAN */
@@ -30,14 +30,13 @@ struct exchange {
 /* An exchange of this transfer alone, which it borrows. */
 struct exchange exchange_of(enum method method, struct transfer *transfer);
 
-/* The loads of a transfer that measures latency. */
 uint64_t hops_of(const struct transfer *transfer);
 
-/* False, with no outcomes, if the job is to end or a GPU that took part is no longer sound. */
+/* False, with no outcomes, if the job is to end or a GPU that took part is no longer healthy. */
 bool exchange_run(struct mesh *mesh, struct exchange *exchange);
 
-/* investigate.c: runs it, counts it in the links, and looks into any wrong word. */
-void exchange_make(struct mesh *mesh, struct exchange *exchange);
+/* investigate.c: runs the exchange, adds it to the links, and investigates any bad word. */
+void exchange_test(struct mesh *mesh, struct exchange *exchange);
 
 /* stats.c. The addresses of links hold until the next is added. */
 struct peer_link *stats_link(struct mesh *mesh, enum method method,

@@ -1,8 +1,8 @@
-#include "workload/peer/groups.h"
-
+/* Which GPUs send to one another at once, where the driver allows too few peers for all. */
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "workload/peer/mesh.h"
 
 struct pair_bytes {
 	const struct mesh *mesh;
@@ -18,7 +18,7 @@ static uint64_t *bytes_between(const struct pair_bytes *sent, const struct endpo
 			    (uint64_t)(other - first)];
 }
 
-static void count_traffic(const struct pair_bytes *sent, const end_list *ends)
+static void count_traffic(const struct pair_bytes *sent, const endpoint_list *ends)
 {
 	LIST_EACH(struct endpoint *const, from, *ends) {
 		LIST_EACH(struct endpoint *const, to, *ends) {
@@ -32,7 +32,7 @@ static void count_traffic(const struct pair_bytes *sent, const end_list *ends)
 }
 
 /* What the pairs within the groups have sent so far. */
-static uint64_t bytes_within_groups(const struct pair_bytes *sent, const end_list *ends)
+static uint64_t bytes_within_groups(const struct pair_bytes *sent, const endpoint_list *ends)
 {
 	const uint64_t size = sent->mesh->group_size;
 	uint64_t bytes = 0;
@@ -52,8 +52,8 @@ static void swap(struct endpoint **one, struct endpoint **other)
 	*other = kept;
 }
 
-/* Lets two GPUs change places for as long as that brings together pairs that have sent less. */
-void order_for_groups(const struct mesh *mesh, const end_list *ends)
+/* Swaps two GPUs for as long as that brings together pairs that have sent less. */
+void order_for_groups(const struct mesh *mesh, const endpoint_list *ends)
 {
 	const struct pair_bytes sent = {
 		mesh, allocated(calloc(mesh->ends.count * mesh->ends.count, sizeof(uint64_t)))};

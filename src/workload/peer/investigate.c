@@ -1,4 +1,4 @@
-/* Whether wrong data is the link's doing, or that of a GPU at one of its ends. */
+/* Finds out whether wrong data comes from a link or from a GPU at one of its ends. */
 #include "analysis/cause/peer.h"
 #include "analysis/statistics/significance.h"
 #include "workload/peer/exchange.h"
@@ -14,18 +14,19 @@ static struct link_investigation *first_look(const struct mesh *mesh, enum metho
 		method == METHOD_LATENCY ? transfer->source : mesh->buffer_bytes + transfer->target;
 	struct link_investigation *observed = schema_new(&link_investigation_schema);
 
-	*observed = (struct link_investigation){outcome->found->offset - start,
-						outcome->found->expected, outcome->found->actual,
-						outcome_bits(outcome), outcome->found_count};
-	for (const struct bad_word *found = outcome->found;
-	     found < outcome->found + outcome->found_count; found++) {
+	*observed = (struct link_investigation){.offset = outcome->found->offset - start,
+						.expected = outcome->found->expected,
+						.actual = outcome->found->actual,
+						.bits = outcome_bits(outcome),
+						.examined = outcome->found_count};
+	EACH_BAD_WORD(found, *outcome) {
 		observed->zeros += found->actual == 0;
 		observed->old += found->actual == (found->expected ^ transfer->flip);
 	}
 	return observed;
 }
 
-/* The same mover between the same two buffers, but both of one GPU. */
+/* A control: the same transfer method between the same two buffers, both on one GPU. */
 static bool is_right_within(struct mesh *mesh, enum method method, const struct transfer *suspect,
 			    struct endpoint *end)
 {
@@ -35,7 +36,7 @@ static bool is_right_within(struct mesh *mesh, enum method method, const struct 
 	if (!exchange_run(mesh, &exchange))
 		return false;
 	if (control.outcome.bad_words > 0)
-		end_give_up(mesh, end, &control.outcome);
+		endpoint_drop(mesh, end, &control.outcome);
 	return end->is_healthy;
 }
 
@@ -50,7 +51,7 @@ static bool run_round(struct mesh *mesh, struct exchange *exchange, const struct
 		if (!is_right_within(mesh, exchange->method, suspect, suspect->from) ||
 		    !is_right_within(mesh, exchange->method, suspect, suspect->to))
 			return false;
-	/* Only now: a GPU that is given up takes the inquiries into its links with it. */
+	/* Count only now, since dropping a GPU frees the investigations of its links. */
 	error_count_add(&observed->repeats, 1, suspect->outcome.bad_words > 0);
 	error_count_add(&observed->controls, CONTROLS, 0);
 	return true;
@@ -71,7 +72,7 @@ static bool try_staged(struct mesh *mesh, const struct transfer *suspect,
 	return mesh_connect_anyhow(mesh, copy.from, copy.to);
 }
 
-/* The row that holds the inquiry into its direction, or else its own. */
+/* The row that holds the investigation of this direction, or else the transfer's own. */
 static struct peer_link *holder_of(struct mesh *mesh, enum method method,
 				   const struct transfer *transfer)
 {
@@ -83,32 +84,33 @@ static struct peer_link *holder_of(struct mesh *mesh, enum method method,
 	return own;
 }
 
-static void look_into(struct mesh *mesh, struct exchange *exchange, const struct transfer *suspect)
+static void investigate(struct mesh *mesh, struct exchange *exchange,
+			const struct transfer *suspect)
 {
-	/* Every row of the exchange is there already, so this one stays where it is. */
+	/* All rows of the exchange exist already, so this pointer stays valid. */
 	struct peer_link *link = holder_of(mesh, exchange->method, suspect);
 	struct link_stats *stats = &mesh->stats.items[link - mesh->links.items];
-	bool goes_on = true;
+	bool ok = true;
 
-	if (link_is_to_blame(link->inquiry) || stats->inquiries == MOST_INVESTIGATIONS)
+	if (link_is_to_blame(link->inquiry) || stats->investigations == MOST_INVESTIGATIONS)
 		return;
-	stats->inquiries++;
+	stats->investigations++;
 	if (!link->inquiry)
 		link->inquiry = first_look(mesh, exchange->method, suspect);
 	stats_send(mesh, link);
 	/* A staged copy also crosses both host links and the host's RAM. */
 	if (!link->direct)
-		goes_on = end_self_test(mesh, suspect->from, true) &&
-			  end_self_test(mesh, suspect->to, true);
-	for (int i = 0; goes_on && i < MOST_REPEATS && !link_is_to_blame(link->inquiry); i++)
-		goes_on = run_round(mesh, exchange, suspect, link->inquiry);
-	/* If it is cut short, the mesh or the end says why. */
-	if (goes_on && link->direct && link->inquiry->staged.tried == 0)
+		ok = endpoint_test(mesh, suspect->from, true) &&
+		     endpoint_test(mesh, suspect->to, true);
+	for (int i = 0; ok && i < MOST_REPEATS && !link_is_to_blame(link->inquiry); i++)
+		ok = run_round(mesh, exchange, suspect, link->inquiry);
+	/* If this is cut short, the mesh or the endpoint has the error. */
+	if (ok && link->direct && link->inquiry->staged.tried == 0)
 		(void)try_staged(mesh, suspect, link->inquiry);
 	stats_send(mesh, link);
 }
 
-void exchange_make(struct mesh *mesh, struct exchange *exchange)
+void exchange_test(struct mesh *mesh, struct exchange *exchange)
 {
 	bool saw_fault = false;
 
@@ -120,7 +122,7 @@ void exchange_make(struct mesh *mesh, struct exchange *exchange)
 		    !transfer->to->is_healthy)
 			continue;
 		saw_fault = true;
-		look_into(mesh, exchange, transfer);
+		investigate(mesh, exchange, transfer);
 	}
 	mesh->stop_for_fault |= saw_fault && mesh->job->stop_on_error;
 }

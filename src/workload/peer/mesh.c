@@ -19,7 +19,7 @@
 #define MOST_MEMORY GIB
 #define LEAST_MEMORY (32 * KIB)
 
-/* For a fault of a GPU's own that comes and goes to show where it can be diagnosed. */
+/* An intermittent fault of the GPU itself gets this many rounds to show and be diagnosed. */
 enum { OWN_ROUNDS = 8 };
 
 bool mesh_continues(const struct mesh *mesh)
@@ -32,13 +32,14 @@ void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *o
 {
 	va_list arguments;
 
-	/* The parent is to hold the error against the errand that it happened in. */
+	/* The parent blames an error on the last step announced, so keep that step. */
 	if (mesh->error.code != CODE_NONE)
 		return;
 	va_start(arguments, format);
-	struct peer_step step = {phase, one ? one->record.index : UNKNOWN,
-				 other ? other->record.index : UNKNOWN,
-				 text_format_list(format, arguments)};
+	struct peer_step step = {.phase = phase,
+				 .one = one ? one->record.index : UNKNOWN,
+				 .other = other ? other->record.index : UNKNOWN,
+				 .doing = text_format_list(format, arguments)};
 	va_end(arguments);
 	mesh->hooks->announce(&step);
 	free(step.doing);
@@ -71,7 +72,7 @@ static void stats_withdraw(struct mesh *mesh, const struct endpoint *end)
 	}
 }
 
-bool end_use(struct endpoint *end)
+bool endpoint_use(struct endpoint *end)
 {
 	struct gpu *gpu = &end->session.gpu;
 
@@ -88,7 +89,7 @@ static void run_own(struct endpoint *end, const struct test *test, uint64_t roun
 	struct pass_params params = default_params(&end->session, test, 0);
 
 	params.round = round;
-	/* Whatever cuts it short is in the session. */
+	/* Any error stays in the session. */
 	if (end->record.faults.bad_words == 0 && session_continues(&end->session))
 		(void)runner_run(&end->session, &params);
 }
@@ -107,7 +108,7 @@ static void run_own_tests(struct mesh *mesh, struct endpoint *end, bool with_hos
 {
 	mesh_announce(mesh, PHASE_WORKING, end, NULL, "testing the memory of GPU %" PRIu64,
 		      end->record.index);
-	for (uint64_t round = 1; round <= OWN_ROUNDS && end_use(end); round++) {
+	for (uint64_t round = 1; round <= OWN_ROUNDS && endpoint_use(end); round++) {
 		run_own(end, &memtest_random, round);
 		run_own(end, &memtest_copy, round);
 		run_own(end, &memtest_engine_copy, round);
@@ -116,7 +117,7 @@ static void run_own_tests(struct mesh *mesh, struct endpoint *end, bool with_hos
 	}
 }
 
-bool end_self_test(struct mesh *mesh, struct endpoint *end, bool with_host)
+bool endpoint_test(struct mesh *mesh, struct endpoint *end, bool with_host)
 {
 	run_own_tests(mesh, end, with_host);
 	return_to_links(mesh, end);
@@ -124,7 +125,7 @@ bool end_self_test(struct mesh *mesh, struct endpoint *end, bool with_host)
 }
 
 /* The memory tests come first, since only their faults are diagnosed. */
-void end_give_up(struct mesh *mesh, struct endpoint *end, const struct outcome *outcome)
+void endpoint_drop(struct mesh *mesh, struct endpoint *end, const struct outcome *outcome)
 {
 	const struct pass_params params = default_params(&end->session, &test_peer, 0);
 	struct pass pass;
@@ -232,19 +233,18 @@ static void close_end(struct mesh *mesh, struct endpoint *end)
 
 	mesh_announce(mesh, PHASE_CLEANING, end, NULL, "cleaning up GPU %" PRIu64,
 		      end->record.index);
-	/* After an error between GPUs their contexts may be dead, which is no news of any. */
+	/* An error between GPUs may have killed their contexts, which is no fault of any GPU. */
 	if (mesh->error.code != CODE_NONE)
 		session->gpu.error = &mesh->error;
-	/* If it fails, so do the calls after it, and all is freed that can be. */
+	/* If this fails, the calls below still free all that they can. */
 	if (session->gpu.context)
-		(void)end_use(end);
+		(void)endpoint_use(end);
 	libraries_list(&end->record.libraries);
 	(void)libraries_are_from(&end->record.libraries, mesh->job->driver_folder,
 				 session->gpu.error);
 	runner_finish(session);
 	session_close(session);
 	session->progress.phase = PHASE_CLEANING;
-	/* If the parent has gone there is nobody left to tell. */
 	(void)session->report(session);
 }
 

@@ -5,19 +5,21 @@
 #include "kernel/batch.h"
 #include "workload/engine/session.h"
 
-/* Its memory is a box for what it sends, and after that one for what it receives. */
+/* One GPU of the mesh. Its memory holds a send buffer and then a receive buffer. */
 struct endpoint {
 	struct gpu_record record;
 	struct session session;
-	bool is_healthy; /* nothing has spoken against the GPU itself */
+	bool is_healthy; /* the GPU itself has shown no fault */
 	bool is_busy;	 /* its batch has been begun */
 	struct batch batch;
 	struct outcome outcome; /* of its last batch */
 };
 
+typedef LIST_OF(struct endpoint *) endpoint_list;
+
 enum access { ACCESS_UNASKED, ACCESS_NONE, ACCESS_OFF, ACCESS_ON };
 
-/* The line to the parent. The first two are those of every session. */
+/* The connection to the parent. The first two hooks are those of every session. */
 struct mesh_hooks {
 	bool (*report)(const struct session *session);
 	enum order (*listen)(double seconds);
@@ -27,7 +29,7 @@ struct mesh_hooks {
 
 struct link_stats {
 	struct sampler samples;
-	uint64_t inquiries;
+	uint64_t investigations;
 	double sent_at;
 	bool has_changed;
 };
@@ -50,10 +52,10 @@ struct mesh {
 	LIST_OF(struct link_stats) stats; /* one for each link */
 };
 
-/* A GPU that cannot be opened has that in its session, and is left out. */
+/* A GPU that cannot be opened is left out; its session has the error. */
 void mesh_open(struct mesh *mesh, const struct job *job, const struct mesh_hooks *hooks);
 
-/* Does the job. True if all of it ran, among the GPUs that stayed sound. */
+/* Does the job. True if all of it ran, among the GPUs that stayed healthy. */
 bool mesh_work(struct mesh *mesh);
 
 /* Each session reports for the last time. */
@@ -62,28 +64,31 @@ void mesh_free(struct mesh *mesh);
 
 bool mesh_continues(const struct mesh *mesh);
 
-/* Says what comes next, so that a hang or a crash can be named. With neither end, it is all. */
+/* Tells the parent the next step, to name it after a hang or crash. Two NULLs mean all GPUs. */
 void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *one,
 		   const struct endpoint *other, const char *format, ...) PRINTF_LIKE(5);
 void stats_send(struct mesh *mesh, struct peer_link *link);
 
-/* Makes its context the current one, as any call on its GPU needs. */
-bool end_use(struct endpoint *end);
+/* Makes the endpoint's context current, as any call on its GPU needs. */
+bool endpoint_use(struct endpoint *end);
 
-/* Has it run tests that keep to its own GPU. False, and it is left out, if they find anything. */
-bool end_self_test(struct mesh *mesh, struct endpoint *end, bool with_host);
+/* Runs memory tests on the GPU alone. If they find a fault, drops it and returns false. */
+bool endpoint_test(struct mesh *mesh, struct endpoint *end, bool with_host);
 
-/* Leaves it out, for the error in its session or for this outcome of work within its own GPU. */
-void end_give_up(struct mesh *mesh, struct endpoint *end, const struct outcome *outcome);
+/* Drops the GPU, for the error in its session or for this outcome of work in its own memory. */
+void endpoint_drop(struct mesh *mesh, struct endpoint *end, const struct outcome *outcome);
 
 /* access.c. ACCESS_OFF means that the driver has no room for another peer. */
 enum access mesh_connect(struct mesh *mesh, struct endpoint *one, struct endpoint *other);
-/* The same, at the cost of all other pairs' access if need be. False after an error. */
+/* Connects the pair, if need be by disconnecting all others. False after an error. */
 bool mesh_connect_anyhow(struct mesh *mesh, struct endpoint *one, struct endpoint *other);
 void mesh_disconnect(struct mesh *mesh, struct endpoint *one, struct endpoint *other);
 void mesh_disconnect_all(struct mesh *mesh);
 bool mesh_is_direct(const struct mesh *mesh, const struct endpoint *one,
 		    const struct endpoint *other);
 bool mesh_has_atomics(struct mesh *mesh, const struct endpoint *from, const struct endpoint *to);
+
+/* groups.c: orders the endpoints so that each group has the pairs that have sent least. */
+void order_for_groups(const struct mesh *mesh, const endpoint_list *ends);
 
 #endif

@@ -28,7 +28,7 @@ bool job_tests_links(const struct job *job)
 bool job_is_links_alone(const struct job *job)
 {
 	LIST_EACH(char *const, name, job->tests)
-		if (!test_answers_to(&test_peer, *name))
+		if (!test_matches(&test_peer, *name))
 			return false;
 	return job_names_links(job);
 }

@@ -5,13 +5,13 @@
 #include "workload/engine/test.h"
 #include "workload/job.h"
 
-/* It stands in the tables of both tests and benchmarks, and no worker runs it. */
+/* This is in the tables of both tests and benchmarks, and no worker runs it. */
 extern const struct test test_peer;
 
 bool job_tests_links(const struct job *job);
 bool job_names_links(const struct job *job);
 
-/* Whether it leaves the workers nothing to do. */
+/* Whether the job leaves the workers nothing to do. */
 bool job_is_links_alone(const struct job *job);
 
 #endif

@@ -7,16 +7,15 @@
 #include "workload/bench/measure.h"
 #include "workload/memtest/memtest.h"
 #include "workload/peer/exchange.h"
-#include "workload/peer/groups.h"
 #include "workload/peer/peer.h"
 
 /* A rate is judged only from several samples. */
 enum { BENCH_PASSES = 5, FEWEST_ROUNDS = 2 };
 
-/* So many can always reach one another at once. */
+/* This many GPUs can always reach one another at once. */
 enum { MOST_IN_A_GROUP = 8 };
 
-/* Each takes a few milliseconds at the most. */
+/* Each of these transfers takes a few milliseconds at the most. */
 #define PCIE_BYTES (64 * MIB)
 #define ATOMICS_BYTES MIB
 #define CHASE_BYTES MIB
@@ -36,7 +35,7 @@ static bool has_time(const struct schedule *schedule)
 static void repeat(const struct schedule *schedule, struct exchange exchange)
 {
 	for (uint64_t round = 0; round < schedule->rounds && has_time(schedule); round++)
-		exchange_make(schedule->mesh, &exchange);
+		exchange_test(schedule->mesh, &exchange);
 }
 
 static uint64_t copy_bytes(const struct mesh *mesh, const struct endpoint *one,
@@ -57,7 +56,7 @@ static void test_direction(const struct schedule *schedule, struct endpoint *fro
 
 	/* An idle link sleeps, or rests at a lower speed. */
 	warm_up.is_warm_up = true;
-	exchange_make(mesh, &warm_up);
+	exchange_test(mesh, &warm_up);
 	repeat(schedule, exchange_of(METHOD_WRITE_ENGINE, &transfer));
 	if (!mesh_is_direct(mesh, from, to))
 		return;
@@ -100,8 +99,8 @@ static bool is_worth_using(const struct mesh *mesh, const struct endpoint *from,
 }
 
 /* In each step every GPU sends to the one so many places on, so that none has two senders. */
-static void gather(const struct schedule *schedule, const end_list *group, enum method method,
-		   struct endpoint *hub)
+static void run_collective(const struct schedule *schedule, const endpoint_list *group,
+			   enum method method, struct endpoint *hub)
 {
 	const uint64_t count = group->count;
 	const uint64_t bytes = round_down(schedule->mesh->buffer_bytes / (count - 1), SECTOR_BYTES);
@@ -127,7 +126,7 @@ static void gather(const struct schedule *schedule, const end_list *group, enum 
 }
 
 /* False if the driver has no room for so many peers. */
-static bool connect_all(struct mesh *mesh, const end_list *group)
+static bool connect_all(struct mesh *mesh, const endpoint_list *group)
 {
 	LIST_EACH(struct endpoint *const, one, *group)
 		for (struct endpoint *const *other = group->items; other < one; other++)
@@ -136,20 +135,20 @@ static bool connect_all(struct mesh *mesh, const end_list *group)
 	return true;
 }
 
-static void test_group(const struct schedule *schedule, const end_list *group)
+static void test_group(const struct schedule *schedule, const endpoint_list *group)
 {
 	if (group->count < 2)
 		return;
-	gather(schedule, group, METHOD_ALL_TO_ALL, NULL);
+	run_collective(schedule, group, METHOD_ALL_TO_ALL, NULL);
 	if (!schedule->is_bench)
 		return;
 	LIST_EACH(struct endpoint *const, hub, *group) {
-		gather(schedule, group, METHOD_ALL_TO_ONE, *hub);
-		gather(schedule, group, METHOD_ONE_TO_ALL, *hub);
+		run_collective(schedule, group, METHOD_ALL_TO_ONE, *hub);
+		run_collective(schedule, group, METHOD_ONE_TO_ALL, *hub);
 	}
 }
 
-static void test_in_groups(const struct schedule *schedule, const end_list *all)
+static void test_in_groups(const struct schedule *schedule, const endpoint_list *all)
 {
 	struct mesh *mesh = schedule->mesh;
 
@@ -158,8 +157,8 @@ static void test_in_groups(const struct schedule *schedule, const end_list *all)
 		order_for_groups(mesh, all);
 	for (uint64_t first = 0; first < all->count && has_time(schedule);
 	     first += mesh->group_size) {
-		const end_list group = {all->items + first,
-					smaller(mesh->group_size, all->count - first)};
+		const endpoint_list group = {all->items + first,
+					     smaller(mesh->group_size, all->count - first)};
 
 		mesh_disconnect_all(mesh);
 		if (connect_all(mesh, &group))
@@ -170,11 +169,11 @@ static void test_in_groups(const struct schedule *schedule, const end_list *all)
 	}
 }
 
-/* Stress has every pair by itself only once. False once there is no pair left. */
+/* Stress tests each pair alone only in its first pass. False once no pair is left. */
 static bool run_pass(const struct schedule *schedule, uint64_t number)
 {
 	struct mesh *mesh = schedule->mesh;
-	end_list all = {0};
+	endpoint_list all = {0};
 
 	if (number == 0 || mesh->job->workload != WORKLOAD_STRESS)
 		LIST_EACH(struct endpoint, one, mesh->ends)
@@ -203,9 +202,12 @@ bool mesh_work(struct mesh *mesh)
 	const uint64_t passes = job_passes(job, is_bench ? BENCH_PASSES : 1);
 	const double deadline = clock_now() + job->duration;
 	struct schedule schedule = {
-		mesh, is_bench,
-		is_bench ? 1 : larger(memtest_rounds(&test_peer, job->test_level), FEWEST_ROUNDS),
-		NAN};
+		.mesh = mesh,
+		.is_bench = is_bench,
+		.rounds = is_bench ? 1
+				   : larger(memtest_rounds(&test_peer, job->test_level),
+					    FEWEST_ROUNDS),
+		.deadline = NAN};
 	uint64_t done = 0;
 
 	LIST_EACH(struct endpoint, end, mesh->ends)

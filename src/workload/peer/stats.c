@@ -1,12 +1,9 @@
-/* How exchanges enter the links, and those reach the parent. */
-#include <math.h>
-#include <stdlib.h>
+/* Adds exchanges to the statistics of their links. */
 
-#include "analysis/cause/peer.h"
 #include "base/clock.h"
 #include "workload/peer/exchange.h"
 
-#define TELL_SECONDS 0.5
+#define SEND_SECONDS 0.5
 
 struct peer_link *stats_link(struct mesh *mesh, enum method method, const struct transfer *transfer)
 {
@@ -33,15 +30,6 @@ void stats_send_all(struct mesh *mesh)
 			stats_send(mesh, &mesh->links.items[i]);
 }
 
-static uint64_t count_sent_by(const struct exchange *exchange, const struct endpoint *sender)
-{
-	uint64_t count = 0;
-
-	LIST_EACH(const struct transfer, transfer, exchange->transfers)
-		count += transfer->from == sender;
-	return count;
-}
-
 static void stats_transfer(struct mesh *mesh, const struct exchange *exchange,
 			   const struct transfer *transfer)
 {
@@ -52,16 +40,18 @@ static void stats_transfer(struct mesh *mesh, const struct exchange *exchange,
 	const double nanoseconds = exchange->seconds * 1e9;
 
 	link->transfer_bytes = bytes;
-	link->peers_at_once = count_sent_by(exchange, transfer->from);
+	link->peers_at_once = 0;
+	LIST_EACH(const struct transfer, other, exchange->transfers)
+		link->peers_at_once += other->from == transfer->from;
 	link->bytes_verified += bytes;
 	link->bad_words += transfer->outcome.bad_words;
 	if (!exchange->is_warm_up)
 		sampler_add(&stats->samples, is_latency ? nanoseconds / (double)hops_of(transfer)
 							: (double)bytes / nanoseconds);
 	stats->has_changed = true;
-	/* The first figure and every fault at once, since the next transfer may never end. */
+	/* Send the first rate and every fault at once, since the next transfer may hang. */
 	if (link->samples == 0 || transfer->outcome.bad_words > 0 ||
-	    clock_now() - stats->sent_at >= TELL_SECONDS)
+	    clock_now() - stats->sent_at >= SEND_SECONDS)
 		stats_send(mesh, link);
 	transfer->from->session.progress.bytes_verified += bytes;
 	session_count_moved(&transfer->from->session, bytes);
