@@ -3,6 +3,14 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static bool any_ran_tests(const selection *all)
+{
+	EACH_SUMMARY(run, *all)
+		if (run->tests.count > 0)
+			return true;
+	return false;
+}
+
 void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts)
 {
 	struct comparison *comparison = run_set->comparison;
@@ -14,6 +22,9 @@ void compare_run_set(const struct run_set *run_set, const text_list *expected_ho
 		texts_add(&comparison->remarks,
 			  "Left out as copies of other runs that were given: %" PRIu64 ".",
 			  run_set->copies);
+	if (!any_ran_tests(&all))
+		texts_add(&comparison->remarks, "No run was a test of the card's memory and "
+						"arithmetic; gpumemstress check is.");
 	if (comparison->kind == COMPARISON_FLEET) {
 		compare_fleet(&all, &run_set->limits, comparison);
 		find_absent_hosts(&all, expected_hosts, comparison);

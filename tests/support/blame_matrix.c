@@ -57,7 +57,7 @@ static const struct matrix_command {
 	{"probe --passes 2 $OPTIONS >$NAME.new; GPUSIM=$SOUND gpumemstress probe --passes 2 "
 	 "$OPTIONS "
 	 ">$NAME.old; gpumemstress compare $NAME.old $NAME.new -f json",
-	 "same", false, 0.1},
+	 "the card's memory and arithmetic", false, 0.1},
 };
 
 static struct matrix_fault fault_of(const struct matrix_run *run)

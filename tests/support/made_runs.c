@@ -23,8 +23,11 @@ const struct record *model_run(void)
 	/* Every run is copied several times, and the samples are most of a record. */
 	model->gpus.items[0].health.samples.count = 1;
 	/* So that noise makes no rate implausible. */
-	LIST_EACH(struct result, result, model->gpus.items[0].results)
+	LIST_EACH(struct result, result, model->gpus.items[0].results) {
 		result->peak_gbps = NAN;
+		if (result->reach == REACH_LINK)
+			scale_speed(result, 0.7);
+	}
 	model->gpus.items[0].peak_gbps = NAN;
 	return model;
 }
