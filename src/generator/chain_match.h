@@ -2,7 +2,7 @@
 #ifndef GENERATOR_CHAIN_MATCH_H
 #define GENERATOR_CHAIN_MATCH_H
 
-#include "generator/family.h"
+#include "generator/evaluate.h"
 #include "generator/operation.h"
 
 enum { VIA_GUARD = PROGRAM_MOST_SOURCES, VIA_CARRY };
@@ -21,10 +21,6 @@ struct chain_match {
 	unsigned int alternative; /* which of the family's mistakes is asked for */
 	uint64_t actual;
 };
-
-/* Each table ends with a family that has no name. */
-extern const struct family arithmetic_families[], bit_families[], carry_families[],
-	condition_families[], loop_families[], width_families[];
 
 /* The link's result with one source changed. Not for memory, warps or carries. */
 uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value);

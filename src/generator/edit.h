@@ -3,6 +3,7 @@
 #define GENERATOR_EDIT_H
 
 #include "generator/operation.h"
+#include "generator/program.h"
 
 /* The nearest instruction before `pc` that writes the operand, or NULL. */
 const struct instruction *program_producer(const struct program *program, unsigned int pc,

@@ -4,8 +4,6 @@
 
 #include "generator/buffers.h"
 
-enum { MOST_LINKS = 4 };
-
 struct chain_match;
 
 struct family {
@@ -29,6 +27,10 @@ struct family {
 	unsigned int alternatives; /* how many more mistakes than one it may make */
 	bool common;
 };
+
+/* Each table ends with a family that has no name. */
+extern const struct family arithmetic_families[], bit_families[], carry_families[],
+	condition_families[], loop_families[], width_families[];
 
 /* Iterates: NULL gives the first family, and the last gives NULL. */
 const struct family *family_after(const struct family *family);

@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "generator/features.h"
-#include "generator/program.h"
+#include "generator/instruction.h"
 
 enum { CELL_BYTES = 8, OPCODE_BYTES = 40, MOST_TRIPS = 8 };
 

@@ -9,17 +9,7 @@
 #ifndef GENERATOR_PROGRAM_H
 #define GENERATOR_PROGRAM_H
 
-#include "generator/type.h"
-
-enum {
-	PROGRAM_THREADS = 128,
-	PROGRAM_WARP = 32,
-	PROGRAM_MOST_INSTRUCTIONS = 64,
-	PROGRAM_MOST_REGISTERS = 64,
-	PROGRAM_MOST_OUTPUTS = 16,
-	PROGRAM_MOST_DEPTH = 3,
-	PROGRAM_MOST_SOURCES = 4,
-};
+#include "generator/instruction.h"
 
 /* Bit n stands for register n. */
 typedef uint64_t register_set;
@@ -28,30 +18,6 @@ static inline register_set register_bit(uint64_t number)
 {
 	return UINT64_C(1) << number;
 }
-
-/* A row of the table of operations, and a choice for each blank in its name. */
-struct opcode {
-	const struct operation *row;
-	enum scalar type;
-	enum scalar other_type;
-	uint8_t mode;
-	uint8_t extra;
-};
-
-struct operand {
-	bool is_register;
-	uint64_t value; /* the register's number, or the bits of an immediate */
-};
-
-enum guard { GUARD_NONE, GUARD_IF_TRUE, GUARD_IF_FALSE };
-
-struct instruction {
-	struct opcode code;
-	enum guard guard;
-	uint8_t predicate;
-	uint8_t result;
-	struct operand sources[PROGRAM_MOST_SOURCES];
-};
 
 struct program_register {
 	enum bank bank;

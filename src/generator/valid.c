@@ -1,6 +1,7 @@
 /* The rules that keep undefined behaviour out of a program. */
 #include "base/number.h"
 #include "generator/operation.h"
+#include "generator/program.h"
 
 static bool is_in_bank(const struct program *program, uint64_t number, enum scalar type)
 {

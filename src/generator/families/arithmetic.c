@@ -1,6 +1,7 @@
 /* Known bugs in sums, extremes and floats. */
 #include "generator/chain_match.h"
 #include "generator/edit.h"
+#include "generator/family.h"
 
 #define EXTREMES "m[ia][nx].[su]*"
 #define PRODUCTS "mul.lo.[su]32 mul.wide.?16"

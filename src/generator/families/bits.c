@@ -1,5 +1,6 @@
 /* Known bugs in bit fields, logic and shifts. */
 #include "generator/chain_match.h"
+#include "generator/family.h"
 
 #define LOGIC "and.b32 or.b32 xor.b32 not.b32 lop3.b32"
 

@@ -1,5 +1,6 @@
 /* Known bugs in carry chains, as inline PTX for long numbers has them. */
 #include "generator/chain_match.h"
+#include "generator/family.h"
 
 #define WITH_CARRY "addc.* subc.*"
 

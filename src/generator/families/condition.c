@@ -1,5 +1,6 @@
 /* Known bugs in comparisons and guards. */
 #include "generator/chain_match.h"
+#include "generator/family.h"
 
 #define INTEGER_SETS "set.*.[su]32.*"
 #define COMPARISONS "set.*.[su]32 set[pq].*.[su]32"

@@ -1,6 +1,7 @@
 /* Known bugs in loops. */
 #include "generator/chain_match.h"
 #include "generator/edit.h"
+#include "generator/family.h"
 
 static bool accumulates(const struct chain_match *match)
 {

@@ -1,5 +1,6 @@
 /* Known bugs where 16, 32 and 64 bits meet. */
 #include "generator/chain_match.h"
+#include "generator/family.h"
 
 #define SHIFTS_16 "sh[lr].?16"
 
