@@ -26,11 +26,10 @@ grep -r --include='*.[ch]' '^#include "' . | awk -F'[/"]' -v layers="$layers" -v
 	}
 	END { exit wrong || seen < 100 }'
 
-# The modules of the report (x.c with x.h) include each other in no circle: tsort fails on one.
-pairs=$(grep -r --include='*.[ch]' '^#include "report/' report |
-	sed 's/\.[ch]:#include "/ /; s/\.h"$//')
-test "$(echo "$pairs" | tsort | wc -l)" -ge 20
-echo "$pairs" | tsort >/dev/null
+# The modules (x.c with x.h) include each other in no circle: tsort names one, and fails.
+order=$(grep -r --include='*.[ch]' '^#include "' . |
+	sed 's|^\./||; s/\.[ch]:#include "/ /; s/\.h".*//' | tsort)
+test "$(echo "$order" | wc -l)" -ge 100
 
 tags=$(grep -rhoE --include='*.h' '\b(struct|union|enum) \w+ \{' . | cut -d' ' -f2 | sort)
 test "$(echo "$tags" | wc -l)" -ge 100
