@@ -1,3 +1,4 @@
+/* Classes each rate by what limits it, and gives the losses, in percent, that count for each. */
 #include "compare/bottleneck.h"
 
 #include <math.h>

@@ -1,4 +1,7 @@
-/* Overclocked memory repeats transfers before it corrupts them, so its bandwidth stops rising. */
+/*
+ * Finds the highest useful memory clock from runs of one card at several clocks ("steps").
+ * Overclocked memory retries transfers before it corrupts them, so its bandwidth stops rising.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -63,7 +66,7 @@ static void add_steps(struct clock_sweep *sweep, const selection *runs)
 	free(rates.items);
 }
 
-static void find_knee(struct clock_sweep *sweep)
+static void find_last_gaining_clock(struct clock_sweep *sweep)
 {
 	const struct clock_step *first = sweep->steps.items;
 	const struct clock_step *last_gain = first;
@@ -105,7 +108,7 @@ static void sweep_card(const struct group *card, struct comparison *comparison)
 	}
 	sweep.uuid = text_copy(card->key);
 	sweep.model = text_copy(card->members.items[0]->model);
-	find_knee(&sweep);
+	find_last_gaining_clock(&sweep);
 	*LIST_ADD(comparison->clock_sweeps) = sweep;
 }
 

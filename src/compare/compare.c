@@ -1,3 +1,4 @@
+/* Compares saved runs: as a fleet (card against card), or as sides (old runs against new). */
 #include "compare/compare.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* Adds and sorts findings: the problems that a comparison reports, each with a code. */
 #include "compare/findings.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Filters and groups summaries. A summary is one GPU in one run; a selection is a list of them. */
 #include "compare/grouping.h"
 
 #include <stdlib.h>

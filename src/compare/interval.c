@@ -1,7 +1,7 @@
 /*
- * Prediction limits: the old side alone tells the noise, and the new side takes part only by its
- * ranks. Any test that also took the new side's spread would let one slower run widen the interval,
- * and so hide a loss.
+ * Decides whether a result got slower from the old runs to the new, by prediction limits on scores
+ * (logarithms of speed). The old runs alone give the noise, and the new take part only by their
+ * ranks: using their spread would let one slower run widen the interval and hide a loss.
  */
 #include "compare/interval.h"
 

@@ -1,3 +1,4 @@
+/* Finds GPUs that have vanished, by going through each host's runs in order of time. */
 #include "compare/lost_gpus.h"
 
 #include <inttypes.h>
@@ -57,7 +58,7 @@ static const struct scan *fuller(const struct scan *scan, const struct scan *oth
 }
 
 /* Machines may share a name, so only a run with one of the same GPUs is surely of this one. */
-static const struct scan *remember(struct history *history, const struct scan *scan)
+static const struct scan *add_to_history(struct history *history, const struct scan *scan)
 {
 	const struct scan *before = scan->gpus.count == 0 ? history->fullest_of_all : NULL;
 
@@ -95,7 +96,7 @@ static void search_host(const selection *host, loss_list *losses)
 	struct name_index listed = {0};
 
 	LIST_EACH(const struct scan, scan, scans) {
-		const struct scan *before = remember(&history, scan);
+		const struct scan *before = add_to_history(&history, scan);
 
 		if (before && before->gpus.count > scan->gpus.count && !scan->run->is_narrowed &&
 		    (scan->gpus.count > 0 || scan->found_none))

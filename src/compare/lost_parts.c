@@ -1,9 +1,11 @@
+/* Notes hardware, such as multiprocessors or PCIe lanes, that a GPU has less of than it should. */
 #include "compare/lost_parts.h"
 
 #include <math.h>
 
 #include "base/units.h"
 
+/* A row has a part's name, its reading in a run's summary, and the code for having less of it. */
 static const struct part {
 	const char *name;
 	enum condition condition;
@@ -121,14 +123,14 @@ void note_lost_parts(const selection *before, const selection *after, note_list 
 	note_lost_peer(before, after, notes);
 }
 
-void note_lesser_design(const struct summary *peer, const struct summary *run, note_list *notes)
+void note_less_hardware(const struct summary *peer, const struct summary *run, note_list *notes)
 {
 	for (const struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++)
 		if (part->is_fixed)
 			note_if_less(part, run, peer, notes);
 }
 
-bool has_fuller_design(const struct summary *run, const struct summary *other)
+bool has_more_hardware(const struct summary *run, const struct summary *other)
 {
 	for (const struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++)
 		if (part->is_fixed && has_less(part, other, run))

@@ -8,9 +8,9 @@
 void note_lost_parts(const selection *before, const selection *after, note_list *notes);
 
 /* The same for only what the design of a GPU fixes, against another with its PCI device ID. */
-void note_lesser_design(const struct summary *peer, const struct summary *run, note_list *notes);
+void note_less_hardware(const struct summary *peer, const struct summary *run, note_list *notes);
 
 /* Whether `run` has more of any such part. */
-bool has_fuller_design(const struct summary *run, const struct summary *other);
+bool has_more_hardware(const struct summary *run, const struct summary *other);
 
 #endif

@@ -1,3 +1,4 @@
+/* Loads records into summaries. A side is the runs of one file, folder or driver; 0 is the old. */
 #include "compare/run_set.h"
 
 #include <inttypes.h>

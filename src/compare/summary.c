@@ -1,3 +1,4 @@
+/* Reduces one GPU's record of one run to a summary: identity, readings, rates and tests. */
 #include "compare/summary.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 #include "base/number.h"
 
 /* Takes over the text. */
-static const char *keep_made(struct name_index *texts, char *text)
+static const char *keep_and_free(struct name_index *texts, char *text)
 {
 	const char *kept = name_index_keep(texts, text);
 
@@ -49,8 +50,9 @@ void summarise_run(struct summary *summary, struct name_index *texts, const stru
 	summary->host = name_index_keep(texts, run->host.name);
 	summary->started = name_index_keep(texts, text_or(run->started, ""));
 	summary->command = name_index_keep(texts, run->command);
-	summary->work = keep_made(texts, text_format("%s%s%s", run->command, run->level ? " " : "",
-						     text_or(run->level, "")));
+	summary->work =
+		keep_and_free(texts, text_format("%s%s%s", run->command, run->level ? " " : "",
+						 text_or(run->level, "")));
 	summary->tool_version = name_index_keep(texts, run->tool_version);
 	summary->driver = name_index_keep(texts, run->driver.version);
 	/* The later sub-runs of doctor leave out the GPUs that have failed. */
@@ -102,10 +104,10 @@ static void identify(struct summary *summary, struct name_index *texts,
 	summary->index = gpu->index;
 	/* A GPU that would not describe itself is still one GPU of its host. */
 	summary->uuid =
-		gpu->uuid
-			? name_index_keep(texts, gpu->uuid)
-			: keep_made(texts, text_format("GPU %" PRIu64 " of %s", or_zero(gpu->index),
-						       text_or(summary->host, "a host")));
+		gpu->uuid ? name_index_keep(texts, gpu->uuid)
+			  : keep_and_free(texts,
+					  text_format("GPU %" PRIu64 " of %s", or_zero(gpu->index),
+						      text_or(summary->host, "a host")));
 	summary->model = name_index_keep(texts, text_or(gpu->name, "unknown model"));
 	summary->serial = name_index_keep(texts, gpu->serial);
 	summary->pci = name_index_keep(texts, gpu->pci);

@@ -1,4 +1,7 @@
-/* A run's verdict, problems and warnings, as a comparison keeps them. */
+/*
+ * Turns a run's failures and warnings into symptoms: a code with a signature, such as the bad bit
+ * or the Xid, by which a comparison tells an old problem from a new one.
+ */
 #include <inttypes.h>
 
 #include "compare/summary.h"

@@ -1,3 +1,4 @@
+/* Fills a random test program's input buffer, and checks its output against the CPU's results. */
 #include "generator/buffers.h"
 
 #include "base/number.h"

@@ -28,7 +28,7 @@ struct wrong_value {
 	uint64_t actual;
 };
 
-/* The first value among a block's words that the manual does not allow. */
+/* The first value among a block's words that the PTX ISA does not allow. */
 struct wrong_value results_check(const struct program_results *results, const uint64_t *words);
 
 /* How many values results_check() compares. */

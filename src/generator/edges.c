@@ -1,3 +1,4 @@
+/* Makes inputs for random test programs that favour edge cases: 0, -1, powers of two, infinity. */
 #include "generator/edges.h"
 
 #include "base/list.h"

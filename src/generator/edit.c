@@ -1,3 +1,4 @@
+/* Inserts and removes instructions of a random test program, and removes its dead code. */
 #include "generator/edit.h"
 
 #include <string.h>

@@ -1,4 +1,7 @@
-/* Runs all threads in lockstep, and tracks which values the manual leaves unspecified. */
+/*
+ * Interprets a random test program on the CPU, all threads in lockstep, to get the results that the
+ * GPU must give. It tracks which values the PTX ISA leaves unspecified. A trip is a loop iteration.
+ */
 #include "generator/evaluate.h"
 
 #include <stdlib.h>
@@ -9,9 +12,7 @@
 
 enum certainty { EXACT, OVERFLOWED /* a 16-bit register that may hold more */, UNSPECIFIED };
 
-/*
- * After a branch on an unspecified value a thread may be active, so what it writes is unspecified.
- */
+/* After a branch on an unspecified value a thread may be active; its writes are unspecified. */
 enum presence { ABSENT, PRESENT, MAYBE };
 
 struct lanes {

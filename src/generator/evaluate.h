@@ -1,4 +1,4 @@
-/* What a program must give, by the PTX manual. */
+/* What a program must give, by the PTX ISA. */
 #ifndef GENERATOR_EVALUATE_H
 #define GENERATOR_EVALUATE_H
 
@@ -10,12 +10,12 @@ struct program_results {
 	enum scalar types[PROGRAM_MOST_OUTPUTS];
 	uint64_t values[PROGRAM_MOST_OUTPUTS][PROGRAM_THREADS];
 	bool unspecified[PROGRAM_MOST_OUTPUTS]
-			[PROGRAM_THREADS]; /* the manual allows other values too */
+			[PROGRAM_THREADS]; /* the PTX ISA allows other values too */
 };
 
 void program_evaluate(const struct program *program, struct program_results *results);
 
-/* Whether the manual allows these bits. One NaN is as good as another. */
+/* Whether the PTX ISA allows these bits. One NaN is as good as another. */
 bool results_allow(const struct program_results *results, unsigned int output, unsigned int thread,
 		   uint64_t bits);
 

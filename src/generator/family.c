@@ -1,3 +1,8 @@
+/*
+ * Matches a miscompiled program to a known compiler bug (a "family"). It looks for the bug's chain
+ * of dependent instructions (the "links"), simulates the bug's mistake there on the CPU, and checks
+ * that this gives the very value that the GPU gave.
+ */
 #include "generator/family.h"
 
 #include <fnmatch.h>

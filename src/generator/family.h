@@ -9,7 +9,7 @@ struct chain_match;
 struct family {
 	const char *name; /* scripts depend on it: add, and never rename */
 	const char *description;
-	const char *manual; /* what the PTX manual says that makes the answer right */
+	const char *manual; /* what the PTX ISA says that makes the answer right */
 
 	/* A program as text, with one output that is the same in every thread. */
 	const char *probe;

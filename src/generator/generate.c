@@ -1,4 +1,4 @@
-/* Short chains in which each value is mostly used once, since those are what a compiler folds. */
+/* Generates random PTX to test the compiler: short chains of values, which a compiler folds. */
 #include "generator/generate.h"
 
 #include "base/number.h"

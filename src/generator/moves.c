@@ -1,4 +1,7 @@
-/* Most moves keep the values of the thread that went wrong, so that the same bug stays in view. */
+/*
+ * The edits ("moves") that shrink a miscompiled program. Most keep the values of the thread that
+ * went wrong, so that the same bug still shows. `at` is the instruction or register to edit.
+ */
 #include "generator/moves.h"
 
 #include "base/number.h"
@@ -306,6 +309,7 @@ MOVE(plainer_input)
 	return true;
 }
 
+/* A row has the edit, where it is tried, and how many variants it has at each place. */
 const struct move moves[] = {
 	{keep_wrong_output, AT_PROGRAM, 2},
 	{stop_here, AT_INSTRUCTIONS, 1},

@@ -1,3 +1,4 @@
+/* Prints and parses random test programs, in the short text form that notation.h describes. */
 #include "generator/notation.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* Expands a row of the operation tables into opcodes: its types, modifiers and PTX spelling. */
 #include "generator/operation.h"
 
 #include <ctype.h>

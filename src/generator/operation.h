@@ -48,7 +48,7 @@ enum operation_flag {
 	OP_BIT_CAST = 1 << 15, /* shows the bits of its first source, and so those of a NaN */
 	/*
 	 * PTX lets a 16-bit register keep the bits that overflowed it. OP_LOW_BITS passes them on.
-	 * OP_TRUNCATES drops them if it stores or makes at most 16 bits; the manual promises no
+	 * OP_TRUNCATES drops them if it stores or makes at most 16 bits; the PTX ISA promises no
 	 * more.
 	 */
 	OP_LOW_BITS = 1 << 16,

@@ -1,3 +1,4 @@
+/* Finds which registers a random test program reads and writes, and where its blocks end. */
 #include "generator/program.h"
 
 #include "generator/edges.h"

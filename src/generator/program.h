@@ -3,7 +3,7 @@
  *
  * Undefined behaviour cannot be written. A register that is read before it is surely written is an
  * input; loop limits, addresses, barriers and warp masks are literals, which no data can reach.
- * What the PTX manual leaves unspecified, such as a quotient by zero, is left out when results are
+ * What the PTX ISA leaves unspecified, such as a quotient by zero, is left out when results are
  * compared. Every function that takes a program needs a valid one.
  */
 #ifndef GENERATOR_PROGRAM_H

@@ -1,3 +1,4 @@
+/* Prints random test programs as PTX kernels that load their inputs and store their outputs. */
 #include "generator/ptx.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* Cycles through the moves until none helps. Every step lowers the complexity, so it ends. */
+/* Shrinks a miscompiled program: tries each edit ("move"), and keeps simpler ones that fail. */
 #include "generator/reduce.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* A program as a bug report. */
+/* Prints a miscompiled program as a PTX file for a bug report, with inputs and expected outputs. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

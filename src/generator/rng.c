@@ -1,3 +1,4 @@
+/* Picks the operations and immediates of a random test program, by the weights in their tables. */
 #include "generator/rng.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Tables of PTX's types {name, bits, signed, register bank, type twice as wide} and registers. */
 #include "generator/type.h"
 
 #include <math.h>

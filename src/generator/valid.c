@@ -1,4 +1,4 @@
-/* The rules that keep undefined behaviour out of a program. */
+/* Checks that a test program has no undefined behaviour, which would look like a miscompile. */
 #include "base/number.h"
 #include "generator/operation.h"
 #include "generator/program.h"
@@ -45,7 +45,7 @@ static const char *operand_flaw(const struct program *program,
 }
 
 /*
- * A chain stays within straight code, and is all sums or all differences: the manual has one flag
+ * A chain stays within straight code, and is all sums or all differences: the PTX ISA has one flag
  * for both, but describes no chain that mixes them.
  */
 static const char *carry_flaw(const struct program *program)

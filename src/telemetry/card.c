@@ -1,3 +1,4 @@
+/* Lists NVML's cards, and notes from each call's status whether the card has been lost. */
 #include "telemetry/card.h"
 
 #include <stdlib.h>

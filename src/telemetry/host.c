@@ -1,3 +1,4 @@
+/* Reads the host's description, and how much RAM is free within this process's cgroup limits. */
 #include "telemetry/host.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@
 #include "base/units.h"
 
 /* The rest of the line that starts with the key, without separators and quotes, or NULL. */
-static char *value_in(const char *path, const char *key)
+static char *read_keyed_line(const char *path, const char *key)
 {
 	struct contents file;
 	char *rest = NULL;
@@ -51,8 +52,8 @@ void host_describe(struct host *host)
 		host->kernel =
 			text_format("%s %s %s", system.sysname, system.release, system.machine);
 	}
-	host->os = value_in("/etc/os-release", "PRETTY_NAME");
-	host->cpu = value_in("/proc/cpuinfo", "model name");
+	host->os = read_keyed_line("/etc/os-release", "PRETTY_NAME");
+	host->cpu = read_keyed_line("/proc/cpuinfo", "model name");
 	host->motherboard =
 		two_lines("/sys/class/dmi/id/board_vendor", "/sys/class/dmi/id/board_name");
 	host->bios = two_lines("/sys/class/dmi/id/bios_version", "/sys/class/dmi/id/bios_date");
@@ -69,10 +70,10 @@ bool host_is_wsl(void)
 }
 
 /* A count of bytes, or of kB where it says so. UNKNOWN if no line starts with the key. */
-static uint64_t bytes_in(const char *folder, const char *name, const char *key)
+static uint64_t read_keyed_bytes(const char *folder, const char *name, const char *key)
 {
 	char *path = text_format("%s/%s", folder, name);
-	char *value = value_in(path, key);
+	char *value = read_keyed_line(path, key);
 	uint64_t bytes;
 	double kibibytes;
 
@@ -93,13 +94,14 @@ struct cgroup_names {
 /* A cgroup's usage includes its page cache, which the kernel frees on demand. */
 static uint64_t available_in(const char *folder, const struct cgroup_names *names)
 {
-	const uint64_t limit = bytes_in(folder, names->limit, "");
-	uint64_t used = or_zero(bytes_in(folder, names->usage, ""));
+	const uint64_t limit = read_keyed_bytes(folder, names->limit, "");
+	uint64_t used = or_zero(read_keyed_bytes(folder, names->usage, ""));
 
 	if (limit == UNKNOWN)
 		return UNKNOWN;
 	for (size_t i = 0; i < ARRAY_LENGTH(names->cache); i++)
-		used -= smaller(used, or_zero(bytes_in(folder, "memory.stat", names->cache[i])));
+		used -= smaller(used,
+				or_zero(read_keyed_bytes(folder, "memory.stat", names->cache[i])));
 	return limit - smaller(limit, used);
 }
 
@@ -125,11 +127,11 @@ uint64_t cgroup_room(const char *root, const char *own)
 
 uint64_t host_available_bytes(void)
 {
-	char *own = value_in("/proc/self/cgroup", "0:");
+	char *own = read_keyed_line("/proc/self/cgroup", "0:");
 	const uint64_t available = cgroup_room("/sys/fs/cgroup", text_or(own, ""));
 
 	free(own);
-	return smaller(bytes_in("/proc", "meminfo", "MemAvailable"), available);
+	return smaller(read_keyed_bytes("/proc", "meminfo", "MemAvailable"), available);
 }
 
 static uint64_t cache_in(const char *folder, const char *prefix)
@@ -139,7 +141,7 @@ static uint64_t cache_in(const char *folder, const char *prefix)
 
 	for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
 		char *key = text_format("%s%s", prefix, lists[i]);
-		const uint64_t bytes = bytes_in(folder, "meminfo", key);
+		const uint64_t bytes = read_keyed_bytes(folder, "meminfo", key);
 
 		cache = bytes == UNKNOWN ? cache : or_zero(cache) + bytes;
 		free(key);

@@ -1,3 +1,4 @@
+/* Pins the thread to the CPUs nearest a GPU, so that its host buffers are on that NUMA node. */
 #include "telemetry/numa.h"
 
 #include <stdlib.h>

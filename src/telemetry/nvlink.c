@@ -1,3 +1,8 @@
+/*
+ * Reads through NVML the state, speed and errors of a card's NVLinks, and its route to other cards.
+ * MONITOR_ constants are NVML's, and CARD_ASK is true if the NVML call succeeded. A set of links is
+ * a bit mask. The fabric is the network of NVSwitches.
+ */
 #include "telemetry/nvlink.h"
 
 #include <math.h>
@@ -6,14 +11,13 @@
 
 enum { MOST_NVLINKS = WORD_BITS };
 
-/* A bit for each link. */
 struct link_states {
 	bool are_known;
 	uint64_t present;
 	uint64_t up;
 };
 
-/* The sum over these links; UNKNOWN unless each of them has answered. */
+/* Sums an NVML field over the links, or gives UNKNOWN. A value is 32 (narrow) or 64 bits (wide). */
 static uint64_t sum_field(struct card *card, unsigned int id, uint64_t links)
 {
 	struct nvml_field fields[MOST_NVLINKS];
@@ -40,7 +44,7 @@ static bool is_asleep(struct card *card, unsigned int link)
 	return sum_field(card, MONITOR_NVLINK_STATE, UINT64_C(1) << link) == MONITOR_NVLINK_ASLEEP;
 }
 
-/* A link that is not wired up may be called unsupported, with others after it. */
+/* NVML may answer "not supported" for an unwired link, so the scan goes on to the later links. */
 static struct link_states read_states(struct card *card)
 {
 	struct link_states states = {0};
@@ -59,7 +63,7 @@ static struct link_states read_states(struct card *card)
 	return states;
 }
 
-static enum nvlink_end ask_end(struct card *card, unsigned int link)
+static enum nvlink_end remote_device_type(struct card *card, unsigned int link)
 {
 	unsigned int kind = 0;
 
@@ -78,9 +82,9 @@ static uint64_t address_of(const struct nvml_pci *pci)
 }
 
 /* A card has a switch at the end of all its links, or of none. */
-static enum nvlink_end find_ends(struct card *card, uint64_t up)
+static enum nvlink_end find_remote_devices(struct card *card, uint64_t up)
 {
-	const enum nvlink_end first = ask_end(card, (unsigned int)__builtin_ctzll(up));
+	const enum nvlink_end first = remote_device_type(card, (unsigned int)__builtin_ctzll(up));
 	struct nvml_pci pci = {0};
 
 	if (first == NVLINK_TO_SWITCH) {
@@ -111,7 +115,7 @@ static double link_gbps(struct card *card, uint64_t up)
 	return sum > 0 ? (double)sum / (double)larger(count, 1) / 1000 : NAN;
 }
 
-static void describe(struct card *card, struct link_states states, struct nvlinks *nvlinks)
+static void describe_links(struct card *card, struct link_states states, struct nvlinks *nvlinks)
 {
 	if (states.are_known)
 		nvlinks->count = count_bits(states.present);
@@ -120,12 +124,12 @@ static void describe(struct card *card, struct link_states states, struct nvlink
 	nvlinks->gbps = link_gbps(card, states.up);
 	/* The MIG slices of one card share its struct card. */
 	card->link_ends.count = 0;
-	nvlinks->end = find_ends(card, states.up);
+	nvlinks->end = find_remote_devices(card, states.up);
 }
 
 void card_describe_nvlinks(struct card *card, struct nvlinks *nvlinks)
 {
-	describe(card, read_states(card), nvlinks);
+	describe_links(card, read_states(card), nvlinks);
 }
 
 static uint64_t count_up(struct link_states states)
@@ -138,6 +142,7 @@ static bool has_flag(unsigned int health, unsigned int position)
 	return (health >> position & MONITOR_FABRIC_FLAG_MASK) == MONITOR_FABRIC_FLAG_SET;
 }
 
+/* Each _AT is a field's bit position in NVML's health mask. SETUP is the configuration's state. */
 static enum fabric fabric_of_health(unsigned int health)
 {
 	if ((health >> MONITOR_FABRIC_SETUP_AT & MONITOR_FABRIC_SETUP_MASK) >
@@ -151,7 +156,7 @@ static enum fabric fabric_of_health(unsigned int health)
 	return has_flag(health, MONITOR_FABRIC_DEGRADED_AT) ? FABRIC_DEGRADED : FABRIC_READY;
 }
 
-static enum fabric ask_fabric(struct card *card)
+static enum fabric read_fabric_state(struct card *card)
 {
 	struct nvml_fabric fabric = {MONITOR_VERSION(nvml_fabric, 2U)};
 
@@ -167,15 +172,16 @@ static enum fabric ask_fabric(struct card *card)
 	return fabric.status == MONITOR_OK ? fabric_of_health(fabric.health) : FABRIC_FAILED;
 }
 
-void card_survey_nvlinks(struct card *card, struct nvlink_card *survey)
+/* Fills in the card's entry in the list of all cards' links, against which each GPU is judged. */
+void card_survey_nvlinks(struct card *card, struct nvlink_card *entry)
 {
 	const struct link_states states = read_states(card);
 
-	survey->uuid = text_copy(card->uuid);
-	survey->name = card_ask_text(card, card->nvml->name);
-	describe(card, states, &survey->nvlinks);
-	survey->up = count_up(states);
-	survey->fabric = ask_fabric(card);
+	entry->uuid = text_copy(card->uuid);
+	entry->name = card_ask_text(card, card->nvml->name);
+	describe_links(card, states, &entry->nvlinks);
+	entry->up = count_up(states);
+	entry->fabric = read_fabric_state(card);
 }
 
 /* The sum over these links; UNKNOWN unless each of them has answered. */
@@ -227,7 +233,7 @@ void card_count_nvlink_errors(struct card *card, struct counters *counters)
 	const uint64_t links = card->links_counted & states.up;
 
 	counters->nvlinks_up = count_up(states);
-	counters->fabric = ask_fabric(card);
+	counters->fabric = read_fabric_state(card);
 	counters->nvlink_crc_errors = sum_field(card, MONITOR_NVLINK_CRC_ERRORS, links);
 	counters->nvlink_replays = sum_field(card, MONITOR_NVLINK_REPLAYS, links);
 	counters->nvlink_recoveries = sum_field(card, MONITOR_NVLINK_RECOVERIES, links);
@@ -248,7 +254,8 @@ static uint64_t nvlinks_between(const struct card *card, struct card *other)
 	return count;
 }
 
-static enum route ask_pcie_route(struct card *card, const struct card *other)
+/* meeting_point is nvmlDeviceGetTopologyCommonAncestor: where two cards' PCIe paths join. */
+static enum route read_pcie_route(struct card *card, const struct card *other)
 {
 	unsigned int ancestor = 0;
 
@@ -278,7 +285,7 @@ void card_path(struct card *card, struct card *other, struct peer_path *path)
 	if (card == other || !card->uuid || !other->uuid)
 		return;
 	path->nvlinks = nvlinks_between(card, other);
-	path->route = path->nvlinks > 0 ? ROUTE_NVLINK : ask_pcie_route(card, other);
+	path->route = path->nvlinks > 0 ? ROUTE_NVLINK : read_pcie_route(card, other);
 	if (CARD_ASK(card, peer_status, other->device, MONITOR_PEER_READS, &status) &&
 	    status != MONITOR_PEER_UNKNOWN)
 		path->peer_access = status == MONITOR_PEER_OK ? ANSWER_YES : ANSWER_NO;

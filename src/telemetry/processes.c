@@ -1,3 +1,4 @@
+/* Counts the compute jobs on a card, and the memory that others hold, from NVML's lists. */
 #include "telemetry/processes.h"
 
 #include <string.h>
@@ -13,8 +14,8 @@ struct processes {
 	uint64_t total; /* UNKNOWN without an answer; above the count if they did not fit */
 };
 
-static void list(struct card *card, struct processes *processes,
-		 nvml_status (*get)(nvml_device, unsigned int *, struct nvml_process *))
+static void list_processes(struct card *card, struct processes *processes,
+			   nvml_status (*get)(nvml_device, unsigned int *, struct nvml_process *))
 {
 	unsigned int count = MOST_PROCESSES;
 	const bool listed = get && card_answered(card, get(card->device, &count, processes->items));
@@ -23,7 +24,7 @@ static void list(struct card *card, struct processes *processes,
 	processes->total = listed || (get && card->status == MONITOR_TOO_SMALL) ? count : UNKNOWN;
 }
 
-static bool has(const struct processes *processes, unsigned int pid)
+static bool has_pid(const struct processes *processes, unsigned int pid)
 {
 	for (unsigned int i = 0; i < processes->count; i++)
 		if (processes->items[i].pid == pid)
@@ -47,11 +48,11 @@ uint64_t card_count_jobs(struct card *card)
 	struct processes drawing;
 	struct processes clients;
 
-	list(card, &computing, card->nvml->compute_processes);
+	list_processes(card, &computing, card->nvml->compute_processes);
 	if (computing.count == 0)
 		return computing.total;
-	list(card, &drawing, card->nvml->graphics_processes);
-	list(card, &clients, card->nvml->mps_processes);
+	list_processes(card, &drawing, card->nvml->graphics_processes);
+	list_processes(card, &clients, card->nvml->mps_processes);
 
 	uint64_t jobs = or_zero(clients.total);
 
@@ -59,7 +60,7 @@ uint64_t card_count_jobs(struct card *card)
 		const unsigned int pid = computing.items[i].pid;
 
 		/* A Jetson lists process 0 when it is idle. */
-		jobs += pid != 0 && !has(&drawing, pid) && !has(&clients, pid) &&
+		jobs += pid != 0 && !has_pid(&drawing, pid) && !has_pid(&clients, pid) &&
 			!is_mps_server(card, pid);
 	}
 	return jobs;
@@ -69,7 +70,7 @@ static uint64_t subtract_desktop(struct card *card, uint64_t used)
 {
 	struct processes drawing;
 
-	list(card, &drawing, card->nvml->graphics_processes);
+	list_processes(card, &drawing, card->nvml->graphics_processes);
 	for (unsigned int i = 0; i < drawing.count; i++)
 		used -= smaller(used, or_zero(drawing.items[i].used_bytes));
 	return used;

@@ -1,3 +1,4 @@
+/* Reads a card's description, error counters and sensors through NVML into the record. */
 #include "telemetry/readings.h"
 
 #include <math.h>
@@ -21,9 +22,9 @@ static double ask_watts(struct card *card, nvml_status (*get)(nvml_device, unsig
 	return milliwatts == UNKNOWN ? NAN : (double)milliwatts / 1000;
 }
 
-static double ask_which(struct card *card,
-			nvml_status (*get)(nvml_device, unsigned int, unsigned int *),
-			unsigned int which)
+static double ask_by_selector(struct card *card,
+			      nvml_status (*get)(nvml_device, unsigned int, unsigned int *),
+			      unsigned int which)
 {
 	unsigned int value;
 
@@ -60,9 +61,9 @@ static char *pci_id_text(unsigned int id)
 }
 
 /* Some cards answer 0, and newer ones may come to give a margin in place of a temperature. */
-static double ask_limit(struct card *card, unsigned int which)
+static double ask_temperature_limit(struct card *card, unsigned int which)
 {
-	const double celsius = ask_which(card, card->nvml->temperature_limit, which);
+	const double celsius = ask_by_selector(card, card->nvml->temperature_limit, which);
 
 	return celsius >= 60 && celsius <= 130 ? celsius : NAN;
 }
@@ -110,15 +111,15 @@ void card_describe(struct card *card, struct gpu_record *gpu)
 	board->display = as_answer(ask_count(card, nvml->display_active));
 	board->power_limit_watts = ask_watts(card, nvml->power_limit);
 	board->default_power_limit_watts = ask_watts(card, nvml->default_power_limit);
-	board->max_core_mhz = ask_which(card, nvml->max_clock, MONITOR_CORE_CLOCK);
-	board->max_memory_mhz = ask_which(card, nvml->max_clock, MONITOR_MEMORY_CLOCK);
+	board->max_core_mhz = ask_by_selector(card, nvml->max_clock, MONITOR_CORE_CLOCK);
+	board->max_memory_mhz = ask_by_selector(card, nvml->max_clock, MONITOR_MEMORY_CLOCK);
 	board->core_offset_mhz = ask_offset(card, nvml->core_offset);
 	board->memory_offset_mhz = ask_offset(card, nvml->memory_offset);
 	board->max_link.generation = ask_count(card, nvml->max_link_generation);
 	board->max_link.width = ask_count(card, nvml->max_link_width);
-	board->core_limit_celsius =
-		fmin(ask_limit(card, MONITOR_LIMIT_CORE), ask_limit(card, MONITOR_LIMIT_SLOWDOWN));
-	board->memory_limit_celsius = ask_limit(card, MONITOR_LIMIT_MEMORY);
+	board->core_limit_celsius = fmin(ask_temperature_limit(card, MONITOR_LIMIT_CORE),
+					 ask_temperature_limit(card, MONITOR_LIMIT_SLOWDOWN));
+	board->memory_limit_celsius = ask_temperature_limit(card, MONITOR_LIMIT_MEMORY);
 	board->inforom_damaged = ask_inforom_damaged(card);
 	describe_platform(card, board);
 	card_describe_nvlinks(card, &board->nvlinks);
@@ -250,11 +251,11 @@ void card_read_sensors(struct card *card, struct reading *reading)
 	unsigned long long reasons;
 
 	*reading = (struct reading){
-		.core_celsius = ask_which(card, nvml->temperature, MONITOR_CORE_SENSOR),
+		.core_celsius = ask_by_selector(card, nvml->temperature, MONITOR_CORE_SENSOR),
 		.memory_celsius = memory_celsius(card),
 		.watts = ask_watts(card, nvml->power),
-		.core_mhz = ask_which(card, nvml->clock, MONITOR_CORE_CLOCK),
-		.memory_mhz = ask_which(card, nvml->clock, MONITOR_MEMORY_CLOCK),
+		.core_mhz = ask_by_selector(card, nvml->clock, MONITOR_CORE_CLOCK),
+		.memory_mhz = ask_by_selector(card, nvml->clock, MONITOR_MEMORY_CLOCK),
 		.link = {ask_count(card, nvml->link_generation), ask_count(card, nvml->link_width)},
 		.jobs = card_count_jobs(card),
 	};

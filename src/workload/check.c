@@ -1,4 +1,4 @@
-/* The check command: passes over a list of tests. */
+/* The check command. It runs a list of tests; one run through the whole list is a "pass". */
 #include <math.h>
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ struct check_state {
 	uint64_t number;
 	uint64_t next_test;
 	uint64_t next_round;
-	bool is_whole;
+	bool all_tests_finished;
 };
 
 static void add_cost(struct test_cost *cost, const struct job *job, const struct test *test,
@@ -65,7 +65,7 @@ static void run_next(struct session *session, struct check_state *check)
 		check->next_test++;
 	}
 	if (!runner_run(session, &params))
-		check->is_whole = false;
+		check->all_tests_finished = false;
 	add_cost(&check->done, session->job, test, 1);
 	estimate_end(session, check);
 }
@@ -88,11 +88,11 @@ static void run_passes(struct session *session, struct check_state *check)
 	for (; check->number < check->passes && in_time && session_continues(session);
 	     check->number++) {
 		check->next_test = check->next_round = 0;
-		check->is_whole = true;
+		check->all_tests_finished = true;
 		while (has_next(session, check))
 			run_next(session, check);
 		session->record->passes +=
-			check->is_whole && check->next_test == check->tests.count;
+			check->all_tests_finished && check->next_test == check->tests.count;
 		in_time = !(clock_now() > check->deadline);
 	}
 	session_conclude(session);

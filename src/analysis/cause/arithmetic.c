@@ -1,3 +1,8 @@
+/*
+ * Decides what to blame for wrong arithmetic. All multiprocessors (SMs) do the same work: if one
+ * keeps failing it is bad, and if all fail "alike" the compiler may be. A trial is one kernel rerun
+ * to test one functional unit of the suspect SM.
+ */
 #include "analysis/cause/arithmetic.h"
 
 #include "analysis/cause/cause.h"

@@ -1,4 +1,4 @@
-/* Describes wrong arithmetic. */
+/* Words the evidence for wrong arithmetic: which multiprocessors, units and operation failed. */
 #include <inttypes.h>
 #include <stdlib.h>
 

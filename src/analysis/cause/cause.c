@@ -1,3 +1,8 @@
+/*
+ * Chooses the next experiment on a wrong word, and names the cause once they decide it. An
+ * investigation holds one word's experiments. A cause's lookalikes are the causes that could give
+ * the same evidence. Sets of causes and of experiments are bit masks.
+ */
 #include "analysis/cause/cause.h"
 
 #include "analysis/cause/rules.h"

@@ -1,4 +1,8 @@
-/* Puts each observation of an investigation into a sentence, with its control. */
+/*
+ * Puts an investigation into sentences for the report. An investigation is the experiments that
+ * follow a wrong 64-bit word, the suspect. Most have a control: the same work without the part in
+ * doubt. A sweep is one kernel's run over memory, and a sector is 32 bytes.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -10,12 +14,17 @@
 #define OF "%" PRIu64 " of %" PRIu64
 #define COUNTS(count) (count).wrong, (count).tried
 
-static const char *state_of(enum answer wrong)
+static const char *right_or_wrong(enum answer wrong)
 {
 	return wrong == ANSWER_YES ? "wrong" : "right";
 }
 
-static void explain_mismatch(const struct investigation *observed, text_list *evidence)
+/*
+ * Describes the suspect as it was found. `is_credible`: the CPU agrees with the value that the
+ * kernel expected. `meant_for`: the offset to which the wrong value belongs. `as_it_lies`: a reread
+ * at once, which L2 may have served. `after_eviction`: a reread from DRAM.
+ */
+static void explain_first_rereads(const struct investigation *observed, text_list *evidence)
 {
 	static const char *const moves[] = {
 		[MOVED_BY_KERNEL] = "",
@@ -37,19 +46,20 @@ static void explain_mismatch(const struct investigation *observed, text_list *ev
 		text_append(&text, ", with the value of offset 0x%" PRIx64, observed->meant_for);
 	if (observed->after_eviction.engine_wrong != ANSWER_UNKNOWN && !shows_host_link(observed))
 		text_append(&text, "; the copy engine read it %s as it lay, and %s %s",
-			    state_of(observed->as_it_lies.engine_wrong),
-			    state_of(observed->after_eviction.engine_wrong),
+			    right_or_wrong(observed->as_it_lies.engine_wrong),
+			    right_or_wrong(observed->after_eviction.engine_wrong),
 			    observed->evicted ? "after L2 was emptied"
 					      : "later (there was no room to empty L2)");
 	texts_add(evidence, "%s.", text);
 	free(text);
 }
 
+/* `host` is the experiment that downloads one word to several places in the host's buffer. */
 void explain_suspect(const struct investigation *observed, text_list *evidence)
 {
 	const struct host_trial *host = &observed->host;
 
-	explain_mismatch(observed, evidence);
+	explain_first_rereads(observed, evidence);
 	if (host_place_is_bad(host))
 		texts_add(evidence,
 			  "One place in the host's buffer spoiled " OF
@@ -90,6 +100,7 @@ static void explain_replay(const struct investigation *observed, text_list *evid
 			  replays->same_sm, observed->multiprocessors);
 }
 
+/* `kernel_only` counts rounds of a March memory test, in which no data crossed the host link. */
 static void explain_march(const struct investigation *observed, text_list *evidence)
 {
 	explain_rounds("A March test with other data", &observed->kernel_only, evidence);
@@ -104,9 +115,10 @@ static void explain_readers(const struct investigation *observed, text_list *evi
 			  "Once it was put right, multiprocessor %" PRIu64 " misread it " OF
 			  " times, and the others " OF "; the copy engine read it %s.",
 			  readers->sm, COUNTS(readers->reads), COUNTS(readers->others),
-			  state_of(observed->after_rewrite.engine_wrong));
+			  right_or_wrong(observed->after_rewrite.engine_wrong));
 }
 
+/* Round trips over the host link. `direct` counts words that a kernel wrote to pinned RAM. */
 static void explain_link(const struct investigation *observed, text_list *evidence)
 {
 	const struct link_trial *link = &observed->link;
@@ -126,6 +138,7 @@ static void explain_link(const struct investigation *observed, text_list *eviden
 	free(control);
 }
 
+/* The suspect's sector was rewritten and reread many times; its other words are the control. */
 static void explain_cell(const struct investigation *observed, text_list *evidence)
 {
 	const struct cell_trial *cell = &observed->cell;
@@ -193,6 +206,10 @@ static void explain_wait(const struct investigation *observed, text_list *eviden
 			  COUNTS(cell->at_once));
 }
 
+/*
+ * A wire is a DRAM data pin, or from PINS on a byte's inversion pin. `on_wire` counts the errors on
+ * the commonest one, `wire`. `slight` counts words with only a few bits, or one wire's, wrong.
+ */
 static void append_traits(char **text, const struct error_traits *words)
 {
 	const bool share_wire = words->on_wire > 1 && 2 * words->on_wire > words->count;
@@ -212,6 +229,7 @@ static void append_traits(char **text, const struct error_traits *words)
 			    PINS);
 }
 
+/* The driver filled the memory around the suspect, and the CPU checked it. */
 static void explain_map(const struct investigation *observed, text_list *evidence)
 {
 	const struct memory_map *map = &observed->map;
@@ -227,6 +245,7 @@ static void explain_map(const struct investigation *observed, text_list *evidenc
 	free(text);
 }
 
+/* `cache_only` counts windows: ranges of memory small enough to be tested within L2. */
 static void explain_cache(const struct investigation *observed, text_list *evidence)
 {
 	const struct round_counts *trial = &observed->cache_only;
@@ -242,6 +261,7 @@ static void explain_cache(const struct investigation *observed, text_list *evide
 			  trial->failed, trial->rounds);
 }
 
+/* Fills and copies ran at full speed, and each error was sorted by the step that made it. */
 static void explain_traffic(const struct investigation *observed, text_list *evidence)
 {
 	const struct traffic *traffic = &observed->traffic;
@@ -296,8 +316,9 @@ static void explain_jit(const struct investigation *observed, text_list *evidenc
 void explain_experiments(const struct investigation *observed, uint32_t experiments,
 			 text_list *evidence)
 {
-	/* extent.c describes the survey. */
-	static void (*const tell[EXPERIMENT_COUNT])(const struct investigation *, text_list *) = {
+	/* The survey, a scan of all memory for more wrong words, is in extent.c. */
+	static void (*const explain[EXPERIMENT_COUNT])(const struct investigation *,
+						       text_list *) = {
 		[EXPERIMENT_REPLAY] = explain_replay,	[EXPERIMENT_READERS] = explain_readers,
 		[EXPERIMENT_LINK] = explain_link,	[EXPERIMENT_CELL] = explain_cell,
 		[EXPERIMENT_DISTURB] = explain_disturb, [EXPERIMENT_MAP] = explain_map,
@@ -309,6 +330,6 @@ void explain_experiments(const struct investigation *observed, uint32_t experime
 			       (observed->jit.level != UNKNOWN ? SET_OF(EXPERIMENT_JIT) : 0);
 
 	for (size_t i = 0; i < EXPERIMENT_COUNT; i++)
-		if (tell[i] && experiments & tried & SET_OF(i))
-			tell[i](observed, evidence);
+		if (explain[i] && experiments & tried & SET_OF(i))
+			explain[i](observed, evidence);
 }

@@ -1,4 +1,8 @@
-/* The predicates that rule out a cause for the suspect word. Missing evidence never does. */
+/*
+ * Each not_X() says whether the experiments on a wrong word (the suspect) rule out cause X; missing
+ * evidence never does. `after_eviction` is the copy engine's reread from DRAM, and `moved_by` is
+ * what last moved the data. record/investigation.h describes the other members.
+ */
 #include "analysis/cause/rules.h"
 #include "analysis/cause/traits.h"
 
@@ -17,7 +21,7 @@ static bool is_shared(const struct investigation *observed)
 	return observed->fault.space == SPACE_SHARED;
 }
 
-static uint64_t flips_of(const struct investigation *observed)
+static uint64_t flipped_bits(const struct investigation *observed)
 {
 	return observed->fault.expected ^ observed->fault.actual;
 }
@@ -53,7 +57,7 @@ bool not_cache(const struct investigation *observed)
 
 bool not_stored_bit(const struct investigation *observed)
 {
-	return is_shared(observed) || !are_few_bits(flips_of(observed));
+	return is_shared(observed) || !are_few_bits(flipped_bits(observed));
 }
 
 bool not_retention(const struct investigation *observed)
@@ -68,7 +72,7 @@ bool not_retention(const struct investigation *observed)
 bool not_address_line(const struct investigation *observed)
 {
 	return is_shared(observed) ||
-	       (count_bits(flips_of(observed)) == 1 && observed->bad_words == 1);
+	       (count_bits(flipped_bits(observed)) == 1 && observed->bad_words == 1);
 }
 
 bool not_region(const struct investigation *observed)
@@ -79,7 +83,7 @@ bool not_region(const struct investigation *observed)
 
 bool not_data_line(const struct investigation *observed)
 {
-	return is_shared(observed) || wire_of(flips_of(observed)) == UNKNOWN;
+	return is_shared(observed) || wire_of(flipped_bits(observed)) == UNKNOWN;
 }
 
 bool not_write_path(const struct investigation *observed)

@@ -1,3 +1,4 @@
+/* Builds a failed GPU's diagnosis for the report: the cause, the evidence and the advice. */
 #include "analysis/cause/explain.h"
 
 #include <inttypes.h>
@@ -69,7 +70,7 @@ static void explain_buffers(const struct repro *repro, text_list *evidence)
 			  repro->mismatch ? "" : " alike, which no comparison of the two can show");
 }
 
-static void explain_open(uint32_t open, text_list *evidence)
+static void list_possible_causes(uint32_t open, text_list *evidence)
 {
 	char *names = NULL;
 
@@ -108,8 +109,8 @@ static void explain_memory(const struct gpu_record *gpu, struct diagnosis *diagn
 			  "The run ended before the fault was fully examined.");
 }
 
-static void explain_both(const struct gpu_record *gpu, const struct blame *blame, bool injected,
-			 text_list *evidence)
+static void mention_memory_failure(const struct gpu_record *gpu, const struct blame *blame,
+				   bool injected, text_list *evidence)
 {
 	if (memory_fault_is_apart(blame))
 		texts_add(evidence, "Apart from that, the memory tests failed: %s.",
@@ -130,14 +131,14 @@ struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_rec
 	if (has_miscalculated(gpu))
 		explain_miscalculation(gpu, &blame, evidence);
 	if (was_in_memory && !blame.is_by_memory_tests)
-		explain_both(gpu, &blame, record->injected, evidence);
+		mention_memory_failure(gpu, &blame, record->injected, evidence);
 	explain_extent(gpu, evidence);
 	if (blame.is_by_memory_tests)
 		explain_memory(gpu, diagnosis);
 	if (diagnosis->cause == CAUSE_UNKNOWN)
 		diagnosis->open = (was_in_memory ? causes_open(&gpu->inquiries) : 0) |
 				  (has_miscalculated(gpu) ? MISCALCULATING_CAUSES : 0);
-	explain_open(diagnosis->open, evidence);
+	list_possible_causes(diagnosis->open, evidence);
 	explain_advice(record, gpu, diagnosis);
 	return diagnosis;
 }

@@ -1,4 +1,7 @@
-/* A fault's extent in sentences. Places and the times that they were wrong are counted apart. */
+/*
+ * Words how far a fault spreads. A place is an address that was wrong, however often, and a sweep
+ * is one kernel's run over memory. The survey is a scan of all memory after the failure.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

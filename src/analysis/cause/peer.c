@@ -1,3 +1,7 @@
+/*
+ * Diagnoses wrong data between two GPUs. The link is blamed only if repeats of the transfer fail
+ * while the controls, the same transfer within each GPU, do not. `inquiry` holds those counts.
+ */
 #include "analysis/cause/peer.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* Keeps the addresses ("places") of wrong words sorted, and measures how they cluster. */
 #include "analysis/cause/places.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ uint64_t shared_place(uint64_t sm, uint64_t offset)
 	return FIRST_SHARED | sm << 32 | offset;
 }
 
-static uint64_t first_from(const struct places *places, uint64_t offset)
+static uint64_t first_at_or_after(const struct places *places, uint64_t offset)
 {
 	uint64_t low = 0;
 	uint64_t high = places->count;
@@ -30,7 +31,7 @@ static uint64_t first_from(const struct places *places, uint64_t offset)
 
 void places_add(struct places *places, uint64_t offset, uint64_t expected, uint64_t actual)
 {
-	const uint64_t at = first_from(places, offset);
+	const uint64_t at = first_at_or_after(places, offset);
 	struct place *place = places->items + at;
 
 	if (at < places->count && place->offset == offset) {

@@ -1,4 +1,4 @@
-/* The shell command that repeats a run on one GPU. */
+/* Builds the shell command that the advice gives for repeating a run on the failed GPU alone. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

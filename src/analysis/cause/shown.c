@@ -1,7 +1,8 @@
 /*
- * The evidence for each cause. None rests on the suspect word alone, and each holds beside any
- * other fault. Hardware is shown by what no miscompile can do: spoil a word that only the driver
- * wrote and read, or give different results for the same data.
+ * Each shows_X() says whether the experiments on a wrong word (the suspect) prove cause X, even
+ * beside another fault; record/investigation.h describes their counts. A control is the same work
+ * without the part in doubt, and a wire is a DRAM pin. Hardware is shown by what no miscompile can
+ * do: spoil a word that only the driver wrote and read, or vary on the same data.
  */
 #include "analysis/cause/rules.h"
 #include "analysis/cause/traits.h"
@@ -27,7 +28,8 @@ static bool far_above(struct error_count seen, struct error_count control)
 }
 
 /* Errors in downloads count only if the link alone causes far fewer. */
-static bool beyond_link(const struct investigation *observed, uint64_t words, uint64_t wrong)
+static bool exceeds_link_errors(const struct investigation *observed, uint64_t words,
+				uint64_t wrong)
 {
 	return far_above((struct error_count){words, wrong}, observed->link.direct);
 }
@@ -58,7 +60,7 @@ static bool misreads_are(const struct investigation *observed,
 	return (like(&traffic->misread) &&
 		(traffic->misread.sms > 1 || traffic->copied.count >= MORE_THAN_TWO)) ||
 	       (like(&traffic->misdownloaded) &&
-		beyond_link(observed, traffic->cpu_words, traffic->misdownloaded.count));
+		exceeds_link_errors(observed, traffic->cpu_words, traffic->misdownloaded.count));
 }
 
 bool host_place_is_bad(const struct host_trial *host)
@@ -152,7 +154,7 @@ bool shows_cache(const struct investigation *observed)
 }
 
 /* The sector's other words are the control: they share its row, wires and path to the host. */
-static bool beyond_neighbours(const struct cell_trial *cell, uint64_t wrong, uint64_t theirs)
+static bool exceeds_neighbours(const struct cell_trial *cell, uint64_t wrong, uint64_t theirs)
 {
 	return is_significant((struct error_count){cell->writes, wrong},
 			      (struct error_count){(SECTOR_WORDS - 1) * cell->writes, theirs},
@@ -162,7 +164,7 @@ static bool beyond_neighbours(const struct cell_trial *cell, uint64_t wrong, uin
 bool cell_is_stuck(const struct cell_trial *cell)
 {
 	return cell->at_once.tried > 0 && cell->at_once.wrong == cell->at_once.tried &&
-	       beyond_neighbours(cell, cell->wrong, cell->neighbours_wrong);
+	       exceeds_neighbours(cell, cell->wrong, cell->neighbours_wrong);
 }
 
 bool cell_decays(const struct cell_trial *cell)
@@ -188,7 +190,7 @@ static bool cell_keeps_failing_tests(const struct investigation *observed)
 bool shows_stored_bit(const struct investigation *observed)
 {
 	const struct cell_trial *cell = &observed->cell;
-	const bool is_weak = beyond_neighbours(cell, cell->wrong, cell->neighbours_wrong);
+	const bool is_weak = exceeds_neighbours(cell, cell->wrong, cell->neighbours_wrong);
 
 	if (!observed->evicted)
 		return false;
@@ -214,7 +216,7 @@ bool shows_region(const struct investigation *observed)
 	const struct memory_map *map = &observed->map;
 
 	return map->sectors.wrong >= MORE_THAN_TWO &&
-	       beyond_link(observed, map->words.tried, map->words.wrong);
+	       exceeds_link_errors(observed, map->words.tried, map->words.wrong);
 }
 
 bool shows_data_line(const struct investigation *observed)
@@ -222,7 +224,7 @@ bool shows_data_line(const struct investigation *observed)
 	const struct memory_map *map = &observed->map;
 
 	return (is_on_one_wire(&map->wrong) &&
-		beyond_link(observed, map->words.tried, map->wrong.on_wire)) ||
+		exceeds_link_errors(observed, map->words.tried, map->wrong.on_wire)) ||
 	       misreads_are(observed, is_on_one_wire) ||
 	       is_on_one_wire(&observed->traffic.stored_by_driver);
 }
@@ -233,7 +235,7 @@ bool shows_write_path(const struct investigation *observed)
 	const struct traffic *traffic = &observed->traffic;
 
 	/* The driver fills with one value, which may be too gentle; it copies random data. */
-	return beyond_neighbours(cell, cell->dropped_writes, cell->neighbours_dropped) ||
+	return exceeds_neighbours(cell, cell->dropped_writes, cell->neighbours_dropped) ||
 	       is_scattered(&traffic->stored_by_driver) ||
 	       (is_scattered(&traffic->stored_by_kernel) && is_scattered(&traffic->copied) &&
 		traffic->misread.count + traffic->misdownloaded.count == 0);

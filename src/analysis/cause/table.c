@@ -1,7 +1,9 @@
 /*
- * A new cause is a name in CAUSES of record/investigation.h, a row here, and a lookalike of every
- * cause that it can pass for. A new experiment is a name in EXPERIMENTS, and a row each in
- * workload/diagnose/diagnose.c and evidence.c.
+ * The causes of wrong data. A row has the cause, its meaning and advice for the report, the
+ * experiments that test it, the predicates that prove it and rule it out, and its lookalikes: the
+ * causes that could give the same evidence. A new cause also needs a name in CAUSES of
+ * record/investigation.h, and a new experiment a row in workload/diagnose/diagnose.c and
+ * evidence.c.
  */
 #include "analysis/cause/cause.h"
 #include "analysis/cause/rules.h"

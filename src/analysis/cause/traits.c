@@ -1,3 +1,4 @@
+/* Counts what wrong words share: a DRAM pin ("wire"), a multiprocessor. `flips` are wrong bits. */
 #include "analysis/cause/traits.h"
 
 enum { FEW_BITS = 4, MOST_OF_A_BYTE = 6 };

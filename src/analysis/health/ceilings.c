@@ -1,3 +1,4 @@
+/* Works out a card's highest possible rates, so that a figure above them is known to be false. */
 #include "analysis/health/ceilings.h"
 
 #include <math.h>
@@ -67,16 +68,16 @@ static double most_products(const struct gpu_record *gpu, const char *row)
 	return strstr(row, "16") ? tensor : 2 * tensor;
 }
 
-static double port_ceiling(const struct gpu_record *gpu)
+static double sm_bandwidth_ceiling(const struct gpu_record *gpu)
 {
 	return MOST_BYTES * cycles_per_nanosecond(gpu, highest_mhz(gpu));
 }
 
 static double l2_ceiling(const struct gpu_record *gpu)
 {
-	const double ports = port_ceiling(gpu);
+	const double by_sms = sm_bandwidth_ceiling(gpu);
 
-	return isnan(ports) ? NAN : fmax(ports, L2_OVER_DRAM * device_bus_gbps(&gpu->device));
+	return isnan(by_sms) ? NAN : fmax(by_sms, L2_OVER_DRAM * device_bus_gbps(&gpu->device));
 }
 
 /* The peak bandwidth, at the clock under load if that is higher, plus what L2 could add. */
@@ -111,7 +112,7 @@ static double bandwidth_ceiling(const struct gpu_record *gpu, const struct resul
 	case REACH_DRAM:
 		return dram_ceiling(gpu, result);
 	case REACH_SHARED:
-		return port_ceiling(gpu);
+		return sm_bandwidth_ceiling(gpu);
 	case REACH_LINK:
 		return gpu->device.integrated
 			       ? l2_ceiling(gpu)

@@ -1,3 +1,4 @@
+/* Finds how far NVML's error counters rose in a run, and keeps the worst reading of each. */
 #include "analysis/health/counters.h"
 
 #include <math.h>
@@ -85,7 +86,8 @@ struct counters worst_counters(const struct health *health)
 }
 
 /* The lifetime count stands in where a card has no other, as when it is split. */
-static bool has_lost(uint64_t before, uint64_t now, uint64_t lifetime_before, uint64_t lifetime)
+static bool became_unreadable(uint64_t before, uint64_t now, uint64_t lifetime_before,
+			      uint64_t lifetime)
 {
 	if (before != UNKNOWN)
 		return now == UNKNOWN;
@@ -105,8 +107,10 @@ bool counters_update(struct health *health, const struct counters *counters, dou
 			fmax(health->corrected_per_second, (double)corrected / fmax(interval, 1));
 	health->after = *counters;
 	keep_worst(&health->after, &earlier);
-	return !has_lost(before->ecc_corrected, counters->ecc_corrected,
-			 before->lifetime_ecc_corrected, counters->lifetime_ecc_corrected) &&
-	       !has_lost(before->ecc_uncorrected, counters->ecc_uncorrected,
-			 before->lifetime_ecc_uncorrected, counters->lifetime_ecc_uncorrected);
+	return !became_unreadable(before->ecc_corrected, counters->ecc_corrected,
+				  before->lifetime_ecc_corrected,
+				  counters->lifetime_ecc_corrected) &&
+	       !became_unreadable(before->ecc_uncorrected, counters->ecc_uncorrected,
+				  before->lifetime_ecc_uncorrected,
+				  counters->lifetime_ecc_uncorrected);
 }

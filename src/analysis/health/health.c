@@ -1,4 +1,4 @@
-/* Problems that a card can have while its data is right. See doc/health.md. */
+/* Judges ECC, memory repairs, vGPU licence and heat, which can be bad while all data is right. */
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* The health of a GPU's NVLinks. The limits are those of DCGM's health watch; see doc/links.md. */
+/* Judges a GPU's NVLinks: errors, links that are down, speed. The limits are those of DCGM. */
 #include <inttypes.h>
 #include <math.h>
 

@@ -1,3 +1,4 @@
+/* Judges the PCIe link: its generation and width under load, its replays, and its measured rate. */
 #include "analysis/health/pcie.h"
 
 #include <inttypes.h>
@@ -36,7 +37,7 @@ double pcie_gbps(uint64_t generation, uint64_t width)
 	return per_lane[generation - 1] * (double)width;
 }
 
-static double ways_of(const struct result *result)
+static double direction_count(const struct result *result)
 {
 	return result->flags & RESULT_BOTH_WAYS ? 2 : 1;
 }
@@ -48,7 +49,7 @@ static double fastest_transfer(const struct gpu_record *gpu)
 
 	LIST_EACH(const struct result, result, gpu->results)
 		if (result->reach == REACH_LINK)
-			fastest = fmax(fastest, result->gbps.median / ways_of(result));
+			fastest = fmax(fastest, result->gbps.median / direction_count(result));
 	return fastest;
 }
 
@@ -82,7 +83,7 @@ uint64_t pcie_generation(const struct gpu_record *gpu)
 void pcie_set_peaks(const struct gpu_record *gpu, struct result *result)
 {
 	const struct link *seen = &gpu->health.load.link;
-	const double ways = moves_data_by_pcie(gpu) ? ways_of(result) : NAN;
+	const double ways = moves_data_by_pcie(gpu) ? direction_count(result) : NAN;
 	const double peak = ways * pcie_gbps(seen->generation, seen->width);
 	const double slot = ways * pcie_gbps(gpu->board.max_link.generation, seen->width);
 
@@ -127,8 +128,9 @@ static void judge_state(struct gpu_record *gpu, note_list *notes)
 /* Where the readings missed the link's state, the slot's best state is assumed. */
 static double share_of_link(const struct gpu_record *gpu, const struct result *result)
 {
-	return result->gbps.max /
-	       (isnan(result->peak_gbps) ? ways_of(result) * pcie_ceiling(gpu) : result->peak_gbps);
+	return result->gbps.max / (isnan(result->peak_gbps)
+					   ? direction_count(result) * pcie_ceiling(gpu)
+					   : result->peak_gbps);
 }
 
 /* The transfer nearest to its peak, among those long enough to judge; or NULL. */

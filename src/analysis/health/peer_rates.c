@@ -1,3 +1,7 @@
+/*
+ * Finds slow links between GPUs, against their peak and against their "equals": links with the same
+ * transfer method, route and models. A staged copy goes through the host's RAM.
+ */
 #include "analysis/health/peer_rates.h"
 
 #include <inttypes.h>
@@ -71,8 +75,8 @@ static bool is_same_model(const struct record *record, uint64_t one, uint64_t ot
 	return text_equal(gpu_with_index(record, one)->name, gpu_with_index(record, other)->name);
 }
 
-static bool is_equal(const struct record *record, const struct peer_link *link,
-		     const struct peer_link *other)
+static bool is_comparable(const struct record *record, const struct peer_link *link,
+			  const struct peer_link *other)
 {
 	return other->name == link->name && other->route == link->route &&
 	       other->transfer_bytes == link->transfer_bytes &&
@@ -88,7 +92,7 @@ static double rate_of_equals(const struct record *record, const struct peer_link
 	double fastest = 0;
 
 	LIST_EACH(const struct peer_link, other, record->links)
-		if (other->gbps.median > fastest && is_equal(record, link, other))
+		if (other->gbps.median > fastest && is_comparable(record, link, other))
 			fastest = other->gbps.median;
 	return fastest;
 }
@@ -122,7 +126,7 @@ static void withhold(struct peer_link *link)
 }
 
 /* A GPU that timed one link wrongly is not trusted with the others. */
-static void screen_sender(link_list *links, struct gpu_record *gpu)
+static void withhold_impossible_rates(link_list *links, struct gpu_record *gpu)
 {
 	bool any_impossible = false;
 
@@ -145,7 +149,7 @@ static void screen_sender(link_list *links, struct gpu_record *gpu)
 void screen_links(struct record *record)
 {
 	LIST_EACH(struct gpu_record, gpu, record->gpus)
-		screen_sender(&record->links, gpu);
+		withhold_impossible_rates(&record->links, gpu);
 	LIST_EACH(struct peer_link, link, record->links) {
 		if (link->bad_words > 0)
 			withhold(link);

@@ -1,11 +1,11 @@
-/* Which rates may be shown, and against which peak. */
+/* Withholds from the report any rate that came with wrong data, or that the hardware cannot do. */
 #include <math.h>
 
 #include "analysis/health/ceilings.h"
 #include "analysis/health/pcie.h"
 #include "analysis/verdict.h"
 
-static void screen(struct gpu_record *gpu, result_list *results)
+static void withhold_false_rates(struct gpu_record *gpu, result_list *results)
 {
 	LIST_EACH(struct result, result, *results) {
 		if (result->reach == REACH_LINK)
@@ -24,6 +24,6 @@ static void screen(struct gpu_record *gpu, result_list *results)
 
 void screen_rates(struct gpu_record *gpu)
 {
-	screen(gpu, &gpu->results);
-	screen(gpu, &gpu->tests);
+	withhold_false_rates(gpu, &gpu->results);
+	withhold_false_rates(gpu, &gpu->tests);
 }

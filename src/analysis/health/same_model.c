@@ -1,4 +1,4 @@
-/* Whether a card is slower than the others of its model in the run. */
+/* Warns of, or fails, a card that is slower than another of its model in the same run. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -25,7 +25,7 @@ static bool is_same_model(const struct gpu_record *gpu, const struct gpu_record 
 }
 
 /* Excludes rates that the slot or the host limits, and a test's brief launches in a cache. */
-static bool is_the_cards_own(const struct result *result)
+static bool depends_on_card_alone(const struct result *result)
 {
 	const bool is_cached = result->reach == REACH_L2 || result->reach == REACH_SHARED;
 
@@ -55,7 +55,7 @@ static void compare_with(const struct gpu_record *gpu, const struct gpu_record *
 	LIST_EACH(const struct result, result, gpu->results) {
 		const struct result *same = result_find(&other->results, result->name);
 
-		if (!same || same->reach != result->reach || !is_the_cards_own(result))
+		if (!same || same->reach != result->reach || !depends_on_card_alone(result))
 			continue;
 
 		const bool is_close = should_match(gpu, other, result);

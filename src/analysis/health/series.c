@@ -1,3 +1,4 @@
+/* Keeps sensor readings for charts, merging neighbours when full. A band is min, mean and max. */
 #include "analysis/health/series.h"
 
 #include <math.h>

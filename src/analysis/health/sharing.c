@@ -1,3 +1,4 @@
+/* Detects another job on a GPU, from NVML's processes or from the memory that is in use. */
 #include "analysis/health/sharing.h"
 
 #include "base/number.h"

@@ -33,7 +33,7 @@ bool load_was_brief(const struct gpu_record *gpu)
 	return gpu->load_seconds < WAKING_SECONDS;
 }
 
-static bool is_enough(const struct gpu_record *gpu, uint64_t bytes)
+static bool is_large_enough_to_time(const struct gpu_record *gpu, uint64_t bytes)
 {
 	const uint64_t allocations = larger(or_zero(gpu->memory.allocations), 1);
 	const bool takes_long = bytes >= gpu->memory.total_bytes / SMALLEST_PART ||
@@ -56,7 +56,8 @@ double speed_of(const struct result *result, bool at_best)
 bool is_memory_stream(const struct gpu_record *gpu, const struct result *result)
 {
 	return result->flags & (RESULT_HEADLINE | RESULT_STREAMING) &&
-	       result->reach == REACH_DRAM && is_enough(gpu, result->working_set_bytes);
+	       result->reach == REACH_DRAM &&
+	       is_large_enough_to_time(gpu, result->working_set_bytes);
 }
 
 double assured_share(const struct gpu_record *gpu)
@@ -74,7 +75,7 @@ static const char *why_not_judged(const struct record *record, const struct gpu_
 
 	if (record->jit_level == 0)
 		return "unoptimised kernels";
-	if (taken > 0 && !is_enough(gpu, taken))
+	if (taken > 0 && !is_large_enough_to_time(gpu, taken))
 		return "too little memory in one piece";
 	if (load_was_brief(gpu) && load->min_memory_mhz < load->memory_mhz / 2)
 		return "the clock was still rising";
@@ -82,7 +83,7 @@ static const char *why_not_judged(const struct record *record, const struct gpu_
 }
 
 /* Why the GPU may get only a part of the peak, or NULL. */
-static const char *why_only_a_part(const struct gpu_record *gpu)
+static const char *why_peak_is_shared(const struct gpu_record *gpu)
 {
 	if (assured_share(gpu) < 1)
 		return "the card is shared";
@@ -131,10 +132,10 @@ static void note_slow_memory(const struct gpu_record *gpu, const struct result *
 			  "%s ran at %.0f%% of the peak, so Windows may have kept some of the "
 			  "memory in the host's RAM; close other programs, or lower --memory",
 			  best->name, 100 * share);
-	else if (why_only_a_part(gpu))
+	else if (why_peak_is_shared(gpu))
 		notes_add(notes, code,
 			  "%s ran at %.3g GB/s, which is far too slow even where %s; check %s",
-			  best->name, best->gbps.median, why_only_a_part(gpu),
+			  best->name, best->gbps.median, why_peak_is_shared(gpu),
 			  gpu->board.vgpu
 				  ? "the vGPU's licence, and the load on its host"
 				  : "the clocks and the power mode, and what else is running");
@@ -167,7 +168,7 @@ static void judge_against_peak(const struct gpu_record *gpu, note_list *notes)
 		note_slow_memory(gpu, best, share, notes);
 }
 
-static void judge_sag(const result_list *results, note_list *notes)
+static void judge_slowdown(const result_list *results, note_list *notes)
 {
 	LIST_EACH(const struct result, result, *results)
 		if (result->flags & RESULT_STEADY && result->reach == REACH_DRAM &&
@@ -200,12 +201,12 @@ void judge_speed(const struct record *record, struct gpu_record *gpu, note_list 
 	judge_core(record, gpu, notes);
 	if (!why_not)
 		judge_against_peak(gpu, notes);
-	if (!why_not && !why_only_a_part(gpu))
+	if (!why_not && !why_peak_is_shared(gpu))
 		judge_against_same_model(record, gpu, notes);
 	if (!notes_find(notes, CODE_LOW_RATE) && !notes_find(notes, CODE_SLOW))
-		say_what_was_not_judged(gpu, text_or(why_only_a_part(gpu), why_not));
+		say_what_was_not_judged(gpu, text_or(why_peak_is_shared(gpu), why_not));
 	if (!gpu_was_shared(gpu) && !gpu->board.vgpu) {
-		judge_sag(&gpu->tests, notes);
-		judge_sag(&gpu->results, notes);
+		judge_slowdown(&gpu->tests, notes);
+		judge_slowdown(&gpu->results, notes);
 	}
 }

@@ -14,6 +14,7 @@
 #define COPY_ENGINE CODE_XID, "an error in a copy engine"
 #define VIDEO_ENGINE CODE_XID, "an error in a video or image engine"
 
+/* A row is a range of Xids (the driver's error numbers), our code for them, and their meaning. */
 static const struct xid_class {
 	uint64_t first;
 	uint64_t last;

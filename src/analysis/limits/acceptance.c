@@ -1,4 +1,4 @@
-/* Applies acceptance limits to a record that already has its verdict. */
+/* Applies the limits of --require to a record that has its verdict, which can only get worse. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -60,7 +60,6 @@ static bool require_of_gpu(struct gpu_record *gpu, const limit_list *limits)
 	return gpu->limits.count > earlier;
 }
 
-/* Returns whether any limit was new to the record. */
 static bool require_of_run(struct record *record, const limit_list *limits)
 {
 	bool any_new = false;

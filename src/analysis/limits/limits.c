@@ -1,3 +1,4 @@
+/* Checks one limit of --require against a GPU's rate or reading, and words any breach. */
 #include "analysis/limits/limits.h"
 
 #include <math.h>
@@ -71,7 +72,7 @@ static const char *measure_result(struct limit *limit, const struct gpu_record *
 }
 
 /* Whether the limit would be broken even if the run had finished. */
-static bool is_settled(const struct limit *limit, const struct metric *metric)
+static bool is_broken_for_good(const struct limit *limit, const struct metric *metric)
 {
 	return metric && (metric->kind == METRIC_FIXED ||
 			  (metric->kind != METRIC_AT_END && is_exceeded(limit, limit->measured)));
@@ -99,7 +100,7 @@ static struct evaluation evaluate(struct gpu_record *gpu, const struct limit *wa
 		limit->outcome = LIMIT_MET;
 	else if (eval.was_shared)
 		eval.why_unmeasured = "another process shared the GPU";
-	else if (gpu->complete || is_settled(limit, metric))
+	else if (gpu->complete || is_broken_for_good(limit, metric))
 		limit->outcome = LIMIT_BROKEN;
 	return eval;
 }

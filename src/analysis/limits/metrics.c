@@ -1,3 +1,4 @@
+/* Reads single figures, such as temperature, from a GPU's record for --require and compare. */
 #include "analysis/limits/metrics.h"
 
 #include <math.h>
@@ -70,6 +71,7 @@ static double top_core_mhz(const struct gpu_record *gpu)
 	return mhz;
 }
 
+/* A row has the name for --require, the unit, how it changes during a run, and its reader. */
 const struct metric metric_table[CONDITION_COUNT] = {
 	[CONDITION_TEMPERATURE] = {"temperature", "C", METRIC_HARMFUL, core_celsius},
 	[CONDITION_MEMORY_TEMPERATURE] = {"memory-temperature", "C", METRIC_HARMFUL,

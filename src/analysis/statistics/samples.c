@@ -1,3 +1,4 @@
+/* Keeps the median of any number of samples in fixed memory, by dropping every other when full. */
 #include "analysis/statistics/samples.h"
 
 #include <math.h>

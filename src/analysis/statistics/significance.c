@@ -1,3 +1,4 @@
+/* Tail probabilities that tell whether an experiment failed more often than luck would explain. */
 #include "analysis/statistics/significance.h"
 
 #include <math.h>

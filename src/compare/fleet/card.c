@@ -1,4 +1,4 @@
-/* One GPU of a fleet, over all of its runs. */
+/* Merges all runs of one GPU of a fleet into the figures of its row in the report. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ static bool is_headline(const struct rate *rate)
 	return rate->flags & RESULT_HEADLINE && rate->unit == UNIT_GBPS;
 }
 
-static bool is_over_the_link(const struct rate *rate)
+static bool is_host_link_rate(const struct rate *rate)
 {
 	return rate->reach == REACH_LINK && rate->unit == UNIT_GBPS;
 }
@@ -102,7 +102,7 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 	row->memory_bytes = as_count(latest(card, CONDITION_MEMORY_BYTES));
 	row->tested_bytes = or_zero(as_count(highest(card, CONDITION_TESTED_BYTES)));
 	row->verify_gbps = first_rate(card, is_headline);
-	row->host_gbps = first_rate(card, is_over_the_link);
+	row->host_gbps = first_rate(card, is_host_link_rate);
 	row->core_celsius = highest(card, CONDITION_CORE_CELSIUS);
 	row->memory_celsius = highest(card, CONDITION_MEMORY_CELSIUS);
 	row->core_mhz = latest(card, CONDITION_CORE_CLOCK);

@@ -1,4 +1,4 @@
-/* Which cards of a model are not set up like most. */
+/* Notes the cards whose driver, VBIOS or ECC setting differs from most others of their model. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

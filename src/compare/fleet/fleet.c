@@ -1,4 +1,7 @@
-/* Finds the outliers among the GPUs of each model. */
+/*
+ * Compares many GPUs, each with its peers: the other cards of its model. A `selection` is a list of
+ * summaries, each of one GPU in one run. Coverage is the share of memory that a run tested.
+ */
 #include "compare/fleet/fleet.h"
 
 #include <inttypes.h>
@@ -151,7 +154,7 @@ static void compare_model(const struct fleet *fleet, const struct group *group)
 	}
 	judge_fleet_rates(&cards, comparison->threshold_percent, model);
 	judge_fleet_readings(&cards, model);
-	judge_fleet_parts(&cards);
+	judge_fleet_hardware_and_tests(&cards);
 	judge_fleet_drift(&cards);
 	LIST_EACH(struct fleet_card, card, cards) {
 		report_card(card, model, comparison);

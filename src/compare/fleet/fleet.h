@@ -25,7 +25,7 @@ double settled_score(const value_list *scores_by_time);
 
 void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct model_group *model);
 void judge_fleet_readings(fleet_cards *cards, struct model_group *model);
-void judge_fleet_parts(fleet_cards *cards);
+void judge_fleet_hardware_and_tests(fleet_cards *cards);
 void judge_fleet_drift(fleet_cards *cards);
 
 /* A limit is broken if any run broke it, and must have been measured in at least one. */

@@ -1,4 +1,4 @@
-/* The GPUs and the hosts that a fleet's records lack. */
+/* Finds a fleet's hosts that left no record, or have fewer GPUs than hosts with the same model. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static uint64_t usual_count(const struct grouping *hosts, uint64_t most)
 	return usual;
 }
 
-static void find_short_hosts(const struct group *model, struct comparison *comparison)
+static void find_hosts_with_fewer_gpus(const struct group *model, struct comparison *comparison)
 {
 	struct grouping hosts = group_by(&model->members, key_host);
 	const uint64_t usual = usual_count(&hosts, model->members.count);
@@ -90,8 +90,8 @@ static bool has_host(const struct name_index *index, const char *name, bool shor
 }
 
 /* node1 and node1.example.org are one host; node1.a.org and node1.b.org are two. */
-static void find_silent_hosts(const struct grouping *hosts, const text_list *expected,
-			      struct comparison *comparison)
+static void find_hosts_without_records(const struct grouping *hosts, const text_list *expected,
+				       struct comparison *comparison)
 {
 	struct name_index whole = {0};
 	struct name_index shortened = {0};
@@ -117,10 +117,10 @@ void find_absent_hosts(const selection *all, const text_list *expected,
 	struct grouping models = group_by(all, key_model);
 	struct grouping hosts = group_by(all, key_host);
 
-	find_silent_hosts(&hosts, expected, comparison);
+	find_hosts_without_records(&hosts, expected, comparison);
 	find_empty_hosts(&hosts, comparison);
 	LIST_EACH(const struct group, model, models.groups)
-		find_short_hosts(model, comparison);
+		find_hosts_with_fewer_gpus(model, comparison);
 	grouping_free(&models);
 	grouping_free(&hosts);
 }

@@ -1,3 +1,4 @@
+/* Finds the usual score (higher is better) of a model's cards, and the limit for an outlier. */
 #include "compare/fleet/norm.h"
 
 #include <math.h>

@@ -1,4 +1,7 @@
-/* Finds the cards of a model that are slow, or lack rates. */
+/*
+ * Finds the cards that are slower than their peers (the others of their model), or lack rates. In
+ * the score table a column is one result, and a cell is one card's score: the log of its speed.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

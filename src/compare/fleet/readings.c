@@ -15,7 +15,7 @@ enum metric_flag {
 #define HEAT (METRIC_HIGH_IS_BAD | METRIC_LINEAR | METRIC_FOLLOWS_WORK)
 #define LINK (METRIC_LINEAR | METRIC_FOLLOWS_SLOT)
 
-/* The gaps are those of struct gap_limits. doc/drivers.md lists them. */
+/* A card is an outlier beyond a gap that follows its peers' spread, from least_gap to most_gap. */
 static const struct fleet_metric {
 	const char *name;
 	const char *unit;

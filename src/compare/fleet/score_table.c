@@ -1,3 +1,4 @@
+/* A table of scores: a column for each figure, a cell for each card. Its norm marks outliers. */
 #include "compare/fleet/score_table.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* GPUs that only one side has. */
+/* Reports GPUs that only the old runs (side 0), or only the new runs (another side), have. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ struct search {
 };
 
 /* A driver that would not start says nothing of the GPUs, and is a finding of its own. */
-static bool could_not_look(const selection *runs)
+static bool failed_to_list_gpus(const selection *runs)
 {
 	EACH_SUMMARY(run, *runs)
 		if (run->uuid || run->code == CODE_NO_GPU || run->verdict != VERDICT_INCONCLUSIVE)
@@ -26,7 +26,7 @@ static bool could_not_look(const selection *runs)
 	return true;
 }
 
-static bool were_narrowed(const selection *runs)
+static bool user_chose_gpus(const selection *runs)
 {
 	EACH_SUMMARY(run, *runs)
 		if (!run->is_narrowed)
@@ -40,9 +40,9 @@ static enum code code_for_absent(const struct search *search, const struct summa
 	const struct group *host = gpu->host ? group_find(&search->hosts, gpu->host) : NULL;
 	const selection *runs = host ? &host->members : &search->runs;
 
-	if (could_not_look(runs) || (!search->has_pair && search->cards.groups.count > 0))
+	if (failed_to_list_gpus(runs) || (!search->has_pair && search->cards.groups.count > 0))
 		return CODE_NONE;
-	return were_narrowed(runs) ? CODE_UNCLEAR : CODE_MISSING;
+	return user_chose_gpus(runs) ? CODE_UNCLEAR : CODE_MISSING;
 }
 
 static void note_lone_gpu(struct search *search, const struct summary *gpu)
@@ -66,7 +66,7 @@ static void count_pooled_cards(const struct search *search, const struct match *
 
 	if (after < before)
 		finding_add(search->comparison, NULL,
-			    were_narrowed(&match->new) ? CODE_UNCLEAR : CODE_MISSING,
+			    user_chose_gpus(&match->new) ? CODE_UNCLEAR : CODE_MISSING,
 			    "%s has %" PRIu64 " GPU%s of the model %s fewer than %s",
 			    side_label(search->comparison, search->side), before - after,
 			    plural(before - after), match->old.items[0]->model,

@@ -1,4 +1,7 @@
-/* The rates of one GPU, old against new. */
+/*
+ * Compares one GPU's rates between the old runs and the new (the two "sides"). Each result becomes
+ * a row of samples, and then a `change`. A `match` holds that GPU's runs on both sides.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

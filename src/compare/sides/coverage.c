@@ -1,4 +1,4 @@
-/* Work that one side did on a GPU, and the other did not. Missing rates are rows of changes.c. */
+/* Reports tests and memory that a GPU's old runs covered and its new runs did not. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -49,7 +49,7 @@ static bool ran_part(const selection *side, const char *part)
 	return false;
 }
 
-/* Another release may list as skipped what this one passes over in silence. */
+/* Releases differ in which skips they record, so only runs of one release are compared. */
 static const struct omission *newly_skipped(const struct match *match)
 {
 	EACH_SUMMARY(run, match->new)

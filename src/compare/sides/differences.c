@@ -1,4 +1,4 @@
-/* What differs between two sides in the state of the card, and in how it failed. */
+/* Lists what differs between a GPU's old runs and its new: clocks, settings, kinds of failure. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>

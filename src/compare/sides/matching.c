@@ -1,3 +1,4 @@
+/* Pairs each GPU of the old runs (side 0) with its counterpart in the new runs (another side). */
 #include "compare/sides/matching.h"
 
 #include <stdlib.h>

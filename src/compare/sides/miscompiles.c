@@ -1,6 +1,7 @@
 /*
- * Which miscompiles the new side fixes, and which it brings. Either needs one and the same program
- * that is wrong on one side and right on the other: a search that did not meet a bug shows nothing.
+ * Finds the compiler bugs ("families") that the new runs fix or bring, against the old. A probe is
+ * a known bug's fixed test program, and a search is a run of random programs. A change counts only
+ * if the same program is wrong on one side and right on the other.
  */
 #include <inttypes.h>
 #include <stdlib.h>

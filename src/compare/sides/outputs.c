@@ -1,4 +1,4 @@
-/* The outputs of a user's kernel, old against new. Each side may agree with itself alone. */
+/* Compares hashes of the outputs of a user's kernel (probe --ptx) between old runs and new. */
 #include <math.h>
 #include <stdlib.h>
 

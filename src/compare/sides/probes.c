@@ -1,4 +1,4 @@
-/* What the probes showed on one GPU, old against new. */
+/* Compares old and new runs of probes: kernels that test the compiler in several builds each. */
 #include <inttypes.h>
 #include <stdlib.h>
 

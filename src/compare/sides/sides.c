@@ -1,3 +1,7 @@
+/*
+ * Compares the old runs (side 0) with each set of new runs (the other sides), GPU by GPU. A `match`
+ * holds one GPU's runs on both sides, and a `pair` is its entry in the report.
+ */
 #include "compare/sides/sides.h"
 
 #include <math.h>

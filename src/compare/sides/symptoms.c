@@ -1,4 +1,4 @@
-/* Decides which failures and warnings count against the new side. */
+/* Decides which failures and warnings ("symptoms") are new, and so count against the new runs. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* Known bugs in sums, extremes and floats. */
+/* Known compiler bugs in sums, min, max and floats, with functions that imitate each mistake. */
 #include "generator/chain_match.h"
 #include "generator/edit.h"
 #include "generator/family.h"
@@ -108,6 +108,10 @@ static uint64_t positive_zero(const struct chain_match *match)
 	return result == UINT64_C(1) << 31 ? 0 : result;
 }
 
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
 /* clang-format off */
 const struct family arithmetic_families[] = {
 	{"negated-min-max",

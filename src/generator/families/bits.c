@@ -1,4 +1,4 @@
-/* Known bugs in bit fields, logic and shifts. */
+/* Known compiler bugs in bit fields, logic and shifts, with functions that imitate each mistake. */
 #include "generator/chain_match.h"
 #include "generator/family.h"
 
@@ -106,6 +106,10 @@ static uint64_t negated_after_logic(const struct chain_match *match)
 	return 0 - chain_with(match, 0 - match->links[0].seen.result);
 }
 
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
 /* clang-format off */
 const struct family bit_families[] = {
 	{"long-field-inserted",

@@ -1,4 +1,4 @@
-/* Known bugs in carry chains, as inline PTX for long numbers has them. */
+/* Known compiler bugs in carry chains (add.cc, addc), with functions that imitate each mistake. */
 #include "generator/chain_match.h"
 #include "generator/family.h"
 
@@ -24,6 +24,10 @@ static bool carry_is_constant(const struct chain_match *match)
 	return !instruction_reads(match->links[0].instruction);
 }
 
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
 /* clang-format off */
 const struct family carry_families[] = {
 	{"negated-carry",

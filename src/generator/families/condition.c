@@ -1,4 +1,4 @@
-/* Known bugs in comparisons and guards. */
+/* Known compiler bugs in comparisons and guards, with functions that imitate each mistake. */
 #include "generator/chain_match.h"
 #include "generator/family.h"
 
@@ -88,6 +88,10 @@ static uint64_t modifier_lost(const struct chain_match *match)
 	return modified_source(match) ? seen->result + 2 * seen->sources[1] + 1 : seen->sources[0];
 }
 
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
 /* clang-format off */
 const struct family condition_families[] = {
 	{"skipped-short-set",

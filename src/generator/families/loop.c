@@ -1,4 +1,4 @@
-/* Known bugs in loops. */
+/* Known compiler bugs in loops. Their wrong values cannot be predicted, hence any_value(). */
 #include "generator/chain_match.h"
 #include "generator/edit.h"
 #include "generator/family.h"
@@ -12,6 +12,10 @@ static bool accumulates(const struct chain_match *match)
 	return is_in_loop && instruction_reads(last) & instruction_writes(last);
 }
 
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
 /* clang-format off */
 const struct family loop_families[] = {
 	{"high-product-summed",

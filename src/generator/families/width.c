@@ -1,4 +1,4 @@
-/* Known bugs where 16, 32 and 64 bits meet. */
+/* Known compiler bugs where 16, 32 and 64 bits meet, with functions that imitate each mistake. */
 #include "generator/chain_match.h"
 #include "generator/family.h"
 
@@ -60,6 +60,10 @@ static bool scales_by_constants(const struct chain_match *match)
 	return link_has_immediate(&match->links[0], 1) && link_has_constant(match->last);
 }
 
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
 /* clang-format off */
 const struct family width_families[] = {
 	{"short-shift-far",

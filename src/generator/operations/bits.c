@@ -1,4 +1,4 @@
-/* Logic, shifts, bit fields and permutations. */
+/* Logic, shift and bit-field instructions for random test programs, each with its CPU result. */
 #include "base/number.h"
 #include "generator/operation.h"
 
@@ -75,7 +75,7 @@ static uint64_t reverse(struct evaluation *in)
 	return result;
 }
 
-/* The manual both masks positions and lengths to 8 bits and restricts them to that range. */
+/* The PTX ISA both masks positions and lengths to 8 bits and restricts them to that range. */
 static uint64_t extract_field(struct evaluation *in)
 {
 	if ((in->b | in->c) > UINT8_MAX)
@@ -127,6 +127,7 @@ static uint64_t permute_by_mode(struct evaluation *in)
 
 enum { LOGICAL = BITS | ONLY(PRED), HALVES = ONLY(B16) | ONLY(B32) };
 
+/* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
 const struct operation bit_operations[] = {
 	{"and.T", "TTT", bit_and, LOGICAL, 22, OP_LOW_BITS},

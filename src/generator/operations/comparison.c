@@ -1,4 +1,4 @@
-/* Comparisons and selections, of integers and floats alike. */
+/* Comparing and selecting instructions for random test programs, each with its CPU result. */
 #include <math.h>
 
 #include "generator/operation.h"
@@ -78,6 +78,7 @@ static uint64_t has_property(struct evaluation *in)
 
 enum { SET_TYPES = INTEGERS_32 | ONLY(F32) };
 
+/* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
 const struct operation comparison_operations[] = {
 	{"setp.M.U", "PUU", compare, 0, 24, 0, 0, INTEGERS, orders},

@@ -1,4 +1,4 @@
-/* Exactly rounded floats. Every row names its rounding, so that none may be fused. */
+/* Float instructions for random test programs. Each names its rounding, so that none is fused. */
 #include <fenv.h>
 #include <math.h>
 
@@ -30,7 +30,7 @@ static double source(const struct evaluation *in, uint64_t bits)
 }
 
 /*
- * The manual does not say whether a result is flushed before it is rounded up to the smallest
+ * The PTX ISA does not say whether a result is flushed before it is rounded up to the smallest
  * normal number, nor whether saturation keeps the sign of a zero.
  */
 static uint64_t finish(struct evaluation *in, double x)
@@ -124,7 +124,7 @@ static double whole(const struct evaluation *in)
 
 FORMULA(round_to_whole, finish(in, whole(in)))
 
-/* What becomes of a NaN has changed between editions of the manual. */
+/* What becomes of a NaN has changed between editions of the PTX ISA. */
 static uint64_t to_integer(struct evaluation *in)
 {
 	const double x = whole(in);
@@ -160,6 +160,7 @@ static uint64_t from_integer(struct evaluation *in)
 
 enum { F32 = ONLY(F32), F64 = ONLY(F64), CONVERTS = FEATURE_CONVERSIONS };
 
+/* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
 const struct operation float_operations[] = {
 	{"mov.T", "TT", copy, FLOATS, 8},

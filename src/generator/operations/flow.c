@@ -8,6 +8,7 @@ static const char *const loop_kinds[] = {"", "uniform", "divergent", NULL};
 
 FORMULA(twice_the_trip, 2 * in->trip)
 
+/* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
 const struct operation flow_operations[] = {
 	{"if", "-", NULL, 0, 0, OP_IF, FEATURE_BRANCHES},

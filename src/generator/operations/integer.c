@@ -1,4 +1,8 @@
-/* Integer arithmetic, carry chains, and conversions between integers. */
+/*
+ * The integer instructions that random programs use to test the compiler. Each function gives the
+ * result that the PTX ISA requires from the sources in->a, b and c; FORMULA defines such a function
+ * from one expression. unspecified() marks a result that is not to be checked.
+ */
 #include "generator/operation.h"
 
 enum half { HALF_LOW, HALF_HIGH };
@@ -13,7 +17,7 @@ FORMULA(copy, in->a)
 FORMULA(add, in->a + in->b)
 FORMULA(subtract, in->a - in->b)
 
-/* The manual gives it as -a in C, which has no answer for the lowest number. */
+/* The PTX ISA gives it as -a in C, which has no answer for the lowest number. */
 FORMULA(negate, in->a == type_lowest(in->type) ? unspecified(in) : 0 - in->a)
 
 /* The lowest number has no absolute value, and the compiler assumes a result of 0 or more. */
@@ -46,7 +50,7 @@ static uint64_t high_product(enum scalar type, uint64_t a, uint64_t b)
 
 FORMULA(multiply_high, high_product(in->type, in->a, in->b) + in->c)
 
-/* The manual speaks only of 24-bit values, and not of what becomes of the bits above them. */
+/* The PTX ISA speaks only of 24-bit values, and not of what becomes of the bits above them. */
 static uint64_t multiply_24(struct evaluation *in)
 {
 	const uint64_t bias = scalar_types[in->type].is_signed ? 1 << 23 : 0;
@@ -56,7 +60,7 @@ static uint64_t multiply_24(struct evaluation *in)
 	return type_extend(in->type, in->a * in->b >> (in->mode == HALF_HIGH ? 16 : 0)) + in->c;
 }
 
-/* The manual lets a machine round a negative quotient either way. */
+/* The PTX ISA lets a machine round a negative quotient either way. */
 static uint64_t divide(struct evaluation *in)
 {
 	if (in->b == 0)
@@ -118,8 +122,16 @@ static uint64_t multiply_carrying(struct evaluation *in)
 	return sum_with_carry(in, product, in->c);
 }
 
-enum { THROUGH = OP_CARRY_IN | OP_CARRY_OUT };
+enum { CARRY_IN_AND_OUT = OP_CARRY_IN | OP_CARRY_OUT };
 
+/*
+ * A row has: the opcode; the operands, result first; the function; the types that T may be; the
+ * weight, which is how often it is picked relative to other rows; flags; the features that a
+ * program must have to use it; and the types that U may be. W is twice as wide as T, and M is one
+ * of `modes`. BITS is b16, b32 and b64. OP_CARRY_IN and OP_CARRY_OUT read and set the carry, which
+ * OP_BORROWS makes a borrow. OP_NARROWS needs a U that may not fit in T. A 16-bit register may keep
+ * bits that overflowed it: OP_LOW_BITS passes them on, and OP_TRUNCATES drops them.
+ */
 /* clang-format off */
 const struct operation integer_operations[] = {
 	{"mov.T", "TT", copy, BITS, 16, OP_LOW_BITS},
@@ -151,19 +163,19 @@ const struct operation integer_operations[] = {
 
 	{"add.cc.T", "TTT", add_carrying, INTEGERS_32_64, 6, OP_CARRY_OUT, FEATURE_CARRY},
 	{"addc.T", "TTT", add_carrying, INTEGERS_32_64, 10, OP_CARRY_IN, FEATURE_CARRY},
-	{"addc.cc.T", "TTT", add_carrying, INTEGERS_32_64, 5, THROUGH, FEATURE_CARRY},
+	{"addc.cc.T", "TTT", add_carrying, INTEGERS_32_64, 5, CARRY_IN_AND_OUT, FEATURE_CARRY},
 	{"sub.cc.T", "TTT", subtract_borrowing, INTEGERS_32_64, 3, OP_CARRY_OUT | OP_BORROWS,
 	 FEATURE_CARRY},
 	{"subc.T", "TTT", subtract_borrowing, INTEGERS_32_64, 10, OP_CARRY_IN | OP_BORROWS,
 	 FEATURE_CARRY},
-	{"subc.cc.T", "TTT", subtract_borrowing, INTEGERS_32_64, 5, THROUGH | OP_BORROWS,
+	{"subc.cc.T", "TTT", subtract_borrowing, INTEGERS_32_64, 5, CARRY_IN_AND_OUT | OP_BORROWS,
 	 FEATURE_CARRY},
 	{"mad.M.cc.T", "TTTT", multiply_carrying, INTEGERS_32_64, 3, OP_CARRY_OUT, FEATURE_CARRY,
 	 .modes = halves},
 	{"madc.M.T", "TTTT", multiply_carrying, INTEGERS_32_64, 5, OP_CARRY_IN, FEATURE_CARRY,
 	 .modes = halves},
-	{"madc.M.cc.T", "TTTT", multiply_carrying, INTEGERS_32_64, 3, THROUGH, FEATURE_CARRY,
-	 .modes = halves},
+	{"madc.M.cc.T", "TTTT", multiply_carrying, INTEGERS_32_64, 3, CARRY_IN_AND_OUT,
+	 FEATURE_CARRY, .modes = halves},
 	{0},
 };
 /* clang-format on */

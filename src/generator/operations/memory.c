@@ -1,6 +1,6 @@
 /*
- * Loads, stores and atomics. A thread reaches only its own cell, unless it stands between barriers:
- * there it may read another's, or join others in a reduction whose order does not matter.
+ * Loads, stores and atomics for random test programs, each with its CPU result. A thread uses only
+ * its own 8-byte cell, except between barriers: there it may read another's, or join a reduction.
  */
 #include "generator/edges.h"
 #include "generator/operation.h"
@@ -119,6 +119,7 @@ enum {
 #define PEER_ADDRESS "mad.wide.u32 %peer_cell, %peer, 8, %X_cells"
 #define LEADER_ADDRESS "and.b32 %peer, %thread, $3\n" PEER_ADDRESS
 
+/* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
 const struct operation memory_operations[] = {
 	{"ld.const.T", "Tc", load_constant, STORED, 30, OP_CONSTANT, FEATURE_CONSTANT,

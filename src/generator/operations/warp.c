@@ -1,4 +1,4 @@
-/* A thread's place, and what the lanes of a full warp do together. */
+/* Special registers, shuffles and votes for random test programs, each with its CPU result. */
 #include "generator/operation.h"
 
 enum shuffle_mode { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY };
@@ -58,6 +58,7 @@ static uint64_t vote(struct evaluation *in)
 	return outcomes[in->mode];
 }
 
+/* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
 const struct operation warp_operations[] = {
 	{"place.M", "I", place, 0, 14, 0, FEATURE_WARP, .modes = places, .ptx = "mov.u32 $0, %M"},

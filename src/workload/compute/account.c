@@ -1,4 +1,4 @@
-/* Adds the results of an arithmetic launch to the record. */
+/* Records the rate, timing and wrong answers of an arithmetic launch, and investigates those. */
 #include <math.h>
 
 #include "workload/compute/state.h"

@@ -1,4 +1,4 @@
-/* A multiprocessor with a bad integer unit or register writes and expects wrong patterns too. */
+/* Tests integers and registers after a memory test fails: bad ones can look like bad memory. */
 #include "workload/compute/compute.h"
 #include "workload/compute/state.h"
 #include "workload/engine/runner.h"

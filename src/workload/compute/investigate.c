@@ -1,4 +1,8 @@
-/* Experiments after a wrong answer. They only observe: analysis/cause/arithmetic.c concludes. */
+/*
+ * Experiments after wrong arithmetic: reruns the launch, and then tests each functional unit of the
+ * failing multiprocessor, or tries another JIT level. A trace is a kernel's record of each step,
+ * which shows the first wrong operation. analysis/cause/arithmetic.c draws the conclusions.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -88,7 +92,7 @@ static void rerun(struct sm_diagnosis *diag, const struct compute_launch *failed
 }
 
 /*
- * Checks the trace of the last launch. Approximate results must meet the PTX manual's bounds with
+ * Checks the trace of the last launch. Approximate results must meet the PTX ISA's bounds with
  * no margin. The CPU cannot check the sums of full-precision matrices.
  */
 static bool trace_differs_from_cpu(const struct sm_diagnosis *diag,

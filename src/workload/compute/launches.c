@@ -1,4 +1,8 @@
-/* Chooses the launches of the arithmetic tests, and how long they run. */
+/*
+ * Runs an arithmetic kernel on every multiprocessor: first against the CPU's answer, with a planted
+ * error that it must catch, and then for longer against each other. Layers are the repeats of its
+ * arithmetic, and set a launch's length. A pass that "loses its proof" is inconclusive.
+ */
 #include <math.h>
 
 #include "base/clock.h"

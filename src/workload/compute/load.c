@@ -1,4 +1,4 @@
-/* Arithmetic and memory at once, both verified, which draws the most power. */
+/* The load tests: verified arithmetic and memory traffic at once, which draws the most power. */
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* Loads the arithmetic kernels that this GPU can run, and opens and closes what they share. */
 #include "workload/compute/state.h"
 
 #include <stdlib.h>

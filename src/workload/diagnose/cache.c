@@ -1,4 +1,4 @@
-/* Tells a bad L2 cell, which spoils whichever word it holds, from a DRAM cell with one address. */
+/* Tests ranges that fit in L2 ("windows") for a bad L2 cell, which spoils any word it holds. */
 #include "workload/diagnose/experiments.h"
 #include "workload/engine/steps.h"
 

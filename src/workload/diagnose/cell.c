@@ -1,4 +1,7 @@
-/* Whether the suspects keep what is written to them, beside their neighbours. */
+/*
+ * An experiment for bad DRAM cells. It rewrites and rereads the suspects, a few words that were
+ * wrong, and compares each with its neighbours: the other three words of its 32-byte sector.
+ */
 #include "analysis/cause/traits.h"
 #include "workload/diagnose/experiments.h"
 
@@ -57,7 +60,7 @@ static void judge_sector(struct diag_context *diag, struct sectors *sectors, uin
 	cell->stuck_values = ~sectors->ever_zero[which];
 }
 
-static void write_through(struct diag_context *diag, struct sectors *sectors, uint32_t value)
+static void write_and_read_back(struct diag_context *diag, struct sectors *sectors, uint32_t value)
 {
 	const uint64_t count = diag->suspect_count;
 
@@ -97,7 +100,7 @@ bool try_cell(struct diag_context *diag)
 	       (events < ENOUGH_EVENTS || budget.rounds < SHORT_MIN_ROUNDS) &&
 	       budget_allows(diag, &budget, events + diag->observed->replays.same_cell)) {
 		value = budget.rounds % 2 ? (uint32_t)diag_random(diag) : ~value;
-		write_through(diag, &sectors, value);
+		write_and_read_back(diag, &sectors, value);
 		for (uint64_t i = 0; i < diag->suspect_count; i++)
 			events = larger(events, events_of(&diag->suspects[i].cell));
 	}

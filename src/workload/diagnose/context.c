@@ -1,3 +1,4 @@
+/* The memory operations and round limits shared by the experiments that follow a wrong word. */
 #include "workload/diagnose/context.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ bool diag_can_evict(const struct diag_context *diag)
 	return diag->session->arena.bytes + diag->scratch.bytes >= eviction_size(diag->session);
 }
 
-static void touch(struct diag_context *diag, const struct arena *arena, uint64_t most)
+static void read_through_l2(struct diag_context *diag, const struct arena *arena, uint64_t most)
 {
 	const uint64_t bytes = smaller(arena->bytes, most);
 	/* Always the same amount would send each word to the same cells of L2 every time. */
@@ -77,8 +78,8 @@ static void touch(struct diag_context *diag, const struct arena *arena, uint64_t
 void diag_evict(struct diag_context *diag)
 {
 	if (diag->scratch.bytes < eviction_size(diag->session))
-		touch(diag, &diag->session->arena, 2 * eviction_size(diag->session));
-	touch(diag, &diag->scratch, diag->scratch.bytes);
+		read_through_l2(diag, &diag->session->arena, 2 * eviction_size(diag->session));
+	read_through_l2(diag, &diag->scratch, diag->scratch.bytes);
 }
 
 void diag_set(struct diag_context *diag, uint64_t offset, uint64_t bytes, uint32_t value)

@@ -1,3 +1,4 @@
+/* Investigates a wrong word (the suspect): rereads it, then runs the experiments that are due. */
 #include "workload/diagnose/diagnose.h"
 
 #include "analysis/cause/cause.h"
@@ -82,7 +83,7 @@ static void describe_run(const struct session *session, struct investigation *ob
 			!observed->is_injected && are_same_cell(earlier, observed);
 }
 
-static void take_first_look(struct diag_context *diag)
+static void reread_before_and_after_eviction(struct diag_context *diag)
 {
 	struct investigation *observed = diag->observed;
 	const struct investigation before = *observed;
@@ -116,7 +117,7 @@ void diagnose_word(struct pass *pass)
 
 	observed->evicted = diag_can_evict(diag);
 	if (observed->fault.space == SPACE_DEVICE && observed->is_credible)
-		take_first_look(diag);
+		reread_before_and_after_eviction(diag);
 	diag_close(diag);
 	session_report(session);
 }

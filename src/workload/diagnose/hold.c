@@ -1,4 +1,4 @@
-/* Whether the suspects change while they are left alone: by other writes, or with time. */
+/* Two experiments: do words that were wrong ("suspects") change with other writes, or with time? */
 #include <math.h>
 
 #include "analysis/cause/traits.h"

@@ -1,4 +1,4 @@
-/* Reruns the failing test on small buffers, alternating between two JIT levels. */
+/* An experiment for miscompiles: reruns the failed test on small buffers at two JIT levels. */
 #include <stdlib.h>
 
 #include "analysis/cause/traits.h"

@@ -1,4 +1,4 @@
-/* Experiments on the link between the host and the GPU, and on the host's buffers. */
+/* Experiments after a wrong word: is the host's RAM, or the link to the GPU, damaging the data? */
 #include <stdlib.h>
 
 #include "analysis/cause/traits.h"
@@ -77,7 +77,7 @@ struct link_test {
 	uint64_t positions[SECTOR_WORDS];
 };
 
-static void by_copy_engine(struct diag_context *diag, struct link_test *test)
+static void round_trip_by_copy_engine(struct diag_context *diag, struct link_test *test)
 {
 	const struct region *region = &test->region;
 	const struct pattern inverse = pattern_inverse(region->holds);
@@ -129,7 +129,7 @@ static bool fill_host(struct diag_context *diag, uint64_t first, uint64_t words,
 }
 
 /* A miscompiled kernel writes both halves wrong alike, and a bad link does not. */
-static void straight_to_host(struct diag_context *diag, struct link_test *test)
+static void write_to_host_by_kernel(struct diag_context *diag, struct link_test *test)
 {
 	const uint64_t words = round_down(test->region.bytes / WORD_BYTES / 2, SECTOR_WORDS);
 	const struct pattern *pattern = &test->region.holds;
@@ -171,9 +171,9 @@ bool try_link(struct diag_context *diag)
 			     link->transfers.wrong -
 				     smaller(link->transfers.wrong, link->kernels.wrong))) {
 		test->region.holds = pattern_random(diag_random(diag));
-		by_copy_engine(diag, test);
+		round_trip_by_copy_engine(diag, test);
 		by_kernels_alone(diag, &test->region);
-		straight_to_host(diag, test);
+		write_to_host_by_kernel(diag, test);
 		link->places = test->failed.count;
 		link->unlike_places = test->unlike.count;
 		link->positions = 0;

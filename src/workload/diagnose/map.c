@@ -1,4 +1,4 @@
-/* Maps the bad words around the suspect. The driver writes them and the CPU checks them. */
+/* An experiment that maps bad words near a wrong one. The driver writes, and the CPU checks. */
 #include <stdlib.h>
 
 #include "analysis/cause/traits.h"

@@ -1,4 +1,4 @@
-/* One word, read by every multiprocessor and by the copy engine. */
+/* An experiment for one bad multiprocessor: each, and the copy engine, rereads the wrong word. */
 #include "workload/diagnose/experiments.h"
 
 /* A round has eight reads by each multiprocessor. Four make one stand out even among two. */

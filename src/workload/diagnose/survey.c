@@ -1,4 +1,4 @@
-/* A sweep lists only 64 bad words. The survey lists thousands, and counts the rest. */
+/* An experiment that scans all memory to list thousands of bad words; a test lists only 64. */
 #include <stdlib.h>
 
 #include "base/alloc.h"

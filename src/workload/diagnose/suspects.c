@@ -1,4 +1,4 @@
-/* The few bad words that are tested closely. The driver writes them, the copy engine reads. */
+/* Chooses the suspects: the few wrong words that the experiments on DRAM cells test closely. */
 #include <math.h>
 
 #include "analysis/cause/traits.h"

@@ -1,6 +1,7 @@
 /*
- * The owner fills and checks each source, and poisons each target. Then the data crosses, and each
- * target's owner checks it. The GPUs do each of these three stages side by side.
+ * Runs transfers between GPUs at the same time (an "exchange"). Each GPU (an "endpoint") fills and
+ * checks its sources, and poisons its targets with wrong data so that a lost write shows. Then the
+ * data crosses, and each receiver checks it.
  */
 #include "workload/peer/exchange.h"
 
@@ -98,7 +99,7 @@ static void finish_local_work(struct mesh *mesh, bool data_is_own)
 	}
 }
 
-static void draw_data(struct mesh *mesh, enum method method, struct transfer *transfer)
+static void choose_patterns(struct mesh *mesh, enum method method, struct transfer *transfer)
 {
 	const uint64_t key = random_next(&mesh->random_state);
 
@@ -115,7 +116,7 @@ static void fill_buffers(struct mesh *mesh, struct exchange *exchange)
 	LIST_EACH(struct transfer, transfer, exchange->transfers) {
 		const uint64_t bytes = transfer->bytes;
 
-		draw_data(mesh, exchange->method, transfer);
+		choose_patterns(mesh, exchange->method, transfer);
 		if (exchange->method != METHOD_ATOMICS) {
 			queue_local(transfer->from, &kernel_fill, transfer->source, bytes,
 				    transfer->data);
@@ -156,7 +157,7 @@ static bool queue_move(const struct mesh *mesh, enum method method, const struct
 	return batch_launch(&issuer->batch, kernel, &chase.grid, chase.arguments);
 }
 
-static bool follow(struct endpoint *end, cuda_event event)
+static bool wait_for_event(struct endpoint *end, cuda_event event)
 {
 	struct gpu *gpu = &end->session.gpu;
 
@@ -176,13 +177,13 @@ static bool move_all(struct mesh *mesh, struct exchange *exchange)
 		const bool joins = !issuer->is_busy;
 
 		ok = ok && begin(issuer, module) &&
-		     (!joins || follow(issuer, timer->session.gpu.started)) &&
+		     (!joins || wait_for_event(issuer, timer->session.gpu.started)) &&
 		     queue_move(mesh, exchange->method, transfer);
 	}
 	LIST_EACH(struct endpoint, end, mesh->ends)
 		if (end->is_busy && end != timer)
 			ok = ok && endpoint_use(end) && gpu_stop_timer(&end->session.gpu) &&
-			     follow(timer, end->session.gpu.stopped);
+			     wait_for_event(timer, end->session.gpu.stopped);
 	ok = ok && finish(timer);
 	exchange->seconds = timer->outcome.seconds;
 	LIST_EACH(struct endpoint, end, mesh->ends)

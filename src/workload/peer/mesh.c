@@ -1,3 +1,4 @@
+/* Opens all GPUs for the link test, and drops any that fails by itself, so no link is blamed. */
 #include "workload/peer/mesh.h"
 
 #include <inttypes.h>
@@ -84,7 +85,7 @@ static bool has_clean_record(const struct endpoint *end)
 	return end->session.error.code == CODE_NONE && gpu_has_no_errors(&end->record);
 }
 
-static void run_own(struct endpoint *end, const struct test *test, uint64_t round)
+static void run_local_test(struct endpoint *end, const struct test *test, uint64_t round)
 {
 	struct pass_params params = default_params(&end->session, test, 0);
 
@@ -104,22 +105,22 @@ static void return_to_links(struct mesh *mesh, struct endpoint *end)
 	(void)session_enter(&end->session, end->is_healthy ? PHASE_WORKING : PHASE_IDLE);
 }
 
-static void run_own_tests(struct mesh *mesh, struct endpoint *end, bool with_host)
+static void run_local_tests(struct mesh *mesh, struct endpoint *end, bool with_host)
 {
 	mesh_announce(mesh, PHASE_WORKING, end, NULL, "testing the memory of GPU %" PRIu64,
 		      end->record.index);
 	for (uint64_t round = 1; round <= OWN_ROUNDS && endpoint_use(end); round++) {
-		run_own(end, &memtest_random, round);
-		run_own(end, &memtest_copy, round);
-		run_own(end, &memtest_engine_copy, round);
+		run_local_test(end, &memtest_random, round);
+		run_local_test(end, &memtest_copy, round);
+		run_local_test(end, &memtest_engine_copy, round);
 		if (with_host)
-			run_own(end, &memtest_host_transfer, round);
+			run_local_test(end, &memtest_host_transfer, round);
 	}
 }
 
 bool endpoint_test(struct mesh *mesh, struct endpoint *end, bool with_host)
 {
-	run_own_tests(mesh, end, with_host);
+	run_local_tests(mesh, end, with_host);
 	return_to_links(mesh, end);
 	return end->is_healthy;
 }
@@ -132,7 +133,7 @@ void endpoint_drop(struct mesh *mesh, struct endpoint *end, const struct outcome
 
 	end->is_healthy = false;
 	if (end->session.error.code == CODE_NONE)
-		run_own_tests(mesh, end, true);
+		run_local_tests(mesh, end, true);
 	pass_start(&pass, &end->session, &params);
 	if (end->record.faults.bad_words == 0 && outcome->bad_words > 0)
 		account_faults(&pass, &(struct step){.name = test_peer.name}, outcome);
@@ -177,9 +178,9 @@ static bool prepare(struct endpoint *end)
 	if (!find_device(end) || !session_open(session) ||
 	    !runner_prepare(session, &list, bytes_to_take(end)))
 		return false;
-	run_own(end, &memtest_random, 0);
+	run_local_test(end, &memtest_random, 0);
 	if (session->job->workload == WORKLOAD_BENCH)
-		run_own(end, &bench_latency_l2, 0);
+		run_local_test(end, &bench_latency_l2, 0);
 	if (session_continues(session))
 		injections_check(session);
 	return true;
@@ -199,7 +200,7 @@ static void open_end(struct mesh *mesh, struct endpoint *end, const struct job *
 	end->is_healthy = prepare(end);
 	/* Kernels that have lost their proof may still show why. */
 	if (end->is_healthy && end->record.problems.count > 0)
-		run_own_tests(mesh, end, true);
+		run_local_tests(mesh, end, true);
 	return_to_links(mesh, end);
 	if (end->is_healthy)
 		mesh->buffer_bytes =

@@ -1,3 +1,4 @@
+/* Defines the `peer` test of the links between GPUs, and decides whether a job includes it. */
 #include "workload/peer/peer.h"
 
 #define ROW(method, name) ",peer-" name

@@ -1,4 +1,4 @@
-/* Which exchanges a job is made of. Pairs take turns, so that each has its path to itself. */
+/* Orders the transfers of the link test: each pair of GPUs alone, and then all GPUs at once. */
 #include <math.h>
 #include <stdlib.h>
 

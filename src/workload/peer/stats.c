@@ -1,4 +1,4 @@
-/* Adds exchanges to the statistics of their links. */
+/* Adds each transfer's rate and errors to its link's statistics, and sends those to the parent. */
 
 #include "base/clock.h"
 #include "workload/peer/exchange.h"

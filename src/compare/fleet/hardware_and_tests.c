@@ -1,11 +1,15 @@
-/* Which cards of a model have less hardware, or ran fewer tests, than their peers. */
+/*
+ * Notes the cards of one model that have less hardware (multiprocessors, L2, memory, NVLinks) than
+ * they had before or than identical cards have, or that ran fewer tests than most. A `summary` is
+ * one GPU in one run, and a `selection` is a list of pointers to summaries.
+ */
 #include <stdlib.h>
 
 #include "compare/fleet/fleet.h"
 #include "compare/lost_parts.h"
 
-/* Only what is certain counts: records of a fleet may be months apart, and slots change. */
-static void find_own_losses(struct fleet_card *card)
+/* Only CODE_MISSING counts. A narrower PCIe link may just mean that the card changed slots. */
+static void note_hardware_lost_since_earlier_runs(struct fleet_card *card)
 {
 	const uint64_t earlier = card->runs.count - 1;
 	note_list notes = {0};
@@ -20,10 +24,11 @@ static void find_own_losses(struct fleet_card *card)
 	notes_free(&notes);
 }
 
-static void find_lesser_designs(fleet_cards *cards)
+/* Compares each card with the best equipped one that has the same PCI device ID. */
+static void note_less_hardware_than_same_device(fleet_cards *cards)
 {
-	struct name_index designs = {0};
-	selection fullest = {0};
+	struct name_index device_ids = {0};
+	selection best_equipped = {0};
 
 	LIST_EACH(const struct fleet_card, card, *cards) {
 		const struct summary *run = card_latest(card);
@@ -31,22 +36,24 @@ static void find_lesser_designs(fleet_cards *cards)
 		if (!run->device_id)
 			continue;
 
-		const uint64_t number = name_index_add(&designs, run->device_id);
+		const uint64_t number = name_index_add(&device_ids, run->device_id);
 
-		while (number >= fullest.count)
-			*LIST_ADD(fullest) = run;
-		if (has_fuller_design(run, fullest.items[number]))
-			fullest.items[number] = run;
+		while (number >= best_equipped.count)
+			*LIST_ADD(best_equipped) = run;
+		if (has_more_hardware(run, best_equipped.items[number]))
+			best_equipped.items[number] = run;
 	}
 	LIST_EACH(struct fleet_card, card, *cards) {
 		const struct summary *run = card_latest(card);
 
-		if (run->device_id && fullest.items && !notes_find(&card->notes, CODE_MISSING))
-			note_lesser_design(fullest.items[name_index_find(&designs, run->device_id)],
-					   run, &card->notes);
+		if (run->device_id && best_equipped.items &&
+		    !notes_find(&card->notes, CODE_MISSING))
+			note_less_hardware(
+				best_equipped.items[name_index_find(&device_ids, run->device_id)],
+				run, &card->notes);
 	}
-	free(fullest.items);
-	name_index_free(&designs);
+	free(best_equipped.items);
+	name_index_free(&device_ids);
 }
 
 static text_list common_tests(const fleet_cards *cards)
@@ -70,7 +77,7 @@ static text_list common_tests(const fleet_cards *cards)
 	return common;
 }
 
-static void find_lacking_tests(struct fleet_card *card, const text_list *common)
+static void note_tests_not_run(struct fleet_card *card, const text_list *common)
 {
 	char *names = NULL;
 
@@ -83,14 +90,14 @@ static void find_lacking_tests(struct fleet_card *card, const text_list *common)
 	free(names);
 }
 
-void judge_fleet_parts(fleet_cards *cards)
+void judge_fleet_hardware_and_tests(fleet_cards *cards)
 {
 	text_list common = common_tests(cards);
 
 	LIST_EACH(struct fleet_card, card, *cards) {
-		find_own_losses(card);
-		find_lacking_tests(card, &common);
+		note_hardware_lost_since_earlier_runs(card);
+		note_tests_not_run(card, &common);
 	}
-	find_lesser_designs(cards);
+	note_less_hardware_than_same_device(cards);
 	texts_free(&common);
 }
