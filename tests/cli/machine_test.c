@@ -69,7 +69,7 @@ static const struct {
 	{"throttle=brake", "", "thermal", "power supply"},
 	{"link=4:4", "", "link", "x4 of x16"},
 	{"replays=100000", "--duration 0.1", "link", "resend"},
-	{"sag=90:2", "-t random --passes 150", "sag", "fell from"},
+	{"sag=45:2", "-t random --passes 150", "sag", "fell from"},
 	{"nvml=0", "", NULL, "every word right"},
 
 	/* Rates. */

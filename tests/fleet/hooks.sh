@@ -91,7 +91,7 @@ expect 'one GPU has no links' '0|*,compute|' "$(hook health-check STATUS=0 LINE=
 expect 'a bad link' "0|*|${drain}gpumemstress: wrong-data: link" \
 	"$(hook health-check STATUS=0 LINE=pass: LINKS_STATUS=1 LINKS_LINE='wrong-data: link')"
 expect 'links that busy GPUs keep from being tested' '0|?*|' \
-	"$(hook health-check STATUS=2 LINE=busy: LINKS_LINE=skipped:)"
+	"$(hook health-check STATUS=2 LINE=busy: LINKS_LINE=busy:)"
 expect 'a silent driver' "0|*|$drain*deadline:" "$(hook health-check STATUS=2 LINE=deadline:)"
 expect 'no program' "0|*|$drain*no-answer:*" "$(hook health-check STATUS=127 LINE=)"
 expect 'it cannot drain' '1|*' "$(hook health-check SCONTROL_STATUS=1)"

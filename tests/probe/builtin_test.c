@@ -82,7 +82,7 @@ static const struct {
 	{"stuck=0x408:62:0", "card", "a bad cell", "stored-bit"},
 	{"skip=100", "unsteady", "now and then", "unknown"},
 	{"skip=1", "unsteady", "now and then", "unknown"},
-	{"flaky=5000", "card", "misread", "read-path"},
+	{"flaky=5000", "card", "return wrong data", "read-path"},
 };
 
 START_TEST(other_faults_are_not_the_compilers)
