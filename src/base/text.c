@@ -99,9 +99,11 @@ static size_t character_length(const char *text)
 static bool is_control(const char *character, size_t length)
 {
 	/* UTF-8 sorts like its code points: U+007F-009F, U+2028-202E and U+2066-2069. */
+	/* NOLINTBEGIN(misc-misleading-bidirectional): they are escaped */
 	static const char *const ranges[][2] = {{"\x7f", "\xc2\x9f"},
 						{"\xe2\x80\xa8", "\xe2\x80\xae"},
 						{"\xe2\x81\xa6", "\xe2\x81\xa9"}};
+	/* NOLINTEND(misc-misleading-bidirectional) */
 
 	for (size_t i = 0; (unsigned char)*character >= 0x7f && i < ARRAY_LENGTH(ranges); i++)
 		if (strncmp(character, ranges[i][0], length) >= 0 &&

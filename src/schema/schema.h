@@ -61,6 +61,7 @@ struct schema {
 };
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and members */
 #define C_TYPE_TEXT char *
 #define C_TYPE_COUNT uint64_t
 #define C_TYPE_READING uint64_t
@@ -103,6 +104,7 @@ struct schema {
 /* Defines owner_schema from its rows. */
 #define SCHEMA(owner, ...) const struct schema owner##_schema = {(const struct field[]){__VA_ARGS__}, \
 	sizeof((struct field[]){__VA_ARGS__}) / sizeof(struct field), sizeof(struct owner)}
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
 /* These two return the object, with each member as `enum field_type` says that it starts. */

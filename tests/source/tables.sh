@@ -25,7 +25,7 @@ while read -r right row; do
 		tried=$(echo "$row" | sed "s/@/owner, $member/")
 		compiles "$tried" && result=compiles || result=fails
 		[ "$member" = "$right" ] && wanted=compiles || wanted=fails
-		[ $result = $wanted ] || { echo "$tried $result" && status=1; }
+		[ "$result" = "$wanted" ] || { echo "$tried $result" && status=1; }
 	done
 done <<END
 text FIELD(@, TEXT)
