@@ -19,12 +19,14 @@ libgpumemstress_a_SOURCES =
 nodist_libgpumemstress_a_SOURCES =
 
 include src/Makemodule.am
+include src/capture/Makemodule.am
 include ptx/Makemodule.am
 include tests/Makemodule.am
+include tests/capture/Makemodule.am
 include doc/Makemodule.am
 
 # Automake runs only tests that it has seen in TESTS, so the GPU and release tests are listed there.
 # This takes them out again where automake does not look; TESTS=... on the command line still wins.
-tests_on_request = $(GPU_TESTS) $(RELEASE_TESTS) $(RELEASE_SHELL_TESTS)
+tests_on_request = $(GPU_TESTS) $(GPU_SHELL_TESTS) $(RELEASE_TESTS) $(RELEASE_SHELL_TESTS)
 drop_tests_on_request = TESTS := $(filter-out $(tests_on_request),$(TESTS))
 $(eval $(drop_tests_on_request))

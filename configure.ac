@@ -17,6 +17,7 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+GMS_CAPTURE_LIBRARIES
 
 dnl A release tarball holds the expanded PTX, so only a clone needs m4.
 AC_ARG_VAR([M4], [GNU m4, to expand the PTX sources])

@@ -6,11 +6,15 @@ License:        MIT
 Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64
 
+BuildRequires:  binutils-devel
 BuildRequires:  gcc
 BuildRequires:  m4
 BuildRequires:  make
 BuildRequires:  pkgconfig(check)
 BuildRequires:  pkgconfig(jansson)
+BuildRequires:  pkgconfig(liblz4)
+BuildRequires:  pkgconfig(libxxhash)
+BuildRequires:  pkgconfig(libzstd)
 
 # The program opens these with dlopen, which hides them from rpm.
 Recommends:     libcuda.so.1()(64bit)

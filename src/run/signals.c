@@ -5,6 +5,7 @@
 
 static volatile sig_atomic_t count;
 static volatile sig_atomic_t last;
+static enum { UNTOUCHED, WAS_DEFAULT, WAS_IGNORED } inherited[NSIG];
 
 static void on_signal(int number)
 {
@@ -20,8 +21,22 @@ static void on_child(int number)
 static bool handle(int number, void (*handler)(int))
 {
 	const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+	struct sigaction old;
 
-	return sigaction(number, &action, NULL) == 0;
+	if (sigaction(number, &action, &old) != 0)
+		return false;
+	if (inherited[number] == UNTOUCHED)
+		inherited[number] = old.sa_handler == SIG_IGN ? WAS_IGNORED : WAS_DEFAULT;
+	return true;
+}
+
+bool signals_restore(void)
+{
+	for (int number = 1; number < NSIG; number++)
+		if (inherited[number] != UNTOUCHED &&
+		    !handle(number, inherited[number] == WAS_IGNORED ? SIG_IGN : SIG_DFL))
+			return false;
+	return true;
 }
 
 /* nohup asks for a run that outlives its terminal. */

@@ -10,6 +10,9 @@
  */
 bool signals_prepare(bool to_supervise);
 
+/* Undoes that, in a child that is to become the user's program. */
+bool signals_restore(void);
+
 /* How many have come, and the name of the last. */
 int signals_count(void);
 const char *signals_last_name(void);

@@ -1,5 +1,5 @@
 /* Compiles only if src/driver/cuda_api.h agrees with cuda.h. See declarations.sh. */
-#include "driver/cuda_api.h"
+#include "driver/cuda_replay_api.h"
 
 #ifdef THEIR_HEADER
 
@@ -9,6 +9,7 @@
 
 #define SAME_VALUE(ours, theirs, value) _Static_assert((int)(ours) == (int)(theirs), #theirs);
 CUDA_CONSTANTS(SAME_VALUE)
+CUDA_REPLAY_CONSTANTS(SAME_VALUE)
 
 _Static_assert(sizeof(struct cuda_uuid) == sizeof(CUuuid), "CUuuid");
 #define cuda_uuid CUuuid_st
@@ -17,5 +18,21 @@ _Static_assert(sizeof(struct cuda_uuid) == sizeof(CUuuid), "CUuuid");
 	_Static_assert(__builtin_types_compatible_p(__typeof__(theirs), cuda_status parameters), \
 		       #theirs);
 CUDA_FUNCTIONS(SAME_TYPE)
+
+#define SAME_SHAPE(ours, our_member, theirs, their_member) \
+	_Static_assert(sizeof(struct ours) == sizeof(theirs) && \
+			       offsetof(struct ours, our_member) == \
+				       offsetof(theirs, their_member), \
+		       #theirs);
+SAME_SHAPE(cuda_launch_attribute, value, CUlaunchAttribute, value)
+SAME_SHAPE(cuda_launch_config, attribute_count, CUlaunchConfig, numAttrs)
+SAME_SHAPE(cuda_backing_properties, flags, CUmemAllocationProp, allocFlags)
+SAME_SHAPE(cuda_access, flags, CUmemAccessDesc, flags)
+#define cuda_launch_config CUlaunchConfig_st
+#define cuda_backing_properties CUmemAllocationProp_st
+#define cuda_access CUmemAccessDesc_st
+#define cuda_location CUmemLocation_st
+CUDA_REPLAY_FUNCTIONS(SAME_TYPE)
+CUDA_NEWER_FUNCTIONS(SAME_TYPE)
 
 #endif

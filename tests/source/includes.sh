@@ -3,7 +3,7 @@
 set -eu
 cd "$TOP_SRCDIR/src"
 
-layers='cli report run workload kernel gpu telemetry driver compare analysis generator record schema reference base'
+layers='cli report run workload kernel gpu telemetry driver compare analysis capture generator record schema reference base'
 gpu_layers='run workload kernel gpu telemetry driver'
 
 grep -r --include='*.[ch]' '^#include "' . | awk -F'[/"]' -v layers="$layers" -v gpu="$gpu_layers" '
@@ -13,7 +13,7 @@ grep -r --include='*.[ch]' '^#include "' . | awk -F'[/"]' -v layers="$layers" -v
 			depth[names[i]] = i
 	}
 	{
-		from = $2
+		from = $3 == "preload" ? "run" : $2 # that library calls the driver
 		to = $0
 		sub(/^[^"]*"/, "", to)
 		sub(/\/.*/, "", to)

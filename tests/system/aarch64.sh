@@ -12,8 +12,9 @@ fetch_libraries() {
 		-o Dir::State::Lists="$scratch/lists" -o Dir::Cache="$scratch/cache")
 	mkdir -p lists/partial cache
 	"${apt[@]}" update || true
-	"${apt[@]}" download check libjansson4 libjansson-dev libsubunit0 libsubunit-dev ||
-		skip "apt cannot fetch jansson and Check for arm64"
+	"${apt[@]}" download check libjansson4 libjansson-dev libsubunit0 libsubunit-dev \
+		libiberty-dev liblz4-1 liblz4-dev libxxhash-dev libzstd1 libzstd-dev ||
+		skip "apt cannot fetch the libraries and Check for arm64"
 	for package in ./*_arm64.deb; do
 		dpkg-deb --extract "$package" arm64
 	done

@@ -64,6 +64,8 @@ write_kernel() {
 stand_in_for() {
 	if [[ $command == drivers ]]; then
 		[[ $1 == system ]] && echo system || echo "$TOP_BUILDDIR/tests/sim/lib"
+	elif [[ $command == capture ]]; then
+		mktemp -d -p .
 	elif [[ $line == *--fleet* ]]; then
 		echo records
 	else
@@ -75,7 +77,10 @@ stand_in_for() {
 shorten() {
 	command='' short=()
 	while (($#)); do
-		if [[ $1 == --*=* ]]; then
+		if [[ $1 == -- ]]; then
+			short+=(-- "$TOP_BUILDDIR/tests/bin/sample" chain)
+			break
+		elif [[ $1 == --*=* ]]; then
 			set -- "${1%%=*}" "${1#*=}" "${@:2}"
 		elif [[ $1 == -* ]] && takes_value "$1"; then
 			short+=("$1" "$(small_value "$1" "$2")")

@@ -11,6 +11,8 @@ mv packages/portable/gpumemstress-*-linux-* program
 objdump --private-headers program >needs
 holds needs GLIBC_2.
 lacks needs jansson
+lacks needs zstd
+lacks needs lz4
 lacks needs PATH
 ! grep -E 'GLIBC_2\.(29|[3-9][0-9])' needs || fail "it needs a newer glibc"
 assert_hardened program

@@ -20,9 +20,10 @@ stock_shelf() {
 	for tool in cat cp dirname env grep mkdir nproc readlink sleep tail; do
 		ln -s "$(command -v "$tool")" basics
 	done
-	for tool in gcc m4 automake libjansson-dev check; do
+	for tool in m4 automake libjansson-dev libzstd liblz4 libxxhash check; do
 		stand_in "$tool"
 	done
+	stand_in gcc 'echo "/usr/lib/$1"'
 	stand_in apt-get "$install"
 	stand_in dnf "$install"
 	stand_in sudo 'exec "$@"'

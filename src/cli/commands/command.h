@@ -32,7 +32,7 @@ struct command {
 
 extern const struct command command_check, command_doctor, command_stress, command_bench,
 	command_repro, command_probe, command_fuzz, command_drivers, command_compare,
-	command_report, command_info, command_list;
+	command_report, command_info, command_list, command_capture;
 
 /* The first is the default. Ends with NULL. */
 extern const struct command *const commands[];

@@ -1,5 +1,6 @@
 #include "cli/commands/command.h"
 
+/* clang-format off */
 const struct command *const commands[] = {
 	&command_check,
 	&command_doctor,
@@ -7,6 +8,7 @@ const struct command *const commands[] = {
 	&command_bench,
 	&command_repro,
 	&command_probe,
+	&command_capture,
 	&command_fuzz,
 	&command_drivers,
 	&command_compare,
@@ -15,3 +17,4 @@ const struct command *const commands[] = {
 	&command_list,
 	NULL,
 };
+/* clang-format on */

@@ -20,6 +20,7 @@ enum topic {
 	TOPIC_OWN = 1 << 11, /* in a command's own table */
 	TOPIC_KERNEL = 1 << 12,
 	TOPIC_DURATION = 1 << 13,
+	TOPIC_PROGRAM = 1 << 14, /* what follows -- is a program to capture */
 };
 
 /* The runs that a command starts within itself, each a bit, and sets of them. */

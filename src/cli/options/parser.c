@@ -43,6 +43,7 @@ void settings_free(struct settings *settings)
 	texts_free(&settings->outputs);
 	texts_free(&settings->expected_hosts);
 	texts_free(&settings->supervision.devices);
+	capture_request_free(&settings->capture);
 	schema_free_list(&limit_schema, &settings->limits);
 	free(settings->repeat);
 	free(settings->findings_folder);
@@ -201,11 +202,14 @@ static void parse_line(struct parser *parser)
 
 	while (parser->rest < parser->end) {
 		const char *word = *parser->rest++;
+		const struct command *command = parser->settings->command;
 
 		if (!options_ended && text_equal(word, "--"))
 			options_ended = true;
 		else if (!options_ended && word[0] == '-' && word[1])
 			parse_option(parser, word);
+		else if (options_ended && command && command->topics & TOPIC_PROGRAM)
+			texts_add(&parser->settings->capture.command, "%s", word);
 		else
 			parse_word(parser, word);
 	}
@@ -219,6 +223,7 @@ static const struct command *command_named(char **words, char **end)
 	parse_line(&(struct parser){
 		.settings = &scratch, .rest = words, .end = end, .error = &(struct error){0}});
 	texts_free(&scratch.arguments);
+	capture_request_free(&scratch.capture);
 	return scratch.command;
 }
 

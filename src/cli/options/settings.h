@@ -4,6 +4,7 @@
 
 #include "analysis/verdict.h"
 #include "report/format.h"
+#include "run/recorder/recorder.h"
 #include "run/supervision.h"
 
 struct given_option {
@@ -32,6 +33,7 @@ struct settings {
 	char *findings_folder; /* of the fuzz command */
 	bool fleet;
 	text_list expected_hosts;
+	struct capture_request capture;
 
 	const struct format *format;
 	text_list inputs; /* the files that are read, which no output may overwrite */

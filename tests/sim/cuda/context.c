@@ -114,6 +114,7 @@ cuda_status cuCtxCreate_v2(cuda_context *context, unsigned int flags, cuda_devic
 	made->memory.next_address *= made->space + 1;
 	made->memory.peering = (struct peering){&driver.settings, index};
 	made->gpu = gpu;
+	made->thread_stream.blocking = true;
 	made->created_seconds = wall_seconds();
 	made->process_noise = random_fraction(&per_process);
 	made->random = per_process;

@@ -31,25 +31,33 @@ cuda_status cuMemcpyHtoDAsync_v2(cuda_address to, const void *from, size_t bytes
 				 cuda_stream stream)
 {
 	cuda_context context;
+	cuda_stream given = stream;
 	struct operation op = {.kind = OP_COPY, .bytes = bytes};
 	cuda_status status = enter_stream(__func__, &context, &stream);
 
+	if (status == DRIVER_OK && (op.bytes = mapping_part(context, to, bytes)) < bytes)
+		status = cuMemcpyHtoDAsync_v2(to + op.bytes, (const char *)from + op.bytes,
+					      bytes - op.bytes, given);
 	if (status == DRIVER_OK && bytes)
 		status = plan_copy(context, to, (uintptr_t)from, TO_DEVICE, &op);
 	if (status != DRIVER_OK || !bytes)
 		return status;
 	/* Pageable memory is staged before the call returns. */
 	if (!op.from.region)
-		op.owned = op.pageable = memcpy(allocate(bytes, 1), from, bytes);
+		op.owned = op.pageable = memcpy(allocate(op.bytes, 1), from, op.bytes);
 	return queue_submit(context, stream, &op);
 }
 
 cuda_status cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t bytes, cuda_stream stream)
 {
 	cuda_context context;
+	cuda_stream given = stream;
 	struct operation op = {.kind = OP_COPY, .bytes = bytes};
 	cuda_status status = enter_stream(__func__, &context, &stream);
 
+	if (status == DRIVER_OK && (op.bytes = mapping_part(context, from, bytes)) < bytes)
+		status = cuMemcpyDtoHAsync_v2((char *)to + op.bytes, from + op.bytes,
+					      bytes - op.bytes, given);
 	if (status == DRIVER_OK && bytes)
 		status = plan_copy(context, (uintptr_t)to, from, TO_HOST, &op);
 	if (status != DRIVER_OK || !bytes)
@@ -64,9 +72,14 @@ cuda_status cuMemcpyDtoDAsync_v2(cuda_address to, cuda_address from, size_t byte
 				 cuda_stream stream)
 {
 	cuda_context context;
+	cuda_stream given = stream;
 	struct operation op = {.kind = OP_COPY, .bytes = bytes};
 	cuda_status status = enter_stream(__func__, &context, &stream);
 
+	if (status == DRIVER_OK &&
+	    (op.bytes = mapping_part(context, from, mapping_part(context, to, bytes))) < bytes)
+		status = cuMemcpyDtoDAsync_v2(to + op.bytes, from + op.bytes, bytes - op.bytes,
+					      given);
 	if (status == DRIVER_OK && bytes)
 		status = plan_copy(context, to, from, BOTH_WAYS, &op);
 	return status || !bytes ? status : queue_submit(context, stream, &op);

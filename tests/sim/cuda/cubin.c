@@ -8,7 +8,7 @@
 
 #include "jit.h"
 
-enum { CODE_WORDS = 8, NAMES_SECTION = 1, FIRST_CODE_SECTION = 2 };
+enum { CODE_WORDS = 8, NAMES_SECTION = 1, PTX_SECTION = 2, FIRST_CODE_SECTION = 3 };
 
 struct image {
 	uint8_t *bytes;
@@ -41,6 +41,9 @@ static void put_names(struct image *image, const struct program *program, Elf64_
 	const size_t start = put_string(image, "");
 
 	sections[NAMES_SECTION].sh_name = (uint32_t)(put_string(image, ".shstrtab") - start);
+	sections[PTX_SECTION] = (Elf64_Shdr){
+		(uint32_t)(put_string(image, ".nv_debug_ptx_txt") - start), SHT_PROGBITS,
+		.sh_offset = sizeof(Elf64_Ehdr), .sh_size = strlen(program->text)};
 	for (uint32_t i = 0; i < program->kernel_count; i++) {
 		sections[FIRST_CODE_SECTION + i].sh_name =
 			(uint32_t)(put(image, ".text.", strlen(".text.")) - start);

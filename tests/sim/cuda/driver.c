@@ -72,11 +72,14 @@ cuda_status enter_handle(const char *function, cuda_context *context, const void
 
 cuda_status enter_stream(const char *function, cuda_context *context, cuda_stream *stream)
 {
-	if (*stream)
+	const uintptr_t given = (uintptr_t)*stream;
+
+	if (given > STREAM_PER_THREAD)
 		return enter_handle(function, context, *stream, HANDLE_STREAM);
 	const cuda_status status = enter_context(function, context);
 	if (status == DRIVER_OK)
-		*stream = &(*context)->default_stream;
+		*stream = given == STREAM_PER_THREAD ? &(*context)->thread_stream
+						     : &(*context)->default_stream;
 	return status;
 }
 

@@ -7,13 +7,28 @@
 
 #include "../exec/launch.h"
 #include "../machine/identity.h"
+#include "driver/cuda_replay_api.h"
 
 #define DECLARE(ours, theirs, parameters) \
 	__attribute__((visibility("default"))) cuda_status theirs parameters;
 CUDA_FUNCTIONS(DECLARE)
+CUDA_REPLAY_FUNCTIONS(DECLARE)
+CUDA_NEWER_FUNCTIONS(DECLARE)
+/* These three are for the programs that the tests capture. */
+DECLARE(, cuMemAllocManaged, (cuda_address * address, size_t bytes, unsigned int flags))
+__attribute__((visibility("default"))) __typeof__(cuLaunchKernel) cuLaunchKernel_ptsz;
+__attribute__((visibility("default"))) __typeof__(cuStreamSynchronize) cuStreamSynchronize_ptsz;
 #undef DECLARE
 
-enum handle_kind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_MODULE, HANDLE_FUNCTION, HANDLE_LINK };
+enum handle_kind {
+	HANDLE_STREAM,
+	HANDLE_EVENT,
+	HANDLE_MODULE,
+	HANDLE_FUNCTION,
+	HANDLE_LINK,
+	HANDLE_BACKING,
+	HANDLE_DESTROYED
+};
 
 /* The first member of whatever the caller holds a pointer to. */
 struct handle {
@@ -25,6 +40,7 @@ struct handle {
 struct CUstream_st {
 	struct handle handle;
 	bool blocking; /* takes turns with the default stream */
+	bool in_graph, graph_spoiled;
 	double end_ns;
 };
 
@@ -93,7 +109,7 @@ struct CUctx_st {
 	struct memory memory;
 	cuda_status sticky;
 	struct handle *handles;
-	struct CUstream_st default_stream;
+	struct CUstream_st default_stream, thread_stream; /* all threads share the second */
 	double engine_end_ns[ENGINES];
 	double created_seconds, busy_seconds; /* real time */
 	double reckoning_seconds;	      /* of those: in kernels that let the memory age */
@@ -116,6 +132,8 @@ struct driver {
 	cuda_context contexts; /* the one that was last made or made current is first */
 	struct operation *queue, *last_queued; /* of all contexts */
 	uint64_t submitted, queued;
+	cuda_library libraries;
+	unsigned int graph_mode;
 	double host_ns; /* the virtual time up to which the host has waited */
 };
 
@@ -167,6 +185,21 @@ void peer_copy_run(const struct operation *op);
 cuda_context peer_far_end(const struct operation *op);
 /* Takes away what access others have to a context that is to go. */
 void peer_forget(cuda_context context);
+
+/* lookup.c: as enter_initialised(), for a function that older drivers lack. */
+cuda_status enter_newer(const char *function);
+
+/* pointer.c */
+cuda_device device_of(cuda_context context);
+
+/* mapping.c: how many of these bytes lie in the first mapping. A copy may go on into the next. */
+uint64_t mapping_part(cuda_context context, uint64_t address, uint64_t bytes);
+
+/* library.c */
+bool is_library_kernel(const void *handle);
+
+/* launch_forms.c: the packed parameters, or NULL if they are not all there. */
+const void *extra_parameters(const struct kernel *kernel, void *const *extra);
 
 /* cost.c */
 struct cost {

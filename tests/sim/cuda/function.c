@@ -20,6 +20,12 @@ cuda_status cuFuncGetAttribute(int *value, unsigned int attribute, cuda_function
 		{FUNCTION_LOCAL_BYTES, kernel->local_bytes},
 		{FUNCTION_REGISTERS, reported_registers(kernel)},
 		{FUNCTION_MAX_DYNAMIC_SHARED, function->max_dynamic_shared},
+		{FUNCTION_CARVEOUT, (uint64_t)-1},
+		{FUNCTION_CLUSTER_WIDTH, 0},
+		{FUNCTION_CLUSTER_HEIGHT, 0},
+		{FUNCTION_CLUSTER_DEPTH, 0},
+		{FUNCTION_LARGE_CLUSTERS, 0},
+		{FUNCTION_CLUSTER_POLICY, 0},
 	};
 	return answer_attribute(answers, COUNT(answers), attribute, value);
 }
@@ -58,10 +64,13 @@ static cuda_status check_shape(const struct launch *launch, cuda_function functi
 	return DRIVER_OK;
 }
 
-static uint8_t *pack_parameters(const struct kernel *kernel, void *const *arguments)
+static uint8_t *pack_parameters(const struct kernel *kernel, void *const *arguments,
+				void *const *extra)
 {
 	uint8_t *packed = allocate(kernel->parameter_bytes, 1);
 
+	if (extra)
+		return memcpy(packed, extra_parameters(kernel, extra), kernel->parameter_bytes);
 	for (uint32_t i = 0; i < kernel->parameter_count; i++)
 		memcpy(packed + kernel->parameters[i].offset, arguments[i],
 		       kernel->parameters[i].bytes);
@@ -78,7 +87,7 @@ static const struct fault *planned_fault(const struct gpu_settings *gpu, uint64_
 }
 
 static cuda_status submit_launch(cuda_context context, cuda_stream stream, struct launch launch,
-				 void *const *arguments)
+				 void *const *arguments, void *const *extra)
 {
 	const uint64_t number = ++driver.launches;
 	const struct fault *fault = planned_fault(context->gpu, number);
@@ -95,7 +104,7 @@ static cuda_status submit_launch(cuda_context context, cuda_stream stream, struc
 	launch.sms = device_sms(context->gpu);
 	launch.machine_seed = junk(driver.settings.seed);
 	launch.seed = launch.machine_seed + number;
-	launch.parameters = pack_parameters(launch.kernel, arguments);
+	launch.parameters = pack_parameters(launch.kernel, arguments, extra);
 	const struct operation op = {
 		.kind = OP_LAUNCH,
 		.launch = launch,
@@ -114,12 +123,16 @@ cuda_status cuLaunchKernel(cuda_function function, unsigned int grid_x, unsigned
 	cuda_context context;
 	cuda_status status = enter_stream(__func__, &context, &stream);
 
+	if (status == DRIVER_OK && is_library_kernel(function))
+		status = cuKernelGetFunction(&function, (cuda_kernel)function);
 	if (status == DRIVER_OK)
 		status = handle_check(context, function, HANDLE_FUNCTION);
 	if (status != DRIVER_OK)
 		return status;
-	if (extra || (!arguments && function->kernel->parameter_count))
-		return misuse(DRIVER_INVALID_VALUE, "a launch needs its arguments in kernelParams");
+	if (extra ? arguments || !extra_parameters(function->kernel, extra)
+		  : !arguments && function->kernel->parameter_count)
+		return misuse(DRIVER_INVALID_VALUE,
+			      "a launch needs its arguments in kernelParams or in extra");
 	const struct launch launch = {
 		.kernel = function->kernel,
 		.grid = {grid_x, grid_y, grid_z},
@@ -129,5 +142,7 @@ cuda_status cuLaunchKernel(cuda_function function, unsigned int grid_x, unsigned
 		.blocks = (uint64_t)grid_x * grid_y * grid_z,
 	};
 	status = check_shape(&launch, function);
-	return status ? status : submit_launch(context, stream, launch, arguments);
+	return status || stream->in_graph
+		       ? status
+		       : submit_launch(context, stream, launch, arguments, extra);
 }

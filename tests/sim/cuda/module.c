@@ -62,8 +62,8 @@ static cuda_status load(cuda_context context, cuda_module *module, const char *t
 	return DRIVER_OK;
 }
 
-static cuda_status enter_and_load(const char *function, cuda_module *module, const void *image,
-				  unsigned int count, const unsigned int *options, void **values)
+cuda_status enter_and_load(const char *function, cuda_module *module, const void *image,
+			   unsigned int count, const unsigned int *options, void **values)
 {
 	cuda_context context;
 	struct jit jit;
@@ -71,7 +71,12 @@ static cuda_status enter_and_load(const char *function, cuda_module *module, con
 
 	if (status == DRIVER_OK)
 		status = image ? jit_open(&jit, count, options, values) : DRIVER_INVALID_VALUE;
-	return status ? status : load(context, module, image, &jit);
+	if (status != DRIVER_OK || !fatbin_is_one(image))
+		return status ? status : load(context, module, image, &jit);
+	char *entry = fatbin_take(image, 10 * context->gpu->major + context->gpu->minor);
+	status = entry ? load(context, module, entry, &jit) : DRIVER_NO_BINARY;
+	free(entry);
+	return status;
 }
 
 cuda_status cuModuleLoadData(cuda_module *module, const void *image)

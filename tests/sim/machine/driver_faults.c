@@ -18,6 +18,7 @@ static const struct setting rows[] = {
 	{"hang", GPU, FAULT_HANG, 1, {NTH}},
 	{"crash", GPU, FAULT_CRASH, 1, {NTH}},
 	{"error", GPU, FAULT_ERROR, 2, {NTH, CODE}},
+	{"waits", GPU, FAULT_WAITS, 1, {NTH}},
 	{"skip", GPU, FAULT_SKIP, 1, {NTH}},
 	{"cut", GPU, FAULT_CUT, 1, {NTH}},
 	{"call-hang", GPU, FAULT_CALL_HANG, 1, {{FIELD_CALL}}},

@@ -12,9 +12,15 @@ struct region {
 	uint64_t address, bytes;
 	uint64_t offset; /* in the simulated memory, before any scattering */
 	uint8_t *host;	 /* NULL for device memory */
-	bool mapped;
+	bool mapped, managed;
+	bool borrowed;		      /* `host` is the caller's to free */
 	uint64_t spoiled[MAX_FAULTS]; /* what each bad-host fault last left in its word */
 	struct region *next;
+};
+
+/* Addresses that no allocation gets. */
+struct reservation {
+	uint64_t address, bytes;
 };
 
 /* What one operation moved, for the cost model. */
@@ -48,6 +54,8 @@ struct memory {
 	uint64_t seed;
 	struct cache cache;
 	struct region *regions;
+	struct reservation *reservations;
+	size_t reservation_count;
 	uint64_t total_bytes, usable_bytes, allocated_bytes, next_address;
 	uint64_t pages, page_stride, page_shift;
 	struct glitch read_path, engine, upload, download;
@@ -69,6 +77,11 @@ struct region *memory_attach(struct memory *memory, enum region_kind kind, void 
 void memory_release(struct memory *memory, struct region *region);
 /* Returns a region that has any of these bytes, or NULL. */
 struct region *memory_find(const struct memory *memory, uint64_t address, uint64_t bytes);
+/* The same among the reservations. */
+struct reservation *memory_reservation(const struct memory *memory, uint64_t address,
+				       uint64_t bytes);
+/* Returns the first of so many addresses that have never been used. */
+uint64_t memory_take_addresses(struct memory *memory, uint64_t bytes);
 
 /* access.c: these take 1, 2, 4 or 8 aligned bytes that lie in the region. */
 uint64_t memory_load(struct memory *memory, struct region *region, uint64_t address,

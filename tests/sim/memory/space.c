@@ -77,7 +77,32 @@ void memory_close(struct memory *memory)
 {
 	while (memory->regions)
 		memory_release(memory, memory->regions);
+	free(memory->reservations);
 	cache_close(&memory->cache);
+}
+
+struct reservation *memory_reservation(const struct memory *memory, uint64_t address,
+				       uint64_t bytes)
+{
+	for (size_t i = 0; i < memory->reservation_count; i++) {
+		struct reservation *reserved = &memory->reservations[i];
+
+		if (address - reserved->address < reserved->bytes ||
+		    reserved->address - address < bytes)
+			return reserved;
+	}
+	return NULL;
+}
+
+/* Addresses are never used twice, so that a use after free always faults. */
+uint64_t memory_take_addresses(struct memory *memory, uint64_t bytes)
+{
+	for (const struct reservation *reserved;
+	     (reserved = memory_reservation(memory, memory->next_address, bytes));)
+		memory->next_address = round_up(reserved->address + reserved->bytes, GAP) + GAP;
+	const uint64_t address = memory->next_address;
+	memory->next_address += round_up(bytes, GAP) + GAP;
+	return address;
 }
 
 static struct region *insert(struct region **link, enum region_kind kind, uint64_t address,
@@ -108,11 +133,9 @@ struct region *memory_allocate(struct memory *memory, enum region_kind kind, uin
 	}
 	if (end - offset < bytes)
 		return NULL;
-	struct region *region = insert(link, kind, memory->next_address, bytes);
+	struct region *region = insert(link, kind, memory_take_addresses(memory, bytes), bytes);
 	region->owner = memory;
 	region->offset = offset;
-	/* Addresses are never used twice, so that a use after free always faults. */
-	memory->next_address += round_up(bytes, GAP) + GAP;
 	if (!reserved)
 		memory->allocated_bytes += round_up(bytes, GRANULE);
 	return region;
@@ -136,7 +159,7 @@ void memory_release(struct memory *memory, struct region *region)
 	*link = region->next;
 	if (region->kind == REGION_DEVICE)
 		memory->allocated_bytes -= round_up(region->bytes, GRANULE);
-	if (region->kind == REGION_PINNED)
+	if (region->kind == REGION_PINNED && !region->borrowed)
 		free(region->host);
 	free(region);
 }

@@ -82,5 +82,6 @@ TCase *memory_fault_tests(void);
 TCase *driver_fault_tests(void);
 TCase *machine_tests(void);
 TCase *peer_tests(void);
+TCase *mapping_tests(void);
 
 #endif

@@ -1,0 +1,137 @@
+#include "cli/capture_summary.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "base/units.h"
+#include "capture/writer.h"
+#include "cli/commands/command.h"
+#include "cli/deliver.h"
+
+/* As a shell gives them. */
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
+
+static bool take_kernel(struct settings *settings, const char *value, struct error *error)
+{
+	texts_add_once(&settings->capture.patterns, value);
+	return value[0] ||
+	       refuse(error, "give a part of a kernel's name, or a pattern such as 'gemm*'");
+}
+
+static bool take_skip(struct settings *settings, const char *value, struct error *error)
+{
+	return (parse_time(value, &settings->capture.skip_seconds) &&
+		settings->capture.skip_seconds <= 1e9) ||
+	       refuse(error, "give a time, such as 90, 90s, 10m or 1h30m");
+}
+
+static bool take_max_size(struct settings *settings, const char *value, struct error *error)
+{
+	if (!parse_size(value, &settings->capture.max_size))
+		return refuse(error, "give a size such as 8G, 512M or 1.5GB");
+	return settings->capture.max_size >= SMALLEST_CAPTURE ||
+	       refuse(error, "the least is 64K; a number without a unit counts bytes");
+}
+
+static const struct option options[] = {
+	{"kernel", 0, "PATTERN", TOPIC_PROGRAM,
+	 "save only kernels whose name holds or matches PATTERN; may be repeated", take_kernel,
+	 .passed = TO_NONE},
+	{"skip", 0, "TIME", TOPIC_PROGRAM, "save nothing until the program has run for this long",
+	 take_skip, .passed = TO_NONE},
+	{"max-size", 0, "SIZE", TOPIC_PROGRAM, "the most that the capture may take (default: 8G)",
+	 take_max_size, .passed = TO_NONE},
+	{NULL},
+};
+
+static bool is_new_or_empty(const char *path, struct error *error)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+
+	if (!folder)
+		return errno == ENOENT ||
+		       refuse(error, "cannot capture into %s: %s", path, strerror(errno));
+	while ((entry = readdir(folder)) &&
+	       (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")))
+		;
+
+	const bool is_empty = !entry;
+
+	(void)closedir(folder);
+	return is_empty ||
+	       refuse(error, "%s is not empty; capture needs a new or empty folder", path);
+}
+
+static bool validate(struct settings *settings, struct error *error)
+{
+	if (settings->arguments.count != 1 || settings->capture.command.count == 0 ||
+	    !settings->arguments.items[0][0])
+		return refuse(error, "capture needs a folder, and after -- a program: capture DIR "
+				     "-- PROGRAM [ARG]...");
+	if (settings->format != &format_text)
+		return refuse(error,
+			      "capture has no --format, since standard output is the program's");
+	return is_new_or_empty(settings->arguments.items[0], error);
+}
+
+/* Our caller sees the signal that ended the program. A core of ours could overwrite the program's.
+ */
+static int end_like(int wait_status)
+{
+	if (WIFEXITED(wait_status))
+		return WEXITSTATUS(wait_status);
+
+	const int number = WTERMSIG(wait_status);
+	sigset_t only;
+
+	(void)prctl(PR_SET_DUMPABLE, 0);
+	(void)signal(number, SIG_DFL);
+	if (sigemptyset(&only) == 0 && sigaddset(&only, number) == 0)
+		(void)sigprocmask(SIG_UNBLOCK, &only, NULL);
+	(void)raise(number);
+	return EXIT_SIGNALLED + number;
+}
+
+static int run(const struct settings *settings)
+{
+	const char *folder = settings->arguments.items[0];
+	struct program_result result;
+	struct capture capture;
+	struct error error = {0};
+
+	if (!capture_program(&settings->capture, folder, &result, &error)) {
+		print_error("%s", error.reason);
+		if (result.start_error)
+			return result.start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+		return EXIT_INCONCLUSIVE;
+	}
+	if (capture_open(folder, &capture, &error))
+		tell_capture(&capture);
+	else
+		print_error("%s", error.reason);
+	capture_close(&capture);
+	return end_like(result.wait_status);
+}
+
+static const struct example examples[] = {
+	{"save the launches of your own program", "capture launches -- ./my-program input.dat"},
+	{"only some kernels, once it is warm",
+	 "capture launches --kernel gemm --skip 2m -- python train.py"},
+	{NULL},
+};
+
+const struct command command_capture = {
+	.name = "capture",
+	.arguments = "DIR -- PROGRAM [ARG]...",
+	.summary = "run a program, and save its kernel launches",
+	.topics = TOPIC_PROGRAM,
+	.options = options,
+	.examples = examples,
+	.validate = validate,
+	.run = run,
+};

@@ -1,0 +1,53 @@
+/* The kernels that a recording has seen. */
+#include "run/recorder/recording.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void recording_list_kernel(struct recording *recording, uint64_t kernel)
+{
+	static const char *const changing[] = {FIELD_NAME(seen_kernel, number),
+					       FIELD_NAME(seen_kernel, launches),
+					       FIELD_NAME(seen_kernel, omissions), NULL};
+	struct recorded_kernel *recorded = &recording->kernels.items[kernel];
+
+	/* The numbers in an index must rise, so a kernel that found no room at first never does. */
+	if (recorded->is_listed)
+		(void)capture_add_entry(
+			&recording->writer, "kernel",
+			schema_write_some(&seen_kernel_schema, &recorded->seen, changing), false);
+}
+
+uint64_t recording_kernel(struct recording *recording, const char *name, struct digest code)
+{
+	char *key = text_format("%016" PRIx64 "%016" PRIx64 "%s", code.low, code.high, name);
+
+	(void)pthread_mutex_lock(&recording->lock);
+
+	const uint64_t number = name_index_add(&recording->kernel_numbers, key);
+
+	if (number == recording->kernels.count) {
+		struct recorded_kernel *kernel = LIST_ADD(recording->kernels);
+
+		kernel->seen = (struct seen_kernel){number, text_copy(name)};
+		kernel->is_listed =
+			!capture_add_entry(&recording->writer, "kernel",
+					   schema_write(&seen_kernel_schema, &kernel->seen), false);
+	}
+	(void)pthread_mutex_unlock(&recording->lock);
+	free(key);
+	return number;
+}
+
+void recording_omit(struct recording *recording, uint64_t kernel, enum unsaved_reason omission)
+{
+	(void)pthread_mutex_lock(&recording->lock);
+
+	uint32_t *omissions = &recording->kernels.items[kernel].seen.omissions;
+
+	if (omission && !(*omissions >> omission & 1)) {
+		*omissions |= UINT32_C(1) << omission;
+		recording_list_kernel(recording, kernel);
+	}
+	(void)pthread_mutex_unlock(&recording->lock);
+}
