@@ -142,7 +142,7 @@ static char *what_all_passed(const struct record *record)
 	if (count == 1)
 		return text_copy(first->reason);
 	/* A user's kernel, and a command without tests or benchmarks, have their own words. */
-	if (user_kernel_of(first) || (first->tests.count == 0 && first->results.count == 0))
+	if (ran_user_code(first) || (first->tests.count == 0 && first->results.count == 0))
 		return text_format("%" PRIu64 " GPUs: %s", count, first->reason);
 	return what_was_tested(first, count);
 }

@@ -14,6 +14,7 @@
 #include "base/number.h"
 #include "base/user.h"
 #include "cli/commands/command.h"
+#include "cli/options/words.h"
 #include "cli/save_folders.h"
 #include "telemetry/host.h"
 
@@ -123,6 +124,11 @@ bool record_begin(struct record *record, const struct settings *settings)
 	if (command->topics & TOPIC_WORK)
 		record->repeat = text_format("gpumemstress %s%s --seed 0x%" PRIx64, command->name,
 					     text_or(settings->repeat, ""), record->seed);
+	if (record->repeat && settings->capture.command.count > 0) {
+		text_append(&record->repeat, " --");
+		LIST_EACH(char *const, word, settings->capture.command)
+			append_quoted(&record->repeat, *word);
+	}
 	host_describe(&record->host);
 	/* The save folders come first, since an output file may lie in one. */
 	if (!save_folders_prepare(settings, &moved_to, &error))

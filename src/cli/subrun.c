@@ -76,12 +76,24 @@ static void add_inherited_options(struct subrun *subrun)
 		set_formatted(subrun, "seed", text_format("0x%" PRIx64, parent->job.seed));
 }
 
+static void add_program(struct subrun *subrun)
+{
+	const text_list *program = &subrun->parent->capture.command;
+
+	if (program->count == 0 || !(subrun->kind & TO_KERNELS))
+		return;
+	texts_add(&subrun->argv, "--");
+	LIST_EACH(char *const, word, *program)
+		texts_add(&subrun->argv, "%s", *word);
+}
+
 void subrun_begin(struct subrun *subrun, struct record *record)
 {
 	struct settings *settings = &subrun->settings;
 	struct error error = {0};
 
 	add_inherited_options(subrun);
+	add_program(subrun);
 	settings_init(settings);
 	settings->parent = subrun->parent;
 

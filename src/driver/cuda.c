@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define CUDA_SYMBOL(ours, theirs, parameters) .ours = #theirs,
-const struct cuda_symbols cuda_symbols = {CUDA_FUNCTIONS(CUDA_SYMBOL)};
+const struct cuda_symbols cuda_symbols = {CUDA_FUNCTIONS(CUDA_SYMBOL)
+						  CUDA_REPLAY_FUNCTIONS(CUDA_SYMBOL)};
 
 /* Notes the first function that the library lacks. */
 static void bind_function(void *slot, void *library, const char *symbol, const char **missing)
@@ -30,6 +31,10 @@ bool cuda_load(struct cuda *cuda, struct error *error)
 
 #define CUDA_BINDING(ours, theirs, parameters) \
 	bind_function(&cuda->ours, library, #theirs, &missing);
+	CUDA_REPLAY_FUNCTIONS(CUDA_BINDING)
+	cuda->missing_for_replay = missing;
+	CUDA_NEWER_FUNCTIONS(CUDA_BINDING)
+	missing = NULL;
 	CUDA_FUNCTIONS(CUDA_BINDING)
 	/* A stub or a version mismatch explains a missing function better, so init comes first. */
 	if (cuda->init && !CUDA_CALL(cuda, error, init, 0))

@@ -3,19 +3,23 @@
 #define DRIVER_CUDA_H
 
 #include "base/error.h"
-#include "driver/cuda_api.h"
+#include "driver/cuda_replay_api.h"
 
 struct cuda {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
 #define CUDA_POINTER(ours, theirs, parameters) cuda_status(*ours) parameters;
 	CUDA_FUNCTIONS(CUDA_POINTER)
+	CUDA_REPLAY_FUNCTIONS(CUDA_POINTER)
+	CUDA_NEWER_FUNCTIONS(CUDA_POINTER) /* each may be NULL */
 #undef CUDA_POINTER
+	const char *missing_for_replay; /* one of the second list that the driver lacks, or NULL */
 };
 
 /* NVIDIA's name for each member of struct cuda, for messages. */
 struct cuda_symbols {
 #define CUDA_SYMBOL(ours, theirs, parameters) const char *ours;
 	CUDA_FUNCTIONS(CUDA_SYMBOL)
+	CUDA_REPLAY_FUNCTIONS(CUDA_SYMBOL)
 #undef CUDA_SYMBOL
 };
 extern const struct cuda_symbols cuda_symbols;

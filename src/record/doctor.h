@@ -71,7 +71,8 @@ struct doctor_finding {
 
 struct doctor {
 	double load_seconds; /* as asked for */
-	char *kernel;	     /* the user's PTX file, or NULL */
+	char *kernel;	     /* the user's PTX file, program or capture; or NULL */
+	bool replays;	     /* it is one of the last two */
 
 	/* Derived by judge_doctor(). The culprit is that of the first finding. */
 	enum culprit culprit;

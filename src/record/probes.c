@@ -8,9 +8,10 @@ static const char *const build_outcome_names[] = {"not-run",  "right",	 "wrong",
 						  "unsteady", "spilled", "refused",
 						  "stopped",  "crashed", unknown_name};
 const char *const probe_outcome_names[] = {
-	"incomplete",	    "right",	"fusion",	 "rounding", "sum-order", "compiler",
-	"wrong-everywhere", "unsteady", "levels-differ", "spilled",  "refused",	  "stopped",
-	"crashed",	    "card",	unknown_name};
+	"incomplete",	   "right",	    "fusion",	    "rounding", "sum-order",
+	"order-dependent", "not-replayed",  "unreproduced", "compiler", "wrong-everywhere",
+	"unsteady",	   "levels-differ", "spilled",	    "refused",	"stopped",
+	"crashed",	   "card",	    unknown_name};
 
 SCHEMA(probe_mismatch,
 	FIELD(probe_mismatch, buffer, TEXT),
@@ -50,7 +51,41 @@ SCHEMA(probe_build,
 	FIELD(probe_build, wrong_words, COUNT),
 	FIELD(probe_build, output_hash, TEXT),
 	FIELD(probe_build, wrong_when_moved, ANSWER),
-	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch));
+	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch),
+	FIELD(probe_build, as_in_program, BOOL),
+	FIELD(probe_build, commonest_runs, COUNT),
+	FIELD(probe_build, beyond_rounding, BOOL),
+	FIELD(probe_build, same_when_moved, ANSWER));
+
+static SCHEMA(ptx_freedoms,
+	FIELD(ptx_freedoms, fusion, BOOL),
+	FIELD(ptx_freedoms, approximations, BOOL),
+	FIELD(ptx_freedoms, float_sums, BOOL),
+	FIELD(ptx_freedoms, open_order, BOOL));
+
+SCHEMA(replayed_launch,
+	FIELD(replayed_launch, number, COUNT),
+	FIELD(replayed_launch, repetition, COUNT),
+	FIELD(replayed_launch, input_hash, TEXT),
+	FIELD(replayed_launch, doubt, TEXT),
+	FIELD(replayed_launch, has_ptx, BOOL),
+	FIELD_OF(replayed_launch, freedoms, OBJECT, ptx_freedoms),
+	FIELD(replayed_launch, finished, BOOL),
+	FIELD(replayed_launch, refusal, TEXT),
+	FIELD(replayed_launch, not_compared, TEXT),
+	FIELD(replayed_launch, stop, TEXT),
+	FIELD(replayed_launch, runs_before_stop, READING),
+	FIELD_NAMED(replayed_launch, finding, probe_outcome),
+	FIELD_LIST(replayed_launch, builds, probe_build));
+
+SCHEMA(replayed_program,
+	FIELD_VALUES(replayed_program, words, TEXT),
+	FIELD(replayed_program, exit_status, READING),
+	FIELD(replayed_program, signal, READING),
+	FIELD_VALUES(replayed_program, faults, TEXT),
+	FIELD(replayed_program, graph_launches, COUNT),
+	FIELD(replayed_program, unlisted_kernels, COUNT),
+	FIELD(replayed_program, unselected_kernels, COUNT));
 
 SCHEMA(probe,
 	FIELD(probe, name, TEXT),
@@ -62,7 +97,16 @@ SCHEMA(probe,
 	FIELD(probe, wrote_only_zeros, BOOL),
 	FIELD_VALUES(probe, unset_constants, TEXT),
 	FIELD_VALUES(probe, unset_globals, TEXT),
+	FIELD(probe, readable_name, TEXT),
+	FIELD(probe, number, READING),
+	FIELD(probe, launched, READING),
+	FIELD(probe, toolkit, TEXT),
+	FIELD(probe, omission, TEXT),
+	FIELD(probe, omission_words, TEXT),
+	FIELD_LIST(probe, launches, replayed_launch),
 	FIELD_NAMED(probe, finding, probe_outcome),
+	FIELD(probe, detail, TEXT),
+	FIELD_NAMED(probe, culprit, culprit),
 	FIELD(probe, safe_level, READING),
 	FIELD_LIST(probe, builds, probe_build));
 
@@ -76,7 +120,8 @@ SCHEMA(probes,
 	FIELD(probes, ptxas, TEXT),
 	FIELD(probes, ptxas_version, TEXT),
 	FIELD_LIST(probes, kernels, probe),
-	FIELD_OF(probes, card_check, POINTER, card_check));
+	FIELD_OF(probes, card_check, POINTER, card_check),
+	FIELD_OF(probes, program, POINTER, replayed_program));
 
 const struct probe *probes_find(const struct probes *probes, const char *name)
 {
@@ -137,7 +182,7 @@ uint64_t probe_misread_runs(const struct probe *probe)
 
 bool outcome_is_benign(enum probe_outcome outcome)
 {
-	return outcome >= PROBE_RIGHT && outcome <= PROBE_SUM_ORDER;
+	return outcome >= PROBE_RIGHT && outcome <= PROBE_ORDER_DEPENDENT;
 }
 
 const char *probe_build_variant(const struct probe_build *build)
@@ -151,6 +196,8 @@ const char *probe_build_variant(const struct probe_build *build)
 
 char *probe_build_name(const struct probe_build *build)
 {
+	if (build->as_in_program)
+		return text_format("the program's code%s", build->hot ? " under load" : "");
 	return text_format("%s %s -O%" PRIu64 "%s", compiler_names[build->compiler],
 			   text_or(build->target, "?"), build->level, probe_build_variant(build));
 }
@@ -163,4 +210,23 @@ const char *probe_build_complaint(const struct probe_build *build)
 		if (strstr(*line, "error ") || strstr(*line, "fatal "))
 			return *line;
 	return log->count > 0 ? log->items[log->count - 1] : "the compiler did not say why";
+}
+
+struct probe_title probe_title(const struct probe *probe)
+{
+	const char *name = text_or(probe->readable_name, text_or(probe->name, "?"));
+	struct probe_title title;
+	const int most = (int)(sizeof(title.text) - sizeof("..."));
+
+	text_fit(title.text, sizeof(title.text), "%.*s%s", most, name,
+		 strlen(name) > (size_t)most ? "..." : "");
+	return title;
+}
+
+bool probe_has_gap(const struct probe *probe)
+{
+	LIST_EACH(const struct replayed_launch, launch, probe->launches)
+		if (launch->not_compared || launch->stop)
+			return true;
+	return false;
 }

@@ -5,7 +5,7 @@
 #ifndef RECORD_PROBES_H
 #define RECORD_PROBES_H
 
-#include "schema/schema.h"
+#include "record/doctor.h"
 
 /* The level that the driver uses unless it is asked for another. It is also the highest. */
 enum { DEFAULT_JIT_LEVEL = 4 };
@@ -31,6 +31,9 @@ enum probe_outcome {
 	PROBE_FUSION,		/* a user's kernel: levels differ by float fusion alone */
 	PROBE_ROUNDING,		/* a user's kernel: runs differ within the tolerance given */
 	PROBE_SUM_ORDER,	/* a user's kernel: runs differ by the order of float atomics */
+	PROBE_ORDER_DEPENDENT,	/* a captured kernel: its runs differ by design */
+	PROBE_NOT_REPLAYED,	/* a captured kernel: it could not be saved, set up or run */
+	PROBE_UNREPRODUCED,	/* a captured kernel: replays agree, but not with the program */
 	PROBE_COMPILER,		/* repeatably wrong at some levels, and right at others */
 	PROBE_WRONG_EVERYWHERE, /* repeatably wrong in every build */
 	PROBE_UNSTEADY,		/* wrong now and then; a user's kernel: its repeats differ */
@@ -89,8 +92,52 @@ struct probe_build {
 	char *output_hash;	      /* of its first run; it depends on the inputs */
 	enum answer wrong_when_moved; /* in a run at other addresses, made only after a mismatch */
 	struct probe_mismatch *mismatch;
+
+	/* Of a captured launch. Its mismatch is against the first run of the program's code. */
+	bool as_in_program;	 /* the program's own code: the JIT's, or else what it came with */
+	uint64_t commonest_runs; /* those that gave its most frequent output */
+	bool beyond_rounding;	 /* some run differed from that first run by more than rounding */
+	enum answer same_when_moved; /* in other memory cells, which are tried after a mismatch */
 };
 typedef LIST_OF(struct probe_build) probe_build_list;
+
+/* What a kernel's PTX leaves open. */
+struct ptx_freedoms {
+	bool fusion;
+	bool approximations;
+	bool float_sums;
+	bool open_order; /* it uses what an atomic returns, a clock or its place on the GPU */
+};
+
+/* One saved launch of a captured kernel. A run is wrong if the program got something else. */
+struct replayed_launch {
+	uint64_t number;     /* among the capture's launches */
+	uint64_t repetition; /* 1 for the kernel's first launch in its process */
+	char *input_hash;
+	char *doubt; /* why a sound GPU might not repeat the program's result */
+	bool has_ptx;
+	struct ptx_freedoms freedoms;
+
+	bool finished;
+	char *refusal;		   /* why it could not be set up or launched */
+	char *not_compared;	   /* why some builds of its PTX did not run */
+	char *stop;		   /* how it ended its worker */
+	uint64_t runs_before_stop; /* of the program's code; UNKNOWN if another build stopped */
+
+	enum probe_outcome finding; /* derived by judge_record() */
+	probe_build_list builds;    /* the program's own code comes first */
+};
+
+/* The program whose capture was replayed. */
+struct replayed_program {
+	text_list words;      /* of its command */
+	uint64_t exit_status; /* each UNKNOWN if it did not end so */
+	uint64_t signal;
+	text_list faults; /* of the GPU, while it ran */
+	uint64_t graph_launches;
+	uint64_t unlisted_kernels;   /* for whose names the capture had no room */
+	uint64_t unselected_kernels; /* by --kernel */
+};
 
 struct probe {
 	char *name; /* of the built-in probe, or the entry of a user's kernel */
@@ -105,9 +152,20 @@ struct probe {
 	text_list unset_constants; /* that it uses, and that neither the PTX nor --const sets */
 	text_list unset_globals;
 
+	/* Of a captured kernel, whose builds are those of its launches. */
+	char *readable_name;
+	uint64_t number;   /* among the capture's kernels, which may share a name */
+	uint64_t launched; /* how often, by the program */
+	char *toolkit;	   /* that made the machine code which came with the program */
+	char *omission;	   /* why no launch was saved: a name from doc/capture.md */
+	char *omission_words;
+	LIST_OF(struct replayed_launch) launches;
+
 	/* Derived by judge_record(). */
 	enum probe_outcome finding;
-	uint64_t safe_level; /* where levels disagree: the highest up to which all were right */
+	char *detail;	      /* of a captured kernel: its finding in words */
+	enum culprit culprit; /* of the same: the driver or the toolkit, if its code is wrong */
+	uint64_t safe_level;  /* where levels disagree: the highest up to which all were right */
 
 	probe_build_list builds;
 };
@@ -125,12 +183,13 @@ struct probes {
 	char *ptxas_version;
 	LIST_OF(struct probe) kernels;
 	struct card_check *card_check;
+	struct replayed_program *program; /* if the kernels are those of a capture */
 };
 
 extern const char *const compiler_names[COMPILER_COUNT];
 extern const char *const probe_outcome_names[PROBE_COUNT];
 extern const struct schema probe_mismatch_schema, probe_build_schema, probe_schema,
-	card_check_schema, probes_schema;
+	card_check_schema, probes_schema, replayed_launch_schema, replayed_program_schema;
 
 /* These accept NULL, and return NULL if they find nothing. */
 const struct probe *probes_find(const struct probes *probes, const char *name);
@@ -154,5 +213,14 @@ char *probe_build_name(const struct probe_build *build);
 
 /* The line of its log that says best why it was refused. */
 const char *probe_build_complaint(const struct probe_build *build);
+
+/* A kernel's readable name, cut to fit on a line. */
+struct probe_title {
+	char text[104];
+};
+struct probe_title probe_title(const struct probe *probe);
+
+/* Whether some build of a captured kernel's PTX could not be compared. */
+bool probe_has_gap(const struct probe *probe);
 
 #endif

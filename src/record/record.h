@@ -213,6 +213,18 @@ static inline struct probe *user_kernel_of(const struct gpu_record *gpu)
 	return probes_user_kernel(gpu->probes);
 }
 
+/* The program whose captured kernels the GPU replayed, or NULL. */
+static inline const struct replayed_program *program_of_gpu(const struct gpu_record *gpu)
+{
+	return gpu->probes ? gpu->probes->program : NULL;
+}
+
+/* Whether the GPU ran the user's own code, from --ptx or from a capture. */
+static inline bool ran_user_code(const struct gpu_record *gpu)
+{
+	return user_kernel_of(gpu) || program_of_gpu(gpu);
+}
+
 /* The check of the card after the probes or the fuzzing, or NULL. */
 static inline const struct card_check *card_check_of(const struct gpu_record *gpu)
 {

@@ -127,13 +127,15 @@ static void add_result(struct suite *suite, const struct gpu_record *gpu,
 /* A probe that went wrong takes the verdict and code of its GPU. */
 static void add_probe(struct suite *suite, const struct gpu_record *gpu, const struct probe *probe)
 {
-	struct test_case test = {probe->name, gpu->verdict, gpu->code};
+	const char *name = text_or(probe->readable_name, probe->name);
+	struct test_case test = {name, gpu->verdict, gpu->code};
 
-	if (probe->finding == PROBE_INCOMPLETE)
+	if (probe->finding == PROBE_INCOMPLETE || probe->finding == PROBE_NOT_REPLAYED)
 		test.verdict = VERDICT_NONE;
 	else if (outcome_is_benign(probe->finding))
-		test = (struct test_case){probe->name, VERDICT_PASS};
-	add_case(suite, test, "%s", probe_outcome_names[probe->finding]);
+		test = (struct test_case){name, VERDICT_PASS};
+	add_case(suite, test, "%s%s%s", probe_outcome_names[probe->finding],
+		 probe->detail ? ": " : "", text_or(probe->detail, ""));
 }
 
 static void add_known_bug(struct suite *suite, const struct known_bug *bug)

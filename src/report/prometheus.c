@@ -199,9 +199,12 @@ static void add_gpu(const struct subject *subject, const struct gpu_record *gpu)
 		add_limit(PART_OF(subject, "limit", limit->text), limit);
 	if (gpu->probes)
 		LIST_EACH(const struct probe, probe, gpu->probes->kernels)
-			gauge(PART_OF(subject, "probe", probe->name, "finding",
-				      probe_outcome_names[probe->finding]),
-			      "gpu_probe", "Always 1; the labels are a probe and its finding.", 1);
+			/* Captured kernels may share a name, and the first is the worst. */
+			if (probes_find(gpu->probes, probe->name) == probe)
+				gauge(PART_OF(subject, "probe", probe->name, "finding",
+					      probe_outcome_names[probe->finding]),
+				      "gpu_probe",
+				      "Always 1; the labels are a probe and its finding.", 1);
 	add_miscompiles(subject, gpu);
 	LIST_EACH(const struct skip, skip, gpu->skipped)
 		gauge(PART_OF(subject, "test", skip->name), "gpu_skipped",

@@ -67,6 +67,12 @@ void kill_children(struct run_state *run);
 /* Compares what CUDA shows with what NVML shows and the user expects, and numbers the GPUs. */
 void check_inventory(struct run_state *run, bool cuda_is_restricted);
 
+/*
+ * In resume.c. If the GPU's worker ended during a captured launch, in a way that a kernel can
+ * cause, moves the GPU's problem to that launch, so that another worker can go on.
+ */
+bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progress);
+
 /* These are in links.c. test_links() does nothing unless the job has links to test. */
 void test_links(struct run_state *run);
 /* Call this last, since a worker's list of skipped tests replaces what was there. */

@@ -102,6 +102,7 @@ static void start_worker(struct run_state *run, uint64_t index)
 
 	job.duration -= seconds_for_links(run);
 	job.gpu_count = run->slots.count;
+	job.replayed_so_far = gpu->probes;
 	job.stall_seconds = run->supervision->stall_seconds;
 	/* Even a context would take memory from another job. */
 	if ((!memory_is_explicit(&job.memory) && !gpu_is_free(gpu, &error)) ||
@@ -119,13 +120,37 @@ static bool any_worker_lives(const struct run_state *run)
 	return false;
 }
 
+/* A worker that was killed may take a while to give back its memory. */
+static bool resume_replays(struct run_state *run)
+{
+	const double until = clock_now() + run->supervision->stall_seconds;
+	bool any_resumed = false;
+
+	for (uint64_t i = 0; i < run->slots.count; i++) {
+		struct slot *slot = &run->slots.items[i];
+
+		if (!charge_stop_to_launch(&run->record->gpus.items[i], &slot->progress))
+			continue;
+		while (slot->worker.pid > 0 && clock_now() < until && poll_children(run))
+			continue;
+		if (run->abort.reason || run->stop_reason || slot->worker.pid > 0)
+			continue;
+		child_free(&slot->worker);
+		start_worker(run, i);
+		any_resumed = true;
+	}
+	return any_resumed;
+}
+
 static void run_workers(struct run_state *run)
 {
 	for (uint64_t i = 0; i < run->slots.count && !run->abort.reason && !run->stop_reason; i++)
 		if (gpu_has_no_errors(&run->record->gpus.items[i]))
 			start_worker(run, i);
-	while (any_worker_lives(run) && poll_children(run))
-		continue;
+	do
+		while (any_worker_lives(run) && poll_children(run))
+			continue;
+	while (resume_replays(run));
 	for (uint64_t i = 0; i < run->slots.count; i++) {
 		append_last_output(&run->record->gpus.items[i].problems,
 				   &run->slots.items[i].worker);

@@ -15,8 +15,9 @@ static json_t *status_message(const struct session *session)
 {
 	json_t *message = message_new();
 
-	message_put(message, KEY_GPU,
-		    schema_write_some(&gpu_record_schema, session->record, worker_fields));
+	if (!session->reports_only_progress)
+		message_put(message, KEY_GPU,
+			    schema_write_some(&gpu_record_schema, session->record, worker_fields));
 	message_put(message, KEY_PROGRESS, schema_write(&progress_schema, &session->progress));
 	message_put_problems(message, &session->record->problems, &session->error);
 	return message;

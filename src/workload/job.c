@@ -20,6 +20,10 @@ SCHEMA(fuzz_request,
 	FIELD(fuzz_request, programs, READING),
 	FIELD(fuzz_request, processes, COUNT));
 
+static SCHEMA(replay_request,
+	FIELD(replay_request, folder, TEXT),
+	FIELD_VALUES(replay_request, patterns, TEXT));
+
 SCHEMA(job,
 	FIELD_NAMED(job, workload, workload),
 	FIELD(job, uuid, TEXT),
@@ -43,6 +47,8 @@ SCHEMA(job,
 	FIELD_LIST(job, injections, injection),
 	FIELD_OF(job, probe, OBJECT, probe_request),
 	FIELD_OF(job, fuzz, OBJECT, fuzz_request),
+	FIELD_OF(job, replay, OBJECT, replay_request),
+	FIELD_OF(job, replayed_so_far, POINTER, probes),
 	FIELD_LIST(job, ends, job),
 	FIELD_LIST(job, topology, peer_path));
 
@@ -53,7 +59,9 @@ SCHEMA(progress,
 	FIELD(progress, gbps, REAL),
 	FIELD(progress, bytes_verified, COUNT),
 	FIELD(progress, diagnosing, BOOL),
-	FIELD(progress, barriers, COUNT));
+	FIELD(progress, barriers, COUNT),
+	FIELD(progress, launch, READING),
+	FIELD(progress, launch_runs, READING));
 
 SCHEMA(peer_step,
 	FIELD_NAMED(peer_step, phase, phase),

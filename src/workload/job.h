@@ -32,6 +32,11 @@ struct fuzz_request {
 	uint64_t processes; /* for each GPU; 0 for as many as suit the machine */
 };
 
+struct replay_request {
+	char *folder;	    /* of the capture, or NULL */
+	text_list patterns; /* of --kernel; none means all */
+};
+
 struct job {
 	enum workload workload;
 	char *uuid;
@@ -55,6 +60,8 @@ struct job {
 	LIST_OF(struct injection) injections;
 	struct probe_request probe;
 	struct fuzz_request fuzz;
+	struct replay_request replay;
+	struct probes *replayed_so_far; /* by the workers that a captured kernel has ended */
 	LIST_OF(struct job) ends; /* for the links: the same job for each GPU that takes part */
 	path_list topology;
 };
@@ -75,6 +82,8 @@ struct progress {
 	uint64_t bytes_verified;
 	bool diagnosing;
 	uint64_t barriers; /* how many it has reached; see session_barrier() */
+	uint64_t launch;   /* the number of the captured launch that is being probed, or UNKNOWN */
+	uint64_t launch_runs; /* what its runs_before_stop would be */
 };
 
 /* What the process that tests the links is about to do, and on which GPUs: one, two or all. */

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Each program in programs/ prints the same under capture as alone, and its saved launches give the
-# program's bits again. Those whose compiler or package is missing are skipped.
+# Each program in programs/ prints the same under `probe --` as alone, at least 95% of its kernels
+# replay, and none raises a false alarm. Those whose compiler or package is missing are skipped.
 set -u
 # shellcheck source=tests/support/shell.sh
 . "$TOP_SRCDIR/tests/support/shell.sh"
@@ -13,22 +13,31 @@ PATH=$PATH:/usr/local/cuda/bin
 # JAX leaves the others room, and launches its kernels one by one rather than in graphs.
 export XLA_PYTHON_CLIENT_MEM_FRACTION=0.2 XLA_FLAGS=--xla_gpu_enable_command_buffer=
 
-# try NAME LEFT-OUT COMMAND...: LEFT-OUT is how many lines may say that something was.
+# The optimiser of these toolkits loses a negation before two integer maxima.
+has_wrong_maximum() {
+	[[ $1 == torch_compile_maximum ]] && ! grep -q '^right' "$1.out"
+}
+
+# try NAME LEFT-OUT COMMAND...: LEFT-OUT is how many of its kernels cannot be replayed by design.
 try() {
-	local name=$1 left_out=$2
+	local name=$1 left_out=$2 status=0 all missed
 	shift 2
 	timeout 300 "$@" >"$name.alone" || fail "$name fails by itself"
-	timeout 300 "$TOP_BUILDDIR/gpumemstress" capture "$name.capture" -- "$@" >"$name.out" 2>"$name.err" ||
-		fail "$name fails under capture: $(cat "$name.err")"
+	# shellcheck disable=SC2016 # the inner shell expands these
+	timeout 600 "$TOP_BUILDDIR/gpumemstress" probe --memory 1G -o "$name.json" -o "$name.prom" -- \
+		sh -c 'exec "$@" >"$0"' "$name.out" "$@" >"$name.report" 2>&1 || status=$?
 	diff -I ^step_us "$name.alone" "$name.out" || fail "$name prints otherwise under capture"
-	[[ $(grep -c '^gpumemstress: left out' "$name.err") == "$left_out" ]] || fail "$name: $(cat "$name.err")"
-	timeout 300 "$TOP_BUILDDIR/tests/bin/rerun" "$name.capture" >"$name.rerun" || fail "$name cannot be rerun"
 
-	# A few library kernels add in an order that changes from run to run.
-	local same others
-	same=$(grep -c ^same "$name.rerun") others=$(grep -cE '^(differs|skipped)' "$name.rerun")
-	echo "$name: $same launches gave the same bits and $others did not" "$(grep -h ^step_us "$name".{alone,out} | xargs)"
-	((same > 0 && 20 * others <= same + others)) || fail "$name: $(grep -v ^same "$name.rerun")"
+	all=$(grep -c '^gpumemstress_gpu_probe{' "$name.prom") missed=$(grep -c 'finding="not-replayed"' "$name.prom")
+	echo "$name: $((all - missed)) of $all kernels replayed, exit status $status" \
+		"$(grep -h ^step_us "$name".{alone,out} | xargs)"
+	((all > 0 && 20 * (missed - left_out) <= all)) || fail "$name: $(cat "$name.report")"
+	if has_wrong_maximum "$name"; then
+		grep -q '^FAIL.*triton_poi_fused_maximum.*came with the program' "$name.report" ||
+			fail "$name: the wrong kernel is not named: $(cat "$name.report")"
+	else
+		((status == 0)) || fail "$name: $(cat "$name.report")"
+	fi
 }
 
 try_cuda() {
@@ -68,5 +77,5 @@ status=0
 for job in "${started[@]}"; do
 	wait "$job" || status=1
 done
-((status)) || compgen -G '*.rerun' >/dev/null || skip "there is neither nvcc nor a Python package for the GPU"
+((status)) || compgen -G '*.report' >/dev/null || skip "there is neither nvcc nor a Python package for the GPU"
 exit $status

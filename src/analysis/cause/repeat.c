@@ -22,13 +22,13 @@ static size_t word_length(const char *command)
 	return length;
 }
 
-/* --device options add up, so those in the command are removed. */
+/* --device options add up, so those in the command are removed. A program stays last. */
 static char *on_device(const char *command, const char *device)
 {
 	static const char option[] = " --device ";
 	char *repeat = NULL;
 
-	while (*command) {
+	while (*command && !text_starts(command, " -- ")) {
 		size_t length = word_length(command);
 
 		if (text_starts(command, option))
@@ -37,7 +37,7 @@ static char *on_device(const char *command, const char *device)
 			text_append(&repeat, "%.*s", (int)length, command);
 		command += length;
 	}
-	text_append(&repeat, "%s%s", option, device);
+	text_append(&repeat, "%s%s%s", option, device, command);
 	return repeat;
 }
 

@@ -2,14 +2,27 @@
 
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
+#include "analysis/compiler/replay_outcome.h"
 
 static enum check_need greater(enum check_need a, enum check_need b)
 {
 	return a > b ? a : b;
 }
 
+static enum check_need need_of_captured(const struct probe *probe)
+{
+	const enum probe_outcome outcome = captured_outcome(probe);
+
+	if (!captured_needs_check(probe))
+		return NEEDS_NO_CHECK;
+	return outcome == PROBE_UNSTEADY || outcome == PROBE_STOPPED ? NEEDS_LONG_CHECK
+								     : NEEDS_SHORT_CHECK;
+}
+
 static enum check_need need_of_probe(struct probe *probe, const struct note *stop)
 {
+	if (probe->readable_name)
+		return need_of_captured(probe);
 	probe_derive(probe, stop != NULL);
 	if (!card_could_explain(probe, stop))
 		return NEEDS_NO_CHECK;

@@ -6,6 +6,7 @@
 #include "analysis/compiler/controls.h"
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
+#include "analysis/compiler/replayed.h"
 #include "analysis/compiler/user_kernel.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
@@ -156,8 +157,8 @@ void judge_probes(const struct record *record, struct gpu_record *gpu, note_list
 	struct note *stop = problem_of_launch(gpu);
 	bool all_right = gpu->probes->kernels.count > 0;
 
-	if (user_kernel_of(gpu)) {
-		judge_user_kernel(record, gpu, notes);
+	if (ran_user_code(gpu)) {
+		(program_of_gpu(gpu) ? judge_replayed : judge_user_kernel)(record, gpu, notes);
 		return;
 	}
 	LIST_EACH(struct probe, probe, gpu->probes->kernels) {

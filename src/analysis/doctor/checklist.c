@@ -6,6 +6,7 @@
 #include "analysis/cause/arithmetic.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/explain.h"
+#include "analysis/compiler/replay_words.h"
 #include "analysis/compiler/user_kernel.h"
 #include "analysis/doctor/doctor.h"
 #include "analysis/health/peer_rates.h"
@@ -69,7 +70,8 @@ static enum item_kind item_of(const struct subrun_note *entry, enum culprit culp
 
 	if (code == CODE_WRONG_DATA || code == CODE_MISCOMPILE)
 		return item_of_wrong_data(entry, culprit);
-	if (culprit == CULPRIT_DRIVER || code == CODE_BAD_KERNEL)
+	if (culprit == CULPRIT_DRIVER || code == CODE_BAD_KERNEL ||
+	    (culprit && code == CODE_UNCLEAR))
 		return entry->run->stage == STAGE_KERNEL ? ITEM_KERNEL : ITEM_COMPILER;
 	if (code_verdict(code) == VERDICT_INCONCLUSIVE || code == CODE_KNOWN_MISCOMPILE)
 		return ITEM_COUNT;
@@ -143,7 +145,7 @@ static const char *why_not_run(const struct record *record, enum item_kind name,
 			       const struct gpu_record *gpu)
 {
 	if (name == ITEM_KERNEL && !record->doctor->kernel)
-		return "give it with --ptx";
+		return "give it with -- PROGRAM or --ptx";
 	return stage_is_due(record, stage_of_item(name), gpu)
 		       ? "the run ended first"
 		       : "only for a card that has passed so far";
@@ -252,6 +254,8 @@ static char *what_cleared(const struct record *record, enum item_kind name)
 	case ITEM_COMPILER:
 		return text_copy("right code for our own kernels and the general probes");
 	default:
+		if (program_of_gpu(totals.first))
+			return captured_pass_reason(totals.first->probes);
 		return own ? user_kernel_pass_reason(own) : NULL;
 	}
 }

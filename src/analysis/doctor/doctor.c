@@ -42,8 +42,9 @@ static char *reason_for_pass(const struct record *record, const struct gpu_recor
 {
 	char *reason = what_was_tested(checked, count);
 
-	text_append(&reason, ", also under load, and right code for the probes%s",
-		    record->doctor->kernel ? " and your kernel" : "");
+	text_append(&reason, ", also under load, and right code for the probes%s%s",
+		    record->doctor->kernel ? " and your kernel" : "",
+		    record->doctor->replays ? "s" : "");
 	return reason;
 }
 
@@ -141,9 +142,9 @@ static char *answer_of(const struct record *record)
 		return text_copy("No answer, since the checklist was not finished");
 	if (record->verdict != VERDICT_PASS)
 		return text_copy("Nothing gave a wrong result, but there is a warning");
-	return text_format("No fault was found in the card%s%s the driver%s",
+	return text_format("No fault was found in the card%s%s the driver%s%s",
 			   plural(record->gpus.count), doctor->kernel ? "," : " or",
-			   doctor->kernel ? " or your kernel" : "");
+			   doctor->kernel ? " or your kernel" : "", doctor->replays ? "s" : "");
 }
 
 static const char *step_without_findings(const struct record *record)
@@ -173,7 +174,8 @@ static const char *step_without_findings(const struct record *record)
 	if (record->verdict != VERDICT_PASS)
 		return "See to what was found, and run doctor again.";
 	if (!record->doctor->kernel)
-		return "If a program of yours still goes wrong, give doctor its kernel with --ptx.";
+		return "If a program of yours still goes wrong, run gpumemstress doctor -- "
+		       "PROGRAM.";
 	if (record->doctor->load_seconds < LONG_LOAD_SECONDS)
 		return "If your program still goes wrong, give doctor the inputs on which it does, "
 		       "and --duration 1h.";

@@ -135,6 +135,34 @@ static struct attribution attribution_of_kernel(const struct probe *probe,
 	}
 }
 
+/* The kernels are sorted, and the note is about the first. */
+static struct attribution attribution_of_captured(const struct subrun_note *entry)
+{
+	const struct probe *worst = entry->gpu->probes->kernels.items;
+
+	if (entry->note->code == CODE_BAD_KERNEL)
+		return (struct attribution){
+			CULPRIT_KERNEL, false,
+			"Run the program under compute-sanitizer, which shows where it faults."};
+	if (worst->culprit)
+		return worst->culprit == CULPRIT_DRIVER ? miscompile : miscompile_by_ptxas;
+	if (worst->finding == PROBE_CARD)
+		return (struct attribution){entry->card == CARD_SUSPECT ? CULPRIT_UNKNOWN
+									: CULPRIT_CARD,
+					    false, CHECK_THE_CARD};
+	return race_or_card;
+}
+
+static bool is_about_capture(const struct subrun_note *entry)
+{
+	const struct gpu_record *gpu = entry->gpu;
+
+	return program_of_gpu(gpu) && gpu->faults.bad_words == 0 &&
+	       (entry->note->code == CODE_BAD_KERNEL ||
+		(gpu->probes->kernels.count > 0 &&
+		 (entry->note->code == CODE_WRONG_DATA || entry->note->code == CODE_UNCLEAR)));
+}
+
 static bool broke_the_compiler(const struct gpu_record *gpu)
 {
 	if (gpu->probes)
@@ -152,6 +180,8 @@ struct attribution attribution_of(const struct subrun_note *entry)
 	const struct probe *own = user_kernel_of(gpu);
 	const enum code code = entry->note->code;
 
+	if (is_about_capture(entry))
+		return attribution_of_captured(entry);
 	if (own && own->finding != PROBE_CARD && gpu->faults.bad_words == 0 &&
 	    (code == CODE_WRONG_DATA || code == CODE_BAD_KERNEL)) {
 		const struct attribution attribution = attribution_of_kernel(own, entry);

@@ -84,6 +84,11 @@ void list_gaps(struct record *record)
 	if (load && load->complete)
 		texts_add(&doctor->not_covered, "faults that need more than %s of load",
 			  time_label(shortest_load(load)).text);
-	texts_add(&doctor->not_covered, "%s",
-		  doctor->kernel ? "other inputs, and the rest of your program" : "your own code");
+	if (doctor->replays)
+		texts_add(&doctor->not_covered,
+			  "other inputs, launches that were not saved, and your host code");
+	else
+		texts_add(&doctor->not_covered, "%s",
+			  doctor->kernel ? "other inputs, and the rest of your program"
+					 : "your own code");
 }

@@ -10,6 +10,8 @@
 #include "base/name_index.h"
 #include "base/number.h"
 
+#define HIDDEN_ARGUMENT "ARG"
+
 struct redactor {
 	struct name_index secrets; /* host names and serials */
 	size_t longest;
@@ -225,6 +227,39 @@ static void each_text(struct record *record, text_visitor *visit, struct redacto
 	schema_each_text(&record_schema, record, visit, redactor);
 }
 
+/* A program's arguments can be anything, so none is kept. */
+static void hide_words(text_list *words, uint64_t first)
+{
+	for (uint64_t i = first; i < words->count; i++)
+		text_set(&words->items[i], HIDDEN_ARGUMENT);
+}
+
+static void hide_program_arguments(struct record *record)
+{
+	for (uint64_t i = 0; i < record->argv.count && record->kind == KIND_TEST; i++)
+		if (text_equal(record->argv.items[i], "--"))
+			hide_words(&record->argv, i + 2);
+	LIST_EACH(struct gpu_record, gpu, record->gpus)
+		if (program_of_gpu(gpu))
+			hide_words(&gpu->probes->program->words, 1);
+	LIST_EACH(struct record, run, record->rounds)
+		hide_program_arguments(run);
+}
+
+/* A command that repeats a run ends with its program. */
+static void hide_repeated_program(const char *member, char **text, void *context)
+{
+	const char *command = strstr(*text, "gpumemstress ");
+	char *program = command ? strstr(command, " -- ") : NULL;
+
+	(void)member;
+	(void)context;
+	if (!program || text_starts(program, " -- PROGRAM"))
+		return;
+	*program = '\0';
+	text_append(text, " -- PROGRAM");
+}
+
 static void keep_repeats_working(struct record *record)
 {
 	LIST_EACH(struct gpu_record, gpu, record->gpus)
@@ -239,6 +274,8 @@ void redact_record(struct record *record, const text_list *user_names)
 				    .hides_file_names = record->kind >= KIND_COMPARISON};
 
 	keep_repeats_working(record);
+	hide_program_arguments(record);
+	each_text(record, hide_repeated_program, &redactor);
 	add_expected_hosts(&redactor, &record->argv);
 	if (record->comparison)
 		add_unread_paths(&redactor, record);

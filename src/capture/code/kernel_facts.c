@@ -1,5 +1,6 @@
 #include "capture/code/kernel_facts.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,4 +55,16 @@ char *readable_name(const char *name)
 				 : NULL;
 
 	return readable ? readable : text_copy(name);
+}
+
+bool kernel_name_matches(const text_list *patterns, const char *name)
+{
+	char *readable = patterns->count ? readable_name(name) : NULL;
+	bool matches = patterns->count == 0;
+
+	LIST_EACH(char *const, pattern, *patterns)
+		matches |= strstr(name, *pattern) || strstr(readable, *pattern) ||
+			   fnmatch(*pattern, name, 0) == 0 || fnmatch(*pattern, readable, 0) == 0;
+	free(readable);
+	return matches;
 }

@@ -37,4 +37,7 @@ void kernel_facts_free(struct kernel_facts *facts);
 /* As in the source, without its parameters. A name that is not mangled stays as it is. */
 char *readable_name(const char *name);
 
+/* Whether the name, mangled or readable, holds or matches a pattern. No patterns match all. */
+bool kernel_name_matches(const text_list *patterns, const char *name);
+
 #endif

@@ -7,46 +7,11 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "base/units.h"
-#include "capture/writer.h"
 #include "cli/commands/command.h"
 #include "cli/deliver.h"
 
 /* As a shell gives them. */
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128 };
-
-static bool take_kernel(struct settings *settings, const char *value, struct error *error)
-{
-	texts_add_once(&settings->capture.patterns, value);
-	return value[0] ||
-	       refuse(error, "give a part of a kernel's name, or a pattern such as 'gemm*'");
-}
-
-static bool take_skip(struct settings *settings, const char *value, struct error *error)
-{
-	return (parse_time(value, &settings->capture.skip_seconds) &&
-		settings->capture.skip_seconds <= 1e9) ||
-	       refuse(error, "give a time, such as 90, 90s, 10m or 1h30m");
-}
-
-static bool take_max_size(struct settings *settings, const char *value, struct error *error)
-{
-	if (!parse_size(value, &settings->capture.max_size))
-		return refuse(error, "give a size such as 8G, 512M or 1.5GB");
-	return settings->capture.max_size >= SMALLEST_CAPTURE ||
-	       refuse(error, "the least is 64K; a number without a unit counts bytes");
-}
-
-static const struct option options[] = {
-	{"kernel", 0, "PATTERN", TOPIC_PROGRAM,
-	 "save only kernels whose name holds or matches PATTERN; may be repeated", take_kernel,
-	 .passed = TO_NONE},
-	{"skip", 0, "TIME", TOPIC_PROGRAM, "save nothing until the program has run for this long",
-	 take_skip, .passed = TO_NONE},
-	{"max-size", 0, "SIZE", TOPIC_PROGRAM, "the most that the capture may take (default: 8G)",
-	 take_max_size, .passed = TO_NONE},
-	{NULL},
-};
 
 static bool is_new_or_empty(const char *path, struct error *error)
 {
@@ -130,7 +95,6 @@ const struct command command_capture = {
 	.arguments = "DIR -- PROGRAM [ARG]...",
 	.summary = "run a program, and save its kernel launches",
 	.topics = TOPIC_PROGRAM,
-	.options = options,
 	.examples = examples,
 	.validate = validate,
 	.run = run,

@@ -6,6 +6,7 @@
 #include "cli/commands/command.h"
 #include "cli/deliver.h"
 #include "cli/live.h"
+#include "cli/replay_input.h"
 #include "workload/bench/bench.h"
 #include "workload/memtest/memtest.h"
 
@@ -50,8 +51,10 @@ void observe_gpus(const struct settings *settings, struct record *record)
 int run_on_gpus(const struct settings *settings)
 {
 	struct record record;
+	struct replay_input input;
 
-	if (record_begin(&record, settings))
-		observe_gpus(settings, &record);
+	if (replay_input_begin(&input, settings, &record))
+		observe_gpus(&input.settings, &record);
+	replay_input_end(&input);
 	return deliver(&record, settings);
 }

@@ -4,6 +4,8 @@
 #include "cli/commands/command.h"
 #include "cli/deliver.h"
 #include "cli/options/kernel.h"
+#include "cli/options/replay.h"
+#include "cli/replay_input.h"
 #include "cli/subrun_record.h"
 #include "report/wording.h"
 
@@ -97,17 +99,27 @@ static void run_stages(const struct settings *settings, struct record *record)
 	record->complete = continues;
 }
 
+static const char *name_of_users_code(const struct settings *settings)
+{
+	if (settings->capture.command.count > 0)
+		return settings->capture.command.items[0];
+	return text_or(settings->job.replay.folder, settings->job.probe.ptx.path);
+}
+
 static int run(const struct settings *settings)
 {
 	const struct job *job = &settings->job;
 	struct record record;
-	const bool may_start = record_begin(&record, settings);
+	struct replay_input input;
+	const bool may_start = replay_input_begin(&input, settings, &record);
 
 	record.doctor = schema_new(&doctor_schema);
 	record.doctor->load_seconds = isnan(job->duration) ? DEFAULT_LOAD_SECONDS : job->duration;
-	record.doctor->kernel = text_copy(job->probe.ptx.path);
+	record.doctor->kernel = text_copy(name_of_users_code(settings));
+	record.doctor->replays = settings_replay(settings);
 	if (may_start)
-		run_stages(settings, &record);
+		run_stages(&input.settings, &record);
+	replay_input_end(&input);
 	return deliver(&record, settings);
 }
 
@@ -118,8 +130,9 @@ static bool validate(struct settings *settings, struct error *error)
 	if (job->passes == 1)
 		return refuse(error,
 			      "the probes need 2 or more --passes to tell what is repeatable");
-	if (job->probe.ptxas && !job->probe.ptx.path)
-		return refuse(error, "--ptxas compiles your own kernel, and needs --ptx FILE");
+	if (job->probe.ptxas && !name_of_users_code(settings))
+		return refuse(error, "--ptxas compiles your own kernel, and needs --ptx FILE, "
+				     "--replay DIR or a program");
 	LIST_EACH(const struct injection, injection, job->injections)
 		if (injection->pass > 0)
 			return refuse(error, "--inject names a pass after the only one");
@@ -129,6 +142,7 @@ static bool validate(struct settings *settings, struct error *error)
 static const struct example examples[] = {
 	{"card, driver or my code? With a page for a claim or a bug report",
 	 "doctor -o doctor.html"},
+	{"with your own program, unmodified", "doctor -- ./my-program input.dat"},
 	{"with more heat", "doctor --duration 1h"},
 	{"with your own kernel, from nvcc -ptx",
 	 "doctor --ptx scale.ptx --block 256 --arg random:1K:f32 --arg f32:1.5"},
@@ -137,8 +151,10 @@ static const struct example examples[] = {
 
 const struct command command_doctor = {
 	.name = "doctor",
+	.arguments = "[-- PROGRAM [ARG]...]",
 	.summary = "is it the card, the driver or my code? (two minutes)",
-	.topics = (TOPICS_OF_A_RUN & ~TOPIC_LIMITS) | TOPIC_CYCLES | TOPIC_KERNEL,
+	.topics = (TOPICS_OF_A_RUN & ~TOPIC_LIMITS) | TOPIC_CYCLES | TOPIC_KERNEL | TOPIC_PROGRAM |
+		  TOPIC_REPLAY,
 	.examples = examples,
 	.validate = validate,
 	.run = run,

@@ -3,6 +3,7 @@
 
 #include "cli/commands/command.h"
 #include "cli/options/kernel.h"
+#include "cli/options/replay.h"
 #include "generator/family.h"
 #include "workload/probe/probe.h"
 
@@ -31,14 +32,18 @@ static bool validate(struct settings *settings, struct error *error)
 		return refuse(error, "probe needs 2 or more --passes to tell what is repeatable");
 	if (job->probe.ptx.path && job->tests.count > 0)
 		return refuse(error, "--test picks built-in probes; with --ptx, give --entry");
-	if (!job->probe.ptx.path && !isnan(job->duration))
-		return refuse(error, "--duration repeats your own kernel, and needs --ptx FILE");
+	if (settings_replay(settings) && job->tests.count > 0)
+		return refuse(error, "--test picks built-in probes; for a program, give --kernel");
+	if (!job->probe.ptx.path && !settings_replay(settings) && !isnan(job->duration))
+		return refuse(error, "--duration repeats your own kernel, and needs --ptx FILE, "
+				     "--replay DIR or a program");
 	return validate_names(&job->tests, error) && validate_probe_options(settings, error);
 }
 
 static const struct example examples[] = {
 	{"every built-in probe at every level of the driver's compiler", "probe"},
 	{"the same through a toolkit's compiler too", "probe --ptxas /usr/local/cuda/bin/ptxas"},
+	{"every kernel of your own program, unmodified", "probe -- ./my-program input.dat"},
 	{"your own kernel, from nvcc -ptx",
 	 "probe --ptx scale.ptx --block 256 --arg random:1K:f32 --arg f32:1.5"},
 	{NULL},
@@ -46,8 +51,10 @@ static const struct example examples[] = {
 
 const struct command command_probe = {
 	.name = "probe",
+	.arguments = "[-- PROGRAM [ARG]...]",
 	.summary = "does this driver's compiler make correct code?",
-	.topics = (TOPICS_OF_A_RUN & ~TOPIC_SWEEPS) | TOPIC_TESTS | TOPIC_KERNEL | TOPIC_DURATION,
+	.topics = (TOPICS_OF_A_RUN & ~TOPIC_SWEEPS) | TOPIC_TESTS | TOPIC_KERNEL | TOPIC_DURATION |
+		  TOPIC_PROGRAM | TOPIC_REPLAY,
 	.options = probe_options,
 	.examples = examples,
 	.workload = WORKLOAD_PROBE,

@@ -113,7 +113,7 @@ const struct option probe_options[] = {
 	 take_entry, .passed = TO_KERNELS},
 	{"grid", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "its blocks (default: 1)", take_grid,
 	 .passed = TO_KERNELS},
-	{"block", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "the threads of each block", take_block,
+	{"block", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "the threads of each block (default: its .reqntid)", take_block,
 	 .passed = TO_KERNELS},
 	{"shared", 0, "SIZE", TOPIC_KERNEL, "the dynamic shared memory of each block", take_shared,
 	 .passed = TO_KERNELS},
@@ -153,10 +153,6 @@ bool validate_probe_options(struct settings *settings, struct error *error)
 	if (!request->ptx.path && describes_kernel(request))
 		return refuse(error,
 			      "--entry, --arg and the other options of a kernel need --ptx FILE");
-	if (request->ptx.path && request->block.x == 0)
-		return refuse(
-			error,
-			"--ptx needs --block, the threads of each block, such as --block 256");
 	if (request->ptx.path && request->grid.x == 0)
 		request->grid = (struct dim3){1, 1, 1};
 	if (settings->parent)

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "cli/options/replay.h"
 #include "cli/options/require.h"
 #include "run/selection.h"
 
@@ -262,6 +263,16 @@ const struct option common_options[] = {
 	{"retention-wait", 0, "TIME", TOPIC_CYCLES,
 	 "how long the retention test waits (default: 2s; 60s when thorough)", take_retention_wait,
 	 .passed = TO_DOCTOR_TESTS},
+	{"replay", 0, "DIR", TOPIC_REPLAY,
+	 "use the launches that gpumemstress capture saved in DIR", take_replay,
+	 .passed = TO_KERNELS},
+	{"kernel", 0, "PATTERN", TOPIC_PROGRAM | TOPIC_REPLAY,
+	 "only kernels whose name holds or matches PATTERN; may be repeated", take_kernel,
+	 .passed = TO_KERNELS},
+	{"skip", 0, "TIME", TOPIC_PROGRAM, "save nothing until the program has run for this long",
+	 take_skip, .passed = TO_DOCTOR_KERNEL},
+	{"max-size", 0, "SIZE", TOPIC_PROGRAM, "the most that the capture may take (default: 8G)",
+	 take_max_size, .passed = TO_DOCTOR_KERNEL},
 	{"stop-on-error", 0, NULL, TOPIC_WORK, "end at the first fault, once it is diagnosed",
 	 take_stop_on_error, .passed = TO_ALL},
 	{"seed", 0, "N", TOPIC_WORK, "repeat a run's data exactly (default: fresh)", take_seed,

@@ -21,6 +21,7 @@ enum topic {
 	TOPIC_KERNEL = 1 << 12,
 	TOPIC_DURATION = 1 << 13,
 	TOPIC_PROGRAM = 1 << 14, /* what follows -- is a program to capture */
+	TOPIC_REPLAY = 1 << 15,
 };
 
 /* The runs that a command starts within itself, each a bit, and sets of them. */

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "cli/commands/command.h"
 #include "cli/deliver.h"
+#include "cli/options/replay.h"
 #include "cli/options/words.h"
 #include "reference/pattern.h"
 
@@ -181,7 +182,10 @@ static void check_combination(struct parser *parser)
 		if (!command_takes(command, given->option))
 			refuse(parser->error, "%s does not take --%s; see gpumemstress %s --help",
 			       command->name, given->option->name, command->name);
-	if (!command->arguments && settings->arguments.count > 0)
+	if (command->topics & TOPIC_REPLAY)
+		check_replay_options(settings, parser->error);
+	if ((!command->arguments || command->topics & TOPIC_REPLAY) &&
+	    settings->arguments.count > 0)
 		refuse(parser->error, "%s takes no argument such as '%s'", command->name,
 		       settings->arguments.items[0]);
 	LIST_EACH(const struct injection, injection, job->injections) {

@@ -141,7 +141,7 @@ static bool is_shown_already(const struct record *record, const struct gpu_recor
 	const struct gpu_record *gpu = gpu_with_index(record, seen->index);
 
 	return gpu && gpu->diagnosis && gpu->diagnosis->cause == seen->diagnosis->cause &&
-	       !user_kernel_of(gpu) == !user_kernel_of(seen);
+	       ran_user_code(gpu) == ran_user_code(seen);
 }
 
 void show_doctor_evidence(struct document *document, const struct record *record,

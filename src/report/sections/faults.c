@@ -15,7 +15,7 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 
 	/* The last advice also has the command, but wrapped text could not be pasted. */
 	text_list advice = diagnosis->advice;
-	const struct probe *user_kernel = user_kernel_of(gpu);
+	const struct probe *user_kernel = ran_user_code(gpu) ? gpu->probes->kernels.items : NULL;
 	/* The probe has narrowed the cause, so "the evidence does not decide" would be wrong. */
 	char *summary = user_kernel && user_kernel->finding != PROBE_CARD &&
 					diagnosis->cause == CAUSE_UNKNOWN

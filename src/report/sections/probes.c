@@ -127,6 +127,11 @@ void show_probes(struct document *document, const struct gpu_record *gpu)
 
 	if (!probes)
 		return;
+	if (probes->program) {
+		show_replayed(document, probes);
+		show_card_check(document, probes->card_check);
+		return;
+	}
 	show_heading(document, 3, "Compiler probes");
 	if (probes->ptxas)
 		show_fact(document, "ptxas", "ptxas", "%s, version %s", probes->ptxas,

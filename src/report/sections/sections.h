@@ -37,6 +37,7 @@ void show_spread(struct document *document, const struct comparison *comparison,
 void show_left_out(struct document *document, uint64_t count, uint64_t shown, const char *what);
 
 /* Shared by the probe and fuzz sections. The check may be NULL. */
+void show_replayed(struct document *document, const struct probes *probes);
 void show_card_check(struct document *document, const struct card_check *check);
 
 #endif

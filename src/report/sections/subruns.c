@@ -102,7 +102,7 @@ static void show_measured_gpu(struct document *document, const struct record *re
 		if (!own)
 			continue;
 		if (own->probes &&
-		    name_index_is_first(&probed, user_kernel_of(own) ? "own" : "built-in") &&
+		    name_index_is_first(&probed, ran_user_code(own) ? "own" : "built-in") &&
 		    !has_own_section(own)) {
 			show_probes(document, own);
 			show_known_bugs(document, own);

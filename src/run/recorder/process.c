@@ -1,6 +1,5 @@
 /* Serving one process of the program: which of the launches that it offers are saved. */
 #include <errno.h>
-#include <fnmatch.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,18 +91,6 @@ static bool share_area(struct recorded_process *process)
 	return ok;
 }
 
-static bool is_selected(const text_list *patterns, const char *name)
-{
-	char *readable = patterns->count ? readable_name(name) : NULL;
-	bool matches = patterns->count == 0;
-
-	LIST_EACH(char *const, pattern, *patterns)
-		matches |= strstr(name, *pattern) || strstr(readable, *pattern) ||
-			   fnmatch(*pattern, name, 0) == 0 || fnmatch(*pattern, readable, 0) == 0;
-	free(readable);
-	return matches;
-}
-
 /* These end only when the other GPUs take part, which in a replay they do not. */
 static bool is_collective(const char *name)
 {
@@ -161,10 +148,10 @@ static bool answer_offer(struct recorded_process *process)
 				       .process = process->number,
 				       .order = offer->order,
 				       .repetition = offer->repetition};
-	enum unsaved_reason omission = !is_selected(&process->recording->request->patterns, name)
-					       ? OMITTED_BY_NAME
-				       : is_collective(name) ? OMITTED_AS_COLLECTIVE
-							     : NOT_OMITTED;
+	enum unsaved_reason omission =
+		!kernel_name_matches(&process->recording->request->patterns, name) ? OMITTED_BY_NAME
+		: is_collective(name) ? OMITTED_AS_COLLECTIVE
+				      : NOT_OMITTED;
 
 	launch.kernel = kernel_of_site(process, site, launch.name, !omission);
 	if (!omission)

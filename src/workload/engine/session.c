@@ -36,6 +36,8 @@ bool session_open(struct session *session)
 	session->gpu.on_progress = on_progress;
 	session->gpu.listener = session;
 	return gpu_open(&session->gpu, session->job->drives_display) &&
+	       (!session->job->replay.folder ||
+		replay_source_open(&session->replay, &session->gpu, session->job->replay.folder)) &&
 	       loader_open(&session->loader, &session->gpu, session->job->jit_level);
 }
 
@@ -47,6 +49,7 @@ void session_close(struct session *session)
 	free(session->arena.chunks.items);
 	if (session->loader.gpu)
 		(void)loader_close(&session->loader);
+	replay_source_free(&session->replay);
 	(void)gpu_close(&session->gpu);
 	free(session->results.samples.items);
 	free(session->tests.samples.items);
@@ -158,6 +161,15 @@ void session_heartbeat(struct session *session)
 {
 	if (clock_now() - session->reported_at >= REPORT_SECONDS)
 		session_report(session);
+}
+
+void session_announce(struct session *session, enum phase phase)
+{
+	session->progress.phase = phase;
+	session->reports_only_progress = true;
+	session->stop_asked |= !session->report(session);
+	session->reports_only_progress = false;
+	session_heartbeat(session);
 }
 
 enum phase session_enter(struct session *session, enum phase phase)

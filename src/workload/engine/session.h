@@ -8,6 +8,7 @@
 #include "workload/engine/result_table.h"
 #include "workload/engine/test.h"
 #include "workload/job.h"
+#include "workload/replay/source.h"
 
 enum order { ORDER_NONE, ORDER_GO, ORDER_STOP };
 
@@ -25,6 +26,7 @@ struct session {
 	struct gpu gpu;
 	struct loader loader;
 	struct arena arena;
+	struct replay_source replay; /* open if the job has a capture */
 	struct result_table results;
 	struct result_table tests;
 	struct progress progress;
@@ -37,6 +39,7 @@ struct session {
 	struct check_state *check; /* the state of while_waiting() */
 	bool memory_rests;
 	bool stop_asked;
+	bool reports_only_progress;
 	uint64_t barriers_passed;
 	bool stop_for_fault;
 	bool has_checked_integers;
@@ -81,6 +84,9 @@ void session_report(struct session *session);
 
 /* Reports if one is due. The parent treats a long silence in PHASE_WORKING as a hang. */
 void session_heartbeat(struct session *session);
+
+/* As session_enter(), but leaves out the record, which may be large, unless a report is due. */
+void session_announce(struct session *session, enum phase phase);
 
 /* Returns the previous phase. */
 enum phase session_enter(struct session *session, enum phase phase);

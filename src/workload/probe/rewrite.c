@@ -34,13 +34,57 @@ void ptx_drop_debugging(char *ptx)
 		}
 		comma = ptx_next(option);
 	}
-	for (struct ptx_token token = ptx_first(ptx); was_debug && token.length > 0;
-	     token = ptx_next(token)) {
+	if (was_debug)
+		ptx_drop_line_information(ptx);
+}
+
+void ptx_drop_line_information(char *ptx)
+{
+	for (struct ptx_token token = ptx_first(ptx); token.length > 0; token = ptx_next(token)) {
 		if (ptx_token_is(token, ".loc") || ptx_token_is(token, ".file"))
 			blank(ptx, token.start, token.start + strcspn(token.start, "\n"));
 		else if (ptx_token_is(token, ".section"))
 			blank(ptx, token.start, end_of_section(token));
 	}
+}
+
+/* The brace that ends its body, or the semicolon of a declaration. */
+static struct ptx_token end_of_function(struct ptx_token token)
+{
+	for (long depth = 0; token.length > 0; token = ptx_next(token)) {
+		depth += ptx_token_is(token, "{") - ptx_token_is(token, "}");
+		if (ptx_token_is(token, ".pragma"))
+			token = ptx_next(ptx_next(token));
+		else if (depth == 0 && (ptx_token_is(token, "}") || ptx_token_is(token, ";")))
+			break;
+	}
+	return token;
+}
+
+bool ptx_keep_only(char *ptx, const char *entry)
+{
+	struct ptx_token before = {ptx};
+	bool found = false;
+
+	for (struct ptx_token token = ptx_first(ptx); token.length > 0; token = ptx_next(token)) {
+		const char *start = ptx_token_is(before, ".visible") ||
+						    ptx_token_is(before, ".weak") ||
+						    ptx_token_is(before, ".extern")
+					    ? before.start
+					    : token.start;
+
+		before = token;
+		if (!directive_has(token, "entry"))
+			continue;
+
+		const bool is_kept = ptx_token_is(ptx_next(token), entry);
+
+		token = end_of_function(token);
+		found |= is_kept;
+		if (!is_kept)
+			blank(ptx, start, token.start + token.length);
+	}
+	return found;
 }
 
 #define TEXT(token) (int)(token).length, (token).start
@@ -164,4 +208,17 @@ char *ptx_with_integer_sums(const char *ptx)
 	ok &= fputs(copied, stream) >= 0;
 	ok &= fclose(stream) == 0;
 	return allocated(ok ? result : NULL);
+}
+
+char *ptx_of_control(const char *ptx, bool has_sums)
+{
+	char *unfused = ptx_unfused(ptx);
+
+	if (!has_sums)
+		return unfused;
+
+	char *exact = ptx_with_integer_sums(text_or(unfused, ptx));
+
+	free(unfused);
+	return exact;
 }

@@ -2,6 +2,8 @@
 #ifndef WORKLOAD_PROBE_REWRITE_H
 #define WORKLOAD_PROBE_REWRITE_H
 
+#include <stdbool.h>
+
 /* Blanks what nvcc -G adds for a debugger, since with it the compiler refuses to optimise. */
 void ptx_drop_debugging(char *ptx);
 
@@ -10,5 +12,14 @@ void ptx_drop_debugging(char *ptx);
  * every addend but not on their order. The caller frees the new text.
  */
 char *ptx_with_integer_sums(const char *ptx);
+
+/* Blanks .loc, .file and the sections for a debugger, whatever the target says. */
+void ptx_drop_line_information(char *ptx);
+
+/* Blanks the other kernels, which would take time to compile. False if this one is not there. */
+bool ptx_keep_only(char *ptx, const char *entry);
+
+/* The control has no fused multiply-add and no order-dependent sum. NULL if `ptx` has neither. */
+char *ptx_of_control(const char *ptx, bool has_sums);
 
 #endif

@@ -1,5 +1,6 @@
 /* The probe workload: every build of every probe, run several times. */
 #include "workload/fuzz/known.h"
+#include "workload/probe/captured.h"
 #include "workload/probe/probe.h"
 #include "workload/replay/ptxas.h"
 #include "workload/replay/run_builds.h"
@@ -48,22 +49,29 @@ static void choose_probes(const struct job *job, struct probes *probes)
 			add_probe(probes, (*probe)->name, NULL);
 }
 
+static bool run_probes(struct session *session, struct probes *probes)
+{
+	uint64_t finished = 0;
+
+	choose_probes(session->job, probes);
+	LIST_EACH(struct probe, probe, probes->kernels)
+		finished += session_continues(session) && run_probe(session, probe);
+	return finished == probes->kernels.count && probe_known_families(session) &&
+	       finished + session->record->known_bugs.count > 0;
+}
+
 void probe_run(struct session *session)
 {
 	struct gpu_record *record = session->record;
-	const char *ptxas = session->job->probe.ptxas;
-	uint64_t finished = 0;
+	const struct job *job = session->job;
 
 	record->probes = schema_new(&probes_schema);
-	choose_probes(session->job, record->probes);
-	record->probes->ptxas = text_copy(ptxas);
-	if (ptxas)
-		record->probes->ptxas_version = ptxas_version(ptxas, &session->error);
-	LIST_EACH(struct probe, probe, record->probes->kernels)
-		finished += session_continues(session) && run_probe(session, probe);
+	record->probes->ptxas = text_copy(job->probe.ptxas);
+	if (job->probe.ptxas)
+		record->probes->ptxas_version = ptxas_version(job->probe.ptxas, &session->error);
 	record->complete =
-		finished == record->probes->kernels.count && probe_known_families(session) &&
-		finished + record->known_bugs.count > 0 && session->error.code == CODE_NONE;
+		(job->replay.folder ? run_captured_kernels : run_probes)(session, record->probes) &&
+		session->error.code == CODE_NONE;
 	if (record->complete)
-		record->passes = runs_asked(session->job);
+		record->passes = runs_asked(job);
 }

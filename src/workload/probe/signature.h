@@ -9,7 +9,8 @@
 
 /*
  * Replaces the names of the request's entry and constants by their mangled names. With no entry
- * named, takes the only kernel. Only errors in the PTX have a code, bad-file.
+ * named, takes the only kernel, and with no block that of its .reqntid. Only errors in the PTX have
+ * a code, bad-file.
  */
 bool signature_match(struct probe_request *request, const char *ptx, struct error *error);
 

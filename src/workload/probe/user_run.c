@@ -2,11 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "kernel/ptx_text.h"
-#include "workload/compute/compute.h"
-#include "workload/engine/runner.h"
 #include "workload/probe/dependencies.h"
+#include "workload/probe/heat.h"
 #include "workload/probe/probe.h"
 #include "workload/probe/rewrite.h"
 #include "workload/replay/outputs.h"
@@ -14,9 +11,6 @@
 
 /* Reordering may move a sum by this many rounding steps. A larger change has another cause. */
 #define MOST_SUM_STEPS 65536.0
-
-/* The load runs this many times as long as the kernel, whose copies leave the GPU idle. */
-#define LOAD_TIME_RATIO 4.0
 
 /* Below this, most of the time between two events is launch overhead. */
 #define BRIEF_SECONDS 100e-6
@@ -116,20 +110,6 @@ static bool needs_control(const struct build_runner *runner)
 							!isnan(runner->session->job->duration));
 }
 
-/* The control has no fused multiply-add and no order-dependent sum. NULL if `ptx` has neither. */
-static char *ptx_of_control(const char *ptx, bool has_sums)
-{
-	char *unfused = ptx_unfused(ptx);
-
-	if (!has_sums)
-		return unfused;
-
-	char *exact = ptx_with_integer_sums(text_or(unfused, ptx));
-
-	free(unfused);
-	return exact;
-}
-
 /* If the control's builds agree bit for bit, fusion or the order of sums caused the difference. */
 static bool run_control(struct build_runner *runner, const char *ptx)
 {
@@ -149,50 +129,20 @@ static bool run_control(struct build_runner *runner, const char *ptx)
 	return builds_run_from(runner, count, ptx);
 }
 
-/* Alternates a pass of verified full load with runs of the kernel on the hot card. */
-static bool alternate_with_load(struct build_runner *runner, struct probe_build *build,
-				struct compiled *code)
+struct hot_build {
+	struct build_runner *runner;
+	struct probe_build *build;
+	struct compiled *code;
+};
+
+static bool run_hot_once(void *context)
 {
-	struct session *session = runner->session;
-	bool ok = true;
+	const struct hot_build *hot = context;
+	struct session *session = hot->runner->session;
 
-	session->ends_at = clock_now() + session->job->duration;
-	for (uint64_t number = 0; ok && clock_now() < session->ends_at; number++) {
-		struct pass_params params = default_params(session, &compute_full_load, number);
-		const double started = clock_now();
-
-		params.round = number;
-		ok = runner_run(session, &params);
-
-		const double until = clock_now() + (clock_now() - started) / LOAD_TIME_RATIO;
-
-		text_set(&session->progress.activity, runner->probe->name);
-		do
-			ok = ok && builds_run(runner, build, code, 1) &&
-			     !(session->job->stop_on_error && build->wrong_runs > 0);
-		while (ok && clock_now() < until);
-	}
-	return ok;
-}
-
-/* Call this before allocating the kernel's buffers, which would look like another job's. */
-static bool prepare_load(struct session *session)
-{
-	/* The load takes an eighth of the memory, and leaves the rest to the kernel. */
-	const uint64_t bytes =
-		memory_is_explicit(&session->job->memory)
-			? 0
-			: round_down(session->record->memory.total_bytes / 8, 4 * KIB);
-	test_list load = {0};
-
-	*LIST_ADD(load) = &compute_full_load;
-
-	const bool ok = runner_prepare(session, &load, bytes);
-
-	free(load.items);
-	text_set(&session->progress.activity, session->job->probe.entry);
-	(void)session_enter(session, PHASE_PREPARING);
-	return ok;
+	text_set(&session->progress.activity, hot->runner->probe->name);
+	return builds_run(hot->runner, hot->build, hot->code, 1) &&
+	       !(session->job->stop_on_error && hot->build->wrong_runs > 0);
 }
 
 /* The first run is on the cold card, and is the baseline for the others. */
@@ -206,7 +156,8 @@ static bool run_hot(struct build_runner *runner, uint64_t original, const char *
 
 	const bool ok = builds_compile(runner, build, ptx, &code) &&
 			builds_run(runner, build, &code, 1) &&
-			alternate_with_load(runner, build, &code);
+			heat_alternate(runner->session, run_hot_once,
+				       &(struct hot_build){runner, build, &code});
 
 	code_free(&runner->session->gpu, &code);
 	return ok;
@@ -246,7 +197,7 @@ bool run_user_kernel(struct session *session, struct probe *probe)
 	struct plan plan;
 	bool ok = plan_user_kernel(&plan, &session->job->probe, session->job->seed,
 				   &session->error) &&
-		  (isnan(session->job->duration) || prepare_load(session));
+		  heat_prepare(session);
 
 	if (ok) {
 		describe_kernel(&runner, &plan);

@@ -8,6 +8,9 @@
 /* Adds every build that the job asks for, without compiling any. */
 void builds_list(const struct session *session, struct probe *probe, const char *ptx);
 
+/* The same for the PTX's own target alone. */
+void builds_list_as_written(const struct job *job, probe_build_list *builds, const char *ptx);
+
 /* Adds a build with the same options as builds[index], and no runs. */
 struct probe_build *builds_add_copy(struct probe *probe, uint64_t index);
 

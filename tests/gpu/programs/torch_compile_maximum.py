@@ -1,4 +1,4 @@
-"""A function whose Triton kernel some versions of ptxas get wrong. The script itself does not check."""
+"""A function whose Triton kernel some versions of ptxas get wrong. The CPU says whether this one does."""
 import torch
 
 
@@ -9,4 +9,5 @@ def largest(a, b, c):
 
 torch.manual_seed(4)
 a, b, c = (torch.randint(-1000, 1000, (4096,), dtype=torch.int32).cuda() for _ in range(3))
-print(largest(a, b, c).cpu().sum().item())
+wanted = torch.maximum(torch.maximum(a.cpu(), -b.cpu()), c.cpu())
+print("right" if torch.equal(largest(a, b, c).cpu(), wanted) else "wrong")

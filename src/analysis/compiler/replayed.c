@@ -1,0 +1,210 @@
+#include "analysis/compiler/replayed.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/cause/explain.h"
+#include "analysis/compiler/controls.h"
+#include "analysis/compiler/replay_outcome.h"
+#include "analysis/compiler/replay_words.h"
+
+enum { MOST_MISMATCHES = 3 };
+
+static bool fails(enum probe_outcome outcome)
+{
+	return outcome == PROBE_CARD || outcome == PROBE_UNSTEADY || outcome == PROBE_LEVELS_DIFFER;
+}
+
+static bool is_exact_on(const struct gpu_record *gpu, const struct probe *probe)
+{
+	LIST_EACH(const struct probe, same, gpu->probes->kernels)
+		if (same->number == probe->number)
+			return outcome_rank(captured_outcome(same)) <=
+				       outcome_rank(PROBE_ROUNDING) &&
+			       !captured_needs_check(same);
+	return false;
+}
+
+/* A race or a miscompile would show on every card of the model. An open order need not. */
+static const struct gpu_record *card_that_repeats(const struct record *record,
+						  const struct gpu_record *gpu,
+						  const struct probe *probe)
+{
+	const struct replayed_launch *launch = deciding_launch(probe);
+
+	if (!launch || launch->freedoms.open_order || launch->freedoms.float_sums)
+		return NULL;
+	LIST_EACH(const struct gpu_record, other, record->gpus)
+		if (other != gpu && program_of_gpu(other) && text_equal(other->name, gpu->name) &&
+		    is_exact_on(other, probe))
+			return other;
+	return NULL;
+}
+
+static void derive(const struct record *record, const struct gpu_record *gpu, struct probe *probe)
+{
+	const enum card_status card = card_status_of(gpu);
+
+	LIST_EACH(struct replayed_launch, launch, probe->launches)
+		launch->finding = launch_outcome(launch);
+	probe->finding = captured_outcome(probe);
+	free(probe->detail);
+	probe->detail = captured_detail(probe);
+	if (!captured_needs_check(probe) || probe->finding == PROBE_NOT_REPLAYED ||
+	    probe->finding == PROBE_INCOMPLETE)
+		return;
+
+	const struct gpu_record *other =
+		outcome_rank(probe->finding) >= outcome_rank(PROBE_ORDER_DEPENDENT)
+			? card_that_repeats(record, gpu, probe)
+			: NULL;
+
+	if (card == CARD_FAULTY || card == CARD_SUSPECT) {
+		probe->finding = PROBE_CARD;
+		text_set(&probe->detail, "it did not always repeat the program's result, and the "
+					 "card fails our own tests too");
+	} else if (other) {
+		probe->finding = PROBE_CARD;
+		free(probe->detail);
+		probe->detail = text_format("it went wrong here, while GPU %" PRIu64
+					    ", of the same model, repeats it exactly",
+					    other->index);
+	}
+}
+
+static int worst_first(const void *left, const void *right)
+{
+	const struct probe *a = left;
+	const struct probe *b = right;
+
+	if (a->finding != b->finding)
+		return outcome_rank(b->finding) - outcome_rank(a->finding);
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+/* Who made the wrong code, if the controls allow that to be said. */
+static enum culprit compiler_to_blame(const struct gpu_record *gpu, const struct probe *probe)
+{
+	const struct replayed_launch *launch = deciding_launch(probe);
+
+	if (probe->finding != PROBE_LEVELS_DIFFER || !launch || !launch->builds.items ||
+	    confidence_in_miscompile(
+		    (struct compiler_controls){.follows_build = launch_follows_build(launch)},
+		    card_status_of(gpu)) == CONFIDENCE_NONE)
+		return CULPRIT_NONE;
+	return launch_wrong_build(launch)->compiler == COMPILER_PTXAS ? CULPRIT_TOOLKIT
+								      : CULPRIT_DRIVER;
+}
+
+static void advise(const struct probe *probe, text_list *advice)
+{
+	if (probe->finding == PROBE_CARD) {
+		texts_add(advice, CHECK_THE_CARD);
+		return;
+	}
+	texts_add(advice, "Look for races and for memory that is read before it is written, with "
+			  "compute-sanitizer.");
+	if (probe->culprit)
+		texts_add(advice,
+			  "If the kernel is sound, try another %s, and report this to NVIDIA with "
+			  "a capture of it.",
+			  culprit_names[probe->culprit]);
+	else
+		texts_add(advice, "If the kernel is sound, run gpumemstress stress on this card, "
+				  "and the program on another.");
+}
+
+static void diagnose(const struct record *record, struct gpu_record *gpu)
+{
+	const struct probe *kernels = gpu->probes->kernels.items;
+	struct diagnosis *own = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+
+	for (uint64_t i = 0; i < smaller(gpu->probes->kernels.count, MOST_MISMATCHES); i++)
+		if (fails(kernels[i].finding))
+			add_captured_mismatch(&kernels[i], &gpu->diagnosis->evidence);
+	if (!own)
+		return;
+	advise(kernels, &own->advice);
+	advise_repeat(record, gpu, own);
+}
+
+static enum code code_of(enum probe_outcome outcome)
+{
+	if (fails(outcome))
+		return CODE_WRONG_DATA;
+	return outcome == PROBE_STOPPED || outcome == PROBE_UNREPRODUCED ? CODE_UNCLEAR : CODE_NONE;
+}
+
+static void note_worst(const struct gpu_record *gpu, note_list *notes)
+{
+	const struct probe *worst = gpu->probes->kernels.items;
+	char *text = text_copy(probe_title(worst).text);
+	uint64_t others = 0;
+
+	LIST_EACH(const struct probe, probe, gpu->probes->kernels)
+		others += probe != worst && probe->finding == worst->finding;
+	if (others > 0)
+		text_append(&text, " (and %" PRIu64 " more)", others);
+	text_append(&text, ": %s", worst->detail);
+	if (worst->finding != PROBE_CARD)
+		text_append(&text, "; %s", card_status_words(card_status_of(gpu)));
+	notes_add(notes, code_of(worst->finding), "%s", text);
+	free(text);
+}
+
+static const char *why_none_judged(const struct probes *probes)
+{
+	if (probes->kernels.count > 0)
+		return text_or(probes->kernels.items[0].detail, "");
+	return probes->program->unselected_kernels > 0
+		       ? "--kernel matches none"
+		       : "no launch was seen; the program may not use the GPU, or may do so under "
+			 "another user, in another container, or without LD_PRELOAD";
+}
+
+static void judge_proof(const struct gpu_record *gpu, note_list *notes)
+{
+	const struct probes *probes = gpu->probes;
+	bool any_judged = false;
+
+	if (probes->program->faults.count > 0)
+		notes_add(notes, CODE_BAD_KERNEL, "the program had a GPU fault: %s",
+			  probes->program->faults.items[0]);
+	if (!gpu->complete || notes->count > 0)
+		return;
+	LIST_EACH(const struct probe, probe, probes->kernels) {
+		any_judged |= outcome_is_benign(probe->finding);
+		if (captured_needs_check(probe) && card_status_of(gpu) != CARD_CLEARED)
+			notes_add(notes, CODE_NO_PROOF, "%s: %s; %s", probe_title(probe).text,
+				  probe->detail, card_status_words(card_status_of(gpu)));
+	}
+	if (!any_judged)
+		notes_add(notes, CODE_NO_PROOF, "no kernel could be judged: %s",
+			  why_none_judged(probes));
+}
+
+void judge_replayed(const struct record *record, struct gpu_record *gpu, note_list *notes)
+{
+	struct probes *probes = gpu->probes;
+	struct probe *kernels = probes->kernels.items;
+
+	LIST_EACH(struct probe, probe, probes->kernels) {
+		derive(record, gpu, probe);
+		probe->culprit = compiler_to_blame(gpu, probe);
+	}
+	if (kernels)
+		qsort(kernels, probes->kernels.count, sizeof(*kernels), worst_first);
+	if (kernels && code_of(kernels->finding))
+		note_worst(gpu, notes);
+	if (kernels && fails(kernels->finding))
+		diagnose(record, gpu);
+	judge_proof(gpu, notes);
+
+	char *gaps = captured_gaps(probes);
+
+	if (gaps)
+		notes_join(&gpu->remarks, CODE_NO_PROOF, "not covered: %s", gaps);
+	free(gaps);
+	free(gpu->reason);
+	gpu->reason = captured_pass_reason(probes);
+}

@@ -1,0 +1,44 @@
+/* A captured kernel that faults or hangs takes its worker with it. Another goes on without it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/children.h"
+
+static struct replayed_launch *launch_numbered(const struct probes *probes, uint64_t number)
+{
+	LIST_EACH(const struct probe, probe, probes->kernels)
+		LIST_EACH(struct replayed_launch, launch, probe->launches)
+			if (launch->number == number)
+				return launch;
+	return NULL;
+}
+
+/* An ECC error or a lost GPU is the card's, whatever was running. */
+static bool kernel_could_cause(const struct note *problem)
+{
+	return !problem->between_gpus &&
+	       (problem->code == CODE_HANG || problem->code == CODE_GPU_FAULT ||
+		problem->code == CODE_WORKER_DIED || problem->code == CODE_DRIVER_ERROR);
+}
+
+bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progress)
+{
+	struct replayed_launch *launch =
+		gpu->probes ? launch_numbered(gpu->probes, progress->launch) : NULL;
+
+	if (!launch || launch->stop || gpu->problems.count == 0)
+		return false;
+	LIST_EACH(const struct note, problem, gpu->problems)
+		if (!kernel_could_cause(problem))
+			return false;
+
+	const struct note *first = gpu->problems.items;
+
+	launch->stop =
+		first->code == CODE_HANG
+			? text_copy("it did not end (if it is only slow, raise --stall-timeout)")
+			: text_head(first->reason, strcspn(first->reason, ";"));
+	launch->runs_before_stop = progress->launch_runs;
+	notes_free(&gpu->problems);
+	return true;
+}

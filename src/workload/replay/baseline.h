@@ -1,0 +1,28 @@
+/* Keeps what one run of a captured launch wrote, and says how later runs differ from that. */
+#ifndef WORKLOAD_REPLAY_BASELINE_H
+#define WORKLOAD_REPLAY_BASELINE_H
+
+#include "workload/replay/staged.h"
+
+struct baseline_chunk {
+	struct digest digest;
+	char *bytes; /* NULL if the run left the chunk as it was */
+};
+
+/* Give the first two members, and leave the rest zero. */
+struct launch_baseline {
+	struct staged_launch *staged;
+	uint32_t float_types; /* a bit for each enum element_type that the results may have */
+	struct baseline_chunk *chunks;
+	struct probe_build *build; /* whose run is being fetched */
+};
+
+/*
+ * As launch_fetch(). The first run becomes the baseline. For any other, the build gets its first
+ * differing word, and whether it differs by more than rounding.
+ */
+bool baseline_fetch(struct launch_baseline *baseline, struct probe_build *build,
+		    struct launch_result *result);
+void baseline_free(struct launch_baseline *baseline);
+
+#endif
