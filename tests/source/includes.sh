@@ -3,7 +3,7 @@
 set -eu
 cd "$TOP_SRCDIR/src"
 
-layers='cli report run workload kernel gpu telemetry driver compare analysis capture generator record schema reference base'
+layers='cli report run workload kernel gpu telemetry driver compare analysis capture generator record schema reference interpreter base'
 gpu_layers='run workload kernel gpu telemetry driver'
 
 grep -r --include='*.[ch]' '^#include "' . | awk -F'[/"]' -v layers="$layers" -v gpu="$gpu_layers" '

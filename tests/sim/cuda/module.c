@@ -35,9 +35,10 @@ static cuda_module install(cuda_context context, struct program program, struct 
 		function->max_dynamic_shared = SHARED_PER_BLOCK - function->kernel->shared_bytes;
 		module->functions[i] = function;
 	}
-	for (uint64_t i = 0; i < program.image_bytes; i++)
-		memory_store(&context->memory, variables, variables->address + i, 1,
-			     program.image[i]);
+	uint8_t *image = program_image(&program, variables ? variables->address : 0);
+	for (uint64_t i = 0; variables && i < program.image_bytes; i++)
+		memory_store(&context->memory, variables, variables->address + i, 1, image[i]);
+	free(image);
 	return module;
 }
 
@@ -128,7 +129,7 @@ cuda_status cuModuleGetGlobal_v2(cuda_address *address, size_t *bytes, cuda_modu
 	const cuda_status status = enter_handle(__func__, &context, module, HANDLE_MODULE);
 
 	for (uint32_t i = 0; status == DRIVER_OK && i < module->program.variable_count; i++) {
-		const struct variable *variable = &module->program.variables[i];
+		const struct ptx_variable *variable = &module->program.variables[i];
 
 		if (strcmp(variable->name, name) != 0 || !variable->bytes)
 			continue;

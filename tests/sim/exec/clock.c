@@ -8,10 +8,10 @@ enum { RESIDENT_WARPS = THREADS_PER_SM / LANES };
 enum { FP32_RATE = 128, FP64_RATE = 64, FP16_RATE = 128, SFU_RATE = 16, TENSOR_RATE = 1024 };
 enum { FP64_TENSOR_RATE = 128, WARPGROUP_SPEEDUP = 2 };
 
-static double matrix_cost(const struct instruction *in)
+static double matrix_cost(const struct ptx_instruction *in)
 {
-	const struct matrix *matrix = in->matrix;
-	const struct type type = matrix->a.type;
+	const struct ptx_matrix *matrix = in->matrix;
+	const struct ptx_type type = matrix->a.type;
 	const double rate = type.id == F64 ? FP64_TENSOR_RATE : TENSOR_RATE * 16.0 / type.bits;
 
 	return (double)(matrix->products * matrix->m * matrix->n * matrix->k) / rate /
@@ -19,17 +19,17 @@ static double matrix_cost(const struct instruction *in)
 }
 
 /* Integer work has only its latency, or it would hold back the kernels that test memory. */
-double clock_cost(const struct instruction *in)
+double clock_cost(const struct ptx_instruction *in, uint32_t units)
 {
-	if (in->matrix)
+	if (units >> UNIT_TENSOR & 1)
 		return matrix_cost(in);
-	if (in->units >> UNIT_SFU & 1)
+	if (units >> UNIT_SFU & 1)
 		return (double)LANES / SFU_RATE;
-	if (in->units >> UNIT_FP64 & 1)
+	if (units >> UNIT_FP64 & 1)
 		return (double)LANES / FP64_RATE;
-	if (in->units >> UNIT_FP16 & 1)
+	if (units >> UNIT_FP16 & 1)
 		return (double)LANES / FP16_RATE;
-	return in->units >> UNIT_FP32 & 1 ? (double)LANES / FP32_RATE : 0;
+	return units >> UNIT_FP32 & 1 ? (double)LANES / FP32_RATE : 0;
 }
 
 void clock_open(struct clock *clock, const struct launch *launch, uint32_t warps_per_block)

@@ -30,7 +30,7 @@ struct clock {
 };
 
 /* How long the instruction keeps its unit. */
-double clock_cost(const struct instruction *in);
+double clock_cost(const struct ptx_instruction *in, uint32_t units);
 
 void clock_open(struct clock *clock, const struct launch *launch, uint32_t warps_per_block);
 void clock_start_block(struct clock *clock, uint32_t sm, const struct gpu_settings *gpu);

@@ -1,6 +1,6 @@
 #include "defect.h"
 
-#include "warp.h"
+#include "running.h"
 
 /* Where a bad register can lie. */
 enum { THREAD_SLOTS = 256, REGISTER_SLOTS = 192, REGISTER_BITS = 32 };
@@ -42,17 +42,17 @@ bool defects_find(struct defects *defects, const struct launch *launch,
 	return defects->unit_count || defects->register_count;
 }
 
-void defects_strike(struct warp *warp, const struct instruction *in, uint32_t target,
+void defects_strike(struct running *running, struct ptx_warp *warp, uint32_t units, uint32_t target,
 		    uint32_t lanes)
 {
-	struct defects *defects = &warp->block->defects;
-	const uint64_t bits = warp->block->launch->kernel->exposed_bits[target];
+	struct defects *defects = &running->defects;
+	const uint64_t bits = running->launch->kernel->exposed_bits[target];
 	uint64_t *row = warp->registers[target].lane;
 
 	for (size_t i = 0; bits && i < defects->unit_count; i++) {
 		const struct fault *fault = defects->units[i];
 
-		EACH_LANE(lane, in->units >> fault->variant & 1 ? lanes : 0)
+		EACH_LANE(lane, units >> fault->variant & 1 ? lanes : 0)
 		{
 			if (fault->n <= 1 || random_next(&defects->random) % fault->n == 0)
 				row[lane] ^= UINT64_C(1) << fault->bit % bits;

@@ -17,11 +17,13 @@ struct defects {
 	uint64_t random;
 };
 
+struct running;
+
 /* Returns whether there are any. */
 bool defects_find(struct defects *defects, const struct launch *launch,
 		  const struct gpu_settings *gpu, uint32_t sm);
-/* Spoils what has just been written to these lanes of a register. */
-void defects_strike(struct warp *warp, const struct instruction *in, uint32_t target,
+/* Spoils what has just been written to these lanes of a register, by these units. */
+void defects_strike(struct running *running, struct ptx_warp *warp, uint32_t units, uint32_t target,
 		    uint32_t lanes);
 
 #endif

@@ -18,11 +18,11 @@ struct l1 {
 	uint8_t data[L1_BYTES];
 };
 
-struct block;
+struct running;
 
 void l1_empty(struct l1 *l1);
 void l1_begin_load(struct l1 *l1);
-uint64_t l1_read(struct block *block, struct region *region, uint64_t address, uint32_t bytes);
+uint64_t l1_read(struct running *running, struct region *region, uint64_t address, uint32_t bytes);
 
 /* A write goes straight to the L2, and evicts its line. */
 static inline void l1_note_write(struct l1 *l1, uint64_t address)

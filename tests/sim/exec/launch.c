@@ -2,85 +2,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "warp.h"
+#include "running.h"
 
-enum { MAX_WARPS = THREADS_PER_BLOCK / LANES, WAVE_BLOCKS = 8 };
+/* Where shared and local memory appear among generic addresses. */
+#define WINDOWS (UINT64_C(1) << 40)
 
-struct runner {
-	struct block block;
-	struct warp warps[MAX_WARPS];
-	uint32_t warp_count;
-	uint64_t first_sm;
-};
+enum { WAVE_BLOCKS = 8 };
 
-static uint32_t block_threads(const struct launch *launch)
+static void open_running(struct running *running, const struct ptx_launch *plan)
 {
-	return launch->block[0] * launch->block[1] * launch->block[2];
-}
+	const struct kernel *kernel = running->launch->kernel;
 
-static uint32_t block_warps(const struct launch *launch)
-{
-	return (block_threads(launch) + LANES - 1) / LANES;
-}
-
-static struct row *spread_constants(const struct launch *launch)
-{
-	const struct kernel *kernel = launch->kernel;
-	struct row *rows = allocate(kernel->constant_count, sizeof(*rows));
-	const uint64_t bases[] = {
-		[BASE_VARIABLES] = launch->variables ? launch->variables->address : 0,
-		[BASE_DYNAMIC_SHARED] = kernel->shared_bytes,
-	};
-
-	for (uint32_t i = 0; i < kernel->constant_count; i++)
-		for (size_t lane = 0; lane < LANES; lane++)
-			rows[i].lane[lane] =
-				kernel->constants[i].value + bases[kernel->constants[i].base];
-	return rows;
-}
-
-static void runner_open(struct runner *runner, const struct launch *launch, struct memory *memory)
-{
-	const struct kernel *kernel = launch->kernel;
-	struct block *block = &runner->block;
-
-	*block = (struct block){
-		.launch = launch,
-		.memory = memory,
-		.defects.random = ~launch->seed,
-		.constants = spread_constants(launch),
-		.shared_bytes = kernel->shared_bytes + launch->dynamic_shared_bytes,
-	};
-	block->shared = allocate(round_up(block->shared_bytes, 8), 1);
+	ptx_block_open(&running->block, plan);
 	if (kernel->has_wgmma)
-		block->unfenced = allocate(proxy_chunks(block), sizeof(bool));
-	runner->warp_count = block_warps(launch);
-	clock_open(&block->clock, launch, runner->warp_count);
-	for (uint32_t i = 0; i < runner->warp_count; i++)
-		runner->warps[i] = (struct warp){
-			.block = block,
-			.index = i,
-			.present = (uint32_t)low_bits(block_threads(launch) - i * LANES),
-			.registers = allocate(kernel->register_count, sizeof(struct row)),
-			.written = allocate(kernel->register_count, sizeof(uint32_t)),
-			.local = allocate(LANES, kernel->local_bytes),
-			.async.uses = kernel->has_wgmma ? allocate(kernel->register_count,
-								   sizeof(struct register_use))
-							: NULL,
-		};
+		running->unfenced = allocate(proxy_chunks(running), sizeof(bool));
+	clock_open(&running->clock, running->launch, running->block.warp_count);
+	for (uint32_t i = 0; i < running->block.warp_count; i++) {
+		struct warp_state *own = &running->warps[i];
+
+		own->written = allocate(kernel->register_count, sizeof(*own->written));
+		if (kernel->has_wgmma)
+			own->async.uses =
+				allocate(kernel->register_count, sizeof(*own->async.uses));
+	}
 }
 
-static void runner_close(struct runner *runner)
+static void close_running(struct running *running)
 {
-	for (uint32_t i = 0; i < runner->warp_count; i++) {
-		free(runner->warps[i].registers);
-		free(runner->warps[i].written);
-		free(runner->warps[i].local);
-		free(runner->warps[i].async.uses);
+	for (uint32_t i = 0; i < running->block.warp_count; i++) {
+		free(running->warps[i].written);
+		free(running->warps[i].async.uses);
 	}
-	free(runner->block.shared);
-	free(runner->block.unfenced);
-	free(runner->block.constants);
+	free(running->unfenced);
+	ptx_block_close(&running->block);
 }
 
 static void fill_with_junk(uint8_t *memory, uint64_t bytes, uint64_t seed)
@@ -89,123 +43,138 @@ static void fill_with_junk(uint8_t *memory, uint64_t bytes, uint64_t seed)
 		memcpy(memory + at, &(uint64_t){junk(seed + at)}, sizeof(uint64_t));
 }
 
-static void start_warp(struct warp *warp, uint64_t block_number)
+static void start_warp(struct running *running, uint32_t index)
 {
-	const struct kernel *kernel = warp->block->launch->kernel;
+	const struct kernel *kernel = running->launch->kernel;
+	struct warp_state *own = &running->warps[index];
 
-	memset(warp->written, 0, kernel->register_count * sizeof(*warp->written));
-	warp->async = (struct async){.uses = warp->async.uses};
-	if (warp->async.uses)
-		memset(warp->async.uses, 0, kernel->register_count * sizeof(*warp->async.uses));
-	fill_with_junk(warp->local, LANES * kernel->local_bytes, block_number);
-	warp->paths[0] = (struct path){.lanes = warp->present};
-	warp->path_count = 1;
+	memset(own->written, 0, kernel->register_count * sizeof(*own->written));
+	own->async = (struct async){.uses = own->async.uses};
+	if (own->async.uses)
+		memset(own->async.uses, 0, kernel->register_count * sizeof(*own->async.uses));
+	fill_with_junk(running->block.warps[index].local, LANES * kernel->local_bytes,
+		       running->block.number);
 }
 
-static void start_block(struct runner *runner, uint64_t number)
+static void start_block(struct running *running, uint64_t number, uint64_t first_sm)
 {
-	struct block *block = &runner->block;
-	const struct launch *launch = block->launch;
-	const struct gpu_settings *gpu = block->memory->gpu;
+	const struct launch *launch = running->launch;
+	const struct gpu_settings *gpu = running->memory->gpu;
 
-	block->index[0] = (uint32_t)(number % launch->grid[0]);
-	block->index[1] = (uint32_t)(number / launch->grid[0] % launch->grid[1]);
-	block->index[2] = (uint32_t)(number / launch->grid[0] / launch->grid[1]);
-	block->sm = (uint32_t)((runner->first_sm + number) % launch->sms);
-	block->load_flips = 0;
+	ptx_block_start(&running->block, number);
+	running->sm = (uint32_t)((first_sm + number) % launch->sms);
+	running->load_flips = 0;
 	for (size_t i = 0; i < gpu->fault_count; i++)
-		if (gpu->faults[i].kind == FAULT_BAD_SM && gpu->faults[i].sm == block->sm)
-			block->load_flips |= UINT64_C(1) << gpu->faults[i].bit;
-	fill_with_junk(block->shared, block->shared_bytes, number);
-	if (block->unfenced)
-		memset(block->unfenced, 0, proxy_chunks(block));
-	block->defective = defects_find(&block->defects, launch, gpu, block->sm);
-	l1_empty(&block->l1);
-	clock_start_block(&block->clock, block->sm, gpu);
-	for (uint32_t i = 0; i < runner->warp_count; i++)
-		start_warp(&runner->warps[i], number);
+		if (gpu->faults[i].kind == FAULT_BAD_SM && gpu->faults[i].sm == running->sm)
+			running->load_flips |= UINT64_C(1) << gpu->faults[i].bit;
+	fill_with_junk(running->block.shared, running->block.shared_bytes, number);
+	if (running->unfenced)
+		memset(running->unfenced, 0, proxy_chunks(running));
+	running->defective = defects_find(&running->defects, launch, gpu, running->sm);
+	l1_empty(&running->l1);
+	clock_start_block(&running->clock, running->sm, gpu);
+	for (uint32_t i = 0; i < running->block.warp_count; i++)
+		start_warp(running, i);
 }
 
-static void reduce_at_barrier(struct runner *runner, const struct instruction *in)
+static void run_block(struct running *running)
 {
-	uint64_t votes = 0;
-	uint64_t result[LANES];
+	struct ptx_block *block = &running->block;
+	const uint32_t last = block->warp_count - 1;
 
-	for (struct warp *warp = runner->warps; warp < runner->warps + runner->warp_count; warp++)
-		votes += (uint64_t)__builtin_popcount(warp_true_lanes(warp, in->inputs[1]) &
-						      warp->present);
-	if (in->modifiers & MOD(AND))
-		votes = votes == block_threads(runner->block.launch);
-	else if (in->modifiers & MOD(OR))
-		votes = votes != 0;
-	for (size_t lane = 0; lane < LANES; lane++)
-		result[lane] = votes;
-	for (struct warp *warp = runner->warps; warp < runner->warps + runner->warp_count; warp++)
-		warp_write(warp, in, 0, result, warp->present);
-}
-
-/* Returns whether the block goes on, now that each warp has left or is at a barrier. */
-static bool pass_barrier(struct runner *runner)
-{
-	const struct instruction *barrier = NULL;
-
-	for (uint32_t i = 0; i < runner->warp_count && !barrier; i++)
-		barrier = runner->warps[i].barrier;
-	if (!barrier)
-		return false;
-	for (uint32_t i = 0; i < runner->warp_count; i++) {
-		if (runner->warps[i].barrier != barrier)
-			warp_fail(&runner->warps[i], barrier, DRIVER_ILLEGAL_INSTRUCTION,
-				  "divergent barrier: this warp never reaches it");
-		runner->warps[i].barrier = NULL;
-	}
-	if (barrier->output_count)
-		reduce_at_barrier(runner, barrier);
-	return runner->block.status == DRIVER_OK;
-}
-
-static void run_block(struct runner *runner, uint64_t number)
-{
-	const uint32_t last = runner->warp_count - 1;
-
-	start_block(runner, number);
 	do {
 		/* Both orders, so that a missing barrier shows whichever way the data flows. */
 		for (uint32_t i = 0; i <= last; i++) {
-			struct warp *warp = &runner->warps[number % 2 ? i : last - i];
+			const uint32_t index = block->number % 2 ? i : last - i;
 
-			warp_run(warp);
-			clock_arrive(&runner->block.clock, &warp->spent);
+			ptx_warp_run(&block->warps[index]);
+			clock_arrive(&running->clock, &running->warps[index].spent);
 		}
-		clock_pass_barrier(&runner->block.clock);
-	} while (pass_barrier(runner));
+		clock_pass_barrier(&running->clock);
+		check_barrier(running);
+	} while (ptx_block_goes_on(block));
+	ptx_block_end(block);
 }
 
-static void run_wave(struct runner *runner, uint64_t first, uint64_t count, uint64_t *random)
+static void run_waves(struct running *running)
 {
-	uint64_t waiting[WAVE_BLOCKS];
+	const struct launch *launch = running->launch;
+	const struct ptx_stop *stop = &running->block.stop;
+	uint64_t random = launch->seed, waiting[WAVE_BLOCKS];
+	const uint64_t first_sm = random_next(&random) % launch->sms;
 
-	for (uint64_t i = 0; i < count; i++)
-		waiting[i] = first + i;
-	while (count && runner->block.status == DRIVER_OK) {
-		const uint64_t pick = random_next(random) % count;
+	for (uint64_t first = 0; first < launch->blocks && !stop->kind; first += WAVE_BLOCKS) {
+		uint64_t count = LESSER(launch->blocks - first, WAVE_BLOCKS);
 
-		run_block(runner, waiting[pick]);
-		waiting[pick] = waiting[--count];
+		for (uint64_t i = 0; i < count; i++)
+			waiting[i] = first + i;
+		while (count && !stop->kind) {
+			const uint64_t pick = random_next(&random) % count;
+
+			start_block(running, waiting[pick], first_sm);
+			run_block(running);
+			waiting[pick] = waiting[--count];
+		}
+	}
+}
+
+static cuda_status report(const struct running *running)
+{
+	const struct ptx_stop *stop = &running->block.stop;
+
+	if (!stop->kind)
+		return DRIVER_OK;
+	complain("%s, line %u, block (%u,%u,%u), warp %u: %s", running->launch->kernel->name,
+		 stop->in->line, stop->block[0], stop->block[1], stop->block[2],
+		 stop->thread / LANES, stop->text);
+	switch (stop->kind) {
+	case PTX_OBSERVER_STOPPED:
+		return running->status;
+	case PTX_OUT_OF_BOUNDS:
+		return DRIVER_ILLEGAL_ADDRESS;
+	case PTX_MISALIGNED:
+		return DRIVER_MISALIGNED_ADDRESS;
+	case PTX_WRONG_SPACE:
+		return DRIVER_INVALID_ADDRESS_SPACE;
+	case PTX_TRAPPED:
+	case PTX_ASSERTION_FAILED:
+		return DRIVER_LAUNCH_FAILED;
+	default:
+		return DRIVER_ILLEGAL_INSTRUCTION;
 	}
 }
 
 cuda_status launch_run(struct launch *launch, struct memory *memory)
 {
-	struct runner runner;
-	uint64_t random = launch->seed;
+	const struct kernel *kernel = launch->kernel;
+	uint64_t *addresses = variable_addresses(
+		kernel->module, launch->variables ? launch->variables->address : 0);
+	struct running running = {
+		.launch = launch,
+		.traits = kernel->traits,
+		.memory = memory,
+		.defects.random = ~launch->seed,
+	};
+	const struct ptx_observer observer = observer_of(&running);
+	const struct ptx_launch plan = {
+		.module = kernel->module,
+		.kernel = kernel->ptx,
+		.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
+		.block = {launch->block[0], launch->block[1], launch->block[2]},
+		.dynamic_shared_bytes = launch->dynamic_shared_bytes,
+		.parameters = launch->parameters,
+		.variable_addresses = addresses,
+		.memory = memory_of(&running),
+		.observers = &observer,
+		.observer_count = 1,
+		.windows = WINDOWS,
+		.never_yields = true,
+	};
 
-	runner_open(&runner, launch, memory);
-	runner.first_sm = random_next(&random) % launch->sms;
-	for (uint64_t first = 0; first < launch->blocks && runner.block.status == DRIVER_OK;
-	     first += WAVE_BLOCKS)
-		run_wave(&runner, first, LESSER(launch->blocks - first, WAVE_BLOCKS), &random);
-	clock_close(&runner.block.clock, launch);
-	runner_close(&runner);
-	return runner.block.status;
+	open_running(&running, &plan);
+	run_waves(&running);
+	clock_close(&running.clock, launch);
+	close_running(&running);
+	free(addresses);
+	return report(&running);
 }

@@ -9,29 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static void *checked(void *memory)
-{
-	if (!memory) {
-		complain("the host is out of memory");
-		abort();
-	}
-	return memory;
-}
-
-void *allocate(size_t count, size_t size)
-{
-	return checked(calloc(GREATER(count, 1), GREATER(size, 1)));
-}
-
-void *grow(void *array, size_t count, size_t size)
-{
-	/* The capacity is implied: it doubles whenever the length reaches a power of two. */
-	if ((count & (count - 1)) == 0)
-		array = checked(realloc(array, GREATER(2 * count, 1) * size));
-	memset((char *)array + count * size, 0, size);
-	return array;
-}
-
 void complain(const char *format, ...)
 {
 	char line[512];

@@ -6,19 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/alloc.h"
+#include "base/list.h"
+#include "base/number.h"
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTS(text, first) __attribute__((format(printf, text, first)))
-#define KIB UINT64_C(1024)
-#define MIB (KIB * KIB)
 
 /* Adds an element to a heap array whose length is `count`, and yields the zeroed element. */
-#define APPEND(array, count) ((array) = grow(array, count, sizeof(*(array))), &(array)[(count)++])
-
-/* A test aid has no use for carrying on without memory, so these two abort instead. */
-void *allocate(size_t count, size_t size);
-void *grow(void *array, size_t count, size_t size);
+#define APPEND(array, count) \
+	((array) = list_grow(array, count, sizeof(*(array))), &(array)[(count)++])
 
 /* Writes one "gpusim:" line to standard error. */
 void complain(const char *format, ...) PRINTS(1, 2);
@@ -31,11 +30,6 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
 double wall_seconds(void);
 _Noreturn void hang(void);
 _Noreturn void crash(void);
-
-static inline uint64_t low_bits(uint64_t count)
-{
-	return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit)
 {

@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "parser.h"
+#include "program.h"
 
-static bool has_prefix(const struct instruction *in, const char *prefix)
+static bool has_prefix(const struct ptx_instruction *in, const char *prefix)
 {
 	const size_t length = strlen(prefix);
 
@@ -12,16 +12,16 @@ static bool has_prefix(const struct instruction *in, const char *prefix)
 	       !isalnum((unsigned char)in->opcode[length]);
 }
 
-static void spoil(struct instruction *in)
+static void spoil(struct ptx_instruction *in, struct traits *traits)
 {
 	if (has_prefix(in, "neg") || has_prefix(in, "abs") || has_prefix(in, "not"))
-		in->form = form_named("mov");
-	else if (in->output_count || in->matrix)
-		in->result_flip = 1; /* which inverts a comparison */
+		in->form = ptx_form_named("mov");
+	else if (in->output_count || (in->matrix && in->matrix->d.count))
+		traits->flips_result = true; /* which inverts a comparison */
 	else if (in->form->flow != FLOW_ONWARD && in->guard != NO_GUARD)
 		in->guard_negated = !in->guard_negated;
 	else
-		in->form = form_named("membar"); /* which does nothing */
+		in->form = ptx_form_named("membar"); /* which does nothing */
 }
 
 void miscompile_kernel(struct kernel *kernel, const struct compiler *compiler)
@@ -34,9 +34,10 @@ void miscompile_kernel(struct kernel *kernel, const struct compiler *compiler)
 		    !(fault->driver.levels >> compiler->level & 1) ||
 		    (*fault->driver.entry && strcmp(fault->driver.entry, kernel->name) != 0))
 			continue;
-		for (uint32_t i = 0; i < kernel->length; i++)
-			if (has_prefix(&kernel->code[i], fault->driver.name) &&
+		LIST_EACH(struct ptx_instruction, in, kernel->ptx->code)
+			if (has_prefix(in, fault->driver.name) &&
 			    (fault->n == 0 || fault->n == ++seen))
-				spoil(&kernel->code[i]);
+				spoil(in, &kernel->traits[in->number]);
+		ptx_kernel_order(kernel->ptx);
 	}
 }

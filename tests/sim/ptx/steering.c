@@ -6,7 +6,7 @@
  */
 #include <stdlib.h>
 
-#include "parser.h"
+#include "program.h"
 
 struct slice {
 	bool *registers;
@@ -23,7 +23,7 @@ static void mark(struct slice *slice, bool *steers)
 static void mark_all(struct slice *slice, const uint32_t *operands, uint32_t count)
 {
 	for (uint32_t i = 0; i < count; i++)
-		if (!(operands[i] & CONSTANT))
+		if (!(operands[i] & PTX_CONSTANT))
 			mark(slice, &slice->registers[operands[i]]);
 }
 
@@ -35,12 +35,12 @@ static bool any_steers(const struct slice *slice, const uint32_t *registers, uin
 	return false;
 }
 
-static void mark_guard(struct slice *slice, const struct instruction *in)
+static void mark_guard(struct slice *slice, const struct ptx_instruction *in)
 {
 	mark_all(slice, &in->guard, in->guard != NO_GUARD);
 }
 
-static void mark_roots(struct slice *slice, const struct instruction *in)
+static void mark_roots(struct slice *slice, const struct ptx_instruction *in)
 {
 	if (in->matrix || (in->role != ROLE_MOVE && in->role != ROLE_ARITHMETIC))
 		mark_guard(slice, in);
@@ -52,13 +52,13 @@ static void mark_roots(struct slice *slice, const struct instruction *in)
 		mark_all(slice, in->inputs, in->input_count);
 }
 
-static void follow(struct slice *slice, const struct instruction *in)
+static void follow(struct slice *slice, const struct ptx_instruction *in)
 {
-	const struct matrix *matrix = in->matrix;
+	const struct ptx_matrix *matrix = in->matrix;
 	bool steers = any_steers(slice, in->outputs, in->output_count);
 
 	if (in->passes_argument) {
-		bool *argument = &slice->arguments[in->inputs[0] & ~CONSTANT];
+		bool *argument = &slice->arguments[in->inputs[0] & ~PTX_CONSTANT];
 
 		if (steers)
 			mark(slice, argument);
@@ -79,15 +79,15 @@ void spare_steering_registers(struct kernel *kernel)
 {
 	struct slice slice = {
 		.registers = allocate(kernel->register_count, sizeof(bool)),
-		.arguments = allocate(kernel->constant_count, sizeof(bool)),
+		.arguments = allocate(kernel->ptx->constants.count, sizeof(bool)),
 	};
 
-	for (uint32_t i = 0; i < kernel->length; i++)
-		mark_roots(&slice, &kernel->code[i]);
+	for (uint64_t i = 0; i < kernel->ptx->code.count; i++)
+		mark_roots(&slice, &kernel->ptx->code.items[i]);
 	while (slice.grew) {
 		slice.grew = false;
-		for (uint32_t i = kernel->length; i-- > 0;)
-			follow(&slice, &kernel->code[i]);
+		for (uint64_t i = kernel->ptx->code.count; i-- > 0;)
+			follow(&slice, &kernel->ptx->code.items[i]);
 	}
 	for (uint32_t i = 0; i < kernel->register_count; i++)
 		if (slice.registers[i])

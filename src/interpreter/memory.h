@@ -1,0 +1,67 @@
+/* Accesses to memory, and the global memory that a caller lends to a run. */
+#ifndef INTERPRETER_MEMORY_H
+#define INTERPRETER_MEMORY_H
+
+#include "interpreter/module.h"
+
+/* A register or constant across a warp. Values are kept zero-extended. */
+struct ptx_row {
+	uint64_t lane[LANES];
+};
+
+enum ptx_access_kind { PTX_LOAD, PTX_STORE, PTX_UPDATE };
+
+/*
+ * What some lanes of one instruction do in one state space: each touches `count` elements in a row.
+ * An update is atomic, and has one lane.
+ */
+struct ptx_access {
+	const struct ptx_instruction *in;
+	enum ptx_access_kind kind;
+	enum ptx_space space; /* of a generic address: the one that it points into */
+	uint32_t lanes;
+	uint32_t element_bytes, count; /* 1, 2, 4 or 8 bytes */
+	/* By lane. For global and constant memory they are generic; else offsets in their space. */
+	const uint64_t *addresses;
+	/* For each element, its register or constant. NULL for matrices, copies and mbarriers. */
+	const uint32_t *operands;
+	const uint64_t *values[MAX_OUTPUTS]; /* only of a store: for each element, by lane */
+};
+
+/* Global and constant memory. Addresses are aligned, and have passed `check` just before. */
+struct ptx_memory {
+	void *context;
+	/* Returns the lanes that reach outside the memory; the first of them is enough. */
+	uint32_t (*check)(void *context, const struct ptx_access *access);
+	void (*load)(void *context, const struct ptx_access *access, struct ptx_row values[]);
+	void (*store)(void *context, const struct ptx_access *access);
+};
+
+/* An allocation or a module's variable, with its contents on the host. */
+struct ptx_buffer {
+	uint64_t address, bytes;
+	uint8_t *data;
+};
+
+/* In the order of their addresses, and apart from each other. */
+struct ptx_buffers {
+	const struct ptx_buffer *items;
+	uint64_t count;
+};
+
+struct ptx_memory ptx_memory_of(struct ptx_buffers *buffers);
+/* NULL if none holds that byte. */
+const struct ptx_buffer *ptx_buffer_at(const struct ptx_buffers *buffers, uint64_t address);
+
+/* clang-format off */
+enum ptx_ordering {
+	PTX_WEAK, PTX_VOLATILE, PTX_RELAXED, PTX_ACQUIRE, PTX_RELEASE, PTX_ACQ_REL, PTX_SEQUENTIAL
+};
+/* clang-format on */
+enum ptx_scope { PTX_THREAD, PTX_CTA, PTX_CLUSTER, PTX_GPU, PTX_SYSTEM };
+
+/* Of an access or a fence, with the manual's defaults filled in. */
+enum ptx_ordering ptx_ordering_of(const struct ptx_instruction *in);
+enum ptx_scope ptx_scope_of(const struct ptx_instruction *in);
+
+#endif
