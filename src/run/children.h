@@ -9,6 +9,7 @@
 struct slot {
 	struct child worker;
 	bool worker_is_done;
+	uint64_t address_tries;	   /* workers that could not have a captured program's addresses */
 	bool in_link_test;	   /* the peers process is using the GPU */
 	const char *links_skipped; /* why its links were not tested, if they were to be */
 	struct progress progress;

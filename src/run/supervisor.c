@@ -13,6 +13,8 @@
 #include "run/selection.h"
 #include "workload/peer/peer.h"
 
+enum { MOST_ADDRESS_TRIES = 7 };
+
 static void start_helper(struct run_state *run, struct child *child, const char *role,
 			 const char *visible)
 {
@@ -103,6 +105,7 @@ static void start_worker(struct run_state *run, uint64_t index)
 	job.duration -= seconds_for_links(run);
 	job.gpu_count = run->slots.count;
 	job.replayed_so_far = gpu->probes;
+	job.replay.tries_left = MOST_ADDRESS_TRIES - slot->address_tries;
 	job.stall_seconds = run->supervision->stall_seconds;
 	/* Even a context would take memory from another job. */
 	if ((!memory_is_explicit(&job.memory) && !gpu_is_free(gpu, &error)) ||
@@ -118,6 +121,20 @@ static bool any_worker_lives(const struct run_state *run)
 		if (child_is_live(&slot->worker))
 			return true;
 	return false;
+}
+
+static void replace_workers_without_addresses(struct run_state *run)
+{
+	for (uint64_t i = 0; i < run->slots.count && !run->stop_reason; i++) {
+		struct slot *slot = &run->slots.items[i];
+
+		if (!slot->progress.lacks_addresses || slot->worker.pid > 0 ||
+		    !gpu_has_no_errors(&run->record->gpus.items[i]))
+			continue;
+		slot->address_tries++;
+		child_free(&slot->worker);
+		start_worker(run, i);
+	}
 }
 
 /* A worker that was killed may take a while to give back its memory. */
@@ -149,7 +166,7 @@ static void run_workers(struct run_state *run)
 			start_worker(run, i);
 	do
 		while (any_worker_lives(run) && poll_children(run))
-			continue;
+			replace_workers_without_addresses(run);
 	while (resume_replays(run));
 	for (uint64_t i = 0; i < run->slots.count; i++) {
 		append_last_output(&run->record->gpus.items[i].problems,

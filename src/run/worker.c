@@ -15,7 +15,8 @@ static json_t *status_message(const struct session *session)
 {
 	json_t *message = message_new();
 
-	if (!session->reports_only_progress)
+	/* A worker without the addresses must not replace what earlier ones found. */
+	if (!session->reports_only_progress && !session->progress.lacks_addresses)
 		message_put(message, KEY_GPU,
 			    schema_write_some(&gpu_record_schema, session->record, worker_fields));
 	message_put(message, KEY_PROGRESS, schema_write(&progress_schema, &session->progress));
@@ -63,7 +64,9 @@ void worker_run(const struct job *job)
 
 	json_t *message = status_message(&session);
 
-	message_put(json_object_get(message, KEY_GPU), "complete", json_boolean(record.complete));
+	if (!session.progress.lacks_addresses)
+		message_put(json_object_get(message, KEY_GPU), "complete",
+			    json_boolean(record.complete));
 	parent_send_done(message);
 	schema_clear(&gpu_record_schema, &record);
 }

@@ -22,7 +22,8 @@ SCHEMA(fuzz_request,
 
 static SCHEMA(replay_request,
 	FIELD(replay_request, folder, TEXT),
-	FIELD_VALUES(replay_request, patterns, TEXT));
+	FIELD_VALUES(replay_request, patterns, TEXT),
+	FIELD(replay_request, tries_left, COUNT));
 
 SCHEMA(job,
 	FIELD_NAMED(job, workload, workload),
@@ -61,6 +62,7 @@ SCHEMA(progress,
 	FIELD(progress, diagnosing, BOOL),
 	FIELD(progress, barriers, COUNT),
 	FIELD(progress, launch, READING),
+	FIELD(progress, lacks_addresses, BOOL),
 	FIELD(progress, launch_runs, READING));
 
 SCHEMA(peer_step,

@@ -33,8 +33,9 @@ struct fuzz_request {
 };
 
 struct replay_request {
-	char *folder;	    /* of the capture, or NULL */
-	text_list patterns; /* of --kernel; none means all */
+	char *folder;	     /* of the capture, or NULL */
+	text_list patterns;  /* of --kernel; none means all */
+	uint64_t tries_left; /* other workers that may be started to get the program's addresses */
 };
 
 struct job {
@@ -83,6 +84,7 @@ struct progress {
 	bool diagnosing;
 	uint64_t barriers; /* how many it has reached; see session_barrier() */
 	uint64_t launch;   /* the number of the captured launch that is being probed, or UNKNOWN */
+	bool lacks_addresses; /* of a captured program; the worker ends, for another to try */
 	uint64_t launch_runs; /* what its runs_before_stop would be */
 };
 

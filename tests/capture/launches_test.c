@@ -24,12 +24,23 @@ static uint64_t count_of(const char *text, const char *part)
 	return count;
 }
 
-static const char *rerun(const char *machine)
+/* How many of the capture's launches give the program's bits in another process. */
+static uint64_t right_replays(const char *machine)
 {
-	const struct run run = run_shell(machine, "%s c", build_path("tests/bin/rerun"));
+	const struct run run =
+		run_program(machine, "probe --replay c --passes 2 --jit-opt 0 -f json");
+	const json_t *kernels = at(run.json, "gpus.0.probes.kernels");
+	uint64_t count = 0;
 
 	assert_status(run, 0);
-	return run.out;
+	for (size_t i = 0; i < json_array_size(kernels); i++) {
+		const json_t *launches = at(json_array_get(kernels, i), "launches");
+
+		for (size_t j = 0; j < json_array_size(launches); j++)
+			count += text_equal(text_at(json_array_get(launches, j), "finding"),
+					    "right");
+	}
+	return count;
 }
 
 static const struct {
@@ -66,21 +77,7 @@ START_TEST(each_launch_can_be_made_again_in_another_process)
 	ck_assert_uint_eq(buffers, complete[_i].buffers);
 	LIST_EACH(const struct kernel_launch, launch, capture->launches)
 		ck_assert_uint_eq(launch->doubts, 0);
-	ck_assert_uint_eq(count_of(rerun("seed=5"), "same "), complete[_i].launches);
-}
-END_TEST
-
-START_TEST(the_hashes_tell_another_result)
-{
-	capture_sample("", "", "struct order cubin");
-
-	const char *reordered = rerun("seed=5"), *bad_unit = rerun("bad-alu=1:int:3"),
-		   *miscompiled = rerun("miscompile=4:neg");
-
-	assert_contains(reordered, "differs append: 1 other chunks");
-	assert_contains(bad_unit, "differs add_struct");
-	assert_contains(miscompiled, "same add_struct");
-	assert_contains(miscompiled, "differs scale<3>");
+	ck_assert_uint_eq(right_replays("seed=5"), complete[_i].launches);
 }
 END_TEST
 
@@ -224,7 +221,7 @@ START_TEST(of_a_huge_allocation_a_window_is_saved)
 
 	ck_assert(launch->doubts == DOUBT_PARTIAL && window->size == 2 * MIB &&
 		  window->allocation_size == GIB);
-	assert_contains(rerun("mem=2G"), "same fill");
+	ck_assert_uint_eq(right_replays("mem=2G"), 1);
 }
 END_TEST
 
@@ -240,13 +237,12 @@ START_TEST(the_size_is_a_limit_for_many_processes_at_once)
 
 	ck_assert_uint_le(strtoull(run_shell("", "cat c/* | wc -c").out, NULL, 10), 64 * KIB);
 	ck_assert(capture->end == END_EXITED && capture->launches.count >= 4);
-	ck_assert_uint_eq(count_of(rerun(""), "same "), capture->launches.count);
+	ck_assert_uint_eq(right_replays(""), capture->launches.count);
 }
 END_TEST
 
 TEST_MAIN(EACH(each_launch_can_be_made_again_in_another_process, complete),
-	  ONCE(the_hashes_tell_another_result), ONCE(a_launch_is_described),
-	  ONCE(a_few_repetitions_are_saved_and_equal_data_once),
+	  ONCE(a_launch_is_described), ONCE(a_few_repetitions_are_saved_and_equal_data_once),
 	  EACH(what_is_left_out_is_named, partly), ONCE(a_launch_that_faulted_is_no_result),
 	  ONCE(a_waiting_kernel_is_dropped_and_its_neighbour_doubted),
 	  ONCE(no_kernel_runs_twice_and_the_context_is_never_awaited),

@@ -13,7 +13,7 @@ PATH=$PATH:/usr/local/cuda/bin
 # JAX leaves the others room, and launches its kernels one by one rather than in graphs.
 export XLA_PYTHON_CLIENT_MEM_FRACTION=0.2 XLA_FLAGS=--xla_gpu_enable_command_buffer=
 
-# The optimiser of these toolkits loses a negation before two integer maxima.
+# The optimiser of some toolkits loses a negation before two integer maxima.
 has_wrong_maximum() {
 	[[ $1 == torch_compile_maximum ]] && ! grep -q '^right' "$1.out"
 }
@@ -60,7 +60,7 @@ if command -v nvcc >/dev/null; then
 	for name in copy wrap_loop const_negate shared_halo pointers; do
 		try_cuda $name 0 & started+=($!)
 	done
-	try_cuda hazards 5 & started+=($!)
+	try_cuda hazards 4 & started+=($!)
 	capability=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader -i 0)
 	if ((${capability%.*} >= 9)); then
 		try_cuda hopper 0 & started+=($!)

@@ -175,7 +175,7 @@ static const char *step_without_findings(const struct record *record)
 		return "See to what was found, and run doctor again.";
 	if (!record->doctor->kernel)
 		return "If a program of yours still goes wrong, run gpumemstress doctor -- "
-		       "PROGRAM.";
+		       "PROGRAM, or give one kernel with --ptx.";
 	if (record->doctor->load_seconds < LONG_LOAD_SECONDS)
 		return "If your program still goes wrong, give doctor the inputs on which it does, "
 		       "and --duration 1h.";

@@ -221,6 +221,11 @@ TAKE(test)
 	       refuse(error, "give names with commas between; gpumemstress list shows them");
 }
 
+TAKE(replay)
+{
+	return take_once(&settings->job.replay.folder, value, error);
+}
+
 TAKE(duration)
 {
 	return take_time(value, &settings->job.duration, error);

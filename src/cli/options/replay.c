@@ -3,11 +3,6 @@
 #include "base/units.h"
 #include "capture/writer.h"
 
-bool take_replay(struct settings *settings, const char *value, struct error *error)
-{
-	return take_once(&settings->job.replay.folder, value, error);
-}
-
 bool take_kernel(struct settings *settings, const char *value, struct error *error)
 {
 	texts_add_once(&settings->capture.patterns, value);

@@ -2,9 +2,8 @@
 #ifndef CLI_OPTIONS_REPLAY_H
 #define CLI_OPTIONS_REPLAY_H
 
-#include "cli/options/options.h"
+#include "cli/options/settings.h"
 
-bool take_replay(struct settings *settings, const char *value, struct error *error);
 bool take_kernel(struct settings *settings, const char *value, struct error *error);
 bool take_skip(struct settings *settings, const char *value, struct error *error);
 bool take_max_size(struct settings *settings, const char *value, struct error *error);

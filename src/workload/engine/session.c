@@ -25,6 +25,18 @@ void session_init(struct session *session, const struct job *job, struct gpu_rec
 	schema_init(&progress_schema, &session->progress);
 }
 
+/* Each process lays out its own memory at random, and this one's may be in the way. */
+static bool open_replay(struct session *session)
+{
+	const struct replay_request *request = &session->job->replay;
+
+	if (!replay_source_open(&session->replay, &session->gpu, request->folder))
+		return false;
+	LIST_EACH(const struct address_range, range, session->replay.space.reservations)
+		session->progress.lacks_addresses |= !range->is_reserved && request->tries_left > 0;
+	return !session->progress.lacks_addresses;
+}
+
 bool session_open(struct session *session)
 {
 	session->results.results = &session->record->results;
@@ -36,8 +48,7 @@ bool session_open(struct session *session)
 	session->gpu.on_progress = on_progress;
 	session->gpu.listener = session;
 	return gpu_open(&session->gpu, session->job->drives_display) &&
-	       (!session->job->replay.folder ||
-		replay_source_open(&session->replay, &session->gpu, session->job->replay.folder)) &&
+	       (!session->job->replay.folder || open_replay(session)) &&
 	       loader_open(&session->loader, &session->gpu, session->job->jit_level);
 }
 
@@ -53,7 +64,7 @@ void session_close(struct session *session)
 	(void)gpu_close(&session->gpu);
 	free(session->results.samples.items);
 	free(session->tests.samples.items);
-	schema_clear(&progress_schema, &session->progress);
+	text_set(&session->progress.activity, NULL);
 }
 
 static bool look_at_memory(struct session *session, struct memory_state *state)

@@ -286,7 +286,7 @@ static bool release(struct launch_probe *state, bool ok)
 }
 
 /* Reads the kernel's code before the launch first runs. An interpreter is to be asked here. */
-static void examine(struct launch_probe *state)
+static void review_launch(struct launch_probe *state)
 {
 	const struct captured_code *code = state->code;
 
@@ -301,7 +301,7 @@ static bool run_all_builds(struct launch_probe *state)
 {
 	const struct captured_code *code = state->code;
 
-	examine(state);
+	review_launch(state);
 	return run_build(state,
 			 add_own_build(state, code->came_compiled ? COMPILER_PTXAS : COMPILER_JIT),
 			 state->staged.own_module, runs_asked(state->session->job)) &&

@@ -101,7 +101,11 @@ static void compare_chunk(void *context, const struct staged_region *region, uin
 	    !launch_read(staged->launch, region->saved, offset, size,
 			 chunk->bytes = allocate(size, 1), staged->source->gpu->error))
 		return;
-	build->beyond_rounding = !is_rounding(baseline->float_types, chunk->bytes, bytes, size);
+	if (digest_equal(chunk->rounded, staged->held[number]) ||
+	    is_rounding(baseline->float_types, chunk->bytes, bytes, size))
+		chunk->rounded = staged->held[number];
+	else
+		build->beyond_rounding = true;
 	if (!build->mismatch)
 		keep_mismatch(build, region->saved, offset, chunk->bytes, bytes, size);
 }

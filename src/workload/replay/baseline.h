@@ -6,7 +6,8 @@
 
 struct baseline_chunk {
 	struct digest digest;
-	char *bytes; /* NULL if the run left the chunk as it was */
+	char *bytes;	       /* NULL if the run left the chunk as it was */
+	struct digest rounded; /* the latest contents that differed only by rounding */
 };
 
 /* Give the first two members, and leave the rest zero. */

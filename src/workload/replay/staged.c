@@ -84,6 +84,18 @@ static bool is_saved(const struct kernel_launch *launch, uint64_t address)
 	return false;
 }
 
+/* Libraries pass pointers that only the host uses. They matter where a kernel could use them too.
+ */
+static bool is_usable_host_pointer(const struct gpu *gpu, uint64_t word)
+{
+	int reaches = 0;
+
+	return word >= PROCESS_ADDRESSES_START && word < PROCESS_ADDRESSES_END &&
+	       (gpu->cuda->device_attribute(&reaches, DEVICE_REACHES_HOST, gpu->device) !=
+			DRIVER_OK ||
+		reaches);
+}
+
 static bool check_pointer(struct staged_launch *staged, uint64_t word)
 {
 	const struct address_space *space = &staged->source->space;
@@ -93,9 +105,12 @@ static bool check_pointer(struct staged_launch *staged, uint64_t word)
 		return true;
 	if (mapping)
 		return use_mapping(staged, mapping);
-	return !(address_range_at(&space->reservations, word) ||
-		 (word >= PROCESS_ADDRESSES_START && word < PROCESS_ADDRESSES_END)) ||
-	       refuse_launch(staged, "it has a pointer to memory that the capture does not hold");
+	if (address_range_at(&space->reservations, word))
+		return refuse_launch(staged,
+				     "it has a pointer to memory that the capture does not hold");
+	return !is_usable_host_pointer(space->gpu, word) ||
+	       refuse_launch(staged,
+			     "it has a pointer to the host's own memory, which this GPU can reach");
 }
 
 /*

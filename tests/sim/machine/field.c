@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "driver/cuda_api.h"
+#include "driver/cuda_replay_api.h"
 #include "driver/nvml_api.h"
 #include "settings.h"
 
@@ -140,7 +140,8 @@ bool names_function(const char *name, size_t length, const char *function)
 bool names_any_function(const char *name, size_t length)
 {
 #define NAME(ours, theirs, parameters) #theirs,
-	static const char *const functions[] = {CUDA_FUNCTIONS(NAME) NVML_FUNCTIONS(NAME)};
+	static const char *const functions[] = {CUDA_FUNCTIONS(NAME) CUDA_REPLAY_FUNCTIONS(
+		NAME) CUDA_NEWER_FUNCTIONS(NAME) NVML_FUNCTIONS(NAME)};
 #undef NAME
 
 	for (size_t i = 0; i < COUNT(functions); i++)

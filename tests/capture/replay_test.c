@@ -1,0 +1,241 @@
+/* probe and doctor on the sample program. */
+#include "analysis/compiler/replay_outcome.h"
+#include "capture/captured.h"
+
+#define KERNELS "gpus.0.probes.kernels."
+
+static void capture_on(const char *machine, const char *scenarios)
+{
+	(void)run_program(machine, "capture c -- %s %s", SAMPLE, scenarios);
+}
+
+static struct run replay_on(const char *machine)
+{
+	return run_program(machine, "probe --replay c -f json");
+}
+
+static const struct {
+	const char *scenarios, *machine;
+	const char *code, *worst, *finding;
+} replays[] = {
+	{"chain struct constants", "seed=5", NULL, "fill", "right"},
+	{"table order", "seed=5", NULL, "append", "order-dependent"},
+	{"struct graph", "", NULL, "scale<3>", "not-replayed"},
+	{"table fault", "", "bad-kernel", "scale<3>", "not-replayed"},
+	{"managed", "", "no-proof", "fill", "not-replayed"},
+	{"struct cubin", "miscompile=2-4:neg", "wrong-data", "scale<3>", "levels-differ"},
+	/* One multiprocessor makes most runs differ, and a bad cell makes all differ alike. */
+	{"struct", "bad-alu=1:int:3", "wrong-data", "add_struct", "card"},
+	{"order", "bad-sm=1:40", "wrong-data", "append", "card"},
+	{"greedy", "stuck=0x8000:0:1", "wrong-data", "fill", "card"},
+};
+
+START_TEST(each_trouble_gets_its_finding)
+{
+	capture_on("", replays[_i].scenarios);
+
+	const struct run run = replay_on(replays[_i].machine);
+
+	assert_code(&run, replays[_i].code);
+	ck_assert_str_eq(text_at(run.json, KERNELS "0.readable_name"), replays[_i].worst);
+	ck_assert_str_eq(text_at(run.json, KERNELS "0.finding"), replays[_i].finding);
+}
+END_TEST
+
+START_TEST(a_sound_program_needs_no_check_of_the_card)
+{
+	const struct run run =
+		run_program("", "probe -f json -- sh -c '%s struct; exit 9'", SAMPLE);
+
+	assert_code(&run, NULL);
+	assert_contains(run.err, "struct ");
+	ck_assert_uint_eq(count_at(run.json, "gpus.0.probes.program.exit_status"), 9);
+	ck_assert_uint_eq(length_at(run.json, KERNELS "0.launches.0.builds"), 6);
+	ck_assert(json_is_null(at(run.json, "gpus.0.probes.card_check")));
+}
+END_TEST
+
+START_TEST(replays_that_agree_only_with_each_other_are_no_pass)
+{
+	capture_on("miscompile=4:neg", "chain");
+
+	const struct run run = replay_on("");
+
+	assert_code(&run, "unclear");
+	ck_assert_str_eq(text_at(run.json, KERNELS "0.finding"), "unreproduced");
+	ck_assert_str_eq(text_at(run.json, "gpus.0.probes.card_check.verdict"), "pass");
+}
+END_TEST
+
+/* Only one kernel of the sample is launched by this call. */
+static const char *const stops[] = {"call-error=cuLaunchKernelEx:700",
+				    "call-crash=cuLaunchKernelEx", "call-hang=cuLaunchKernelEx"};
+
+START_TEST(a_launch_that_ends_its_worker_costs_only_itself)
+{
+	capture_on("", "forms table");
+
+	const struct run run = run_program(stops[_i], "probe --replay c --stall-timeout 2 -f json");
+
+	assert_code(&run, NULL);
+	ck_assert_str_eq(text_at(run.json, KERNELS "fill.finding"), "not-replayed");
+	ck_assert_str_eq(text_at(run.json, KERNELS "gather.finding"), "right");
+	assert_contains(text_at(run.json, "reason"), "1 kernel not replayed (fill)");
+}
+END_TEST
+
+START_TEST(addresses_that_cannot_be_had_are_tried_in_other_workers)
+{
+	capture_on("", "struct");
+
+	const struct run run = replay_on("call-error=cuMemAddressReserve:2 trace=calls");
+
+	assert_code(&run, "no-proof");
+	assert_contains(text_at(run.json, "reason"), "addresses could not be had");
+	ck_assert_str_eq(run_shell("", "grep Reserve calls | sort -u | wc -l").out, "8\n");
+}
+END_TEST
+
+START_TEST(like_cards_that_disagree_fail)
+{
+	capture_on("", "chain");
+
+	const struct run run = replay_on("gpus=2 1/miscompile=0-4:neg.s32:_Z5scaleILi3EEvPiPKi");
+
+	assert_code(&run, "wrong-data");
+	ck_assert_str_eq(text_at(run.json, "gpus.0.verdict"), "pass");
+	ck_assert_str_eq(text_at(run.json, "gpus.1.probes.kernels.0.finding"), "card");
+}
+END_TEST
+
+START_TEST(another_architecture_and_damage_are_refused)
+{
+	capture_on("", "struct");
+
+	const struct run other = replay_on("capability=8:6");
+
+	assert_code(&other, "bad-file");
+	assert_contains(text_at(other.json, "reason"), "another architecture, sm_80");
+	(void)run_shell("", "printf '\\1\\2\\3' | dd of=c/data conv=notrunc");
+
+	const struct run damaged = replay_on("");
+
+	assert_code(&damaged, "bad-file");
+	assert_contains(text_at(damaged.json, "reason"), "damaged");
+}
+END_TEST
+
+START_TEST(nothing_of_the_program_is_left_or_told)
+{
+	const struct run run = run_shell("miscompile=2-4:neg",
+					 "mkdir t; TMPDIR=t gpumemstress probe --redact -f json -- "
+					 "env KEY=hunter2 %s chain; rmdir t",
+					 SAMPLE);
+
+	assert_status(run, 0);
+	assert_contains(run.out, "levels-differ");
+	ck_assert_ptr_null(strstr(run.out, "hunter2"));
+}
+END_TEST
+
+static const struct {
+	const char *machine, *scenario, *culprit;
+} answers[] = {
+	{"", "chain", NULL},
+	{"miscompile=2-4:neg.s32:_Z5scaleILi3EEvPiPKi", "chain", "driver"},
+	{"miscompile=2-4:neg.s32:_Z5scaleILi3EEvPiPKi", "cubin", "toolkit"},
+	{"", "table fault", "kernel"},
+};
+
+START_TEST(doctor_names_the_culprit)
+{
+	const struct run run = run_program(answers[_i].machine,
+					   "doctor --memory 64K --duration 0.1 --retention-wait "
+					   "1ms --passes 2 -f json -- %s %s",
+					   SAMPLE, answers[_i].scenario);
+
+	if (answers[_i].culprit)
+		ck_assert_str_eq(text_at(run.json, "doctor.culprit"), answers[_i].culprit);
+	ck_assert_str_eq(text_at(run.json, "doctor.checklist.kernel.state"),
+			 answers[_i].culprit ? "failed" : "cleared");
+}
+END_TEST
+
+/* The simulator fuses nothing. Each letter is an output: the program's, five levels, five controls.
+ */
+static const struct {
+	const char *outputs;
+	bool is_far;
+	enum probe_outcome outcome;
+} fusions[] = {
+	{"babbbbaaaaa", true, PROBE_FUSION},	     {"cabbbbaaaaa", false, PROBE_FUSION},
+	{"cabbbbaaaaa", true, PROBE_LEVELS_DIFFER},  {"caaaaaaaaaa", true, PROBE_LEVELS_DIFFER},
+	{"babbbbaaccc", false, PROBE_LEVELS_DIFFER},
+};
+
+START_TEST(fusion_must_explain_the_programs_code)
+{
+	const char *outputs = fusions[_i].outputs;
+	char hashes[11][2] = {{0}};
+	struct probe_build builds[11];
+
+	for (uint64_t i = 0; i < ARRAY_LENGTH(builds); i++) {
+		hashes[i][0] = outputs[i];
+		builds[i] = (struct probe_build){
+			.level = (i + 4) % 5,
+			.unfused = i > 5,
+			.runs = 2,
+			.wrong_runs = outputs[i] != outputs[i > 5 ? 6 : 0] ? 2 : 0,
+			.output_hash = hashes[i],
+			.beyond_rounding = fusions[_i].is_far && outputs[i] != outputs[0]};
+	}
+
+	const struct replayed_launch launch = {
+		.has_ptx = true, .freedoms.fusion = true, .finished = true, .builds = {builds, 11}};
+
+	ck_assert_int_eq(launch_outcome(&launch), fusions[_i].outcome);
+}
+END_TEST
+
+static const struct {
+	uint64_t commonest_runs;
+	bool has_ptx;
+	enum probe_outcome outcome;
+} variations[] = {
+	{1, false, PROBE_ORDER_DEPENDENT}, {19, false, PROBE_UNSTEADY}, {1, true, PROBE_UNSTEADY}};
+
+START_TEST(only_a_usual_difference_that_the_code_allows_is_excused)
+{
+	struct probe_build own = {.runs = 20,
+				  .wrong_runs = 1,
+				  .odd_runs = 1,
+				  .commonest_runs = variations[_i].commonest_runs};
+	const struct replayed_launch launch = {
+		.has_ptx = variations[_i].has_ptx, .finished = true, .builds = {&own, 1}};
+
+	ck_assert_int_eq(launch_outcome(&launch), variations[_i].outcome);
+}
+END_TEST
+
+START_TEST(the_block_comes_from_reqntid)
+{
+	const struct run run = run_shell(
+		"", "echo '.version 6.0 .target sm_50 .address_size 64 .entry k(.param .u64 out) "
+		    ".reqntid 4, 2 { .reg .u64 %%a; ld.param.u64 %%a, [out]; "
+		    "red.global.add.u32 [%%a], 1; ret; }' >k.ptx; "
+		    "gpumemstress probe --ptx k.ptx --arg zero:4 --expect 1=list:u32:8 -f json");
+
+	assert_code(&run, NULL);
+}
+END_TEST
+
+TEST_MAIN(EACH(each_trouble_gets_its_finding, replays),
+	  ONCE(a_sound_program_needs_no_check_of_the_card),
+	  ONCE(replays_that_agree_only_with_each_other_are_no_pass),
+	  EACH(a_launch_that_ends_its_worker_costs_only_itself, stops),
+	  ONCE(addresses_that_cannot_be_had_are_tried_in_other_workers),
+	  ONCE(like_cards_that_disagree_fail), ONCE(another_architecture_and_damage_are_refused),
+	  ONCE(nothing_of_the_program_is_left_or_told), EACH(doctor_names_the_culprit, answers),
+	  EACH(fusion_must_explain_the_programs_code, fusions),
+	  EACH(only_a_usual_difference_that_the_code_allows_is_excused, variations),
+	  ONCE(the_block_comes_from_reqntid))
