@@ -83,7 +83,8 @@ void refuse_overwriting(const struct settings *settings, struct error *error)
  * An older file is kept if the new report is unlikely to fit. Prometheus files wait for the first
  * checkpoint: they carry their own age, and a scrape during a quick check must not raise an alarm.
  */
-static void mark_older_outputs(const struct record *record, const struct settings *settings)
+static void mark_old_outputs_unfinished(const struct record *record,
+					const struct settings *settings)
 {
 	struct settings older = *settings;
 
@@ -141,7 +142,7 @@ bool record_begin(struct record *record, const struct settings *settings)
 			notes_add_error(&record->problems, &error);
 	if (settings->job.probe.bad_file)
 		notes_add(&record->problems, CODE_BAD_FILE, "%s", settings->job.probe.bad_file);
-	mark_older_outputs(record, settings);
+	mark_old_outputs_unfinished(record, settings);
 	return record->problems.count == 0;
 }
 

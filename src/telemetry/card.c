@@ -5,14 +5,6 @@
 
 enum { TEXT_SIZE = 128 };
 
-bool card_answered(struct card *card, nvml_status status)
-{
-	card->status = status;
-	card->lost |= status == MONITOR_GPU_LOST;
-	card->needs_reset |= status == MONITOR_RESET_REQUIRED;
-	return status == MONITOR_OK;
-}
-
 char *card_ask_text(struct card *card, nvml_status (*get)(nvml_device, char *, unsigned int))
 {
 	char text[TEXT_SIZE + 1] = "";

@@ -23,7 +23,14 @@ struct card {
 typedef LIST_OF(struct card) card_list;
 
 /* Whether the call worked. Notes what its status says of the card. */
-bool card_answered(struct card *card, nvml_status status);
+static inline bool card_answered(struct card *card, nvml_status status)
+{
+	card->status = status;
+	card->lost |= status == MONITOR_GPU_LOST;
+	card->needs_reset |= status == MONITOR_RESET_REQUIRED;
+	return status == MONITOR_OK;
+}
+
 #define CARD_ASK(card, function, ...) \
 	card_answered(card, NVML_CALL((card)->nvml, function, (card)->device, __VA_ARGS__))
 

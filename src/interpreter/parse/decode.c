@@ -43,7 +43,7 @@ static void find_form(const struct parser *parser, const struct token *name,
 }
 
 /* No more than one of each of these. */
-static bool modifiers_exclude_none(modifier_set modifiers)
+static bool modifiers_are_compatible(modifier_set modifiers)
 {
 	static const modifier_set rivals[] = {
 		SPACES,
@@ -87,7 +87,7 @@ static bool modifiers_agree(const struct token *name, const struct ptx_instructi
 {
 	const modifier_set modifiers = in->modifiers;
 
-	return modifiers_exclude_none(token_is(name, "cp") ? modifiers & ~SPACES : modifiers) &&
+	return modifiers_are_compatible(token_is(name, "cp") ? modifiers & ~SPACES : modifiers) &&
 	       (!(modifiers & MOD(COMPARE)) || comparison_fits(in)) &&
 	       (!token_is(name, "cvt") || conversion_fits(in)) &&
 	       !(token_is(name, "red") && modifiers & (MOD(ACQUIRE) | MOD(ACQ_REL))) &&
