@@ -23,7 +23,7 @@ static const char *const mistakes[][2] = {
 	{"--inject 0:1", "probe does not take --inject"},
 	{"--block 32", "need --ptx"},
 	{"--ptx ''", "give a name"},
-	{"--ptx k.ptx", "needs --block"},
+	{"--ptx k.ptx --entry poke --arg zero:8 --arg i64:0", "needs --block"},
 	{POKE "-t wrap-loop", "give --entry"},
 	{POKE "--block 64,32", "1024 threads at most"},
 	{POKE "--grid 0", "from 1 up to"},

@@ -107,7 +107,10 @@ static bool read_ptx(struct probe_request *request, struct error *error)
 			       is_text ? "it has no .target line" : cause.reason);
 
 	free(file.bytes);
-	return ok;
+	return ok &&
+	       (request->block.x > 0 ||
+		refuse(error,
+		       "--ptx needs --block, the threads of each block, such as --block 256"));
 }
 
 static bool read_buffer(struct kernel_argument *argument, struct error *error)

@@ -227,12 +227,10 @@ static bool match_variables(struct probe_request *request, const char *ptx, stru
 }
 
 /* Compilers such as Triton's fix the size of a block in the PTX. */
-static bool find_block(struct probe_request *request, struct ptx_token token, struct error *error)
+static void take_required_block(struct probe_request *request, struct ptx_token token)
 {
 	uint64_t sides[] = {0, 1, 1};
 
-	if (request->block.x > 0)
-		return true;
 	while (token.length > 0 && !ptx_token_is(token, "{") && !ptx_token_is(token, ".reqntid"))
 		token = ptx_next(token);
 	for (size_t i = 0; i < ARRAY_LENGTH(sides) && ptx_token_is(token, i ? "," : ".reqntid");
@@ -241,9 +239,6 @@ static bool find_block(struct probe_request *request, struct ptx_token token, st
 		token = ptx_next(ptx_next(token));
 	}
 	request->block = (struct dim3){sides[0], sides[1], sides[2]};
-	return sides[0] > 0 ||
-	       fail(error, CODE_NONE,
-		    "--ptx needs --block, the threads of each block, such as --block 256");
 }
 
 bool signature_match(struct probe_request *request, const char *ptx, struct error *error)
@@ -251,8 +246,10 @@ bool signature_match(struct probe_request *request, const char *ptx, struct erro
 	struct ptx_token entry = {0};
 	parameter_list parameters = {0};
 
-	if (!find_entry(request, ptx, &entry, error) || !find_block(request, entry, error))
+	if (!find_entry(request, ptx, &entry, error))
 		return false;
+	if (request->block.x == 0)
+		take_required_block(request, entry);
 	free(request->entry);
 	request->entry = text_head(entry.start, entry.length);
 
