@@ -37,6 +37,7 @@ struct capture {
 	uint64_t status;      /* the exit status, or the signal */
 	uint64_t graph_launches;
 	uint64_t unlisted_kernels; /* for whose names there was no room */
+	uint64_t lost_processes;   /* that went on without being followed */
 
 	char *folder;
 	int data; /* a descriptor */

@@ -89,7 +89,7 @@ SCHEMA(capture,
 	FIELD_VALUES(capture, command, TEXT),	 FIELD(capture, started, TEXT),
 	FIELD(capture, max_size, COUNT),	 FIELD_NAMED(capture, end, program_end),
 	FIELD(capture, status, COUNT),		 FIELD(capture, graph_launches, COUNT),
-	FIELD(capture, unlisted_kernels, COUNT));
+	FIELD(capture, unlisted_kernels, COUNT), FIELD(capture, lost_processes, COUNT));
 
 enum unsaved_reason kernel_omission(const struct seen_kernel *kernel)
 {

@@ -57,9 +57,14 @@ bool capture_writer_open(struct capture_writer *writer, const char *folder, uint
 	if ((mkdir(folder, 0700) != 0 && errno != EEXIST) ||
 	    (writer->index = create_part(folder, CAPTURE_INDEX)) < 0 ||
 	    (writer->data = create_part(folder, CAPTURE_DATA)) < 0 ||
-	    !commit(writer, &(struct index_header){.index_size = INDEX_HEADER_BYTES}))
-		return fail(error, CODE_BAD_FILE, "cannot write to the folder %s: %s", folder,
-			    strerror(errno));
+	    !commit(writer, &(struct index_header){.index_size = INDEX_HEADER_BYTES})) {
+		fail(error, CODE_BAD_FILE, "cannot write to the folder %s: %s", folder,
+		     strerror(errno));
+		/* Without an index of ours, the files may be another capture's. */
+		if (writer->index >= 0)
+			capture_remove_files(folder);
+		return false;
+	}
 	/* This fails in a folder that is another user's, where the files are private all the same.
 	 */
 	(void)chmod(folder, 0700);

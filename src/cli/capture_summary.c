@@ -27,10 +27,9 @@ static void tell_saved(const struct capture *capture)
 		kernels += kernel->saved > 0;
 	}
 	if (seen == 0)
-		print_error(
-			"saved nothing: no kernel launch was seen. The program may not use the "
-			"GPU, or may "
-			"do so under another user, in another container, or without LD_PRELOAD");
+		print_error("saved nothing: no kernel launch was seen. The program may not use the "
+			    "GPU, or may do so in the background, under another user, in another "
+			    "container, or without LD_PRELOAD");
 	else
 		print_error("saved %" PRIu64 " launch%s of %" PRIu64 " of the %" PRIu64
 			    " kernel%s in %s (%s)",
@@ -92,6 +91,13 @@ void tell_capture(const struct capture *capture)
 	if (capture->graph_launches > 0)
 		print_error("left out %" PRIu64 " run%s of CUDA graphs", capture->graph_launches,
 			    plural(capture->graph_launches));
+	if (capture->lost_processes > 0)
+		print_error("left out the later launches of %" PRIu64
+			    " process%s that outlived the program or could not be followed",
+			    capture->lost_processes, capture->lost_processes == 1 ? "" : "es");
+	if (capture->end == END_UNKNOWN)
+		print_error("the recording stopped before the program did, so later launches and "
+			    "faults were not seen");
 	tell_doubts(capture, DOUBT_CONCURRENT,
 		    "other streams or threads may have changed the memory meanwhile");
 	tell_doubts(capture, DOUBT_PARTIAL, "only a part of a very large allocation was saved");

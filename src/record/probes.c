@@ -85,6 +85,7 @@ SCHEMA(replayed_program,
 	FIELD_VALUES(replayed_program, faults, TEXT),
 	FIELD(replayed_program, graph_launches, COUNT),
 	FIELD(replayed_program, unlisted_kernels, COUNT),
+	FIELD(replayed_program, lost_processes, COUNT),
 	FIELD(replayed_program, unselected_kernels, COUNT));
 
 SCHEMA(probe,

@@ -136,6 +136,7 @@ struct replayed_program {
 	text_list faults; /* of the GPU, while it ran */
 	uint64_t graph_launches;
 	uint64_t unlisted_kernels;   /* for whose names the capture had no room */
+	uint64_t lost_processes;     /* whose later launches were not seen */
 	uint64_t unselected_kernels; /* by --kernel */
 };
 

@@ -165,6 +165,86 @@ START_TEST(a_child_that_outlives_us_goes_on_undisturbed)
 }
 END_TEST
 
+START_TEST(signals_to_the_job_reach_a_program_with_its_own_group)
+{
+	struct run run =
+		start_program("", "capture c -- setsid bash -c 'trap \"echo continued\" CONT; "
+				  "trap \"exit 7\" TERM; echo ready; while :; do :; done'");
+
+	await_text(".stdout", "ready");
+	ck_assert_int_eq(kill(-run.pid, SIGCONT), 0);
+	await_text(".stdout", "continued");
+	ck_assert_int_eq(kill(-run.pid, SIGTERM), 0);
+	finish_program(&run);
+	assert_status(run, 7);
+}
+END_TEST
+
+START_TEST(a_pipe_is_closed_when_the_program_closes_it)
+{
+	assert_status(run_shell("", "gpumemstress capture c -- sh -c 'exec >&- 3>&-; until [ -e go "
+				    "]; do sleep 0.02; done' 3>&1 | (cat; touch go)"),
+		      0);
+}
+END_TEST
+
+START_TEST(a_capture_that_cannot_begin_leaves_nothing)
+{
+	assert_status(run_program("", "capture c -- no-such-program"), 127);
+	ck_assert_int_ne(access("c", F_OK), 0);
+	assert_status(run_shell("", "mkdir c; ulimit -f 0; gpumemstress capture c -- true"), 2);
+	ck_assert_int_eq(rmdir("c"), 0);
+}
+END_TEST
+
+/* The server is the keeper's sibling, and has begun once a launch has been saved. */
+#define KILL_SERVER \
+	"%s table; kill -KILL $(grep -ls \"(capture-server) . $(cut -d\" \" -f4 " \
+	"/proc/$PPID/stat) \" /proc/[0-9]*/stat | cut -d/ -f3)"
+
+START_TEST(the_program_runs_on_if_the_recording_dies)
+{
+	const struct run run = run_program(
+		"", "capture c -- sh -c '" KILL_SERVER "; %s threads && exit 42'", SAMPLE, SAMPLE);
+	const struct run probe = run_program("", "probe -- sh -c '" KILL_SERVER "'", SAMPLE);
+
+	assert_status(run, 42);
+	assert_contains(run.err, "the recording stopped before the program did");
+	assert_contains(run_program("", "probe --replay c").out, "followed");
+	assert_status(probe, 2);
+	assert_contains(probe.err, "the recording stopped");
+}
+END_TEST
+
+static const char *const losing[] = {
+	"$0 table close",
+	"$0 stay >out & echo $! >pid; until [ -s out ]; do sleep 0.02; done",
+};
+
+START_TEST(a_process_that_is_no_longer_followed_is_counted)
+{
+	const struct run run = run_shell(
+		"", "gpumemstress capture c -- sh -c '%s' %s; [ ! -e pid ] || kill $(cat pid)",
+		losing[_i], SAMPLE);
+
+	assert_contains(run.err, "the later launches of 1 process that");
+	assert_contains(run_program("", "probe --replay c").out, "followed");
+
+	const struct run whole = run_program("", "capture d -- %s child", SAMPLE);
+
+	assert_lacks(whole.err, "later launches");
+}
+END_TEST
+
+START_TEST(a_pattern_need_not_cover_template_arguments)
+{
+	const struct run run =
+		run_program("", "capture c --kernel '*ale' -- %s threads child", SAMPLE);
+
+	assert_contains(run.err, "of 1 of the 3 kernels");
+}
+END_TEST
+
 static struct capture_request request_for(const char *script)
 {
 	struct capture_request request = {0};
@@ -217,5 +297,11 @@ TEST_MAIN(EACH(mistakes_are_named_and_leave_the_folder_usable, refused),
 	  ONCE(a_signal_to_the_group_reaches_the_program_once),
 	  ONCE(after_a_kill_the_capture_opens_with_what_was_saved),
 	  ONCE(a_child_that_outlives_us_goes_on_undisturbed),
+	  ONCE(signals_to_the_job_reach_a_program_with_its_own_group),
+	  ONCE(a_pipe_is_closed_when_the_program_closes_it),
+	  ONCE(a_capture_that_cannot_begin_leaves_nothing),
+	  ONCE(the_program_runs_on_if_the_recording_dies),
+	  EACH(a_process_that_is_no_longer_followed_is_counted, losing),
+	  ONCE(a_pattern_need_not_cover_template_arguments),
 	  ONCE(a_temporary_capture_keeps_to_its_deadline_and_goes),
 	  ONCE(a_temporary_capture_goes_even_if_we_are_killed))

@@ -204,6 +204,10 @@ char *captured_gaps(const struct probes *probes)
 	append_gap(&text, program->unlisted_kernels, "kernel", "beyond the capture's size");
 	append_gap(&text, program->unselected_kernels, "kernel", "that --kernel leaves out");
 	append_gap(&text, program->graph_launches, "run", "of CUDA graphs");
+	if (program->lost_processes > 0 ||
+	    (program->exit_status == UNKNOWN && program->signal == UNKNOWN))
+		text_append(&text, "%swhatever the program launched once it was no longer followed",
+			    text ? ", " : "");
 	free(names);
 	return text;
 }

@@ -59,12 +59,18 @@ char *readable_name(const char *name)
 
 bool kernel_name_matches(const text_list *patterns, const char *name)
 {
-	char *readable = patterns->count ? readable_name(name) : NULL;
-	bool matches = patterns->count == 0;
+	if (patterns->count == 0)
+		return true;
+
+	char *readable = readable_name(name);
+	char *bare = text_head(readable, strcspn(readable, "<")); /* without template arguments */
+	bool matches = false;
 
 	LIST_EACH(char *const, pattern, *patterns)
 		matches |= strstr(name, *pattern) || strstr(readable, *pattern) ||
-			   fnmatch(*pattern, name, 0) == 0 || fnmatch(*pattern, readable, 0) == 0;
+			   fnmatch(*pattern, name, 0) == 0 || fnmatch(*pattern, readable, 0) == 0 ||
+			   fnmatch(*pattern, bare, 0) == 0;
+	free(bare);
 	free(readable);
 	return matches;
 }

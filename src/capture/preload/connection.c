@@ -39,6 +39,30 @@ static bool disconnect(void)
 	return false;
 }
 
+static int open_connection(void)
+{
+	const int opened = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (opened < 0 ||
+	    connect(opened, (const struct sockaddr *)&recorder, sizeof(recorder)) == 0)
+		return opened;
+	(void)close(opened);
+	return -1;
+}
+
+/* The recorder cannot tell a lost connection from the end of the process, so it is told. */
+static bool give_up(void)
+{
+	const struct protocol_message message = {MESSAGE_LOST};
+	const int opened = open_connection();
+
+	if (opened >= 0) {
+		(void)send(opened, &message, sizeof(message), MSG_NOSIGNAL);
+		(void)close(opened);
+	}
+	return disconnect();
+}
+
 static bool await_message(void)
 {
 	struct pollfd waiting = {.fd = descriptor, .events = POLLIN};
@@ -75,7 +99,7 @@ static bool receive_area(void)
 	(void)close(memory);
 	if (mapped != MAP_FAILED)
 		area = mapped;
-	return mapped != MAP_FAILED;
+	return mapped != MAP_FAILED || give_up();
 }
 
 /* Once our recorder has gone, another user could take its name. */
@@ -120,10 +144,9 @@ static void connect_once(void)
 	if (!recorder.sun_path[1])
 		return;
 	(void)pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
-	descriptor = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	if (descriptor < 0 || fstat(descriptor, &identity) != 0 ||
-	    connect(descriptor, (const struct sockaddr *)&recorder, sizeof(recorder)) != 0 ||
-	    !is_our_users() || !receive_area())
+	descriptor = open_connection();
+	if (descriptor < 0 || fstat(descriptor, &identity) != 0 || !is_our_users() ||
+	    !receive_area())
 		(void)disconnect();
 	(void)pthread_setcancelstate(cancelling, &cancelling);
 }
@@ -139,12 +162,12 @@ bool connection_send(enum message_kind kind, uint32_t value)
 
 	return (is_still_ours() &&
 		send(descriptor, &message, sizeof(message), MSG_NOSIGNAL) == sizeof(message)) ||
-	       disconnect();
+	       give_up();
 }
 
 bool connection_receive(struct protocol_message *message)
 {
 	return (await_message() && is_still_ours() &&
 		recv(descriptor, message, sizeof(*message), 0) == sizeof(*message)) ||
-	       disconnect();
+	       give_up();
 }

@@ -24,16 +24,27 @@ struct keeper_report {
 	bool stays; /* for descendants that outlive the program */
 };
 
-void close_descriptors_but(int kept, int other)
+static void close_descriptors(int kept, int other, bool only_inherited)
 {
 	text_list names = {0};
 	uint64_t number;
 
 	(void)folder_list("/proc/self/fd", &names, &(struct error){0});
 	LIST_EACH(char *const, name, names)
-		if (parse_count(*name, &number) && (int)number != kept && (int)number != other)
+		if (parse_count(*name, &number) && (int)number != kept && (int)number != other &&
+		    !(only_inherited && fcntl((int)number, F_GETFD) & FD_CLOEXEC))
 			(void)close((int)number);
 	texts_free(&names);
+}
+
+void close_descriptors_but(int kept, int other)
+{
+	close_descriptors(kept, other, false);
+}
+
+void close_inherited_descriptors(void)
+{
+	close_descriptors(STDERR_FILENO, STDERR_FILENO, true);
 }
 
 static bool join_variable(const char *name, const char *first, const char *second)
@@ -107,6 +118,16 @@ static bool came_here_too(int number)
 	       sigtimedwait(&only, NULL, &(struct timespec){0}) == number;
 }
 
+/*
+ * A program such as timeout makes a process group of its own. Started by an interactive shell it
+ * would lead the job's group, so it must still get what is sent to that.
+ */
+static void pass_on_to_group(pid_t program, int number)
+{
+	if (getpgid(program) == program)
+		(void)kill(-program, number);
+}
+
 /* If we are killed, the program is too, as it would have been in our place. */
 static void pass_on_signal(struct pollfd *channel, pid_t program)
 {
@@ -116,17 +137,21 @@ static void pass_on_signal(struct pollfd *channel, pid_t program)
 		channel->fd = -1;
 	if (number == SIGKILL || !came_here_too(number))
 		(void)kill(program, number);
+	else
+		pass_on_to_group(program, number);
 }
 
 static int await_program(pid_t program, int channel)
 {
-	sigset_t children;
+	sigset_t watched;
 	int status = 0;
 
-	(void)sigemptyset(&children);
-	(void)sigaddset(&children, SIGCHLD);
+	(void)sigemptyset(&watched);
+	(void)sigaddset(&watched, SIGCHLD);
+	(void)sigaddset(&watched, SIGTSTP);
+	(void)sigaddset(&watched, SIGCONT);
 
-	struct pollfd waits[] = {{channel, POLLIN}, {signalfd(-1, &children, 0), POLLIN}};
+	struct pollfd waits[] = {{channel, POLLIN}, {signalfd(-1, &watched, 0), POLLIN}};
 
 	for (;;) {
 		for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
@@ -134,7 +159,10 @@ static int await_program(pid_t program, int channel)
 				return status;
 		if (poll(waits, ARRAY_LENGTH(waits), 1000) > 0 && waits[0].revents)
 			pass_on_signal(&waits[0], program);
-		(void)came_here_too(SIGCHLD);
+		for (int number;
+		     (number = sigtimedwait(&watched, NULL, &(struct timespec){0})) > 0;)
+			if (number != SIGCHLD)
+				pass_on_to_group(program, number);
 	}
 }
 

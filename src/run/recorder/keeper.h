@@ -33,4 +33,7 @@ void keeper_finish(struct program_keeper *keeper, struct program_result *result)
 /* For a forked process that must keep no pipe of our caller's open. */
 void close_descriptors_but(int kept, int other);
 
+/* All but standard error, so that a pipe is closed as soon as the program closes it. */
+void close_inherited_descriptors(void);
+
 #endif

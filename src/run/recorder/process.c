@@ -18,7 +18,7 @@ enum { READING_MILLISECONDS = 30000, NO_LIMIT = -1 };
 static bool receive(const struct recorded_process *process, int milliseconds,
 		    enum message_kind kind, uint32_t *value)
 {
-	struct protocol_message message;
+	struct protocol_message message = {0};
 	int ready;
 
 	while ((ready = poll(&(struct pollfd){process->socket, POLLIN}, 1, milliseconds)) < 0 &&
@@ -29,6 +29,7 @@ static bool receive(const struct recorded_process *process, int milliseconds,
 		*value = message.value;
 		return true;
 	}
+	process->recording->lost_processes += message.kind == MESSAGE_LOST;
 	(void)shutdown(process->socket, SHUT_RDWR);
 	return false;
 }
@@ -199,6 +200,7 @@ void *process_serve(void *argument)
 	struct recorded_process *process = argument;
 	bool ok = share_area(process);
 
+	process->recording->lost_processes += !ok;
 	while (ok)
 		ok = receive(process, NO_LIMIT, MESSAGE_OFFER, &(uint32_t){0}) &&
 		     answer_offer(process);

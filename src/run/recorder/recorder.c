@@ -1,30 +1,26 @@
-/* One recording from start to end: the socket, a thread for each process, and the signals. */
+/* One recording from start to end: the folder, the socket, our two processes, and the signals. */
 #include "run/recorder/recorder.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "run/recorder/keeper.h"
-#include "run/recorder/recording.h"
+#include "run/recorder/server.h"
 
 struct recorder {
 	struct recording recording;
 	struct sockaddr_un address;
 	int listener, signals;
 	struct program_keeper keeper;
-	LIST_OF(struct recorded_process *) processes;
-	uint64_t process_count;
 };
 
 void capture_request_free(struct capture_request *request)
@@ -78,118 +74,35 @@ static void pass_on_signals(const struct recorder *recorder, struct program_resu
 	}
 }
 
-/* With `all`, those that still run are no longer served, and go on as if we had never been there.
- */
-static void release_processes(struct recorder *recorder, bool all)
+static void await_end(struct recorder *recorder, double deadline, struct program_result *result)
 {
-	LIST_EACH(struct recorded_process *, process, recorder->processes)
-		if (all)
-			(void)shutdown((*process)->socket, SHUT_RDWR);
-	for (uint64_t i = recorder->processes.count; i-- > 0;) {
-		struct recorded_process *process = recorder->processes.items[i];
+	enum { LOOK_MILLISECONDS = 100 };
+	struct pollfd waits[] = {{recorder->keeper.channel, POLLIN}, {recorder->signals, POLLIN}};
 
-		if (!all && !process->has_ended)
-			continue;
-		(void)pthread_join(process->thread, NULL);
-		(void)close(process->socket);
-		free(process);
-		recorder->processes.items[i] =
-			recorder->processes.items[--recorder->processes.count];
-	}
-}
-
-static void accept_process(struct recorder *recorder)
-{
-	struct recorded_process *process = allocate(1, sizeof(*process));
-	struct ucred peer = {0};
-	socklen_t size = sizeof(peer);
-
-	release_processes(recorder, false);
-	process->recording = &recorder->recording;
-	process->number = recorder->process_count;
-	process->socket = accept4(recorder->listener, NULL, NULL, SOCK_CLOEXEC);
-
-	/* Any user can reach a socket that has no file. */
-	const bool is_ours =
-		getsockopt(process->socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-		peer.uid == geteuid();
-
-	process->pid = peer.pid;
-	if (is_ours && pthread_create(&process->thread, NULL, process_serve, process) == 0) {
-		*LIST_ADD(recorder->processes) = process;
-		recorder->process_count++;
-		return;
-	}
-	(void)close(process->socket);
-	free(process);
-}
-
-static void serve(struct recorder *recorder, double deadline, struct program_result *result)
-{
-	enum { KEEPER, SIGNALS, LISTENER, LOOK_MILLISECONDS = 100 };
-	struct pollfd waits[] = {{recorder->keeper.channel, POLLIN},
-				 {recorder->signals, POLLIN},
-				 {recorder->listener, POLLIN}};
-
-	while (!waits[KEEPER].revents) {
+	while (!waits[0].revents) {
 		if (clock_now() >= deadline)
 			keeper_signal(&recorder->keeper, SIGKILL);
-		if (poll(waits, ARRAY_LENGTH(waits), isnan(deadline) ? -1 : LOOK_MILLISECONDS) <= 0)
-			continue;
-		pass_on_signals(recorder, result);
-		if (waits[LISTENER].revents)
-			accept_process(recorder);
+		if (poll(waits, ARRAY_LENGTH(waits), isnan(deadline) ? -1 : LOOK_MILLISECONDS) > 0)
+			pass_on_signals(recorder, result);
 	}
 	keeper_finish(&recorder->keeper, result);
-	release_processes(recorder, true);
-	free(recorder->processes.items);
 }
 
-static void write_start(struct recording *recording)
+static void follow_program(struct recorder *recorder, double deadline,
+			   struct program_result *result)
 {
-	static const char *const names[] = {FIELD_NAME(capture, command),
-					    FIELD_NAME(capture, started),
-					    FIELD_NAME(capture, max_size), NULL};
-	struct label now = clock_timestamp();
-	const struct capture start = {.command = recording->request->command,
-				      .started = now.text,
-				      .max_size = recording->writer.max_size};
+	const struct capture_server server = server_start(&recorder->recording, recorder->listener);
 
-	(void)capture_add_entry(&recording->writer, "program",
-				schema_write_some(&capture_schema, &start, names), false);
-}
-
-static void write_end(struct recording *recording, int wait_status)
-{
-	static const char *const names[] = {FIELD_NAME(capture, end), FIELD_NAME(capture, status),
-					    FIELD_NAME(capture, graph_launches),
-					    FIELD_NAME(capture, unlisted_kernels), NULL};
-	struct capture end = {
-		.end = WIFEXITED(wait_status) ? END_EXITED : END_SIGNALLED,
-		.status = (uint64_t)(WIFEXITED(wait_status) ? WEXITSTATUS(wait_status)
-							    : WTERMSIG(wait_status)),
-		.graph_launches = recording->graph_launches,
-	};
-
-	for (uint64_t i = 0; i < recording->kernels.count; i++) {
-		recording_list_kernel(recording, i);
-		end.unlisted_kernels += !recording->kernels.items[i].is_listed;
-	}
-	(void)capture_add_entry(&recording->writer, "program",
-				schema_write_some(&capture_schema, &end, names), true);
+	/* Without the server, a process that connects must be refused and not left waiting. */
+	(void)close(recorder->listener);
+	recorder->listener = -1;
+	await_end(recorder, deadline, result);
+	result->is_cut_off = !server_finish(&server, result->wait_status);
 }
 
 static void recorder_close(struct recorder *recorder)
 {
-	struct recording *recording = &recorder->recording;
-
-	LIST_EACH(struct recorded_kernel, kernel, recording->kernels) {
-		free(kernel->seen.name);
-		texts_free(&kernel->gpus);
-	}
-	free(recording->kernels.items);
-	name_index_free(&recording->kernel_numbers);
-	capture_writer_close(&recording->writer);
+	capture_writer_close(&recorder->recording.writer);
 	(void)close(recorder->listener);
 	(void)close(recorder->signals);
 }
@@ -212,6 +125,7 @@ static bool record(const struct capture_request *request, const char *folder,
 	if (request->skip_seconds > 0)
 		recording->start_ns = (uint64_t)((clock_now() + request->skip_seconds) * 1e9);
 
+	const bool is_new = access(folder, F_OK) != 0;
 	const bool has_folder = capture_writer_open(
 		&recording->writer, folder,
 		request->max_size ? request->max_size : DEFAULT_CAPTURE_SIZE, error);
@@ -219,9 +133,9 @@ static bool record(const struct capture_request *request, const char *folder,
 		  catch_signals(&recorder, error) && keeper_start(&recorder.keeper, &start, error);
 
 	if (ok) {
-		write_start(recording);
-		serve(&recorder, deadline, result);
-		write_end(recording, result->wait_status);
+		if (!start.output_aside)
+			close_inherited_descriptors();
+		follow_program(&recorder, deadline, result);
 		ok = !result->start_error ||
 		     fail(error, CODE_BAD_FILE, "cannot run %s: %s", request->command.items[0],
 			  strerror(result->start_error));
@@ -229,6 +143,8 @@ static bool record(const struct capture_request *request, const char *folder,
 	recorder_close(&recorder);
 	if (has_folder && !ok)
 		capture_remove_files(folder);
+	if (is_new && !ok)
+		(void)rmdir(folder);
 	(void)sigprocmask(SIG_SETMASK, &start.mask, NULL);
 	return ok;
 }

@@ -8,13 +8,14 @@ void capture_request_free(struct capture_request *request);
 
 /*
  * Captures into a folder that is new or empty. The program has our streams, and gets the signals
- * that are sent to us. After a failure it has not run. No other thread may be running.
+ * that are sent to us. Of the descriptors that we inherited we keep only standard error. After a
+ * failure it has not run. No other thread may be running.
  */
 bool capture_program(const struct capture_request *request, const char *folder,
 		     struct program_result *result, struct error *error);
 
-/* The same with its output on standard error, and killed at a time of clock_now() unless that is
- * NAN. */
+/* The same with its output on standard error and our descriptors kept. It is killed at a time of
+ * clock_now() unless that is NAN. */
 bool capture_program_aside(const struct capture_request *request, const char *folder,
 			   double deadline, struct program_result *result, struct error *error);
 

@@ -19,7 +19,7 @@ struct recorded_kernel {
 struct recording {
 	const struct capture_request *request;
 	uint64_t start_ns;
-	_Atomic uint64_t bytes_read;
+	_Atomic uint64_t bytes_read, lost_processes;
 
 	pthread_mutex_t lock; /* for all that follows */
 	struct capture_writer writer;

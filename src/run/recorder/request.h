@@ -20,6 +20,7 @@ struct program_result {
 	int wait_status;
 	int start_error;  /* an errno if the program could not be started, else 0 */
 	int interruption; /* the last SIGINT, SIGTERM or SIGHUP that we got meanwhile, or 0 */
+	bool is_cut_off;  /* the recording stopped before the program did */
 };
 
 #endif

@@ -64,7 +64,10 @@ bool capture_temporarily(const struct capture_request *request, double deadline,
 
 	if (result.interruption)
 		(void)raise(result.interruption);
-	return ok;
+	/* The program may have had a GPU fault that nobody saw. */
+	return ok && (!result.is_cut_off || fail(error, CODE_WORKER_DIED,
+						 "the recording stopped before the program did; "
+						 "the host may be out of memory"));
 }
 
 void temporary_capture_remove(struct temporary_capture *temporary)

@@ -26,6 +26,7 @@ static struct replayed_program *program_of(const struct capture *capture)
 			capture->status;
 	program->graph_launches = capture->graph_launches;
 	program->unlisted_kernels = capture->unlisted_kernels;
+	program->lost_processes = capture->lost_processes;
 	LIST_EACH(const struct program_fault, fault, capture->faults)
 		add_fault(program, fault);
 	return program;
