@@ -166,16 +166,19 @@ static inline void compute(struct ptx_warp *warp, const struct ptx_instruction *
 	warp_write(warp, in, 0, result, lanes);
 }
 
+int host_rounding(modifier_set modifiers)
+{
+	return modifiers & MOD(RZ)   ? FE_TOWARDZERO
+	       : modifiers & MOD(RM) ? FE_DOWNWARD
+	       : modifiers & MOD(RP) ? FE_UPWARD
+				     : FE_TONEAREST;
+}
+
 /* The arithmetic is reached through pointers, so the compiler cannot move it past this. */
 static void set_host_rounding(struct ptx_warp *warp, const struct ptx_instruction *in,
 			      modifier_set modifiers)
 {
-	const int mode = modifiers & MOD(RZ)   ? FE_TOWARDZERO
-			 : modifiers & MOD(RM) ? FE_DOWNWARD
-			 : modifiers & MOD(RP) ? FE_UPWARD
-					       : FE_TONEAREST;
-
-	if (fesetround(mode) != 0)
+	if (fesetround(host_rounding(modifiers)) != 0)
 		ptx_stop_at(warp, in, 0, PTX_LACKING, "the CPU cannot round in this direction");
 }
 

@@ -37,6 +37,8 @@ void warp_write_same(struct ptx_warp *warp, const struct ptx_instruction *in, ui
 		     uint32_t lanes);
 void warp_perform(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes);
 uint32_t true_lanes(const uint64_t *row);
+/* The mode for fesetround(). */
+int host_rounding(modifier_set modifiers);
 
 /* meeting.c */
 void meeting_join(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes);

@@ -1,0 +1,140 @@
+/*
+ * Divergent barriers: threads that wait at different ones, or that go around one. A thread that
+ * only exits early is not at fault, since PTX counts it as having arrived.
+ */
+#include "base/alloc.h"
+#include "interpreter/checks/checker.h"
+
+struct barrier_state {
+	struct checker *checker;
+	struct event waiting; /* the first thread at the __syncthreads() that is not yet complete */
+	/* Each thread's latest access to shared memory since the last one. */
+	const struct ptx_instruction *accesses[PTX_MAX_WARPS * LANES];
+	/* An access that a thread made without waiting at that barrier, before it exited. */
+	struct event bypass, bypassed;
+	bool passed[]; /* for each instruction: it is a barrier that was complete before */
+};
+
+static bool is_aligned(const struct ptx_instruction *in)
+{
+	return in->modifiers & MOD(ALIGNED) || strcmp(in->form->name, "bar") == 0;
+}
+
+/* Warps that have different jobs may rightly meet at a numbered barrier from different places. */
+static bool is_syncthreads(const struct ptx_warp *warp, const struct ptx_instruction *in)
+{
+	return is_aligned(in) && in->input_count - in->output_count == 1 &&
+	       in->inputs[0] & PTX_CONSTANT && *warp_read(warp, in->inputs[0]) == 0;
+}
+
+/* A compiler may make several statements of one line of source. */
+static bool is_same_barrier(const struct ptx_instruction *a, const struct ptx_instruction *b)
+{
+	return a->start == b->start ||
+	       (a->own_source.line && a->own_source.line == b->own_source.line &&
+		a->own_source.file == b->own_source.file);
+}
+
+static void compare_places(struct barrier_state *state, struct event first, struct event second)
+{
+	if (!is_same_barrier(first.in, second.in) && is_aligned(first.in) && is_aligned(second.in))
+		report_defect(state->checker, DEFECT_BARRIER, first, second,
+			      "threads of one block wait at different barriers");
+}
+
+static void check_meeting(void *context, struct ptx_warp *warp, const struct ptx_meeting *meeting)
+{
+	struct barrier_state *state = context;
+	const struct ptx_arrival *arrivals = meeting->arrivals;
+	const struct event first = event_at(warp, arrivals->in, first_lane(arrivals->lanes));
+
+	if (first.in->form->effect != EFFECT_BARRIER)
+		return;
+	for (uint32_t i = 1; i < meeting->arrival_count; i++)
+		compare_places(state, first,
+			       event_at(warp, arrivals[i].in, first_lane(arrivals[i].lanes)));
+	if (!is_syncthreads(warp, first.in))
+		return;
+	if (state->waiting.in)
+		compare_places(state, state->waiting, first);
+	else
+		state->waiting = first;
+}
+
+static bool is_alive(const struct ptx_block *block, uint32_t thread)
+{
+	return block->warps[thread / LANES].alive >> thread % LANES & 1;
+}
+
+static struct event find_bypass(const struct barrier_state *state, const struct ptx_block *block)
+{
+	struct event bypass = {.block = block->number};
+
+	for (uint32_t thread = 0; thread < block->warp_count * LANES && !bypass.in; thread++) {
+		const struct ptx_instruction *in = state->accesses[thread];
+
+		if (in && !is_alive(block, thread) && in->number > state->waiting.in->number)
+			bypass = (struct event){in, block->number, thread};
+	}
+	/* If waiting threads have been there too, it lies before the barrier in a loop. */
+	for (uint32_t thread = 0; thread < block->warp_count * LANES && bypass.in; thread++)
+		if (state->accesses[thread] == bypass.in && is_alive(block, thread))
+			bypass.in = NULL;
+	return bypass;
+}
+
+static void note_release(void *context, struct ptx_block *block, const struct ptx_release *release)
+{
+	struct barrier_state *state = context;
+
+	if (release->barrier || !state->waiting.in)
+		return;
+	bool *passed = &state->passed[state->waiting.in->number];
+
+	state->bypass = *passed ? (struct event){0} : find_bypass(state, block);
+	state->bypassed = state->waiting;
+	state->waiting.in = NULL;
+	*passed = true;
+	memset(state->accesses, 0, sizeof(state->accesses) / PTX_MAX_WARPS * block->warp_count);
+}
+
+static void check_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
+{
+	struct barrier_state *state = context;
+
+	if (access->space != PTX_SHARED)
+		return;
+	if (access->in == state->bypass.in)
+		report_defect(state->checker, DEFECT_BARRIER, state->bypassed, state->bypass,
+			      "some threads skip a barrier, and go on to use shared memory");
+	EACH_LANE(lane, access->lanes)
+	{
+		state->accesses[warp->index * LANES + lane] = access->in;
+	}
+}
+
+static uint64_t state_bytes(const struct ptx_launch *launch)
+{
+	return sizeof(struct barrier_state) + launch->kernel->code.count * sizeof(bool);
+}
+
+static void *start_block(void *checker, struct ptx_block *block)
+{
+	struct barrier_state *state = allocate(1, state_bytes(block->launch));
+
+	state->checker = checker;
+	return state;
+}
+
+struct ptx_observer barrier_observer(struct checker *checker)
+{
+	return (struct ptx_observer){
+		.context = checker,
+		.block_bytes = state_bytes(checker->launch),
+		.start_block = start_block,
+		.end_block = free_block_state,
+		.access = check_access,
+		.meet = check_meeting,
+		.release = note_release,
+	};
+}

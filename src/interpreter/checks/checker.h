@@ -1,0 +1,87 @@
+/* What the observers share during one check. */
+#ifndef INTERPRETER_CHECKS_CHECKER_H
+#define INTERPRETER_CHECKS_CHECKER_H
+
+#include <stdlib.h>
+
+#include "interpreter/checks/checks.h"
+#include "interpreter/checks/facts.h"
+#include "interpreter/checks/sparse.h"
+#include "interpreter/execute/access.h"
+
+/* The shadow of global memory, which outlasts the run. */
+struct ptx_outputs {
+	const struct ptx_kernel *kernel;
+	struct ptx_buffers buffers;
+	struct sparse_array cells;
+	bool *scattered; /* for each buffer: it was written at an unspecified address */
+	bool atomics_unspecified, all_unspecified;
+	uint64_t bytes_in_use; /* by all shadows */
+};
+
+struct checker {
+	const struct ptx_launch *launch;
+	struct code_facts facts;
+	struct ptx_finding finding;
+	struct ptx_outputs *outputs;
+	struct sparse_array sums, accesses; /* of global memory: see shadow_memory.c and races.c */
+	LIST_OF(uint64_t) started;	    /* the numbers of the blocks */
+	uint32_t time;			    /* counts accesses; see order.h */
+};
+
+/* One thread at one instruction. */
+struct event {
+	const struct ptx_instruction *in;
+	uint64_t block;
+	uint32_t thread;
+};
+
+static inline struct event event_at(const struct ptx_warp *warp, const struct ptx_instruction *in,
+				    uint32_t lane)
+{
+	return (struct event){in, warp->block->number, warp->index * LANES + lane};
+}
+
+static inline const struct instruction_facts *facts_at(const struct checker *checker,
+						       const struct ptx_instruction *in)
+{
+	return &checker->facts.of[in->number];
+}
+
+static inline uint64_t warps_in(const struct ptx_launch *launch)
+{
+	return divide_up((uint64_t)launch->block[0] * launch->block[1] * launch->block[2], LANES);
+}
+
+static inline uint64_t buffer_bits(const struct ptx_buffer *buffer, uint64_t address,
+				   uint32_t bytes)
+{
+	uint64_t bits = 0;
+
+	memcpy(&bits, buffer->data + (address - buffer->address), bytes);
+	return bits;
+}
+
+/* The end_block of an observer whose state is one allocation. */
+static inline void free_block_state(void *state, struct ptx_block *block)
+{
+	(void)block;
+	free(state);
+}
+
+/* finding.c. The first finding stays, unless a later one explains it. `other` may be zeros. */
+void report_defect(struct checker *checker, enum ptx_defect defect, struct event at,
+		   struct event other, const char *text);
+/* Does nothing unless the stop was the kernel's fault. */
+void report_stop(struct checker *checker, const struct ptx_stop *stop, bool memory_is_partial);
+
+/* sample.c: the blocks to run, in order. The caller frees the list. */
+typedef LIST_OF(uint64_t) block_list;
+block_list sample_blocks(const struct ptx_check_request *request, uint64_t in_grid);
+
+struct ptx_observer barrier_observer(struct checker *checker);
+struct ptx_observer bounds_observer(struct checker *checker);
+struct ptx_observer race_observer(struct checker *checker);
+struct ptx_observer value_observer(struct checker *checker);
+
+#endif

@@ -1,0 +1,196 @@
+/* The shadows of values that pass between lanes: shuffles, votes and matrix instructions. */
+#include "interpreter/checks/shadow.h"
+#include "interpreter/instructions/real.h"
+
+static struct shadow shuffled(const struct ptx_meeting *meeting, const struct shadow values[LANES],
+			      struct origin origin, uint32_t lane)
+{
+	if (meeting->members[lane] >> meeting->sources[lane] & 1)
+		return values[meeting->sources[lane]];
+	origin.is_shuffle = true;
+	return (struct shadow){UINT32_MAX, origin};
+}
+
+/* Whether an unset vote matters depends on the others, so it only makes the result unspecified. */
+static struct shadow combined(const struct ptx_instruction *in, enum operation_kind operation,
+			      const struct shadow values[LANES], uint32_t marked)
+{
+	struct shadow result = {0};
+
+	EACH_LANE(lane, marked)
+	{
+		if (!values[lane].unset ||
+		    (operation != OP_REDUCE && !(in->modifiers & MOD(BALLOT))))
+			return unspecified_shadow;
+		result.unset |= operation == OP_REDUCE ? values[lane].unset : UINT64_C(1) << lane;
+		result.origin = values[lane].origin;
+	}
+	return result;
+}
+
+static void exchange_at(struct value_state *state, const struct ptx_warp *warp,
+			const struct ptx_meeting *meeting, struct ptx_arrival arrival,
+			const struct shadow values[LANES], uint32_t marked)
+{
+	const struct ptx_instruction *in = arrival.in;
+	const struct instruction_facts *facts = facts_at(state->checker, in);
+	uint32_t open = facts->accuracy == PTX_UNSPECIFIED ? arrival.lanes : 0;
+
+	for (uint32_t i = 1; i < in->input_count; i++)
+		open |= marked_lanes(state, warp, in->inputs[i]) & arrival.lanes;
+	shadow_set_results(state, warp, in, arrival.lanes, NULL);
+	EACH_LANE(lane, arrival.lanes)
+	{
+		const struct shadow result =
+			meeting->sources
+				? shuffled(meeting, values, origin_at(warp, in, lane), lane)
+				: combined(in, facts->operation, values,
+					   marked & meeting->members[lane]);
+
+		shadow_set(state, warp, in->outputs[0], lane, &result);
+	}
+	if (marked && !meeting->sources && in->output_count > 1)
+		open = arrival.lanes;
+	shadow_set_results(state, warp, in, open, &unspecified_shadow);
+}
+
+static void exchange(struct value_state *state, const struct ptx_warp *warp,
+		     const struct ptx_meeting *meeting)
+{
+	struct shadow values[LANES] = {0};
+	uint32_t marked = 0;
+
+	for (uint32_t i = 0; i < meeting->arrival_count; i++) {
+		const struct ptx_instruction *in = meeting->arrivals[i].in;
+		const uint32_t lanes =
+			meeting->arrivals[i].lanes & marked_lanes(state, warp, in->inputs[0]);
+
+		EACH_LANE(lane, lanes)
+		{
+			values[lane] = shadow_of(state, warp, in, in->inputs[0], lane);
+		}
+		marked |= lanes;
+	}
+	for (uint32_t i = 0; i < meeting->arrival_count; i++)
+		exchange_at(state, warp, meeting, meeting->arrivals[i], values, marked);
+}
+
+static void merge_registers(struct shadow *worst, const struct value_state *state,
+			    const struct ptx_warp *warp, const struct ptx_instruction *in,
+			    const uint32_t *registers, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		EACH_LANE(lane, marked_lanes(state, warp, registers[i]))
+		{
+			const struct shadow shadow = shadow_of(state, warp, in, registers[i], lane);
+
+			shadow_merge(worst, &shadow);
+		}
+	}
+}
+
+/* The largest magnitude among a matrix's elements, and the largest bound. */
+struct extent {
+	double magnitude, bound;
+};
+
+static struct extent extent_of(const struct value_state *state, const struct ptx_warp *warp,
+			       const struct ptx_instruction *in, const struct ptx_fragment *of)
+{
+	const uint32_t packed = elements_per_register(of->type);
+	struct shadow worst = {0};
+	double most = 0;
+
+	merge_registers(&worst, state, warp, in, of->registers, of->count);
+	for (uint32_t i = 0; of->type.kind == KIND_FLOAT && i < of->count * packed; i++) {
+		const uint64_t *row = warp_read(warp, of->registers[i / packed]);
+
+		for (size_t lane = 0; lane < LANES; lane++) {
+			const double size = fabs(ptx_real_value(
+				row[lane] >> i % packed * of->type.bits, of->type, 0));
+
+			most = isnan(size) ? INFINITY : GREATER(most, size);
+		}
+	}
+	const double bound = shadow_bound(&worst, of->type, 0);
+	/* A tensor core ignores the low bits of a tf32, which an inexact one may carry into. */
+	return (struct extent){most,
+			       of->type.id == TF32 && bound > 0 ? bound + 0x1p-9 * most : bound};
+}
+
+/* Either side may lose the last bit that it keeps of the largest term, from every term. */
+static double product_bound(const struct value_state *state, const struct ptx_warp *warp,
+			    const struct ptx_instruction *in)
+{
+	const struct ptx_matrix *matrix = in->matrix;
+	const struct extent a = extent_of(state, warp, in, &matrix->a);
+	const struct extent b = extent_of(state, warp, in, &matrix->b);
+	const double k = matrix->k, step = matrix->d.type.id == F64   ? 0x1p-51
+					   : matrix->a.type.bits == 8 ? 0x1p-12
+								      : 0x1p-22;
+
+	if (isinf(a.bound + b.bound))
+		return INFINITY;
+	if (matrix->d.type.kind != KIND_FLOAT)
+		return 0;
+	if (in->role == ROLE_WARPGROUP)
+		return INFINITY;
+	const double terms = k * (a.magnitude + a.bound) * (b.magnitude + b.bound);
+	const double sums = extent_of(state, warp, in, &matrix->c).magnitude;
+	return k * (a.bound * (b.magnitude + b.bound) + a.magnitude * b.bound) +
+	       (k + 2) * step * (terms + sums);
+}
+
+static void multiply(struct value_state *state, const struct ptx_warp *warp,
+		     const struct ptx_instruction *in)
+{
+	const struct ptx_matrix *matrix = in->matrix;
+	const double bound = product_bound(state, warp, in);
+	const bool accumulates =
+		in->role != ROLE_WARPGROUP || *warp_read(warp, in->inputs[in->input_count - 1]);
+
+	for (uint32_t i = 0; i < matrix->d.count; i++) {
+		for (uint32_t lane = 0; lane < LANES; lane++) {
+			struct shadow sum = accumulates ? shadow_of(state, warp, in,
+								    matrix->c.registers[i], lane)
+							: (struct shadow){0};
+
+			shadow_set_bound(&sum, matrix->d.type, 0,
+					 shadow_bound(&sum, matrix->d.type, 0) + bound);
+			shadow_set(state, warp, matrix->d.registers[i], lane, &sum);
+		}
+	}
+}
+
+void shadow_meeting(void *context, struct ptx_warp *warp, const struct ptx_meeting *meeting)
+{
+	struct value_state *state = context;
+	const struct ptx_instruction *in = meeting->arrivals[0].in;
+	const uint32_t first = !!(in->modifiers & MOD(MATRICES));
+
+	if (in->form->exchange)
+		exchange(state, warp, meeting);
+	if (in->form->effect != EFFECT_ALIGNED)
+		return;
+	state->moved = (struct shadow){0};
+	if (in->role == ROLE_WARPGROUP)
+		state->open_addresses = 0;
+	if (!in->matrix)
+		merge_registers(&state->moved, state, warp, in, in->inputs + first,
+				in->input_count - first);
+	else if (in->role != ROLE_MEMORY)
+		multiply(state, warp, in);
+}
+
+void shadow_matrix_results(struct value_state *state, const struct ptx_warp *warp,
+			   const struct ptx_instruction *in)
+{
+	const struct shadow *moved = is_inexact(&state->moved) ? &state->moved : NULL;
+	const bool loads = in->role == ROLE_MEMORY;
+
+	shadow_set_results(state, warp, in, ALL_LANES, moved);
+	for (uint32_t i = 0; in->matrix && (loads || moved) && i < in->matrix->d.count; i++)
+		for (uint32_t lane = 0; lane < LANES; lane++)
+			shadow_set(state, warp, in->matrix->d.registers[i], lane,
+				   loads ? &state->moved : &unspecified_shadow);
+}

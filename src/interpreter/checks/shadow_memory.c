@@ -1,0 +1,246 @@
+/* The shadows of shared, local and global memory, and unset values that reach an output. */
+#include "interpreter/checks/shadow.h"
+
+enum { WORD = 4, PADDING_REACH = 3 };
+
+static bool *scattered_at(const struct value_state *state, uint64_t address)
+{
+	const struct ptx_outputs *outputs = state->checker->outputs;
+
+	return &outputs->scattered[ptx_buffer_at(&outputs->buffers, address) -
+				   outputs->buffers.items];
+}
+
+/* NULL for memory that the kernel has not written, unless this access does. */
+static struct shadow_cell *cell_at(struct value_state *state, const struct ptx_warp *warp,
+				   const struct ptx_access *access, uint32_t lane, uint64_t address)
+{
+	struct sparse_array *global = &state->checker->outputs->cells;
+	const uint64_t index = address / CELL_BYTES;
+
+	if (access->space == PTX_SHARED)
+		return sparse_item(&state->shared, index);
+	if (access->space == PTX_LOCAL)
+		return sparse_item(&state->local,
+				   (index * state->block->warp_count + warp->index) * LANES + lane);
+	if (access->kind == PTX_LOAD && !sparse_find(global, index))
+		return NULL;
+	struct shadow_cell *cell = sparse_item(global, index);
+
+	if (access->kind != PTX_LOAD && cell->listed_by != state->number) {
+		cell->listed_by = state->number;
+		*LIST_ADD(state->written) = index;
+		state->checker->outputs->bytes_in_use += sizeof(index);
+	}
+	return cell;
+}
+
+static struct shadow read_cell(const struct shadow_cell *cell, const struct ptx_access *access,
+			       uint64_t address, struct origin reader)
+{
+	const uint32_t at = address % CELL_BYTES;
+	struct shadow value = {0};
+
+	if (!cell)
+		return value;
+	shadow_copy(&value, 0, &cell->shadow, at, access->element_bytes);
+	value.origin = cell->origins[value.unset && !(uint32_t)value.unset ? 1 : at / WORD];
+	if (access->space == PTX_GLOBAL || !(~cell->written & byte_mask(at, access->element_bytes)))
+		return value;
+	for (uint32_t i = 0; i < access->element_bytes; i++)
+		if (!(cell->written >> (at + i) & 1))
+			value.unset |= UINT64_C(0xff) << 8 * i;
+	value.origin = reader;
+	return value;
+}
+
+static void write_cell(struct shadow_cell *cell, const struct ptx_access *access, uint64_t address,
+		       const struct shadow *value, struct origin writer, bool only_unset)
+{
+	const uint32_t at = address % CELL_BYTES, bytes = access->element_bytes;
+	const uint8_t mask = byte_mask(at, bytes);
+
+	shadow_copy(&cell->shadow, at, value, 0, bytes);
+	cell->has_neighbours |= cell->written & ~mask & byte_mask(at & WORD, WORD) &&
+				cell->writers[at / WORD].thread != writer.thread;
+	cell->writers[at / WORD] = cell->writers[(at + bytes - 1) / WORD] = writer;
+	if (value->unset)
+		cell->origins[at / WORD] = cell->origins[(at + bytes - 1) / WORD] = value->origin;
+	cell->written |= mask;
+	cell->atomic = (uint8_t)((cell->atomic & ~mask) | (access->kind == PTX_UPDATE ? mask : 0));
+	cell->only_unset = (uint8_t)((cell->only_unset & ~mask) | (only_unset ? mask : 0));
+}
+
+static bool has_no_set_byte(const struct shadow *value, uint32_t bytes)
+{
+	for (uint32_t i = 0; i < bytes; i++)
+		if (!(value->unset >> 8 * i & UINT8_MAX))
+			return false;
+	return true;
+}
+
+/* What a flag holds depends on the moment, and so does a sum that other blocks may add to. */
+static void load_lane(struct value_state *state, const struct ptx_warp *warp,
+		      const struct ptx_access *access, uint32_t lane)
+{
+	const struct ptx_instruction *in = access->in;
+	const bool is_global = access->space == PTX_GLOBAL;
+	const bool extends_sign =
+		in->type.kind == KIND_SIGNED && in->result_mask > low_bits(in->type.bits);
+	const bool is_open =
+		state->open_addresses >> lane & 1 ||
+		(access->space != PTX_LOCAL && !facts_at(state->checker, in)->is_weak) ||
+		(is_global && *scattered_at(state, access->addresses[lane]));
+
+	for (uint32_t i = 0; i < access->count; i++) {
+		const uint64_t address =
+			access->addresses[lane] + (uint64_t)i * access->element_bytes;
+		const struct shadow_cell *cell = cell_at(state, warp, access, lane, address);
+		struct shadow value = read_cell(cell, access, address, origin_at(warp, in, lane));
+
+		if (is_open || (extends_sign && is_inexact(&value)) ||
+		    (is_global && cell && cell->atomic & byte_mask(address, access->element_bytes)))
+			make_unspecified(&value);
+		if (access->operands)
+			shadow_set(state, warp, access->operands[i], lane, &value);
+		else
+			shadow_merge(&state->moved, &value);
+	}
+}
+
+static void store_lane(struct value_state *state, const struct ptx_warp *warp,
+		       const struct ptx_access *access, uint32_t lane)
+{
+	struct shadow values[MAX_OUTPUTS];
+	bool only_unset = true;
+
+	for (uint32_t i = 0; i < access->count; i++) {
+		values[i] = access->operands
+				    ? shadow_of(state, warp, access->in, access->operands[i], lane)
+				    : state->moved;
+		only_unset &= has_no_set_byte(&values[i], access->element_bytes);
+	}
+	for (uint32_t i = 0; i < access->count; i++) {
+		const uint64_t address =
+			access->addresses[lane] + (uint64_t)i * access->element_bytes;
+
+		write_cell(cell_at(state, warp, access, lane, address), access, address, &values[i],
+			   origin_at(warp, access->in, lane), only_unset);
+	}
+}
+
+static void update_lane(struct value_state *state, const struct ptx_warp *warp,
+			const struct ptx_access *access, uint32_t lane)
+{
+	const struct ptx_instruction *in = access->in;
+	const struct origin origin = origin_at(warp, in, lane);
+	struct shadow results[MAX_OUTPUTS];
+
+	for (uint32_t i = 0; i < access->count; i++) {
+		const uint64_t address =
+			access->addresses[lane] + (uint64_t)i * access->element_bytes;
+		struct shadow_cell *cell = cell_at(state, warp, access, lane, address);
+		struct shadow value = results[i] = read_cell(cell, access, address, origin);
+
+		make_unspecified(&results[i]);
+		shadow_update(state, warp, access, i, cell, &value);
+		write_cell(cell, access, address, &value, origin,
+			   has_no_set_byte(&value, access->element_bytes));
+	}
+	for (uint32_t i = 0; i < in->output_count && i < access->count; i++)
+		shadow_set(state, warp, in->outputs[i], lane, &results[i]);
+}
+
+void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
+{
+	struct value_state *state = context;
+	const uint32_t open = access->lanes & state->open_addresses;
+
+	if (access->space == PTX_PARAM || access->space == PTX_CONST) {
+		shadow_set_results(state, warp, access->in, access->lanes, NULL);
+		shadow_set_results(state, warp, access->in, open, &unspecified_shadow);
+		return;
+	}
+	if (access->kind == PTX_UPDATE && !access->operands)
+		return;
+	EACH_LANE(lane, access->kind == PTX_LOAD ? 0 : open)
+	{
+		*(access->space == PTX_GLOBAL ? scattered_at(state, access->addresses[lane])
+					      : &state->is_steered) = true;
+	}
+	EACH_LANE(lane, access->lanes)
+	{
+		(access->kind == PTX_LOAD    ? load_lane
+		 : access->kind == PTX_STORE ? store_lane
+					     : update_lane)(state, warp, access, lane);
+	}
+}
+
+/* A struct has padding only beside a wider member, which the same thread stores. */
+static bool is_padding(const struct value_state *state, const struct shadow_cell *cell,
+		       uint64_t word)
+{
+	const struct ptx_instruction *code = state->checker->launch->kernel->code.items;
+	const struct origin writer = cell->writers[word % 2];
+
+	if (!cell->has_neighbours &&
+	    cell->written & ~cell->only_unset & byte_mask(word * WORD, WORD))
+		return true;
+	for (uint64_t near = word - PADDING_REACH; near != word + PADDING_REACH + 1; near++) {
+		const struct shadow_cell *other =
+			sparse_find(&state->checker->outputs->cells, near / 2);
+
+		if (other && other->written & ~other->only_unset & byte_mask(near * WORD, WORD) &&
+		    other->writers[near % 2].thread == writer.thread &&
+		    code[other->writers[near % 2].instruction].type.bits >
+			    code[writer.instruction].type.bits)
+			return true;
+	}
+	return false;
+}
+
+static void check_output(struct value_state *state, const struct shadow_cell *cell, uint64_t index)
+{
+	const struct ptx_instruction *code = state->checker->launch->kernel->code.items;
+
+	for (uint64_t word = 2 * index; word < 2 * index + 2; word++) {
+		const struct origin writer = cell->writers[word % 2];
+
+		if (cell->only_unset & byte_mask(word * WORD, WORD) &&
+		    !is_padding(state, cell, word))
+			report_unset(state, cell->origins[word % 2],
+				     (struct event){&code[writer.instruction], state->block->number,
+						    writer.thread},
+				     "an unset value is stored in global memory");
+	}
+}
+
+void shadow_memory_start(struct value_state *state)
+{
+	uint64_t *bytes_in_use = &state->checker->outputs->bytes_in_use;
+
+	state->shared = state->local =
+		(struct sparse_array){sizeof(struct shadow_cell), bytes_in_use};
+	state->shared_sums = (struct sparse_array){sizeof(struct open_sum), bytes_in_use};
+}
+
+void shadow_memory_end(struct value_state *state)
+{
+	struct ptx_outputs *outputs = state->checker->outputs;
+	const bool has_finished = !state->block->live_warps;
+
+	outputs->atomics_unspecified |= state->is_steered;
+	LIST_EACH(const uint64_t, index, state->written) {
+		struct shadow_cell *cell = sparse_item(&outputs->cells, *index);
+
+		if (has_finished && cell->only_unset && !state->checker->finding.defect)
+			check_output(state, cell, *index);
+		if (state->is_steered || !has_finished)
+			make_unspecified(&cell->shadow);
+	}
+	outputs->bytes_in_use -= state->written.count * sizeof(*state->written.items);
+	free(state->written.items);
+	sparse_free(&state->shared);
+	sparse_free(&state->local);
+	sparse_free(&state->shared_sums);
+}

@@ -1,0 +1,253 @@
+/* The checks on small kernels: findings, what is known of the outputs, and which blocks run. */
+#include <math.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "interpreter/checks/checks.h"
+#include "interpreter/harness.h"
+
+#define SHARED ".shared .align 8 .b32 s[64], next[64];"
+#define OWN_WORD "mov.u32 %r7, s; mad.lo.u32 %r6, %t, 4, %r7;"
+#define FLOATS ".reg .f32 %f<4>;"
+#define STORE_F0 "st.global.f32 [%slot], %f0;"
+
+static void release_check(void *check)
+{
+	ptx_check_free(check);
+}
+
+static struct ptx_check_request request_for(const struct test_launch *test)
+{
+	return (struct ptx_check_request){test->launch, test->buffers, .seconds = 600,
+					  .budget = test->budget};
+}
+
+static const struct ptx_check *checked(struct ptx_check_request request)
+{
+	struct ptx_check *check = keep(allocate(1, sizeof(*check)));
+
+	ptx_check_run(&request, check);
+	at_case_end(release_check, check);
+	return check;
+}
+
+static const struct ptx_check *check_body(const char *body, uint32_t blocks, uint32_t threads)
+{
+	return checked(request_for(
+		launch_of(wrapped(SHARED, kept("%s%s", FLOATS, body)), blocks, threads)));
+}
+
+/* clang-format off */
+/* For one block of 64 threads. `at` is how the statement at fault begins. */
+static const struct {
+	const char *body;
+	enum ptx_defect defect;
+	const char *at;
+	uint32_t thread;
+} findings[] = {
+	{"add.u32 %r0, %r1, 1;" STORE_R0, DEFECT_UNINITIALISED, "add.u32"},
+	{"setp.eq.u32 %p0, %r1, 77; @%p0 exit;", DEFECT_UNINITIALISED, "setp"},
+	{"and.b32 %r0, %r1, 0;" STORE_R0},
+	{"setp.lt.u32 %p0, %t, 64; selp.b32 %r0, %t, %r1, %p0;" STORE_R0},
+	{"setp.lt.u32 %p0, %t, 63; selp.b32 %r0, %t, %r1, %p0;" STORE_R0, DEFECT_UNINITIALISED, "selp", 63},
+	{"mov.b64 %d0, {%t, %r1}; cvt.u32.u64 %r0, %d0;" STORE_R0},
+	{"mov.b16 %h0, 1; mov.b32 %r0, {%h0, %h1};" STORE_R0},
+	{STORE_R0 "st.global.b32 [%slot], %t;"},
+	{"st.global.b32 [%data], 5; ld.global.b32 %r0, [%data];"},
+	{"st.global.b32 [%data], %t;", DEFECT_RACE, "st.global", 1},
+	{"cvt.u64.u32 %d0, %t; add.u64 %d0, %d0, %data; st.global.u8 [%d0], %t;"},
+	{OWN_WORD "st.shared.b32 [%r6], %t; xor.b32 %r6, %r6, 4; ld.shared.b32 %r0, [%r6];",
+	 DEFECT_RACE, "ld.shared"},
+	{OWN_WORD "st.shared.b32 [%r6], %t; and.b32 %r1, %t, 30; shl.b32 %r1, 3, %r1;"
+	 "bar.warp.sync %r1; xor.b32 %r6, %r6, 4; ld.shared.b32 %r0, [%r6];"},
+	{OWN_WORD "st.shared.b32 [%r6], %t; and.b32 %r1, %t, 30; shl.b32 %r1, 3, %r1;"
+	 "bar.warp.sync %r1; xor.b32 %r6, %r6, 8; ld.shared.b32 %r0, [%r6];", DEFECT_RACE, "ld.shared"},
+	{OWN_WORD "setp.lt.u32 %p0, %t, 32; @%p0 bra get; st.shared.b32 [%r6], %t; bar.arrive 1, 64;"
+	 "exit; get: bar.sync 1, 64; ld.shared.b32 %r0, [%r6+128];" STORE_R0},
+	{OWN_WORD "setp.eq.u32 %p0, %t, 0; @%p0 mbarrier.init.shared.b64 [next], 64; bar.sync 0;"
+	 "st.shared.b32 [%r6], %t; mbarrier.arrive.shared.b64 %d0, [next];"
+	 "wait: mbarrier.test_wait.shared.b64 %p1, [next], %d0; @!%p1 bra wait;"
+	 "xor.b32 %r6, %r6, 128; ld.shared.b32 %r0, [%r6];" STORE_R0},
+	{"setp.eq.u32 %p0, %t, 0; @%p0 bra get; setp.ne.u32 %p0, %t, 63; @%p0 exit;"
+	 "st.global.b32 [%data+4], 9; st.release.gpu.b32 [%data], 1; exit;"
+	 "get: ld.acquire.gpu.b32 %r0, [%data]; setp.eq.u32 %p0, %r0, 0; @%p0 bra get;"
+	 "ld.global.b32 %r0, [%data+4];"},
+	{OWN_WORD "st.shared.b32 [next], 0; st.shared.b32 [%r6+4], %t;", DEFECT_OUT_OF_BOUNDS,
+	 "st.shared.b32 [%r6", 63},
+	{"setp.lt.u32 %p0, %t, 32; @%p0 bra other; bar.sync 0; exit; other: bar.sync  0;",
+	 DEFECT_BARRIER, "bar.sync  0"},
+	{"setp.lt.u32 %p0, %t, 32; @%p0 bra other; barrier.sync 0; exit; other: barrier.sync 0;"},
+	{"shr.u32 %r0, %t, 5; bar.sync %r0;", DEFECT_BARRIER, "bar.sync"},
+};
+
+/* What one thread leaves in the first word; a value that a GPU may have there, and one that none may. */
+static const struct {
+	const char *body;
+	enum ptx_output_kind kind;
+	float right, wrong;
+} outputs[] = {
+	{"add.f32 %f0, 1.0, 2.0; setp.eq.f32 %p0, %f0, 3.0; selp.f32 %f0, %f0, 1e6, %p0;" STORE_F0,
+	 OUTPUT_EXACT, 3, 1e6F},
+	{"mul.f32 %f0, 0f3F800800, 0f3F800800;" STORE_F0, OUTPUT_EXACT, 0x1.002p0F, 0x1.002002p0F},
+	{"mul.f32 %f0, 0f3F800800, 0f3F800800; sub.f32 %f0, %f0, 0f3F801000;" STORE_F0,
+	 OUTPUT_INEXACT, 0x1p-24F, 0x1p-20F},
+	{"mul.f32 %f0, 1.5, 2.0; add.f32 %f0, %f0, 1.0;" STORE_F0, OUTPUT_EXACT, 4, 0x1.000002p2F},
+	{"ex2.approx.f32 %f1, 0.5; st.shared.f32 [s], %f1; ld.shared.b32 %r0, [s];"
+	 "shfl.sync.idx.b32 %f0, %r0, 0, 31, 1; mul.rn.f32 %f0, %f0, 1000.0;" STORE_F0,
+	 OUTPUT_INEXACT, 1414.2137F, 1414.22F},
+	{"ex2.approx.f32 %f0, 1.0; setp.gt.f32 %p0, %f0, 1.0; selp.f32 %f0, 5.0, 6.0, %p0;" STORE_F0,
+	 OUTPUT_EXACT, 5, 6},
+	{"ex2.approx.f32 %f0, 1.0; setp.eq.f32 %p0, %f0, 2.0; selp.f32 %f0, 5.0, 6.0, %p0;" STORE_F0,
+	 OUTPUT_INEXACT, 6, 7},
+	{"ex2.approx.f32 %f0, 1.0; cvt.rzi.u32.f32 %r0, %f0;" STORE_R0, OUTPUT_UNSPECIFIED, 6},
+	{"ex2.approx.f32 %f0, 1.0; neg.f32 %f1, %f0; and.b32 %r0, %f1, 0x80000000; or.b32 %r0, %r0, %f0;"
+	 STORE_R0, OUTPUT_INEXACT, -0x1.000002p1F, 2},
+	{"ex2.approx.f32 %f0, 1.0; cvt.f64.f32 %d0, %f0; mov.b64 {%r1, %r0}, %d0;" STORE_R0,
+	 OUTPUT_UNSPECIFIED, 6},
+	{"div.rn.f32 %f0, 0.0, 0.0;" STORE_F0, OUTPUT_INEXACT, NAN, 0},
+	{"div.u32 %r0, 1, %t;" STORE_R0, OUTPUT_UNSPECIFIED, 7},
+	{"st.global.b32 [%slot], 1; mov.u32 %r0, %clock; setp.eq.u32 %p0, %r0, 0;"
+	 "@%p0 st.global.b32 [%slot], 2;", OUTPUT_UNSPECIFIED, 7},
+	{"red.global.add.f32 [%slot], 1e8; red.global.add.f32 [%slot], 1.0;"
+	 "red.global.add.f32 [%slot], -1e8;", OUTPUT_INEXACT, 1, 1000},
+	{"atom.global.add.u32 %r0, [%slot], 0x40000000;", OUTPUT_EXACT, 2, 3},
+};
+/* clang-format on */
+
+START_TEST(a_finding_names_its_statement_and_thread)
+{
+	const struct ptx_check *check = check_body(findings[_i].body, 1, 64);
+	const struct ptx_finding *finding = &check->finding;
+
+	ck_assert_msg(finding->defect == findings[_i].defect, "%s", finding->text);
+	ck_assert_int_eq(check->stop.kind, PTX_RAN);
+	if (!finding->defect)
+		return;
+	ck_assert_msg(text_starts(finding->at.in->start, findings[_i].at), "%.40s",
+		      finding->at.in->start);
+	ck_assert_uint_eq(finding->at.thread[0], findings[_i].thread);
+	ck_assert(finding->at.in->line == 6 && !finding->at.file);
+}
+END_TEST
+
+static struct ptx_comparison compared(const struct ptx_check *check, void *found, uint64_t bytes)
+{
+	struct ptx_comparison comparison = {0};
+
+	ptx_check_compare(check, &(struct ptx_buffer){DATA_ADDRESS, bytes, found}, &comparison);
+	return comparison;
+}
+
+START_TEST(an_output_is_held_to_what_is_known_of_it)
+{
+	const struct ptx_check *check = check_body(outputs[_i].body, 1, 1);
+	float right = outputs[_i].right, wrong = outputs[_i].wrong;
+
+	ck_assert_int_eq(check->finding.defect, DEFECT_NONE);
+	ck_assert_int_eq(ptx_output_at(check, DATA_ADDRESS + 1).kind, outputs[_i].kind);
+	ck_assert_int_eq(ptx_output_at(check, DATA_ADDRESS + 4).kind, OUTPUT_UNWRITTEN);
+	ck_assert_uint_eq(compared(check, &right, sizeof(right)).differing, 0);
+	ck_assert_uint_eq(compared(check, &right, sizeof(right)).exact,
+			  outputs[_i].kind == OUTPUT_EXACT);
+	ck_assert_uint_eq(compared(check, &wrong, sizeof(wrong)).differing,
+			  outputs[_i].kind != OUTPUT_UNSPECIFIED);
+}
+END_TEST
+
+START_TEST(a_sum_of_halves_may_be_rounded_but_not_lost)
+{
+	const struct ptx_check *check = check_body("add.u32 %r0, %t, 1; cvt.rn.f16.u32 %h0, %r0; "
+						   "red.global.add.noftz.f16 [%data], %h0;",
+						   1, 4);
+	uint16_t near_ten = 0x4901, zero = 0;
+	const struct ptx_comparison lost = compared(check, &zero, sizeof(zero));
+
+	ck_assert_uint_eq(compared(check, &near_ten, sizeof(near_ten)).differing, 0);
+	ck_assert(lost.differing == 1 && lost.first[0].expected == 0x4900 &&
+		  lost.first[0].found == 0);
+	ck_assert(text_starts(lost.first[0].store->start, "red"));
+}
+END_TEST
+
+START_TEST(compaction_may_come_in_any_order)
+{
+	struct test_launch *test = launch_of(
+		wrapped(".global .u32 count;",
+			"atom.global.add.u32 %r0, [count], 1; mad.wide.u32 %d0, %r0, 4, %data;"
+			"st.global.b32 [%d0], %t;"),
+		2, 2);
+	const struct ptx_check *check = checked(request_for(test));
+	uint32_t found[] = {1, 1, 0, 0};
+	const struct ptx_comparison comparison = compared(check, found, sizeof(found));
+
+	ck_assert(!check->finding.defect && check->blocks_communicate && check->blocks_run == 2);
+	ck_assert(comparison.differing == 0 && comparison.unspecified == 4);
+	ck_assert_int_eq(ptx_output_at(check, *test->launch.variable_addresses).kind, OUTPUT_EXACT);
+}
+END_TEST
+
+START_TEST(a_huge_grid_is_sampled)
+{
+	struct ptx_check_request request = request_for(launch_of(
+		wrapped(NULL, "red.global.add.u32 [%data+12], 1; setp.eq.u32 %p0, %b, 123456789;"
+			      "@%p0 st.global.b32 [%data], 1; setp.eq.u32 %p0, %b, 0;"
+			      "@%p0 st.global.b32 [%data+4], 1; setp.eq.u32 %p0, %b, 2147483646;"
+			      "@%p0 st.global.b32 [%data+8], 1;"),
+		INT32_MAX, 1));
+
+	request.blocks = (const uint64_t[]){123456789, UINT64_MAX};
+	request.block_count = 2;
+	request.budget.instructions = 10000;
+	const struct ptx_check *check = checked(request);
+	const struct ptx_comparison comparison =
+		compared(check, (uint32_t[]){1, 1, 1, INT32_MAX}, 16);
+
+	ck_assert(check->stop.kind == PTX_OUT_OF_INSTRUCTIONS &&
+		  check->blocks_in_grid == INT32_MAX);
+	ck_assert(check->blocks_run > 5 && check->blocks_run < 10000);
+	ck_assert(comparison.exact == 3 && comparison.unspecified == 1 && !comparison.differing);
+}
+END_TEST
+
+START_TEST(blocks_that_communicate_run_whole_or_not_at_all)
+{
+	struct ptx_check_request request = request_for(
+		launch_of(wrapped(NULL, "st.global.b32 [%data+4], 1; atom.global.add.u32 %r0, "
+					"[%data], 1; mov.b32 %r1, %r0;"),
+			  100000, 1));
+
+	request.budget.instructions = 10000;
+	const struct ptx_check *check = checked(request);
+
+	ck_assert(check->blocks_communicate && check->blocks_run == 0 && check->stop.kind);
+	ck_assert_int_eq(ptx_output_at(check, DATA_ADDRESS + 4).kind, OUTPUT_UNSPECIFIED);
+}
+END_TEST
+
+START_TEST(what_says_nothing_of_the_kernel_is_no_finding)
+{
+	struct ptx_check_request endless =
+		request_for(launch_of(wrapped(NULL, "top: bra top;"), 1, 1));
+	struct ptx_check_request partial =
+		request_for(launch_of(wrapped(NULL, "ld.global.b32 %r0, [%data+-4];"), 1, 1));
+
+	endless.seconds = 0.001;
+	endless.budget.instructions = 0;
+	ck_assert_int_eq(checked(partial)->finding.defect, DEFECT_OUT_OF_BOUNDS);
+	partial.memory_is_partial = true;
+	const struct ptx_check *checks[] = {checked(endless), checked(partial),
+					    check_body("frobnicate %r0;", 1, 1)};
+	const enum ptx_stop_kind kinds[] = {PTX_OUT_OF_INSTRUCTIONS, PTX_OUT_OF_BOUNDS,
+					    PTX_LACKING};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(checks); i++)
+		ck_assert(!checks[i]->finding.defect && !checks[i]->blocks_run &&
+			  checks[i]->stop.kind == kinds[i]);
+}
+END_TEST
+
+TEST_MAIN(EACH(a_finding_names_its_statement_and_thread, findings),
+	  EACH(an_output_is_held_to_what_is_known_of_it, outputs),
+	  ONCE(a_sum_of_halves_may_be_rounded_but_not_lost), ONCE(compaction_may_come_in_any_order),
+	  ONCE(a_huge_grid_is_sampled), ONCE(blocks_that_communicate_run_whole_or_not_at_all),
+	  ONCE(what_says_nothing_of_the_kernel_is_no_finding))
