@@ -76,7 +76,7 @@ static _Noreturn void become_program(const struct program_start *start, const ch
 	memcpy(arguments, start->command->items, start->command->count * sizeof(*arguments));
 	if (set_environment(start, library) && sigaction(SIGCHLD, for_children, NULL) == 0 &&
 	    signals_restore() && sigprocmask(SIG_SETMASK, &start->mask, NULL) == 0 &&
-	    (!start->output_aside || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0))
+	    (!start->is_part_of_run || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0))
 		execvp(arguments[0], arguments);
 	(void)write_all(failures, (const char *)&(int){errno}, sizeof(int));
 	_exit(EXIT_FAILURE);
@@ -129,7 +129,7 @@ static void pass_on_to_group(pid_t program, int number)
 }
 
 /* If we are killed, the program is too, as it would have been in our place. */
-static void pass_on_signal(struct pollfd *channel, pid_t program)
+static int pass_on_signal(struct pollfd *channel, pid_t program)
 {
 	int number = SIGKILL;
 
@@ -139,9 +139,15 @@ static void pass_on_signal(struct pollfd *channel, pid_t program)
 		(void)kill(program, number);
 	else
 		pass_on_to_group(program, number);
+	return number;
 }
 
-static int await_program(pid_t program, int channel)
+static bool ends_the_run(int number)
+{
+	return number == SIGKILL || number == SIGINT || number == SIGTERM || number == SIGHUP;
+}
+
+static int await_program(pid_t program, int channel, bool *was_ended)
 {
 	sigset_t watched;
 	int status = 0;
@@ -158,7 +164,7 @@ static int await_program(pid_t program, int channel)
 			if (pid == program)
 				return status;
 		if (poll(waits, ARRAY_LENGTH(waits), 1000) > 0 && waits[0].revents)
-			pass_on_signal(&waits[0], program);
+			*was_ended |= ends_the_run(pass_on_signal(&waits[0], program));
 		for (int number;
 		     (number = sigtimedwait(&watched, NULL, &(struct timespec){0})) > 0;)
 			if (number != SIGCHLD)
@@ -166,11 +172,52 @@ static int await_program(pid_t program, int channel)
 	}
 }
 
+static bool has_children(void)
+{
+	pid_t reaped;
+
+	while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
+		;
+	return reaped == 0;
+}
+
+/* /proc may number processes otherwise, so waitpid() must confirm that each is ours. */
+static void signal_children(int number)
+{
+	struct contents list = {0};
+	char *next;
+
+	if (!file_read("/proc/thread-self/children", MIB, &list, &(struct error){0}))
+		return;
+	for (const char *at = list.bytes;; at = next) {
+		const pid_t child = (pid_t)strtol(at, &next, 10);
+
+		if (child <= 0)
+			break;
+		if (waitpid(child, NULL, WNOHANG) == 0)
+			(void)kill(child, number);
+	}
+	free(list.bytes);
+}
+
+/* As each process ends, its children become ours. One of another user cannot be killed. */
+static void end_descendants(void)
+{
+	enum { STEP_MILLISECONDS = 20, STEPS_TO_CLEAN_UP = 100, MOST_STEPS = 200 };
+
+	signal_children(SIGTERM);
+	for (int step = 0; step < MOST_STEPS && has_children(); step++) {
+		if (step >= STEPS_TO_CLEAN_UP)
+			signal_children(SIGKILL);
+		(void)poll(NULL, 0, STEP_MILLISECONDS);
+	}
+}
+
 static _Noreturn void keep(const struct program_start *start, int library, int channel)
 {
 	struct keeper_report report = {0};
 	sigset_t all;
-	pid_t reaped;
+	bool was_ended = false;
 
 	(void)sigfillset(&all);
 	(void)sigprocmask(SIG_SETMASK, &all, NULL);
@@ -182,10 +229,12 @@ static _Noreturn void keep(const struct program_start *start, int library, int c
 	close_descriptors_but(library, channel);
 	(void)!chdir("/");
 	if (program > 0)
-		report.wait_status = await_program(program, channel);
-	while ((reaped = waitpid(-1, NULL, WNOHANG)) > 0)
-		;
-	report.stays = reaped == 0;
+		report.wait_status = await_program(program, channel, &was_ended);
+	/* A signal to the whole group may end the program before it is passed on to us. */
+	if (start->is_part_of_run &&
+	    (was_ended || came_here_too(SIGINT) || came_here_too(SIGTERM) || came_here_too(SIGHUP)))
+		end_descendants();
+	report.stays = has_children();
 	(void)send(channel, &report, sizeof(report), MSG_NOSIGNAL);
 	while (wait(NULL) > 0)
 		;

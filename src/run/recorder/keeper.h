@@ -13,7 +13,8 @@ struct program_start {
 	const text_list *command;
 	const char *socket_name;
 	sigset_t mask; /* the signals that were blocked when we began */
-	bool output_aside;
+	/* Its output goes to standard error, and its descendants end if the run is cut short. */
+	bool is_part_of_run;
 };
 
 struct program_keeper {

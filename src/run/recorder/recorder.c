@@ -133,7 +133,7 @@ static bool record(const struct capture_request *request, const char *folder,
 		  catch_signals(&recorder, error) && keeper_start(&recorder.keeper, &start, error);
 
 	if (ok) {
-		if (!start.output_aside)
+		if (!start.is_part_of_run)
 			close_inherited_descriptors();
 		follow_program(&recorder, deadline, result);
 		ok = !result->start_error ||
@@ -158,6 +158,6 @@ bool capture_program(const struct capture_request *request, const char *folder,
 bool capture_program_aside(const struct capture_request *request, const char *folder,
 			   double deadline, struct program_result *result, struct error *error)
 {
-	return record(request, folder, (struct program_start){.output_aside = true}, deadline,
+	return record(request, folder, (struct program_start){.is_part_of_run = true}, deadline,
 		      result, error);
 }
