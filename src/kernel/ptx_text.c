@@ -46,6 +46,11 @@ struct ptx_token ptx_next(struct ptx_token token)
 	return ptx_first(token.start + token.length);
 }
 
+bool ptx_tokens_equal(struct ptx_token a, struct ptx_token b)
+{
+	return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
+}
+
 bool ptx_token_is(struct ptx_token token, const char *word)
 {
 	return token.length == strlen(word) && memcmp(token.start, word, token.length) == 0;

@@ -14,6 +14,7 @@ struct ptx_token {
 struct ptx_token ptx_first(const char *text);
 struct ptx_token ptx_next(struct ptx_token token);
 bool ptx_token_is(struct ptx_token token, const char *word);
+bool ptx_tokens_equal(struct ptx_token a, struct ptx_token b);
 
 /* The token after the first `directive` at or after `from`. */
 struct ptx_token ptx_after(const char *from, const char *directive);

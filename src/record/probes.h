@@ -117,6 +117,7 @@ struct replayed_launch {
 	char *doubt; /* why a sound GPU might not repeat the program's result */
 	bool has_ptx;
 	struct ptx_freedoms freedoms;
+	enum answer fusion_beyond_rounding; /* if written out; tried after a large difference */
 
 	bool finished;
 	char *refusal;		   /* why it could not be set up or launched */

@@ -167,9 +167,13 @@ static const struct {
 	const char *outputs;
 	bool is_far;
 	enum probe_outcome outcome;
+	enum answer when_written_out;
 } fusions[] = {
-	{"babbbbaaaaa", true, PROBE_FUSION},	     {"cabbbbaaaaa", false, PROBE_FUSION},
-	{"cabbbbaaaaa", true, PROBE_LEVELS_DIFFER},  {"caaaaaaaaaa", true, PROBE_LEVELS_DIFFER},
+	{"babbbbaaaaa", true, PROBE_LEVELS_DIFFER, ANSWER_NO},
+	{"babbbbaaaaa", true, PROBE_FUSION},
+	{"cabbbbaaaaa", false, PROBE_FUSION},
+	{"cabbbbaaaaa", true, PROBE_LEVELS_DIFFER},
+	{"caaaaaaaaaa", true, PROBE_LEVELS_DIFFER},
 	{"babbbbaaccc", false, PROBE_LEVELS_DIFFER},
 };
 
@@ -190,8 +194,12 @@ START_TEST(fusion_must_explain_the_programs_code)
 			.beyond_rounding = fusions[_i].is_far && outputs[i] != outputs[0]};
 	}
 
-	const struct replayed_launch launch = {
-		.has_ptx = true, .freedoms.fusion = true, .finished = true, .builds = {builds, 11}};
+	const struct replayed_launch launch = {.has_ptx = true,
+					       .freedoms.fusion = true,
+					       .fusion_beyond_rounding =
+						       fusions[_i].when_written_out,
+					       .finished = true,
+					       .builds = {builds, 11}};
 
 	ck_assert_int_eq(launch_outcome(&launch), fusions[_i].outcome);
 }
@@ -217,6 +225,17 @@ START_TEST(only_a_usual_difference_that_the_code_allows_is_excused)
 }
 END_TEST
 
+START_TEST(a_run_that_is_cut_short_ends_the_programs_children)
+{
+	const struct run run = run_shell(
+		"",
+		"mkdir t; TMPDIR=t gpumemstress probe -- sh -c 'sleep 30 >&- 2>&- & echo $! >pid; "
+		"kill $PPID $$'; rmdir t && ! kill $(cat pid)");
+
+	assert_status(run, 0);
+}
+END_TEST
+
 START_TEST(the_block_comes_from_reqntid)
 {
 	const struct run run = run_shell(
@@ -238,4 +257,5 @@ TEST_MAIN(EACH(each_trouble_gets_its_finding, replays),
 	  ONCE(nothing_of_the_program_is_left_or_told), EACH(doctor_names_the_culprit, answers),
 	  EACH(fusion_must_explain_the_programs_code, fusions),
 	  EACH(only_a_usual_difference_that_the_code_allows_is_excused, variations),
+	  ONCE(a_run_that_is_cut_short_ends_the_programs_children),
 	  ONCE(the_block_comes_from_reqntid))

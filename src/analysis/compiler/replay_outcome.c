@@ -102,9 +102,17 @@ static enum probe_outcome outcome_of_steady_sums(const struct build_comparison *
 }
 
 /*
- * Machine code cannot be built again without fusion. So fusion excuses it only if a build that the
- * control clears gives the same bits, or if the difference is as small as rounding.
+ * Fusion excuses a difference as small as rounding. A larger one needs a kernel that magnifies it,
+ * as by cancellation. Machine code cannot be built again without fusion, so a build that the
+ * control clears must then give the same bits.
  */
+static bool is_fusion(const struct replayed_launch *launch, const struct build_comparison *seen)
+{
+	return launch->freedoms.fusion && !seen->wrong_control &&
+	       (!seen->any_far ||
+		(seen->own_is_repeated && launch->fusion_beyond_rounding != ANSWER_NO));
+}
+
 static enum probe_outcome outcome_of_builds(const struct replayed_launch *launch,
 					    const struct build_comparison *seen)
 {
@@ -118,7 +126,7 @@ static enum probe_outcome outcome_of_builds(const struct replayed_launch *launch
 		return outcome_of_steady_sums(seen);
 	if (seen->any_varied || seen->control_varied || seen->depends_on_cells)
 		return PROBE_UNSTEADY;
-	if (freedoms.fusion && !seen->wrong_control && (seen->own_is_repeated || !seen->any_far))
+	if (is_fusion(launch, seen))
 		return PROBE_FUSION;
 	return freedoms.approximations && !seen->any_far && !seen->control_is_far
 		       ? PROBE_ROUNDING

@@ -85,7 +85,8 @@ char *captured_detail(const struct probe *probe)
 		return harmless_detail(launch, "builds differ only in the rounding of approximate "
 					       "instructions, which is legal");
 	case PROBE_SUM_ORDER:
-		return harmless_detail(launch, "runs differ only by the order of float atomics");
+		return harmless_detail(launch, "replays differ only by the order of float atomics, "
+					       "so the program's own result cannot be checked");
 	case PROBE_ORDER_DEPENDENT:
 		return text_format("%s; a race is not ruled out, and the compiler was not tested",
 				   launch->has_ptx
@@ -174,7 +175,8 @@ char *captured_pass_reason(const struct probes *probes)
 	if (sums > 0)
 		text_append(&text, ", %" PRIu64 " differed by the order of float atomics", sums);
 	if (varying > 0)
-		text_append(&text, ", %" PRIu64 " varied from run to run (a race is not ruled out)",
+		text_append(&text,
+			    ", %" PRIu64 " varied between runs or builds (a race is not ruled out)",
 			    varying);
 	text_append(&text, "; %" PRIu64 " could be compared with other builds of their PTX",
 		    count_rebuilt(probes));

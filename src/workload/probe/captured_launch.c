@@ -4,6 +4,7 @@
 #include "capture/code/gpu_code.h"
 #include "kernel/ptx_text.h"
 #include "workload/probe/captured.h"
+#include "workload/probe/fused.h"
 #include "workload/probe/rewrite.h"
 #include "workload/replay/hash.h"
 #include "workload/replay/run_builds.h"
@@ -233,6 +234,47 @@ static bool take_turns(struct launch_probe *state)
 	return ok;
 }
 
+/* The control has none of the fused instructions, so it cannot show that fusion does so much. */
+static bool measure_fusion(struct launch_probe *state)
+{
+	struct launch_baseline unfused = {&state->staged, state->baseline.float_types};
+	struct probe_build fused = {0};
+	struct launch_result result;
+	bool all_ran = true;
+	bool ok = true;
+
+	for (enum fused_side side = FUSE_NONE; all_ran && side < FUSED_SIDE_COUNT; side++) {
+		char *ptx = ptx_fused(state->code->ptx, state->staged.launch->name, side);
+		struct compiled code = {0};
+
+		announce(state, &fused, PHASE_PREPARING);
+		ok = code_compile(&state->session->gpu, ptx, (struct compile_options){0}, &code);
+		announce(state, &fused, PHASE_WORKING);
+		all_ran = ok && code.module && launch_use_module(&state->staged, code.module) &&
+			  launch_restore(&state->staged) && launch_submit(&state->staged) &&
+			  baseline_fetch(&unfused, &fused, &result);
+		ok = ok && (all_ran || !code.module || state->staged.refusal);
+		text_set(&state->staged.refusal, NULL);
+		code_free(&state->session->gpu, &code);
+		free(ptx);
+	}
+	if (all_ran)
+		state->launch->fusion_beyond_rounding =
+			fused.beyond_rounding ? ANSWER_YES : ANSWER_NO;
+	schema_clear(&probe_build_schema, &fused);
+	baseline_free(&unfused);
+	return ok;
+}
+
+static bool may_be_cancellation(const struct replayed_launch *launch)
+{
+	LIST_EACH(const struct probe_build, build, launch->builds)
+		if (!build->unfused && build->beyond_rounding)
+			return launch->freedoms.fusion && !launch->freedoms.float_sums &&
+			       !any_differs(launch, true);
+	return false;
+}
+
 static bool compare_builds(struct launch_probe *state)
 {
 	struct replayed_launch *launch = state->launch;
@@ -259,7 +301,8 @@ static bool compare_builds(struct launch_probe *state)
 	const bool ok = !control || run_levels(state, control, true, true);
 
 	free(control);
-	return ok && (!(is_steady || any_differs(launch, true)) || take_turns(state));
+	return ok && (!may_be_cancellation(launch) || measure_fusion(state)) &&
+	       (!(is_steady || any_differs(launch, true)) || take_turns(state));
 }
 
 static bool stage(struct launch_probe *state)

@@ -100,15 +100,28 @@ struct addend {
 	struct ptx_token result; /* empty if there is none */
 };
 
+/* Each addend's bits are mixed first. Otherwise two wrong signs would cancel. */
+static void append_mixing(char **text, unsigned int bits)
+{
+	text_append(text, "{ .reg .b%u %%sum_high; ", bits);
+	for (int round = 0; round < 2; round++)
+		text_append(text,
+			    "shr.u%u %%sum_high, %%sum_bits, %u; "
+			    "xor.b%u %%sum_bits, %%sum_bits, %%sum_high; "
+			    "mul.lo.u%u %%sum_bits, %%sum_bits, 0x2c9277b5; ",
+			    bits, bits / 2, bits, bits);
+	text_append(text, "} ");
+}
+
 static void append_word(char **text, const struct addend *addend)
 {
 	const unsigned int bits = addend->bits;
 
-	text_append(text,
-		    "{ .reg .b%u %%sum_bits; mov.b%u %%sum_bits, %.*s; "
-		    "%.*s atom%s.add.u%u %%sum_bits, [%.*s+%ld], %%sum_bits; ",
-		    bits, bits, TEXT(addend->value), TEXT(addend->guard), addend->space, bits,
-		    TEXT(addend->base), addend->offset);
+	text_append(text, "{ .reg .b%u %%sum_bits; mov.b%u %%sum_bits, %.*s; ", bits, bits,
+		    TEXT(addend->value));
+	append_mixing(text, bits);
+	text_append(text, "%.*s atom%s.add.u%u %%sum_bits, [%.*s+%ld], %%sum_bits; ",
+		    TEXT(addend->guard), addend->space, bits, TEXT(addend->base), addend->offset);
 	if (addend->result.length > 0)
 		text_append(text, "%.*s mov.b%u %.*s, %%sum_bits; ", TEXT(addend->guard), bits,
 			    TEXT(addend->result));
@@ -123,11 +136,14 @@ static void append_half(char **text, const struct addend *addend)
 		"cvt.u64.u64 %%sum_at, %.*s; add.s64 %%sum_at, %%sum_at, %ld; "
 		"cvt.u32.u64 %%sum_shift, %%sum_at; and.b32 %%sum_shift, %%sum_shift, 2; "
 		"shl.b32 %%sum_shift, %%sum_shift, 3; and.b64 %%sum_at, %%sum_at, -4; "
-		"mov.b16 %%sum_half, %.*s; cvt.u32.u16 %%sum_bits, %%sum_half; "
-		"shl.b32 %%sum_bits, %%sum_bits, %%sum_shift; "
+		"mov.b16 %%sum_half, %.*s; cvt.u32.u16 %%sum_bits, %%sum_half; ",
+		TEXT(addend->base), addend->offset, TEXT(addend->value));
+	append_mixing(text, 32);
+	text_append(
+		text,
+		"shr.u32 %%sum_bits, %%sum_bits, 16; shl.b32 %%sum_bits, %%sum_bits, %%sum_shift; "
 		"%.*s atom%s.xor.b32 %%sum_bits, [%%sum_at], %%sum_bits; ",
-		TEXT(addend->base), addend->offset, TEXT(addend->value), TEXT(addend->guard),
-		addend->space);
+		TEXT(addend->guard), addend->space);
 	if (addend->result.length > 0)
 		text_append(text,
 			    "shr.u32 %%sum_bits, %%sum_bits, %%sum_shift; "

@@ -10,11 +10,6 @@ struct trait_search {
 	bool adds;
 };
 
-static bool is_same_token(struct ptx_token a, struct ptx_token b)
-{
-	return a.length == b.length && memcmp(a.start, b.start, a.length) == 0;
-}
-
 static bool is_read(struct ptx_token name, struct ptx_token body)
 {
 	for (struct statement statement = {.end = body.start};
@@ -24,7 +19,7 @@ static bool is_read(struct ptx_token name, struct ptx_token body)
 		     token.length > 0;
 		     token = ptx_next(token))
 			if (token.start != statement.operands[0].start &&
-			    is_same_token(token, name))
+			    ptx_tokens_equal(token, name))
 				return true;
 	return false;
 }
