@@ -67,6 +67,27 @@ START_TEST(replays_that_agree_only_with_each_other_are_no_pass)
 }
 END_TEST
 
+static const struct {
+	const char *scenarios, *machine, *code, *last_finding;
+} early_ends[] = {
+	{"chain table", "miscompile=2-4:neg.s32:_Z5scaleILi3EEvPiPKi", "wrong-data", "incomplete"},
+	{"order table", "", NULL, "right"},
+};
+
+START_TEST(stop_on_error_ends_only_after_a_kernel_that_fails)
+{
+	capture_on("", early_ends[_i].scenarios);
+
+	const struct run run =
+		run_program(early_ends[_i].machine, "probe --replay c --stop-on-error -f json");
+
+	assert_code(&run, early_ends[_i].code);
+	ck_assert_str_eq(text_at(run.json, KERNELS "gather.finding"), early_ends[_i].last_finding);
+	if (early_ends[_i].code)
+		ck_assert_str_eq(text_at(run.json, KERNELS "0.culprit"), "driver");
+}
+END_TEST
+
 /* Only one kernel of the sample is launched by this call. */
 static const char *const stops[] = {"call-error=cuLaunchKernelEx:700",
 				    "call-crash=cuLaunchKernelEx", "call-hang=cuLaunchKernelEx"};
@@ -251,6 +272,7 @@ END_TEST
 TEST_MAIN(EACH(each_trouble_gets_its_finding, replays),
 	  ONCE(a_sound_program_needs_no_check_of_the_card),
 	  ONCE(replays_that_agree_only_with_each_other_are_no_pass),
+	  EACH(stop_on_error_ends_only_after_a_kernel_that_fails, early_ends),
 	  EACH(a_launch_that_ends_its_worker_costs_only_itself, stops),
 	  ONCE(addresses_that_cannot_be_had_are_tried_in_other_workers),
 	  ONCE(like_cards_that_disagree_fail), ONCE(another_architecture_and_damage_are_refused),

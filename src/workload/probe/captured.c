@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/compiler/replay_outcome.h"
 #include "workload/probe/heat.h"
 #include "workload/replay/listing.h"
 
@@ -29,6 +30,14 @@ static bool probe_unless_done(struct launch_probe *state)
 	return launch->finished = true;
 }
 
+/* Only these outcomes fail the run whatever a check of the card shows. */
+static bool has_failed(const struct probe *probe)
+{
+	const enum probe_outcome outcome = captured_outcome(probe);
+
+	return outcome == PROBE_LEVELS_DIFFER || outcome == PROBE_UNSTEADY;
+}
+
 static bool probe_kernel(struct session *session, struct probe *probe)
 {
 	struct captured_code code = {0};
@@ -36,10 +45,9 @@ static bool probe_kernel(struct session *session, struct probe *probe)
 
 	LIST_EACH(struct replayed_launch, launch, probe->launches)
 		ok = ok && probe_unless_done(&(struct launch_probe){session, probe, &code, launch});
-	LIST_EACH(struct compiled, build, code.builds)
-		code_free(&session->gpu, build);
-	free(code.builds.items);
+	codes_free(&session->gpu, &code.builds);
 	free(code.ptx);
+	session->stop_for_fault |= session->job->stop_on_error && has_failed(probe);
 	return ok;
 }
 
@@ -96,5 +104,5 @@ bool run_captured_kernels(struct session *session, struct probes *probes)
 
 	LIST_EACH(struct probe, probe, probes->kernels)
 		ok = ok && probe_kernel(session, probe);
-	return ok && (isnan(job->duration) || run_hot(session, probes));
+	return ok && (isnan(job->duration) || session->stop_for_fault || run_hot(session, probes));
 }

@@ -4,7 +4,7 @@
 
 #include "workload/probe/traits.h"
 #include "workload/replay/baseline.h"
-#include "workload/replay/builds.h"
+#include "workload/replay/run_builds.h"
 
 /* A kernel's code, and the builds that have been made of its PTX, which all its launches share. */
 struct captured_code {
@@ -12,7 +12,7 @@ struct captured_code {
 	bool came_compiled; /* the program brought machine code for this GPU */
 	char *ptx;	    /* with no other kernel and no line information; or NULL */
 	struct kernel_traits traits;
-	LIST_OF(struct compiled) builds; /* in the order of a launch's builds after the first */
+	compiled_list builds; /* launches may differ in whether they have a control */
 };
 
 struct launch_probe {
@@ -22,6 +22,8 @@ struct launch_probe {
 	struct replayed_launch *launch;
 	struct staged_launch staged;
 	struct launch_baseline baseline;
+	struct build_runner runner;
+	text_list hashes; /* of the outputs of the current series of runs */
 };
 
 /* captured_launch.c. These return false if the work must stop, and not for a refused launch. */

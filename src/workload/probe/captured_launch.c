@@ -7,7 +7,6 @@
 #include "workload/probe/fused.h"
 #include "workload/probe/rewrite.h"
 #include "workload/replay/hash.h"
-#include "workload/replay/run_builds.h"
 
 /* After a difference the program's code runs this often, to tell a rare one from a usual one. */
 enum { RUNS_AFTER_A_DIFFERENCE = 20, RUNS_OF_OTHER_BUILDS = 2 };
@@ -63,127 +62,105 @@ static bool run_and_fetch(struct launch_probe *state, struct probe_build *build,
 static bool is_wrong(const struct launch_probe *state, const struct probe_build *build,
 		     const char *hash, struct launch_result result)
 {
+	if (!build->unfused)
+		return result.other_chunks > 0;
 	LIST_EACH(const struct probe_build, first, state->launch->builds)
-		if (build->unfused && first->unfused && first->output_hash)
+		if (first->unfused && first->output_hash)
 			return !text_equal(hash, first->output_hash);
-	return result.other_chunks > 0;
+	return false;
 }
 
-static bool run_counted(struct launch_probe *state, struct probe_build *build, text_list *hashes)
+static bool run_counted(void *context, uint64_t index)
 {
+	struct launch_probe *state = context;
+	struct probe_build *build = &state->launch->builds.items[index];
 	struct launch_result result;
 	uint64_t alike = 0;
 
 	if (!run_and_fetch(state, build, &result))
 		return false;
 
-	const char *hash = *LIST_ADD(*hashes) = hash_text(result.digest.low);
+	const char *hash = *LIST_ADD(state->hashes) = hash_text(result.digest.low);
 
-	if (!build->output_hash)
-		build->output_hash = text_copy(hash);
-	LIST_EACH(char *const, earlier, *hashes)
+	LIST_EACH(char *const, earlier, state->hashes)
 		alike += text_equal(*earlier, hash);
 	build->commonest_runs = larger(build->commonest_runs, alike);
-	build->runs++;
-	build->wrong_runs += is_wrong(state, build, hash, result);
-	build->odd_runs += !text_equal(hash, build->output_hash);
 	build->words_checked += divide_up(launch_memory_size(state->staged.launch), WORD_BYTES);
+	build_count_run(build, hash, is_wrong(state, build, hash, result));
 	return true;
 }
 
-static bool run_build(struct launch_probe *state, struct probe_build *build, cuda_module module,
-		      uint64_t runs)
+static bool use_build(void *context, uint64_t index)
 {
-	const bool is_first = build == state->launch->builds.items && build->runs == 0;
-	text_list hashes = {0};
-	bool ok = launch_use_module(&state->staged, module);
+	struct launch_probe *state = context;
 
-	build->finished = false;
-	for (uint64_t run = 0; ok && run < runs; run++) {
-		ok = run_counted(state, build, &hashes);
-		if (is_first && build->wrong_runs > 0)
-			runs = larger(runs, RUNS_AFTER_A_DIFFERENCE);
-	}
-	texts_free(&hashes);
-	return build->finished = ok;
+	texts_free(&state->hashes);
+	return launch_use_module(&state->staged,
+				 state->launch->builds.items[index].as_in_program
+					 ? state->staged.own_module
+					 : runner_code(&state->runner, index)->module);
 }
 
-static struct probe_build *add_own_build(const struct launch_probe *state, enum compiler compiler)
+static void announce_compiling(void *context, uint64_t index)
 {
-	struct probe_build *build =
-		schema_init(&probe_build_schema, LIST_ADD(state->launch->builds));
+	const struct launch_probe *state = context;
 
-	build->as_in_program = true;
-	build->compiled = ANSWER_YES;
-	build->compiler = compiler;
-	build->level = DEFAULT_JIT_LEVEL;
-	return build;
-}
-
-/* Indexed as a launch's builds are. Launches may differ in whether they have a control. */
-static struct compiled *code_of_build(struct launch_probe *state, uint64_t index)
-{
-	while (state->code->builds.count < index)
-		(void)LIST_ADD(state->code->builds);
-	return &state->code->builds.items[index - 1];
-}
-
-static cuda_module module_of_build(struct launch_probe *state, uint64_t index)
-{
-	return index > 0 ? code_of_build(state, index)->module : state->staged.own_module;
-}
-
-static bool compile_build(struct launch_probe *state, uint64_t index, const char *ptx)
-{
-	struct probe_build *build = &state->launch->builds.items[index];
-	struct compiled *code = code_of_build(state, index);
-	const struct compile_options options = {.ptxas = build->compiler == COMPILER_PTXAS
-								 ? state->session->job->probe.ptxas
-								 : NULL,
-						.level = build->level};
-
-	announce(state, build, PHASE_PREPARING);
-	if (!code->image && code->log.count == 0 &&
-	    !code_compile(&state->session->gpu, ptx, options, code))
-		return false;
-	build->compiled = code->module ? ANSWER_YES : ANSWER_NO;
-	if (!code->module && !state->launch->not_compared)
-		state->launch->not_compared =
-			text_format("its PTX was refused: %.200s",
-				    probe_build_complaint(&(struct probe_build){.log = code->log}));
-	return true;
+	announce(state, &state->launch->builds.items[index], PHASE_PREPARING);
 }
 
 /* Without optimisation a kernel may need more registers than its block can have. */
-static bool run_other_build(struct launch_probe *state, uint64_t index)
+static bool go_on_without(void *context, uint64_t index)
 {
-	cuda_module module = module_of_build(state, index);
+	struct launch_probe *state = context;
+	struct replayed_launch *launch = state->launch;
+	const struct probe_build logged = {.log = runner_code(&state->runner, index)->log};
 
-	if (!module ||
-	    run_build(state, &state->launch->builds.items[index], module, RUNS_OF_OTHER_BUILDS))
+	if (launch->builds.items[index].compiled == ANSWER_NO) {
+		if (!launch->not_compared)
+			launch->not_compared = text_format("its PTX was refused: %.200s",
+							   probe_build_complaint(&logged));
 		return true;
+	}
 	if (!state->staged.refusal)
 		return false;
-	text_set(&state->launch->not_compared, state->staged.refusal);
+	text_set(&launch->not_compared, state->staged.refusal);
 	text_set(&state->staged.refusal, NULL);
 	return true;
 }
 
-static bool run_levels(struct launch_probe *state, const char *ptx, bool is_control, bool runs)
+static bool move(void *context, uint64_t first, bool *moved)
 {
-	probe_build_list *builds = &state->launch->builds;
-	const uint64_t first = builds->count;
-	bool ok = true;
+	struct launch_probe *state = context;
 
-	builds_list_as_written(state->session->job, builds, ptx);
-	for (uint64_t i = first; i < builds->count; i++) {
-		builds->items[i].unfused = is_control;
-		builds->items[i].exact_sums = is_control && state->launch->freedoms.float_sums;
-	}
-	for (uint64_t i = first; ok && runs && i < builds->count; i++)
-		ok = compile_build(state, i, ptx) && run_other_build(state, i);
-	return ok;
+	(void)first;
+	return launch_move(&state->staged, moved);
 }
+
+static bool run_moved(void *context, uint64_t index)
+{
+	struct launch_probe *state = context;
+	struct probe_build *build = &state->launch->builds.items[index];
+	struct launch_result result;
+
+	if (!use_build(state, index) || !run_and_fetch(state, build, &result))
+		return false;
+
+	char *hash = hash_text(result.digest.low);
+
+	build->same_when_moved = text_equal(hash, build->output_hash) ? ANSWER_YES : ANSWER_NO;
+	free(hash);
+	return true;
+}
+
+static const struct launch_kind captured_kind = {
+	.runs_if_wrong = RUNS_AFTER_A_DIFFERENCE,
+	.announce_compiling = announce_compiling,
+	.go_on_without = go_on_without,
+	.use = use_build,
+	.run = run_counted,
+	.move = move,
+	.run_moved = run_moved,
+};
 
 static bool any_differs(const struct replayed_launch *launch, bool among_controls)
 {
@@ -197,41 +174,6 @@ static bool any_differs(const struct replayed_launch *launch, bool among_control
 			return true;
 	}
 	return false;
-}
-
-static bool run_moved(struct launch_probe *state, uint64_t index)
-{
-	struct probe_build *build = &state->launch->builds.items[index];
-	struct launch_result result;
-
-	if (!launch_use_module(&state->staged, module_of_build(state, index)) ||
-	    !run_and_fetch(state, build, &result))
-		return false;
-
-	char *hash = hash_text(result.digest.low);
-
-	build->same_when_moved = text_equal(hash, build->output_hash) ? ANSWER_YES : ANSWER_NO;
-	free(hash);
-	return true;
-}
-
-/*
- * A miscompile follows its build when the builds take turns again, and into other memory cells.
- * A card that went bad halfway through does not, nor does a bad cell.
- */
-static bool take_turns(struct launch_probe *state)
-{
-	const probe_build_list *builds = &state->launch->builds;
-	bool moved = false;
-	bool ok = true;
-
-	for (uint64_t i = 0; ok && i < builds->count; i++)
-		ok = !builds->items[i].finished ||
-		     run_build(state, &builds->items[i], module_of_build(state, i), 1);
-	ok = ok && launch_move(&state->staged, &moved);
-	for (uint64_t i = 0; ok && moved && i < builds->count; i++)
-		ok = !builds->items[i].finished || run_moved(state, i);
-	return ok;
 }
 
 /* The control has none of the fused instructions, so it cannot show that fusion does so much. */
@@ -279,7 +221,7 @@ static bool compare_builds(struct launch_probe *state)
 {
 	struct replayed_launch *launch = state->launch;
 	const struct ptx_freedoms freedoms = launch->freedoms;
-	const char *ptx = state->code->ptx;
+	struct build_runner *runner = &state->runner;
 	const bool is_steady = launch->builds.items[0].odd_runs == 0;
 
 	if (!is_steady && (!freedoms.float_sums || freedoms.open_order))
@@ -290,19 +232,20 @@ static bool compare_builds(struct launch_probe *state)
 	}
 	/* The parent gets the runs so far, in case another build ends this process. */
 	session_report(state->session);
-	if (!run_levels(state, ptx, false, is_steady))
+	builds_list(state->session->job, &launch->builds, runner->ptx, 0);
+	if (is_steady && !builds_run_from(runner, 1, RUNS_OF_OTHER_BUILDS))
 		return false;
 	if (!any_differs(launch, false) || freedoms.open_order)
 		return true;
 
-	char *control = freedoms.fusion || freedoms.float_sums
-				? ptx_of_control(ptx, freedoms.float_sums)
-				: NULL;
-	const bool ok = !control || run_levels(state, control, true, true);
+	const uint64_t first_control = launch->builds.count;
 
-	free(control);
-	return ok && (!may_be_cancellation(launch) || measure_fusion(state)) &&
-	       (!(is_steady || any_differs(launch, true)) || take_turns(state));
+	if ((freedoms.fusion || freedoms.float_sums) &&
+	    builds_add_control(runner, freedoms.float_sums) &&
+	    !builds_run_from(runner, first_control, RUNS_OF_OTHER_BUILDS))
+		return false;
+	return (!may_be_cancellation(launch) || measure_fusion(state)) &&
+	       (!(is_steady || any_differs(launch, true)) || builds_take_turns(runner, 0));
 }
 
 static bool stage(struct launch_probe *state)
@@ -312,6 +255,11 @@ static bool stage(struct launch_probe *state)
 	text_set(&state->session->progress.activity, "replay");
 	announce(state, NULL, PHASE_PREPARING);
 	state->baseline = (struct launch_baseline){&state->staged, state->code->traits.float_types};
+	state->runner = (struct build_runner){.session = state->session,
+					      .kind = &captured_kind,
+					      .context = state,
+					      .builds = &state->launch->builds,
+					      .codes = &state->code->builds};
 	return launch_stage(&state->staged, source,
 			    &source->capture.launches.items[state->launch->number]);
 }
@@ -319,6 +267,8 @@ static bool stage(struct launch_probe *state)
 static bool release(struct launch_probe *state, bool ok)
 {
 	ok = ok || state->staged.refusal;
+	texts_free(&state->hashes);
+	free(state->runner.control);
 	baseline_free(&state->baseline);
 	launch_release(&state->staged);
 	if (ok) {
@@ -328,7 +278,7 @@ static bool release(struct launch_probe *state, bool ok)
 	return ok;
 }
 
-/* Reads the kernel's code before the launch first runs. An interpreter is to be asked here. */
+/* Reads the kernel's code before the launch first runs. */
 static void review_launch(struct launch_probe *state)
 {
 	const struct captured_code *code = state->code;
@@ -338,6 +288,7 @@ static void review_launch(struct launch_probe *state)
 	state->launch->has_ptx = code->ptx != NULL;
 	state->launch->freedoms = code->traits.freedoms;
 	state->baseline.float_types = code->traits.float_types;
+	runner_begin(&state->runner, state->staged.launch, code->ptx);
 }
 
 static bool run_all_builds(struct launch_probe *state)
@@ -345,9 +296,14 @@ static bool run_all_builds(struct launch_probe *state)
 	const struct captured_code *code = state->code;
 
 	review_launch(state);
-	return run_build(state,
-			 add_own_build(state, code->came_compiled ? COMPILER_PTXAS : COMPILER_JIT),
-			 state->staged.own_module, runs_asked(state->session->job)) &&
+
+	struct probe_build *own = schema_init(&probe_build_schema, LIST_ADD(state->launch->builds));
+
+	own->as_in_program = true;
+	own->compiled = ANSWER_YES;
+	own->compiler = code->came_compiled ? COMPILER_PTXAS : COMPILER_JIT;
+	own->level = DEFAULT_JIT_LEVEL;
+	return builds_repeat(&state->runner, 0, runs_asked(state->session->job)) &&
 	       (!code->ptx || compare_builds(state));
 }
 
@@ -361,11 +317,6 @@ bool probe_launch(struct launch_probe *state)
 
 bool probe_launch_hot(struct launch_probe *state)
 {
-	const probe_build_list *builds = &state->launch->builds;
-
-	if (!builds->items[builds->count - 1].hot)
-		add_own_build(state, builds->items[0].compiler)->hot = true;
-	return release(state,
-		       stage(state) && run_build(state, &builds->items[builds->count - 1],
-						 state->staged.own_module, RUNS_OF_OTHER_BUILDS));
+	(void)builds_hot(&state->launch->builds, 0);
+	return release(state, stage(state) && builds_run_hot(&state->runner, RUNS_OF_OTHER_BUILDS));
 }

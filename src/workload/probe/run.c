@@ -1,21 +1,21 @@
 /* The probe workload: every build of every probe, run several times. */
 #include "workload/fuzz/known.h"
 #include "workload/probe/captured.h"
+#include "workload/probe/planned.h"
 #include "workload/probe/probe.h"
 #include "workload/replay/ptxas.h"
-#include "workload/replay/run_builds.h"
 #include "workload/workloads.h"
 
 static bool run_builtin(struct session *session, struct probe *probe)
 {
-	struct build_runner runner = {.session = session, .probe = probe};
+	struct plan_probe state = {.session = session, .probe = probe};
 	struct plan plan;
 
 	plan_builtin(&plan, probe_named(probe->name), session->job->seed);
 
-	const bool ok = builds_open(&runner, &plan) && builds_run_from(&runner, 0, plan.ptx);
+	const bool ok = planned_open(&state, &plan) && planned_compare(&state, 0);
 
-	builds_close(&runner);
+	planned_close(&state);
 	plan_free(&plan);
 	return ok;
 }
@@ -26,7 +26,8 @@ static bool run_probe(struct session *session, struct probe *probe)
 
 	const bool ok = (probe->file ? run_user_kernel : run_builtin)(session, probe);
 
-	session->stop_for_fault |= session->job->stop_on_error && any_was_wrong_from(probe, 0);
+	session->stop_for_fault |=
+		session->job->stop_on_error && any_was_wrong_from(&probe->builds, 0);
 	return ok;
 }
 

@@ -67,7 +67,8 @@ static bool pass_argument(struct plan *plan, struct plan_launch *launch,
 	if (!argument_is_buffer(argument)) {
 		void *value = allocate(argument->bytes, 1);
 
-		LIST_ADD(launch->arguments)->bytes = value;
+		*LIST_ADD(launch->arguments) =
+			(struct plan_argument){.bytes = value, .size = argument->bytes};
 		return fill(plan, value, argument, error);
 	}
 

@@ -1,13 +1,11 @@
 /* Runs a user's kernel: every build, a control for legal differences, and runs on a hot card. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "workload/probe/dependencies.h"
 #include "workload/probe/heat.h"
+#include "workload/probe/planned.h"
 #include "workload/probe/probe.h"
-#include "workload/probe/rewrite.h"
 #include "workload/replay/outputs.h"
-#include "workload/replay/run_builds.h"
 
 /* Reordering may move a sum by this many rounding steps. A larger change has another cause. */
 #define MOST_SUM_STEPS 65536.0
@@ -34,11 +32,11 @@ static double slack_of_sums(const struct plan *plan, enum element_type sum_type)
 	return slack;
 }
 
-static void describe_kernel(struct build_runner *runner, const struct plan *plan)
+static void describe_kernel(struct plan_probe *state, const struct plan *plan)
 {
-	const struct probe_request *request = &runner->session->job->probe;
-	struct inspector *inspector = &runner->inspector;
-	struct probe *probe = runner->probe;
+	const struct probe_request *request = &state->session->job->probe;
+	struct inspector *inspector = &state->inspector;
+	struct probe *probe = state->probe;
 	struct dependencies deps;
 
 	dependencies_find(&deps, plan->ptx, request->entry);
@@ -83,128 +81,101 @@ static void add_time(struct session *session, double seconds)
 }
 
 /* A wrong run is downloaded again: two downloads that differ point to the card, not the kernel. */
-static bool after_run(struct build_runner *runner, struct probe_build *build, bool was_right)
+static bool after_run(struct plan_probe *state, struct probe_build *build, bool was_right)
 {
-	struct replay *replay = &runner->inspector.replay;
-	const struct probe *probe = runner->probe;
+	struct replay *replay = &state->inspector.replay;
+	const struct probe *probe = state->probe;
 	bool is_same = true;
 
 	if (build == &probe->builds.items[default_build(probe, 0)] && build->runs > 1 &&
 	    replay->seconds > 0)
-		add_time(runner->session, replay->seconds);
+		add_time(state->session, replay->seconds);
 	if (!was_right && !replay_read_again(replay, &is_same))
 		return false;
 	build->misread_runs += !is_same;
-	return outputs_save(runner, build, was_right);
+	return outputs_save(state, build, was_right);
 }
 
-static bool needs_control(const struct build_runner *runner)
+static bool needs_control(const struct plan_probe *state)
 {
-	const bool has_sums = runner->inspector.sum_type != ELEMENT_NONE;
+	const bool has_sums = state->inspector.sum_type != ELEMENT_NONE;
 
-	LIST_EACH(const struct probe_build, build, runner->probe->builds)
+	LIST_EACH(const struct probe_build, build, state->probe->builds)
 		if (build->spilled_runs > 0 || (build->odd_runs > 0 && !has_sums))
 			return false;
 	/* Atomic adds that kept their order in a few runs will not keep it in thousands. */
-	return any_was_wrong_from(runner->probe, 0) || (has_sums && !runner->probe->has_tolerance &&
-							!isnan(runner->session->job->duration));
+	return any_was_wrong_from(&state->probe->builds, 0) ||
+	       (has_sums && !state->probe->has_tolerance && !isnan(state->session->job->duration));
 }
 
-/* If the control's builds agree bit for bit, fusion or the order of sums caused the difference. */
-static bool run_control(struct build_runner *runner, const char *ptx)
+static bool run_control(struct plan_probe *state, uint64_t first, bool has_sums)
 {
-	struct inspector *inspector = &runner->inspector;
-	const uint64_t count = runner->probe->builds.count;
-	const bool has_sums = inspector->sum_type != ELEMENT_NONE;
-
-	for (uint64_t i = 0; i < count; i++) {
-		struct probe_build *copy = builds_add_copy(runner->probe, i);
-
-		copy->unfused = true;
-		copy->exact_sums = has_sums;
-	}
 	if (has_sums)
-		inspector->tolerance = NULL;
-	inspector->baseline = BASELINE_ALL;
-	return builds_run_from(runner, count, ptx);
+		state->inspector.tolerance = NULL;
+	state->inspector.baseline = BASELINE_ALL;
+	return planned_compare(state, first);
 }
-
-struct hot_build {
-	struct build_runner *runner;
-	struct probe_build *build;
-	struct compiled *code;
-};
 
 static bool run_hot_once(void *context)
 {
-	const struct hot_build *hot = context;
-	struct session *session = hot->runner->session;
+	struct plan_probe *state = context;
 
-	text_set(&session->progress.activity, hot->runner->probe->name);
-	return builds_run(hot->runner, hot->build, hot->code, 1) &&
-	       !(session->job->stop_on_error && hot->build->wrong_runs > 0);
+	text_set(&state->session->progress.activity, state->probe->name);
+	return builds_run_hot(&state->runner, 1);
 }
 
 /* The first run is on the cold card, and is the baseline for the others. */
-static bool run_hot(struct build_runner *runner, uint64_t original, const char *ptx)
+static bool run_hot(struct plan_probe *state, uint64_t original)
 {
-	struct probe_build *build = builds_add_copy(runner->probe, original);
-	struct compiled code;
+	const uint64_t hot = builds_hot(&state->probe->builds, original);
 
-	build->hot = true;
-	runner->inspector.baseline = BASELINE_ALL;
-
-	const bool ok = builds_compile(runner, build, ptx, &code) &&
-			builds_run(runner, build, &code, 1) &&
-			heat_alternate(runner->session, run_hot_once,
-				       &(struct hot_build){runner, build, &code});
-
-	code_free(&runner->session->gpu, &code);
-	return ok;
+	state->inspector.baseline = BASELINE_ALL;
+	return builds_compile(&state->runner, hot) && builds_repeat(&state->runner, hot, 1) &&
+	       heat_alternate(state->session, run_hot_once, state);
 }
 
-static bool run_stages(struct build_runner *runner, const char *ptx)
+static bool run_stages(struct plan_probe *state)
 {
-	struct session *session = runner->session;
-	struct probe *probe = runner->probe;
-	const bool has_sums = runner->inspector.sum_type != ELEMENT_NONE;
+	struct session *session = state->session;
+	struct probe *probe = state->probe;
+	const bool has_sums = state->inspector.sum_type != ELEMENT_NONE;
 
-	if (!builds_run_from(runner, 0, ptx))
+	if (!planned_compare(state, 0))
 		return false;
-	if (!runner->inspector.any_run_wrote && !any_was_wrong_from(probe, 0))
+	if (!state->inspector.any_run_wrote && !any_was_wrong_from(&probe->builds, 0))
 		return fail(
 			&session->error, CODE_NO_PROOF,
 			"%s changed none of its buffers, so there was nothing to compare; check "
 			"--grid, --block, --arg and --const",
 			probe->name);
-	probe->wrote_only_zeros = !runner->inspector.wrote_more_than_zeros;
+	probe->wrote_only_zeros = !state->inspector.wrote_more_than_zeros;
 
-	char *control = needs_control(runner) ? ptx_of_control(ptx, has_sums) : NULL;
-	const uint64_t first = control ? probe->builds.count : 0;
-	bool ok = !control || run_control(runner, control);
+	const uint64_t count = probe->builds.count;
+	const bool has_control =
+		needs_control(state) && builds_add_control(&state->runner, has_sums);
+	const uint64_t first = has_control ? count : 0;
 
+	if (has_control && !run_control(state, first, has_sums))
+		return false;
 	/* Fusion is the same in every run of a build, so only sums need the control under heat. */
-	if (ok && !isnan(session->job->duration) && !any_was_wrong_from(probe, first))
-		ok = control && has_sums ? run_hot(runner, default_build(probe, first), control)
-					 : run_hot(runner, default_build(probe, 0), ptx);
-	free(control);
-	return ok;
+	return isnan(session->job->duration) || any_was_wrong_from(&probe->builds, first) ||
+	       run_hot(state, default_build(probe, has_sums ? first : 0));
 }
 
 bool run_user_kernel(struct session *session, struct probe *probe)
 {
-	struct build_runner runner = {.session = session, .probe = probe, .after_run = after_run};
+	struct plan_probe state = {.session = session, .probe = probe, .after_run = after_run};
 	struct plan plan;
 	bool ok = plan_user_kernel(&plan, &session->job->probe, session->job->seed,
 				   &session->error) &&
 		  heat_prepare(session);
 
 	if (ok) {
-		describe_kernel(&runner, &plan);
-		ok = builds_open(&runner, &plan);
-		runner.inspector.replay.is_timed = true;
-		ok = ok && run_stages(&runner, plan.ptx);
-		builds_close(&runner);
+		describe_kernel(&state, &plan);
+		ok = planned_open(&state, &plan);
+		state.inspector.replay.is_timed = true;
+		ok = ok && run_stages(&state);
+		planned_close(&state);
 	}
 	plan_free(&plan);
 	return ok;

@@ -33,8 +33,8 @@ static void add_levels(const struct job *job, probe_build_list *builds, enum com
 			add_build(builds, compiler, target, level);
 }
 
-static void add_builds(const struct job *job, probe_build_list *builds, const char *ptx,
-		       uint64_t architecture)
+void builds_list(const struct job *job, probe_build_list *builds, const char *ptx,
+		 uint64_t architecture)
 {
 	const enum compiler last = job->probe.ptxas ? COMPILER_PTXAS : COMPILER_JIT;
 	char *written = ptx_target(ptx);
@@ -49,67 +49,50 @@ static void add_builds(const struct job *job, probe_build_list *builds, const ch
 	free(written);
 }
 
-void builds_list(const struct session *session, struct probe *probe, const char *ptx)
+struct probe_build *builds_add_copy(probe_build_list *builds, uint64_t index)
 {
-	add_builds(session->job, &probe->builds, ptx, session->gpu.architecture);
-}
-
-void builds_list_as_written(const struct job *job, probe_build_list *builds, const char *ptx)
-{
-	add_builds(job, builds, ptx, 0);
-}
-
-struct probe_build *builds_add_copy(struct probe *probe, uint64_t index)
-{
-	const struct probe_build original = probe->builds.items[index];
+	const struct probe_build original = builds->items[index];
 	struct probe_build *copy =
-		add_build(&probe->builds, original.compiler, original.target, original.level);
+		add_build(builds, original.compiler, original.target, original.level);
 
 	copy->unfused = original.unfused;
 	copy->exact_sums = original.exact_sums;
+	copy->as_in_program = original.as_in_program;
+	if (original.as_in_program)
+		copy->compiled = ANSWER_YES;
 	return copy;
 }
 
-void builds_drop(struct probe *probe, uint64_t first, const char *target)
+void builds_drop(probe_build_list *builds, uint64_t first)
 {
-	char *dropped = text_copy(target);
+	char *dropped = text_copy(builds->items[first].target);
 	uint64_t kept = first;
 
-	for (uint64_t i = first; i < probe->builds.count; i++) {
-		struct probe_build *build = &probe->builds.items[i];
+	for (uint64_t i = first; i < builds->count; i++) {
+		struct probe_build *build = &builds->items[i];
 
 		if (text_equal(build->target, dropped))
 			schema_clear(&probe_build_schema, build);
 		else
-			probe->builds.items[kept++] = *build;
+			builds->items[kept++] = *build;
 	}
-	probe->builds.count = kept;
+	builds->count = kept;
 	free(dropped);
 }
 
-bool build_compile(struct session *session, struct probe_build *build, const char *ptx,
-		   struct compiled *code)
+void build_count_run(struct probe_build *build, const char *hash, bool was_wrong)
 {
-	char *written = ptx_target(ptx);
-	const struct compile_options options = {
-		.ptxas = build->compiler == COMPILER_PTXAS ? session->job->probe.ptxas : NULL,
-		.level = build->level,
-		.for_own_target = !text_equal(written, build->target),
-		.wants_hash = true,
-	};
+	if (!build->output_hash)
+		build->output_hash = text_copy(hash);
+	build->runs++;
+	build->wrong_runs += was_wrong;
+	build->odd_runs += !text_equal(hash, build->output_hash);
+}
 
-	/* Tell the parent first, since the JIT runs in this process and may crash it. */
-	build->compiling = true;
-	(void)session_enter(session, PHASE_PREPARING);
-
-	const bool ok = code_compile(&session->gpu, ptx, options, code);
-
-	build->compiling = code->crashed;
-	if (ok)
-		build->compiled = code->module ? ANSWER_YES : ANSWER_NO;
-	build->code_hash = text_copy(code->hash);
-	build->log = code->log;
-	code->log = (text_list){0};
-	free(written);
-	return ok;
+bool any_was_wrong_from(const probe_build_list *builds, uint64_t first)
+{
+	for (uint64_t i = first; i < builds->count; i++)
+		if (builds->items[i].wrong_runs > 0)
+			return true;
+	return false;
 }

@@ -3,22 +3,21 @@
 #define WORKLOAD_REPLAY_BUILDS_H
 
 #include "workload/engine/session.h"
-#include "workload/replay/compile.h"
 
-/* Adds every build that the job asks for, without compiling any. */
-void builds_list(const struct session *session, struct probe *probe, const char *ptx);
-
-/* The same for the PTX's own target alone. */
-void builds_list_as_written(const struct job *job, probe_build_list *builds, const char *ptx);
+/* Lists the builds that the job asks for: for the PTX's target, and `architecture` if newer. */
+void builds_list(const struct job *job, probe_build_list *builds, const char *ptx,
+		 uint64_t architecture);
 
 /* Adds a build with the same options as builds[index], and no runs. */
-struct probe_build *builds_add_copy(struct probe *probe, uint64_t index);
+struct probe_build *builds_add_copy(probe_build_list *builds, uint64_t index);
 
-/* Removes the builds from `first` on that are for this target. */
-void builds_drop(struct probe *probe, uint64_t first, const char *target);
+/* Removes the builds from `first` on that are for its target. */
+void builds_drop(probe_build_list *builds, uint64_t first);
 
-/* Records the outcome in the build. Refused PTX is no error, and leaves the module NULL. */
-bool build_compile(struct session *session, struct probe_build *build, const char *ptx,
-		   struct compiled *code);
+/* Counts a run whose output had this hash. */
+void build_count_run(struct probe_build *build, const char *hash, bool was_wrong);
+
+/* Whether any build from `first` on had a wrong run. */
+bool any_was_wrong_from(const probe_build_list *builds, uint64_t first);
 
 #endif

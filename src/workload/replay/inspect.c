@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "workload/replay/builds.h"
 #include "workload/replay/hash.h"
 
 /* A part of a buffer's image. Its words count from its own start, and the last may be short. */
@@ -220,12 +221,8 @@ bool inspect_run(struct inspector *inspector, struct probe_build *build)
 	const bool wrong = inspect_data(inspector, build);
 	char *hash = hash_of_run(inspector, !wrong && !spilled);
 
-	if (!build->output_hash)
-		build->output_hash = text_copy(hash);
-	build->runs++;
-	build->wrong_runs += wrong || spilled;
+	build_count_run(build, hash, wrong || spilled);
 	build->spilled_runs += spilled;
-	build->odd_runs += !text_equal(hash, build->output_hash);
 	free(hash);
 	return !wrong && !spilled;
 }

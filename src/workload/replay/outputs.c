@@ -28,12 +28,12 @@ bool is_output_name(const char *name)
 	return matches;
 }
 
-static bool save_buffer(const struct build_runner *runner, uint64_t number,
+static bool save_buffer(const struct plan_probe *state, uint64_t number,
 			const struct plan_buffer *buffer, bool is_first)
 {
-	const struct job *job = runner->session->job;
-	struct error *error = &runner->session->error;
-	const struct contents data = {(char *)replay_output(&runner->inspector.replay, buffer),
+	const struct job *job = state->session->job;
+	struct error *error = &state->session->error;
+	const struct contents data = {(char *)replay_output(&state->inspector.replay, buffer),
 				      buffer->bytes};
 	char *name = output_name(job->index, number, is_first);
 	char *path = text_format("%s/%s", job->probe.save_folder, name);
@@ -44,25 +44,24 @@ static bool save_buffer(const struct build_runner *runner, uint64_t number,
 	return ok;
 }
 
-bool outputs_save(struct build_runner *runner, const struct probe_build *build, bool was_right)
+bool outputs_save(struct plan_probe *state, const struct probe_build *build, bool was_right)
 {
-	struct session *session = runner->session;
-	const struct plan_launch *launch = runner->inspector.replay.plan->launches.items;
-	const bool is_first = build == runner->probe->builds.items && build->runs == 1;
+	struct session *session = state->session;
+	const struct plan_launch *launch = state->inspector.replay.plan->launches.items;
+	const bool is_first = build == state->probe->builds.items && build->runs == 1;
 	bool ok = true;
 
 	if (!session->job->probe.save_folder ||
-	    (!is_first && (was_right || runner->saved_difference || build->exact_sums)))
+	    (!is_first && (was_right || state->saved_difference || build->exact_sums)))
 		return true;
-	runner->saved_difference = !is_first;
+	state->saved_difference = !is_first;
 
 	/* A slow disk is no hang of the GPU. */
 	const enum phase before = session_enter(session, PHASE_IDLE);
 
 	for (uint64_t i = 0; ok && i < launch->arguments.count; i++)
 		if (launch->arguments.items[i].buffer)
-			ok = save_buffer(runner, i + 1, launch->arguments.items[i].buffer,
-					 is_first);
+			ok = save_buffer(state, i + 1, launch->arguments.items[i].buffer, is_first);
 	(void)session_enter(session, before);
 	return ok;
 }

@@ -27,6 +27,7 @@ struct plan_argument {
 	const struct plan_buffer *buffer;
 	uint64_t bits;
 	void *bytes;
+	uint64_t size; /* of `bytes` */
 };
 
 struct plan_launch {

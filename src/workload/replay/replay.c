@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "workload/replay/submit.h"
 
 /* replay_move() shifts each buffer by this much, which keeps an allocation's alignment. */
 enum { MOVE_BYTES = 9 * 256 };
@@ -50,6 +51,88 @@ static bool allocate_buffer(struct gpu *gpu, struct replay_buffer *buffer)
 	return true;
 }
 
+static cuda_address data_address(const struct replay *replay, uint64_t buffer)
+{
+	return replay->buffers.items[buffer].address + replay->offset + replay->plan->guard_bytes;
+}
+
+/* Each starts at a word. CUDA hosts are little-endian, so a narrow value is at its word's start. */
+static void add_parameter(const struct replay *replay, const struct plan_argument *argument,
+			  struct kernel_launch *launch)
+{
+	struct contents *parameters = &launch->parameters;
+	const struct parameter_place place = {parameters->size,
+					      argument->bytes ? argument->size : WORD_BYTES};
+	const uint64_t word =
+		argument->bits +
+		(argument->buffer ? data_address(replay, argument->buffer->index) : 0);
+
+	*LIST_ADD(launch->layout) = place;
+	memcpy(parameters->bytes + place.offset, argument->bytes ? argument->bytes : &word,
+	       place.size);
+	parameters->size += divide_up(place.size, WORD_BYTES) * WORD_BYTES;
+}
+
+static void add_regions(const struct replay *replay, struct kernel_launch *launch)
+{
+	LIST_EACH(const struct replay_buffer, buffer, replay->buffers) {
+		const struct plan_buffer *planned = buffer->planned;
+		const cuda_address address = data_address(replay, planned->index);
+
+		*LIST_ADD(launch->regions) = (struct launch_region){
+			.kind = planned->in_host_memory ? LAUNCH_PINNED_MEMORY
+							: LAUNCH_DEVICE_MEMORY,
+			.address = address,
+			.size = planned->bytes,
+			.allocation_address = address,
+			.allocation_size = planned->bytes,
+			.bytes = buffer->fresh + replay->plan->guard_bytes};
+	}
+	LIST_EACH(const struct plan_constant, constant, replay->plan->constants)
+		*LIST_ADD(launch->regions) =
+			(struct launch_region){.kind = LAUNCH_VARIABLE,
+					       .name = (char *)constant->symbol,
+					       .size = constant->bytes,
+					       .bytes = constant->data};
+}
+
+static void describe_launches(struct replay *replay)
+{
+	const struct plan *plan = replay->plan;
+
+	LIST_EACH(const struct plan_launch, planned, plan->launches) {
+		struct kernel_launch *launch = LIST_ADD(replay->launches);
+		uint64_t bytes = 0;
+
+		LIST_EACH(const struct plan_argument, argument, planned->arguments)
+			bytes += argument->size + WORD_BYTES;
+		*launch = (struct kernel_launch){
+			.name = (char *)planned->entry,
+			.gpu.architecture = replay->gpu->architecture,
+			.grid = {planned->grid.x, planned->grid.y, planned->grid.z},
+			.block = {planned->block.x, planned->block.y, planned->block.z},
+			.shared_bytes = planned->shared_bytes,
+			.code = {plan->ptx, strlen(plan->ptx) + 1},
+			.parameters.bytes = allocate(bytes, 1),
+		};
+		LIST_EACH(const struct plan_argument, argument, planned->arguments)
+			add_parameter(replay, argument, launch);
+		add_regions(replay, launch);
+	}
+}
+
+static void forget_launches(struct replay *replay)
+{
+	LIST_EACH(struct kernel_launch, launch, replay->launches) {
+		free(launch->layout.items);
+		free(launch->regions.items);
+		free(launch->parameters.bytes);
+	}
+	free(replay->launches.items);
+	replay->launches.items = NULL;
+	replay->launches.count = 0;
+}
+
 bool replay_open(struct replay *replay, struct gpu *gpu, struct plan *plan)
 {
 	*replay = (struct replay){.gpu = gpu, .plan = plan};
@@ -61,6 +144,7 @@ bool replay_open(struct replay *replay, struct gpu *gpu, struct plan *plan)
 		if (!allocate_buffer(gpu, buffer))
 			return false;
 	}
+	describe_launches(replay);
 	return true;
 }
 
@@ -76,6 +160,7 @@ void replay_close(struct replay *replay)
 		free(buffer->wanted);
 		free(buffer->seen);
 	}
+	forget_launches(replay);
 	free(replay->buffers.items);
 	*replay = (struct replay){0};
 }
@@ -83,6 +168,8 @@ void replay_close(struct replay *replay)
 void replay_move(struct replay *replay)
 {
 	replay->offset = MOVE_BYTES - replay->offset;
+	forget_launches(replay);
+	describe_launches(replay);
 }
 
 static bool upload_images(const struct replay *replay)
@@ -115,18 +202,18 @@ static bool download_images(const struct replay *replay)
 	return gpu_wait(gpu);
 }
 
-static bool set_constant(const struct replay *replay, const struct plan_constant *constant,
+static bool set_constant(const struct replay *replay, const struct launch_region *constant,
 			 cuda_module module)
 {
 	struct gpu *gpu = replay->gpu;
 	cuda_address address;
 	size_t bytes;
 
-	if (!GPU_CALL(gpu, module_global, &address, &bytes, module, constant->symbol))
+	if (!GPU_CALL(gpu, module_global, &address, &bytes, module, constant->name))
 		return false;
-	if (bytes < constant->bytes)
+	if (bytes < constant->size)
 		return fail(gpu->error, CODE_NO_PROOF, "the kernels do not belong to this program");
-	return GPU_CALL(gpu, upload, address, constant->data, constant->bytes, gpu->stream);
+	return GPU_CALL(gpu, upload, address, constant->bytes, constant->size, gpu->stream);
 }
 
 /* A rejected launch of a user's kernel is the user's error, not the driver's. */
@@ -148,42 +235,14 @@ static bool check_launch(const struct replay *replay, cuda_function function, cu
 		    threads, shared_bytes);
 }
 
-static cuda_status submit(const struct replay *replay, const struct plan_launch *launch,
-			  cuda_function function)
-{
-	const struct dim3 *grid = &launch->grid;
-	const struct dim3 *block = &launch->block;
-	uint64_t *values = allocate(launch->arguments.count, sizeof(*values));
-	void **pointers = allocate(launch->arguments.count, sizeof(*pointers));
-
-	/* CUDA hosts are little-endian, so a narrow value is at the start of its word. */
-	for (uint64_t i = 0; i < launch->arguments.count; i++) {
-		const struct plan_argument *argument = &launch->arguments.items[i];
-
-		values[i] = argument->bits;
-		if (argument->buffer)
-			values[i] += replay->buffers.items[argument->buffer->index].address +
-				     replay->offset + replay->plan->guard_bytes;
-		pointers[i] = argument->bytes ? argument->bytes : &values[i];
-	}
-
-	const cuda_status status = replay->gpu->cuda->launch(
-		function, (unsigned int)grid->x, (unsigned int)grid->y, (unsigned int)grid->z,
-		(unsigned int)block->x, (unsigned int)block->y, (unsigned int)block->z,
-		(unsigned int)launch->shared_bytes, replay->gpu->stream, pointers, NULL);
-
-	free((void *)pointers);
-	free(values);
-	return status;
-}
-
-static bool launch_one(struct replay *replay, const struct plan_launch *launch, cuda_module module)
+static bool launch_one(struct replay *replay, const struct kernel_launch *launch,
+		       cuda_module module)
 {
 	struct gpu *gpu = replay->gpu;
 	cuda_function function;
 	int registers;
 
-	if (!GPU_CALL(gpu, module_function, &function, module, launch->entry) ||
+	if (!GPU_CALL(gpu, module_function, &function, module, launch->name) ||
 	    !GPU_CALL(gpu, function_get, &registers, FUNCTION_REGISTERS, function))
 		return false;
 	replay->registers = larger(replay->registers, (uint64_t)registers);
@@ -194,7 +253,8 @@ static bool launch_one(struct replay *replay, const struct plan_launch *launch, 
 			  cuda_symbols.function_set))
 		return false;
 	return (!replay->is_timed || gpu_start_timer(gpu)) &&
-	       check_launch(replay, function, submit(replay, launch, function),
+	       check_launch(replay, function,
+			    submit_kernel(gpu, launch, function, launch->parameters.bytes),
 			    cuda_symbols.launch) &&
 	       (!replay->is_timed || gpu_stop_timer(gpu));
 }
@@ -203,9 +263,10 @@ static bool launch_all(struct replay *replay, cuda_module module)
 {
 	bool ok = true;
 
-	LIST_EACH(const struct plan_constant, constant, replay->plan->constants)
-		ok = ok && set_constant(replay, constant, module);
-	LIST_EACH(const struct plan_launch, launch, replay->plan->launches)
+	LIST_EACH(const struct launch_region, region, replay->launches.items[0].regions)
+		ok = ok &&
+		     (region->kind != LAUNCH_VARIABLE || set_constant(replay, region, module));
+	LIST_EACH(const struct kernel_launch, launch, replay->launches)
 		ok = ok && launch_one(replay, launch, module);
 	return gpu_wait(replay->gpu) && ok &&
 	       (!replay->is_timed || gpu_read_timer(replay->gpu, &replay->seconds));

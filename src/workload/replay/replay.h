@@ -2,6 +2,7 @@
 #ifndef WORKLOAD_REPLAY_REPLAY_H
 #define WORKLOAD_REPLAY_REPLAY_H
 
+#include "capture/launch.h"
 #include "gpu/gpu.h"
 #include "workload/replay/plan.h"
 
@@ -20,6 +21,12 @@ struct replay {
 	struct gpu *gpu;
 	const struct plan *plan;
 	LIST_OF(struct replay_buffer) buffers;
+	/*
+	 * The plan's launches, with the addresses that the buffers have now. Their regions hold
+	 * what the first begins with, and have no guard bands. Names, code and contents are
+	 * borrowed.
+	 */
+	LIST_OF(struct kernel_launch) launches;
 	uint64_t offset;    /* of each image within its allocation */
 	uint64_t registers; /* the most that a kernel of the last run had */
 	bool is_timed;

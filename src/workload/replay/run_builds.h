@@ -1,40 +1,81 @@
-/* Compiles and runs the builds of one probe. */
+/*
+ * Compiles and repeats the builds of one launch, whether it was planned or captured. Functions that
+ * return false say that the work must stop, unless their comment says otherwise.
+ */
 #ifndef WORKLOAD_REPLAY_RUN_BUILDS_H
 #define WORKLOAD_REPLAY_RUN_BUILDS_H
 
+#include "capture/launch.h"
 #include "workload/replay/builds.h"
-#include "workload/replay/inspect.h"
+#include "workload/replay/compile.h"
+
+typedef LIST_OF(struct compiled) compiled_list;
+
+/* What differs between the kinds of launch. A hook gets the runner's context and a build's index.
+ */
+struct launch_kind {
+	bool records_code;	/* a build keeps its compiler's log and its code's hash */
+	bool loads_one_build;	/* so that all have their variables at the same addresses */
+	uint64_t runs_if_wrong; /* the least for the first build, once it has been wrong */
+
+	/* Tells the parent that a build is about to be compiled, which may crash this process. */
+	void (*announce_compiling)(void *context, uint64_t index);
+
+	/* After a build failed to compile or run: whether the others go on. It may drop builds. */
+	bool (*go_on_without)(void *context, uint64_t index);
+
+	/* Comes before each series of runs. A run starts from fresh memory, and is counted. */
+	bool (*use)(void *context, uint64_t index);
+	bool (*run)(void *context, uint64_t index);
+
+	/* Gives the launch other memory for the builds from `first` on, or leaves `moved` false. */
+	bool (*move)(void *context, uint64_t first, bool *moved);
+	bool (*run_moved)(void *context, uint64_t index);
+};
 
 struct build_runner {
 	struct session *session;
-	struct probe *probe;
-	struct inspector inspector;
-	bool has_variables; /* .global ones, which need a reload between runs */
-	bool saved_difference;
+	const struct launch_kind *kind;
+	void *context;
+	probe_build_list *builds;
+	compiled_list *codes; /* indexed as the builds. Code that is already there is used again. */
 
-	/* Called after each run, if it is not NULL. False ends the work. */
-	bool (*after_run)(struct build_runner *runner, struct probe_build *build, bool was_right);
+	const struct kernel_launch *launch;
+	const char *ptx; /* or NULL */
+	char *control;	 /* the PTX of the unfused builds, which the runner's owner frees */
 };
 
 uint64_t runs_asked(const struct job *job);
 
-/* Whether any build from `first` on had a wrong run. */
-bool any_was_wrong_from(const struct probe *probe, uint64_t first);
+/* Every kind of launch passes here before it first runs. A plan of several gives its first. */
+void runner_begin(struct build_runner *runner, const struct kernel_launch *launch, const char *ptx);
 
-/* Close the runner even if opening fails. Errors go to session->error. */
-bool builds_open(struct build_runner *runner, struct plan *plan);
-void builds_close(struct build_runner *runner);
+struct compiled *runner_code(const struct build_runner *runner, uint64_t index);
+void codes_free(struct gpu *gpu, compiled_list *codes);
 
-/* These return false if the work must stop. */
-bool builds_compile(struct build_runner *runner, struct probe_build *build, const char *ptx,
-		    struct compiled *code);
-bool builds_run(struct build_runner *runner, struct probe_build *build, struct compiled *code,
-		uint64_t runs);
+/* Compiles a build. Also false if it was refused and the kind does not go on without it. */
+bool builds_compile(struct build_runner *runner, uint64_t index);
+bool builds_repeat(struct build_runner *runner, uint64_t index, uint64_t runs);
 
-/* Compiles and runs the builds from `first` on. */
-bool builds_run_from(struct build_runner *runner, uint64_t first, const char *ptx);
+/* Compiles and repeats each build from `first` on. */
+bool builds_run_from(struct build_runner *runner, uint64_t first, uint64_t runs);
 
-/* Runs the user's own kernel; see probe/user_run.c. */
-bool run_user_kernel(struct session *session, struct probe *probe);
+/*
+ * Lists each build of the PTX again, without fusion and with exact sums. If these agree bit for
+ * bit, one of the two caused a difference. False if the PTX has no control.
+ */
+bool builds_add_control(struct build_runner *runner, bool has_sums);
+
+/*
+ * Runs each finished build from `first` on once more, and then in other memory. A miscompile
+ * follows its build. A card that went bad halfway through does not, nor does a bad cell or wire.
+ */
+bool builds_take_turns(struct build_runner *runner, uint64_t first);
+
+/* Returns the index of the hot build, which is a copy of `original` and comes last. */
+uint64_t builds_hot(probe_build_list *builds, uint64_t original);
+
+/* Repeats the hot build between passes of the load. */
+bool builds_run_hot(struct build_runner *runner, uint64_t runs);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "workload/replay/submit.h"
 
 /* Where Linux puts a process's stack, libraries and heap, and the driver its allocations. */
 #define PROCESS_ADDRESSES_START (UINT64_C(0x55) << 40)
@@ -231,57 +232,11 @@ bool launch_move(struct staged_launch *staged, bool *moved)
 	return true;
 }
 
-static cuda_status submit_with(const struct staged_launch *staged,
-			       const struct cuda_launch_config *config, void **arguments)
-{
-	const struct cuda *cuda = staged->source->gpu->cuda;
-	const unsigned int *grid = config->grid;
-	const unsigned int *block = config->block;
-
-	/* Older drivers have only these two calls. */
-	if (config->attribute_count == 0)
-		return cuda->launch(staged->function, grid[0], grid[1], grid[2], block[0], block[1],
-				    block[2], config->shared_bytes, config->stream, arguments,
-				    NULL);
-	if (config->attribute_count == 1 && config->attributes[0].id == LAUNCH_COOPERATIVE &&
-	    config->attributes[0].value.words[0])
-		return cuda->launch_cooperative(staged->function, grid[0], grid[1], grid[2],
-						block[0], block[1], block[2], config->shared_bytes,
-						config->stream, arguments);
-	return cuda->launch_with ? cuda->launch_with(config, staged->function, arguments, NULL)
-				 : DRIVER_NOT_SUPPORTED;
-}
-
 bool launch_submit(struct staged_launch *staged)
 {
-	const struct kernel_launch *launch = staged->launch;
-	const struct gpu *gpu = staged->source->gpu;
-	const struct launch_shape grid = launch->grid;
-	const struct launch_shape block = launch->block;
-	void **arguments = allocate(launch->layout.count, sizeof(*arguments));
-	struct cuda_launch_config config = {
-		.grid = {(uint32_t)grid.x, (uint32_t)grid.y, (uint32_t)grid.z},
-		.block = {(uint32_t)block.x, (uint32_t)block.y, (uint32_t)block.z},
-		.shared_bytes = (uint32_t)launch->shared_bytes,
-		.stream = gpu->stream,
-		.attributes = allocate(launch->attributes.count, sizeof(*config.attributes)),
-	};
+	const cuda_status status = submit_kernel(staged->source->gpu, staged->launch,
+						 staged->function, staged->parameters);
 
-	LIST_EACH(const struct launch_setting, setting, launch->attributes)
-		config.attributes[config.attribute_count++] = (struct cuda_launch_attribute){
-			(uint32_t)setting->id,
-			{{(uint32_t)setting->x, (uint32_t)setting->y, (uint32_t)setting->z}}};
-	/* A cluster's size that was compiled in cannot be set again, and need not be. */
-	LIST_EACH(const struct launch_setting, setting, launch->function_attributes)
-		(void)gpu->cuda->function_set(staged->function, (uint32_t)setting->id,
-					      (int)setting->x);
-	for (uint64_t i = 0; i < launch->layout.count; i++)
-		arguments[i] = staged->parameters + launch->layout.items[i].offset;
-
-	const cuda_status status = submit_with(staged, &config, arguments);
-
-	free((void *)arguments);
-	free(config.attributes);
 	staged->knows_memory = false;
 	return was_accepted(staged, status, cuda_symbols.launch, "the launch");
 }
