@@ -67,6 +67,20 @@ START_TEST(replays_that_agree_only_with_each_other_are_no_pass)
 }
 END_TEST
 
+/* The program's build comes first, then five levels, and then their controls. */
+START_TEST(a_control_is_held_to_its_own_first_build)
+{
+	capture_on("miscompile=4:mul.f32", "floats");
+
+	const struct run run = replay_on("miscompile=4:mul.f32");
+
+	ck_assert(json_is_true(at(run.json, KERNELS "0.launches.0.builds.6.unfused")));
+	ck_assert_uint_eq(count_at(run.json, KERNELS "0.launches.0.builds.6.runs"), 3);
+	ck_assert_uint_eq(count_at(run.json, KERNELS "0.launches.0.builds.6.wrong_runs"), 0);
+	ck_assert_uint_eq(length_at(run.json, KERNELS "0.launches.0.builds"), 11);
+}
+END_TEST
+
 static const struct {
 	const char *scenarios, *machine, *code, *last_finding;
 } early_ends[] = {
@@ -272,6 +286,7 @@ END_TEST
 TEST_MAIN(EACH(each_trouble_gets_its_finding, replays),
 	  ONCE(a_sound_program_needs_no_check_of_the_card),
 	  ONCE(replays_that_agree_only_with_each_other_are_no_pass),
+	  ONCE(a_control_is_held_to_its_own_first_build),
 	  EACH(stop_on_error_ends_only_after_a_kernel_that_fails, early_ends),
 	  EACH(a_launch_that_ends_its_worker_costs_only_itself, stops),
 	  ONCE(addresses_that_cannot_be_had_are_tried_in_other_workers),

@@ -106,6 +106,24 @@ static void reload(struct sample *sample)
 	sample_print("reload", out);
 }
 
+/* A product that a compiler may fuse, and a float atomic: a difference calls for a control. */
+static void floats(struct sample *sample)
+{
+	struct sample other = *sample;
+	cuda_address out = sample_buffer(0x40000000);
+
+	MUST(cuModuleLoadData(&other.module,
+			      ".version 6.0\n.target sm_50\n.address_size 64\n"
+			      ".visible .entry square(.param .u64 out)\n{\n"
+			      ".reg .u64 %at;\n.reg .f32 %x;\nld.param.u64 %at, [out];\n"
+			      "ld.global.f32 %x, [%at];\nmul.f32 %x, %x, %x;\n"
+			      "add.f32 %x, %x, %x;\nst.global.f32 [%at], %x;\n"
+			      "red.global.add.f32 [%at+4], %x;\nret;\n}\n"));
+	MUST(cuLaunchKernel(sample_kernel(&other, "square"), 1, 1, 1, 1, 1, 1, 0, NULL,
+			    (void *[]){&out}, NULL));
+	sample_print("floats", out);
+}
+
 /* Machine code that comes with the program, from a file in the current folder. */
 static void cubin(struct sample *sample)
 {
@@ -138,6 +156,6 @@ static void next_symbol(struct sample *sample)
 }
 
 const struct scenario call_scenarios[] = {
-	{"runtime", runtime}, {"old-runtime", old_runtime}, {"forms", forms}, {"reload", reload},
-	{"cubin", cubin},     {"symbols", next_symbol},	    {NULL},
+	{"runtime", runtime}, {"old-runtime", old_runtime}, {"forms", forms},	{"reload", reload},
+	{"cubin", cubin},     {"symbols", next_symbol},	    {"floats", floats}, {NULL},
 };
