@@ -38,6 +38,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	uint64_t total = 0;
 	uint64_t sms = 0;
 	uint64_t sent = 0;
+	uint64_t launches = UINT64_MAX;
 	bool in_cache = false;
 	char *reason = NULL;
 
@@ -45,6 +46,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 		const struct result *links = result_find(&gpu->results, PEER_ROW);
 
 		sent += links ? links->bytes_verified : 0;
+		launches = smaller(launches, loop_count_role(gpu->replay_loop, ROLE_KNOWN_ANSWER));
 		tested += gpu->memory.tested_bytes;
 		total += or_zero(gpu->memory.total_bytes);
 		in_cache |= gpu->memory.tested_bytes > 0 && tested_only_cache(gpu);
@@ -69,6 +71,9 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 			    reason ? ", " : "", sms, plural(sms));
 		append_tests(&reason, gpus, false);
 	}
+	if (launches > 0)
+		text_append(&reason, ", the program's own bits in %" PRIu64 " captured launch%s",
+			    launches, launches == 1 ? "" : "es");
 	if (sent > 0)
 		text_append(&reason, "%s in %s sent %s",
 			    reason ? ", every word right" : "every word right",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/cause/explain.h"
+#include "analysis/cause/looped.h"
 #include "analysis/cause/peer.h"
 #include "analysis/compiler/controls.h"
 #include "analysis/health/pcie.h"
@@ -90,6 +91,8 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 	note_list notes = {0};
 
 	judge_data(record, gpu, &notes);
+	if (gpu->replay_loop)
+		judge_replay_loop(record, gpu, &notes);
 	if (!gpu->diagnosis)
 		judge_peer_data(record, gpu, &notes);
 	judge_card_check(gpu, &notes);
@@ -111,7 +114,7 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 		judge_peer_rates(record, gpu, &notes);
 		require_bandwidth(gpu, policy->min_gbps, policy->min_percent, &notes);
 	}
-	if (!gpu->complete && gpu->problems.count == 0 && gpu->faults.bad_words == 0 &&
+	if (!gpu->complete && gpu->problems.count == 0 && !gpu_has_wrong_data(gpu) &&
 	    !notes_find(&notes, CODE_SKIPPED))
 		notes_add(&notes, CODE_INTERRUPTED,
 			  "the run had not finished when this was written");

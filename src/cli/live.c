@@ -31,6 +31,7 @@ struct printed {
 	uint64_t problems;
 	enum cause cause;
 	bool has_cause;
+	bool has_wrong_launch;
 };
 
 struct live {
@@ -141,6 +142,11 @@ static void print_gpu_events(struct live *live, const struct record *record,
 			    " in %s: expected 0x%016" PRIx64 ", found 0x%016" PRIx64 " (%s)",
 			    gpu->index, fault->offset, fault->test, fault->expected, fault->actual,
 			    bits_label(fault->expected ^ fault->actual).text);
+	}
+	if (loop_count_wrong(gpu->replay_loop) > 0 && !printed->has_wrong_launch) {
+		PRINT_EVENT(live, "GPU %" PRIu64 ": a launch differed from the capture",
+			    gpu->index);
+		printed->has_wrong_launch = true;
 	}
 	if ((gpu->inquiries.count > 0 || has_miscalculated(gpu)) && !now->progress->diagnosing &&
 	    (!printed->has_cause || cause != printed->cause)) {

@@ -9,6 +9,10 @@
 
 #include "analysis/verdict.h"
 #include "base/number.h"
+#include "record/comparison.h"
+
+/* Between processes, the time of one launch moves by less than this with the same driver. */
+#define LAUNCH_JITTER_SECONDS 8e-6
 
 /* Takes over the text. */
 static const char *keep_and_free(struct name_index *texts, char *text)
@@ -88,6 +92,34 @@ static void read_rates(struct summary *summary, struct name_index *texts,
 	}
 }
 
+/* A kernel's time is that of its saved launches together. */
+static void read_kernel_times(struct summary *summary, struct name_index *texts,
+			      const struct probes *probes)
+{
+	LIST_EACH(const struct probe, kernel, probes->kernels) {
+		const double jitter = LAUNCH_JITTER_SECONDS * (double)kernel->launches.count;
+		double seconds = 0;
+
+		LIST_EACH(const struct replayed_launch, launch, kernel->launches)
+			seconds += isnan(launch->seconds) ? 0 : launch->seconds;
+		if (seconds > 0)
+			*LIST_ADD(summary->rates) = (struct rate){
+				.name = keep_and_free(texts, text_format(CAPTURED_KERNEL_ROW
+									 "%" PRIu64 " %s",
+									 kernel->number,
+									 probe_title(kernel).text)),
+				.unit = UNIT_NANOSECONDS,
+				.bottleneck =
+					seconds < BRIEF_SECONDS * (double)kernel->launches.count
+						? BOTTLENECK_HOST
+						: BOTTLENECK_CORE,
+				.flags = RESULT_BENCHMARK,
+				.value = seconds * 1e9,
+				.jitter_percent = 100 * jitter / (seconds + jitter),
+			};
+	}
+}
+
 static void read_peers(struct summary *summary, struct name_index *texts, const struct record *run,
 		       const struct gpu_record *gpu)
 {
@@ -128,6 +160,10 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 	/* A user's kernel is timed, so its runs are kept apart from the built-in probes. */
 	if (user_kernel_of(gpu))
 		summary->command = "probe --ptx";
+	if (program_of_gpu(gpu))
+		summary->command = "probe --replay";
+	if (program_of_gpu(gpu) && gpu->complete && !gpu_was_shared(gpu))
+		read_kernel_times(summary, texts, gpu->probes);
 	if ((!gpu->probes || user_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))
 		read_rates(summary, texts, gpu);
 	LIST_EACH(const struct result, test, gpu->tests)

@@ -14,6 +14,7 @@ struct rate {
 	enum bottleneck bottleneck;
 	uint32_t flags;
 	double value;
+	double jitter_percent; /* a loss that the timer alone can show */
 };
 
 struct omission {

@@ -94,7 +94,7 @@ static enum fault_origin origin_of(const struct gpu_record *gpu, enum code code)
 	if (cause == CAUSE_COMPILER)
 		return ORIGIN_SOFTWARE;
 	/* A user's kernel may be wrong by itself, unless our own tests failed too. */
-	return cause == CAUSE_UNKNOWN && user_kernel_of(gpu) && gpu->faults.bad_words == 0
+	return cause == CAUSE_UNKNOWN && ran_user_code(gpu) && gpu->faults.bad_words == 0
 		       ? ORIGIN_UNKNOWN
 		       : ORIGIN_HARDWARE;
 }

@@ -196,3 +196,8 @@ char *comparison_finding_place(const struct comparison *comparison,
 		text_append(&place, "%sGPU %" PRIu64, place ? " " : "", finding->index);
 	return place;
 }
+
+bool change_is_of_kernel(const struct change *change)
+{
+	return text_starts(text_or(change->name, ""), CAPTURED_KERNEL_ROW);
+}

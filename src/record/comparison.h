@@ -7,6 +7,9 @@
 /* Fewer processes than this on a side give no interval, and so no regression. */
 enum { FEWEST_SAMPLES = 3 };
 
+/* The name of a captured kernel's change is this, its number, a space and its readable name. */
+#define CAPTURED_KERNEL_ROW "kernel-"
+
 enum comparison_kind {
 	COMPARISON_RECORDS,
 	COMPARISON_DRIVERS,
@@ -225,6 +228,9 @@ extern const struct schema side_schema, change_schema, pair_schema, clock_sweep_
 
 /* NULL if there is no such side. */
 const char *side_label(const struct comparison *comparison, uint64_t side);
+
+/* Whether it is of a captured kernel's time. */
+bool change_is_of_kernel(const struct change *change);
 
 /* Whether the change makes the comparison unclear. */
 bool change_is_unjudged(const struct change *change);

@@ -10,6 +10,9 @@
 /* The level that the driver uses unless it is asked for another. It is also the highest. */
 enum { DEFAULT_JIT_LEVEL = 4 };
 
+/* Below this, most of the time between two events is launch overhead. */
+#define BRIEF_SECONDS 100e-6
+
 enum compiler { COMPILER_JIT, COMPILER_PTXAS, COMPILER_UNKNOWN, COMPILER_COUNT };
 
 enum build_outcome {
@@ -119,6 +122,7 @@ struct replayed_launch {
 	struct ptx_freedoms freedoms;
 	enum answer fusion_beyond_rounding; /* if written out; tried after a large difference */
 
+	double seconds; /* of the fastest run of the program's code */
 	bool finished;
 	char *refusal;		   /* why it could not be set up or launched */
 	char *not_compared;	   /* why some builds of its PTX did not run */

@@ -12,6 +12,7 @@
 #include "record/health.h"
 #include "record/limit.h"
 #include "record/peer_link.h"
+#include "record/replay_loop.h"
 
 #define RECORD_FORMAT "gpumemstress-run"
 enum { RECORD_VERSION = 1 };
@@ -116,6 +117,7 @@ struct gpu_record {
 	struct arithmetic *arithmetic;
 	struct repro *repro;
 	struct probes *probes;
+	struct replay_loop *replay_loop;
 	known_bug_list known_bugs;
 	struct fuzz *fuzz;
 	struct device device;
@@ -226,6 +228,11 @@ static inline bool ran_user_code(const struct gpu_record *gpu)
 }
 
 /* The check of the card after the probes or the fuzzing, or NULL. */
+static inline bool gpu_has_wrong_data(const struct gpu_record *gpu)
+{
+	return gpu->faults.bad_words > 0 || loop_count_wrong(gpu->replay_loop) > 0;
+}
+
 static inline const struct card_check *card_check_of(const struct gpu_record *gpu)
 {
 	if (gpu->fuzz)

@@ -27,7 +27,7 @@ bool handle_worker(struct run_state *run, uint64_t index, const json_t *message,
 			take(message, KEY_PROGRESS, &progress_schema, &slot->progress, error) &&
 			message_take_problems(message, &gpu->problems, error);
 
-	if (gpu->faults.bad_words > 0 && isnan(gpu->onset.seconds))
+	if (gpu_has_wrong_data(gpu) && isnan(gpu->onset.seconds))
 		gpu->onset =
 			(struct onset){clock_now() - run->started, gpu->load_seconds,
 				       slot->reading.core_celsius, slot->reading.memory_celsius};

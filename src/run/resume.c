@@ -21,24 +21,42 @@ static bool kernel_could_cause(const struct note *problem)
 		problem->code == CODE_WORKER_DIED || problem->code == CODE_DRIVER_ERROR);
 }
 
+static struct looped_launch *looped_launch_numbered(const struct replay_loop *loop, uint64_t number)
+{
+	LIST_EACH(struct looped_launch, launch, loop->launches)
+		if (launch->number == number && !launch->stopped)
+			return launch;
+	return NULL;
+}
+
 bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progress)
 {
 	struct replayed_launch *launch =
 		gpu->probes ? launch_numbered(gpu->probes, progress->launch) : NULL;
+	struct looped_launch *looped =
+		gpu->replay_loop ? looped_launch_numbered(gpu->replay_loop, progress->launch)
+				 : NULL;
 
-	if (!launch || launch->stop || gpu->problems.count == 0)
+	if ((!looped && (!launch || launch->stop)) || gpu->problems.count == 0)
 		return false;
 	LIST_EACH(const struct note, problem, gpu->problems)
 		if (!kernel_could_cause(problem))
 			return false;
 
 	const struct note *first = gpu->problems.items;
-
-	launch->stop =
+	char *stop =
 		first->code == CODE_HANG
 			? text_copy("it did not end (if it is only slow, raise --stall-timeout)")
 			: text_head(first->reason, strcspn(first->reason, ";"));
-	launch->runs_before_stop = progress->launch_runs;
+
+	if (looped) {
+		looped->stopped = true;
+		looped->role = ROLE_NOT_REPLAYED;
+		looped->reason = stop;
+	} else {
+		launch->stop = stop;
+		launch->runs_before_stop = progress->launch_runs;
+	}
 	notes_free(&gpu->problems);
 	return true;
 }

@@ -106,6 +106,7 @@ static void start_worker(struct run_state *run, uint64_t index)
 	job.gpu_count = run->slots.count;
 	job.replayed_so_far = gpu->probes;
 	job.replay.tries_left = MOST_ADDRESS_TRIES - slot->address_tries;
+	job.looped_so_far = gpu->replay_loop;
 	job.stall_seconds = run->supervision->stall_seconds;
 	/* Even a context would take memory from another job. */
 	if ((!memory_is_explicit(&job.memory) && !gpu_is_free(gpu, &error)) ||
@@ -222,7 +223,7 @@ static void explain_unfinished(struct run_state *run)
 			notes_add(&gpu->problems, run->abort.code, "%s", run->abort.reason);
 		else if (run->stop_reason)
 			notes_add(&gpu->problems, CODE_INTERRUPTED, "%s", run->stop_reason);
-		else if (gpu->faults.bad_words == 0)
+		else if (!gpu_has_wrong_data(gpu))
 			notes_add(&gpu->problems, CODE_NO_PROOF, "not all of the work was done");
 	}
 }

@@ -50,6 +50,7 @@ SCHEMA(job,
 	FIELD_OF(job, fuzz, OBJECT, fuzz_request),
 	FIELD_OF(job, replay, OBJECT, replay_request),
 	FIELD_OF(job, replayed_so_far, POINTER, probes),
+	FIELD_OF(job, looped_so_far, POINTER, replay_loop),
 	FIELD_LIST(job, ends, job),
 	FIELD_LIST(job, topology, peer_path));
 

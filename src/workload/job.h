@@ -32,6 +32,9 @@ struct fuzz_request {
 	uint64_t processes; /* for each GPU; 0 for as many as suit the machine */
 };
 
+/* One round over each part of a card that a kernel can use. */
+#define CARD_CHECK_TESTS "random,copy,atomics,l1,l2,shared-memory,host-transfer,compute"
+
 struct replay_request {
 	char *folder;	     /* of the capture, or NULL */
 	text_list patterns;  /* of --kernel; none means all */
@@ -62,7 +65,8 @@ struct job {
 	struct probe_request probe;
 	struct fuzz_request fuzz;
 	struct replay_request replay;
-	struct probes *replayed_so_far; /* by the workers that a captured kernel has ended */
+	struct probes *replayed_so_far;	   /* by the workers that a captured kernel has ended */
+	struct replay_loop *looped_so_far; /* the same, for stress */
 	LIST_OF(struct job) ends; /* for the links: the same job for each GPU that takes part */
 	path_list topology;
 };

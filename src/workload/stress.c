@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "workload/compute/compute.h"
 #include "workload/engine/runner.h"
+#include "workload/loop/loop.h"
 #include "workload/memtest/memtest.h"
 #include "workload/workloads.h"
 
@@ -22,6 +23,9 @@ struct stress {
 	uint64_t others_run;
 	double heat_seconds;
 	double other_seconds;
+	struct launch_loop *loop; /* of --replay, or NULL */
+	bool has_checked_card;
+	bool has_diagnosed;
 };
 
 static void list_tests(test_list *tests)
@@ -70,12 +74,52 @@ static void run_batch(struct session *session, struct stress *stress, uint64_t n
 	}
 }
 
+/* Runs to its end whatever the time, or until a test has found a fault. */
+static void check_card(struct session *session, struct stress *stress, uint64_t number)
+{
+	text_list names = {0};
+
+	(void)texts_split(&names, CARD_CHECK_TESTS);
+	LIST_EACH(const struct test *const, test, stress->others)
+		LIST_EACH(char *const, name, names)
+			if (test_matches(*test, *name) && session_continues(session) &&
+			    session->record->faults.bad_words == 0) {
+				const struct pass_params params =
+					default_params(session, *test, number);
+
+				(void)run_timed(session, &params, &stress->other_seconds);
+			}
+	texts_free(&names);
+	stress->has_checked_card = true;
+}
+
+/* Our own tests look for the cause of a wrong launch, and must pass before one is excused. */
+static void run_replay(struct session *session, struct stress *stress, uint64_t number,
+		       double seconds)
+{
+	const double started = clock_now();
+
+	loop_run(stress->loop, seconds);
+	stress->heat_seconds += clock_now() - started;
+
+	const bool is_wrong = loop_count_wrong(session->record->replay_loop) > 0;
+	const bool is_due = (is_wrong || stress->loop->runner.lost_proof) && !stress->has_diagnosed;
+
+	if (is_due || (!stress->has_checked_card && loop_has_suspect_omission(stress->loop)))
+		check_card(session, stress, number);
+	stress->has_diagnosed |= is_due;
+	session->stop_for_fault |= is_wrong && session->job->stop_on_error;
+}
+
 static void run_pass(struct session *session, struct stress *stress, uint64_t number)
 {
 	struct pass_params params = default_params(session, &compute_full_load, number);
+	const double heat_before = stress->heat_seconds;
 
 	params.round = stress->batches;
 	session->record->passes += run_timed(session, &params, &stress->heat_seconds);
+	if (stress->loop)
+		run_replay(session, stress, number, stress->heat_seconds - heat_before);
 	if (stress->heat_seconds >= HEAT_SHARE * (stress->other_seconds + stress->batch_seconds) &&
 	    session_continues(session))
 		run_batch(session, stress, number);
@@ -85,6 +129,7 @@ void stress_run(struct session *session)
 {
 	const struct job *job = session->job;
 	test_list tests = {0};
+	struct launch_loop loop = {0};
 	uint64_t number = 0;
 
 	if (job->tests.count > 0) {
@@ -92,17 +137,22 @@ void stress_run(struct session *session)
 		return;
 	}
 	list_tests(&tests);
-	if (runner_prepare(session, &tests, 0)) {
+	if ((!job->replay.folder || loop_open(&loop, session)) &&
+	    runner_prepare(session, &tests, 0)) {
 		/* full-load and burn run on every GPU, and are scheduled separately. */
-		struct stress stress = {{tests.items + 2, tests.count - 2},
-					fmin(BATCH_SECONDS * size_share(session),
-					     job->duration / FEWEST_BATCHES / (HEAT_SHARE + 1))};
+		struct stress stress = {
+			.others = {tests.items + 2, tests.count - 2},
+			.batch_seconds = fmin(BATCH_SECONDS * size_share(session),
+					      job->duration / FEWEST_BATCHES / (HEAT_SHARE + 1)),
+			.loop = job->replay.folder ? &loop : NULL};
 
 		session->ends_at = clock_now() + job->duration;
 		do
 			run_pass(session, &stress, number++);
-		while (number < job->passes && has_time(session));
+		while (number < job->passes && has_time(session) &&
+		       (!stress.loop || loop_has_work(&loop)));
 	}
 	session_conclude(session);
+	loop_close(&loop);
 	free(tests.items);
 }

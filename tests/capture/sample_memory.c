@@ -156,8 +156,37 @@ static void order(struct sample *sample)
 	sample_print("order", count);
 }
 
+/* One block that adds floats. It replaces the module, so it must come last. */
+static void one_block(struct sample *sample)
+{
+	static const char ptx[] =
+		".version 6.0\n.target sm_50\n.address_size 64\n"
+		".visible .entry twice(.param .u64 data) {\n"
+		".reg .u64 %at; .reg .u32 %thread; .reg .f32 %value;\n"
+		"ld.param.u64 %at, [data]; mov.u32 %thread, %tid.x;\n"
+		"mad.wide.u32 %at, %thread, 4, %at; ld.global.f32 %value, [%at];\n"
+		"add.rn.f32 %value, %value, %value; st.global.f32 [%at], %value; ret; }\n";
+	cuda_address data = sample_buffer(0x3f800000);
+	cuda_function twice;
+
+	MUST(cuModuleLoadData(&sample->module, ptx));
+	MUST(cuModuleGetFunction(&twice, sample->module, "twice"));
+	MUST(cuLaunchKernel(twice, 1, 1, 1, THREADS, 1, 1, 0, NULL, (void *[]){&data}, NULL));
+	sample_print("one-block", data);
+}
+
 const struct scenario memory_scenarios[] = {
-	{"chain", chain},     {"struct", in_struct}, {"table", table},	 {"constants", constants},
-	{"pinned", pinned},   {"mapped", mapped},    {"greedy", greedy}, {"pool", pool},
-	{"managed", managed}, {"peer", peer},	     {"order", order},	 {NULL},
+	{"chain", chain},
+	{"one-block", one_block},
+	{"struct", in_struct},
+	{"table", table},
+	{"constants", constants},
+	{"pinned", pinned},
+	{"mapped", mapped},
+	{"greedy", greedy},
+	{"pool", pool},
+	{"managed", managed},
+	{"peer", peer},
+	{"order", order},
+	{NULL},
 };

@@ -6,14 +6,6 @@
 #define SMALL "mem=128K l2=8K"
 #define SHORT "--test verify --passes 1 --programs 32 -f json"
 
-static void make_driver(const char *folder, const char *settings)
-{
-	assert_status(run_shell("", "mkdir %s && cp '%s' %s", folder,
-				build_path("tests/sim/lib/libcuda.so.1"), folder),
-		      0);
-	write_text(kept("%s/gpusim.conf", folder), settings);
-}
-
 START_TEST(a_slower_driver_is_a_regression)
 {
 	make_driver("next", "speed=0.9");

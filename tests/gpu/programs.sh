@@ -77,5 +77,11 @@ status=0
 for job in "${started[@]}"; do
 	wait "$job" || status=1
 done
+# These need the GPU to themselves.
+for name in pointers hopper training; do
+	[[ -d $name.capture ]] || continue
+	timeout 300 "$TOP_BUILDDIR/gpumemstress" stress --replay "$name.capture" --duration 5 --memory 4G -f line ||
+		fail "$name does not pass stress --replay"
+done
 ((status)) || compgen -G '*.report' >/dev/null || skip "there is neither nvcc nor a Python package for the GPU"
 exit $status

@@ -185,3 +185,11 @@ void assert_code(const struct run *run, const char *code)
 	ck_assert_str_eq(text_at(run->json, "verdict"), verdict_names[code_verdict(wanted)]);
 	ck_assert_int_eq(run->status, verdict_exit_status(code_verdict(wanted)));
 }
+
+void make_driver(const char *folder, const char *settings)
+{
+	assert_status(run_shell("", "mkdir %s && cp '%s' %s", folder,
+				build_path("tests/sim/lib/libcuda.so.1"), folder),
+		      0);
+	write_text(kept("%s/gpusim.conf", folder), settings);
+}

@@ -35,6 +35,9 @@ struct run start_program(const char *machine, const char *arguments, ...)
 	__attribute__((format(printf, 2, 3)));
 void finish_program(struct run *run);
 
+/* A folder with a copy of the simulated driver, which has these settings. */
+void make_driver(const char *folder, const char *settings);
+
 /* Waits until the file exists and holds the text. */
 void await_text(const char *path, const char *text);
 

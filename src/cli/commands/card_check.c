@@ -8,9 +8,6 @@
 #include "cli/subrun.h"
 #include "run/signals.h"
 
-/* One round over each part of a card that a kernel can use. */
-#define TESTS "random,copy,atomics,l1,l2,shared-memory,host-transfer,compute"
-
 /* A fault that needs heat takes as long again to show. The check gets twice that, up to this. */
 #define LONGEST_CHECK_SECONDS 60.0
 
@@ -25,7 +22,7 @@ static void run_check(const struct settings *given, const text_list *devices, do
 	struct subrun subrun = {given, TO_CARD_CHECK};
 
 	subrun_set_devices(&subrun, devices);
-	subrun_set(&subrun, "test", TESTS);
+	subrun_set(&subrun, "test", CARD_CHECK_TESTS);
 	subrun_set(&subrun, "stop-on-error", NULL);
 	if (seconds > 0)
 		subrun_set_seconds(&subrun, "duration", seconds);

@@ -5,6 +5,7 @@
 #include "cli/deliver.h"
 #include "cli/options/kernel.h"
 #include "cli/options/words.h"
+#include "cli/replay_input.h"
 
 enum { DEFAULT_ROUNDS = 8, MOST_ROUNDS = 100, MOST_DRIVERS = 16, DEFAULT_PROGRAMS = 4096 };
 
@@ -59,9 +60,11 @@ static bool validate(struct settings *settings, struct error *error)
 static int run(const struct settings *settings)
 {
 	struct record record;
+	struct replay_input input;
 
-	if (record_begin(&record, settings))
+	if (replay_input_begin(&input, settings, &record))
 		run_drivers(settings, &record);
+	replay_input_end(&input);
 	return deliver(&record, settings);
 }
 
@@ -80,6 +83,8 @@ static const struct example examples[] = {
 	{"whether your own kernel's outputs or time change with the driver",
 	 "drivers system /opt/cuda-compat --ptx scale.ptx --block 256 --arg random:1K:f32 --arg "
 	 "f32:1.5"},
+	{"the same for each kernel of your program, from gpumemstress capture",
+	 "drivers system /opt/cuda-compat --replay launches"},
 	{NULL},
 };
 
@@ -87,7 +92,7 @@ const struct command command_drivers = {
 	.name = "drivers",
 	.arguments = "[system|DIR]...",
 	.summary = "does the answer change with the driver?",
-	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_COMPARISON | TOPIC_KERNEL,
+	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_COMPARISON | TOPIC_KERNEL | TOPIC_REPLAY,
 	.options = options,
 	.examples = examples,
 	.validate = validate,

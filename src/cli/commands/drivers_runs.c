@@ -44,6 +44,11 @@ static bool has_result_limit(const limit_list *limits)
 	return false;
 }
 
+static bool has_user_code(const struct job *job)
+{
+	return job->probe.ptx.path || job->replay.folder;
+}
+
 static void set_subrun_options(struct subrun *subrun, const struct drivers_run *state,
 			       const char *driver)
 {
@@ -57,10 +62,10 @@ static void set_subrun_options(struct subrun *subrun, const struct drivers_run *
 		subrun_set_count(subrun, "seed", FUZZ_SEED);
 	}
 	/* Only the first run of a user's kernel tries every level. */
-	if (subrun->kind == TO_DRIVERS_KERNEL && state->round_number > 1)
+	if (subrun->kind == TO_DRIVERS_KERNEL && job->probe.ptx.path && state->round_number > 1)
 		subrun_set_count(subrun, "jit-opt", smaller(job->jit_level, DEFAULT_JIT_LEVEL));
 	/* With a user's kernel, the slow memory benchmarks run only on request. */
-	if (subrun->kind == TO_DRIVERS_BENCH && job->probe.ptx.path && job->tests.count == 0 &&
+	if (subrun->kind == TO_DRIVERS_BENCH && has_user_code(job) && job->tests.count == 0 &&
 	    !has_result_limit(&state->settings->limits))
 		subrun_set(subrun, "test", "driver");
 }
@@ -191,12 +196,13 @@ static void run_with_driver(struct drivers_run *state, struct driver_state *driv
 			    enum subrun_kind kind, const char *stage)
 {
 	struct record run;
+	const char *option = state->settings->job.replay.folder ? " --replay" : " --ptx";
 	bool any_finished = false;
 
 	if (driver->is_dropped || !may_continue(state))
 		return;
 	print_error("%s%s%s with driver %s", subrun_command(kind)->name,
-		    kind == TO_DRIVERS_KERNEL ? " --ptx" : "", stage, driver->label);
+		    kind == TO_DRIVERS_KERNEL ? option : "", stage, driver->label);
 	run_once(state, kind, driver->label, &run);
 	insert_subrun(state, driver, &run);
 
@@ -228,7 +234,7 @@ static void run_benchmarks(struct drivers_run *state)
 			struct driver_state *driver =
 				&state->drivers[number % 2 ? i : state->count - 1 - i];
 
-			if (state->settings->job.probe.ptx.path && !driver->kernel_is_dropped)
+			if (has_user_code(&state->settings->job) && !driver->kernel_is_dropped)
 				run_with_driver(state, driver, TO_DRIVERS_KERNEL, stage);
 			run_with_driver(state, driver, TO_DRIVERS_BENCH, stage);
 		}

@@ -184,7 +184,8 @@ static void check_combination(struct parser *parser)
 			       command->name, given->option->name, command->name);
 	if (command->topics & TOPIC_REPLAY)
 		check_replay_options(settings, parser->error);
-	if ((!command->arguments || command->topics & TOPIC_REPLAY) &&
+	if ((!command->arguments ||
+	     (command->topics & TOPIC_REPLAY && command->topics & TOPIC_PROGRAM)) &&
 	    settings->arguments.count > 0)
 		refuse(parser->error, "%s takes no argument such as '%s'", command->name,
 		       settings->arguments.items[0]);

@@ -190,15 +190,15 @@ static void add_change(const struct comparison *comparison, const struct row *ro
 		       struct interval_cache *cache, change_list *changes)
 {
 	const struct loss_limits *bottleneck = &loss_limit_table[row->rate->bottleneck];
+	const double least = fmax(comparison->threshold_percent, row->rate->jitter_percent);
 	struct change *change = schema_init(&change_schema, LIST_ADD(*changes));
 
 	change->name = text_copy(row->rate->name);
 	change->unit = row->rate->unit;
 	change->threshold_percent =
-		fmax(comparison->threshold_percent,
-		     comparison->kind == COMPARISON_DRIVERS ? 0 : bottleneck->drift);
+		fmax(least, comparison->kind == COMPARISON_DRIVERS ? 0 : bottleneck->drift);
 	change->serious_percent =
-		fmin(fmax(comparison->threshold_percent, bottleneck->drift) +
+		fmin(fmax(least, bottleneck->drift) +
 			     (can_test(row) ? bottleneck->serious : bottleneck->gross),
 		     100);
 	judge_change(cache, &row->samples, change);

@@ -37,6 +37,24 @@ static const struct probe_build *differing_build(const struct run_pair *pair, bo
 	return last;
 }
 
+const char *excuse_of_models(const struct summary *old, const struct summary *new)
+{
+	return text_equal(old->model, new->model)
+		       ? NULL
+		       : "another model of GPU may round approximate functions otherwise";
+}
+
+void find_other_outputs(struct comparison *comparison, const struct summary *new,
+			const char *subject, const char *excuse, bool may_be_fusion)
+{
+	finding_add(
+		comparison, new, excuse ? CODE_UNCLEAR : CODE_WRONG_DATA,
+		"from the same inputs, %s gives other outputs with %s than with %s%s%s", subject,
+		side_label(comparison, new->side), side_label(comparison, 0),
+		excuse || may_be_fusion ? "; " : "",
+		text_or(excuse, may_be_fusion ? "float fusion, which is legal, may be why" : ""));
+}
+
 /* Why a difference may be harmless, or NULL. */
 static const char *excuse_for(const struct run_pair *pair, const struct probe_build *build)
 {
@@ -45,9 +63,7 @@ static const char *excuse_for(const struct run_pair *pair, const struct probe_bu
 		       "--expect";
 	if (!isnan(pair->new->sum_slack) && !build->exact_sums)
 		return "the order of its float atomics may be why";
-	if (!text_equal(pair->old_run->model, pair->new_run->model))
-		return "another model of GPU may round approximate functions otherwise";
-	return NULL;
+	return excuse_of_models(pair->old_run, pair->new_run);
 }
 
 static void report_difference(struct comparison *comparison, const struct run_pair *pair,
@@ -57,17 +73,14 @@ static void report_difference(struct comparison *comparison, const struct run_pa
 	const bool may_be_fusion = !build->unfused && (pair->old->finding == PROBE_FUSION ||
 						       pair->new->finding == PROBE_FUSION);
 	char *name = probe_build_name(build);
+	char *subject = text_format("%s as %s", pair->new->name, name);
 
-	*LIST_ADD(*differences) = (struct difference){
-		DIFFERENCE_PROBE, text_format("the outputs of %s as %s", pair->new->name, name),
-		text_copy(probe_find_build(pair->old, build)->output_hash),
-		text_copy(build->output_hash)};
-	finding_add(
-		comparison, pair->new_run, excuse ? CODE_UNCLEAR : CODE_WRONG_DATA,
-		"from the same inputs, %s as %s gives other outputs with %s than with %s%s%s",
-		pair->new->name, name, side_label(comparison, pair->new_run->side),
-		side_label(comparison, 0), excuse || may_be_fusion ? "; " : "",
-		text_or(excuse, may_be_fusion ? "float fusion, which is legal, may be why" : ""));
+	*LIST_ADD(*differences) =
+		(struct difference){DIFFERENCE_PROBE, text_format("the outputs of %s", subject),
+				    text_copy(probe_find_build(pair->old, build)->output_hash),
+				    text_copy(build->output_hash)};
+	find_other_outputs(comparison, pair->new_run, subject, excuse, may_be_fusion);
+	free(subject);
 	free(name);
 }
 

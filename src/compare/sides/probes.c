@@ -72,7 +72,7 @@ static text_list probe_names(const selection *side)
 	text_list names = {0};
 
 	EACH_SUMMARY(run, *side)
-		if (run->probes)
+		if (run->probes && !run->probes->program)
 			LIST_EACH(const struct probe, probe, run->probes->kernels)
 				texts_add_once(&names, probe->name);
 	return names;

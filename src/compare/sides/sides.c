@@ -51,6 +51,7 @@ static void compare_compilers(struct comparison *comparison, const struct match 
 	if (!differ_in_probes(match, &pair->differences) && !has_programs && !has_samples)
 		note_nothing_shared(comparison, match);
 	compare_outputs(comparison, match, &pair->differences);
+	compare_captured(comparison, match, &pair->differences);
 }
 
 static bool tried_the_compiler(const selection *side)
@@ -116,6 +117,7 @@ static void remark_on_changes(struct comparison *comparison)
 				change->outcome != OUTCOME_MISSING && isnan(change->low_percent);
 			has_outlier |= change_hides_slow_run(change);
 			if (change->outcome == OUTCOME_SLOWER && !change->regression &&
+			    !change_is_of_kernel(change) &&
 			    -change->percent >= comparison->threshold_percent)
 				threshold = change->threshold_percent;
 		}

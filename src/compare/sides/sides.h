@@ -26,6 +26,15 @@ bool has_newly_wrong_build(const selection *old, const struct probes *new);
 void compare_outputs(struct comparison *comparison, const struct match *match,
 		     difference_list *differences);
 
+/* An excuse says why other outputs may be harmless, and is NULL if there is none. */
+const char *excuse_of_models(const struct summary *old, const struct summary *new);
+void find_other_outputs(struct comparison *comparison, const struct summary *new,
+			const char *subject, const char *excuse, bool may_be_fusion);
+
+/* captured.c: the same for the kernels of a captured program. */
+void compare_captured(struct comparison *comparison, const struct match *match,
+		      difference_list *differences);
+
 /* miscompiles.c. False if no search or bug probe is shared, and no finding says so. */
 bool compare_miscompiles(struct comparison *comparison, const struct match *match,
 			 difference_list *differences);

@@ -45,6 +45,7 @@ static const struct section {
 	{PART_OPENING, .of_gpu = show_skipped},
 	{PART_CAUSE, .of_gpu = show_diagnosis},
 	{PART_EVIDENCE, .of_gpu = show_probes},
+	{PART_EVIDENCE, .of_gpu = show_replay_loop},
 	{PART_EVIDENCE, .of_gpu = show_known_bugs},
 	{PART_EVIDENCE, .of_gpu = show_fuzz},
 	{PART_EVIDENCE, .of_gpu = show_repro},

@@ -1,9 +1,11 @@
 /* Old against new: the two sides, and each GPU's changes with their intervals. */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "report/sections/sections.h"
 
-enum { MOST_PAIRS = 16 };
+enum { MOST_PAIRS = 16, MOST_KERNELS = 10 };
 
 void show_sides(struct document *document, const struct comparison *comparison)
 {
@@ -68,12 +70,51 @@ static void show_intervals(struct document *document, const struct comparison *c
 	show_chart(document, &chart);
 }
 
+/* Regressions, then what could not be judged, and each by its loss. */
+static int worst_first(const void *left, const void *right)
+{
+	const struct change *a = left;
+	const struct change *b = right;
+
+	if (a->regression != b->regression)
+		return b->regression - a->regression;
+	if (change_is_unjudged(a) != change_is_unjudged(b))
+		return change_is_unjudged(b) - change_is_unjudged(a);
+	return (a->percent > b->percent) - (a->percent < b->percent);
+}
+
+/* A program may have hundreds of kernels, so they come last, and sorted. Free only the items. */
+static change_list changes_to_show(const change_list *changes, uint64_t most_kernels)
+{
+	change_list shown = {0};
+
+	LIST_EACH(const struct change, change, *changes)
+		if (!change_is_of_kernel(change))
+			*LIST_ADD(shown) = *change;
+
+	const uint64_t others = shown.count;
+
+	LIST_EACH(const struct change, change, *changes)
+		if (change_is_of_kernel(change))
+			*LIST_ADD(shown) = *change;
+	if (shown.count > others)
+		qsort(shown.items + others, shown.count - others, sizeof(*shown.items),
+		      worst_first);
+	shown.count = others + smaller(shown.count - others, most_kernels);
+	return shown;
+}
+
 static void add_change(const struct document *document, struct table *table,
 		       const struct change *change)
 {
-	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s", or_unknown(change->name),
-		  estimate_label(change->old.value).text, estimate_label(change->new.value).text,
-		  unit_table[change->unit].label, change_label(change->percent).text);
+	const char *name = or_unknown(change->name);
+
+	table_add(table, TONE_PLAIN, "%.*s\t%s\t%s\t%s\t%s",
+		  (int)(document->terse && change_is_of_kernel(change) ? strcspn(name, " ")
+								       : strlen(name)),
+		  name, estimate_label(change->old.value).text,
+		  estimate_label(change->new.value).text, unit_table[change->unit].label,
+		  change_label(change->percent).text);
 	if (isnan(change->low_percent))
 		table_add(table, TONE_PLAIN, "n/a");
 	else
@@ -95,16 +136,27 @@ static void show_changes(struct document *document, const struct comparison *com
 					 {"Interval", .width = 16},
 					 {""}};
 	struct table table = TABLE_OF(columns);
+	const change_list worst = changes_to_show(changes, MOST_KERNELS);
+	const change_list shown =
+		changes_to_show(changes, document->terse ? MOST_KERNELS : UINT64_MAX);
 
 	show_fact(document, "Samples", "samples",
 		  "%" PRIu64 " old, %" PRIu64 " new; each is one run's median",
 		  changes->items[0].old.samples, changes->items[0].new.samples);
 	show_detail(document, "With %s confidence, no row shows a difference by chance alone.",
 		    real_label(comparison->confidence_percent, 1, "%").text);
-	show_intervals(document, comparison, changes);
-	LIST_EACH(const struct change, change, *changes)
+	show_intervals(document, comparison, &worst);
+	LIST_EACH(const struct change, change, shown)
 		add_change(document, &table, change);
 	show_table(document, &table);
+	show_left_out(document, changes->count, shown.count, "kernels");
+	/* A terminal's table has no room for their names. */
+	LIST_EACH(const struct change, change, shown)
+		if (document->terse && change_is_of_kernel(change) &&
+		    (change->outcome == OUTCOME_SLOWER || change_is_unjudged(change)))
+			show_fact(document, "Kernel", "kernel", "%s", change->name);
+	free(shown.items);
+	free(worst.items);
 }
 
 static void show_pair(struct document *document, const struct comparison *comparison,

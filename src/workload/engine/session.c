@@ -77,10 +77,12 @@ static bool look_at_memory(struct session *session, struct memory_state *state)
 	if (!GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
 		return false;
 	/* Under Windows, CUDA counts other programs' memory as free. */
-	memory->free_bytes = smaller(free_bytes, job->paged ? job->known.free_bytes : UNKNOWN);
+	memory->free_bytes = smaller(free_bytes + session->replay_bytes,
+				     job->paged ? job->known.free_bytes : UNKNOWN);
 	*state = (struct memory_state){
 		.total_bytes = total_bytes,
-		.free_bytes = memory->free_bytes,
+		.free_bytes =
+			memory->free_bytes - smaller(memory->free_bytes, session->replay_bytes),
 		.host_bytes = UNKNOWN,
 		.drives_display = job->drives_display,
 		.spills = job->paged,

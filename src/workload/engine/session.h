@@ -27,6 +27,7 @@ struct session {
 	struct loader loader;
 	struct arena arena;
 	struct replay_source replay; /* open if the job has a capture */
+	uint64_t replay_bytes;	     /* of the GPU's memory, that its launches hold */
 	struct result_table results;
 	struct result_table tests;
 	struct progress progress;
@@ -55,7 +56,7 @@ struct session {
 
 static inline bool gpu_has_no_errors(const struct gpu_record *gpu)
 {
-	return gpu->problems.count == 0 && gpu->faults.bad_words == 0;
+	return gpu->problems.count == 0 && !gpu_has_wrong_data(gpu);
 }
 
 /* Reading this many bytes pushes all other data out of L2. */

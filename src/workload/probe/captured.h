@@ -26,6 +26,10 @@ struct launch_probe {
 	text_list hashes; /* of the outputs of the current series of runs */
 };
 
+/* Reads a loaded launch's code. `toolkit` may be NULL. */
+void captured_code_read(struct captured_code *code, const struct kernel_launch *saved,
+			char **toolkit);
+
 /* captured_launch.c. These return false if the work must stop, and not for a refused launch. */
 
 /* Repeats the launch as the program ran it, and then in every build of its PTX. */

@@ -12,17 +12,17 @@
 enum { RUNS_AFTER_A_DIFFERENCE = 20, RUNS_OF_OTHER_BUILDS = 2 };
 
 /* Code that cannot be read still runs, since the driver has taken it. */
-static void read_code(struct launch_probe *state)
+void captured_code_read(struct captured_code *code, const struct kernel_launch *saved,
+			char **toolkit)
 {
-	const struct kernel_launch *saved = state->staged.launch;
-	struct captured_code *code = state->code;
 	struct gpu_code opened;
 	const bool ok = gpu_code_open((struct byte_view){saved->code.bytes, saved->code.size},
 				      saved->gpu.architecture, &opened, &(struct error){0});
 
 	code->is_read = true;
 	code->came_compiled = !ok || opened.cubin.bytes;
-	text_set(&state->probe->toolkit, opened.toolkit);
+	if (toolkit)
+		text_set(toolkit, opened.toolkit);
 	if (ok && opened.ptx && ptx_architecture(opened.ptx) > 0) {
 		code->ptx = text_copy(opened.ptx);
 		ptx_make_ascii(code->ptx);
@@ -53,9 +53,17 @@ static void announce(const struct launch_probe *state, const struct probe_build 
 static bool run_and_fetch(struct launch_probe *state, struct probe_build *build,
 			  struct launch_result *result)
 {
+	double seconds;
+
 	announce(state, build, PHASE_WORKING);
-	return session_continues(state->session) && launch_restore(&state->staged) &&
-	       launch_submit(&state->staged) && baseline_fetch(&state->baseline, build, result);
+	if (!session_continues(state->session) || !launch_restore(&state->staged) ||
+	    !launch_submit_timed(&state->staged) ||
+	    !baseline_fetch(&state->baseline, build, result) ||
+	    !gpu_read_timer(&state->session->gpu, &seconds))
+		return false;
+	if (build->as_in_program && !build->hot)
+		state->launch->seconds = fmin(state->launch->seconds, seconds);
+	return true;
 }
 
 /* A control changes the arithmetic, so it is held to its own first build and not to the program. */
@@ -284,7 +292,7 @@ static void review_launch(struct launch_probe *state)
 	const struct captured_code *code = state->code;
 
 	if (!code->is_read)
-		read_code(state);
+		captured_code_read(state->code, state->staged.launch, &state->probe->toolkit);
 	state->launch->has_ptx = code->ptx != NULL;
 	state->launch->freedoms = code->traits.freedoms;
 	state->baseline.float_types = code->traits.float_types;

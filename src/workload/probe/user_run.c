@@ -10,9 +10,6 @@
 /* Reordering may move a sum by this many rounding steps. A larger change has another cause. */
 #define MOST_SUM_STEPS 65536.0
 
-/* Below this, most of the time between two events is launch overhead. */
-#define BRIEF_SECONDS 100e-6
-
 static bool is_given(const struct probe_request *request, const char *variable)
 {
 	LIST_EACH(const struct kernel_argument, constant, request->constants)

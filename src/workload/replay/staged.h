@@ -70,9 +70,15 @@ bool launch_submit(struct staged_launch *staged);
  */
 bool launch_restore(struct staged_launch *staged);
 
+/* As launch_submit(), after a restore, for gpu_read_timer(). */
+bool launch_submit_timed(struct staged_launch *staged);
+
 /* Waits for the launch, and downloads and hashes all its memory. The visitor may be NULL. */
 bool launch_fetch(struct staged_launch *staged, const struct chunk_visitor *visitor,
 		  struct launch_result *result);
+
+/* Whether pointers to variables are looked for in it. */
+bool region_is_relocated(const struct launch_region *region);
 
 /* Changes each pointer to a variable from the program's value to today's, or back. */
 void launch_relocate(const struct staged_launch *staged, bool back, char *bytes, uint64_t size);

@@ -6,6 +6,9 @@
 
 #define LARGEST_STAGING (32 * MIB)
 
+/* A download of this size takes longer than the host needs to queue a launch. */
+#define LARGEST_LEAD (4 * MIB)
+
 /* Pointers to variables are looked for in regions up to this size, and in all variables. */
 #define LARGEST_RELOCATED (2 * MIB)
 
@@ -52,11 +55,14 @@ void launch_relocate(const struct staged_launch *staged, bool back, char *bytes,
 	}
 }
 
+bool region_is_relocated(const struct launch_region *region)
+{
+	return region->kind == LAUNCH_VARIABLE || region->size <= LARGEST_RELOCATED;
+}
+
 static void relocate_part(const struct transfer *transfer, const struct transfer_part *part)
 {
-	const struct launch_region *saved = part->region->saved;
-
-	if (saved->kind == LAUNCH_VARIABLE || saved->size <= LARGEST_RELOCATED)
+	if (region_is_relocated(part->region->saved))
 		launch_relocate(transfer->staged, transfer->is_download, part->bytes, part->size);
 }
 
@@ -172,6 +178,25 @@ bool launch_restore(struct staged_launch *staged)
 		for (uint64_t i = 0; i < region_chunk_count(region->saved); i++)
 			staged->held[region->first_chunk + i] = region->saved->chunks[i].before;
 	return ok;
+}
+
+/* The launch waits behind a download, so that its time leaves out the host's own delays. */
+bool launch_submit_timed(struct staged_launch *staged)
+{
+	struct gpu *gpu = staged->source->gpu;
+	const struct host_buffer *staging = &staged->source->staging;
+	cuda_address address = 0;
+	uint64_t bytes = 0;
+
+	LIST_EACH(const struct staged_region, region, staged->regions)
+		if (region->address && region->saved->size > bytes) {
+			address = region->address;
+			bytes = region->saved->size;
+		}
+	bytes = smaller(bytes, smaller(staging->bytes, LARGEST_LEAD));
+	return (bytes == 0 ||
+		GPU_CALL(gpu, download, staging->words, address, bytes, gpu->stream)) &&
+	       gpu_start_timer(gpu) && launch_submit(staged) && gpu_stop_timer(gpu);
 }
 
 bool launch_fetch(struct staged_launch *staged, const struct chunk_visitor *visitor,
