@@ -8,6 +8,7 @@
 #include "telemetry/host.h"
 
 #define REPORT_SECONDS 0.1
+#define LONGEST_SILENCE 0.5
 #define RATE_SECONDS 0.5
 
 static void on_progress(void *session)
@@ -167,12 +168,17 @@ void session_report(struct session *session)
 	results_summarise(&session->tests);
 	session->stop_asked |= !session->report(session);
 	handle_order(session, 0);
-	session->reported_at = now;
+
+	/* A large record takes long to send, and must leave most of the time to the work. */
+	const double ended = clock_now();
+
+	session->report_due =
+		ended + fmin(fmax(REPORT_SECONDS, 4 * (ended - now)), LONGEST_SILENCE);
 }
 
 void session_heartbeat(struct session *session)
 {
-	if (clock_now() - session->reported_at >= REPORT_SECONDS)
+	if (clock_now() >= session->report_due)
 		session_report(session);
 }
 

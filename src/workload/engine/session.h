@@ -49,7 +49,7 @@ struct session {
 	uint64_t injections_made; /* a bit for each of the job's */
 
 	double ends_at; /* by clock_now(), as best known; or NAN */
-	double reported_at;
+	double report_due;
 	double rate_since;
 	uint64_t bytes_since;
 };

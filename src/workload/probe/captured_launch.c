@@ -8,6 +8,9 @@
 #include "workload/probe/rewrite.h"
 #include "workload/replay/hash.h"
 
+/* A report holds all kernels, so later launches that were right wait for the next regular one. */
+enum { MOST_REPORTED_AT_ONCE = 32 };
+
 /* After a difference the program's code runs this often, to tell a rare one from a usual one. */
 enum { RUNS_AFTER_A_DIFFERENCE = 20, RUNS_OF_OTHER_BUILDS = 2 };
 
@@ -239,7 +242,9 @@ static bool compare_builds(struct launch_probe *state)
 		return true;
 	}
 	/* The parent gets the runs so far, in case another build ends this process. */
-	session_report(state->session);
+	if (state->launch->number < MOST_REPORTED_AT_ONCE ||
+	    state->launch->builds.items[0].wrong_runs > 0)
+		session_report(state->session);
 	builds_list(state->session->job, &launch->builds, runner->ptx, 0);
 	if (is_steady && !builds_run_from(runner, 1, RUNS_OF_OTHER_BUILDS))
 		return false;
