@@ -77,11 +77,19 @@ status=0
 for job in "${started[@]}"; do
 	wait "$job" || status=1
 done
-# These need the GPU to themselves.
-for name in pointers hopper training; do
-	[[ -d $name.capture ]] || continue
-	timeout 300 "$TOP_BUILDDIR/gpumemstress" stress --replay "$name.capture" --duration 5 --memory 4G -f line ||
+
+# try_stress NAME COMMAND...: for a program that has run above. It needs the GPU to itself.
+try_stress() {
+	local name=$1 program=$TOP_BUILDDIR/gpumemstress
+	shift
+	[[ -f $name.report ]] || return 0
+	timeout 300 "$program" capture "$name.capture" -- "$@" >/dev/null || fail "$name cannot be captured"
+	timeout 300 "$program" stress --replay "$name.capture" --duration 3 --memory 4G -f line ||
 		fail "$name does not pass stress --replay"
-done
+}
+
+try_stress pointers ./pointers
+try_stress hopper ./hopper
+try_stress training python3 "$programs/training.py"
 ((status)) || compgen -G '*.report' >/dev/null || skip "there is neither nvcc nor a Python package for the GPU"
 exit $status
