@@ -99,9 +99,14 @@ static void read_kernel_times(struct summary *summary, struct name_index *texts,
 	LIST_EACH(const struct probe, kernel, probes->kernels) {
 		const double jitter = LAUNCH_JITTER_SECONDS * (double)kernel->launches.count;
 		double seconds = 0;
+		char *inputs = NULL;
 
-		LIST_EACH(const struct replayed_launch, launch, kernel->launches)
-			seconds += isnan(launch->seconds) ? 0 : launch->seconds;
+		LIST_EACH(const struct replayed_launch, launch, kernel->launches) {
+			if (isnan(launch->seconds))
+				continue;
+			seconds += launch->seconds;
+			text_append(&inputs, "%s ", text_or(launch->input_hash, ""));
+		}
 		if (seconds > 0)
 			*LIST_ADD(summary->rates) = (struct rate){
 				.name = keep_and_free(texts, text_format(CAPTURED_KERNEL_ROW
@@ -116,7 +121,9 @@ static void read_kernel_times(struct summary *summary, struct name_index *texts,
 				.flags = RESULT_BENCHMARK,
 				.value = seconds * 1e9,
 				.jitter_percent = 100 * jitter / (seconds + jitter),
+				.inputs = name_index_keep(texts, inputs),
 			};
+		free(inputs);
 	}
 }
 

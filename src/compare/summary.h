@@ -15,6 +15,7 @@ struct rate {
 	uint32_t flags;
 	double value;
 	double jitter_percent; /* a loss that the timer alone can show */
+	const char *inputs;    /* the hashes of the captured launches that were timed, or NULL */
 };
 
 struct omission {

@@ -81,6 +81,13 @@ static text_list signatures_of(const struct gpu_record *gpu, enum code code)
 	return signatures;
 }
 
+/* A user's kernel may be wrong by itself, unless our tests failed or the error follows an SM. */
+static bool may_be_user_code(const struct gpu_record *gpu)
+{
+	return (ran_user_code(gpu) || loop_count_wrong(gpu->replay_loop) > 0) &&
+	       gpu->faults.bad_words == 0 && (!gpu->diagnosis || gpu->diagnosis->sm == UNKNOWN);
+}
+
 static enum fault_origin origin_of(const struct gpu_record *gpu, enum code code)
 {
 	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
@@ -93,10 +100,7 @@ static enum fault_origin origin_of(const struct gpu_record *gpu, enum code code)
 		return ORIGIN_UNKNOWN;
 	if (cause == CAUSE_COMPILER)
 		return ORIGIN_SOFTWARE;
-	/* A user's kernel may be wrong by itself, unless our own tests failed too. */
-	return cause == CAUSE_UNKNOWN && ran_user_code(gpu) && gpu->faults.bad_words == 0
-		       ? ORIGIN_UNKNOWN
-		       : ORIGIN_HARDWARE;
+	return cause == CAUSE_UNKNOWN && may_be_user_code(gpu) ? ORIGIN_UNKNOWN : ORIGIN_HARDWARE;
 }
 
 static void add_symptom(struct summary *summary, struct name_index *texts, const struct record *run,

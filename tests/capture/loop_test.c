@@ -225,6 +225,55 @@ START_TEST(compare_holds_saved_replays_against_each_other)
 	assert_lacks(run.out, "other outputs");
 }
 END_TEST
+
+START_TEST(a_like_card_decides_between_the_card_and_the_kernel)
+{
+	capture("chain");
+
+	struct run run =
+		run_program(SMALL "gpus=2 1/miscompile=4:neg:_Z5scaleILi3EEvPiPKi", STRESS);
+
+	assert_code(&run, "wrong-data");
+	assert_contains(run.out, "GPU 0, of the same model, repeats this launch exactly");
+	run = run_program(SMALL "gpus=2 miscompile=4:neg:_Z5scaleILi3EEvPiPKi", STRESS);
+	assert_code(&run, "wrong-data");
+	assert_lacks(run.out, "repeats this launch exactly");
+}
+END_TEST
+
+START_TEST(compare_does_not_blame_the_card_for_a_launch_under_stress)
+{
+	static const char miscompile[] = SMALL "miscompile=0-4:neg:_Z5scaleILi3EEvPiPKi";
+
+	capture("chain");
+	(void)run_shell("", "mkdir old new");
+	assert_status(run_program(SMALL, "probe --replay saved --memory 64K -o old/probe.json"), 0);
+	(void)run_program(miscompile, "probe --replay saved --memory 64K -o new/probe.json");
+	assert_status(run_program(miscompile, STRESS " -o new/stress.json"), 1);
+	assert_contains(run_program("", "compare old new -f json").out, "gives other outputs");
+}
+END_TEST
+
+START_TEST(compare_times_a_kernel_only_with_the_same_launches)
+{
+	static const char probe[] = "probe --replay saved --memory 64K -o";
+
+	capture("one-block");
+	assert_status(run_program(SMALL, "%s old.json", probe), 0);
+	assert_status(run_program(SMALL "speed=0.001", "%s slow.json", probe), 0);
+	assert_status(run_shell("", "sed -E 's/(\"input_hash\": *\")/\\1f/' slow.json >other.json"),
+		      0);
+
+	struct run run = run_program("", "compare old.json slow.json -f json");
+
+	assert_code(&run, "unclear");
+	assert_contains(run.out, "far beyond the usual noise");
+	run = run_program("", "compare old.json other.json -f json");
+	assert_contains(run.out, "with the same launches");
+	assert_lacks(run.out, "far beyond the usual noise");
+}
+END_TEST
+
 TEST_MAIN(ONCE(a_sound_card_passes_and_counts_what_was_left_out),
 	  ONCE(a_bad_unit_spoils_a_one_block_kernel),
 	  ONCE(a_card_that_spoils_every_run_is_not_excused),
@@ -235,4 +284,7 @@ TEST_MAIN(ONCE(a_sound_card_passes_and_counts_what_was_left_out),
 	  ONCE(a_run_without_a_usable_launch_is_inconclusive),
 	  ONCE(a_multiprocessor_is_named_only_beyond_chance), ONCE(another_driver_gives_other_bits),
 	  ONCE(a_slower_driver_names_its_kernels),
-	  ONCE(compare_holds_saved_replays_against_each_other))
+	  ONCE(compare_holds_saved_replays_against_each_other),
+	  ONCE(a_like_card_decides_between_the_card_and_the_kernel),
+	  ONCE(compare_does_not_blame_the_card_for_a_launch_under_stress),
+	  ONCE(compare_times_a_kernel_only_with_the_same_launches))

@@ -6,7 +6,7 @@
 
 #include "analysis/cause/explain.h"
 
-/* A multiprocessor is named only if errors that fall anywhere would so rarely all include one. */
+/* A multiprocessor or a card is blamed only if chance would so rarely spare the others. */
 #define MOST_CHANCE 1e-4
 
 enum { MOST_NAMED = 5 };
@@ -62,11 +62,34 @@ static void explain_launch(const struct looped_launch *launch, uint64_t sm, text
 	free(text);
 }
 
+/* A race or a miscompile would show as often on every card of the model. */
+static bool repeats_beyond_chance(const struct replay_loop *loop, const struct looped_launch *wrong)
+{
+	LIST_EACH(const struct looped_launch, same, loop->launches)
+		if (same->number == wrong->number)
+			return same->role == ROLE_KNOWN_ANSWER && same->wrong_runs == 0 &&
+			       pow((double)wrong->runs / (double)(wrong->runs + same->runs),
+				   (double)wrong->wrong_runs) < MOST_CHANCE;
+	return false;
+}
+
+static const struct gpu_record *card_that_repeats(const struct record *record,
+						  const struct gpu_record *gpu,
+						  const struct looped_launch *launch)
+{
+	LIST_EACH(const struct gpu_record, other, record->gpus)
+		if (other->replay_loop && text_equal(other->name, gpu->name) &&
+		    repeats_beyond_chance(other->replay_loop, launch))
+			return other;
+	return NULL;
+}
+
 /* Our own tests found nothing, so the cause is unknown, even where its place is not. */
 static void diagnose_launch(const struct record *record, struct gpu_record *gpu,
 			    const struct looped_launch *launch, uint64_t sm)
 {
 	struct diagnosis *diagnosis = gpu->diagnosis = schema_new(&diagnosis_schema);
+	const struct gpu_record *other = card_that_repeats(record, gpu, launch);
 
 	diagnosis->cause = CAUSE_UNKNOWN;
 	diagnosis->sm = sm;
@@ -76,6 +99,12 @@ static void diagnose_launch(const struct record *record, struct gpu_record *gpu,
 		texts_add(&diagnosis->advice,
 			  "The error follows one multiprocessor, so the card is at fault. If it "
 			  "stays at stock clocks, return the card.");
+	else if (other)
+		texts_add(&diagnosis->advice,
+			  "GPU %" PRIu64
+			  ", of the same model, repeats this launch exactly, so this "
+			  "card is at fault. If the error stays at stock clocks, return the card.",
+			  other->index);
 	else
 		texts_add(&diagnosis->advice,
 			  "Run the same on another card of this model, with this driver. If that "

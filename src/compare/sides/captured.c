@@ -111,7 +111,7 @@ void compare_captured(struct comparison *comparison, const struct match *match,
 		finding_add(
 			comparison, new, CODE_UNCLEAR,
 			"no kernel's outputs could be compared with %s; both sides need the same "
-			"capture",
+			"capture, with a kernel that repeats bit for bit",
 			label);
 	if (!outputs.first)
 		return;

@@ -71,7 +71,8 @@ static uint64_t add_values(value_list *values, const selection *runs, const stru
 	EACH_SUMMARY(run, *runs) {
 		const struct rate *rate = summary_rate(run, like->name);
 
-		if (rate && rate->unit == like->unit)
+		if (rate && rate->unit == like->unit &&
+		    text_equal(text_or(rate->inputs, ""), text_or(like->inputs, "")))
 			*LIST_ADD(*values) = rate->value;
 		else
 			without += run->rates.count > 0;
@@ -201,6 +202,9 @@ static void add_change(const struct comparison *comparison, const struct row *ro
 		fmin(fmax(least, bottleneck->drift) +
 			     (can_test(row) ? bottleneck->serious : bottleneck->gross),
 		     100);
+	/* For a very short kernel that sum is 100%, which no loss can reach. */
+	if (!can_test(row) && change->serious_percent >= 100 && row->rate->jitter_percent > 0)
+		change->serious_percent = least + (100 - least) * bottleneck->gross / 100;
 	judge_change(cache, &row->samples, change);
 }
 
@@ -243,6 +247,8 @@ static char *missing_text(const struct change *change, const struct match *match
 			       ? text_format("some runs of %s lack %s", label, change->name)
 			       : text_format("%s lacks %s", label, change->name);
 
+	if (change_is_of_kernel(change))
+		text_append(&reason, " with the same launches");
 	EACH_SUMMARY(run, match->new)
 		if (summary_skip_reason(run, change->name)) {
 			text_append(&reason, ", skipped since %s",
