@@ -35,6 +35,7 @@ small_value() {
 	--expect-hosts) uname -n ;;
 	--inject) echo 0x1000:5 ;;
 	--ptx) write_kernel && echo own.ptx ;;
+	--replay) echo saved-launches ;;
 	--require) echo @site.limits ;;
 	--timeout | --stall-timeout) echo 30m ;;
 	--words) echo 4096 ;;
@@ -115,6 +116,7 @@ mkdir records
 for record in 0 1; do
 	expect 0 "$program" bench --test copy -o records/$record.json
 done
+expect 0 "$program" capture saved-launches -- "$TOP_BUILDDIR/tests/bin/sample" chain
 
 examples >lines
 [[ $(wc -l <lines) -ge 10 ]] || fail "too few examples were found: $(cat lines)"
