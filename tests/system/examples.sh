@@ -34,6 +34,7 @@ small_value() {
 	--expect-gpus | --grid | --iterations | --min-bandwidth | --passes) echo 1 ;;
 	--expect-hosts) uname -n ;;
 	--inject) echo 0x1000:5 ;;
+	--kernel) echo '*' ;;
 	--ptx) write_kernel && echo own.ptx ;;
 	--replay) echo saved-launches ;;
 	--require) echo @site.limits ;;
