@@ -236,6 +236,18 @@ START_TEST(a_process_that_is_no_longer_followed_is_counted)
 }
 END_TEST
 
+/* Such a process says so and hangs up at once, at any point of the recorder's work. */
+START_TEST(each_of_many_lost_processes_is_counted)
+{
+	const struct run run = run_shell("",
+					 "gpumemstress capture c -- sh -c 'for i in $(seq 40); do "
+					 "$0 table close & done; wait' %s",
+					 SAMPLE);
+
+	assert_contains(run.err, "the later launches of 40 processes");
+}
+END_TEST
+
 START_TEST(a_pattern_need_not_cover_template_arguments)
 {
 	const struct run run =
@@ -302,6 +314,7 @@ TEST_MAIN(EACH(mistakes_are_named_and_leave_the_folder_usable, refused),
 	  ONCE(a_capture_that_cannot_begin_leaves_nothing),
 	  ONCE(the_program_runs_on_if_the_recording_dies),
 	  EACH(a_process_that_is_no_longer_followed_is_counted, losing),
+	  ONCE(each_of_many_lost_processes_is_counted),
 	  ONCE(a_pattern_need_not_cover_template_arguments),
 	  ONCE(a_temporary_capture_keeps_to_its_deadline_and_goes),
 	  ONCE(a_temporary_capture_goes_even_if_we_are_killed))

@@ -146,7 +146,7 @@ static void connect_once(void)
 	(void)pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
 	descriptor = open_connection();
 	if (descriptor < 0 || fstat(descriptor, &identity) != 0 || !is_our_users() ||
-	    !receive_area())
+	    !connection_send(MESSAGE_HELLO, 0) || !receive_area())
 		(void)disconnect();
 	(void)pthread_setcancelstate(cancelling, &cancelling);
 }

@@ -30,7 +30,8 @@ enum message_kind {
 	/* From the library. An answer's value is an enum unsaved_reason. */
 	MESSAGE_OFFER,
 	MESSAGE_ANSWER,
-	MESSAGE_LOST, /* alone on a new connection: the process goes on without its first one */
+	MESSAGE_HELLO, /* begins a connection, and asks for the shared area */
+	MESSAGE_LOST,  /* alone on a new connection: the process goes on without its first one */
 
 	/* From the recorder. The value counts the items. */
 	REQUEST_DESCRIBE,   /* fill in the description, and the layout if the driver tells it */

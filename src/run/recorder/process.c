@@ -195,12 +195,24 @@ static void collect_counts(const struct recorded_process *process)
 	(void)pthread_mutex_unlock(&recording->lock);
 }
 
+/* The process speaks first. If it closed a connection with our message unread, Linux would report a
+ * reset to us in place of its MESSAGE_LOST. */
+static bool greet(struct recorded_process *process)
+{
+	if (!receive(process, NO_LIMIT, MESSAGE_HELLO, &(uint32_t){0}))
+		return false;
+
+	const bool ok = share_area(process);
+
+	process->recording->lost_processes += !ok;
+	return ok;
+}
+
 void *process_serve(void *argument)
 {
 	struct recorded_process *process = argument;
-	bool ok = share_area(process);
+	bool ok = greet(process);
 
-	process->recording->lost_processes += !ok;
 	while (ok)
 		ok = receive(process, NO_LIMIT, MESSAGE_OFFER, &(uint32_t){0}) &&
 		     answer_offer(process);
