@@ -3,14 +3,24 @@
 #include <stdlib.h>
 #include <time.h>
 
-double clock_now(void)
+static double read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	/* Linux always has this clock, and no deadline could be kept without it. */
-	if (clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+	/* Linux always has these clocks, and no deadline could be kept without them. */
+	if (clock_gettime(clock, &now) != 0)
 		abort();
 	return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double clock_now(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+double clock_thread_seconds(void)
+{
+	return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void clock_sleep(double seconds)

@@ -7,6 +7,9 @@
 /* Seconds from an arbitrary start that all processes share; never goes back. */
 double clock_now(void);
 
+/* The CPU time that this thread has used. */
+double clock_thread_seconds(void);
+
 /* May end early, for a signal. */
 void clock_sleep(double seconds);
 

@@ -37,19 +37,29 @@ struct ptx_memory {
 	void (*store)(void *context, const struct ptx_access *access);
 };
 
+enum { PTX_PIECE_BYTES = 64 << 10 };
+
 /* An allocation or a module's variable, with its contents on the host. */
 struct ptx_buffer {
 	uint64_t address, bytes;
 	uint8_t *data;
+	/* If not NULL: which pieces of the data are there. The others are fetched when first used.
+	 */
+	bool *has_piece;
 };
 
 /* In the order of their addresses, and apart from each other. */
 struct ptx_buffers {
 	const struct ptx_buffer *items;
 	uint64_t count;
+	void (*fetch)(void *context, const struct ptx_buffer *buffer, uint64_t piece);
+	void *context;
 };
 
 struct ptx_memory ptx_memory_of(struct ptx_buffers *buffers);
+/* Fetches what is missing of some bytes of a buffer. */
+void ptx_buffer_need(const struct ptx_buffers *buffers, const struct ptx_buffer *buffer,
+		     uint64_t offset, uint64_t bytes);
 /* NULL if none holds that byte. */
 const struct ptx_buffer *ptx_buffer_at(const struct ptx_buffers *buffers, uint64_t address);
 

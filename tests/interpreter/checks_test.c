@@ -228,17 +228,15 @@ START_TEST(what_says_nothing_of_the_kernel_is_no_finding)
 {
 	struct ptx_check_request endless =
 		request_for(launch_of(wrapped(NULL, "top: bra top;"), 1, 1));
-	struct ptx_check_request partial =
-		request_for(launch_of(wrapped(NULL, "ld.global.b32 %r0, [%data+-4];"), 1, 1));
+	const struct ptx_finding stray =
+		check_body("ld.global.b32 %r0, [%data+-4];", 1, 1)->finding;
 
 	endless.seconds = 0.001;
 	endless.budget.instructions = 0;
-	ck_assert_int_eq(checked(partial)->finding.defect, DEFECT_OUT_OF_BOUNDS);
-	partial.memory_is_partial = true;
-	const struct ptx_check *checks[] = {checked(endless), checked(partial),
-					    check_body("frobnicate %r0;", 1, 1)};
-	const enum ptx_stop_kind kinds[] = {PTX_OUT_OF_INSTRUCTIONS, PTX_OUT_OF_BOUNDS,
-					    PTX_LACKING};
+	ck_assert(stray.defect == DEFECT_OUT_OF_BOUNDS && stray.leaves_buffers &&
+		  stray.address == DATA_ADDRESS - 4);
+	const struct ptx_check *checks[] = {checked(endless), check_body("frobnicate %r0;", 1, 1)};
+	const enum ptx_stop_kind kinds[] = {PTX_OUT_OF_INSTRUCTIONS, PTX_LACKING};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(checks); i++)
 		ck_assert(!checks[i]->finding.defect && !checks[i]->blocks_run &&

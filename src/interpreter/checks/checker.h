@@ -73,7 +73,7 @@ static inline void free_block_state(void *state, struct ptx_block *block)
 void report_defect(struct checker *checker, enum ptx_defect defect, struct event at,
 		   struct event other, const char *text);
 /* Does nothing unless the stop was the kernel's fault. */
-void report_stop(struct checker *checker, const struct ptx_stop *stop, bool memory_is_partial);
+void report_stop(struct checker *checker, const struct ptx_stop *stop);
 
 /* sample.c: the blocks to run, in order. The caller frees the list. */
 typedef LIST_OF(uint64_t) block_list;

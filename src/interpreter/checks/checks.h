@@ -31,19 +31,21 @@ struct ptx_finding {
 	struct ptx_site at; /* the access, read or barrier that is at fault */
 	/* The other access of a race, the use of an unset value or another barrier; or zeros. */
 	struct ptx_site other;
+	/* Of a global access that no buffer holds: the caller may know that it lent too few. */
+	bool leaves_buffers;
+	uint64_t address;
 	char text[PTX_MESSAGE_SIZE];
 };
 
 struct ptx_check_request {
 	struct ptx_launch launch;   /* its memory and observers are ignored */
 	struct ptx_buffers buffers; /* as before the launch; the run writes to them */
-	bool memory_is_partial;	    /* then an access outside the buffers is no finding */
 
 	/* These may be left 0. */
 	const uint64_t *blocks; /* the numbers of those to run first */
 	uint64_t block_count;
 	uint64_t seed;
-	double seconds;		  /* 4 */
+	double seconds;		  /* of this thread's CPU time, so that load changes little; 4 */
 	struct ptx_budget budget; /* any number of instructions, and 1 GiB */
 };
 

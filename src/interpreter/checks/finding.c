@@ -54,12 +54,11 @@ void report_defect(struct checker *checker, enum ptx_defect defect, struct event
 	memcpy(finding->text, text, strnlen(text, sizeof(finding->text) - 1));
 }
 
-static enum ptx_defect defect_of(const struct ptx_stop *stop, bool memory_is_partial)
+static enum ptx_defect defect_of(const struct ptx_stop *stop)
 {
 	switch (stop->kind) {
 	case PTX_OUT_OF_BOUNDS:
-		return memory_is_partial && stop->space == PTX_GLOBAL ? DEFECT_NONE
-								      : DEFECT_OUT_OF_BOUNDS;
+		return DEFECT_OUT_OF_BOUNDS;
 	case PTX_MISALIGNED:
 		return DEFECT_MISALIGNED;
 	case PTX_WRONG_SPACE:
@@ -73,13 +72,19 @@ static enum ptx_defect defect_of(const struct ptx_stop *stop, bool memory_is_par
 	}
 }
 
-void report_stop(struct checker *checker, const struct ptx_stop *stop, bool memory_is_partial)
+void report_stop(struct checker *checker, const struct ptx_stop *stop)
 {
-	const enum ptx_defect defect = defect_of(stop, memory_is_partial);
+	const enum ptx_defect defect = defect_of(stop);
 	const uint32_t *grid = checker->launch->grid, *index = stop->block;
 	const uint64_t block = ((uint64_t)index[2] * grid[1] + index[1]) * grid[0] + index[0];
+	const bool is_first = !checker->finding.defect;
 
-	if (defect)
-		report_defect(checker, defect, (struct event){stop->in, block, stop->thread},
-			      (struct event){0}, stop->text);
+	if (!defect)
+		return;
+	report_defect(checker, defect, (struct event){stop->in, block, stop->thread},
+		      (struct event){0}, stop->text);
+	if (is_first && stop->kind == PTX_OUT_OF_BOUNDS && stop->space == PTX_GLOBAL) {
+		checker->finding.leaves_buffers = true;
+		checker->finding.address = stop->address;
+	}
 }

@@ -36,7 +36,7 @@ static void keep_limits(void *context, struct ptx_warp *warp, const struct ptx_i
 	else if (checker->outputs->bytes_in_use > limits->bytes)
 		ptx_stop_at(warp, in, 0, PTX_OUT_OF_MEMORY, "the budget of memory is spent");
 	else if (++limits->steps % STEPS_PER_CLOCK_READ == 0 &&
-		 (clock_now() > limits->deadline || checker->time > INT32_MAX))
+		 (clock_thread_seconds() > limits->deadline || checker->time > INT32_MAX))
 		ptx_stop_at(warp, in, 0, PTX_OUT_OF_INSTRUCTIONS, "the budget of time is spent");
 }
 
@@ -73,7 +73,7 @@ static struct ptx_result run_observed(const struct ptx_check_request *request,
 		request->budget.instructions ? request->budget.instructions : UINT64_MAX,
 		(request->budget.bytes ? request->budget.bytes : GIB) / 2};
 	const double seconds = request->seconds > 0 ? request->seconds : DEFAULT_SECONDS;
-	struct limits limits = {checker, clock_now() + seconds, budget.bytes};
+	struct limits limits = {checker, clock_thread_seconds() + seconds, budget.bytes};
 	const struct ptx_observer observers[] = {
 		{&limits, .start_block = count_block, .before = keep_limits},
 		bounds_observer(checker),
@@ -114,7 +114,7 @@ void ptx_check_run(const struct ptx_check_request *request, struct ptx_check *ch
 	const struct ptx_result result = run_observed(request, &checker, &launch, check);
 	const bool is_whole = result.finished_blocks == check->blocks_in_grid;
 
-	report_stop(&checker, &result.stop, request->memory_is_partial);
+	report_stop(&checker, &result.stop);
 	check->finding = checker.finding;
 	if (!checker.finding.defect)
 		check->stop = result.stop;

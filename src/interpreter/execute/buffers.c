@@ -18,6 +18,17 @@ const struct ptx_buffer *ptx_buffer_at(const struct ptx_buffers *buffers, uint64
 	return NULL;
 }
 
+void ptx_buffer_need(const struct ptx_buffers *buffers, const struct ptx_buffer *buffer,
+		     uint64_t offset, uint64_t bytes)
+{
+	for (uint64_t piece = offset / PTX_PIECE_BYTES;
+	     buffer->has_piece && piece * PTX_PIECE_BYTES < offset + bytes; piece++) {
+		if (!buffer->has_piece[piece])
+			buffers->fetch(buffers->context, buffer, piece);
+		buffer->has_piece[piece] = true;
+	}
+}
+
 /* Returns NULL unless one buffer holds all that the lane touches. `last` is tried first. */
 static uint8_t *host_bytes(const struct ptx_buffers *buffers, const struct ptx_buffer **last,
 			   const struct ptx_access *access, uint32_t lane)
@@ -40,6 +51,8 @@ static uint32_t check(void *context, const struct ptx_access *access)
 	{
 		if (!host_bytes(context, &last, access, lane))
 			return UINT32_C(1) << lane;
+		ptx_buffer_need(context, last, access->addresses[lane] - last->address,
+				(uint64_t)access->element_bytes * access->count);
 	}
 	return 0;
 }
