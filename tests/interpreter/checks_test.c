@@ -105,12 +105,32 @@ static const struct {
 	{"ex2.approx.f32 %f0, 1.0; cvt.f64.f32 %d0, %f0; mov.b64 {%r1, %r0}, %d0;" STORE_R0,
 	 OUTPUT_UNSPECIFIED, 6},
 	{"div.rn.f32 %f0, 0.0, 0.0;" STORE_F0, OUTPUT_INEXACT, NAN, 0},
+	{"mov.b32 %r1, 0x7f801234; cvt.f64.f32 %d0, %r1; cvt.rn.f32.f64 %f0, %d0;" STORE_F0,
+	 OUTPUT_INEXACT, -NAN, 0},
+	{"div.rn.f32 %f0, 0.0, 0.0; copysign.f32 %f0, %f0, 1.0;" STORE_F0, OUTPUT_UNSPECIFIED, -1},
 	{"div.u32 %r0, 1, %t;" STORE_R0, OUTPUT_UNSPECIFIED, 7},
 	{"st.global.b32 [%slot], 1; mov.u32 %r0, %clock; setp.eq.u32 %p0, %r0, 0;"
 	 "@%p0 st.global.b32 [%slot], 2;", OUTPUT_UNSPECIFIED, 7},
 	{"red.global.add.f32 [%slot], 1e8; red.global.add.f32 [%slot], 1.0;"
 	 "red.global.add.f32 [%slot], -1e8;", OUTPUT_INEXACT, 1, 1000},
 	{"atom.global.add.u32 %r0, [%slot], 0x40000000;", OUTPUT_EXACT, 2, 3},
+};
+
+/* Each of 1024 blocks writes 16 bytes: in a row, in strides or in a tile. */
+#define TILE "shr.u32 %r4, %t, 2; mad.lo.u32 %r4, %r2, 4, %r4; and.b32 %r5, %t, 3;" \
+	"mad.lo.u32 %r5, %r1, 4, %r5; mad.lo.u32 %r0, %r4, 256, %r5;"
+#define STORE_BYTE "mad.wide.u32 %d0, %r0, 1, %data; st.global.b8 [%d0], 1;"
+static const struct {
+	const char *body;
+	uint32_t rows;
+	uint64_t byte, block;
+} writers[] = {
+	{"mad.lo.u32 %r0, %b, 16, %t;" STORE_BYTE, 1, 777 * 16 + 5, 777},
+	{"sub.u32 %r0, 1023, %b; mad.lo.u32 %r0, %r0, 16, %t;" STORE_BYTE, 1, 246 * 16 + 5, 777},
+	{"shr.u32 %r4, %t, 2; and.b32 %r5, %t, 3; mad.lo.u32 %r0, %b, 4, %r5;"
+	 "mad.lo.u32 %r0, %r4, 4096, %r0;" STORE_BYTE, 1, 2 * 4096 + 777 * 4 + 1, 777},
+	{"mov.u32 %r1, %ctaid.x; mov.u32 %r2, %ctaid.y;" TILE STORE_BYTE, 16, 50 * 256 + 38, 777},
+	{"and.b32 %r1, %b, 63; shr.u32 %r2, %b, 6;" TILE STORE_BYTE, 1, 50 * 256 + 38, 777},
 };
 /* clang-format on */
 
@@ -165,7 +185,7 @@ START_TEST(a_sum_of_halves_may_be_rounded_but_not_lost)
 	ck_assert_uint_eq(compared(check, &near_ten, sizeof(near_ten)).differing, 0);
 	ck_assert(lost.differing == 1 && lost.first[0].expected == 0x4900 &&
 		  lost.first[0].found == 0);
-	ck_assert(text_starts(lost.first[0].store->start, "red"));
+	ck_assert(text_starts(lost.first[0].store.in->start, "red"));
 }
 END_TEST
 
@@ -209,6 +229,45 @@ START_TEST(a_huge_grid_is_sampled)
 }
 END_TEST
 
+START_TEST(the_block_that_writes_an_address_is_guessed)
+{
+	struct ptx_check_request request =
+		request_for(launch_of(wrapped(NULL, writers[_i].body), 1024, 16));
+	const uint64_t address = DATA_ADDRESS + writers[_i].byte;
+	uint64_t blocks[3];
+
+	request.launch.grid[0] /= request.launch.grid[1] = writers[_i].rows;
+	request.budget.instructions = 200;
+	const struct ptx_check *check = checked(request);
+
+	ck_assert(!check->writes_are_known && !ptx_output_at(check, address).kind);
+	ck_assert_uint_eq(ptx_blocks_near(check, address, blocks, 3), 3);
+	ck_assert_uint_eq(blocks[0], writers[_i].block);
+}
+END_TEST
+
+START_TEST(a_difference_names_its_writer_or_has_none)
+{
+	const struct ptx_check *check = check_body("mad.wide.u32 %d0, %b, 4, %data; setp.eq.u32 "
+						   "%p0, %t, 3; @%p0 st.global.b32 [%d0], 1;",
+						   2, 4);
+	const struct ptx_check *steered = check_body(
+		"mov.u32 %r0, %clock; setp.eq.u32 %p0, %r0, 77; @%p0 st.global.b32 [%data], 1;", 1,
+		1);
+	uint32_t found[256] = {2, 1, 0, 3, [255] = 4};
+	const struct ptx_comparison comparison = compared(check, found, sizeof(found));
+	const struct ptx_difference *first = comparison.first;
+
+	ck_assert(check->writes_are_known && comparison.differing == 3 && comparison.exact == 2);
+	ck_assert(first[0].store.in && first[0].store.block[0] == 0 &&
+		  first[0].store.thread[0] == 3);
+	ck_assert(first[1].output.kind == OUTPUT_UNWRITTEN && first[1].found == 3 &&
+		  !first[1].store.in);
+	ck_assert_uint_eq(first[2].output.address, DATA_ADDRESS + 4 * 255);
+	ck_assert(!steered->writes_are_known && !compared(steered, found, sizeof(found)).differing);
+}
+END_TEST
+
 START_TEST(blocks_that_communicate_run_whole_or_not_at_all)
 {
 	struct ptx_check_request request = request_for(
@@ -247,5 +306,7 @@ END_TEST
 TEST_MAIN(EACH(a_finding_names_its_statement_and_thread, findings),
 	  EACH(an_output_is_held_to_what_is_known_of_it, outputs),
 	  ONCE(a_sum_of_halves_may_be_rounded_but_not_lost), ONCE(compaction_may_come_in_any_order),
-	  ONCE(a_huge_grid_is_sampled), ONCE(blocks_that_communicate_run_whole_or_not_at_all),
+	  EACH(the_block_that_writes_an_address_is_guessed, writers),
+	  ONCE(a_difference_names_its_writer_or_has_none), ONCE(a_huge_grid_is_sampled),
+	  ONCE(blocks_that_communicate_run_whole_or_not_at_all),
 	  ONCE(what_says_nothing_of_the_kernel_is_no_finding))

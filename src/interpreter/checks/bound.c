@@ -126,6 +126,8 @@ static bool is_undecided(const struct bounding *work, uint32_t half, uint32_t la
 	case OP_DIVIDE:
 	case OP_RECIPROCAL:
 		return fabs(divisor->value[half][lane]) < divisor->bound[half][lane];
+	case OP_COPY_SIGN:
+		return isnan(a->value[half][lane]) && a->bound[half][lane] > 0;
 	default:
 		return false;
 	}

@@ -9,14 +9,18 @@
 #include "interpreter/checks/sparse.h"
 #include "interpreter/execute/access.h"
 
+typedef LIST_OF(uint64_t) block_list;
+
 /* The shadow of global memory, which outlasts the run. */
 struct ptx_outputs {
-	const struct ptx_kernel *kernel;
+	struct ptx_launch launch;
+	block_list started; /* the numbers of the blocks */
 	struct ptx_buffers buffers;
 	struct sparse_array cells;
 	bool *scattered; /* for each buffer: it was written at an unspecified address */
 	bool atomics_unspecified, all_unspecified;
-	uint64_t bytes_in_use; /* by all shadows */
+	bool writes_may_differ; /* a GPU may write bytes that the CPU did not */
+	uint64_t bytes_in_use;	/* by all shadows */
 };
 
 struct checker {
@@ -25,7 +29,6 @@ struct checker {
 	struct ptx_finding finding;
 	struct ptx_outputs *outputs;
 	struct sparse_array sums, accesses; /* of global memory: see shadow_memory.c and races.c */
-	LIST_OF(uint64_t) started;	    /* the numbers of the blocks */
 	uint32_t time;			    /* counts accesses; see order.h */
 };
 
@@ -53,6 +56,19 @@ static inline uint64_t warps_in(const struct ptx_launch *launch)
 	return divide_up((uint64_t)launch->block[0] * launch->block[1] * launch->block[2], LANES);
 }
 
+static inline void split_number(uint64_t number, const uint32_t size[3], uint32_t index[3])
+{
+	for (size_t axis = 0; axis < 3; axis++) {
+		index[axis] = (uint32_t)(number % size[axis]);
+		number /= size[axis];
+	}
+}
+
+static inline uint64_t join_number(const uint32_t index[3], const uint32_t size[3])
+{
+	return ((uint64_t)index[2] * size[1] + index[1]) * size[0] + index[0];
+}
+
 static inline uint64_t buffer_bits(const struct ptx_buffer *buffer, uint64_t address,
 				   uint32_t bytes)
 {
@@ -75,8 +91,19 @@ void report_defect(struct checker *checker, enum ptx_defect defect, struct event
 /* Does nothing unless the stop was the kernel's fault. */
 void report_stop(struct checker *checker, const struct ptx_stop *stop);
 
-/* sample.c: the blocks to run, in order. The caller frees the list. */
-typedef LIST_OF(uint64_t) block_list;
+struct ptx_site site_of(const struct ptx_launch *launch, struct event event);
+
+/* sample.c: a list of blocks, each at most once. The caller frees the lists that are returned. */
+struct block_choice {
+	block_list blocks;
+	struct sparse_array taken; /* a bit for each block */
+	uint64_t in_grid, most, bytes_in_use;
+};
+void block_choice_start(struct block_choice *choice, uint64_t in_grid, uint64_t most);
+/* Ignores a number that is not in the grid. */
+void choose_block(struct block_choice *choice, uint64_t number);
+block_list block_choice_end(struct block_choice *choice);
+/* The blocks to run, in order. */
 block_list sample_blocks(const struct ptx_check_request *request, uint64_t in_grid);
 
 struct ptx_observer barrier_observer(struct checker *checker);

@@ -26,6 +26,9 @@ struct ptx_site {
 	uint32_t block[3], thread[3];
 };
 
+/* The site of any instruction of the module, with its file and line, and zeros for the rest. */
+struct ptx_site ptx_site_of(const struct ptx_module *module, const struct ptx_instruction *in);
+
 struct ptx_finding {
 	enum ptx_defect defect;
 	struct ptx_site at; /* the access, read or barrier that is at fault */
@@ -55,6 +58,8 @@ struct ptx_check {
 	struct ptx_finding finding; /* the run ends with the first block that has one */
 	uint64_t blocks_run, blocks_in_grid;
 	bool blocks_communicate; /* then all have run, or none counts as run */
+	/* All ran, with no finding or unspecified path: a GPU must leave every other byte alone. */
+	bool writes_are_known;
 	/* Why not all blocks ran, unless a finding is the reason; else its kind is PTX_RAN. */
 	struct ptx_stop stop;
 	struct ptx_outputs *outputs;
@@ -82,11 +87,11 @@ enum { PTX_MAX_DIFFERENCES = 8 };
 
 struct ptx_difference {
 	struct ptx_output output;
-	uint64_t expected, found;	     /* bits */
-	const struct ptx_instruction *store; /* the last that wrote to its word */
+	uint64_t expected, found; /* bits */
+	struct ptx_site store;	  /* the last that wrote to its word; zeros if it is unwritten */
 };
 
-/* Counts of values. Those that differ are also counted by their kind. */
+/* Counts of values. Those that differ are also counted by their kind, unless it is unwritten. */
 struct ptx_comparison {
 	uint64_t exact, inexact, unspecified, differing;
 	struct ptx_difference first[PTX_MAX_DIFFERENCES];
@@ -94,9 +99,18 @@ struct ptx_comparison {
 
 /*
  * Holds a part of a GPU's memory after the launch against what the blocks wrote there, and adds to
- * the comparison, which starts zeroed. A value that lies only partly in `found` is left out.
+ * the comparison, which starts zeroed. A value that lies only partly in `found` is left out. If the
+ * writes are known, the other bytes of the buffers are compared too, and fetched for that. A NaN
+ * that an instruction made counts as inexact, and any other NaN may stand for it.
  */
 void ptx_check_compare(const struct ptx_check *check, const struct ptx_buffer *found,
 		       struct ptx_comparison *comparison);
+
+/*
+ * After a sampled run: up to `most` blocks that did not run, those likeliest to write the address
+ * first. Returns how many; 0 if no sampled block wrote to its buffer.
+ */
+uint64_t ptx_blocks_near(const struct ptx_check *check, uint64_t address, uint64_t *blocks,
+			 uint64_t most);
 
 #endif

@@ -24,7 +24,7 @@ static enum operation_kind operation_of(const struct ptx_instruction *in)
 		{"bfi", OP_BIT_FIELD}, {"fns", OP_BIT_FIELD}, {"ld", OP_LOAD}, {"ldu", OP_LOAD},
 		{"st", OP_STORE}, {"atom", OP_ATOMIC}, {"red", OP_ATOMIC}, {"cp", OP_COPY},
 		{"mbarrier", OP_MBARRIER}, {"redux", OP_REDUCE}, {"wmma", OP_WMMA},
-		{"and", OP_AND}, {"or", OP_OR}, {"xor", OP_OR},
+		{"and", OP_AND}, {"or", OP_OR}, {"xor", OP_OR}, {"copysign", OP_COPY_SIGN},
 	};
 	/* clang-format on */
 

@@ -5,27 +5,24 @@
 
 const char *const ptx_defect_names[] = {PTX_DEFECTS(AS_NAME)};
 
-static void split_number(uint64_t number, const uint32_t size[3], uint32_t index[3])
+/* Code that the compiler merged from several lines has none, and gets the one before it. */
+struct ptx_site ptx_site_of(const struct ptx_module *module, const struct ptx_instruction *in)
 {
-	for (size_t axis = 0; axis < 3; axis++) {
-		index[axis] = (uint32_t)(number % size[axis]);
-		number /= size[axis];
-	}
+	struct ptx_site site = {in};
+
+	while (!in->own_source.line && in->number)
+		in--;
+	site.file = in->own_source.line ? ptx_file_name(module, in->own_source.file) : NULL;
+	site.line = site.file ? in->own_source.line : 0;
+	return site;
 }
 
-/* Code that the compiler merged from several lines has none, and gets the one before it. */
-static struct ptx_site site_of(const struct ptx_launch *launch, struct event event)
+struct ptx_site site_of(const struct ptx_launch *launch, struct event event)
 {
-	struct ptx_site site = {event.in};
-	const struct ptx_instruction *placed = event.in;
+	if (!event.in)
+		return (struct ptx_site){0};
+	struct ptx_site site = ptx_site_of(launch->module, event.in);
 
-	if (!placed)
-		return site;
-	while (!placed->own_source.line && placed->number)
-		placed--;
-	site.file = placed->own_source.line ? ptx_file_name(launch->module, placed->own_source.file)
-					    : NULL;
-	site.line = site.file ? placed->own_source.line : 0;
 	split_number(event.block, launch->grid, site.block);
 	split_number(event.thread, launch->block, site.thread);
 	return site;
@@ -75,8 +72,7 @@ static enum ptx_defect defect_of(const struct ptx_stop *stop)
 void report_stop(struct checker *checker, const struct ptx_stop *stop)
 {
 	const enum ptx_defect defect = defect_of(stop);
-	const uint32_t *grid = checker->launch->grid, *index = stop->block;
-	const uint64_t block = ((uint64_t)index[2] * grid[1] + index[1]) * grid[0] + index[0];
+	const uint64_t block = join_number(stop->block, checker->launch->grid);
 	const bool is_first = !checker->finding.defect;
 
 	if (!defect)

@@ -18,7 +18,7 @@ static void *count_block(void *context, struct ptx_block *block)
 {
 	struct limits *limits = context;
 
-	*LIST_ADD(limits->checker->started) = block->number;
+	*LIST_ADD(limits->checker->outputs->started) = block->number;
 	limits->checker->outputs->bytes_in_use += sizeof(block->number);
 	limits->is_over = limits->checker->finding.defect != DEFECT_NONE;
 	return limits;
@@ -94,7 +94,7 @@ static struct ptx_outputs *outputs_new(const struct ptx_check_request *request)
 	struct ptx_outputs *outputs = allocate(1, sizeof(*outputs));
 
 	*outputs = (struct ptx_outputs){
-		.kernel = request->launch.kernel,
+		.launch = request->launch,
 		.buffers = request->buffers,
 		.cells = {sizeof(struct shadow_cell), &outputs->bytes_in_use},
 		.scattered = allocate(request->buffers.count, sizeof(bool)),
@@ -122,9 +122,10 @@ void ptx_check_run(const struct ptx_check_request *request, struct ptx_check *ch
 	outputs->atomics_unspecified |= !is_whole;
 	outputs->all_unspecified |=
 		checker.finding.defect || !check->blocks_run || checker.facts.exposes_fragments;
+	check->writes_are_known =
+		is_whole && !outputs->all_unspecified && !outputs->writes_may_differ;
 	sparse_free(&checker.sums);
 	sparse_free(&checker.accesses);
-	free(checker.started.items);
 	free(checker.facts.of);
 }
 
@@ -133,6 +134,7 @@ void ptx_check_free(struct ptx_check *check)
 	if (!check->outputs)
 		return;
 	sparse_free(&check->outputs->cells);
+	free(check->outputs->started.items);
 	free(check->outputs->scattered);
 	free(check->outputs);
 	check->outputs = NULL;

@@ -34,13 +34,15 @@ static enum ptx_output_kind kind_at(const struct ptx_outputs *outputs,
 
 struct ptx_output ptx_output_at(const struct ptx_check *check, uint64_t address)
 {
+	static const struct shadow_cell unwritten;
 	const struct ptx_outputs *outputs = check->outputs;
 	const struct shadow_cell *cell = sparse_find(&outputs->cells, address / CELL_BYTES);
 	const struct ptx_buffer *buffer = ptx_buffer_at(&outputs->buffers, address);
 	const uint32_t at = address % CELL_BYTES;
 
-	if (!cell || !buffer)
+	if (!buffer)
 		return (struct ptx_output){OUTPUT_UNWRITTEN, address, 1};
+	cell = cell ? cell : &unwritten;
 	const bool is_scattered = outputs->scattered[buffer - outputs->buffers.items];
 	const enum ptx_output_kind kind = kind_at(outputs, cell, at, is_scattered);
 
@@ -68,7 +70,7 @@ struct ptx_output ptx_output_at(const struct ptx_check *check, uint64_t address)
 
 static bool agrees(const struct ptx_difference *pair)
 {
-	if (pair->expected == pair->found || pair->output.kind == OUTPUT_EXACT)
+	if (pair->expected == pair->found || pair->output.kind != OUTPUT_INEXACT)
 		return pair->expected == pair->found;
 	const double expected = ptx_real_value(pair->expected, pair->output.type, 0);
 	const double found = ptx_real_value(pair->found, pair->output.type, 0);
@@ -76,48 +78,77 @@ static bool agrees(const struct ptx_difference *pair)
 	return isnan(expected) ? isnan(found) : fabs(expected - found) <= pair->output.bound;
 }
 
-static void compare_value(const struct ptx_outputs *outputs, struct ptx_output output,
-			  const struct ptx_buffer *found, struct ptx_comparison *comparison)
+static struct ptx_site writer_of(const struct ptx_outputs *outputs, uint64_t address)
 {
-	const uint64_t address = output.address;
 	const struct shadow_cell *cell = sparse_find(&outputs->cells, address / CELL_BYTES);
-	const struct ptx_difference pair = {
-		.output = output,
-		.expected = buffer_bits(ptx_buffer_at(&outputs->buffers, address), address,
-					output.bytes),
-		.found = buffer_bits(found, address, output.bytes),
-		.store =
-			&outputs->kernel->code.items[cell->writers[address / WORD % 2].instruction],
-	};
+	const struct origin writer = cell->writers[address / WORD % 2];
 
-	++*(output.kind == OUTPUT_EXACT ? &comparison->exact : &comparison->inexact);
-	if (agrees(&pair))
+	return site_of(&outputs->launch,
+		       (struct event){&outputs->launch.kernel->code.items[writer.instruction],
+				      outputs->started.items[cell->blocks[address / WORD % 2] - 1],
+				      writer.thread});
+}
+
+static void compare_value(const struct ptx_outputs *outputs, struct ptx_output output,
+			  const struct ptx_buffer *ours, const struct ptx_buffer *found,
+			  struct ptx_comparison *comparison)
+{
+	struct ptx_difference pair = {output, buffer_bits(ours, output.address, output.bytes),
+				      buffer_bits(found, output.address, output.bytes)};
+
+	comparison->exact += output.kind == OUTPUT_EXACT;
+	comparison->inexact += output.kind == OUTPUT_INEXACT;
+	if (agrees(&pair) || comparison->differing++ >= PTX_MAX_DIFFERENCES)
 		return;
-	if (comparison->differing < PTX_MAX_DIFFERENCES)
-		comparison->first[comparison->differing] = pair;
-	comparison->differing++;
+	if (output.kind != OUTPUT_UNWRITTEN)
+		pair.store = writer_of(outputs, output.address);
+	comparison->first[comparison->differing - 1] = pair;
+}
+
+/* `found` lies within our buffer, and within one page of cells. */
+static void compare_page(const struct ptx_check *check, const struct ptx_buffer *ours,
+			 const struct ptx_buffer *found, struct ptx_comparison *comparison)
+{
+	const uint64_t end = found->address + found->bytes, offset = found->address - ours->address;
+
+	if (check->writes_are_known)
+		ptx_buffer_need(&check->outputs->buffers, ours, offset, found->bytes);
+	if (!sparse_find(&check->outputs->cells, found->address / CELL_BYTES) &&
+	    (!check->writes_are_known ||
+	     memcmp(ours->data + offset, found->data, found->bytes) == 0))
+		return;
+	for (uint64_t address = found->address; address < end;) {
+		struct ptx_output output = ptx_output_at(check, address);
+		const uint64_t next = output.address + output.bytes;
+
+		if (output.kind == OUTPUT_UNWRITTEN)
+			output = (struct ptx_output){OUTPUT_UNWRITTEN, address,
+						     (uint32_t)(smaller(next, end) - address)};
+		address = next;
+		if (output.address < found->address || output.address + output.bytes > end)
+			continue;
+		if (output.kind == OUTPUT_UNSPECIFIED)
+			comparison->unspecified++;
+		else if (output.kind != OUTPUT_UNWRITTEN || check->writes_are_known)
+			compare_value(check->outputs, output, ours, found, comparison);
+	}
 }
 
 void ptx_check_compare(const struct ptx_check *check, const struct ptx_buffer *found,
 		       struct ptx_comparison *comparison)
 {
-	const uint64_t end = found->address + found->bytes,
-		       page = (uint64_t)PAGE_ITEMS * CELL_BYTES;
+	const uint64_t page = (uint64_t)PAGE_ITEMS * CELL_BYTES;
 
-	for (uint64_t address = found->address; address < end;) {
-		if (!sparse_find(&check->outputs->cells, address / CELL_BYTES)) {
-			address = round_down(address, page) + page;
-			continue;
+	LIST_EACH(const struct ptx_buffer, ours, check->outputs->buffers) {
+		const uint64_t end =
+			smaller(found->address + found->bytes, ours->address + ours->bytes);
+
+		for (uint64_t at = GREATER(found->address, ours->address); at < end;) {
+			const struct ptx_buffer part = {at, smaller(page - at % page, end - at),
+							found->data + (at - found->address)};
+
+			compare_page(check, ours, &part, comparison);
+			at += part.bytes;
 		}
-		const struct ptx_output output = ptx_output_at(check, address);
-
-		address = output.address + output.bytes;
-		if (output.kind == OUTPUT_UNWRITTEN || output.address < found->address ||
-		    address > end)
-			continue;
-		if (output.kind == OUTPUT_UNSPECIFIED)
-			comparison->unspecified++;
-		else
-			compare_value(check->outputs, output, found, comparison);
 	}
 }

@@ -50,7 +50,7 @@ static void report_race(struct race_state *state, const struct record *old,
 
 	for (size_t i = 0; i < 2; i++)
 		events[i] = (struct event){instruction_of(state, pair[i]),
-					   state->checker->started.items[pair[i]->block],
+					   state->checker->outputs->started.items[pair[i]->block],
 					   pair[i]->thread};
 	report_defect(state->checker, DEFECT_RACE, events[0], events[1], text);
 }
@@ -257,7 +257,7 @@ static void *start_block(void *context, struct ptx_block *block)
 	struct race_state *state = allocate(1, sizeof(*state));
 
 	state->checker = context;
-	state->block = (uint32_t)state->checker->started.count - 1;
+	state->block = (uint32_t)state->checker->outputs->started.count - 1;
 	state->order.threads =
 		allocate((size_t)block->warp_count * LANES, sizeof(struct thread_order));
 	state->shared = (struct sparse_array){sizeof(struct word_history),

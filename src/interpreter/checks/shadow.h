@@ -29,7 +29,7 @@ struct shadow {
 struct shadow_cell {
 	struct shadow shadow;
 	struct origin writers[2], origins[2]; /* of each word, and of its unset bits */
-	uint32_t listed_by;		      /* the last block that wrote it, from 1 */
+	uint32_t blocks[2]; /* of the writers: their places among those started, from 1 */
 	uint8_t written, atomic;
 	uint8_t only_unset;  /* their store had no byte that was wholly set */
 	bool has_neighbours; /* several threads wrote parts of one word */

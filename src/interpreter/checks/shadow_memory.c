@@ -27,11 +27,14 @@ static struct shadow_cell *cell_at(struct value_state *state, const struct ptx_w
 		return NULL;
 	struct shadow_cell *cell = sparse_item(global, index);
 
-	if (access->kind != PTX_LOAD && cell->listed_by != state->number) {
-		cell->listed_by = state->number;
+	if (access->kind == PTX_LOAD)
+		return cell;
+	if (cell->blocks[0] != state->number && cell->blocks[1] != state->number) {
 		*LIST_ADD(state->written) = index;
 		state->checker->outputs->bytes_in_use += sizeof(index);
 	}
+	cell->blocks[address / WORD % 2] = state->number;
+	cell->blocks[(address + access->element_bytes - 1) / WORD % 2] = state->number;
 	return cell;
 }
 
@@ -167,6 +170,7 @@ void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access
 	{
 		*(access->space == PTX_GLOBAL ? scattered_at(state, access->addresses[lane])
 					      : &state->is_steered) = true;
+		state->checker->outputs->writes_may_differ = true;
 	}
 	EACH_LANE(lane, access->lanes)
 	{
@@ -230,6 +234,7 @@ void shadow_memory_end(struct value_state *state)
 	const bool has_finished = !state->block->live_warps;
 
 	outputs->atomics_unspecified |= state->is_steered;
+	outputs->writes_may_differ |= state->is_steered;
 	LIST_EACH(const uint64_t, index, state->written) {
 		struct shadow_cell *cell = sparse_item(&outputs->cells, *index);
 

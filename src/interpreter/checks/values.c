@@ -73,6 +73,12 @@ static void mark_nans(struct value_state *state, const struct ptx_warp *warp,
 	const struct ptx_type one = element_type(in->type);
 	const uint64_t *values = warp_read(warp, in->outputs[0]);
 
+	EACH_LANE(lane, in->type.id & QUARTER_PAIRS ? lanes : 0)
+	{
+		if (isnan(ptx_real_value(values[lane], in->type, 0)) ||
+		    isnan(ptx_real_value(values[lane], in->type, 1)))
+			shadow_set(state, warp, in->outputs[0], lane, &unspecified_shadow);
+	}
 	for (uint32_t half = 0; one.id && half < halves_of(in->type); half++) {
 		const uint64_t magnitude = low_bits(one.bits - 1);
 		const uint64_t infinity = largest_finite(format_of(one.id)) + 1;
@@ -117,7 +123,7 @@ static void *start_block(void *context, struct ptx_block *block)
 
 	state->checker = context;
 	state->block = block;
-	state->number = (uint32_t)state->checker->started.count;
+	state->number = (uint32_t)state->checker->outputs->started.count;
 	state->registers = allocate(register_count(block->launch), sizeof(*state->registers));
 	shadow_memory_start(state);
 	return state;
