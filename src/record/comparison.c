@@ -125,7 +125,9 @@ SCHEMA(fleet_gpu,
 	FIELD(fleet_gpu, memory_mhz, REAL),
 	FIELD(fleet_gpu, link_generation, READING),
 	FIELD(fleet_gpu, link_width, READING),
-	FIELD(fleet_gpu, remapped_rows, READING));
+	FIELD(fleet_gpu, remapped_rows, READING),
+	FIELD(fleet_gpu, lifetime_ecc_corrected, READING),
+	FIELD(fleet_gpu, lifetime_ecc_uncorrected, READING));
 
 SCHEMA(comparison_finding,
 	FIELD_NAMED(comparison_finding, code, code),

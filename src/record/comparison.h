@@ -181,6 +181,8 @@ struct fleet_gpu {
 	uint64_t link_generation;
 	uint64_t link_width;
 	uint64_t remapped_rows;
+	uint64_t lifetime_ecc_corrected;
+	uint64_t lifetime_ecc_uncorrected;
 };
 
 /* Something that is wrong with one GPU, host or file. What does not apply is unknown. */

@@ -23,7 +23,7 @@ struct row_source {
 };
 
 struct layout {
-	const struct csv_column *const parts[6]; /* end with NULL */
+	const struct csv_column *const parts[7]; /* end with NULL */
 	const struct row_source sources[9];
 };
 
@@ -65,6 +65,11 @@ static const struct csv_column miscompile_columns[] = {
 	{"state", INNER, "state"}, {"unconfirmed", INNER, "unconfirmed"}, {NULL},
 };
 
+static const struct csv_column lifetime_columns[] = {
+	{"lifetime_ecc_corrected", OUTER, "health.after.lifetime_ecc_corrected"},
+	{"lifetime_ecc_uncorrected", OUTER, "health.after.lifetime_ecc_uncorrected"}, {NULL},
+};
+
 static const struct csv_column subject_columns[] = {
 	{"host", OUTER, "host"}, {"model", OUTER, "model"}, {"gpu", OUTER, "index"},
 	{"uuid", OUTER, "uuid"}, {"code", OUTER, "code"}, {"reason", OUTER, "reason"},
@@ -97,11 +102,13 @@ static const struct csv_column card_columns[] = {
 	{"memory_celsius", OUTER, "memory_celsius"}, {"core_mhz", OUTER, "core_mhz"},
 	{"memory_mhz", OUTER, "memory_mhz"}, {"link_generation", OUTER, "link_generation"},
 	{"link_width", OUTER, "link_width"}, {"remapped_rows", OUTER, "remapped_rows"},
-	{"runs", OUTER, "runs"}, {NULL},
+	{"runs", OUTER, "runs"}, {"lifetime_ecc_corrected", OUTER, "lifetime_ecc_corrected"},
+	{"lifetime_ecc_uncorrected", OUTER, "lifetime_ecc_uncorrected"}, {NULL},
 };
 
 static const struct layout run_layout = {
-	{run_columns, gpu_columns, result_columns, later_columns, miscompile_columns},
+	{run_columns, gpu_columns, result_columns, later_columns, miscompile_columns,
+	 lifetime_columns},
 	{{"gpu", "gpus"}, {"result", "gpus", "results"}, {"test", "gpus", "tests"},
 	 {"probe", "gpus", "probes.kernels"}, {"skipped", "gpus", "skipped"},
 	 {"limit", "gpus", "limits"}, {"known-bug", "gpus", "known_bugs"},

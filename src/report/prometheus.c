@@ -141,6 +141,12 @@ static void add_health(const struct subject *gpu, const struct health *health)
 	gauge(gpu, "gpu_ecc_uncorrected_errors",
 	      "Errors that ECC could not correct during the run.",
 	      real_of(uncorrected_during(health)));
+	gauge(gpu, "gpu_lifetime_ecc_corrected_errors",
+	      "Errors that ECC has corrected in the card's life.",
+	      real_of(worst_counters(health).lifetime_ecc_corrected));
+	gauge(gpu, "gpu_lifetime_ecc_uncorrected_errors",
+	      "Errors that ECC could not correct in the card's life.",
+	      real_of(worst_counters(health).lifetime_ecc_uncorrected));
 	gauge(gpu, "gpu_remapped_rows", "Rows of memory that the card has replaced in its life.",
 	      real_of(health->after.remapped_rows));
 	gauge(gpu, "gpu_retired_pages", "Pages of memory that the card has retired in its life.",

@@ -31,6 +31,7 @@ static const struct {
 	{"link=4:8", "", "link-width=16", "limit", "was 8, not the 16"},
 	{"", "", "memory>=79G", "limit", "256.0 KiB, below the 79.0 GiB"},
 	{"mem=80G", "info", "memory>=79G", NULL, "met"},
+	{"ecc-corrected=12", "", "lifetime-ecc-corrected<=10", "limit", "was 12"},
 	{"remapped=9", "", "remapped-rows<=8", "limit", "was 9"},
 	{"nvlinks=18", "", "nvlinks>=18", NULL, "met"},
 	{"nvlinks=18 nvlink-down=2", "info", "nvlinks>=18", "limit", "was 16"},

@@ -173,11 +173,14 @@ static const char *const additions[][4] = {
 	{"", "markdown", "**Skipped**: fp8: it needs sm_89\n",
 	 "\n| pause | 25.0 | 24.0 | 26.0 | waits |\n"},
 	{"", "html", "<dd>fp8: it needs sm_89</dd>", ">pause</td><td class=\"number plain\">25.0<"},
-	{"", "csv", ",fp8,,,,,,,,,,,,,,,,,,,it needs sm_89,false,,,,,,,,,,,,,\n",
-	 ",25,waits,,,ns,25,24,26,,,,,,,,,,,,,,,\n"},
+	{"", "csv", ",fp8,,,,,,,,,,,,,,,,,,,it needs sm_89,false,,,,,,,,,,,,,,,\n",
+	 ",25,waits,,,ns,25,24,26,,,,,,,,,,,,,,,,,\n"},
 	{"", "csv", "\nskipped,",
 	 ",finding,safe_level,unit,median,min,max,reason,asked_for,limit,measured,limit_outcome,"
-	 "from,to,direct,family,known,hits,instructions,compiler,state,unconfirmed\n"},
+	 "from,to,direct,family,known,hits,instructions,compiler,state,unconfirmed,"
+	 "lifetime_ecc_corrected,lifetime_ecc_uncorrected\n"},
+	{"ecc-corrected=12", "csv", "\ngpu,", ",12,0\n"},
+	{"ecc-corrected=12", "prometheus", "_gpu_lifetime_ecc_uncorrected_errors{", "\"} 12\n"},
 	{"", "junit", "name=\"fp8\" time=\"0.000\">\n      <skipped message=\"it needs sm_89\"/>",
 	 "pass: 0 wrong words at 25.0 ns<"},
 	{"", "prometheus", ",test=\"fp8\"} 1\n", ",result=\"pause\",reach=\"\"} 2.5e-08\n"},

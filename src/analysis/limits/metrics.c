@@ -32,10 +32,14 @@ READER(total_bytes, real_of(gpu->memory.total_bytes))
 READER(tested_bytes, real_of(gpu->memory.tested_bytes))
 READER(multiprocessors, real_of(gpu->device.multiprocessors))
 READER(corrected, real_of(corrected_during(&gpu->health)))
+READER(lifetime_corrected, real_of(worst_counters(&gpu->health).lifetime_ecc_corrected))
 READER(uncorrected, real_of(worst_counters(&gpu->health).lifetime_ecc_uncorrected))
 READER(remapped_rows, real_of(worst_counters(&gpu->health).remapped_rows))
 READER(retired_pages, real_of(worst_counters(&gpu->health).retired_pages))
 READER(nvlinks, real_of(worst_counters(&gpu->health).nvlinks_up))
+READER(link_replays, real_of(worst_counters(&gpu->health).link_replays))
+READER(nvlink_crc_errors, real_of(worst_counters(&gpu->health).nvlink_crc_errors))
+READER(load_seconds, gpu->load_seconds)
 READER(loaded_core_celsius, gpu->health.load.max_core_celsius)
 READER(loaded_memory_celsius, gpu->health.load.max_memory_celsius)
 READER(memory_offset, gpu->board.memory_offset_mhz)
@@ -44,6 +48,13 @@ READER(has_ecc, gpu->device.ecc == ANSWER_UNKNOWN ? NAN : (double)(gpu->device.e
 READER(tested_if_any, gpu->memory.tested_bytes > 0 ? (double)gpu->memory.tested_bytes : NAN)
 READER(l2_bytes, real_of(gpu->device.l2_bytes))
 READER(bus_bits, real_of(gpu->device.bus_bits))
+
+static double nvlink_retries(const struct gpu_record *gpu)
+{
+	const struct counters counters = worst_counters(&gpu->health);
+
+	return real_of(counters.nvlink_replays) + (double)or_zero(counters.nvlink_recoveries);
+}
 
 /* The first samples are of the idle moments before the work. */
 static double settled_core_mhz(const struct gpu_record *gpu)
@@ -96,10 +107,16 @@ const struct metric metric_table[CONDITION_COUNT] = {
 	[CONDITION_L2_BYTES] = {.read = l2_bytes},
 	[CONDITION_BUS_BITS] = {.read = bus_bits},
 	[CONDITION_ECC_CORRECTED] = {"ecc-corrected", NULL, METRIC_RISING, corrected},
+	[CONDITION_LIFETIME_ECC_CORRECTED] = {"lifetime-ecc-corrected", NULL, METRIC_RISING,
+					      lifetime_corrected},
 	[CONDITION_ECC_UNCORRECTED] = {"ecc-uncorrected", NULL, METRIC_RISING, uncorrected},
 	[CONDITION_REMAPPED_ROWS] = {"remapped-rows", NULL, METRIC_RISING, remapped_rows},
 	[CONDITION_RETIRED_PAGES] = {"retired-pages", NULL, METRIC_RISING, retired_pages},
 	[CONDITION_NVLINKS_UP] = {"nvlinks", NULL, METRIC_FIXED, nvlinks},
+	[CONDITION_LINK_REPLAYS] = {.read = link_replays},
+	[CONDITION_NVLINK_CRC_ERRORS] = {.read = nvlink_crc_errors},
+	[CONDITION_NVLINK_RETRIES] = {.read = nvlink_retries},
+	[CONDITION_LOAD_SECONDS] = {.read = load_seconds},
 };
 
 const struct metric *metric_named(const char *name)

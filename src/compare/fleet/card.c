@@ -110,4 +110,6 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 	row->link_generation = as_count(latest(card, CONDITION_LINK_GENERATION));
 	row->link_width = as_count(latest(card, CONDITION_LINK_WIDTH));
 	row->remapped_rows = as_count(highest(card, CONDITION_REMAPPED_ROWS));
+	row->lifetime_ecc_corrected = as_count(highest(card, CONDITION_LIFETIME_ECC_CORRECTED));
+	row->lifetime_ecc_uncorrected = as_count(highest(card, CONDITION_ECC_UNCORRECTED));
 }
