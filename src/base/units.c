@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "base/number.h"
 #include "base/text.h"
@@ -181,6 +182,14 @@ struct label size_label(uint64_t bytes)
 		unit++;
 	}
 	return real_label(value, unit > 0, units[unit]);
+}
+
+double timestamp_seconds(const char *text)
+{
+	struct tm time = {0};
+	const char *rest = strptime(text_or(text, ""), "%Y-%m-%dT%H:%M:%SZ", &time);
+
+	return rest && !*rest ? (double)timegm(&time) : NAN;
 }
 
 struct label time_label(double seconds)

@@ -14,6 +14,11 @@ bool parse_size(const char *text, uint64_t *bytes);
 /* 90, 90s, 1.5m, 1h30m, 2d, 250ms. */
 bool parse_time(const char *text, double *seconds);
 
+enum { SECONDS_PER_DAY = 86400 };
+
+/* Seconds since 1970 for a time such as 2026-01-31T12:00:00Z. NAN for any other text, or NULL. */
+double timestamp_seconds(const char *text);
+
 /* A plain decimal number that is not negative, then the unit if it is there. */
 bool parse_decimal(const char *text, const char *unit, double *value);
 

@@ -96,7 +96,7 @@ static void close_suite(struct suite *suite, struct suite *all, const struct rec
 		all->cases[i] += suite->cases[i];
 	put_xml(&all->body, "  <testsuite name=\"%s\" hostname=\"%s\"", suite->name,
 		or_unknown(record->host.name));
-	if (!isnan(run_start_time(record)))
+	if (!isnan(timestamp_seconds(record->started)))
 		put_xml(&all->body, " timestamp=\"%s\"", record->started);
 	/* junit-10.xsd allows this count on a suite, and forbids it on the root. */
 	put(&all->body, " skipped=\"%" PRIu64 "\"", suite->cases[VERDICT_NONE]);

@@ -292,7 +292,7 @@ void write_prometheus(struct page *page, const struct record *record)
 		&(struct subject){allocated(json_object()), NULL, {"command", record->command}};
 
 	gauge(run, "last_run_timestamp_seconds", "When the run ended, whatever its verdict.",
-	      floor(run_start_time(record) + fmax(record->seconds, 0)));
+	      floor(timestamp_seconds(record->started) + fmax(record->seconds, 0)));
 	gauge(run, "run_duration_seconds", "How long the run took.", record->seconds);
 	gauge(PART_OF(run, "version", record->tool_version, "driver", record->driver.version,
 		      "level", record->level),

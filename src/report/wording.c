@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <time.h>
 
 #include "analysis/health/peer_rates.h"
 
@@ -111,12 +110,4 @@ bool result_is_of_memory(const struct result *result)
 {
 	return result->unit == UNIT_GBPS || result->reach != REACH_UNKNOWN ||
 	       result->bytes_verified > 0;
-}
-
-double run_start_time(const struct record *record)
-{
-	struct tm time = {0};
-	const char *rest = strptime(text_or(record->started, ""), "%Y-%m-%dT%H:%M:%SZ", &time);
-
-	return rest && !*rest ? (double)timegm(&time) : NAN;
 }

@@ -46,7 +46,4 @@ double verify_rate(const struct gpu_record *gpu);
 /* Other results have no bytes verified, no reach and no peak. */
 bool result_is_of_memory(const struct result *result);
 
-/* Seconds since 1970, or NAN. */
-double run_start_time(const struct record *record);
-
 #endif
