@@ -7,6 +7,9 @@
 
 #define MOST_RECORD_BYTES (64 * MIB)
 
+/* No name is read as this value, so it remains only in the records of release 0.1.0. */
+#define KIND_ABSENT ((enum record_kind)(KIND_UNKNOWN + 1))
+
 static bool check_version(const json_t *json, struct error *error)
 {
 	const double version = json_number_value(json_object_get(json, "version"));
@@ -71,20 +74,55 @@ static bool check_agreement(const struct record *record, struct error *error)
 	return true;
 }
 
+/* Whether the members show that check_keys() would pass. An empty list may have been absent. */
+static bool shows_its_keys(const struct record *record)
+{
+	bool ok = record->verdict != VERDICT_NONE && record->command && record->gpus.count > 0;
+
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		ok &= gpu->verdict != VERDICT_NONE;
+	LIST_EACH(const struct record, subrun, record->rounds)
+		ok &= shows_its_keys(subrun);
+	return ok;
+}
+
+/* Reads an ordinary record quickly. Any other is left as new, for parse() to read or refuse. */
+static bool scan(const struct contents *file, struct record *record)
+{
+	record->kind = KIND_ABSENT;
+	if (saved_json_scan(file, &record_schema, record) &&
+	    text_equal(record->format, RECORD_FORMAT) && record->version >= 1 &&
+	    record->version <= RECORD_VERSION && shows_its_keys(record))
+		return true;
+	schema_clear(&record_schema, record);
+	return false;
+}
+
 static bool parse(struct contents *file, struct record *record, struct error *error)
 {
-	json_t *json = saved_json(file, error);
+	record->kind = KIND_ABSENT;
 
-	if (!json)
+	json_t *json = saved_json(file, error);
+	const bool ok = json && check_version(json, error) && check_keys(json, error) &&
+			schema_read(&record_schema, record, json, error);
+
+	json_decref(json);
+	return ok;
+}
+
+static bool read_record(struct contents *file, struct record *record, struct error *error)
+{
+	if (!contents_decode(file, error))
 		return false;
 
-	const bool ok = check_version(json, error) && check_keys(json, error) &&
-			schema_read(&record_schema, record, json, error) &&
-			check_agreement(record, error);
+	bool ok = scan(file, record) || parse(file, record, error);
+	const bool is_old = record->kind == KIND_ABSENT;
 
-	if (ok && !json_object_get(json, "kind"))
+	if (is_old)
+		record->kind = KIND_TEST;
+	ok = ok && check_agreement(record, error);
+	if (ok && is_old)
 		record_upgrade(record);
-	json_decref(json);
 	return ok;
 }
 
@@ -96,7 +134,7 @@ bool record_load(const char *path, struct record *record, struct error *error)
 	if (!file_read(path, MOST_RECORD_BYTES, &file, error))
 		return false;
 
-	const bool ok = parse(&file, record, &cause);
+	const bool ok = read_record(&file, record, &cause);
 
 	free(file.bytes);
 	return ok || fail(error, CODE_BAD_FILE, "cannot read %s: %s", path, cause.reason);

@@ -93,11 +93,14 @@ static json_t *parse(char *text, struct error *error)
 	return NULL;
 }
 
+bool saved_json_scan(const struct contents *file, const struct schema *schema, void *object)
+{
+	return (file->size <= MOST_VALUES || has_few_values(file->bytes, &(struct error){0})) &&
+	       schema_scan(schema, object, file->bytes, MOST_DEPTH);
+}
+
 json_t *saved_json(struct contents *file, struct error *error)
 {
-	if (!contents_decode(file, error))
-		return NULL;
-
 	char *text = file->bytes;
 	const char first = text[strspn(text, " \t\r\n")];
 

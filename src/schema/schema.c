@@ -34,25 +34,41 @@ size_t field_item_size(const struct field *field)
 	}
 }
 
-void field_item_init(const struct field *field, void *item)
+static void mark_unknown(const struct schema *schema, char *object);
+
+/* The item is all zeros, which is how most types start. */
+static inline void mark_item_unknown(const struct field *field, void *item)
 {
-	if (field->type == FIELD_OBJECT)
-		schema_init(field->schema, item);
+	if (field->type == FIELD_REAL)
+		*(double *)item = NAN;
 	else if (field->type == FIELD_READING || field->type == FIELD_OFFSET)
 		*(uint64_t *)item = UNKNOWN;
-	else if (field->type == FIELD_REAL)
-		*(double *)item = NAN;
-	else
-		memset(item, 0, field_item_size(field));
+	else if (field->type == FIELD_OBJECT)
+		mark_unknown(field->schema, item);
+}
+
+static void mark_unknown(const struct schema *schema, char *object)
+{
+	for (size_t i = 0; i < schema->count; i++)
+		if (!schema->fields[i].is_list)
+			mark_item_unknown(&schema->fields[i], object + schema->fields[i].offset);
+}
+
+void *field_add_item(const struct field *field, struct any_list *list)
+{
+	const size_t size = field_item_size(field);
+
+	list->items = list_grow(list->items, list->count, size);
+
+	void *item = list->items + list->count++ * size;
+
+	mark_item_unknown(field, item);
+	return item;
 }
 
 void *schema_init(const struct schema *schema, void *object)
 {
-	memset(object, 0, schema->size);
-	for (size_t i = 0; i < schema->count; i++)
-		if (!schema->fields[i].is_list)
-			field_item_init(&schema->fields[i],
-					(char *)object + schema->fields[i].offset);
+	mark_unknown(schema, memset(object, 0, schema->size));
 	return object;
 }
 
@@ -61,31 +77,53 @@ void *schema_new(const struct schema *schema)
 	return schema_init(schema, allocate(1, schema->size));
 }
 
-static void item_clear(const struct field *field, void *item)
+static void list_release(const struct field *field, const struct any_list *list);
+static void item_release(const struct field *field, void *item);
+
+/* These three free what a value owns, and leave the value as it is. */
+static void object_release(const struct schema *schema, char *object)
 {
-	if (field->type == FIELD_OBJECT) {
-		schema_clear(field->schema, item);
-		return;
+	for (size_t i = 0; i < schema->count; i++) {
+		const struct field *field = &schema->fields[i];
+		void *member = object + field->offset;
+
+		if (field->is_list)
+			list_release(field, member);
+		else if (field->schema || field->type == FIELD_TEXT)
+			item_release(field, member);
 	}
+}
+
+static void item_release(const struct field *field, void *item)
+{
+	if (field->type == FIELD_OBJECT)
+		object_release(field->schema, item);
 	if (field->type == FIELD_POINTER && *(any_pointer *)item)
-		schema_clear(field->schema, *(any_pointer *)item);
+		object_release(field->schema, *(any_pointer *)item);
 	if (field->type == FIELD_POINTER || field->type == FIELD_TEXT)
 		free(*(any_pointer *)item);
-	field_item_init(field, item);
+}
+
+static void list_release(const struct field *field, const struct any_list *list)
+{
+	const size_t size = field_item_size(field);
+
+	for (uint64_t i = 0; i < list->count; i++)
+		item_release(field, list->items + i * size);
+	free(list->items);
 }
 
 void field_clear(const struct field *field, void *member)
 {
-	struct any_list *list = member;
-
-	if (!field->is_list) {
-		item_clear(field, member);
-		return;
+	if (field->is_list) {
+		list_release(field, member);
+		*(struct any_list *)member = (struct any_list){0};
+	} else if (field->type == FIELD_OBJECT) {
+		schema_clear(field->schema, member);
+	} else {
+		item_release(field, member);
+		mark_item_unknown(field, memset(member, 0, field_item_size(field)));
 	}
-	for (uint64_t i = 0; i < list->count; i++)
-		item_clear(field, list->items + i * field_item_size(field));
-	free(list->items);
-	*list = (struct any_list){0};
 }
 
 void schema_clear(const struct schema *schema, void *object)
@@ -117,11 +155,8 @@ static void list_copy(const struct field *field, struct any_list *to, const stru
 {
 	const size_t size = field_item_size(field);
 
-	for (; to->count < from->count; to->count++) {
-		to->items = list_grow(to->items, to->count, size);
-		field_item_init(field, to->items + to->count * size);
-		item_copy(field, to->items + to->count * size, from->items + to->count * size);
-	}
+	for (uint64_t i = 0; i < from->count; i++)
+		item_copy(field, field_add_item(field, to), from->items + i * size);
 }
 
 static void field_copy(const struct field *field, void *to, const void *from)

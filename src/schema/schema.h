@@ -46,6 +46,7 @@ extern const char unknown_name[];
 
 struct field {
 	const char *name;
+	size_t name_length;
 	size_t offset;
 	enum field_type type;
 	bool is_list; /* a LIST_OF the type */
@@ -79,7 +80,7 @@ struct schema {
  * uint32_t pass for any enum, but no enum for another, so a second test tells the two apart.
  */
 #define HAS_TYPE(owner, part, ...) _Generic(&((struct owner *)0)->part, __VA_ARGS__ *: 1, default: 0)
-#define TYPED(owner, member, part, ...) #member, sizeof(struct { \
+#define TYPED(owner, member, part, ...) #member, sizeof(#member) - 1, sizeof(struct { \
 	_Static_assert(HAS_TYPE(owner, part, __VA_ARGS__) && HAS_TYPE(owner, part, enum field_type) == \
 		       _Generic((__VA_ARGS__ *)0, enum field_type *: 1, default: 0), \
 		       #owner "." #member " has another type than its row says"); \
@@ -135,6 +136,13 @@ json_t *schema_write_some(const struct schema *schema, const void *object,
 bool schema_read(const struct schema *schema, void *object, const json_t *json,
 		 struct error *error);
 
+/*
+ * Reads text into a new object as schema_read() would after parsing it, but much faster. It
+ * declines all that is wrong and some that is not, such as an unknown key, and does not say why.
+ * The object is then half read, and must be cleared.
+ */
+bool schema_scan(const struct schema *schema, void *object, const char *text, int most_levels);
+
 /* Calls visit for every text that the object holds, however deep, with the member's name. */
 void schema_each_text(const struct schema *schema, void *object,
 		      void (*visit)(const char *name, char **text, void *context), void *context);
@@ -149,7 +157,13 @@ typedef void *__attribute__((may_alias)) any_pointer;
 /* Aborts if the table has no such row, which is a mistake in the program. */
 const struct field *field_named(const struct schema *schema, const char *name);
 size_t field_item_size(const struct field *field);
-void field_item_init(const struct field *field, void *item);
+void *field_add_item(const struct field *field, struct any_list *list);
 void field_clear(const struct field *field, void *member);
+
+/* Code that reads a list expects every text and object to be there. */
+static inline bool field_lists_nulls(const struct field *field)
+{
+	return field->type == FIELD_REAL;
+}
 
 #endif

@@ -83,10 +83,12 @@ static void reject(struct reader *reader, const char *path, enum code code, cons
 		fail(reader->error, code, "%s", reason);
 }
 
+/* The record of the batch before is freed here too, so that the threads share that work. */
 static void load(uint64_t number, void *batch)
 {
 	struct input *input = (struct input *)batch + number;
 
+	schema_clear(&record_schema, &input->record);
 	if (record_load(input->path, &input->record, &input->error) &&
 	    input->record.kind == KIND_COMPARISON && !input->is_in_folder)
 		fail(&input->error, CODE_NOT_COMPARABLE,
@@ -106,10 +108,8 @@ static void add_input(struct reader *reader, struct input *input)
 static void finish_batch(struct reader *reader)
 {
 	parallel_for(reader->batch_count, load, reader->batch);
-	for (uint64_t i = 0; i < reader->batch_count; i++) {
+	for (uint64_t i = 0; i < reader->batch_count; i++)
 		add_input(reader, &reader->batch[i]);
-		schema_clear(&record_schema, &reader->batch[i].record);
-	}
 	reader->batch_count = 0;
 }
 
@@ -121,8 +121,9 @@ static void add_file(struct reader *reader, const char *path, bool is_in_folder)
 
 	struct input *input = &reader->batch[reader->batch_count++];
 
-	*input = (struct input){path, is_in_folder};
-	schema_init(&record_schema, &input->record);
+	input->path = path;
+	input->is_in_folder = is_in_folder;
+	input->error = (struct error){0};
 	if (reader->batch_count == BATCH)
 		finish_batch(reader);
 }
@@ -187,6 +188,8 @@ bool read_records(const struct settings *settings, struct run_set *run_set, stru
 			add_file(&reader, *path, false);
 	}
 	finish_batch(&reader);
+	for (size_t i = 0; i < BATCH; i++)
+		schema_clear(&record_schema, &reader.batch[i].record);
 	free(reader.batch);
 	if (reader.comparisons > 0)
 		texts_add(&run_set->comparison->remarks,
