@@ -128,10 +128,10 @@ bool loader_offer(struct loader *loader, const struct module *module, char **rea
 	if (!*reason && loader_load(loader, module))
 		return true;
 	if (is_addition && loader->was_refused) {
-		const struct ptx_token version = ptx_after(module->ptx, ".version");
+		const struct token version = ptx_after(module->ptx, ".version");
 
 		*reason = text_format("the driver refused its PTX %.*s: %.200s",
-				      (int)version.length, version.start, error->reason);
+				      TOKEN_TEXT(version), error->reason);
 		*error = (struct error){0};
 	}
 	return false;

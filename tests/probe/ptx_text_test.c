@@ -2,6 +2,7 @@
 #include "base/alloc.h"
 #include "kernel/ptx_text.h"
 #include "support/suite.h"
+#include "workload/probe/rewrite.h"
 #include "workload/probe/signature.h"
 
 #define HEAD "// .version 1.0 .target sm_10\n/* .target sm_11 */ .version %s\n.target %s, debug\n"
@@ -31,7 +32,7 @@ START_TEST(only_unrounded_float_arithmetic_is_kept_from_fusing)
 	const char *left = "add.s32 a; mul.rz.f64 a; atom.add.f32 a; fma.rn.f32 a; // mul.f32\n"
 			   ".pragma \"add.f32\"; mul.wide.u32 a;";
 
-	ck_assert_ptr_null(ptx_unfused(left));
+	ck_assert_ptr_null(ptx_of_control(left, false));
 	ck_assert_str_eq(keep(ptx_unfused("@p mul.ftz.f32 a;add.f64 b; sub.bf16x2 c;")),
 			 "@p mul.rn.ftz.f32 a;add.rn.f64 b; sub.rn.bf16x2 c;");
 }

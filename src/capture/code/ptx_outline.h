@@ -1,4 +1,4 @@
-/* The declarations of a PTX module. It takes any instruction, since it looks at few of them. */
+/* A kernel's facts, from the outline of its PTX. */
 #ifndef CAPTURE_CODE_PTX_OUTLINE_H
 #define CAPTURE_CODE_PTX_OUTLINE_H
 

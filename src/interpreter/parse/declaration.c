@@ -58,20 +58,25 @@ bool take_storage(struct parser *parser, struct ptx_symbol *symbol)
 	}
 	skip_attributes(cursor);
 	const uint64_t alignment = take_alignment(cursor);
+	skip_attributes(cursor);
 	const uint64_t length = !symbol->space		 ? 1
 				: take_if(cursor, ".v2") ? 2
 				: take_if(cursor, ".v4") ? 4
 							 : 1;
-	symbol->type = take_type(cursor);
+	/* No instruction takes such a type, but the parameters after it must find their places. */
+	const bool is_wide = symbol->space && take_if(cursor, ".b128");
+	symbol->type = is_wide ? (struct ptx_type){KIND_BITS, 128} : take_type(cursor);
 	symbol->element_bytes = length * (symbol->type.bits / 8);
-	symbol->alignment = larger(alignment, symbol->element_bytes);
-	if (!(symbol->type.id & DECLARABLE) ||
+	symbol->alignment =
+		larger(larger(alignment, take_alignment(cursor)), symbol->element_bytes);
+	if (!(is_wide || symbol->type.id & DECLARABLE) ||
 	    (symbol->space && symbol->type.kind == KIND_PREDICATE))
 		cursor_refuse(cursor, "a declaration needs a type that is supported");
-	if (take_if(cursor, ".ptr")) {
-		take_space(cursor);
-		take_alignment(cursor);
-	}
+	/* What follows .ptr describes the memory that it points to. */
+	if (take_if(cursor, ".ptr"))
+		while (cursor_peek(cursor)->kind == TOKEN_DOTTED)
+			if (token_is(cursor_take(cursor), ".align"))
+				take_number(cursor);
 	return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include "interpreter/parse/parser.h"
 
-static void take_block_size(struct cursor *cursor, uint64_t size[3])
+void take_block_size(struct cursor *cursor, uint64_t size[3])
 {
 	for (size_t axis = 0; axis < 3; axis++)
 		size[axis] = axis == 0 || take_if(cursor, ",")
@@ -36,23 +36,28 @@ static void take_tuning(struct cursor *cursor, struct ptx_kernel *kernel)
 	}
 }
 
+void parameter_add(struct parser *parser, struct ptx_symbol *formal)
+{
+	symbol_place(parser, formal);
+	*LIST_ADD(parser->kernel->parameters) = (struct ptx_parameter){
+		.name = token_copy(formal->name),
+		.type = formal->type,
+		.offset = formal->value,
+		.bytes = formal->bytes,
+		.is_array = formal->is_array,
+	};
+}
+
 static void declare_formals(struct parser *parser, const ptx_symbol_list *formals)
 {
-	struct ptx_kernel *kernel = parser->kernel;
+	const struct ptx_kernel *kernel = parser->kernel;
 
 	LIST_EACH(struct ptx_symbol, formal, *formals) {
 		if (kernel->is_entry && formal->space != MOD(PARAM))
 			cursor_refuse(&parser->cursor, "a kernel's parameters must be .param");
 		formal->of_call = !kernel->is_entry && formal->space;
-		symbol_place(parser, formal);
+		parameter_add(parser, formal);
 		symbol_declare(parser, &parser->locals, *formal);
-		*LIST_ADD(kernel->parameters) = (struct ptx_parameter){
-			.name = token_copy(formal->name),
-			.type = formal->type,
-			.offset = formal->value,
-			.bytes = formal->bytes,
-			.is_array = formal->is_array,
-		};
 	}
 }
 

@@ -1,6 +1,7 @@
 #include "interpreter/parse/lexer.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -52,47 +53,54 @@ static const char *blank_end(const char *text)
 	return text;
 }
 
-static struct token scan(const char *text, uint32_t line)
+struct token token_first(const char *text)
 {
-	struct token token = {.text = text, .line = line, .kind = TOKEN_MARK};
+	for (const char *next; (next = blank_end(text)) != text;)
+		text = next;
+
+	struct token token = {.text = text, .kind = TOKEN_MARK};
 	const char *end = text + 1;
 
+	if (!*text)
+		return (struct token){.text = text, .kind = TOKEN_END};
 	if (isdigit((unsigned char)*text)) {
 		token.kind = TOKEN_NUMBER;
 		end = number_end(text);
 	} else if (in_word(*text) || ((*text == '%' || *text == '.') && in_word(text[1]))) {
 		token.kind = *text == '.' ? TOKEN_DOTTED : TOKEN_NAME;
 		end = word_end(text + 1);
-	} else if (*text == '"' && strchr(end, '"')) {
+	} else if (*text == '"' && end[strcspn(end, "\"\r\n")] == '"') {
 		token.kind = TOKEN_STRING;
 		end = strchr(end, '"') + 1;
 	} else if ((*text == '<' || *text == '>') && text[1] == *text) {
 		end++;
 	}
-	token.length = (int)LESSER(end - text, MAX_TOKEN_LENGTH);
+	token.length = (int)LESSER(end - text, INT_MAX);
 	return token;
 }
 
-void cursor_open(struct cursor *cursor, const char *text)
+static uint32_t lines_between(const char *text, const char *end)
+{
+	uint32_t lines = 0;
+
+	for (; text < end; text++)
+		lines += *text == '\n' || (*text == '\r' && text[1] != '\n');
+	return lines;
+}
+
+void cursor_open(struct cursor *cursor, const char *text, const char *end)
 {
 	LIST_OF(struct token) tokens = {0};
 	uint32_t line = 1;
 	bool too_long = false;
 
-	while (*text && !too_long) {
-		const char *end = blank_end(text);
-
-		if (end == text) {
-			struct token *token = LIST_ADD(tokens);
-
-			*token = scan(text, line);
-			end += token->length;
-			too_long = tokens.count == MAX_TOKENS || token->length == MAX_TOKEN_LENGTH;
-			if (token->kind != TOKEN_STRING)
-				text = end;
-		}
-		for (; text < end; text++)
-			line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+	for (struct token token = token_first(text); !too_long; token = token_first(text)) {
+		token.line = line += lines_between(text, token.text);
+		if (token.text >= end)
+			break;
+		*LIST_ADD(tokens) = token;
+		too_long = tokens.count == MAX_TOKENS || token.length >= MAX_TOKEN_LENGTH;
+		text = token_end(token);
 	}
 	struct token *last = LIST_ADD(tokens);
 	*last = (struct token){"the end", (int)strlen("the end"), line, TOKEN_END};

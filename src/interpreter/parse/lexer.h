@@ -4,16 +4,7 @@
 
 #include "interpreter/module.h"
 #include "interpreter/numbers.h"
-
-/* "ld.global.u32" is a name and two dotted words. */
-enum token_kind { TOKEN_END, TOKEN_NAME, TOKEN_DOTTED, TOKEN_NUMBER, TOKEN_STRING, TOKEN_MARK };
-
-struct token {
-	const char *text;
-	int length;
-	uint32_t line;
-	enum token_kind kind;
-};
+#include "interpreter/token.h"
 
 /* After an error only TOKEN_END is to be seen, so parsing unwinds without a check at each step. */
 struct cursor {
@@ -27,8 +18,8 @@ struct cursor {
 	struct ptx_error error;
 };
 
-/* The caller frees `tokens`. */
-void cursor_open(struct cursor *cursor, const char *text);
+/* On the tokens that begin before `end`. The caller frees `tokens`. */
+void cursor_open(struct cursor *cursor, const char *text, const char *end);
 void cursor_refuse(struct cursor *cursor, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 void cursor_limit(struct cursor *cursor, const char *what);
@@ -40,9 +31,6 @@ void cursor_recover(struct cursor *cursor, const struct token *start, ptx_gap_li
 void cursor_descend(struct cursor *cursor);
 void cursor_ascend(struct cursor *cursor);
 
-bool token_is(const struct token *token, const char *text);
-bool token_same(const struct token *a, const struct token *b);
-char *token_copy(const struct token *token);
 uint64_t token_hash(uint64_t hash, const char *text, int length);
 
 const struct token *cursor_peek(const struct cursor *cursor);

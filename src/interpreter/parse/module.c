@@ -166,7 +166,7 @@ bool ptx_module_parse(struct ptx_module *module, const char *text, struct ptx_pa
 
 	*module = (struct ptx_module){.text = allocated(strdup(text))};
 	parser->module = module;
-	cursor_open(cursor, module->text);
+	cursor_open(cursor, module->text, strchr(module->text, '\0'));
 	take_header(parser);
 	while (cursor_peek(cursor)->kind != TOKEN_END)
 		take_declaration(parser);

@@ -126,6 +126,9 @@ bool take_location(struct parser *parser);
 bool take_file(struct parser *parser);
 
 /* kernel.c */
+void take_block_size(struct cursor *cursor, uint64_t size[3]);
+/* Places the formal, and lists it among the kernel's parameters. */
+void parameter_add(struct parser *parser, struct ptx_symbol *formal);
 void decode_function(struct parser *parser, const struct token *definition, bool with_body);
 void kernel_release(struct ptx_kernel *kernel);
 

@@ -79,6 +79,10 @@ static void take_initialiser(struct parser *parser, struct ptx_symbol *symbol,
 	struct cursor *cursor = &parser->cursor;
 	const bool list = take_if(cursor, "{");
 
+	if (symbol->type.bits > 64) {
+		cursor_refuse(cursor, "this type has no literals");
+		return;
+	}
 	do {
 		const uint64_t value = take_initial_value(parser, symbol, initialiser);
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "workload/probe/statement.h"
+#include "interpreter/outline.h"
 
 /* The CPU may take seconds over large buffers, which must not pass for a hang of the GPU. */
 static bool check_run(struct plan_probe *state, struct probe_build *build)
@@ -182,11 +182,12 @@ static const struct launch_kind planned_kind = {
 
 static bool has_variables(const char *ptx)
 {
-	struct ptx_token token = ptx_first(ptx);
+	const struct token text = tokens_of(ptx);
 
-	while (token.length > 0 && !directive_has(token, "global"))
-		token = ptx_next(token);
-	return token.length > 0;
+	STATEMENTS_EACH(statement, text)
+		if (statement.name.kind == TOKEN_DOTTED && tokens_have(statement.opcode, ".global"))
+			return true;
+	return false;
 }
 
 bool planned_open(struct plan_probe *state, struct plan *plan)

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "workload/probe/statement.h"
+#include "kernel/ptx_text.h"
+#include "workload/probe/traits.h"
 
 static void blank(char *ptx, const char *start, const char *end)
 {
@@ -13,26 +14,18 @@ static void blank(char *ptx, const char *start, const char *end)
 		*at = *at == '\n' ? '\n' : ' ';
 }
 
-static const char *end_of_section(struct ptx_token token)
-{
-	while (token.length > 0 && !ptx_token_is(token, "}"))
-		token = ptx_next(token);
-	return token.start + token.length;
-}
-
 void ptx_drop_debugging(char *ptx)
 {
 	bool was_debug = false;
 
-	for (struct ptx_token comma = ptx_next(ptx_after(ptx, ".target"));
-	     ptx_token_is(comma, ",");) {
-		const struct ptx_token option = ptx_next(comma);
+	for (struct token comma = token_next(ptx_after(ptx, ".target")); token_is(&comma, ",");) {
+		const struct token option = token_next(comma);
 
-		if (ptx_token_is(option, "debug")) {
-			blank(ptx, comma.start, option.start + option.length);
+		if (token_is(&option, "debug")) {
+			blank(ptx, comma.text, token_end(option));
 			was_debug = true;
 		}
-		comma = ptx_next(option);
+		comma = token_next(option);
 	}
 	if (was_debug)
 		ptx_drop_line_information(ptx);
@@ -40,64 +33,79 @@ void ptx_drop_debugging(char *ptx)
 
 void ptx_drop_line_information(char *ptx)
 {
-	for (struct ptx_token token = ptx_first(ptx); token.length > 0; token = ptx_next(token)) {
-		if (ptx_token_is(token, ".loc") || ptx_token_is(token, ".file"))
-			blank(ptx, token.start, token.start + strcspn(token.start, "\n"));
-		else if (ptx_token_is(token, ".section"))
-			blank(ptx, token.start, end_of_section(token));
-	}
-}
+	const struct token text = tokens_of(ptx);
 
-/* The brace that ends its body, or the semicolon of a declaration. */
-static struct ptx_token end_of_function(struct ptx_token token)
-{
-	for (long depth = 0; token.length > 0; token = ptx_next(token)) {
-		depth += ptx_token_is(token, "{") - ptx_token_is(token, "}");
-		if (ptx_token_is(token, ".pragma"))
-			token = ptx_next(ptx_next(token));
-		else if (depth == 0 && (ptx_token_is(token, "}") || ptx_token_is(token, ";")))
-			break;
-	}
-	return token;
+	STATEMENTS_EACH(statement, text)
+		if (token_is(&statement.name, ".loc") || token_is(&statement.name, ".file") ||
+		    token_is(&statement.name, ".section"))
+			blank(ptx, statement.whole.text, token_end(statement.whole));
 }
 
 bool ptx_keep_only(char *ptx, const char *entry)
 {
-	struct ptx_token before = {ptx};
+	struct ptx_outline outline;
 	bool found = false;
 
-	for (struct ptx_token token = ptx_first(ptx); token.length > 0; token = ptx_next(token)) {
-		const char *start = ptx_token_is(before, ".visible") ||
-						    ptx_token_is(before, ".weak") ||
-						    ptx_token_is(before, ".extern")
-					    ? before.start
-					    : token.start;
-
-		before = token;
-		if (!directive_has(token, "entry"))
-			continue;
-
-		const bool is_kept = ptx_token_is(ptx_next(token), entry);
-
-		token = end_of_function(token);
-		found |= is_kept;
-		if (!is_kept)
-			blank(ptx, start, token.start + token.length);
+	ptx_outline_read(&outline, ptx);
+	LIST_EACH(const struct ptx_definition, kernel, outline.definitions) {
+		if (text_equal(kernel->name, entry))
+			found |= kernel->kind == DEFINES_KERNEL;
+		else if (kernel->kind == DEFINES_KERNEL || kernel->kind == DECLARES_KERNEL)
+			blank(ptx, kernel->heading.text, token_end(kernel->body));
 	}
+	ptx_outline_free(&outline);
 	return found;
 }
 
-#define TEXT(token) (int)(token).length, (token).start
+char *ptx_rewritten(struct token text, statement_change *change, void *context)
+{
+	const char *copied = text.text;
+	char *result = NULL;
+	size_t size;
+	FILE *stream = allocated(open_memstream(&result, &size));
+	bool ok = true;
+
+	STATEMENTS_EACH(statement, text) {
+		char *changed = change(&statement, context);
+
+		if (!changed)
+			continue;
+		ok &= fprintf(stream, "%.*s%s", (int)(statement.whole.text - copied), copied,
+			      changed) >= 0;
+		copied = token_end(statement.whole);
+		free(changed);
+	}
+	if (copied < token_end(text))
+		ok &= fprintf(stream, "%.*s", (int)(token_end(text) - copied), copied) >= 0;
+	ok &= fclose(stream) == 0;
+	return allocated(ok ? result : NULL);
+}
+
+static char *with_rounding(const struct ptx_statement *statement, void *context)
+{
+	const struct token head = tokens_between(statement->whole.text, token_end(statement->name));
+	const struct token tail = tokens_between(token_end(head), token_end(statement->whole));
+
+	(void)context;
+	return statement_may_fuse(statement)
+		       ? text_format("%.*s.rn%.*s", TOKEN_TEXT(head), TOKEN_TEXT(tail))
+		       : NULL;
+}
+
+char *ptx_unfused(const char *ptx)
+{
+	return ptx_rewritten(tokens_of(ptx), with_rounding, NULL);
+}
 
 /* One float of a float atomic, which may have a vector of them. */
 struct addend {
-	struct ptx_token guard;
+	struct token guard;
 	const char *space;
-	struct ptx_token base;
+	struct token base;
 	long offset;
 	unsigned int bits;
-	struct ptx_token value;
-	struct ptx_token result; /* empty if there is none */
+	struct token value;
+	struct token result; /* empty if there is none */
 };
 
 /* Each addend's bits are mixed first. Otherwise two wrong signs would cancel. */
@@ -118,13 +126,14 @@ static void append_word(char **text, const struct addend *addend)
 	const unsigned int bits = addend->bits;
 
 	text_append(text, "{ .reg .b%u %%sum_bits; mov.b%u %%sum_bits, %.*s; ", bits, bits,
-		    TEXT(addend->value));
+		    TOKEN_TEXT(addend->value));
 	append_mixing(text, bits);
 	text_append(text, "%.*s atom%s.add.u%u %%sum_bits, [%.*s+%ld], %%sum_bits; ",
-		    TEXT(addend->guard), addend->space, bits, TEXT(addend->base), addend->offset);
+		    TOKEN_TEXT(addend->guard), addend->space, bits, TOKEN_TEXT(addend->base),
+		    addend->offset);
 	if (addend->result.length > 0)
-		text_append(text, "%.*s mov.b%u %.*s, %%sum_bits; ", TEXT(addend->guard), bits,
-			    TEXT(addend->result));
+		text_append(text, "%.*s mov.b%u %.*s, %%sum_bits; ", TOKEN_TEXT(addend->guard),
+			    bits, TOKEN_TEXT(addend->result));
 }
 
 /* Atomics on integers take whole words, and an add would carry into the other half. */
@@ -137,104 +146,80 @@ static void append_half(char **text, const struct addend *addend)
 		"cvt.u32.u64 %%sum_shift, %%sum_at; and.b32 %%sum_shift, %%sum_shift, 2; "
 		"shl.b32 %%sum_shift, %%sum_shift, 3; and.b64 %%sum_at, %%sum_at, -4; "
 		"mov.b16 %%sum_half, %.*s; cvt.u32.u16 %%sum_bits, %%sum_half; ",
-		TEXT(addend->base), addend->offset, TEXT(addend->value));
+		TOKEN_TEXT(addend->base), addend->offset, TOKEN_TEXT(addend->value));
 	append_mixing(text, 32);
 	text_append(
 		text,
 		"shr.u32 %%sum_bits, %%sum_bits, 16; shl.b32 %%sum_bits, %%sum_bits, %%sum_shift; "
 		"%.*s atom%s.xor.b32 %%sum_bits, [%%sum_at], %%sum_bits; ",
-		TEXT(addend->guard), addend->space);
+		TOKEN_TEXT(addend->guard), addend->space);
 	if (addend->result.length > 0)
 		text_append(text,
 			    "shr.u32 %%sum_bits, %%sum_bits, %%sum_shift; "
 			    "cvt.u16.u32 %%sum_half, %%sum_bits; %.*s mov.b16 %.*s, %%sum_half; ",
-			    TEXT(addend->guard), TEXT(addend->result));
+			    TOKEN_TEXT(addend->guard), TOKEN_TEXT(addend->result));
 }
 
-static struct addend first_addend(const struct statement *statement)
+static struct addend first_addend(const struct ptx_statement *statement, struct token address)
 {
-	const size_t has_result = statement_has(statement, "atom");
-	const struct ptx_token base = operand_first(statement->operands[has_result]);
-	const struct ptx_token sign = ptx_next(base);
-	const bool is_pair =
-		statement_has(statement, "f16x2") || statement_has(statement, "bf16x2");
+	const struct token opcode = statement->opcode;
+	const struct token base = token_first(address.text), sign = token_next(base);
+	const bool is_pair = tokens_have(opcode, ".f16x2") || tokens_have(opcode, ".bf16x2");
 
 	return (struct addend){
 		.guard = statement->guard,
-		.space = statement_has(statement, "global") ? ".global"
-			 : memmem(statement->opcode.start, statement->opcode.length, ".shared",
-				  strlen(".shared"))
+		.space = tokens_have(opcode, ".global") ? ".global"
+			 : tokens_have(opcode, ".shared") || tokens_have(opcode, ".shared::cta")
 				 ? ".shared"
-				 : "",
+			 : tokens_have(opcode, ".shared::cluster") ? ".shared::cluster"
+								   : "",
 		.base = base,
-		.offset = strtol(sign.start + ptx_token_is(sign, "+"), NULL, 0),
+		.offset = (int32_t)strtol(sign.text + token_is(&sign, "+"), NULL, 0),
 		.bits = 8 * (unsigned int)element_bytes(statement_type(statement)) << is_pair,
-		.value = operand_first(statement->operands[has_result + 1]),
-		.result =
-			has_result ? operand_first(statement->operands[0]) : (struct ptx_token){0},
 	};
 }
 
-static char *integer_sum(const struct statement *statement)
+static char *integer_sum(const struct ptx_statement *statement, void *context)
 {
-	const unsigned int count = statement_has(statement, "v8")   ? 8
-				   : statement_has(statement, "v4") ? 4
-				   : statement_has(statement, "v2") ? 2
-								    : 1;
-	struct addend addend = first_addend(statement);
+	enum { LONGEST_VECTOR = 8 };
+
+	(void)context;
+	if (!statement_sums_floats(statement))
+		return NULL;
+
+	struct token rest = statement->operands, results = tokens_of("");
+
+	if (token_is(&statement->name, "atom"))
+		results = tokens_inside(tokens_cut(&rest, ","));
+
+	struct addend addend = first_addend(statement, tokens_inside(tokens_cut(&rest, ",")));
+	struct token values = tokens_inside(tokens_cut(&rest, ","));
 	char *text = NULL;
 
-	for (unsigned int i = 0; i < count; i++) {
-		struct addend one = addend;
-
-		if (ptx_token_is(one.value, "-"))
-			one.value.length += ptx_next(one.value).length;
-		if (ptx_token_is(one.result, "_"))
-			one.result.length = 0;
-		(one.bits == 16 ? append_half : append_word)(&text, &one);
+	for (int i = 0; i < LONGEST_VECTOR && values.length > 0; i++) {
+		addend.value = tokens_cut(&values, ",");
+		addend.result = tokens_cut(&results, ",");
+		if (token_is(&addend.result, "_"))
+			addend.result.length = 0;
+		(addend.bits == 16 ? append_half : append_word)(&text, &addend);
 		text_append(&text, "} ");
 		addend.offset += addend.bits / 8;
-		addend.value = ptx_next(ptx_next(addend.value));
-		if (addend.result.length > 0)
-			addend.result = ptx_next(ptx_next(addend.result));
 	}
 	return text;
 }
 
 char *ptx_with_integer_sums(const char *ptx)
 {
-	const char *end = ptx + strlen(ptx);
-	const char *copied = ptx;
-	char *result = NULL;
-	size_t size;
-	FILE *stream = allocated(open_memstream(&result, &size));
-	bool ok = true;
-
-	/* A kernel's signature is read as part of its first statement, a declaration. */
-	for (struct statement statement = {.end = ptx}; statement_next(&statement, end);) {
-		if (!statement_sums_floats(&statement))
-			continue;
-
-		char *sum = integer_sum(&statement);
-
-		ok &= fprintf(stream, "%.*s%s", (int)(statement.start - copied), copied, sum) >= 0;
-		free(sum);
-		copied = statement.end;
-	}
-	ok &= fputs(copied, stream) >= 0;
-	ok &= fclose(stream) == 0;
-	return allocated(ok ? result : NULL);
+	return ptx_rewritten(tokens_of(ptx), integer_sum, NULL);
 }
 
 char *ptx_of_control(const char *ptx, bool has_sums)
 {
 	char *unfused = ptx_unfused(ptx);
-
-	if (!has_sums)
-		return unfused;
-
-	char *exact = ptx_with_integer_sums(text_or(unfused, ptx));
+	char *control = has_sums		   ? ptx_with_integer_sums(unfused)
+			: text_equal(unfused, ptx) ? NULL
+						   : text_copy(unfused);
 
 	free(unfused);
-	return exact;
+	return control;
 }

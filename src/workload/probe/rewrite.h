@@ -2,7 +2,16 @@
 #ifndef WORKLOAD_PROBE_REWRITE_H
 #define WORKLOAD_PROBE_REWRITE_H
 
-#include <stdbool.h>
+#include "interpreter/outline.h"
+
+/* Returns the statement's new text, which the caller frees, or NULL if it stays. */
+typedef char *statement_change(const struct ptx_statement *statement, void *context);
+
+/* The text with each statement changed. The caller frees it. */
+char *ptx_rewritten(struct token text, statement_change *change, void *context);
+
+/* With .rn on each float add, sub and mul that a compiler may fuse. The caller frees it. */
+char *ptx_unfused(const char *ptx);
 
 /* Blanks what nvcc -G adds for a debugger, since with it the compiler refuses to optimise. */
 void ptx_drop_debugging(char *ptx);

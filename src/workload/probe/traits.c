@@ -1,89 +1,135 @@
 #include "workload/probe/traits.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-#include "workload/probe/dependencies.h"
-
-struct trait_search {
-	struct kernel_traits traits;
-	bool multiplies;
-	bool adds;
-};
-
-static bool is_read(struct ptx_token name, struct ptx_token body)
+enum element_type statement_type(const struct ptx_statement *statement)
 {
-	for (struct statement statement = {.end = body.start};
-	     statement_next(&statement, body.start + body.length);)
-		for (struct ptx_token token = ptx_first(statement.start);
-		     statement.opcode.start[0] != '.' && token.start < statement.end &&
-		     token.length > 0;
-		     token = ptx_next(token))
-			if (token.start != statement.operands[0].start &&
-			    ptx_tokens_equal(token, name))
-				return true;
-	return false;
+	TOKENS_EACH(word, statement->opcode) {
+		const bool is_pair = word.length > 3 && text_starts(token_end(word) - 2, "x2");
+		const enum element_type type =
+			element_named(word.text + 1, (size_t)word.length - (is_pair ? 3 : 1));
+
+		if (word.kind == TOKEN_DOTTED && type != ELEMENT_NONE)
+			return type;
+	}
+	return ELEMENT_NONE;
 }
 
-static bool reads_time_or_place(const struct statement *statement)
+bool statement_sums_floats(const struct ptx_statement *statement)
+{
+	return (token_is(&statement->name, "atom") || token_is(&statement->name, "red")) &&
+	       tokens_have(statement->opcode, ".add") &&
+	       element_is_float(statement_type(statement));
+}
+
+/* Every rounding mode starts with .r, and no other suffix of these does. */
+bool statement_may_fuse(const struct ptx_statement *statement)
+{
+	const struct token *name = &statement->name;
+
+	if (!token_is(name, "add") && !token_is(name, "sub") && !token_is(name, "mul"))
+		return false;
+	TOKENS_EACH(word, statement->opcode)
+		if (text_starts(word.text, ".r"))
+			return false;
+	return element_is_float(statement_type(statement));
+}
+
+static bool depends_on_timing(const struct ptx_statement *statement)
 {
 	static const char *const registers[] = {"%clock", "%globaltimer", "%smid", "%warpid",
 						"%gridid"};
+	const struct token source = ptx_operand(statement, 1);
 
 	for (size_t i = 0; i < ARRAY_LENGTH(registers); i++)
-		if (text_starts(statement->operands[1].start, registers[i]))
+		if (text_starts(source.text, registers[i]))
 			return true;
-	return statement_has(statement, "activemask");
+	return token_is(&statement->name, "activemask") ||
+	       (token_is(&statement->name, "atom") && (tokens_have(statement->opcode, ".exch") ||
+						       tokens_have(statement->opcode, ".cas")));
+}
+
+/* Tells whether the run has one of these registers, after adding its own if asked to. */
+static bool has_register(struct name_index *registers, struct token run, bool adds)
+{
+	bool found = false;
+
+	TOKENS_EACH(token, run) {
+		char *name = token.kind == TOKEN_NAME ? token_copy(&token) : NULL;
+
+		if (name && adds)
+			(void)name_index_add(registers, name);
+		found |= name && name_index_find(registers, name) != UNKNOWN;
+		free(name);
+	}
+	return found;
 }
 
 /* Compilers also write atom where the old value is not wanted. */
-static bool has_open_order(const struct statement *statement, struct ptx_token body)
+static bool reads_result_of_atomic(struct token body)
 {
-	return reads_time_or_place(statement) ||
-	       (text_starts(statement->opcode.start, "atom.") &&
-		(statement_has(statement, "exch") || statement_has(statement, "cas") ||
-		 is_read(operand_first(statement->operands[0]), body)));
+	struct name_index results = {0};
+	bool has_results = false, is_read = false;
+
+	STATEMENTS_EACH(statement, body)
+		if (token_is(&statement.name, "atom"))
+			has_results |= has_register(&results, ptx_operand(&statement, 0), true);
+	if (has_results) {
+		STATEMENTS_EACH(statement, body) {
+			struct token sources = statement.operands;
+
+			if (*sources.text != '[')
+				(void)tokens_cut(&sources, ",");
+			is_read |= statement.name.kind == TOKEN_NAME &&
+				   has_register(&results, sources, false);
+		}
+	}
+	name_index_free(&results);
+	return is_read;
 }
 
-static void note_floats(struct trait_search *search, const struct statement *statement)
-{
-	const struct ptx_token opcode = statement->opcode;
-	const enum element_type type = statement_type(statement);
-	const bool is_rounded = memmem(opcode.start, opcode.length, ".r", strlen(".r"));
+struct trait_search {
+	struct kernel_traits traits;
+	bool multiplies, adds;
+};
 
-	if (!element_is_float(type))
-		return;
-	search->traits.float_types |= 1U << type;
-	search->multiplies |= !is_rounded && text_starts(opcode.start, "mul.");
-	search->adds |= !is_rounded &&
-			(text_starts(opcode.start, "add.") || text_starts(opcode.start, "sub."));
-	search->traits.freedoms.approximations |=
-		statement_has(statement, "approx") || statement_has(statement, "full");
-	search->traits.freedoms.float_sums |= statement_sums_floats(statement);
-}
-
-static void search_body(struct trait_search *search, struct ptx_token body)
+static void note_statement(struct trait_search *search, const struct ptx_statement *statement)
 {
 	struct kernel_traits *traits = &search->traits;
+	const enum element_type type = statement_type(statement);
 
-	for (struct statement statement = {.end = body.start};
-	     statement_next(&statement, body.start + body.length);) {
-		note_floats(search, &statement);
-		traits->freedoms.open_order =
-			traits->freedoms.open_order || has_open_order(&statement, body);
-		traits->moves_registers |= statement_has(&statement, "setmaxnreg");
-	}
+	traits->freedoms.open_order |= depends_on_timing(statement);
+	traits->moves_registers |= token_is(&statement->name, "setmaxnreg");
+	if (!element_is_float(type))
+		return;
+	traits->float_types |= 1U << type;
+	traits->freedoms.approximations |= tokens_have(statement->opcode, ".approx") ||
+					   tokens_have(statement->opcode, ".full");
+	if (statement_may_fuse(statement))
+		*(token_is(&statement->name, "mul") ? &search->multiplies : &search->adds) = true;
+	if (statement_sums_floats(statement) &&
+	    (traits->sum_type == ELEMENT_NONE ||
+	     element_epsilon(type) > element_epsilon(traits->sum_type)))
+		traits->sum_type = type;
 }
 
 struct kernel_traits traits_of_kernel(const char *ptx, const char *entry)
 {
 	struct trait_search search = {0};
-	struct dependencies deps;
+	struct ptx_freedoms *freedoms = &search.traits.freedoms;
+	struct ptx_outline outline;
 
-	dependencies_find(&deps, ptx, entry);
-	LIST_EACH(const struct symbol, symbol, deps.symbols)
-		if (symbol->kind == SYMBOL_FUNCTION && symbol->is_used)
-			search_body(&search, symbol->body);
-	dependencies_free(&deps);
-	search.traits.freedoms.fusion = search.multiplies && search.adds;
+	ptx_outline_read(&outline, ptx);
+	(void)ptx_outline_choose(&outline, entry);
+	LIST_EACH(const struct ptx_definition, function, outline.definitions) {
+		if (!is_used_code(function))
+			continue;
+		STATEMENTS_EACH(statement, function->body)
+			note_statement(&search, &statement);
+		freedoms->open_order |= reads_result_of_atomic(function->body);
+	}
+	ptx_outline_free(&outline);
+	freedoms->fusion = search.multiplies && search.adds;
+	freedoms->float_sums = search.traits.sum_type != ELEMENT_NONE;
 	return search.traits;
 }

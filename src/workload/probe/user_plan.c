@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "kernel/ptx_text.h"
+#include "interpreter/token.h"
 #include "reference/pattern.h"
 #include "workload/probe/probe.h"
 #include "workload/replay/hash.h"
@@ -113,13 +113,21 @@ bool plan_user_kernel(struct plan *plan, const struct probe_request *request, ui
 	return ok;
 }
 
-/* Token by token, since comments name the compiler's version, and editors change the spaces. */
+/*
+ * Word by word, since comments name the compiler's version, and editors change the spaces. Saved
+ * records have this hash, so a word stays what it is in them: an opcode with its suffixes is one.
+ */
 static uint64_t hash_of_ptx(const char *ptx)
 {
+	static const char letters[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$%.";
 	uint64_t hash = 0;
 
-	for (struct ptx_token token = ptx_first(ptx); token.length > 0; token = ptx_next(token))
-		hash = hash_add(hash, token.start, token.length);
+	for (struct token token = token_first(ptx); token.length > 0; token = token_next(token)) {
+		if (token.kind != TOKEN_STRING)
+			token.length = (int)larger(strspn(token.text, letters), 1);
+		hash = hash_add(hash, token.text, (uint64_t)token.length);
+	}
 	return hash;
 }
 

@@ -1,10 +1,10 @@
 /* Runs a user's kernel: every build, a control for legal differences, and runs on a hot card. */
 #include <math.h>
 
-#include "workload/probe/dependencies.h"
 #include "workload/probe/heat.h"
 #include "workload/probe/planned.h"
 #include "workload/probe/probe.h"
+#include "workload/probe/traits.h"
 #include "workload/replay/outputs.h"
 
 /* Reordering may move a sum by this many rounding steps. A larger change has another cause. */
@@ -34,26 +34,27 @@ static void describe_kernel(struct plan_probe *state, const struct plan *plan)
 	const struct probe_request *request = &state->session->job->probe;
 	struct inspector *inspector = &state->inspector;
 	struct probe *probe = state->probe;
-	struct dependencies deps;
+	struct ptx_outline outline;
 
-	dependencies_find(&deps, plan->ptx, request->entry);
-	LIST_EACH(const struct symbol, symbol, deps.symbols) {
-		if (!symbol->is_used || symbol->is_set || is_given(request, symbol->name))
+	ptx_outline_read(&outline, plan->ptx);
+	(void)ptx_outline_choose(&outline, request->entry);
+	LIST_EACH(const struct ptx_definition, symbol, outline.definitions) {
+		if (!symbol->is_used || symbol->body.length > 0 || is_given(request, symbol->name))
 			continue;
-		if (symbol->kind == SYMBOL_CONSTANT)
+		if (symbol->kind == DEFINES_CONSTANT)
 			texts_add(&probe->unset_constants, "%s", symbol->name);
-		else if (symbol->kind == SYMBOL_GLOBAL)
+		else if (symbol->kind == DEFINES_GLOBAL)
 			texts_add(&probe->unset_globals, "%s", symbol->name);
 	}
 	probe->input_hash = hash_of_inputs(plan, request);
 	probe->has_expected = inspector->has_expected = request->expected.count > 0;
 	probe->has_tolerance = request_has_tolerance(request);
 	inspector->tolerance = probe->has_tolerance ? &request->tolerance : NULL;
-	inspector->sum_type = deps.sum_type;
-	if (deps.sum_type != ELEMENT_NONE)
-		probe->sum_slack = slack_of_sums(plan, deps.sum_type);
+	inspector->sum_type = traits_of_kernel(plan->ptx, request->entry).sum_type;
+	if (inspector->sum_type != ELEMENT_NONE)
+		probe->sum_slack = slack_of_sums(plan, inspector->sum_type);
 	inspector->baseline = BASELINE_UNEXPECTED;
-	dependencies_free(&deps);
+	ptx_outline_free(&outline);
 }
 
 /* The build that a program would get: the JIT's highest level, for the target as written. */
