@@ -52,8 +52,9 @@ struct ptx_definition {
 	enum ptx_definition_kind kind;
 	struct token heading;
 	struct token body; /* of a variable: its initialiser */
-	uint64_t bytes;	   /* of a variable; 0 if its type is unknown */
+	uint64_t bytes;	   /* of a variable; UNKNOWN if its declaration does not say */
 	bool is_used;	   /* by the chosen kernel, through any number of calls and initialisers */
+	bool is_called;	   /* likewise, but only through calls that name it */
 };
 
 struct ptx_outline {

@@ -17,7 +17,7 @@ const char made_ptx[] =
 	".func say() { call.uni (r), vprintf, (a, b); }\n"
 	".visible .entry plain(.param .u8 a, .param .align 16 .b8 b[20],\n"
 	"\t.param .u64 .ptr.global.align 1 c) .maxntid 1, 1, 1 .pragma \"x\"; { ld.global.u32 %r, "
-	"[c]; }\n"
+	"[c]; mov.u64 %a, say; }\n"
 	".entry caller() { { call say; } tex.1d.v4.s32.s32 {a, b, c, d}, [t, {x}]; }\n";
 
 /* Gives where they went. */

@@ -4,6 +4,7 @@
 #include "support/suite.h"
 #include "workload/probe/rewrite.h"
 #include "workload/probe/signature.h"
+#include "workload/probe/traits.h"
 
 #define HEAD "// .version 1.0 .target sm_10\n/* .target sm_11 */ .version %s\n.target %s, debug\n"
 
@@ -43,6 +44,13 @@ static const char *const signatures[][2] = {
 	{".entry k (\n.param.b8 c, // .param .u32 gone\n.param.u64.ptr.global p\n)", "are b8 u64"},
 	{".entry k(.param .align 8 .b8 s[24], .param .u32 v[ 3 ])", "are bytes[24] bytes[12]"},
 	{".func k2(.param .u32 a) {} .entry k(.param .s16 a) .maxntid 1 {}", "are s16"},
+	{".entry k(.param .b128 a, .param .b8 .align 8 s[8]) .new 1 {}", "are b128 bytes[8]"},
+	{".extern .entry j(); .entry k(.param .u8 a); .entry k(.param .u8 a) {}", "are u8"},
+	/* The compiler is left to find these mistakes. */
+	{".func f() { { ret; } .entry k(.param .u8 a) {}", "are u8"},
+	{".entry k(.param .u8 a .param .s8 b) {}", "are u8 s8"},
+	{".entry k(.param .u8 a) .local .b8 d[8]; ret; }", "are u8"},
+	{"\" .global .u8 x\n.entry k(.param .u8, .param .f32 b); {", "are u8 f32"},
 };
 
 START_TEST(parameters_are_read_in_every_spelling)
@@ -72,6 +80,49 @@ START_TEST(a_plain_name_beats_a_mangled_one_and_overloads_are_refused)
 }
 END_TEST
 
+/* The letters stand for fusion, approximations, float sums and open order. */
+static const char *const traits[][2] = {
+	{"tcgen05.new.f32 {a, b}, [c]; mul.f32 a, b, c; call f;", "f..."},
+	{"mul.f32 a, b, c; mov.u64 d, table;", "f..."},
+	{"mul.f32 a, b, c; /* call f; */ add .rn .f32 a, a, c;", "...."},
+	{"new.approx.f32 a, b;", ".a.."},
+	{".loc 1 2 3, function_name g, inlined_at 1 4 5 atom.add.f64 a, [b], c;", "..s."},
+	{"@p atom.add.v2.f32 {a, b}, [c], {d, e};", "..s."},
+	{"atom.add.v2.f32 {a, b}, [c], {d, e}; st.f32 [c], b;", "..so"},
+	{"atom.inc.u32 a, [c], 9; L: new.store [a], 1;", "...o"},
+	{"mov.u32 a, // the time\r%clock;", "...o"},
+};
+
+START_TEST(traits_need_no_instruction_to_be_known)
+{
+	const struct ptx_freedoms found =
+		traits_of_kernel(kept(".func f(.reg .f32 a) { add.f32 a, a, a; } "
+				      ".global .u64 table[1][1] = {{f}}; "
+				      ".entry j() { activemask.b32 a; } .entry k() { %s }",
+				      traits[_i][0]),
+				 "k")
+			.freedoms;
+
+	ck_assert_str_eq(kept("%c%c%c%c", found.fusion ? 'f' : '.',
+			      found.approximations ? 'a' : '.', found.float_sums ? 's' : '.',
+			      found.open_order ? 'o' : '.'),
+			 traits[_i][1]);
+}
+END_TEST
+
+START_TEST(only_line_information_and_other_kernels_are_blanked)
+{
+	char *ptx = kept(".file 1 \"}\" .entry j(); // a\r.weak .entry j() .pragma \"x\"; {{}}\r\n"
+			 ".entry k() { .loc 1 2 3 ret; } .section .debug_info { L: .b8 1 }");
+
+	ptx_make_ascii(ptx);
+	ptx_drop_line_information(ptx);
+	ck_assert(ptx_keep_only(ptx, "k"));
+	ck_assert_str_eq(ptx, kept("%28s\n%34s\n.entry k() { %10s ret; }%34s", "// a", "", "", ""));
+	ck_assert(!ptx_keep_only(ptx, "j"));
+}
+END_TEST
+
 START_TEST(big_endian_utf16_is_text_and_a_stray_nul_is_not)
 {
 	struct contents wide = {memcpy(allocate(13, 1), "\xfe\xff\0a\0\r\0\n\0\xe9\0b", 12), 12};
@@ -89,4 +140,6 @@ TEST_MAIN(EACH(a_new_target_gets_a_version_that_knows_it, targets),
 	  ONCE(only_unrounded_float_arithmetic_is_kept_from_fusing),
 	  EACH(parameters_are_read_in_every_spelling, signatures),
 	  ONCE(a_plain_name_beats_a_mangled_one_and_overloads_are_refused),
+	  EACH(traits_need_no_instruction_to_be_known, traits),
+	  ONCE(only_line_information_and_other_kernels_are_blanked),
 	  ONCE(big_endian_utf16_is_text_and_a_stray_nul_is_not))

@@ -48,7 +48,7 @@ bool ptx_outline_kernel(const char *ptx, const char *name, struct kernel_facts *
 			texts_add(&facts->variables, "%s", definition->name);
 		if (is_variable(definition) && tokens_have(definition->heading, ".managed"))
 			facts->uses |= USES_MANAGED_VARIABLES;
-		if (is_used_code(definition))
+		if (definition->is_called)
 			STATEMENTS_EACH(statement, definition->body)
 				facts->uses |= uses_of_statement(&statement);
 	}

@@ -69,38 +69,57 @@ static const char *read_function(struct ptx_outline *outline, const struct ptx_s
 		define(outline,
 		       (struct ptx_definition){
 			       .name = name_in(tokens_between(heading->function.text, end)),
-			       .kind = !is_kernel		 ? DEFINES_FUNCTION
-				       : is_declaration(heading) ? DECLARES_KERNEL
-								 : DEFINES_KERNEL,
+			       .kind = !is_kernel				 ? DEFINES_FUNCTION
+				       : !body.length && is_declaration(heading) ? DECLARES_KERNEL
+										 : DEFINES_KERNEL,
 			       .heading = heading->whole,
 			       .body = body,
 		       });
 	return token_end(body);
 }
 
-static void read_variables(struct ptx_outline *outline, struct parser *parser,
-			   const struct ptx_statement *statement, enum ptx_definition_kind kind)
+/* The run begins with their state space. */
+static void read_variables(struct ptx_outline *outline, struct parser *parser, struct token run,
+			   enum ptx_definition_kind kind)
 {
-	struct token rest = tokens_between(statement->name.text, token_end(statement->operands));
 	struct cursor *cursor = &parser->cursor;
 	struct ptx_symbol symbol = {0};
 
-	while (rest.length > 0) {
-		struct token initialiser = tokens_cut(&rest, ",");
+	while (run.length > 0) {
+		struct token initialiser = tokens_cut(&run, ",");
 		const struct token declarator = tokens_cut(&initialiser, "=");
 
 		cursor_open(cursor, declarator.text, token_end(declarator));
-		while (declarator.kind == TOKEN_DOTTED && !cursor->failed &&
-		       !take_storage(parser, &symbol))
-			cursor_take(cursor);
+		if (declarator.kind == TOKEN_DOTTED)
+			take_storage(parser, &symbol);
 		take_declarator(parser, &symbol);
-		define(outline,
-		       (struct ptx_definition){.name = name_in(declarator),
-					       .kind = kind,
-					       .heading = declarator,
-					       .body = initialiser,
-					       .bytes = cursor->failed ? 0 : symbol.bytes});
+		define(outline, (struct ptx_definition){.name = name_in(declarator),
+							.kind = kind,
+							.heading = declarator,
+							.body = initialiser,
+							.bytes = cursor->failed || !symbol.bytes
+									 ? UNKNOWN
+									 : symbol.bytes});
 		free(cursor->tokens);
+	}
+}
+
+static void find_variables(struct ptx_outline *outline, struct parser *parser, struct token run)
+{
+	bool is_external = false;
+
+	TOKENS_EACH(token, run) {
+		const bool is_constant = token_is(&token, ".const");
+		const bool is_dynamic = is_external && token_is(&token, ".shared");
+
+		is_external = token_is(&token, ".extern");
+		if (!is_constant && !is_dynamic && !token_is(&token, ".global"))
+			continue;
+		read_variables(outline, parser, tokens_between(token.text, token_end(run)),
+			       is_constant  ? DEFINES_CONSTANT
+			       : is_dynamic ? DEFINES_DYNAMIC_SHARED
+					    : DEFINES_GLOBAL);
+		return;
 	}
 }
 
@@ -111,20 +130,13 @@ void ptx_outline_read(struct ptx_outline *outline, const char *text)
 	*outline = (struct ptx_outline){0};
 	while (*text) {
 		const struct ptx_statement statement = ptx_statement_at(text);
-		const bool may_declare = statement.name.kind == TOKEN_DOTTED &&
-					 !token_is(&statement.name, ".section");
-		struct token rest = may_declare ? statement.whole : tokens_of("");
-		const struct token words = tokens_cut(&rest, "=");
+		const char *function = statement.function.text;
 
-		text = token_end(statement.whole);
-		if (statement.function.length > 0)
-			text = read_function(outline, &statement);
-		else if (tokens_have(words, ".const"))
-			read_variables(outline, parser, &statement, DEFINES_CONSTANT);
-		else if (tokens_have(words, ".global"))
-			read_variables(outline, parser, &statement, DEFINES_GLOBAL);
-		else if (tokens_have(words, ".shared") && tokens_have(words, ".extern"))
-			read_variables(outline, parser, &statement, DEFINES_DYNAMIC_SHARED);
+		/* After a lost semicolon, one statement holds both a variable and a function. */
+		find_variables(outline, parser,
+			       tokens_between(statement.whole.text,
+					      function ? function : token_end(statement.operands)));
+		text = function ? read_function(outline, &statement) : token_end(statement.whole);
 	}
 	free(parser);
 }
@@ -140,43 +152,60 @@ static struct ptx_definition *find(const struct ptx_outline *outline, struct tok
 		       : NULL;
 }
 
-static void mark_used(struct ptx_outline *outline, struct ptx_definition *kernel)
+static bool *mark_of(struct ptx_definition *definition, bool only_calls)
+{
+	return only_calls ? &definition->is_called : &definition->is_used;
+}
+
+static void mark_from(struct ptx_outline *outline, struct ptx_definition *kernel, bool only_calls)
 {
 	LIST_OF(struct token) bodies = {0};
+	bool is_in_call = false;
 
-	kernel->is_used = true;
+	*mark_of(kernel, only_calls) = true;
 	*LIST_ADD(bodies) = kernel->body;
 	for (uint64_t i = 0; i < bodies.count; i++) {
 		TOKENS_EACH(token, bodies.items[i]) {
-			struct ptx_definition *named =
-				token.kind == TOKEN_NAME ? find(outline, token) : NULL;
+			const bool counts = token.kind == TOKEN_NAME && (is_in_call || !only_calls);
+			struct ptx_definition *named = counts ? find(outline, token) : NULL;
 
-			if (!named || named->is_used)
+			is_in_call = token_is(&token, "call") || (is_in_call && *token.text != ';');
+			if (!named || *mark_of(named, only_calls))
 				continue;
-			named->is_used = true;
+			*mark_of(named, only_calls) = true;
 			*LIST_ADD(bodies) = named->body;
 		}
 	}
 	free(bodies.items);
 }
 
-/* It passes over what it does not know, such as a new directive, and needs no commas. */
+static void take_parameter(struct parser *parser)
+{
+	struct cursor *cursor = &parser->cursor;
+	struct ptx_symbol formal;
+
+	take_storage(parser, &formal);
+	while (cursor_peek(cursor)->kind == TOKEN_DOTTED)
+		cursor_take(cursor);
+	formal.name = cursor_peek(cursor);
+	formal.bytes = formal.element_bytes;
+	if (formal.name->kind == TOKEN_NAME)
+		take_declarator(parser, &formal);
+	parameter_add(parser, &formal);
+}
+
+/* It needs only the types, and passes over a new directive or a mistake. */
 static bool read_heading(struct ptx_kernel *kernel, struct token heading)
 {
 	struct parser *parser = allocate(1, sizeof(*parser));
 	struct cursor *cursor = &parser->cursor;
-	struct ptx_symbol formal;
 	bool is_in_list = false;
 
 	parser->kernel = kernel;
 	cursor_open(cursor, heading.text, token_end(heading));
 	while (cursor_peek(cursor)->kind != TOKEN_END) {
 		if (is_in_list && token_is(cursor_peek(cursor), ".param")) {
-			take_storage(parser, &formal);
-			while (cursor_peek(cursor)->kind == TOKEN_DOTTED)
-				cursor_take(cursor);
-			take_declarator(parser, &formal);
-			parameter_add(parser, &formal);
+			take_parameter(parser);
 		} else if (take_if(cursor, ".reqntid")) {
 			take_block_size(cursor, kernel->required_block);
 		} else {
@@ -201,7 +230,8 @@ bool ptx_outline_choose(struct ptx_outline *outline, const char *entry)
 
 	if (!kernel || kernel->kind != DEFINES_KERNEL)
 		return false;
-	mark_used(outline, kernel);
+	mark_from(outline, kernel, false);
+	mark_from(outline, kernel, true);
 	outline->knows_parameters = read_heading(&outline->kernel, kernel->heading);
 	return true;
 }
