@@ -30,6 +30,12 @@ struct token ptx_operand(const struct ptx_statement *statement, size_t number);
 	     each.whole.text < token_end(run); each = ptx_statement_at(token_end(each.whole)))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+static inline bool token_begins_function(const struct token *token)
+{
+	return token->kind == TOKEN_DOTTED &&
+	       (token_is(token, ".entry") || token_is(token, ".func"));
+}
+
 struct token tokens_between(const char *start, const char *end);
 struct token tokens_of(const char *text);
 bool tokens_have(struct token run, const char *word);

@@ -48,7 +48,7 @@ static const char *const signatures[][2] = {
 	{".extern .entry j(); .entry k(.param .u8 a); .entry k(.param .u8 a) {}", "are u8"},
 	/* The compiler is left to find these mistakes. */
 	{".func f() { { ret; } .entry k(.param .u8 a) {}", "are u8"},
-	{".entry k(.param .u8 a .param .s8 b) {}", "are u8 s8"},
+	{".entry k(.param .u8 a; .param .s8 b) {}", "are u8 s8"},
 	{".entry k(.param .u8 a) .local .b8 d[8]; ret; }", "are u8"},
 	{"\" .global .u8 x\n.entry k(.param .u8, .param .f32 b); {", "are u8 f32"},
 };

@@ -35,8 +35,7 @@ static struct token body_at(const char *start)
 
 	for (struct token token = token_first(start);
 	     depth > 0 || (end == start && *token.text == '{'); token = token_next(token)) {
-		if (token.kind == TOKEN_END || token_is(&token, ".entry") ||
-		    token_is(&token, ".func"))
+		if (token.kind == TOKEN_END || token_begins_function(&token))
 			break;
 		depth += (*token.text == '{') - (*token.text == '}');
 		end = token_end(token);

@@ -72,28 +72,36 @@ static void take_arguments(struct token *operands, struct token token)
 		takes_word = is_mark(token, ",") || token_is(&token, "function_name");
 }
 
-/* Returns the token that ends them. A heading ends at its body, and a section at its last brace. */
-static struct token take_operands(struct ptx_statement *statement, struct token token)
+/* A semicolon ends it only outside the parameters, and not after a .pragma. */
+static struct token take_heading(struct ptx_statement *statement, struct token token)
 {
+	bool is_in_list = false, is_in_pragma = false;
+
+	for (statement->function = token; token.kind != TOKEN_END && !is_mark(token, "{}");
+	     take_into(&statement->operands, &token)) {
+		if (is_mark(token, ";") && !is_in_list && !is_in_pragma)
+			break;
+		is_in_list = is_mark(token, "(") || (is_in_list && !is_mark(token, ")"));
+		is_in_pragma =
+			token_is(&token, ".pragma") || (is_in_pragma && !is_mark(token, ";"));
+	}
+	return token;
+}
+
+/* Returns the token that ends them: a semicolon, or the last brace of a section or of the scope. */
+static struct token take_parts(struct ptx_statement *statement, struct token token)
+{
+	const bool is_section = token_is(&token, ".section");
 	struct token *run = &statement->opcode;
-	bool is_in_pragma = false;
 
 	for (int64_t depth = 0; token.kind != TOKEN_END; take_into(run, &token)) {
+		if (token_begins_function(&token))
+			return take_heading(statement, token);
 		if (token.kind != TOKEN_DOTTED && run->length > 0)
 			run = &statement->operands;
-		if (token.kind == TOKEN_DOTTED) {
-			if (token_is(&token, ".entry") || token_is(&token, ".func"))
-				statement->function = token;
-			is_in_pragma = statement->function.length && token_is(&token, ".pragma");
-		}
-		if (!is_mark(token, ";{}"))
-			continue;
 		depth += (*token.text == '{') - (*token.text == '}');
-		if (*token.text == ';' ? !is_in_pragma
-				       : depth < 0 || statement->function.length ||
-						 (!depth && token_is(&statement->name, ".section")))
+		if (*token.text == ';' || (*token.text == '}' && depth < (is_section ? 1 : 0)))
 			break;
-		is_in_pragma = false;
 	}
 	return token;
 }
@@ -115,7 +123,7 @@ struct ptx_statement ptx_statement_at(const char *text)
 		take_arguments(&statement.operands, token_next(token));
 		end = GREATER(token_end(token), token_end(statement.operands));
 	} else if (!is_mark(token, "{}")) {
-		token = take_operands(&statement, token);
+		token = take_parts(&statement, token);
 		end = is_mark(token, ";") || token_is(&statement.name, ".section")
 			      ? token_end(token)
 			      : token.text;
