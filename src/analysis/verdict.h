@@ -25,6 +25,7 @@ void screen_rates(struct gpu_record *gpu);
  * the GPU's remarks what does not.
  */
 void judge_health(struct gpu_record *gpu, note_list *notes);
+bool is_beyond_repair(const struct health *health);
 void judge_xids(struct gpu_record *gpu, note_list *notes);
 void judge_nvlinks(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_fabric(enum fabric fabric, note_list *notes);

@@ -192,6 +192,15 @@ double timestamp_seconds(const char *text)
 	return rest && !*rest ? (double)timegm(&time) : NAN;
 }
 
+struct label date_label(const char *timestamp)
+{
+	struct label label = {"n/a"};
+
+	if (!isnan(timestamp_seconds(timestamp)))
+		LABEL(label, "%.*s", (int)strcspn(timestamp, "T"), timestamp);
+	return label;
+}
+
 struct label time_label(double seconds)
 {
 	struct label label;

@@ -33,6 +33,9 @@ struct label {
 struct label size_label(uint64_t bytes);
 struct label time_label(double seconds);
 
+/* The day of a timestamp, as 2026-01-31, or "n/a". */
+struct label date_label(const char *timestamp);
+
 /* A value with this many decimals and a unit after it, or "n/a" for NAN. */
 struct label real_label(double value, int decimals, const char *unit);
 struct label count_label(uint64_t count);

@@ -27,8 +27,7 @@ void compare_run_set(const struct run_set *run_set, const text_list *expected_ho
 		texts_add(&comparison->remarks, "No run was a test of the card's memory and "
 						"arithmetic; gpumemstress check is.");
 	if (comparison->kind == COMPARISON_FLEET) {
-		compare_fleet(&all, &run_set->limits, comparison);
-		find_absent_hosts(&all, expected_hosts, comparison);
+		compare_fleet(&all, &run_set->limits, expected_hosts, comparison);
 		LIST_EACH(struct side, side, comparison->sides)
 			schema_clear(&side_schema, side);
 		comparison->sides.count = 0;

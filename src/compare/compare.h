@@ -9,9 +9,8 @@
 void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts);
 
 void compare_sides(const struct run_set *run_set);
-void compare_fleet(const selection *all, const limit_list *limits, struct comparison *comparison);
-void find_absent_hosts(const selection *all, const text_list *expected,
-		       struct comparison *comparison);
+void compare_fleet(const selection *all, const limit_list *limits, const text_list *expected_hosts,
+		   struct comparison *comparison);
 void find_clock_sweeps(const selection *all, struct comparison *comparison);
 
 #endif

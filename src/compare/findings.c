@@ -20,6 +20,8 @@ struct comparison_finding *finding_add(struct comparison *comparison, const stru
 		finding->uuid = text_copy(about->uuid);
 		finding->model = text_copy(about->model);
 		finding->source = text_copy(about->source);
+		finding->seen = (struct run_place){text_copy(about->host), about->index,
+						   text_copy(about->started)};
 	}
 	return finding;
 }

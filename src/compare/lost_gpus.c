@@ -5,14 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The GPUs that one run showed. */
-struct scan {
-	const struct summary *run;
-	selection gpus;
-	bool found_none; /* it looked, and found no GPU */
-};
-typedef LIST_OF(struct scan) scan_list;
-
 /* Of two runs in one second the fuller comes first, since GPUs vanish and never appear. */
 static int in_order(const void *left, const void *right)
 {
@@ -28,7 +20,7 @@ static int in_order(const void *left, const void *right)
 	return (a->run > b->run) - (a->run < b->run);
 }
 
-static scan_list scans_of(const selection *host)
+scan_list scans_of(const selection *host)
 {
 	scan_list scans = {0};
 	struct scan *scan = NULL;
@@ -38,11 +30,27 @@ static scan_list scans_of(const selection *host)
 			(scan = LIST_ADD(scans))->run = summary;
 		if (summary->uuid)
 			*LIST_ADD(scan->gpus) = summary;
+		else
+			*LIST_ADD(scan->problems) = summary;
 		scan->found_none |= summary->code == CODE_NO_GPU;
 	}
 	if (scans.items)
 		qsort(scans.items, scans.count, sizeof(*scans.items), in_order);
 	return scans;
+}
+
+void scans_free(const scan_list *scans)
+{
+	LIST_EACH(const struct scan, scan, *scans) {
+		free(scan->gpus.items);
+		free(scan->problems.items);
+	}
+	free(scans->items);
+}
+
+bool scan_is_whole(const struct scan *scan)
+{
+	return !scan->run->is_narrowed && (scan->gpus.count > 0 || scan->found_none);
 }
 
 /* For each GPU, the earlier run that showed it with the most other GPUs. */
@@ -98,13 +106,10 @@ static void search_host(const selection *host, loss_list *losses)
 	LIST_EACH(const struct scan, scan, scans) {
 		const struct scan *before = add_to_history(&history, scan);
 
-		if (before && before->gpus.count > scan->gpus.count && !scan->run->is_narrowed &&
-		    (scan->gpus.count > 0 || scan->found_none))
+		if (before && before->gpus.count > scan->gpus.count && scan_is_whole(scan))
 			add_losses(before, scan, &listed, losses);
 	}
-	LIST_EACH(const struct scan, scan, scans)
-		free(scan->gpus.items);
-	free(scans.items);
+	scans_free(&scans);
 	free(history.fullest.items);
 	name_index_free(&history.uuids);
 	name_index_free(&listed);

@@ -4,6 +4,22 @@
 
 #include "compare/grouping.h"
 
+/* The GPUs that one run showed. */
+struct scan {
+	const struct summary *run;
+	selection gpus;
+	selection problems; /* of the run as a whole */
+	bool found_none;    /* it looked, and found no GPU */
+};
+typedef LIST_OF(struct scan) scan_list;
+
+/* The runs of one host, by side and time. */
+scan_list scans_of(const selection *host);
+void scans_free(const scan_list *scans);
+
+/* Whether the run shows all the GPUs that its host had. */
+bool scan_is_whole(const struct scan *scan);
+
 struct loss {
 	const struct summary *gpu;   /* as it was */
 	const struct summary *later; /* of the first run without it */

@@ -147,7 +147,7 @@ static void identify(struct summary *summary, struct name_index *texts,
 			  : keep_and_free(texts,
 					  text_format("GPU %" PRIu64 " of %s", or_zero(gpu->index),
 						      text_or(summary->host, "a host")));
-	summary->model = name_index_keep(texts, text_or(gpu->name, "unknown model"));
+	summary->model = name_index_keep(texts, text_or(gpu->name, UNKNOWN_MODEL));
 	summary->serial = name_index_keep(texts, gpu->serial);
 	summary->pci = name_index_keep(texts, gpu->pci);
 	summary->vbios = name_index_keep(texts, gpu->board.vbios);

@@ -18,6 +18,9 @@ struct rate {
 	const char *inputs;    /* the hashes of the captured launches that were timed, or NULL */
 };
 
+/* The model of a GPU that would not describe itself. */
+#define UNKNOWN_MODEL "unknown model"
+
 struct omission {
 	const char *name;
 	const char *reason;
@@ -42,6 +45,8 @@ struct symptom {
 	const char *signature; /* such as the cause of wrong data; never NULL */
 	const char *reason;
 	enum fault_origin origin;
+	enum action action; /* that it calls for; ACTION_NONE for the usual one of its code */
+	bool is_state;	    /* the driver reports it whatever the test, for as long as it lasts */
 };
 
 /* A limit whose figure the run measured. */
@@ -97,6 +102,7 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 		   const struct gpu_record *gpu);
 void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
 			const struct gpu_record *gpu);
+void choose_remedy(struct symptom *symptom, const struct gpu_record *gpu);
 void summarise_limits(struct summary *summary, struct name_index *texts,
 		      const struct gpu_record *gpu, const limit_list *limits);
 void summarise_problem(struct summary *summary, struct name_index *texts, enum verdict verdict,

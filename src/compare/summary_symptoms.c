@@ -110,6 +110,7 @@ static void add_symptom(struct summary *summary, struct name_index *texts, const
 
 	add_link_signatures(run, gpu, symptom.code, &signatures);
 	symptom.origin = origin_of(gpu, symptom.code);
+	choose_remedy(&symptom, gpu);
 	LIST_EACH(char *const, signature, signatures) {
 		symptom.signature = name_index_keep(texts, *signature);
 		*LIST_ADD(summary->symptoms) = symptom;

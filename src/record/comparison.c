@@ -5,7 +5,10 @@
 static const char *const comparison_kind_names[] = {"records", "drivers", "fleet", unknown_name};
 static const char *const change_outcome_names[] = {
 	"too-few-samples", "no-difference", "faster", "slower", "unclear", "missing", unknown_name};
-const char *const card_state_names[] = {"passed", "failed", "slow", "untested", unknown_name};
+const char *const card_state_names[] = {"passed", "warned",   "failed",
+					"slow",	  "untested", unknown_name};
+const char *const action_names[] = {NULL,	   "return", "reset", "reseat",
+				    "reconfigure", "retest", "watch"};
 static const char *const difference_kind_names[] = {
 	"condition", "fault", "probe", "machine-code", "fixed", "brought", unknown_name};
 const char *const outcome_labels[] = {"too few runs", "no difference", "faster",    "slower",
@@ -95,6 +98,7 @@ SCHEMA(model_group,
 	FIELD(model_group, hosts, COUNT),
 	FIELD(model_group, gpus, COUNT),
 	FIELD(model_group, passed, COUNT),
+	FIELD(model_group, warned, COUNT),
 	FIELD(model_group, failed, COUNT),
 	FIELD(model_group, slow, COUNT),
 	FIELD(model_group, untested, COUNT),
@@ -110,7 +114,10 @@ SCHEMA(fleet_gpu,
 	FIELD(fleet_gpu, model, TEXT),
 	FIELD_NAMED(fleet_gpu, state, card_state),
 	FIELD_VALUES(fleet_gpu, codes, TEXT),
+	FIELD_VALUES(fleet_gpu, cleared, TEXT),
+	FIELD(fleet_gpu, replaced, BOOL),
 	FIELD(fleet_gpu, runs, COUNT),
+	FIELD(fleet_gpu, last_tested, TEXT),
 	FIELD(fleet_gpu, source, TEXT),
 	FIELD(fleet_gpu, driver, TEXT),
 	FIELD(fleet_gpu, vbios, TEXT),
@@ -129,6 +136,11 @@ SCHEMA(fleet_gpu,
 	FIELD(fleet_gpu, lifetime_ecc_corrected, READING),
 	FIELD(fleet_gpu, lifetime_ecc_uncorrected, READING));
 
+SCHEMA(run_place,
+	FIELD(run_place, host, TEXT),
+	FIELD(run_place, index, READING),
+	FIELD(run_place, started, TEXT));
+
 SCHEMA(comparison_finding,
 	FIELD_NAMED(comparison_finding, code, code),
 	FIELD(comparison_finding, reason, TEXT),
@@ -136,16 +148,33 @@ SCHEMA(comparison_finding,
 	FIELD(comparison_finding, index, READING),
 	FIELD(comparison_finding, uuid, TEXT),
 	FIELD(comparison_finding, model, TEXT),
-	FIELD(comparison_finding, source, TEXT));
+	FIELD(comparison_finding, source, TEXT),
+	FIELD_OF(comparison_finding, seen, OBJECT, run_place));
+
+SCHEMA(fleet_action,
+	FIELD_NAMED(fleet_action, action, action),
+	FIELD(fleet_action, host, TEXT),
+	FIELD(fleet_action, index, READING),
+	FIELD(fleet_action, pci, TEXT),
+	FIELD(fleet_action, uuid, TEXT),
+	FIELD(fleet_action, serial, TEXT),
+	FIELD(fleet_action, model, TEXT),
+	FIELD_NAMED(fleet_action, code, code),
+	FIELD(fleet_action, reason, TEXT),
+	FIELD(fleet_action, last_tested, TEXT),
+	FIELD_VALUES(fleet_action, uuids, TEXT));
 
 SCHEMA(comparison,
 	FIELD_NAMED(comparison, kind, comparison_kind),
+	FIELD_LIST(comparison, actions, fleet_action),
 	FIELD(comparison, runs, COUNT),
 	FIELD(comparison, hosts, COUNT),
 	FIELD(comparison, gpus, COUNT),
 	FIELD(comparison, threshold_percent, REAL),
 	FIELD(comparison, confidence_percent, REAL),
 	FIELD(comparison, old_faults, COUNT),
+	FIELD(comparison, judged_at, TEXT),
+	FIELD(comparison, max_age_seconds, REAL),
 	FIELD_LIST(comparison, sides, side),
 	FIELD_LIST(comparison, pairs, pair),
 	FIELD_LIST(comparison, clock_sweeps, clock_sweep),
@@ -188,15 +217,63 @@ uint64_t comparison_unranked_models(const struct comparison *comparison)
 	return unranked;
 }
 
+uint64_t comparison_count_actions(const struct comparison *comparison, enum action action)
+{
+	uint64_t count = 0;
+
+	LIST_EACH(const struct fleet_action, row, comparison->actions)
+		count += row->action == action;
+	return count;
+}
+
+struct model_group fleet_total(const struct comparison *comparison)
+{
+	struct model_group total = {.hosts = comparison->hosts};
+
+	LIST_EACH(const struct model_group, model, comparison->models) {
+		total.gpus += model->gpus;
+		total.passed += model->passed;
+		total.warned += model->warned;
+		total.failed += model->failed;
+		total.slow += model->slow;
+		total.untested += model->untested;
+	}
+	return total;
+}
+
+uint64_t model_count(const struct model_group *model, enum card_state state)
+{
+	const uint64_t counts[CARD_UNKNOWN + 1] = {[CARD_PASSED] = model->passed,
+						   [CARD_WARNED] = model->warned,
+						   [CARD_FAILED] = model->failed,
+						   [CARD_SLOW] = model->slow,
+						   [CARD_UNTESTED] = model->untested};
+
+	return counts[state];
+}
+
+static char *place_of(const char *host, uint64_t index)
+{
+	char *place = text_copy(host);
+
+	if (index != UNKNOWN)
+		text_append(&place, "%sGPU %" PRIu64, place ? " " : "", index);
+	return place;
+}
+
+char *action_place(const struct fleet_action *action)
+{
+	char *place = place_of(action->host, action->index);
+
+	return place ? place : text_copy(action->uuid ? "replaced card" : "unknown host");
+}
+
 char *comparison_finding_place(const struct comparison *comparison,
 			       const struct comparison_finding *finding)
 {
 	const bool needs_host = comparison->kind == COMPARISON_FLEET || comparison->hosts > 1;
-	char *place = needs_host ? text_copy(finding->host) : NULL;
 
-	if (finding->index != UNKNOWN)
-		text_append(&place, "%sGPU %" PRIu64, place ? " " : "", finding->index);
-	return place;
+	return place_of(needs_host ? finding->host : NULL, finding->index);
 }
 
 bool change_is_of_kernel(const struct change *change)

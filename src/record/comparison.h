@@ -140,12 +140,13 @@ struct model_reading {
 	struct scatter scatter;
 };
 
-/* The GPUs of a fleet that have one model name. Each is in one of the four counts by state. */
+/* The GPUs of a fleet that have one model name. Each is in one of the five counts by state. */
 struct model_group {
 	char *model;
 	uint64_t hosts;
 	uint64_t gpus;
-	uint64_t passed; /* with or without warnings */
+	uint64_t passed; /* with no finding at all */
+	uint64_t warned;
 	uint64_t failed;
 	uint64_t slow;
 	uint64_t untested;
@@ -153,7 +154,7 @@ struct model_group {
 	LIST_OF(struct model_reading) readings;
 };
 
-enum card_state { CARD_PASSED, CARD_FAILED, CARD_SLOW, CARD_UNTESTED, CARD_UNKNOWN };
+enum card_state { CARD_PASSED, CARD_WARNED, CARD_FAILED, CARD_SLOW, CARD_UNTESTED, CARD_UNKNOWN };
 
 /* One GPU of a fleet, over all of its runs. */
 struct fleet_gpu {
@@ -164,9 +165,12 @@ struct fleet_gpu {
 	char *pci;
 	char *model;
 	enum card_state state;
-	text_list codes; /* of its findings, the worst first */
+	text_list codes;   /* of its findings, the worst first */
+	text_list cleared; /* the codes of earlier runs that later tests have cleared */
+	bool replaced;	   /* another card has taken its place, so the host is where it last was */
 	uint64_t runs;
-	char *source; /* these four are of its latest run */
+	char *last_tested; /* when its latest test started */
+	char *source;	   /* these four are of its latest run */
 	char *driver;
 	char *vbios;
 	enum answer ecc;
@@ -185,6 +189,13 @@ struct fleet_gpu {
 	uint64_t lifetime_ecc_uncorrected;
 };
 
+/* Where and when a run was. */
+struct run_place {
+	char *host;
+	uint64_t index;
+	char *started;
+};
+
 /* Something that is wrong with one GPU, host or file. What does not apply is unknown. */
 struct comparison_finding {
 	enum code code; /* code_verdict() tells how bad it is */
@@ -193,9 +204,38 @@ struct comparison_finding {
 	uint64_t index;
 	char *uuid;
 	char *model;
-	char *source; /* the file, or the side's label */
+	char *source;	       /* the file, or the side's label */
+	struct run_place seen; /* the run in that file: a fleet's card may have moved since */
 };
 typedef LIST_OF(struct comparison_finding) finding_list;
+
+/* A card gets the first of these that applies to it. */
+enum action {
+	ACTION_NONE,
+	ACTION_RETURN,
+	ACTION_RESET,
+	ACTION_RESEAT,
+	ACTION_RECONFIGURE,
+	ACTION_RETEST,
+	ACTION_WATCH,
+	ACTION_COUNT
+};
+
+/* What to do about one card, about one host (no UUID), or about a file (neither UUID nor host). */
+struct fleet_action {
+	enum action action;
+	char *host; /* these three say where it is now, and are unknown for a replaced card */
+	uint64_t index;
+	char *pci;
+	char *uuid;
+	char *serial;
+	char *model;
+	enum code code; /* the worst of its findings */
+	char *reason;
+	char *last_tested;
+	text_list uuids; /* the cards that a host's action stands for */
+};
+typedef LIST_OF(struct fleet_action) action_list;
 
 struct comparison {
 	enum comparison_kind kind;
@@ -212,6 +252,9 @@ struct comparison {
 	LIST_OF(struct clock_sweep) clock_sweeps;
 
 	/* A fleet. */
+	action_list actions;	/* by action, host and index */
+	char *judged_at;	/* ages count from this time; NULL if they were not judged */
+	double max_age_seconds; /* a card whose latest test is older is stale */
 	LIST_OF(struct model_group) models;
 	LIST_OF(struct fleet_gpu) cards; /* by model, host and index */
 
@@ -220,13 +263,14 @@ struct comparison {
 };
 
 extern const char *const card_state_names[CARD_UNKNOWN + 1];
+extern const char *const action_names[ACTION_COUNT];
 
 /* For people: "no difference". */
 extern const char *const outcome_labels[OUTCOME_COUNT];
 
 extern const struct schema side_schema, change_schema, pair_schema, clock_sweep_schema,
 	model_rate_schema, model_reading_schema, model_group_schema, fleet_gpu_schema,
-	comparison_finding_schema, comparison_schema;
+	comparison_finding_schema, fleet_action_schema, comparison_schema;
 
 /* NULL if there is no such side. */
 const char *side_label(const struct comparison *comparison, uint64_t side);
@@ -242,6 +286,17 @@ bool change_hides_slow_run(const struct change *change);
 
 /* Counts the models with so few cards that only a very slow one would be noticed. */
 uint64_t comparison_unranked_models(const struct comparison *comparison);
+
+uint64_t comparison_count_actions(const struct comparison *comparison, enum action action);
+
+/* The counts of all models together. It owns nothing. */
+struct model_group fleet_total(const struct comparison *comparison);
+
+/* How many of a model's cards are in this state. */
+uint64_t model_count(const struct model_group *model, enum card_state state);
+
+/* Such as "node7 GPU 3", "node7" or "replaced card". The caller frees it. */
+char *action_place(const struct fleet_action *action);
 
 /* Such as "node7 GPU 3"; NULL if no place is needed. The caller frees it. */
 char *comparison_finding_place(const struct comparison *comparison,

@@ -106,6 +106,11 @@ static const struct csv_column card_columns[] = {
 	{"lifetime_ecc_uncorrected", OUTER, "lifetime_ecc_uncorrected"}, {NULL},
 };
 
+static const struct csv_column action_columns[] = {
+	{"action", OUTER, "action"}, {"last_tested", OUTER, "last_tested"}, {"uuids", OUTER, "uuids"},
+	{"cleared", OUTER, "cleared"}, {"replaced", OUTER, "replaced"}, {NULL},
+};
+
 static const struct layout run_layout = {
 	{run_columns, gpu_columns, result_columns, later_columns, miscompile_columns,
 	 lifetime_columns},
@@ -121,9 +126,10 @@ static const struct layout comparison_layout = {
 };
 
 static const struct layout fleet_layout = {
-	{run_columns, subject_columns, fleet_columns, card_columns},
-	{{"rate", "comparison.models", "rates"}, {"finding", "comparison.findings"},
-	 {"reading", "comparison.models", "readings"}, {"gpu", "comparison.cards"}},
+	{run_columns, subject_columns, fleet_columns, card_columns, action_columns},
+	{{"action", "comparison.actions"}, {"rate", "comparison.models", "rates"},
+	 {"finding", "comparison.findings"}, {"reading", "comparison.models", "readings"},
+	 {"gpu", "comparison.cards"}},
 };
 /* clang-format on */
 
@@ -262,7 +268,7 @@ static const struct layout *layout_for(const struct record *record)
 {
 	if (!record->comparison)
 		return &run_layout;
-	return record->comparison->kind == COMPARISON_FLEET ? &fleet_layout : &comparison_layout;
+	return fleet_of(record) ? &fleet_layout : &comparison_layout;
 }
 
 void write_csv(struct page *page, const struct record *record)

@@ -10,8 +10,8 @@
 #include "report/chart.h"
 #include "report/wording.h"
 
-/* Prose is wrapped, so it must be the last column. */
-enum column_style { COLUMN_NAME, COLUMN_NUMBER, COLUMN_CODE, COLUMN_PROSE };
+/* Prose is wrapped, so in a terminal it must be last. A page also wraps between several codes. */
+enum column_style { COLUMN_NAME, COLUMN_NUMBER, COLUMN_CODE, COLUMN_CODES, COLUMN_PROSE };
 
 struct column {
 	const char *title;

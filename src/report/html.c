@@ -63,7 +63,7 @@ static void put_code(struct page *page, const char *margin, const text_list *lin
 
 static void put_table(struct page *page, const struct table *table)
 {
-	static const char *const classes[] = {"name", "number", "code", "prose"};
+	static const char *const classes[] = {"name", "number", "code", "code wraps", "prose"};
 
 	put(page, "<div class=\"table\"><table>\n<thead>");
 	for (uint64_t row = 0; row + table->width <= table->cells.count; row += table->width) {
@@ -107,7 +107,8 @@ void write_html(struct page *page, const struct record *record)
 	free(title);
 	for (const char *const *rule = html_style; *rule; rule++)
 		put(page, "%s\n", *rule);
-	put(page, "</style>\n</head>\n<body>\n<main>\n");
+	put(page, "</style>\n</head>\n<body>\n<main%s>\n",
+	    fleet_of(record) ? " class=\"wide\"" : "");
 	outline_write(page, &html, record);
 	put(page, "</main>\n</body>\n</html>\n");
 }

@@ -55,8 +55,16 @@ const char *const html_style[] = {
 	"center;"
 	" print-color-adjust: exact; }",
 	"table:has(td[style]) td.bad { background: var(--bad); color: var(--paper); }",
-	"td.prose { white-space: normal; overflow-wrap: anywhere; }",
+	"td.prose { white-space: normal; overflow-wrap: anywhere; } td.wraps { white-space: "
+	"normal; }",
 	".number { text-align: right; } td.bad, td.warn, td.unsure { font-weight: 600; }",
+
+	/* A fleet's page is mostly tables, and its first screen is for the list of actions. */
+	"main.wide { max-width: 84rem; padding-top: 1rem; } .wide h2 { margin-top: 1.25rem; }",
+	".wide h1 { margin-bottom: .5rem; } .wide h1 + .callout { padding: .55rem .9rem; "
+	"font-size: 1rem; }",
+	".wide h1 + .callout strong { display: inline; font-size: 1.1rem; }",
+	".wide td.prose { min-width: 8.5rem; } .wide th, .wide td { padding-right: .8rem; }",
 
 	/* Charts. The padding is where the axes have their labels. */
 	"figure { margin: 1.1rem 0; break-inside: avoid; }",

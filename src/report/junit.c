@@ -247,12 +247,29 @@ static void add_findings(struct suite *suite, const struct comparison *compariso
 	}
 }
 
+static void add_actions(struct suite *all, const struct record *record)
+{
+	struct suite suite;
+
+	open_suite(&suite, record, text_copy(" actions"));
+	LIST_EACH(const struct fleet_action, row, record->comparison->actions) {
+		char *name = action_title(row);
+
+		add_case(&suite, (struct test_case){name, code_verdict(row->code), row->code}, "%s",
+			 or_unknown(row->reason));
+		free(name);
+	}
+	close_suite(&suite, all, record, 0);
+}
+
 void write_junit(struct page *page, const struct record *record)
 {
 	struct suite all = {0};
 	struct suite run;
 
 	page_open(&all.body, false);
+	if (record->comparison && record->comparison->actions.count > 0)
+		add_actions(&all, record);
 	open_suite(&run, record, NULL);
 	add_case(&run, (struct test_case){"verdict", record->verdict, record->code}, "%s",
 		 text_or(record->reason, ""));

@@ -1,4 +1,5 @@
-/* The Monitoring Plugins convention: a status line with performance data, then a line per GPU. */
+/* The Monitoring Plugins convention: a status line with performance data, then a line for each
+ * GPU, or for each action of a fleet. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -78,6 +79,31 @@ static void put_limits(struct page *page, const struct gpu_record *gpu)
 	}
 }
 
+static void put_fleet_data(struct page *page, const struct comparison *fleet)
+{
+	const struct model_group total = fleet_total(fleet);
+
+	for (enum card_state state = 0; state < CARD_UNKNOWN; state++)
+		put(page, " %s=%" PRIu64 ";;;0", card_state_names[state],
+		    model_count(&total, state));
+	for (enum action action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
+		put(page, " %s=%" PRIu64 ";;;0", action_names[action],
+		    comparison_count_actions(fleet, action));
+}
+
+static void put_actions(struct page *page, const struct comparison *fleet)
+{
+	LIST_EACH(const struct fleet_action, row, fleet->actions) {
+		char *title = action_title(row);
+
+		put_text(page, title);
+		put(page, ": ");
+		put_text(page, row->reason);
+		put(page, "\n");
+		free(title);
+	}
+}
+
 void write_nagios(struct page *page, const struct record *record)
 {
 	put(page, "GPUMEMSTRESS %s - %s: %s", states[record->verdict].name,
@@ -88,7 +114,11 @@ void write_nagios(struct page *page, const struct record *record)
 		put(page, " time=%.3fs;;;0", record->seconds);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)
 		put_gpu_data(page, gpu);
+	if (fleet_of(record))
+		put_fleet_data(page, record->comparison);
 	put(page, "\n");
+	if (fleet_of(record))
+		put_actions(page, record->comparison);
 	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
 		put(page, "GPU %s (", count_label(gpu->index).text);
 		put_text(page, gpu->uuid);

@@ -246,11 +246,24 @@ static void add_change(const struct subject *subject, const struct change *chang
 	gauge(subject, "regression", "1 if slower by more than the threshold.", change->regression);
 }
 
-static void add_fleet_count(const struct subject *run, const char *model, const char *state,
-			    uint64_t gpus)
+/* The evidence is a code, since a reason would make a new series every day. */
+static void add_actions(const struct subject *run, const struct comparison *fleet)
 {
-	gauge(PART_OF(run, "model", model, "state", state), "fleet_gpus",
-	      "GPUs of a model, by state.", real_of(gpus));
+	LIST_EACH(const struct fleet_action, row, fleet->actions) {
+		const struct label index = count_label(row->index);
+
+		gauge(PART_OF(PART_OF(run, "action", action_names[row->action], "host", row->host,
+				      "gpu", row->index == UNKNOWN ? NULL : index.text, "pci",
+				      row->pci),
+			      "uuid", row->uuid, "serial", row->serial, "code",
+			      code_names[row->code]),
+		      "fleet_action", "Always 1; the labels say what to do about a card or host.",
+		      1);
+	}
+	for (enum action action = ACTION_NONE + 1; action < ACTION_COUNT; action++)
+		gauge(PART_OF(run, "action", action_names[action]), "fleet_actions",
+		      "Cards and hosts that need this action.",
+		      real_of(comparison_count_actions(fleet, action)));
 }
 
 static void add_comparison(const struct subject *run, const struct comparison *comparison)
@@ -261,12 +274,11 @@ static void add_comparison(const struct subject *run, const struct comparison *c
 					   pair->model, "uuid", pair->new_uuid, "result",
 					   change->name),
 				   change);
-	LIST_EACH(const struct model_group, model, comparison->models) {
-		add_fleet_count(run, model->model, "passed", model->passed);
-		add_fleet_count(run, model->model, "failed", model->failed);
-		add_fleet_count(run, model->model, "slow", model->slow);
-		add_fleet_count(run, model->model, "untested", model->untested);
-	}
+	LIST_EACH(const struct model_group, model, comparison->models)
+		for (enum card_state state = 0; state < CARD_UNKNOWN; state++)
+			gauge(PART_OF(run, "model", model->model, "state", card_state_names[state]),
+			      "fleet_gpus", "GPUs of a model, by state.",
+			      real_of(model_count(model, state)));
 	LIST_EACH(const struct comparison_finding, finding, comparison->findings)
 		gauge(PART_OF(run, "host", finding->host, "uuid", finding->uuid, "code",
 			      code_names[finding->code]),
@@ -291,6 +303,8 @@ void write_prometheus(struct page *page, const struct record *record)
 	const struct subject *run =
 		&(struct subject){allocated(json_object()), NULL, {"command", record->command}};
 
+	if (fleet_of(record))
+		add_actions(run, record->comparison);
 	gauge(run, "last_run_timestamp_seconds", "When the run ended, whatever its verdict.",
 	      floor(timestamp_seconds(record->started) + fmax(record->seconds, 0)));
 	gauge(run, "run_duration_seconds", "How long the run took.", record->seconds);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/health/peer_rates.h"
 
@@ -75,6 +76,27 @@ const char *run_tags(const struct record *record)
 	if (record->simulated)
 		return record->injected ? "[simulated, injected] " : "[simulated] ";
 	return record->injected ? "[injected] " : "";
+}
+
+const struct comparison *fleet_of(const struct record *record)
+{
+	const struct comparison *comparison = record->comparison;
+
+	return comparison && comparison->kind == COMPARISON_FLEET ? comparison : NULL;
+}
+
+char *action_title(const struct fleet_action *row)
+{
+	char *place = action_place(row);
+	char *title = text_format("%s %s", or_unknown(action_names[row->action]), place);
+
+	if (row->pci)
+		text_append(&title, ", %s", row->pci);
+	if (row->uuid)
+		text_append(&title, ", %s%s", row->serial ? "serial " : "",
+			    text_or(row->serial, row->uuid));
+	free(place);
+	return title;
 }
 
 const struct gpu_record *gpu_of_verdict(const struct record *record)

@@ -31,6 +31,12 @@ const char *code_word(enum verdict verdict, enum code code);
 /* "[simulated] ", "[injected] ", both or nothing. */
 const char *run_tags(const struct record *record);
 
+/* The record's comparison if it is of a fleet, or NULL. */
+const struct comparison *fleet_of(const struct record *record);
+
+/* Such as "return node7 GPU 3, 0000:1b:00.0, serial 1654". The caller frees it. */
+char *action_title(const struct fleet_action *row);
+
 /* The GPU that the run's verdict is about, or NULL. */
 const struct gpu_record *gpu_of_verdict(const struct record *record);
 

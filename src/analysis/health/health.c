@@ -89,6 +89,19 @@ static void judge_what_is_beyond_repair(const struct counters *worst, note_list 
 			  worst->uncorrectable_rows);
 }
 
+bool is_beyond_repair(const struct health *health)
+{
+	const struct counters worst = worst_counters(health);
+	note_list notes = {0};
+
+	judge_what_is_beyond_repair(&worst, &notes);
+
+	const bool is_beyond = notes.count > 0;
+
+	notes_free(&notes);
+	return is_beyond;
+}
+
 static void judge_repairs(struct gpu_record *gpu, note_list *notes)
 {
 	const struct health *health = &gpu->health;

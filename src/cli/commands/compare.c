@@ -7,7 +7,7 @@
 #include "cli/deliver.h"
 #include "compare/compare.h"
 
-enum { MOST_SIDES = 64 };
+enum { MOST_SIDES = 64, DEFAULT_MAX_AGE_DAYS = 30 };
 
 TAKE(fleet)
 {
@@ -26,6 +26,12 @@ TAKE(hosts)
 	return ok || refuse(error, "give host names with commas between");
 }
 
+TAKE(max_age)
+{
+	return take_time(value, &settings->max_age_seconds, &(struct error){0}) ||
+	       refuse(error, "give a time above zero, such as 12h or 30d");
+}
+
 static bool check_arguments(const struct settings *settings, struct error *error)
 {
 	const uint64_t count = settings->arguments.count;
@@ -35,6 +41,8 @@ static bool check_arguments(const struct settings *settings, struct error *error
 		       refuse(error, "compare --fleet needs records, or a folder of them");
 	if (settings->expected_hosts.count > 0)
 		return refuse(error, "--expect-hosts needs --fleet");
+	if (settings->max_age_seconds > 0)
+		return refuse(error, "--max-age needs --fleet");
 	if (settings->limits.count > 0)
 		return refuse(error,
 			      "--require needs --fleet; or give it to report, for one record");
@@ -61,6 +69,12 @@ static bool compare_records(struct record *record, const struct settings *settin
 
 	comparison->kind = settings->fleet ? COMPARISON_FLEET : COMPARISON_RECORDS;
 	comparison->threshold_percent = settings->threshold_percent;
+	if (settings->fleet) {
+		comparison->judged_at = text_copy(record->started);
+		comparison->max_age_seconds = settings->max_age_seconds > 0
+						      ? settings->max_age_seconds
+						      : DEFAULT_MAX_AGE_DAYS * SECONDS_PER_DAY;
+	}
 	if (read_records(settings, &run_set, &error)) {
 		compare_run_set(&run_set, &settings->expected_hosts);
 		record->comparison = comparison;
@@ -82,16 +96,19 @@ static int run(const struct settings *given)
 	struct record record;
 
 	if (record_begin(&record, &settings))
-		settings.policy.strict = compare_records(&record, &settings);
+		settings.policy.strict |= compare_records(&record, &settings);
 	record.complete = true;
 	record.seconds = clock_now() - started;
 	return deliver(&record, &settings);
 }
 
 static const struct option options[] = {
-	{"fleet", 0, NULL, TOPIC_OWN, "find the odd GPUs among all the records", take_fleet},
+	{"fleet", 0, NULL, TOPIC_OWN, "find the odd GPUs among all the records, and say what to do",
+	 take_fleet},
 	{"expect-hosts", 0, "LIST", TOPIC_OWN,
 	 "with --fleet: fail for each of these hosts that left no record", take_hosts},
+	{"max-age", 0, "TIME", TOPIC_OWN,
+	 "with --fleet: warn of a card whose latest test is older (default: 30d)", take_max_age},
 	{NULL},
 };
 

@@ -30,7 +30,7 @@ bool take_once(char **field, const char *value, struct error *error)
 	return value[0] || refuse(error, "give a name");
 }
 
-static bool take_time(const char *value, double *seconds, struct error *error)
+bool take_time(const char *value, double *seconds, struct error *error)
 {
 	return (parse_time(value, seconds) && *seconds > 0 && *seconds <= 1e9) ||
 	       refuse(error, "give a time above zero, such as 90, 90s, 10m or 1h30m");
@@ -296,8 +296,8 @@ const struct option common_options[] = {
 	 "or @FILE with one on each line; may be repeated",
 	 take_require, .passed = TO_NONE},
 	/* Not every warning of a stage counts for doctor, so it is strict only about the whole. */
-	{"strict", 0, NULL, TOPIC_DEVICES, "turn warnings into failures", take_strict,
-	 .passed = TO_DRIVERS},
+	{"strict", 0, NULL, TOPIC_DEVICES | TOPIC_COMPARISON, "turn warnings into failures",
+	 take_strict, .passed = TO_DRIVERS},
 	{"driver", 0, "DIR", TOPIC_DEVICES, "use the user-space driver in DIR", take_driver,
 	 .passed = TO_DOCTOR | TO_CARD_CHECK},
 	/* The probes do not get this: they need several levels to compare. */

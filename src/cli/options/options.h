@@ -69,6 +69,8 @@ struct option {
 				const char *value __attribute__((unused)), \
 				struct error *error __attribute__((unused)))
 
+bool take_time(const char *value, double *seconds, struct error *error);
+
 extern const struct option common_options[];
 
 /* A whole number within limits, for `take`. */

@@ -33,6 +33,7 @@ struct settings {
 	char *findings_folder; /* of the fuzz command */
 	bool fleet;
 	text_list expected_hosts;
+	double max_age_seconds; /* 0 if not given */
 	struct capture_request capture;
 
 	const struct format *format;

@@ -1,10 +1,21 @@
 /* Merges all runs of one GPU of a fleet into the figures of its row in the report. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/statistics/samples.h"
 #include "base/number.h"
 #include "compare/fleet/fleet.h"
+
+/* A figure comes from this many runs at most, so that a repair shows after two. */
+enum { RECENT_RUNS = 3 };
+
+int compare_places(const char *host, uint64_t index, const char *other_host, uint64_t other_index)
+{
+	const int order = strverscmp(text_or(host, ""), text_or(other_host, ""));
+
+	return order ? order : (index > other_index) - (index < other_index);
+}
 
 const struct summary *card_latest(const struct fleet_card *card)
 {
@@ -17,13 +28,35 @@ bool gives_figures(const struct fleet_card *card, const struct summary *run)
 					 : run->rates.count > 0;
 }
 
+const struct summary *card_latest_test(const struct fleet_card *card)
+{
+	const struct summary *found = card_latest(card);
+
+	EACH_SUMMARY(run, card->runs)
+		if (run->verdict == VERDICT_FAIL ||
+		    (run->verdict != VERDICT_INCONCLUSIVE && gives_figures(card, run)))
+			found = run;
+	return found;
+}
+
+bool card_has_problem(const struct fleet_card *card)
+{
+	LIST_EACH(const struct note, note, card->notes)
+		if (code_verdict(note->code) > VERDICT_WARN)
+			return true;
+	return card->has_failed;
+}
+
 double settled_score(const value_list *scores_by_time)
 {
-	const uint64_t count = scores_by_time->count;
+	const uint64_t count = smaller(scores_by_time->count, RECENT_RUNS);
 
-	return count == 0 ? NAN
-			  : fmin(median_of(scores_by_time->items, count),
-				 scores_by_time->items[count - 1]);
+	if (count == 0)
+		return NAN;
+
+	const double *recent = scores_by_time->items + scores_by_time->count - count;
+
+	return fmin(median_of(recent, count), recent[count - 1]);
 }
 
 static bool is_headline(const struct rate *rate)
@@ -89,8 +122,12 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 	row->host = text_copy(last->host);
 	row->index = last->index;
 	row->uuid = text_copy(last->uuid);
-	row->model = text_copy(last->model);
+	row->model = text_copy(card->model);
+	row->replaced = card->presence == CARD_IS_REPLACED;
 	row->runs = card->runs.count;
+	row->last_tested = text_copy(card_latest_test(card)->started);
+	LIST_EACH(char *const, code, card->cleared)
+		texts_add(&row->cleared, "%s", *code);
 	row->source = text_copy(last->source);
 	EACH_SUMMARY(run, card->runs) {
 		text_set(&row->serial, text_or(run->serial, row->serial));

@@ -51,7 +51,8 @@ static void judge_setting(fleet_cards *cards, const struct setting *setting)
 	selection runs = {0};
 
 	LIST_EACH(const struct fleet_card, card, *cards)
-		*LIST_ADD(runs) = latest_with(card, setting->key);
+		if (card->presence != CARD_IS_REPLACED)
+			*LIST_ADD(runs) = latest_with(card, setting->key);
 
 	struct grouping values = group_by(&runs, setting->key);
 	const struct group *usual = commonest(&values);
@@ -60,13 +61,13 @@ static void judge_setting(fleet_cards *cards, const struct setting *setting)
 		const struct summary *run = latest_with(card, setting->key);
 		const char *value = setting->key(run);
 
-		if (!usual || text_equal(value, usual->key))
+		if (!usual || text_equal(value, usual->key) || card->presence == CARD_IS_REPLACED)
 			continue;
 		if (value)
 			notes_join(&card->notes, CODE_DRIFT,
 				   "%s %s, where %" PRIu64 " of %" PRIu64 " have %s", setting->name,
-				   value, usual->members.count, cards->count, usual->key);
-		else if (2 * usual->members.count >= cards->count &&
+				   value, usual->members.count, runs.count, usual->key);
+		else if (2 * usual->members.count >= runs.count &&
 			 run->verdict < VERDICT_INCONCLUSIVE)
 			notes_join(&card->notes, CODE_UNWATCHED, "its %s is not known",
 				   setting->name);

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #include "compare/compare.h"
-#include "compare/lost_gpus.h"
 
 /* A test of less than this share of memory proves little, and its rates are not comparable. */
 #define TINY_SHARE 0.1
@@ -19,24 +18,25 @@ struct fleet {
 	struct comparison *comparison;
 	const limit_list *limits;
 	double best_coverage;
-	loss_list losses;
-	struct name_index lost; /* their UUIDs, numbered like the losses */
 };
 
-static int by_place(const void *left, const void *right)
+static int by_model_and_place(const void *left, const void *right, void *models)
 {
+	const uint64_t model = name_index_find(models, ((const struct fleet_card *)left)->model);
+	const uint64_t other = name_index_find(models, ((const struct fleet_card *)right)->model);
 	const struct summary *a = card_latest(left);
 	const struct summary *b = card_latest(right);
-	const int order = strverscmp(text_or(a->host, ""), text_or(b->host, ""));
+	const int order = model == other ? compare_places(a->host, a->index, b->host, b->index)
+					 : (model > other) - (model < other);
 
-	if (order != 0 || a->index == b->index)
-		return order ? order : strcmp(a->uuid, b->uuid);
-	return a->index < b->index ? -1 : 1;
+	return order ? order : strcmp(a->uuid, b->uuid);
 }
 
-static fleet_cards cards_of(const struct fleet *fleet, const selection *runs)
+/* Drivers have renamed models, so a card's model is the latest that is known. */
+static fleet_cards cards_of(const struct fleet *fleet, const selection *all)
 {
-	struct grouping uuids = group_by(runs, key_uuid);
+	struct grouping uuids = group_by(all, key_uuid);
+	struct name_index models = {0};
 	fleet_cards cards = {0};
 
 	LIST_EACH(const struct group, group, uuids.groups) {
@@ -46,41 +46,76 @@ static fleet_cards cards_of(const struct fleet *fleet, const selection *runs)
 		selection_sort_by_time(&card->runs);
 		card->full_share = fleet->best_coverage / 2;
 		card->least_share = fmin(TINY_SHARE, card->full_share);
-		EACH_SUMMARY(run, card->runs)
+		EACH_SUMMARY(run, card->runs) {
 			card->coverage = fmax(card->coverage, summary_coverage(run));
+			if (!card->model || !text_equal(run->model, UNKNOWN_MODEL))
+				card->model = run->model;
+		}
+		(void)name_index_add(&models, card->model);
 	}
-	grouping_free(&uuids);
 	if (cards.items)
-		qsort(cards.items, cards.count, sizeof(*cards.items), by_place);
-	LIST_EACH(struct fleet_card, card, cards)
-		card->row = fleet->comparison->cards.count + (uint64_t)(card - cards.items);
+		qsort_r(cards.items, cards.count, sizeof(*cards.items), by_model_and_place,
+			&models);
+	grouping_free(&uuids);
+	name_index_free(&models);
 	return cards;
 }
 
-static void note_own_verdicts(const struct fleet *fleet, struct fleet_card *card)
+static void card_free(struct fleet_card *card)
 {
-	const uint64_t loss = name_index_find(&fleet->lost, card_latest(card)->uuid);
+	notes_free(&card->notes);
+	texts_free(&card->cleared);
+	free(card->advice.items);
+	free(card->runs.items);
+}
 
-	EACH_SUMMARY(run, card->runs)
-		LIST_EACH(const struct symptom, symptom, run->symptoms)
-			if (!is_excused(&card->runs, symptom->code))
-				notes_add(&card->notes, symptom->code, "%s", symptom->reason);
-	if (loss < fleet->losses.count)
+/* A card that was sent back must not fail its fleet for ever. It counts again if it turns up. */
+static void drop_cards_replaced_long_ago(fleet_cards *cards, struct comparison *comparison)
+{
+	uint64_t kept = 0;
+	uint64_t failed = 0;
+
+	LIST_EACH(struct fleet_card, card, *cards) {
+		if (card->presence == CARD_IS_REPLACED &&
+		    seconds_between(card_latest(card), card->host_latest) >
+			    comparison->max_age_seconds) {
+			failed += worst_summary(&card->runs)->verdict == VERDICT_FAIL;
+			card_free(card);
+		} else {
+			cards->items[kept++] = *card;
+		}
+	}
+	if (kept < cards->count)
+		texts_add(&comparison->remarks,
+			  "Left out as replaced longer ago than --max-age: %" PRIu64
+			  " card%s, of which %" PRIu64 " had failed.",
+			  cards->count - kept, plural(cards->count - kept), failed);
+	comparison->gpus = cards->count = kept;
+}
+
+static void judge_presence_and_age(const struct fleet *fleet, struct fleet_card *card)
+{
+	char *stale = reason_if_stale(fleet->comparison, card_latest_test(card));
+
+	if (card->presence == CARD_IS_GONE)
 		notes_join(&card->notes, CODE_MISSING, "it is gone from the host's later record %s",
-			   fleet->losses.items[loss].later->source);
+			   card->host_latest->source);
+	if (card->presence == CARD_IS_PRESENT && stale)
+		notes_join(&card->notes, CODE_STALE, "%s", stale);
+	free(stale);
 }
 
 /* If every card had equally little tested, that was probably intended. */
 static void judge_coverage(const struct fleet *fleet, struct fleet_card *card)
 {
-	const struct summary *worst = worst_summary(&card->runs);
 	const double percent = 100 * card->coverage;
 
-	if (worst->verdict >= VERDICT_INCONCLUSIVE)
+	if (card_has_problem(card))
 		return;
 	if (card->coverage == 0 && !gives_figures(card, card_latest(card)))
 		notes_join(&card->notes, CODE_UNCLEAR,
-			   "none of its memory was tested: it ran only %s", worst->command);
+			   "none of its memory was tested: it ran only %s",
+			   card_latest(card)->command);
 	else if (card->coverage < card->full_share)
 		notes_join(&card->notes, card->coverage < TINY_SHARE ? CODE_UNCLEAR : CODE_PARTIAL,
 			   "only %.2g%% of its memory was tested, against %.0f%% elsewhere",
@@ -102,20 +137,42 @@ static enum card_state state_of(const struct fleet_card *card)
 
 	if (code == CODE_SLOW)
 		return CARD_SLOW;
-	if (code_verdict(code) == VERDICT_FAIL ||
-	    worst_summary(&card->runs)->verdict == VERDICT_FAIL)
+	if (code_verdict(code) == VERDICT_FAIL || card->has_failed)
 		return CARD_FAILED;
-	return code_verdict(code) == VERDICT_INCONCLUSIVE ? CARD_UNTESTED : CARD_PASSED;
+	if (code_verdict(code) == VERDICT_INCONCLUSIVE)
+		return CARD_UNTESTED;
+	return code == CODE_NONE ? CARD_PASSED : CARD_WARNED;
 }
 
 /* The run that a code came from, so that its finding names the right file. */
 static const struct summary *run_with(const struct fleet_card *card, enum code code)
 {
-	EACH_SUMMARY(run, card->runs)
-		LIST_EACH(const struct symptom, symptom, run->symptoms)
-			if (symptom->code == code)
-				return run;
+	LIST_EACH(const struct advice, advice, card->advice)
+		if (advice->code == code && advice->run)
+			return advice->run;
 	return card_latest(card);
+}
+
+/* A finding names the place where its card is now. Its reason names any other place and day. */
+static void add_finding(struct comparison *comparison, const struct fleet_card *card,
+			const struct note *note)
+{
+	const struct summary *run = run_with(card, note->code);
+	const struct summary *last = card_latest(card);
+	const bool is_replaced = card->presence == CARD_IS_REPLACED;
+	struct comparison_finding *finding =
+		finding_add(comparison, run, note->code, "%s", note->reason);
+
+	if (is_replaced || compare_places(run->host, run->index, last->host, last->index) != 0)
+		text_append(&finding->reason, " (as %s GPU %s on %s%s)",
+			    text_or(run->host, "a host's"), count_label(run->index).text,
+			    date_label(run->started).text,
+			    is_replaced ? "; the card has been replaced since" : "");
+	else if (!text_equal(run->source, last->source))
+		text_append(&finding->reason, " (on %s)", date_label(run->started).text);
+	text_set(&finding->host, is_replaced ? NULL : last->host);
+	finding->index = is_replaced ? UNKNOWN : last->index;
+	text_set(&finding->model, card->model);
 }
 
 static void report_card(struct fleet_card *card, struct model_group *model,
@@ -123,6 +180,7 @@ static void report_card(struct fleet_card *card, struct model_group *model,
 {
 	struct fleet_gpu *row = schema_init(&fleet_gpu_schema, LIST_ADD(comparison->cards));
 	uint64_t *const counts[] = {[CARD_PASSED] = &model->passed,
+				    [CARD_WARNED] = &model->warned,
 				    [CARD_FAILED] = &model->failed,
 				    [CARD_SLOW] = &model->slow,
 				    [CARD_UNTESTED] = &model->untested};
@@ -133,65 +191,108 @@ static void report_card(struct fleet_card *card, struct model_group *model,
 	row->state = state_of(card);
 	++*counts[row->state];
 	LIST_EACH(const struct note, note, card->notes) {
-		finding_add(comparison, run_with(card, note->code), note->code, "%s", note->reason);
+		add_finding(comparison, card, note);
 		texts_add(&row->codes, "%s", code_names[note->code]);
 	}
+	if (card->notes.count > 0)
+		add_card_action(comparison, card,
+				&(finding_list){comparison->findings.items +
+							comparison->findings.count -
+							card->notes.count,
+						card->notes.count});
 }
 
-static void compare_model(const struct fleet *fleet, const struct group *group)
+static uint64_t count_hosts(const fleet_cards *cards)
+{
+	selection latest = {0};
+
+	LIST_EACH(const struct fleet_card, card, *cards)
+		*LIST_ADD(latest) = card_latest(card);
+
+	const uint64_t count = count_distinct(&latest, key_host);
+
+	free(latest.items);
+	return count;
+}
+
+static void compare_model(const struct fleet *fleet, fleet_cards cards)
 {
 	struct comparison *comparison = fleet->comparison;
 	struct model_group *model = schema_init(&model_group_schema, LIST_ADD(comparison->models));
-	fleet_cards cards = cards_of(fleet, &group->members);
 
-	model->model = text_copy(group->key);
-	model->hosts = count_distinct(&group->members, key_host);
+	model->model = text_copy(cards.items[0].model);
+	model->hosts = count_hosts(&cards);
 	model->gpus = cards.count;
 	LIST_EACH(struct fleet_card, card, cards) {
-		note_own_verdicts(fleet, card);
+		card->row = comparison->cards.count + (uint64_t)(card - cards.items);
+		note_own_findings(card);
 		judge_coverage(fleet, card);
+		judge_presence_and_age(fleet, card);
 		judge_fleet_limits(card, fleet->limits);
 	}
 	judge_fleet_rates(&cards, comparison->threshold_percent, model);
 	judge_fleet_readings(&cards, model);
 	judge_fleet_hardware_and_tests(&cards);
 	judge_fleet_drift(&cards);
-	LIST_EACH(struct fleet_card, card, cards) {
+	LIST_EACH(struct fleet_card, card, cards)
 		report_card(card, model, comparison);
-		notes_free(&card->notes);
-		free(card->runs.items);
-	}
-	free(cards.items);
 }
 
-void compare_fleet(const selection *all, const limit_list *limits, struct comparison *comparison)
+static void compare_models(const struct fleet *fleet, const fleet_cards *cards)
 {
-	struct grouping models = group_by(all, key_model);
-	struct fleet fleet = {.comparison = comparison, .limits = limits};
-	const loss_list losses = find_lost_gpus(all);
+	uint64_t first = 0;
 
-	LIST_EACH(const struct loss, loss, losses)
-		if (name_index_is_first(&fleet.lost, loss->gpu->uuid))
-			*LIST_ADD(fleet.losses) = *loss;
-	EACH_SUMMARY(run, *all) {
-		fleet.best_coverage = fmax(fleet.best_coverage, summary_coverage(run));
-		if (!run->uuid && run->code != CODE_NONE)
-			finding_add(comparison, run, run->code, "%s", run->reason);
-	}
-	LIST_EACH(const struct group, group, models.groups)
-		compare_model(&fleet, group);
+	for (uint64_t end = 1; end <= cards->count; end++)
+		if (end == cards->count ||
+		    !text_equal(cards->items[end].model, cards->items[first].model)) {
+			compare_model(fleet, (fleet_cards){cards->items + first, end - first});
+			first = end;
+		}
+}
 
+static void add_remarks(const struct fleet *fleet)
+{
+	struct comparison *comparison = fleet->comparison;
 	const uint64_t unranked = comparison_unranked_models(comparison);
+	uint64_t cleared = 0;
 
+	LIST_EACH(const struct fleet_gpu, card, comparison->cards)
+		cleared += card->cleared.count > 0;
+	if (cleared > 0)
+		texts_add(&comparison->remarks,
+			  "Later tests have cleared earlier findings of %" PRIu64 " card%s.",
+			  cleared, plural(cleared));
 	if (unranked > 0)
 		texts_add(&comparison->remarks,
 			  "Speed was not judged for %" PRIu64
 			  " model%s: that needs rates from %d cards.",
 			  unranked, plural(unranked), FEWEST_SAMPLES);
-	LIST_EACH(const struct limit, limit, *limits)
+	LIST_EACH(const struct limit, limit, *fleet->limits)
 		texts_add(&comparison->remarks, "Every GPU was held to %s.", limit->text);
-	grouping_free(&models);
-	name_index_free(&fleet.lost);
-	free(fleet.losses.items);
-	free(losses.items);
+}
+
+void compare_fleet(const selection *all, const limit_list *limits, const text_list *expected_hosts,
+		   struct comparison *comparison)
+{
+	struct fleet fleet = {.comparison = comparison, .limits = limits};
+	struct grouping hosts = group_by(all, key_host);
+
+	EACH_SUMMARY(run, *all) {
+		fleet.best_coverage = fmax(fleet.best_coverage, summary_coverage(run));
+		if (!run->uuid && !run->host && run->code != CODE_NONE)
+			finding_add(comparison, run, run->code, "%s", run->reason);
+	}
+
+	fleet_cards cards = cards_of(&fleet, all);
+
+	locate_cards(&cards, all, &hosts);
+	drop_cards_replaced_long_ago(&cards, comparison);
+	compare_models(&fleet, &cards);
+	judge_hosts(&hosts, &cards, expected_hosts, comparison);
+	finish_actions(comparison);
+	add_remarks(&fleet);
+	LIST_EACH(struct fleet_card, card, cards)
+		card_free(card);
+	free(cards.items);
+	grouping_free(&hosts);
 }

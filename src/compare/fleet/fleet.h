@@ -1,13 +1,32 @@
-/* These rules judge a fleet's cards of one model. */
+/* The cards of a fleet, and the rules that judge them. A card is its UUID, in whichever host. */
 #ifndef COMPARE_FLEET_FLEET_H
 #define COMPARE_FLEET_FLEET_H
 
 #include "compare/grouping.h"
 #include "compare/interval.h"
 
+enum presence {
+	CARD_IS_PRESENT,
+	CARD_IS_GONE,	  /* its host has lost it, and no other host has shown it since */
+	CARD_IS_REPLACED, /* its host has another card in its place */
+};
+
+/* What one of a card's notes calls for. */
+struct advice {
+	enum code code;
+	enum action action;
+	const struct summary *run; /* that gave the note; NULL if it comes from the comparison */
+};
+
 struct fleet_card {
 	selection runs; /* by time; never empty */
+	const char *model;
+	enum presence presence;
+	const struct summary *host_latest; /* the latest run of its host, if possible of all GPUs */
 	note_list notes;
+	LIST_OF(struct advice) advice;
+	text_list cleared;  /* the codes that later tests have cleared */
+	bool has_failed;    /* a run failed, perhaps only under --strict, and that still holds */
 	double coverage;    /* the largest share of its memory that a run tested */
 	double least_share; /* a run that tested a smaller share gives no figures */
 	double full_share;  /* a run that tested less has DRAM rates of its own kind */
@@ -20,7 +39,13 @@ const struct summary *card_latest(const struct fleet_card *card);
 /* Whether the run tested enough for its rates and readings to count. */
 bool gives_figures(const struct fleet_card *card, const struct summary *run);
 
-/* A card's figure over its runs: their median, or the latest if that is worse. */
+/* Its latest run that tested enough and came to a verdict, or else its latest of all. */
+const struct summary *card_latest_test(const struct fleet_card *card);
+
+/* Whether it has failed or is untested, so that a lack of figures needs no further note. */
+bool card_has_problem(const struct fleet_card *card);
+
+/* A card's figure over its latest runs: their median, or the latest if that is worse. */
 double settled_score(const value_list *scores_by_time);
 
 void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct model_group *model);
@@ -28,8 +53,43 @@ void judge_fleet_readings(fleet_cards *cards, struct model_group *model);
 void judge_fleet_hardware_and_tests(fleet_cards *cards);
 void judge_fleet_drift(fleet_cards *cards);
 
-/* A limit is broken if any run broke it, and must have been measured in at least one. */
+void note_own_findings(struct fleet_card *card);
+
+/*
+ * For going through a card's runs backwards. The list gains the run if it tests what those after it
+ * did not; any_repeats() tells whether one of the list has done a run's work again.
+ */
+void add_later_test(selection *later_tests, const struct summary *run);
+bool any_repeats(const selection *later_tests, const struct summary *run);
+bool is_finished_test(const struct summary *run);
+
+/* A run must have measured the limit. A breach holds until a run that repeats the test meets it. */
 void judge_fleet_limits(struct fleet_card *card, const limit_list *limits);
+
+/* `hosts` is `all` by host. */
+void locate_cards(fleet_cards *cards, const selection *all, const struct grouping *hosts);
+void judge_hosts(const struct grouping *hosts, const fleet_cards *cards, const text_list *expected,
+		 struct comparison *comparison);
+
+/* By host, with numbers in their natural order, and then by index. */
+int compare_places(const char *host, uint64_t index, const char *other_host, uint64_t other_index);
+
+/* NAN if a run has no date. */
+double seconds_between(const struct summary *earlier, const struct summary *later);
+
+/* NULL if the run is recent enough. The caller frees the reason. */
+char *reason_if_stale(const struct comparison *comparison, const struct summary *run);
+
+/* What a code calls for, unless advise() or a run's symptom says otherwise for one card. */
+enum action usual_action(enum code code);
+void advise(struct fleet_card *card, enum code code, enum action action);
+
+/* The card's row must be complete. `findings` are its own, the worst first. */
+void add_card_action(struct comparison *comparison, const struct fleet_card *card,
+		     const finding_list *findings);
+
+/* Adds the actions of hosts and files, and sorts the list. */
+void finish_actions(struct comparison *comparison);
 
 /* Fills in all of a row but its state and its codes. */
 void describe_card(const struct fleet_card *card, struct fleet_gpu *row);

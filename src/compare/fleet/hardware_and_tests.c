@@ -84,7 +84,7 @@ static void note_tests_not_run(struct fleet_card *card, const text_list *common)
 	LIST_EACH(char *const, test, *common)
 		if (!any_has_test(&card->runs, *test))
 			text_append(&names, "%s%s", names ? ", " : "", *test);
-	if (names && worst_summary(&card->runs)->verdict < VERDICT_INCONCLUSIVE)
+	if (names && !card_has_problem(card))
 		notes_join(&card->notes, CODE_PARTIAL, "it lacks tests that its peers ran: %s",
 			   names);
 	free(names);

@@ -24,16 +24,24 @@ void summarise_limits(struct summary *summary, struct name_index *texts,
 	}
 }
 
-/* The latest breach, or else any run that measured it. */
+/* The latest breach that still holds, or else any run that measured it. */
 static const struct judged_limit *worst_judgement(const struct fleet_card *card,
 						  const struct limit *limit)
 {
 	const struct judged_limit *worst = NULL;
+	selection later_tests = {0};
 
-	EACH_SUMMARY(run, card->runs)
-		LIST_EACH(const struct judged_limit, judged, run->limits)
-			if (judged->limit == limit && (!worst || judged->breach))
-				worst = judged;
+	for (uint64_t at = card->runs.count; at-- > 0 && !(worst && worst->breach);) {
+		const struct summary *run = card->runs.items[at];
+
+		LIST_EACH(const struct judged_limit, judged, run->limits) {
+			if (judged->limit != limit || any_repeats(&later_tests, run))
+				continue;
+			worst = judged;
+			add_later_test(&later_tests, run);
+		}
+	}
+	free(later_tests.items);
 	return worst;
 }
 

@@ -131,9 +131,8 @@ static void find_lacking_rates(const struct score_table *table, struct fleet_car
 	const char *first = NULL;
 	uint64_t count = 0;
 
-	LIST_EACH(const struct note, note, card->notes)
-		if (code_verdict(note->code) > VERDICT_WARN)
-			return;
+	if (card_has_problem(card))
+		return;
 	if (table->columns.count > 0 && !has_rate(card, NULL)) {
 		notes_join(&card->notes, CODE_UNCLEAR,
 			   "none of its runs gave a rate to hold against its peers'");

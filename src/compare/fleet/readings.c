@@ -10,6 +10,7 @@ enum metric_flag {
 	METRIC_LINEAR = 1 << 1, /* the gaps are in its unit; otherwise in percent */
 	METRIC_FOLLOWS_WORK = 1 << 2,
 	METRIC_FOLLOWS_SLOT = 1 << 3,
+	METRIC_IS_SETTING = 1 << 4,
 };
 
 #define HEAT (METRIC_HIGH_IS_BAD | METRIC_LINEAR | METRIC_FOLLOWS_WORK)
@@ -29,14 +30,14 @@ static const struct fleet_metric {
 	{"temperature", "C", CONDITION_CORE_CELSIUS, CODE_THERMAL, 15, 30, HEAT},
 	{"memory temperature", "C", CONDITION_MEMORY_CELSIUS, CODE_THERMAL, 15, 30, HEAT},
 	{"core clock", "MHz", CONDITION_CORE_CLOCK, CODE_OUTLIER, 15, 35, METRIC_FOLLOWS_WORK},
-	{"memory clock", "MHz", CONDITION_MEMORY_CLOCK, CODE_OUTLIER, 2, 2},
-	{"power limit", "W", CONDITION_POWER_LIMIT, CODE_OUTLIER, 10, 25},
+	{"memory clock", "MHz", CONDITION_MEMORY_CLOCK, CODE_OUTLIER, 2, 2, METRIC_IS_SETTING},
+	{"power limit", "W", CONDITION_POWER_LIMIT, CODE_OUTLIER, 10, 25, METRIC_IS_SETTING},
 	{"PCIe generation", NULL, CONDITION_LINK_GENERATION, CODE_LINK, 0.5, 0.5, LINK},
 	{"PCIe width", "lanes", CONDITION_LINK_WIDTH, CODE_LINK, 0.5, 0.5, LINK},
 	{"remapped rows", NULL, CONDITION_REMAPPED_ROWS, CODE_OUTLIER, 2.5, 8,
 	 METRIC_HIGH_IS_BAD | METRIC_LINEAR},
 	/* Drivers keep different amounts for themselves. */
-	{"memory size", "MiB", CONDITION_MEMORY_BYTES, CODE_OUTLIER, 3, 3, 0, MIB},
+	{"memory size", "MiB", CONDITION_MEMORY_BYTES, CODE_OUTLIER, 3, 3, METRIC_IS_SETTING, MIB},
 };
 
 static void add_card(struct score_table *table, struct fleet_card *card)
@@ -74,13 +75,16 @@ static void judge_column(struct score_column *column, struct model_reading *read
 	column_describe(column, &reading->cards, &reading->scatter);
 	reading->name = text_copy(metric->name);
 	reading->unit = text_copy(metric->unit);
-	LIST_EACH(const struct card_score, cell, column->cells)
-		if (cell_is_odd(cell))
-			notes_join(&cell->card->notes, metric->code,
-				   "%s: %.6g%s%s, where its peers have %.6g", metric->name,
-				   column_value(column, cell->score), metric->unit ? " " : "",
-				   text_or(metric->unit, ""),
-				   column_value(column, cell->norm.usual));
+	LIST_EACH(const struct card_score, cell, column->cells) {
+		if (!cell_is_odd(cell))
+			continue;
+		if (metric->flags & METRIC_IS_SETTING)
+			advise(cell->card, metric->code, ACTION_RECONFIGURE);
+		notes_join(&cell->card->notes, metric->code,
+			   "%s: %.6g%s%s, where its peers have %.6g", metric->name,
+			   column_value(column, cell->score), metric->unit ? " " : "",
+			   text_or(metric->unit, ""), column_value(column, cell->norm.usual));
+	}
 }
 
 /* Whether it was put to work, and yet never read. */

@@ -1,15 +1,14 @@
-/* The findings and remarks of a comparison. */
+/* The findings and remarks of a comparison of old with new. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "report/sections/sections.h"
 
-/* How many findings of one code are shown. A fleet's table of GPUs has every warning too. */
-static uint64_t most_shown(const struct document *document, enum code code)
+uint64_t most_findings_shown(const struct document *document, enum code code)
 {
-	if (code_verdict(code) == VERDICT_WARN)
-		return 10;
-	return document->terse ? 200 : UINT64_MAX;
+	if (!document->terse)
+		return UINT64_MAX;
+	return code_verdict(code) == VERDICT_WARN ? 10 : 200;
 }
 
 void show_left_out(struct document *document, uint64_t count, uint64_t shown, const char *what)
@@ -44,7 +43,7 @@ static uint64_t show_with_verdict(struct document *document, const struct compar
 
 	LIST_EACH(const struct comparison_finding, finding, comparison->findings)
 		if (code_verdict(finding->code) == verdict &&
-		    counts[finding->code]++ < most_shown(document, finding->code)) {
+		    counts[finding->code]++ < most_findings_shown(document, finding->code)) {
 			show_finding(document, comparison, finding);
 			shown++;
 		}
@@ -56,6 +55,8 @@ void show_findings(struct document *document, const struct comparison *compariso
 {
 	uint64_t shown = 0;
 
+	if (comparison->kind == COMPARISON_FLEET)
+		return;
 	show_gap(document);
 	if (document->terse)
 		show_list(document, NULL, &comparison->remarks);

@@ -10,7 +10,7 @@ struct figure {
 	const char *unit; /* for its chart, unless the title has it */
 	const struct estimate *cards;
 	const struct scatter *scatter;
-	double limit;
+	double slow_limit; /* of a rate */
 };
 typedef LIST_OF(struct figure) figure_list;
 
@@ -25,13 +25,17 @@ static void show_spreads(struct document *document, const struct comparison *com
 
 /* Shows a table and a chart of each figure. Frees the titles and the list. */
 static void show_figures(struct document *document, const struct comparison *comparison,
-			 figure_list *figures, const char *heading, const char *limit)
+			 figure_list *figures, const char *heading, const char *slow_title)
 {
 	const struct column columns[] = {
-		{heading, COLUMN_NAME, 25},   {"Cards", COLUMN_NUMBER, .hidden = document->terse},
-		{"Median", COLUMN_NUMBER, 8}, {"Min", COLUMN_NUMBER, 8},
-		{"Max", COLUMN_NUMBER, 8},    {limit, COLUMN_NUMBER, 11},
-		{"Odd", COLUMN_NUMBER, 5},
+		{heading, COLUMN_NAME, 25},
+		{"Cards", COLUMN_NUMBER, .hidden = document->terse},
+		{"Median", COLUMN_NUMBER, 8},
+		{"Min", COLUMN_NUMBER, 8},
+		{"Max", COLUMN_NUMBER, 8},
+		{"Limit", COLUMN_NUMBER, 8},
+		{slow_title, COLUMN_NUMBER, 10, .hidden = !slow_title},
+		{"Odd", COLUMN_NUMBER, 4},
 	};
 	struct table table = TABLE_OF(columns);
 	uint64_t without_odd = 0;
@@ -40,10 +44,11 @@ static void show_figures(struct document *document, const struct comparison *com
 		const struct estimate *cards = figure->cards;
 		const uint64_t odd = figure->scatter->odd;
 
-		table_add(&table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s\t%s", figure->title,
+		table_add(&table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s\t%s\t%s", figure->title,
 			  count_label(cards->samples).text, estimate_label(cards->value).text,
 			  estimate_label(cards->min).text, estimate_label(cards->max).text,
-			  estimate_label(figure->limit).text);
+			  estimate_label(figure->scatter->limit).text,
+			  estimate_label(figure->slow_limit).text);
 		table_add(&table, TONE_BAD, "%s", odd > 0 ? count_label(odd).text : "");
 	}
 	show_table(document, &table);
@@ -89,7 +94,7 @@ static void show_rates(struct document *document, const struct comparison *compa
 					.unit = info->label,
 					.cards = &rate->cards,
 					.scatter = &rate->scatter,
-					.limit = rate->slow_limit};
+					.slow_limit = rate->slow_limit};
 	}
 	show_figures(document, comparison, &figures, info->label,
 		     info->lower_is_better ? "Slow above" : "Slow below");
@@ -110,24 +115,29 @@ static void show_readings(struct document *document, const struct comparison *co
 
 		if (reading->unit)
 			text_append(&title, ", %s", reading->unit);
-		*LIST_ADD(figures) = (struct figure){.title = title,
-						     .cards = &reading->cards,
-						     .scatter = &reading->scatter,
-						     .limit = reading->scatter.limit};
+		*LIST_ADD(figures) = (struct figure){
+			.title = title, .cards = &reading->cards, .scatter = &reading->scatter};
 	}
-	show_figures(document, comparison, &figures, "Reading", "Limit");
+	show_figures(document, comparison, &figures, "Reading", NULL);
+}
+
+void show_card_counts(struct document *document, const struct model_group *model)
+{
+	char *counts = NULL;
+
+	for (enum card_state state = 0; state < CARD_UNKNOWN; state++)
+		text_append(&counts, "%s%" PRIu64 " %s", counts ? ", " : "",
+			    model_count(model, state), card_state_names[state]);
+	show_paragraph(document, "%" PRIu64 " GPU%s on %" PRIu64 " host%s: %s", model->gpus,
+		       plural(model->gpus), model->hosts, plural(model->hosts), counts);
+	free(counts);
 }
 
 void show_models(struct document *document, const struct comparison *comparison)
 {
 	LIST_EACH(const struct model_group, model, comparison->models) {
 		show_heading(document, 2, "%s", or_unknown(model->model));
-		show_paragraph(document,
-			       "%" PRIu64 " GPU%s on %" PRIu64 " host%s: %" PRIu64
-			       " passed, %" PRIu64 " failed, %" PRIu64 " slow, %" PRIu64
-			       " untested",
-			       model->gpus, plural(model->gpus), model->hosts, plural(model->hosts),
-			       model->passed, model->failed, model->slow, model->untested);
+		show_card_counts(document, model);
 		for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
 			show_rates(document, comparison, model, unit);
 		show_readings(document, comparison, model);

@@ -3,6 +3,7 @@
 /* A page is read from the top and a terminal from the bottom, so each has its own order. */
 enum part {
 	PART_VERDICT,
+	PART_ACTIONS,
 	PART_NOTES,
 	PART_CAUSE,
 	PART_OPENING,
@@ -11,8 +12,9 @@ enum part {
 	PART_COUNT
 };
 
-static const enum part terminal_order[PART_COUNT] = {PART_OPENING,  PART_FIGURES, PART_NOTES,
-						     PART_EVIDENCE, PART_CAUSE,	  PART_VERDICT};
+static const enum part terminal_order[PART_COUNT] = {PART_ACTIONS, PART_OPENING,  PART_FIGURES,
+						     PART_NOTES,   PART_EVIDENCE, PART_CAUSE,
+						     PART_VERDICT};
 
 static run_section show_subruns;
 
@@ -25,10 +27,12 @@ static const struct section {
 	{PART_VERDICT, .of_run = show_other_problems},
 	{PART_VERDICT, .of_run = show_run_verdict},
 	{PART_VERDICT, .of_run = show_doctor},
+	{PART_ACTIONS, .of_comparison = show_actions},
 	{PART_NOTES, .of_run = show_run_notes},
 	{PART_OPENING, .of_run = show_start},
 	{PART_OPENING, .of_comparison = show_sides},
 	{PART_CAUSE, .of_comparison = show_findings},
+	{PART_CAUSE, .of_comparison = show_fleet_findings},
 	{PART_EVIDENCE, .of_run = show_subruns},
 	{PART_FIGURES, .of_run = show_peer_links},
 	{PART_FIGURES, .of_run = show_topology},
@@ -76,7 +80,8 @@ static void show_part(struct document *document, enum part part, const struct gp
 /* Background is what a page shows last and a terminal first. */
 static bool is_background(const struct document *document, enum part part)
 {
-	return part == PART_FIGURES || (document->terse && part == PART_OPENING);
+	return part == PART_FIGURES ||
+	       (document->terse && (part == PART_ACTIONS || part == PART_OPENING));
 }
 
 static void show_parts(struct document *document, const struct gpu_record *gpu, bool background)

@@ -15,7 +15,7 @@ gpu_section show_gpu_verdict, show_gpu_notes, show_coverage, show_skipped, show_
 	show_arithmetic_coverage, show_arithmetic, show_timeline, show_card, show_known_bugs,
 	show_fuzz, show_nvlinks, show_gpu_problems;
 comparison_section show_sides, show_findings, show_pairs, show_models, show_cards,
-	show_clock_sweeps;
+	show_clock_sweeps, show_actions, show_fleet_findings;
 
 /* The failed sub-runs of `drivers`. `show_why` shows a GPU's cause and evidence. */
 void show_failed_subruns(struct document *document, const struct record *record,
@@ -29,9 +29,15 @@ void show_doctor_evidence(struct document *document, const struct record *record
 /* One line for all GPUs with this one's code and cause, shown only for the first of them. */
 void show_shared_problem(struct document *document, const struct gpu_record *gpu, bool is_first);
 
+/* Such as "16 GPUs on 2 hosts: 15 passed, 1 warned, ...". */
+void show_card_counts(struct document *document, const struct model_group *model);
+
 /* A histogram of one figure over a model's cards, which names the outliers. */
 void show_spread(struct document *document, const struct comparison *comparison, const char *title,
 		 const struct estimate *cards, const struct scatter *scatter);
+
+/* A page lists every finding; a terminal lists this many of one code. */
+uint64_t most_findings_shown(const struct document *document, enum code code);
 
 /* Says how many items were left out for lack of room. */
 void show_left_out(struct document *document, uint64_t count, uint64_t shown, const char *what);

@@ -1,0 +1,191 @@
+/*
+ * Takes over what a card's own runs found, as far as it still holds. A later test clears a finding
+ * if it would have shown it again. Nothing clears wrong data or a failed repair.
+ */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "compare/fleet/fleet.h"
+
+/* The runs of one card that had one code, all of which later tests have cleared. */
+struct recurrence {
+	uint64_t times; /* runs that follow one another count once */
+	const struct summary *latest;
+	uint64_t earliest; /* its place among the card's runs */
+};
+
+bool is_finished_test(const struct summary *run)
+{
+	return run->is_complete && run->verdict != VERDICT_INCONCLUSIVE;
+}
+
+/* The stages of one doctor's run are in one file, and none of them clears another. */
+static bool tests_anew(const struct summary *later, const struct summary *run)
+{
+	return !text_equal(later->source, run->source) &&
+	       summary_coverage(later) >= summary_coverage(run) / 2 &&
+	       (summary_coverage(later) > 0 || text_equal(later->command, run->command));
+}
+
+static bool keeps_reading(const struct summary *later, const struct summary *run,
+			  enum condition condition)
+{
+	return isnan(run->conditions[condition]) || !isnan(later->conditions[condition]);
+}
+
+static bool reads_as_much(const struct summary *later, const struct summary *run)
+{
+	return keeps_reading(later, run, CONDITION_TEMPERATURE) &&
+	       keeps_reading(later, run, CONDITION_REMAPPED_ROWS);
+}
+
+static bool does_the_same_work(const struct summary *later, const struct summary *run)
+{
+	if (!text_equal(later->command, run->command) && !text_equal(run->command, "check"))
+		return false;
+	LIST_EACH(const char *const, test, run->tests)
+		if (!summary_has_test(later, *test) && !summary_skip_reason(later, *test))
+			return false;
+	LIST_EACH(const struct rate, rate, run->rates)
+		if (!summary_rate(later, rate->name) && !summary_skip_reason(later, rate->name))
+			return false;
+	return true;
+}
+
+static bool repeats(const struct summary *later, const struct summary *run)
+{
+	return tests_anew(later, run) && reads_as_much(later, run) &&
+	       does_the_same_work(later, run);
+}
+
+bool any_repeats(const selection *later_tests, const struct summary *run)
+{
+	EACH_SUMMARY(later, *later_tests)
+		if (repeats(later, run))
+			return true;
+	return false;
+}
+
+void add_later_test(selection *later_tests, const struct summary *run)
+{
+	if (is_finished_test(run) && !any_repeats(later_tests, run))
+		*LIST_ADD(*later_tests) = run;
+}
+
+static bool has_better_link(const struct summary *later, const struct summary *run)
+{
+	static const enum condition parts[] = {CONDITION_LINK_WIDTH, CONDITION_LINK_GENERATION,
+					       CONDITION_NVLINKS_UP};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(parts); i++)
+		if (later->conditions[parts[i]] > run->conditions[parts[i]])
+			return true;
+	return false;
+}
+
+static bool is_about_the_run(enum code code)
+{
+	return code_verdict(code) == VERDICT_INCONCLUSIVE || code == CODE_PARTIAL ||
+	       code == CODE_SHARED || code == CODE_UNWATCHED || code == CODE_IMPLAUSIBLE_RATE;
+}
+
+/* The later test lacks the symptom, or else a still later one has cleared that too. */
+static bool clears(const struct summary *later, const struct summary *run,
+		   const struct symptom *symptom)
+{
+	if (symptom->code == CODE_WRONG_DATA)
+		return symptom->origin == ORIGIN_SOFTWARE && repeats(later, run) &&
+		       !text_equal(later->driver, run->driver);
+	if (!tests_anew(later, run) || !reads_as_much(later, run))
+		return false;
+	return symptom->is_state || is_about_the_run(symptom->code) ||
+	       (symptom->action == ACTION_RESEAT && has_better_link(later, run)) ||
+	       (symptom->code == CODE_LINK && has_better_link(later, run)) ||
+	       does_the_same_work(later, run);
+}
+
+static bool is_cleared(const selection *later_tests, const struct summary *run,
+		       const struct symptom *symptom)
+{
+	EACH_SUMMARY(later, *later_tests)
+		if (clears(later, run, symptom))
+			return true;
+	return false;
+}
+
+static void add_symptom(struct fleet_card *card, const struct summary *run,
+			const struct symptom *symptom, enum action action, const char *ending)
+{
+	card->has_failed |= symptom->verdict == VERDICT_FAIL;
+	if (notes_find(&card->notes, symptom->code))
+		return;
+	notes_add(&card->notes, symptom->code, "%s%s", symptom->reason, ending);
+	*LIST_ADD(card->advice) = (struct advice){symptom->code, action, run};
+}
+
+/* A card that has come through a lighter test since needs the first one again, and no repair. */
+static void add_open_symptom(struct fleet_card *card, const selection *later_tests,
+			     const struct summary *run, const struct symptom *symptom)
+{
+	const enum action action = symptom->action ? symptom->action : usual_action(symptom->code);
+	const bool is_doubtful = later_tests->items && symptom->code != CODE_WRONG_DATA &&
+				 !text_equal(later_tests->items[0]->source, run->source) &&
+				 (action == ACTION_RESET || action == ACTION_RESEAT);
+
+	add_symptom(card, run, symptom, is_doubtful ? ACTION_RETEST : action,
+		    is_doubtful ? "; no later run has repeated that test" : "");
+}
+
+static void count_recurrence(struct recurrence *recurrence, const selection *runs, uint64_t at)
+{
+	if (!recurrence->latest)
+		*recurrence = (struct recurrence){1, runs->items[at], at};
+	if (recurrence->earliest > at + 1 &&
+	    !text_equal(runs->items[recurrence->earliest]->source, runs->items[at]->source))
+		recurrence->times++;
+	recurrence->earliest = at;
+}
+
+/* A failure that has gone twice may well come back. */
+static void note_cleared(struct fleet_card *card, enum code code,
+			 const struct recurrence *recurrence)
+{
+	if (!recurrence->latest || notes_find(&card->notes, code) || is_about_the_run(code))
+		return;
+	texts_add(&card->cleared, "%s", code_names[code]);
+	if (recurrence->times > 1 && code_verdict(code) == VERDICT_FAIL)
+		notes_join(&card->notes, CODE_TREND,
+			   "it has failed as %s and recovered %" PRIu64 " times, last on %s",
+			   code_names[code], recurrence->times,
+			   date_label(recurrence->latest->started).text);
+}
+
+void note_own_findings(struct fleet_card *card)
+{
+	const selection *runs = &card->runs;
+	const bool excuses_busy = is_excused(runs, CODE_BUSY);
+	struct recurrence cleared[CODE_COUNT] = {0};
+	selection later_tests = {0};
+
+	EACH_SUMMARY(run, *runs)
+		LIST_EACH(const struct symptom, symptom, run->symptoms)
+			if (symptom->action == ACTION_RETURN)
+				add_symptom(card, run, symptom, ACTION_RETURN, "");
+	for (uint64_t at = runs->count; at-- > 0;) {
+		const struct summary *run = runs->items[at];
+
+		LIST_EACH(const struct symptom, symptom, run->symptoms) {
+			if (symptom->code == CODE_BUSY && excuses_busy)
+				continue;
+			if (is_cleared(&later_tests, run, symptom))
+				count_recurrence(&cleared[symptom->code], runs, at);
+			else
+				add_open_symptom(card, &later_tests, run, symptom);
+		}
+		add_later_test(&later_tests, run);
+	}
+	for (enum code code = CODE_NONE + 1; code < CODE_COUNT; code++)
+		note_cleared(card, code, &cleared[code]);
+	free(later_tests.items);
+}
