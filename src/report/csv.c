@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/wording.h"
 #include "report/writers.h"
 
 /* A path starts at the record, at an item of the outer list, or at one of the inner list. */

@@ -47,8 +47,31 @@ bool card_has_problem(const struct fleet_card *card)
 	return card->has_failed;
 }
 
-double settled_score(const value_list *scores_by_time)
+/* A card that was moved, reseated or reconfigured is judged as it is now. */
+static bool have_same_setup(const struct summary *a, const struct summary *b)
 {
+	static const enum condition settings[] = {
+		CONDITION_ECC,	      CONDITION_POWER_LIMIT,	 CONDITION_MEMORY_CLOCK,
+		CONDITION_LINK_WIDTH, CONDITION_LINK_GENERATION, CONDITION_NVLINKS_UP};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(settings); i++)
+		if (islessgreater(a->conditions[settings[i]], b->conditions[settings[i]]))
+			return false;
+	return compare_places(a->host, a->index, b->host, b->index) == 0 &&
+	       strcmp(text_or(a->driver, ""), text_or(b->driver, "")) == 0;
+}
+
+void add_recent_score(struct recent_scores *scores, const struct summary *run, double score)
+{
+	if (scores->values.count > 0 && !have_same_setup(scores->run, run))
+		scores->values.count = 0;
+	*LIST_ADD(scores->values) = score;
+	scores->run = run;
+}
+
+double settled_score(const struct recent_scores *scores)
+{
+	const value_list *scores_by_time = &scores->values;
 	const uint64_t count = smaller(scores_by_time->count, RECENT_RUNS);
 
 	if (count == 0)
@@ -71,7 +94,7 @@ static bool is_host_link_rate(const struct rate *rate)
 
 static double first_rate(const struct fleet_card *card, bool (*is_wanted)(const struct rate *))
 {
-	value_list values = {0};
+	struct recent_scores scores = {0};
 	const char *name = NULL;
 
 	EACH_SUMMARY(run, card->runs)
@@ -79,12 +102,12 @@ static double first_rate(const struct fleet_card *card, bool (*is_wanted)(const 
 			name = !name && is_wanted(rate) ? rate->name : name;
 			if (text_equal(rate->name, name) &&
 			    (gives_figures(card, run) || card->coverage < card->least_share))
-				*LIST_ADD(values) = rate->value;
+				add_recent_score(&scores, run, rate->value);
 		}
 
-	const double value = settled_score(&values);
+	const double value = settled_score(&scores);
 
-	free(values.items);
+	free(scores.values.items);
 	return value;
 }
 
@@ -94,6 +117,21 @@ static double highest(const struct fleet_card *card, enum condition condition)
 
 	EACH_SUMMARY(run, card->runs)
 		value = fmax(value, run->conditions[condition]);
+	return value;
+}
+
+/* As in the comparison with its peers, and not the highest of its life. */
+static double temperature(const struct fleet_card *card, enum condition condition)
+{
+	struct recent_scores scores = {0};
+
+	EACH_SUMMARY(run, card->runs)
+		if (!isnan(run->conditions[condition]))
+			add_recent_score(&scores, run, -run->conditions[condition]);
+
+	const double value = -settled_score(&scores);
+
+	free(scores.values.items);
 	return value;
 }
 
@@ -140,8 +178,8 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 	row->tested_bytes = or_zero(as_count(highest(card, CONDITION_TESTED_BYTES)));
 	row->verify_gbps = first_rate(card, is_headline);
 	row->host_gbps = first_rate(card, is_host_link_rate);
-	row->core_celsius = highest(card, CONDITION_CORE_CELSIUS);
-	row->memory_celsius = highest(card, CONDITION_MEMORY_CELSIUS);
+	row->core_celsius = temperature(card, CONDITION_CORE_CELSIUS);
+	row->memory_celsius = temperature(card, CONDITION_MEMORY_CELSIUS);
 	row->core_mhz = latest(card, CONDITION_CORE_CLOCK);
 	row->memory_mhz = latest(card, CONDITION_MEMORY_CLOCK);
 	row->link_generation = as_count(latest(card, CONDITION_LINK_GENERATION));

@@ -2,6 +2,7 @@
 #ifndef COMPARE_FLEET_FLEET_H
 #define COMPARE_FLEET_FLEET_H
 
+#include "base/units.h"
 #include "compare/grouping.h"
 #include "compare/interval.h"
 
@@ -45,8 +46,16 @@ const struct summary *card_latest_test(const struct fleet_card *card);
 /* Whether it has failed or is untested, so that a lack of figures needs no further note. */
 bool card_has_problem(const struct fleet_card *card);
 
-/* A card's figure over its latest runs: their median, or the latest if that is worse. */
-double settled_score(const value_list *scores_by_time);
+/* The scores that one figure of a card has had since the card's setup last changed, by time. */
+struct recent_scores {
+	value_list values;
+	const struct summary *run; /* of the latest */
+};
+
+void add_recent_score(struct recent_scores *scores, const struct summary *run, double score);
+
+/* The median of the latest few, or the latest if that is worse. */
+double settled_score(const struct recent_scores *scores);
 
 void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct model_group *model);
 void judge_fleet_readings(fleet_cards *cards, struct model_group *model);

@@ -12,12 +12,23 @@
 static void note_hardware_lost_since_earlier_runs(struct fleet_card *card)
 {
 	const uint64_t earlier = card->runs.count - 1;
+	const struct summary *last = card_latest(card);
 	note_list notes = {0};
 
-	for (uint64_t i = 0; i < earlier && !notes_find(&notes, CODE_MISSING); i++)
+	for (uint64_t i = 0; i < earlier && !notes_find(&notes, CODE_MISSING); i++) {
+		const struct summary *run = card->runs.items[i];
+
+		/* Another host may have other links between its GPUs. */
+		if (!text_equal(run->host, last->host) && run->host) {
+			note_less_hardware(run, last, &notes);
+			continue;
+		}
 		note_lost_parts(&(selection){.items = card->runs.items + i, .count = 1},
 				&(selection){.items = card->runs.items + earlier, .count = 1},
 				&notes);
+		if (last->conditions[CONDITION_NVLINKS_UP] < run->conditions[CONDITION_NVLINKS_UP])
+			advise(card, CODE_MISSING, ACTION_RESEAT);
+	}
 	LIST_EACH(const struct note, note, notes)
 		if (note->code == CODE_MISSING)
 			notes_join(&card->notes, note->code, "%s", note->reason);

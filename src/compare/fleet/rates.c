@@ -41,7 +41,7 @@ static void add_card(struct score_table *table, struct fleet_card *card)
 				.scale = {unit_table[rate->unit].lower_is_better}};
 
 			if (gives_figures(card, run))
-				scores_add(table, &like, rate->value);
+				scores_add(table, &like, run, rate->value);
 		}
 	scores_end_card(table, card);
 }
@@ -108,6 +108,8 @@ static void note_shortfall(struct fleet_card *card, enum code code,
 					   shortfall->count - 1,
 					   shortfall->count == 2 ? " is" : "s are");
 
+	if (kind->reach == REACH_LINK || kind->reach == REACH_PEER)
+		advise(card, code, ACTION_RESEAT);
 	notes_join(&card->notes, code, "%s ran at %.1f %s, %.1f%% slower than its peers' %.1f%s",
 		   column->name, column_value(column, shortfall->cell->score),
 		   unit_table[kind->unit].label, -100 * expm1(-lag_of(shortfall->cell)),

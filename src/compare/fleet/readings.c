@@ -53,7 +53,7 @@ static void add_card(struct score_table *table, struct fleet_card *card)
 			};
 
 			if (gives_figures(card, run))
-				scores_add(table, &like,
+				scores_add(table, &like, run,
 					   run->conditions[metric->condition] /
 						   fmax(metric->per_unit, 1));
 		}

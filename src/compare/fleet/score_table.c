@@ -6,7 +6,8 @@
 
 #include "base/number.h"
 
-void scores_add(struct score_table *table, const struct score_column *like, double value)
+void scores_add(struct score_table *table, const struct score_column *like,
+		const struct summary *run, double value)
 {
 	char key[256];
 	const double scaled = like->scale.is_linear ? value : log(value);
@@ -19,17 +20,17 @@ void scores_add(struct score_table *table, const struct score_column *like, doub
 
 	while (number >= table->columns.count)
 		*LIST_ADD(table->columns) = *like;
-	*LIST_ADD(table->columns.items[number].pending) =
-		like->scale.lower_is_better ? -scaled : scaled;
+	add_recent_score(&table->columns.items[number].pending, run,
+			 like->scale.lower_is_better ? -scaled : scaled);
 }
 
 void scores_end_card(struct score_table *table, struct fleet_card *card)
 {
 	LIST_EACH(struct score_column, column, table->columns) {
-		if (column->pending.count > 0)
+		if (column->pending.values.count > 0)
 			*LIST_ADD(column->cells) =
 				(struct card_score){card, settled_score(&column->pending)};
-		column->pending.count = 0;
+		column->pending.values.count = 0;
 	}
 }
 
@@ -37,7 +38,7 @@ void scores_free(struct score_table *table)
 {
 	LIST_EACH(struct score_column, column, table->columns) {
 		free(column->cells.items);
-		free(column->pending.items);
+		free(column->pending.values.items);
 	}
 	free(table->columns.items);
 	name_index_free(&table->index);

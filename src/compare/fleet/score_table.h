@@ -23,7 +23,7 @@ struct score_column {
 	const void *kind; /* the caller's own description of the figure */
 	struct scoring scale;
 	LIST_OF(struct card_score) cells;
-	value_list pending; /* of the current card */
+	struct recent_scores pending; /* of the current card */
 	struct norm norm;
 };
 
@@ -33,7 +33,8 @@ struct score_table {
 };
 
 /* Adds a value of the current card to the column with that name and work. */
-void scores_add(struct score_table *table, const struct score_column *like, double value);
+void scores_add(struct score_table *table, const struct score_column *like,
+		const struct summary *run, double value);
 
 /* Gives the card a score in each column where it had values. */
 void scores_end_card(struct score_table *table, struct fleet_card *card);

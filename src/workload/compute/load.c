@@ -16,7 +16,7 @@ struct load_test {
 	double seconds_per_byte; /* of the last step */
 };
 
-enum action { FILLING, REWRITING, VERIFYING };
+enum load_step { FILLING, REWRITING, VERIFYING };
 
 /* Each round takes the next kind of arithmetic that this GPU has. */
 static const struct calculation *choose_calculation(const struct pass *pass)
@@ -58,7 +58,8 @@ static void load_open(struct load_test *load, struct pass *pass)
 }
 
 /* The arithmetic starts first, while the multiprocessors are free, and lasts about as long. */
-static void step_with_arithmetic(struct load_test *load, struct region *piece, enum action action)
+static void step_with_arithmetic(struct load_test *load, struct region *piece,
+				 enum load_step action)
 {
 	struct pass *pass = load->pass;
 	struct compute_state *state = pass->session->compute;
@@ -91,7 +92,7 @@ static void step_with_arithmetic(struct load_test *load, struct region *piece, e
 		pass_lose_proof(pass, "the answers of an arithmetic kernel did not arrive whole");
 }
 
-static void sweep(struct load_test *load, enum action action)
+static void sweep(struct load_test *load, enum load_step action)
 {
 	LIST_EACH(struct region, piece, load->pieces)
 		step_with_arithmetic(load, piece, action);
