@@ -367,7 +367,7 @@ START_TEST(warned_cards_are_not_counted_as_passed)
 	ck_assert_uint_eq(count_in(read_text("all.csv"), ",passed,"), 3);
 	assert_contains(read_text("all.prom"), "state=\"passed\"} 3\n");
 	assert_contains(read_text("all.prom"), "state=\"warned\"} 1\n");
-	assert_status(assert_fleet("--strict", "thermal", "watch a 1"), 1);
+	assert_status(fleet("--strict"), 1);
 }
 END_TEST
 
