@@ -193,8 +193,12 @@ START_TEST(real_records_of_the_first_release_compare)
 	assert_code(&run, NULL);
 	run = run_program("", "compare standard.json check.json -f json");
 	assert_code(&run, "unclear");
-	run = run_program("",
-			  "compare --fleet check.json bench.json stress.json probe.json -f json");
+	/* The records get today's date, or they would become stale. */
+	run = run_shell(
+		"",
+		"mkdir today; for name in check bench stress probe; do "
+		"sed \"/started/s/....-..-..T/$(date -u +%%F)T/\" $name.json >today/$name.json; "
+		"done; gpumemstress compare --fleet today -f json");
 	assert_code(&run, NULL);
 	ck_assert_double_eq(number_at(run.json, "comparison.cards.0.core_mhz"), 1980);
 	ck_assert_double_eq(number_at(run.json, "comparison.cards.0.memory_celsius"), 67);
