@@ -120,18 +120,20 @@ static double highest(const struct fleet_card *card, enum condition condition)
 	return value;
 }
 
-/* As in the comparison with its peers, and not the highest of its life. */
+/* The highest under any load, each as it was last run. */
 static double temperature(const struct fleet_card *card, enum condition condition)
 {
-	struct recent_scores scores = {0};
+	selection later_tests = {0};
+	double value = NAN;
 
-	EACH_SUMMARY(run, card->runs)
-		if (!isnan(run->conditions[condition]))
-			add_recent_score(&scores, run, -run->conditions[condition]);
+	for (uint64_t at = card->runs.count; at-- > 0;) {
+		const struct summary *run = card->runs.items[at];
 
-	const double value = -settled_score(&scores);
-
-	free(scores.values.items);
+		if (!any_repeats(&later_tests, run))
+			value = fmax(value, run->conditions[condition]);
+		add_later_test(&later_tests, run);
+	}
+	free(later_tests.items);
 	return value;
 }
 
