@@ -1,8 +1,15 @@
 #include "capture/launch.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/parallel.h"
+
+char *region_name(const struct launch_region *region)
+{
+	return region->name ? readable_name(region->name)
+			    : text_format("the memory at 0x%" PRIx64, region->address);
+}
 
 uint64_t region_chunk_count(const struct launch_region *region)
 {

@@ -29,7 +29,8 @@ enum launch_region_kind { LAUNCH_DEVICE_MEMORY, LAUNCH_PINNED_MEMORY, LAUNCH_VAR
 
 struct launch_region {
 	enum launch_region_kind kind;
-	char *name; /* of a variable. Its address will differ in a replay. */
+	char *name; /* of a variable, whose address will differ in a replay, or a hand-built buffer
+		     */
 	uint64_t address, size;
 	/* What the program had mapped there, which is more than the region if that is a part. */
 	uint64_t allocation_address, allocation_size;
@@ -94,6 +95,9 @@ struct kernel_launch {
 };
 
 extern const struct schema kernel_launch_schema;
+
+/* For messages. The caller frees it. */
+char *region_name(const struct launch_region *region);
 
 uint64_t region_chunk_count(const struct launch_region *region);
 uint64_t region_chunk_size(const struct launch_region *region, uint64_t chunk);

@@ -92,7 +92,7 @@ static enum fault_origin origin_of(const struct gpu_record *gpu, enum code code)
 {
 	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
 
-	if (code == CODE_MISCOMPILE || code == CODE_KNOWN_MISCOMPILE)
+	if (code == CODE_MISCOMPILE || code == CODE_KNOWN_MISCOMPILE || code == CODE_UNDEFINED)
 		return ORIGIN_SOFTWARE;
 	if (code == CODE_ECC || code == CODE_REMAP || code == CODE_GPU_FAULT)
 		return ORIGIN_HARDWARE;

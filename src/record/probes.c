@@ -7,11 +7,17 @@ const char *const compiler_names[] = {"jit", "ptxas", unknown_name};
 static const char *const build_outcome_names[] = {"not-run",  "right",	 "wrong",
 						  "unsteady", "spilled", "refused",
 						  "stopped",  "crashed", unknown_name};
-const char *const probe_outcome_names[] = {
-	"incomplete",	   "right",	    "fusion",	    "rounding", "sum-order",
-	"order-dependent", "not-replayed",  "unreproduced", "compiler", "wrong-everywhere",
-	"unsteady",	   "levels-differ", "spilled",	    "refused",	"stopped",
-	"crashed",	   "card",	    unknown_name};
+const char *const probe_outcome_names[] = {"incomplete",   "right",
+					   "fusion",	   "rounding",
+					   "sum-order",	   "order-dependent",
+					   "not-replayed", "unreproduced",
+					   "compiler",	   "wrong-everywhere",
+					   "unsteady",	   "levels-differ",
+					   "miscompiled",  "undefined-behaviour",
+					   "cards-differ", "spilled",
+					   "refused",	   "stopped",
+					   "crashed",	   "card",
+					   unknown_name};
 
 SCHEMA(probe_mismatch,
 	FIELD(probe_mismatch, buffer, TEXT),
@@ -24,7 +30,8 @@ SCHEMA(probe_mismatch,
 	FIELD(probe_mismatch, type, TEXT),
 	FIELD(probe_mismatch, element, READING),
 	FIELD(probe_mismatch, expected_value, TEXT),
-	FIELD(probe_mismatch, actual_value, TEXT));
+	FIELD(probe_mismatch, actual_value, TEXT),
+	FIELD_OF(probe_mismatch, store, POINTER, code_location));
 
 SCHEMA(probe_build,
 	FIELD_NAMED(probe_build, compiler, compiler),
@@ -52,6 +59,10 @@ SCHEMA(probe_build,
 	FIELD(probe_build, output_hash, TEXT),
 	FIELD(probe_build, wrong_when_moved, ANSWER),
 	FIELD_OF(probe_build, mismatch, POINTER, probe_mismatch),
+	FIELD(probe_build, cpu_runs, COUNT),
+	FIELD(probe_build, cpu_wrong_runs, COUNT),
+	FIELD(probe_build, cpu_wrong_when_moved, ANSWER),
+	FIELD_OF(probe_build, cpu_mismatch, POINTER, probe_mismatch),
 	FIELD(probe_build, as_in_program, BOOL),
 	FIELD(probe_build, commonest_runs, COUNT),
 	FIELD(probe_build, beyond_rounding, BOOL),
@@ -71,6 +82,7 @@ SCHEMA(replayed_launch,
 	FIELD(replayed_launch, has_ptx, BOOL),
 	FIELD_OF(replayed_launch, freedoms, OBJECT, ptx_freedoms),
 	FIELD(replayed_launch, fusion_beyond_rounding, ANSWER),
+	FIELD_OF(replayed_launch, cpu, POINTER, cpu_run),
 	FIELD(replayed_launch, seconds, REAL),
 	FIELD(replayed_launch, finished, BOOL),
 	FIELD(replayed_launch, refusal, TEXT),
@@ -96,6 +108,11 @@ SCHEMA(probe,
 	FIELD(probe, input_hash, TEXT),
 	FIELD(probe, has_expected, BOOL),
 	FIELD(probe, has_tolerance, BOOL),
+	FIELD(probe, tolerance, TEXT),
+	FIELD_OF(probe, freedoms, OBJECT, ptx_freedoms),
+	FIELD(probe, fusion_beyond_rounding, ANSWER),
+	FIELD_OF(probe, cpu, POINTER, cpu_run),
+	FIELD(probe, writes_addresses, BOOL),
 	FIELD(probe, sum_slack, REAL),
 	FIELD(probe, wrote_only_zeros, BOOL),
 	FIELD_VALUES(probe, unset_constants, TEXT),
@@ -110,6 +127,11 @@ SCHEMA(probe,
 	FIELD_NAMED(probe, finding, probe_outcome),
 	FIELD(probe, detail, TEXT),
 	FIELD_NAMED(probe, culprit, culprit),
+	FIELD(probe, certain, BOOL),
+	FIELD(probe, defect, TEXT),
+	FIELD_OF(probe, location, POINTER, code_location),
+	FIELD(probe, family, TEXT),
+	FIELD(probe, workaround, TEXT),
 	FIELD(probe, safe_level, READING),
 	FIELD_LIST(probe, builds, probe_build));
 
@@ -183,6 +205,11 @@ uint64_t probe_misread_runs(const struct probe *probe)
 	return runs;
 }
 
+bool build_contradicts_cpu(const struct probe_build *build)
+{
+	return build->cpu_runs > 0 && build->cpu_wrong_runs == build->cpu_runs;
+}
+
 bool outcome_is_benign(enum probe_outcome outcome)
 {
 	return outcome >= PROBE_RIGHT && outcome <= PROBE_ORDER_DEPENDENT;
@@ -229,7 +256,8 @@ struct probe_title probe_title(const struct probe *probe)
 bool probe_has_gap(const struct probe *probe)
 {
 	LIST_EACH(const struct replayed_launch, launch, probe->launches)
-		if (launch->not_compared || launch->stop)
+		if (launch->not_compared || launch->stop ||
+		    (launch->cpu && launch->cpu->blocks_run == 0))
 			return true;
 	return false;
 }

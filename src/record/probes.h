@@ -5,6 +5,7 @@
 #ifndef RECORD_PROBES_H
 #define RECORD_PROBES_H
 
+#include "record/cpu_run.h"
 #include "record/doctor.h"
 
 /* The level that the driver uses unless it is asked for another. It is also the highest. */
@@ -34,14 +35,17 @@ enum probe_outcome {
 	PROBE_FUSION,		/* a user's kernel: levels differ by float fusion alone */
 	PROBE_ROUNDING,		/* a user's kernel: runs differ within the tolerance given */
 	PROBE_SUM_ORDER,	/* a user's kernel: runs differ by the order of float atomics */
-	PROBE_ORDER_DEPENDENT,	/* a captured kernel: its runs differ by design */
+	PROBE_ORDER_DEPENDENT,	/* a user's kernel: its runs differ by design */
 	PROBE_NOT_REPLAYED,	/* a captured kernel: it could not be saved, set up or run */
 	PROBE_UNREPRODUCED,	/* a captured kernel: replays agree, but not with the program */
 	PROBE_COMPILER,		/* repeatably wrong at some levels, and right at others */
 	PROBE_WRONG_EVERYWHERE, /* repeatably wrong in every build */
 	PROBE_UNSTEADY,		/* wrong now and then; a user's kernel: its repeats differ */
 	PROBE_LEVELS_DIFFER,	/* steady builds disagree, but the compiler is not proven wrong */
-	PROBE_SPILLED,		/* a user's kernel wrote into a guard band */
+	PROBE_MISCOMPILED,	/* a user's kernel: builds disagree with the CPU */
+	PROBE_UNDEFINED,	/* a user's kernel: the CPU found undefined behaviour */
+	PROBE_CARDS_DIFFER, /* a user's kernel: steady on each of two like cards, but not alike */
+	PROBE_SPILLED,	    /* a user's kernel wrote into a guard band */
 	PROBE_REFUSED,
 	PROBE_STOPPED,
 	PROBE_CRASHED,
@@ -50,7 +54,7 @@ enum probe_outcome {
 	PROBE_COUNT
 };
 
-/* The first word that was not as expected: by C, or by the first run of a user's kernel. */
+/* The first word that was not as expected: by C, by the CPU, or by a user's kernel's first run. */
 struct probe_mismatch {
 	char *buffer;
 	bool in_guard;
@@ -65,6 +69,8 @@ struct probe_mismatch {
 	uint64_t element;
 	char *expected_value;
 	char *actual_value;
+
+	struct code_location *store; /* against the CPU: where the CPU wrote the value, if it did */
 };
 
 struct probe_build {
@@ -96,10 +102,17 @@ struct probe_build {
 	enum answer wrong_when_moved; /* in a run at other addresses, made only after a mismatch */
 	struct probe_mismatch *mismatch;
 
+	bool beyond_rounding; /* some run differed from the first run by more than rounding */
+
+	/* Of a user's kernel that the CPU ran too. */
+	uint64_t cpu_runs;	 /* those that were compared with the CPU's outputs */
+	uint64_t cpu_wrong_runs; /* those of them that disagreed */
+	enum answer cpu_wrong_when_moved;
+	struct probe_mismatch *cpu_mismatch;
+
 	/* Of a captured launch. Its mismatch is against the first run of the program's code. */
 	bool as_in_program;	 /* the program's own code: the JIT's, or else what it came with */
 	uint64_t commonest_runs; /* those that gave its most frequent output */
-	bool beyond_rounding;	 /* some run differed from that first run by more than rounding */
 	enum answer same_when_moved; /* in other memory cells, which are tried after a mismatch */
 };
 typedef LIST_OF(struct probe_build) probe_build_list;
@@ -112,6 +125,11 @@ struct ptx_freedoms {
 	bool open_order; /* it uses what an atomic returns, a clock or its place on the GPU */
 };
 
+static inline bool freedoms_allow_rounding(struct ptx_freedoms freedoms)
+{
+	return freedoms.fusion || freedoms.approximations || freedoms.float_sums;
+}
+
 /* One saved launch of a captured kernel. A run is wrong if the program got something else. */
 struct replayed_launch {
 	uint64_t number;     /* among the capture's launches */
@@ -121,6 +139,7 @@ struct replayed_launch {
 	bool has_ptx;
 	struct ptx_freedoms freedoms;
 	enum answer fusion_beyond_rounding; /* if written out; tried after a large difference */
+	struct cpu_run *cpu;		    /* NULL without PTX */
 
 	double seconds; /* of the fastest run of the program's code */
 	bool finished;
@@ -153,7 +172,12 @@ struct probe {
 	char *input_hash; /* of its PTX, its launch and all its data */
 	bool has_expected;
 	bool has_tolerance;
-	double sum_slack; /* the most that the order of its sums can explain, or NAN */
+	char *tolerance; /* in words */
+	struct ptx_freedoms freedoms;
+	enum answer fusion_beyond_rounding; /* as for a captured launch */
+	struct cpu_run *cpu;
+	bool writes_addresses; /* of its buffers, which differ from GPU to GPU */
+	double sum_slack;      /* the most that the order of its sums can explain, or NAN */
 	bool wrote_only_zeros;
 	text_list unset_constants; /* that it uses, and that neither the PTX nor --const sets */
 	text_list unset_globals;
@@ -169,9 +193,14 @@ struct probe {
 
 	/* Derived by judge_record(). */
 	enum probe_outcome finding;
-	char *detail;	      /* of a captured kernel: its finding in words */
-	enum culprit culprit; /* of the same: the driver or the toolkit, if its code is wrong */
-	uint64_t safe_level;  /* where levels disagree: the highest up to which all were right */
+	char *detail;			/* of a captured kernel: its finding in words */
+	enum culprit culprit;		/* of a user's kernel: itself, the driver or the toolkit */
+	bool certain;			/* whether the culprit is more than probable */
+	char *defect;			/* of undefined behaviour */
+	struct code_location *location; /* of that, or of a miscompile */
+	char *family;			/* the known miscompile that it is */
+	char *workaround;		/* one that was tried, and worked */
+	uint64_t safe_level; /* where levels disagree: the highest up to which all were right */
 
 	probe_build_list builds;
 };
@@ -208,6 +237,9 @@ const struct probe_build *probe_hot_build(const struct probe *probe);
 double probe_largest_difference(const struct probe *probe);
 uint64_t probe_misread_runs(const struct probe *probe);
 
+/* Whether every run that was compared with the CPU disagreed with it, and there was one. */
+bool build_contradicts_cpu(const struct probe_build *build);
+
 /* Whether all runs agreed, or differed only as PTX or the user's tolerance allows. */
 bool outcome_is_benign(enum probe_outcome outcome);
 
@@ -226,7 +258,7 @@ struct probe_title {
 };
 struct probe_title probe_title(const struct probe *probe);
 
-/* Whether some build of a captured kernel's PTX could not be compared. */
+/* Whether some build of a captured kernel's PTX could not be compared, or the CPU not run it. */
 bool probe_has_gap(const struct probe *probe);
 
 #endif

@@ -23,7 +23,7 @@ static const struct {
 	{"struct graph", "", NULL, "scale<3>", "not-replayed"},
 	{"table fault", "", "bad-kernel", "scale<3>", "not-replayed"},
 	{"managed", "", "no-proof", "fill", "not-replayed"},
-	{"struct cubin", "miscompile=2-4:neg", "wrong-data", "scale<3>", "levels-differ"},
+	{"struct cubin", "miscompile=2-4:neg", "wrong-data", "scale<3>", "miscompiled"},
 	/* One multiprocessor makes most runs differ, and a bad cell makes all differ alike. */
 	{"struct", "bad-alu=1:int:3", "wrong-data", "add_struct", "card"},
 	{"order", "bad-sm=1:40", "wrong-data", "append", "card"},
@@ -168,7 +168,7 @@ START_TEST(nothing_of_the_program_is_left_or_told)
 					 SAMPLE);
 
 	assert_status(run, 0);
-	assert_contains(run.out, "levels-differ");
+	assert_contains(run.out, "\"finding\": \"miscompiled\"");
 	ck_assert_ptr_null(strstr(run.out, "hunter2"));
 }
 END_TEST

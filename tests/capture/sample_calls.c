@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/sample.h"
+#include "support/beyond_cpu.h"
 
 /* A fat binary with one entry of PTX, where nvcc would put it. */
 #define LONE_PTX \
@@ -114,7 +115,7 @@ static void floats(struct sample *sample)
 
 	MUST(cuModuleLoadData(&other.module,
 			      ".version 6.0\n.target sm_50\n.address_size 64\n"
-			      ".visible .entry square(.param .u64 out)\n{\n"
+			      ".visible .entry square(.param .u64 out)\n{\n" BEYOND_THE_CPU
 			      ".reg .u64 %at;\n.reg .f32 %x;\nld.param.u64 %at, [out];\n"
 			      "ld.global.f32 %x, [%at];\nmul.f32 %x, %x, %x;\n"
 			      "add.f32 %x, %x, %x;\nst.global.f32 [%at], %x;\n"

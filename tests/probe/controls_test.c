@@ -1,5 +1,6 @@
 /* The controls for float fusion and the order of sums must not hide a miscompile. */
 #include "base/text.h"
+#include "support/beyond_cpu.h"
 #include "support/program.h"
 #include "workload/probe/fused.h"
 
@@ -52,7 +53,8 @@ END_TEST
 
 START_TEST(wrong_signs_do_not_cancel_in_a_sum)
 {
-	write_kernel(kernel_of("mov.u32 %r, %tid.x; cvt.rn.f32.u32 %a, %r; neg.f32 %b, %a; "
+	write_kernel(kernel_of(BEYOND_THE_CPU
+			       "mov.u32 %r, %tid.x; cvt.rn.f32.u32 %a, %r; neg.f32 %b, %a; "
 			       "red.global.add.f32 [%at], %b;"));
 
 	const struct run run = run_program("miscompile=2-4:neg.f32:k",

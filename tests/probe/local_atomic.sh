@@ -1,6 +1,6 @@
 #!/bin/bash
-# A kernel with an atomic on local memory neither passes nor has the card blamed. It is illegal, so
-# it runs only on the simulated GPU.
+# A kernel with an atomic on local memory is named with its line. It is illegal, so it is tried only
+# with the simulated GPU.
 set -u
 # shellcheck source=tests/support/shell.sh
 . "$TOP_SRCDIR/tests/support/shell.sh"
@@ -21,6 +21,5 @@ probe() {
 
 probe zero:16 || fail "it does not pass with a queue in global memory: $(cat report)"
 probe u64:0 && fail "it passes: $(cat report)"
-grep -Eq '^ +card +pass' report || fail "the card is not cleared: $(cat report)"
-grep -Eq '^(INCONCLUSIVE \(bad-kernel\)|FAIL.*undefined)' report ||
-	fail "the kernel is not blamed: $(cat report)"
+grep -Eq '^FAIL.*\(local-atomic\) at .*local_atomic.cu:12,' report ||
+	fail "the atomic's line is not named: $(cat report)"

@@ -44,7 +44,7 @@ static const struct kind unchecked[] = {
 	{"flaky=2000", SCALE " --memory 1G", "wrong-data", "card", "two readings"},
 	{"flaky-write=30000", SCALE " --memory 1G", "wrong-data", "unsteady",
 	 "could not be checked"},
-	{"", POKE "13 --memory 1G", "bad-kernel", "spilled", "could not be checked"},
+	{"", POKE "13 --memory 1G", "bad-kernel", "spilled", "could not be checked", WITHOUT_CPU},
 };
 
 START_TEST(without_a_check_only_what_repeats_is_the_kernels)
@@ -59,7 +59,9 @@ END_TEST
 static const struct kind beyond_the_check[] = {
 	{CELL("0x3000"), SCALE " --memory 4K", "wrong-data", "unsteady", "other addresses"},
 	{CELL("0x8000"), SCALE " --memory 4K", "wrong-data", "unsteady", "other addresses"},
-	{"", POKE "13 --memory 4K", "bad-kernel", "spilled", "passed a check"},
+	{CELL("0x3000"), SCALE " --memory 4K", "wrong-data", "unsteady", "other addresses",
+	 WITHOUT_CPU},
+	{"", POKE "13 --memory 4K", "bad-kernel", "spilled", "passed a check", WITHOUT_CPU},
 };
 
 START_TEST(a_bad_cell_in_a_guard_band_is_no_overrun)

@@ -27,9 +27,11 @@ static const struct {
 
 START_TEST(the_same_inputs_must_give_the_same_outputs)
 {
-	const struct run old = probe("", kept("%s -o old.json", pairs[_i].old_arguments));
-	const struct run new =
-		probe(pairs[_i].new_machine, kept("%s -o new.json", pairs[_i].new_arguments));
+	const char *file = kernels_beyond_the_cpu(); /* or the CPU would fail the new side */
+	const struct run old =
+		probe_file(file, "", kept("%s -o old.json", pairs[_i].old_arguments));
+	const struct run new = probe_file(file, pairs[_i].new_machine,
+					  kept("%s -o new.json", pairs[_i].new_arguments));
 	const struct run run = run_program("", "compare old.json new.json -f json");
 
 	assert_code(&old, NULL);

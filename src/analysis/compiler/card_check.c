@@ -1,5 +1,6 @@
 #include "analysis/compiler/card_check.h"
 
+#include "analysis/compiler/cpu_outcome.h"
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
 #include "analysis/compiler/replay_outcome.h"
@@ -9,14 +10,21 @@ static enum check_need greater(enum check_need a, enum check_need b)
 	return a > b ? a : b;
 }
 
+/* No right build shows that the card can do this work, so only a long check can clear it. */
+static bool needs_long_check(enum probe_outcome outcome, struct cpu_evidence evidence)
+{
+	return outcome == PROBE_UNSTEADY || outcome == PROBE_STOPPED ||
+	       all_builds_contradict_cpu(&evidence);
+}
+
 static enum check_need need_of_captured(const struct probe *probe)
 {
-	const enum probe_outcome outcome = captured_outcome(probe);
-
 	if (!captured_needs_check(probe))
 		return NEEDS_NO_CHECK;
-	return outcome == PROBE_UNSTEADY || outcome == PROBE_STOPPED ? NEEDS_LONG_CHECK
-								     : NEEDS_SHORT_CHECK;
+	return needs_long_check(captured_outcome(probe),
+				evidence_of_captured(deciding_launch(probe)))
+		       ? NEEDS_LONG_CHECK
+		       : NEEDS_SHORT_CHECK;
 }
 
 static enum check_need need_of_probe(struct probe *probe, const struct note *stop)
@@ -28,7 +36,7 @@ static enum check_need need_of_probe(struct probe *probe, const struct note *sto
 		return NEEDS_NO_CHECK;
 	/* A hot build has already had our own tests between its runs. */
 	return !probe_hot_build(probe) &&
-			       (probe->finding == PROBE_UNSTEADY || probe->finding == PROBE_STOPPED)
+			       needs_long_check(probe->finding, evidence_of_planned(probe))
 		       ? NEEDS_LONG_CHECK
 		       : NEEDS_SHORT_CHECK;
 }

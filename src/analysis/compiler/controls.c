@@ -24,21 +24,23 @@ static enum card_status status_by_verdict(const struct card_check *check)
 									 : CARD_UNCHECKED;
 }
 
-enum card_status card_status_of(const struct gpu_record *gpu)
+static enum card_status status_by(const struct gpu_record *gpu, const struct card_check *check)
 {
-	const struct card_check *check = card_check_of(gpu);
-
 	if (gpu->faults.bad_words > 0)
 		return status_by_wrong_words(gpu);
 	return check ? status_by_verdict(check) : CARD_UNCHECKED;
 }
 
+enum card_status card_status_of(const struct gpu_record *gpu)
+{
+	return status_by(gpu, card_check_of(gpu));
+}
+
 enum card_status card_status_after_check(const struct gpu_record *checked)
 {
-	if (checked->faults.bad_words > 0)
-		return status_by_wrong_words(checked);
-	return status_by_verdict(&(struct card_check){
-		.complete = checked->complete, .verdict = checked->verdict, .code = checked->code});
+	return status_by(checked, &(struct card_check){.complete = checked->complete,
+						       .verdict = checked->verdict,
+						       .code = checked->code});
 }
 
 const char *card_status_words(enum card_status card)
@@ -59,6 +61,17 @@ struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause)
 	if (cause == CAUSE_UNKNOWN)
 		gpu->diagnosis->open = causes_open(&gpu->inquiries) & ~SET_OF(CAUSE_PEER_LINK);
 	return gpu->diagnosis;
+}
+
+struct diagnosis *begin_kernel_diagnosis(struct gpu_record *gpu, const struct probe *probe)
+{
+	const bool is_compiler = probe->finding == PROBE_MISCOMPILED && probe->certain;
+	struct diagnosis *own = begin_diagnosis(gpu, is_compiler ? CAUSE_COMPILER : CAUSE_UNKNOWN);
+
+	/* No value was wrong on the GPU, so no cause is open. */
+	if (own && (probe->finding == PROBE_UNDEFINED || outcome_is_benign(probe->finding)))
+		own->open = 0;
+	return own;
 }
 
 void judge_card_check(const struct gpu_record *gpu, note_list *notes)

@@ -17,6 +17,9 @@ const char *card_status_words(enum card_status card);
 /* NULL if an earlier rule has already diagnosed the GPU. */
 struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause);
 
+/* The same, with the cause that the finding of a user's kernel gives. */
+struct diagnosis *begin_kernel_diagnosis(struct gpu_record *gpu, const struct probe *probe);
+
 /* Notes a failure of the check that followed probe or fuzz. */
 void judge_card_check(const struct gpu_record *gpu, note_list *notes);
 

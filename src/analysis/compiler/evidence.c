@@ -38,7 +38,7 @@ void append_place(char **text, const struct probe_mismatch *mismatch)
 			    mismatch->in_guard ? ", past its end" : "");
 }
 
-static void append_values(char **text, const struct probe_mismatch *mismatch, const char *against)
+void append_mismatch(char **text, const struct probe_mismatch *mismatch, const char *against)
 {
 	if (mismatch->type) {
 		text_append(text, "element %s of %s (%s) was %s, %s %s",
@@ -68,7 +68,7 @@ void add_mismatch(const struct probe *probe, text_list *evidence)
 	text_append(&text,
 		    " %s in %" PRIu64 " of %" PRIu64 " runs: ", is_known ? "was wrong" : "differed",
 		    build->wrong_runs, build->runs);
-	append_values(&text, build->mismatch, is_known ? "not" : "and in the first run");
+	append_mismatch(&text, build->mismatch, is_known ? "not" : "and in the first run");
 	texts_add(evidence, "%s as %s.", probe->name, text);
 	free(text);
 }
@@ -89,7 +89,8 @@ bool card_could_explain(const struct probe *probe, const struct note *stop)
 		return probe->file && stop && stop->code != CODE_BAD_KERNEL;
 	return probe->finding == PROBE_UNSTEADY || probe->finding == PROBE_LEVELS_DIFFER ||
 	       probe->finding == PROBE_WRONG_EVERYWHERE || probe->finding == PROBE_SPILLED ||
-	       probe->finding == PROBE_COMPILER;
+	       probe->finding == PROBE_COMPILER || probe->finding == PROBE_MISCOMPILED ||
+	       probe->finding == PROBE_ORDER_DEPENDENT;
 }
 
 static void reword_as_crash(const struct probe *probe, const struct probe_build *build,

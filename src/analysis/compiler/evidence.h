@@ -10,6 +10,9 @@ const struct probe_build *clearest_build(const struct probe *probe);
 /* Such as "offset 13 of argument 1, past its end". */
 void append_place(char **text, const struct probe_mismatch *mismatch);
 
+/* Such as "element 3 of argument 1 (f32) was 2, not 1", where `against` is "not". */
+void append_mismatch(char **text, const struct probe_mismatch *mismatch, const char *against);
+
 /* Describes the first mismatch of the clearest build, if any. */
 void add_mismatch(const struct probe *probe, text_list *evidence);
 

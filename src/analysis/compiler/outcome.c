@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compiler/cpu_outcome.h"
 #include "base/number.h"
 
 struct build_counts {
@@ -12,7 +13,15 @@ struct build_counts {
 	uint64_t unsteady; /* wrong in varying ways */
 };
 
-static enum build_outcome outcome_of(const struct probe_build *build, bool was_stopped)
+static enum build_outcome outcome_against_cpu(const struct probe_build *build)
+{
+	if (build->cpu_wrong_runs == 0)
+		return BUILD_RIGHT;
+	return build_contradicts_cpu(build) ? BUILD_WRONG : BUILD_UNSTEADY;
+}
+
+/* Once a build has disagreed with the CPU, the first build's outputs are no measure. */
+static enum build_outcome outcome_of(const struct probe_build *build, bool was_stopped, bool by_cpu)
 {
 	if (build->compiled == ANSWER_NO)
 		return build->compiling ? BUILD_CRASHED : BUILD_REFUSED;
@@ -20,6 +29,8 @@ static enum build_outcome outcome_of(const struct probe_build *build, bool was_s
 		return BUILD_STOPPED;
 	if (build->spilled_runs > 0)
 		return BUILD_SPILLED;
+	if (by_cpu && build->cpu_runs > 0)
+		return outcome_against_cpu(build);
 	if (build->odd_runs > 0 && build->wrong_runs > 0)
 		return BUILD_UNSTEADY;
 	if (build->wrong_runs > 0)
@@ -126,8 +137,10 @@ static bool never_as_expected(const struct probe *probe)
 static enum probe_outcome outcome_of_sums(const struct probe *probe, struct build_counts plain)
 {
 	const struct probe_build *builds = probe->builds.items;
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
 
-	if (!(probe_largest_difference(probe) > probe->sum_slack))
+	if (!(probe_largest_difference(probe) > probe->sum_slack) ||
+	    cpu_explains_all_values(&evidence))
 		return PROBE_SUM_ORDER;
 	return !(builds[0].largest_difference > probe->sum_slack) &&
 			       builds[plain.builds - 1].largest_difference > probe->sum_slack
@@ -144,6 +157,44 @@ static bool is_all_alike(const struct probe *probe)
 	return true;
 }
 
+static bool any_beyond_rounding(const struct probe *probe, bool unfused)
+{
+	LIST_EACH(const struct probe_build, build, probe->builds)
+		if (build->unfused == unfused && build->beyond_rounding)
+			return true;
+	return false;
+}
+
+/* Cancellation can magnify a rounding, but a large difference is not excused on that chance. */
+static bool is_fusion(const struct probe *probe)
+{
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+
+	return probe->freedoms.fusion &&
+	       (!any_beyond_rounding(probe, false) || cpu_explains_all_values(&evidence) ||
+		probe->fusion_beyond_rounding == ANSWER_YES);
+}
+
+/* The compiler may expand an approximate instruction otherwise at each level. */
+static enum probe_outcome outcome_of_levels(const struct probe *probe)
+{
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+	const bool is_small =
+		!any_beyond_rounding(probe, false) && !any_beyond_rounding(probe, true);
+
+	return probe->freedoms.approximations && (is_small || cpu_explains_all_values(&evidence))
+		       ? PROBE_ROUNDING
+		       : PROBE_LEVELS_DIFFER;
+}
+
+static bool is_order_dependent(const struct probe *probe, struct build_counts plain)
+{
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+
+	return order_may_show(&evidence) && plain.wrong > 0 && plain.finished == plain.builds &&
+	       !never_as_expected(probe);
+}
+
 /* A difference means nothing until the control has ruled out fusion and the order of sums. */
 static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct build_counts plain)
 {
@@ -155,6 +206,8 @@ static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct 
 		return outcome_of_spill(probe);
 	if ((hot && hot->wrong_runs > 0) || probe_misread_runs(probe) > 0)
 		return PROBE_UNSTEADY;
+	if (is_order_dependent(probe, plain))
+		return PROBE_ORDER_DEPENDENT;
 	LIST_EACH(const struct probe_build, build, probe->builds)
 		if (build->outcome == BUILD_UNSTEADY && (build->unfused || !has_sums))
 			return PROBE_UNSTEADY;
@@ -163,11 +216,13 @@ static enum probe_outcome user_kernel_outcome(const struct probe *probe, struct 
 	if (never_as_expected(probe))
 		return probe_depends_on_address(probe) ? PROBE_UNSTEADY : PROBE_WRONG_EVERYWHERE;
 	if (control.wrong > 0 || (plain.wrong > 0 && control.builds == 0 && !has_sums))
-		return PROBE_LEVELS_DIFFER;
+		return outcome_of_levels(probe);
 	if (control.right < control.builds || (plain.wrong > 0 && control.builds == 0))
 		return outcome_without_mismatch(probe, control);
+	if (plain.wrong > 0 && has_sums)
+		return outcome_of_sums(probe, plain);
 	if (plain.wrong > 0)
-		return has_sums ? outcome_of_sums(probe, plain) : PROBE_FUSION;
+		return is_fusion(probe) ? PROBE_FUSION : PROBE_LEVELS_DIFFER;
 	if (plain.right < plain.builds)
 		return PROBE_INCOMPLETE;
 	return probe->has_tolerance && !is_all_alike(probe) ? PROBE_ROUNDING : PROBE_RIGHT;
@@ -177,8 +232,11 @@ static enum probe_outcome probe_outcome_of(const struct probe *probe)
 {
 	const struct build_counts counts = count_builds(probe, false);
 
-	if (probe->file && counts.builds > 0)
-		return user_kernel_outcome(probe, counts);
+	if (probe->file && counts.builds > 0) {
+		const struct cpu_evidence evidence = evidence_of_planned(probe);
+
+		return outcome_by_cpu(&evidence, user_kernel_outcome(probe, counts));
+	}
 	if (counts.wrong == 0)
 		return outcome_without_mismatch(probe, counts);
 	if (counts.unsteady > 0 || probe_depends_on_address(probe))
@@ -204,12 +262,14 @@ static uint64_t safe_level_of(const struct probe *probe)
 
 void probe_derive(struct probe *probe, bool was_stopped)
 {
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+
 	LIST_EACH(struct probe_build, build, probe->builds)
-		build->outcome = outcome_of(build, was_stopped);
+		build->outcome = outcome_of(build, was_stopped, build_against_cpu(&evidence));
 
 	const enum probe_outcome outcome = probe_outcome_of(probe);
 	const bool follows_level = outcome == PROBE_COMPILER || outcome == PROBE_LEVELS_DIFFER ||
-				   outcome == PROBE_CRASHED ||
+				   outcome == PROBE_MISCOMPILED || outcome == PROBE_CRASHED ||
 				   (probe->file && outcome == PROBE_STOPPED);
 
 	probe->finding = outcome;

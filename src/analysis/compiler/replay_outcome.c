@@ -1,5 +1,7 @@
 #include "analysis/compiler/replay_outcome.h"
 
+#include "analysis/compiler/cpu_outcome.h"
+
 /* The program's own build comes first. Then come those of its PTX, and then their controls. */
 struct build_comparison {
 	const struct probe_build *unoptimised;
@@ -78,14 +80,16 @@ static enum probe_outcome outcome_of_varying(const struct replayed_launch *launc
 {
 	const struct probe_build *own = launch->builds.items;
 	const struct ptx_freedoms freedoms = launch->freedoms;
+	const struct cpu_evidence evidence = evidence_of_captured(launch);
 	const bool is_usual = 2 * own->commonest_runs <= own->runs;
 
-	if (is_sum_order(seen) && freedoms.float_sums)
+	if (freedoms.float_sums &&
+	    (is_sum_order(seen) || (!seen->wrong_control && cpu_explains_all_values(&evidence))))
 		return PROBE_SUM_ORDER;
 	if (control_is_miscompiled(seen) && freedoms.float_sums && !freedoms.approximations)
 		return PROBE_LEVELS_DIFFER;
 	/* Where there is PTX, something in it must be able to depend on the order. */
-	return is_usual && (!launch->has_ptx || freedoms.open_order ||
+	return is_usual && (!launch->has_ptx || order_may_show(&evidence) ||
 			    (freedoms.float_sums && !seen->control_varied))
 		       ? PROBE_ORDER_DEPENDENT
 		       : PROBE_UNSTEADY;
@@ -117,18 +121,23 @@ static enum probe_outcome outcome_of_builds(const struct replayed_launch *launch
 					    const struct build_comparison *seen)
 {
 	const struct ptx_freedoms freedoms = launch->freedoms;
+	const struct cpu_evidence evidence = evidence_of_captured(launch);
 
 	if (!seen->differing)
 		return PROBE_RIGHT;
-	if (freedoms.open_order)
+	if (order_may_show(&evidence))
 		return PROBE_ORDER_DEPENDENT;
+	if (cpu_explains_all_values(&evidence) && !seen->wrong_control &&
+	    (freedoms.float_sums || (freedoms.fusion && !seen->any_varied)))
+		return freedoms.float_sums ? PROBE_SUM_ORDER : PROBE_FUSION;
 	if (freedoms.float_sums)
 		return outcome_of_steady_sums(seen);
 	if (seen->any_varied || seen->control_varied || seen->depends_on_cells)
 		return PROBE_UNSTEADY;
 	if (is_fusion(launch, seen))
 		return PROBE_FUSION;
-	return freedoms.approximations && !seen->any_far && !seen->control_is_far
+	return freedoms.approximations && ((!seen->any_far && !seen->control_is_far) ||
+					   cpu_explains_all_values(&evidence))
 		       ? PROBE_ROUNDING
 		       : PROBE_LEVELS_DIFFER;
 }
@@ -141,7 +150,7 @@ static bool differed_when_hot(const struct replayed_launch *launch)
 	return false;
 }
 
-enum probe_outcome launch_outcome(const struct replayed_launch *launch)
+static enum probe_outcome outcome_by_builds(const struct replayed_launch *launch)
 {
 	const struct probe_build *own = launch->builds.items;
 	const bool has_ended = launch->finished || launch->stop;
@@ -168,12 +177,21 @@ enum probe_outcome launch_outcome(const struct replayed_launch *launch)
 	return launch->doubt ? PROBE_NOT_REPLAYED : PROBE_UNREPRODUCED;
 }
 
+enum probe_outcome launch_outcome(const struct replayed_launch *launch)
+{
+	const struct cpu_evidence evidence = evidence_of_captured(launch);
+
+	return outcome_by_cpu(&evidence, outcome_by_builds(launch));
+}
+
 int outcome_rank(enum probe_outcome outcome)
 {
 	static const enum probe_outcome best_first[] = {
-		PROBE_RIGHT,	       PROBE_FUSION,	    PROBE_ROUNDING,   PROBE_SUM_ORDER,
-		PROBE_ORDER_DEPENDENT, PROBE_NOT_REPLAYED,  PROBE_INCOMPLETE, PROBE_UNREPRODUCED,
-		PROBE_STOPPED,	       PROBE_LEVELS_DIFFER, PROBE_UNSTEADY};
+		PROBE_RIGHT,	   PROBE_FUSION,	  PROBE_ROUNDING,
+		PROBE_SUM_ORDER,   PROBE_ORDER_DEPENDENT, PROBE_NOT_REPLAYED,
+		PROBE_INCOMPLETE,  PROBE_UNREPRODUCED,	  PROBE_STOPPED,
+		PROBE_UNDEFINED,   PROBE_LEVELS_DIFFER,	  PROBE_WRONG_EVERYWHERE,
+		PROBE_MISCOMPILED, PROBE_UNSTEADY};
 	int rank = 0;
 
 	while (rank < (int)ARRAY_LENGTH(best_first) && best_first[rank] != outcome)

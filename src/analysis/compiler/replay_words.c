@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/compiler/cpu_words.h"
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/replay_outcome.h"
 
@@ -26,6 +27,7 @@ static char *levels_detail(const struct probe *probe, const struct replayed_laun
 	}
 	text_append(&text, " disagrees with the unoptimised build of its PTX, and not by float "
 			   "fusion: the compiler, or undefined behaviour in the kernel");
+	append_cpu_coverage(&text, launch->cpu);
 	return text;
 }
 
@@ -61,14 +63,25 @@ static char *why_not_replayed(const struct probe *probe, const struct replayed_l
 static char *harmless_detail(const struct replayed_launch *launch, const char *words)
 {
 	const char *gap = text_or(launch->stop, launch->not_compared);
+	char *text = text_copy(words);
 
 	if (gap)
-		return text_format("%s; not every build of its PTX was compared, since %s", words,
-				   gap);
-	return text_format("%s%s", words,
-			   launch->has_ptx && launch_outcome(launch) == PROBE_RIGHT
-				   ? ", also at each optimisation level that was tried"
-				   : "");
+		text_append(&text, "; not every build of its PTX was compared, since %s", gap);
+	else if (launch->has_ptx && launch_outcome(launch) == PROBE_RIGHT)
+		text_append(&text, ", also at each optimisation level that was tried");
+	append_cpu_coverage(&text, launch->cpu);
+	return text;
+}
+
+static const char *order_words(const struct replayed_launch *launch)
+{
+	if (!launch->has_ptx)
+		return "it differs on most runs, as atomics can by design; a race is not ruled "
+		       "out, and the compiler was not tested";
+	return cpu_ran_whole_grid(launch->cpu)
+		       ? "its results vary, as its atomics or clocks allow"
+		       : "its results vary, as its atomics or clocks allow; a race is not ruled "
+			 "out, and the compiler was not tested";
 }
 
 char *captured_detail(const struct probe *probe)
@@ -88,10 +101,7 @@ char *captured_detail(const struct probe *probe)
 		return harmless_detail(launch, "replays differ only by the order of float atomics, "
 					       "so the program's own result cannot be checked");
 	case PROBE_ORDER_DEPENDENT:
-		return text_format("%s; a race is not ruled out, and the compiler was not tested",
-				   launch->has_ptx
-					   ? "its results vary, as its atomics or clocks allow"
-					   : "it differs on most runs, as atomics can by design");
+		return harmless_detail(launch, order_words(launch));
 	case PROBE_NOT_REPLAYED:
 		return why_not_replayed(probe, launch);
 	case PROBE_UNREPRODUCED:
@@ -161,6 +171,38 @@ static uint64_t count_rebuilt(const struct probes *probes)
 	return count;
 }
 
+static void append_cpu_totals(char **text, const struct probes *probes)
+{
+	struct cpu_run all = {0};
+	uint64_t kernels = 0;
+
+	LIST_EACH(const struct probe, probe, probes->kernels) {
+		const uint64_t before = all.blocks_run;
+
+		LIST_EACH(const struct replayed_launch, launch, probe->launches) {
+			const struct cpu_run *cpu = launch->cpu;
+
+			if (!cpu || cpu->blocks_run == 0)
+				continue;
+			all.blocks_run += cpu->blocks_run;
+			all.blocks_in_grid += cpu->blocks_in_grid;
+			all.exact += cpu->exact;
+			all.inexact += cpu->inexact;
+			all.unspecified += cpu->unspecified;
+		}
+		kernels += all.blocks_run > before;
+	}
+	if (kernels == 0) {
+		text_append(text, "; the CPU ran none, so undefined behaviour was not looked for");
+		return;
+	}
+
+	char *words = cpu_coverage_words(&all);
+
+	text_append(text, "; of %" PRIu64 " kernel%s, %s", kernels, plural(kernels), words);
+	free(words);
+}
+
 char *captured_pass_reason(const struct probes *probes)
 {
 	const uint64_t all = probes->kernels.count + probes->program->unlisted_kernels;
@@ -180,6 +222,7 @@ char *captured_pass_reason(const struct probes *probes)
 			    varying);
 	text_append(&text, "; %" PRIu64 " could be compared with other builds of their PTX",
 		    count_rebuilt(probes));
+	append_cpu_totals(&text, probes);
 	return text;
 }
 

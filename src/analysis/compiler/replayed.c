@@ -5,6 +5,7 @@
 
 #include "analysis/cause/explain.h"
 #include "analysis/compiler/controls.h"
+#include "analysis/compiler/cpu_words.h"
 #include "analysis/compiler/replay_outcome.h"
 #include "analysis/compiler/replay_words.h"
 
@@ -12,7 +13,7 @@ enum { MOST_MISMATCHES = 3 };
 
 static bool fails(enum probe_outcome outcome)
 {
-	return outcome == PROBE_CARD || outcome == PROBE_UNSTEADY || outcome == PROBE_LEVELS_DIFFER;
+	return outcome_rank(outcome) > outcome_rank(PROBE_STOPPED);
 }
 
 static bool is_exact_on(const struct gpu_record *gpu, const struct probe *probe)
@@ -32,7 +33,8 @@ static const struct gpu_record *card_that_repeats(const struct record *record,
 {
 	const struct replayed_launch *launch = deciding_launch(probe);
 
-	if (!launch || launch->freedoms.open_order || launch->freedoms.float_sums)
+	if (!launch || ((launch->freedoms.open_order || launch->freedoms.float_sums) &&
+			probe->finding != PROBE_MISCOMPILED))
 		return NULL;
 	LIST_EACH(const struct gpu_record, other, record->gpus)
 		if (other != gpu && program_of_gpu(other) && text_equal(other->name, gpu->name) &&
@@ -41,17 +43,13 @@ static const struct gpu_record *card_that_repeats(const struct record *record,
 	return NULL;
 }
 
-static void derive(const struct record *record, const struct gpu_record *gpu, struct probe *probe)
+static void blame_card(const struct record *record, const struct gpu_record *gpu,
+		       struct probe *probe)
 {
 	const enum card_status card = card_status_of(gpu);
 
-	LIST_EACH(struct replayed_launch, launch, probe->launches)
-		launch->finding = launch_outcome(launch);
-	probe->finding = captured_outcome(probe);
-	free(probe->detail);
-	probe->detail = captured_detail(probe);
 	if (!captured_needs_check(probe) || probe->finding == PROBE_NOT_REPLAYED ||
-	    probe->finding == PROBE_INCOMPLETE)
+	    probe->finding == PROBE_INCOMPLETE || probe->finding == PROBE_UNDEFINED)
 		return;
 
 	const struct gpu_record *other =
@@ -88,6 +86,7 @@ static enum culprit compiler_to_blame(const struct gpu_record *gpu, const struct
 	const struct replayed_launch *launch = deciding_launch(probe);
 
 	if (probe->finding != PROBE_LEVELS_DIFFER || !launch || !launch->builds.items ||
+	    launch->stop ||
 	    confidence_in_miscompile(
 		    (struct compiler_controls){.follows_build = launch_follows_build(launch)},
 		    card_status_of(gpu)) == CONFIDENCE_NONE)
@@ -96,12 +95,44 @@ static enum culprit compiler_to_blame(const struct gpu_record *gpu, const struct
 								      : CULPRIT_DRIVER;
 }
 
+static void apply_cpu(const struct record *record, const struct gpu_record *gpu,
+		      struct probe *probe, const struct replayed_launch *launch)
+{
+	const struct cpu_evidence evidence = evidence_of_captured(launch);
+
+	blame_by_cpu(probe, &evidence, card_status_of(gpu));
+	free(probe->workaround);
+	probe->workaround = cpu_workaround(record, gpu, probe, &evidence);
+
+	char *words = cpu_finding_words(probe, &evidence);
+
+	if (words) {
+		free(probe->detail);
+		probe->detail = words;
+	}
+}
+
+static void derive(const struct record *record, const struct gpu_record *gpu, struct probe *probe)
+{
+	LIST_EACH(struct replayed_launch, launch, probe->launches)
+		launch->finding = launch_outcome(launch);
+	probe->finding = captured_outcome(probe);
+	free(probe->detail);
+	probe->detail = captured_detail(probe);
+	blame_card(record, gpu, probe);
+	probe->culprit = compiler_to_blame(gpu, probe);
+	if (deciding_launch(probe))
+		apply_cpu(record, gpu, probe, deciding_launch(probe));
+}
+
 static void advise(const struct probe *probe, text_list *advice)
 {
 	if (probe->finding == PROBE_CARD) {
 		texts_add(advice, CHECK_THE_CARD);
 		return;
 	}
+	if (add_cpu_advice(probe, advice))
+		return;
 	texts_add(advice, "Look for races and for memory that is read before it is written, with "
 			  "compute-sanitizer.");
 	if (probe->culprit)
@@ -114,14 +145,27 @@ static void advise(const struct probe *probe, text_list *advice)
 				  "and the program on another.");
 }
 
+static void add_evidence(const struct probe *probe, text_list *lines)
+{
+	const struct replayed_launch *launch = deciding_launch(probe);
+
+	if (!launch)
+		return;
+
+	const struct cpu_evidence evidence = evidence_of_captured(launch);
+
+	if (!add_cpu_evidence(probe, &evidence, lines))
+		add_captured_mismatch(probe, lines);
+}
+
 static void diagnose(const struct record *record, struct gpu_record *gpu)
 {
 	const struct probe *kernels = gpu->probes->kernels.items;
-	struct diagnosis *own = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+	struct diagnosis *own = begin_kernel_diagnosis(gpu, kernels);
 
 	for (uint64_t i = 0; i < smaller(gpu->probes->kernels.count, MOST_MISMATCHES); i++)
 		if (fails(kernels[i].finding))
-			add_captured_mismatch(&kernels[i], &gpu->diagnosis->evidence);
+			add_evidence(&kernels[i], &gpu->diagnosis->evidence);
 	if (!own)
 		return;
 	advise(kernels, &own->advice);
@@ -131,13 +175,12 @@ static void diagnose(const struct record *record, struct gpu_record *gpu)
 static enum code code_of(enum probe_outcome outcome)
 {
 	if (fails(outcome))
-		return CODE_WRONG_DATA;
+		return outcome == PROBE_UNDEFINED ? CODE_UNDEFINED : CODE_WRONG_DATA;
 	return outcome == PROBE_STOPPED || outcome == PROBE_UNREPRODUCED ? CODE_UNCLEAR : CODE_NONE;
 }
 
-static void note_worst(const struct gpu_record *gpu, note_list *notes)
+static void note_kernels(const struct gpu_record *gpu, const struct probe *worst, note_list *notes)
 {
-	const struct probe *worst = gpu->probes->kernels.items;
 	char *text = text_copy(probe_title(worst).text);
 	uint64_t others = 0;
 
@@ -146,7 +189,7 @@ static void note_worst(const struct gpu_record *gpu, note_list *notes)
 	if (others > 0)
 		text_append(&text, " (and %" PRIu64 " more)", others);
 	text_append(&text, ": %s", worst->detail);
-	if (worst->finding != PROBE_CARD)
+	if (worst->finding != PROBE_CARD && worst->finding != PROBE_UNDEFINED)
 		text_append(&text, "; %s", card_status_words(card_status_of(gpu)));
 	notes_add(notes, code_of(worst->finding), "%s", text);
 	free(text);
@@ -188,14 +231,16 @@ void judge_replayed(const struct record *record, struct gpu_record *gpu, note_li
 	struct probes *probes = gpu->probes;
 	struct probe *kernels = probes->kernels.items;
 
-	LIST_EACH(struct probe, probe, probes->kernels) {
+	LIST_EACH(struct probe, probe, probes->kernels)
 		derive(record, gpu, probe);
-		probe->culprit = compiler_to_blame(gpu, probe);
-	}
 	if (kernels)
 		qsort(kernels, probes->kernels.count, sizeof(*kernels), worst_first);
-	if (kernels && code_of(kernels->finding))
-		note_worst(gpu, notes);
+	/* A worse finding must not hide another kernel's undefined behaviour. */
+	LIST_EACH(const struct probe, probe, probes->kernels)
+		if (code_of(probe->finding) &&
+		    (probe == kernels ||
+		     (probe->finding == PROBE_UNDEFINED && probe[-1].finding != PROBE_UNDEFINED)))
+			note_kernels(gpu, probe, notes);
 	if (kernels && fails(kernels->finding))
 		diagnose(record, gpu);
 	judge_proof(gpu, notes);

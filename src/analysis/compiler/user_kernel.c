@@ -6,7 +6,9 @@
 
 #include "analysis/cause/explain.h"
 #include "analysis/compiler/controls.h"
+#include "analysis/compiler/cpu_words.h"
 #include "analysis/compiler/evidence.h"
+#include "analysis/compiler/like_cards.h"
 #include "analysis/compiler/outcome.h"
 #include "base/number.h"
 
@@ -19,18 +21,28 @@ static bool card_explains(const struct gpu_record *gpu, const struct probe *prob
 	       (card == CARD_SUSPECT && probe->finding == PROBE_STOPPED);
 }
 
+static void add_evidence(const struct probe *probe, text_list *lines)
+{
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+
+	if (!add_cpu_evidence(probe, &evidence, lines))
+		add_mismatch(probe, lines);
+}
+
 static void blame_card(const struct record *record, struct gpu_record *gpu, struct probe *probe,
 		       note_list *notes)
 {
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+
 	probe->finding = PROBE_CARD;
 	probe->safe_level = UNKNOWN;
-	if (!clearest_build(probe))
+	if (!clearest_build(probe) && !build_against_cpu(&evidence))
 		return;
 
 	struct diagnosis *own = begin_diagnosis(gpu, CAUSE_UNKNOWN);
 	const bool was_misread = probe_misread_runs(probe) > 0;
 
-	add_mismatch(probe, &gpu->diagnosis->evidence);
+	add_evidence(probe, &gpu->diagnosis->evidence);
 	texts_add(&gpu->diagnosis->evidence, "%s, so that says nothing against the kernel.",
 		  was_misread ? "Its buffers, read twice with no kernel running, came differently"
 			      : "The card fails our own tests too");
@@ -45,20 +57,29 @@ static void blame_card(const struct record *record, struct gpu_record *gpu, stru
 	advise_repeat(record, gpu, own);
 }
 
+/* NULL unless builds or runs differ, in a way that PTX allows. */
 static const char *legal_cause(const struct probe *probe)
 {
-	return probe->finding == PROBE_FUSION ? "float fusion" : "the order of float atomics";
+	static const char *const causes[PROBE_COUNT] = {
+		[PROBE_FUSION] = "float fusion",
+		[PROBE_SUM_ORDER] = "the order of float atomics",
+		[PROBE_ORDER_DEPENDENT] = "what its atomics or clocks return",
+	};
+
+	return probe->finding == PROBE_ROUNDING && clearest_build(probe)
+		       ? "the rounding of approximate instructions"
+		       : causes[probe->finding];
 }
 
 /* What is legal for the compiler may still not be what the user asked for. */
 static bool misses_demand(const struct probe *probe)
 {
-	if (probe->finding != PROBE_FUSION && probe->finding != PROBE_SUM_ORDER)
+	if (!legal_cause(probe))
 		return false;
 	LIST_EACH(const struct probe_build, build, probe->builds)
 		if (build->unexpected_runs > 0)
 			return true;
-	return probe->has_tolerance;
+	return probe->has_tolerance && probe->finding != PROBE_ORDER_DEPENDENT;
 }
 
 static char *levels_summary(const struct probe *probe)
@@ -73,16 +94,31 @@ static char *levels_summary(const struct probe *probe)
 			    ? ", but otherwise at other addresses: undefined behaviour in the "
 			      "kernel, or the card"
 			    : ": the compiler, or undefined behaviour in the kernel");
+	append_cpu_coverage(&text, probe->cpu);
 	return text;
 }
 
 /* NULL if the kernel's outputs were not wrong. */
 static char *summary_of(const struct probe *probe)
 {
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
+	char *by_cpu = cpu_finding_words(probe, &evidence);
+
+	if (by_cpu) {
+		char *summary = text_format("%s: %s", probe->name, by_cpu);
+
+		free(by_cpu);
+		return summary;
+	}
 	if (probe->finding == PROBE_LEVELS_DIFFER)
 		return levels_summary(probe);
 	if (probe->finding == PROBE_WRONG_EVERYWHERE)
-		return text_format("no build of %s gave the expected outputs", probe->name);
+		return text_format(
+			"no build of %s gave the expected outputs%s", probe->name,
+			cpu_explains_all_values(&evidence)
+				? ", and the CPU agrees with them all, so the PTX itself "
+				  "computes this: its source, or nvcc's front end"
+				: "");
 	if (misses_demand(probe))
 		return text_format("the outputs of %s %s, through %s, which is legal", probe->name,
 				   probe->has_tolerance ? "differ by more than --tolerance"
@@ -107,6 +143,8 @@ static void advise(const struct probe *probe, text_list *advice)
 {
 	const bool is_legal = outcome_is_benign(probe->finding);
 
+	if (add_cpu_advice(probe, advice))
+		return;
 	if (is_legal || probe->finding == PROBE_WRONG_EVERYWHERE)
 		texts_add(advice, "If differences in rounding will do, give %s--tolerance.",
 			  probe->has_tolerance ? "a wider " : "");
@@ -133,18 +171,17 @@ static void judge_outputs(const struct record *record, struct gpu_record *gpu,
 
 	if (!summary)
 		return;
-	if (!outcome_is_benign(probe->finding))
+	if (!outcome_is_benign(probe->finding) && probe->finding != PROBE_UNDEFINED)
 		text_append(&summary, "; %s", card_status_words(card_status_of(gpu)));
-	notes_add(notes, CODE_WRONG_DATA, "%s", summary);
+	notes_add(notes, probe->finding == PROBE_UNDEFINED ? CODE_UNDEFINED : CODE_WRONG_DATA, "%s",
+		  summary);
 	free(summary);
 
-	struct diagnosis *diagnosis = begin_diagnosis(gpu, CAUSE_UNKNOWN);
+	struct diagnosis *diagnosis = begin_kernel_diagnosis(gpu, probe);
 
-	add_mismatch(probe, &gpu->diagnosis->evidence);
+	add_evidence(probe, &gpu->diagnosis->evidence);
 	if (!diagnosis)
 		return;
-	if (outcome_is_benign(probe->finding))
-		diagnosis->open = 0;
 	if (difference < 0.5)
 		texts_add(&diagnosis->evidence,
 			  "Floats differed by at most %.2g of the largest in their buffer.",
@@ -173,6 +210,8 @@ static const char *causes_of_stop(const struct probe *probe, const struct probe_
 		return "it may not bear the sums of our control, so give --tolerance";
 	if (build->runs > 0)
 		return "this build had run before, so a race or a rare fault of the card";
+	if (cpu_ran_whole_grid(probe->cpu))
+		return "the CPU ran it with no undefined behaviour, so the compiler or the card";
 	return build == probe->builds.items
 		       ? "that is the kernel's doing"
 		       : "other builds ran, so the compiler or undefined behaviour in the kernel";
@@ -234,10 +273,10 @@ char *user_kernel_pass_reason(const struct probe *probe)
 	const uint64_t builds = probe->builds.count - (hot != NULL);
 	char *reason;
 
-	if (probe->finding == PROBE_FUSION || probe->finding == PROBE_SUM_ORDER)
+	if (legal_cause(probe))
 		reason = text_format(
 			"the outputs of %s differ between %s only by %s, which is legal",
-			probe->name, probe->finding == PROBE_FUSION ? "levels" : "runs",
+			probe->name, probe->finding < PROBE_SUM_ORDER ? "levels" : "runs",
 			legal_cause(probe));
 	else
 		reason = text_format("%s gave the %s outputs%s in every run of %" PRIu64 " build%s",
@@ -246,7 +285,10 @@ char *user_kernel_pass_reason(const struct probe *probe)
 				     plural(builds));
 	if (hot)
 		text_append(&reason, "; %" PRIu64 " runs under heat agreed too", hot->runs - 1);
-	if (has_one_level(probe) && !probe->has_expected)
+	if (probe->tolerance)
+		text_append(&reason, "; the tolerance is %s", probe->tolerance);
+	append_cpu_coverage(&reason, probe->cpu);
+	if (has_one_level(probe) && !probe->has_expected && cpu_comparable_values(probe->cpu) == 0)
 		text_append(&reason,
 			    "; no other level was compared, so the compiler was not tested");
 	return reason;
@@ -256,11 +298,16 @@ void judge_user_kernel(const struct record *record, struct gpu_record *gpu, note
 {
 	struct probe *probe = user_kernel_of(gpu);
 	struct note *stop = problem_of_launch(gpu);
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
 
 	blame_crash(probe, gpu);
 	probe_derive(probe, stop != NULL);
 	if (card_could_explain(probe, stop) && card_explains(gpu, probe))
 		blame_card(record, gpu, probe, notes);
+	judge_like_cards(record, gpu, notes);
+	blame_by_cpu(probe, &evidence, card_status_of(gpu));
+	free(probe->workaround);
+	probe->workaround = cpu_workaround(record, gpu, probe, &evidence);
 	if (stop && probe_first(probe, BUILD_STOPPED))
 		judge_stop(gpu, probe, stop);
 	if (probe->finding == PROBE_SPILLED)
@@ -268,6 +315,9 @@ void judge_user_kernel(const struct record *record, struct gpu_record *gpu, note
 	judge_outputs(record, gpu, probe, notes);
 	if (outcome_is_benign(probe->finding)) {
 		judge_proof(gpu, probe, notes);
+		if (probe->finding == PROBE_ORDER_DEPENDENT && card_status_of(gpu) != CARD_CLEARED)
+			notes_add(notes, CODE_NO_PROOF, "the outputs of %s vary, and %s",
+				  probe->name, card_status_words(card_status_of(gpu)));
 		free(gpu->reason);
 		gpu->reason = user_kernel_pass_reason(probe);
 	} else if (gpu->complete && notes->count == 0) {

@@ -70,7 +70,7 @@ static enum item_kind item_of(const struct subrun_note *entry, enum culprit culp
 
 	if (code == CODE_WRONG_DATA || code == CODE_MISCOMPILE)
 		return item_of_wrong_data(entry, culprit);
-	if (culprit == CULPRIT_DRIVER || code == CODE_BAD_KERNEL ||
+	if (culprit == CULPRIT_DRIVER || code == CODE_BAD_KERNEL || code == CODE_UNDEFINED ||
 	    (culprit && code == CODE_UNCLEAR))
 		return entry->run->stage == STAGE_KERNEL ? ITEM_KERNEL : ITEM_COMPILER;
 	if (code_verdict(code) == VERDICT_INCONCLUSIVE || code == CODE_KNOWN_MISCOMPILE)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/cause/peer.h"
+#include "analysis/compiler/cpu_outcome.h"
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
 #include "analysis/doctor/doctor.h"
@@ -73,9 +74,6 @@ static const struct attribution miscompile = {
 static const struct attribution miscompile_by_ptxas = {
 	CULPRIT_TOOLKIT, false,
 	SANITIZE ". If it is clean, try another toolkit, and send NVIDIA this report and the PTX."};
-static const struct attribution race = {
-	CULPRIT_KERNEL, false,
-	SANITIZE ". If its outputs may depend on the order of its atomics, give --tolerance."};
 static const struct attribution race_or_card = {
 	CULPRIT_UNKNOWN, false,
 	"Run doctor with this kernel and --duration 30m, here and on another card. A fault that "
@@ -88,9 +86,9 @@ static struct attribution attribution_of_stop(const struct probe *probe)
 	if (!build || build->exact_sums)
 		return none;
 	if (build->runs > 0)
-		return race;
+		return race_or_card;
 	/* A build that stops the GPU is not rerun, so the stop may be chance. */
-	if (build != probe->builds.items)
+	if (build != probe->builds.items || cpu_ran_whole_grid(probe->cpu))
 		return (struct attribution){CULPRIT_UNKNOWN, false,
 					    SANITIZE ". If it is clean, try another driver."};
 	return (struct attribution){CULPRIT_KERNEL, false,
@@ -111,6 +109,7 @@ static struct attribution attribution_of_kernel(const struct probe *probe,
 						const struct subrun_note *entry)
 {
 	const enum code code = entry->note->code;
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
 	/* A signal can end the run before the check that was due. */
 	const bool needs_check = card_check_of(entry->gpu) || card_could_explain(probe, NULL);
 
@@ -119,8 +118,6 @@ static struct attribution attribution_of_kernel(const struct probe *probe,
 	switch (probe->finding) {
 	case PROBE_LEVELS_DIFFER:
 		return attribution_of_levels(probe, entry->card);
-	case PROBE_UNSTEADY:
-		return probe_hot_build(probe) ? race_or_card : race;
 	case PROBE_SPILLED:
 		return (struct attribution){CULPRIT_KERNEL, true,
 					    "Check its indexes against the sizes given to --arg."};
@@ -128,7 +125,11 @@ static struct attribution attribution_of_kernel(const struct probe *probe,
 		return attribution_of_stop(probe);
 	case PROBE_WRONG_EVERYWHERE:
 	case PROBE_FUSION:
+	case PROBE_ROUNDING:
 	case PROBE_SUM_ORDER:
+	case PROBE_ORDER_DEPENDENT:
+		if (build_against_cpu(&evidence))
+			return race_or_card;
 		return code == CODE_WRONG_DATA ? (struct attribution){CULPRIT_KERNEL} : none;
 	default:
 		return code == CODE_WRONG_DATA ? race_or_card : none;
@@ -163,6 +164,12 @@ static bool is_about_capture(const struct subrun_note *entry)
 		 (entry->note->code == CODE_WRONG_DATA || entry->note->code == CODE_UNCLEAR)));
 }
 
+static bool is_miscompiled(const struct gpu_record *gpu)
+{
+	return ran_user_code(gpu) && gpu->probes->kernels.count > 0 &&
+	       gpu->probes->kernels.items[0].finding == PROBE_MISCOMPILED;
+}
+
 static bool broke_the_compiler(const struct gpu_record *gpu)
 {
 	if (gpu->probes)
@@ -180,6 +187,15 @@ struct attribution attribution_of(const struct subrun_note *entry)
 	const struct probe *own = user_kernel_of(gpu);
 	const enum code code = entry->note->code;
 
+	if (code == CODE_UNDEFINED)
+		return (struct attribution){CULPRIT_KERNEL, true,
+					    "Correct that line, and run doctor again."};
+	if (code == CODE_WRONG_DATA && is_miscompiled(gpu))
+		return (struct attribution){gpu->probes->kernels.items[0].culprit,
+					    gpu->probes->kernels.items[0].certain};
+	if (own && own->finding == PROBE_CARD && code == CODE_WRONG_DATA &&
+	    entry->card == CARD_CLEARED && is_right_on_same_model(entry))
+		return (struct attribution){CULPRIT_CARD, false, CHECK_THE_CARD};
 	if (is_about_capture(entry))
 		return attribution_of_captured(entry);
 	if (own && own->finding != PROBE_CARD && gpu->faults.bad_words == 0 &&

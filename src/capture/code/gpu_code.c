@@ -25,6 +25,7 @@ static bool open_fatbin(struct byte_view image, uint64_t architecture, struct gp
 	     (!cubin || fatbin_unpack(cubin, &code->cubin, error)) &&
 	     (!ptx || fatbin_unpack(ptx, &text, error));
 	code->ptx = text.bytes;
+	code->ptx_is_for_other_target = cubin && ptx && cubin->architecture != ptx->architecture;
 	free(entries.items);
 	return ok;
 }

@@ -11,7 +11,8 @@ struct gpu_code {
 	struct elf_file sections;
 	char *ptx;
 	bool ptx_is_from_cubin; /* it was kept there for debuggers, and the driver never sees it */
-	char *toolkit;		/* the version of the compiler that made the cubin, or NULL */
+	bool ptx_is_for_other_target; /* than the cubin, so they may come from other source code */
+	char *toolkit;		      /* the version of the compiler that made the cubin, or NULL */
 };
 
 /* Fails if the image is damaged, or has nothing for that architecture. Close it even then. */

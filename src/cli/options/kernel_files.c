@@ -12,7 +12,6 @@
 #include "cli/options/kernel_values.h"
 #include "cli/options/settings.h"
 #include "kernel/ptx_text.h"
-#include "workload/probe/rewrite.h"
 #include "workload/probe/signature.h"
 
 static bool is_program(const char *path)
@@ -96,7 +95,6 @@ static bool read_ptx(struct probe_request *request, struct error *error)
 	const bool is_text = contents_decode(&file, &cause);
 
 	ptx_make_ascii(file.bytes);
-	ptx_drop_debugging(file.bytes);
 
 	const bool ok =
 		is_text && ptx_after(file.bytes, ".target").length > 0

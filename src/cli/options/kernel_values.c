@@ -151,6 +151,20 @@ static bool parse_tolerance_part(const char *text, double *value)
 	return end != text && !*end && isfinite(*value) && *value >= 0;
 }
 
+/* Such as 0,001 or 0,05e-3. The second part of 0,1e-8 or 0,0.5 is a number by itself. */
+static bool may_have_decimal_comma(const text_list *parts)
+{
+	static const char digits[] = "0123456789";
+
+	if (parts->count != 2 || parts->items[0][strspn(parts->items[0], digits)])
+		return false;
+
+	const char *rest = parts->items[1];
+	const size_t length = strspn(rest, digits);
+
+	return !rest[length] ? rest[strspn(rest, "0")] : length > 1 && rest[0] == '0';
+}
+
 bool parse_tolerance(const char *text, struct float_tolerance *tolerance, struct error *error)
 {
 	text_list parts = {0};
@@ -162,7 +176,12 @@ bool parse_tolerance(const char *text, struct float_tolerance *tolerance, struct
 		parse_tolerance_part(parts.items[0], &tolerance->relative) &&
 		(parts.count == 1 || parse_tolerance_part(parts.items[1], &tolerance->absolute));
 
+	const bool is_ambiguous = ok && may_have_decimal_comma(&parts);
+
 	texts_free(&parts);
+	if (is_ambiguous)
+		return refuse(error, "the comma could be a decimal comma; write a relative error "
+				     "as 0.001 or 1e-3, and an absolute one alone as 0.0,0.5");
 	return (ok && tolerance->relative < 1) ||
 	       refuse(error,
 		      "give a relative error below 1, and an absolute one if you like: 1e-5 or "

@@ -6,6 +6,20 @@
 #include "base/number.h"
 #include "report/sections/sections.h"
 
+static void show_kernel_cause(struct document *document, const struct probe *kernel,
+			      enum cause cause)
+{
+	if (kernel->finding == PROBE_UNDEFINED)
+		show_fact(document, "Cause", "cause", "your kernel: it has undefined behaviour");
+	else if (kernel->finding == PROBE_MISCOMPILED)
+		show_fact(document, "Cause", "cause", "%s: %sthe %s made wrong code of your kernel",
+			  cause_names[cause], kernel->certain ? "" : "probably ",
+			  or_unknown(culprit_names[kernel->culprit]));
+	else
+		show_fact(document, "Cause", "cause",
+			  "%s: only a look inside the kernel can prove one", cause_names[cause]);
+}
+
 void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 {
 	struct diagnosis *diagnosis = gpu->diagnosis;
@@ -17,10 +31,10 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 	text_list advice = diagnosis->advice;
 	const struct probe *user_kernel = ran_user_code(gpu) ? gpu->probes->kernels.items : NULL;
 	/* The probe has narrowed the cause, so "the evidence does not decide" would be wrong. */
-	char *summary = user_kernel && user_kernel->finding != PROBE_CARD &&
-					diagnosis->cause == CAUSE_UNKNOWN
-				? text_copy("only a look inside the kernel can prove one")
-				: diagnosis_summary(diagnosis);
+	const bool is_of_kernel =
+		user_kernel && user_kernel->finding != PROBE_CARD &&
+		(diagnosis->cause == CAUSE_UNKNOWN || user_kernel->finding == PROBE_MISCOMPILED);
+	char *summary = is_of_kernel ? NULL : diagnosis_summary(diagnosis);
 
 	advice.count -= diagnosis->repeat && advice.count > 0;
 	show_gap(document);
@@ -28,7 +42,11 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 	if (document->terse)
 		show_list(document, "evidence", &diagnosis->evidence);
 	show_heading(document, 3, "Diagnosis");
-	show_fact(document, "Cause", "cause", "%s: %s", cause_names[diagnosis->cause], summary);
+	if (is_of_kernel)
+		show_kernel_cause(document, user_kernel, diagnosis->cause);
+	else
+		show_fact(document, "Cause", "cause", "%s: %s", cause_names[diagnosis->cause],
+			  summary);
 	free(summary);
 	if (advice.count > 0)
 		show_heading(document, 3, "What to do next");

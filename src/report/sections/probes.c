@@ -18,11 +18,17 @@ static void add_cell(struct table *table, const struct probe *probe,
 
 	if (!build || build->outcome == BUILD_NOT_RUN)
 		table_add(table, TONE_MUTED, "%s", build ? "not run" : "-");
-	/* Nobody knows which output of a user's kernel is the right one. */
+	/* Without the CPU, nobody knows which output of a user's kernel is the right one. */
 	else if (build->outcome == BUILD_RIGHT)
 		table_add(table, TONE_GOOD, "%s",
-			  probe->file && !probe->has_expected ? "same" : "ok");
-	else if (build->wrong_runs > 0 && probe->finding == PROBE_SUM_ORDER)
+			  probe->file && !probe->has_expected &&
+					  cpu_comparable_values(probe->cpu) == 0
+				  ? "same"
+				  : "ok");
+	else if (build->cpu_wrong_runs > 0)
+		table_add(table, TONE_BAD, "%s", words[build->outcome]);
+	else if (build->wrong_runs > 0 && outcome_is_benign(probe->finding) &&
+		 probe->finding != PROBE_FUSION)
 		table_add(table, TONE_WARN, "varies");
 	else if (build->wrong_runs > 0 && probe->finding == PROBE_CARD)
 		table_add(table, TONE_BAD, "WRONG");
@@ -60,11 +66,13 @@ static void add_rows(struct table *table, const struct probe *probe)
 
 static void show_bad_build(struct document *document, const struct probe_build *bad)
 {
-	const struct probe_mismatch *mismatch = bad->mismatch;
+	const bool by_cpu = bad->cpu_wrong_runs > 0;
+	const struct probe_mismatch *mismatch = by_cpu ? bad->cpu_mismatch : bad->mismatch;
 	char *name = probe_build_name(bad);
 
 	show_fact(document, "First such build", NULL, "%s: %" PRIu64 " of %" PRIu64 " runs wrong",
-		  name, bad->wrong_runs, bad->runs);
+		  name, by_cpu ? bad->cpu_wrong_runs : bad->wrong_runs,
+		  by_cpu ? bad->cpu_runs : bad->runs);
 	free(name);
 	if (!mismatch)
 		return;
@@ -101,6 +109,8 @@ static void show_outcome(struct document *document, const struct probe *probe, b
 	if (probe_largest_difference(probe) < 0.5)
 		show_fact(document, "Floats differ by", ", floats differ by ",
 			  "up to %.2g of the largest", probe_largest_difference(probe));
+	if (probe->tolerance)
+		show_fact(document, "Tolerance", "tolerance", "%s", probe->tolerance);
 	if (probe->file)
 		show_fact(document, "File", NULL, "%s", probe->file);
 	if (!bad)

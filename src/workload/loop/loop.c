@@ -88,8 +88,7 @@ static void admit_all(struct launch_loop *loop)
 		if (!session_continues(session) || seen->role != ROLE_UNDECIDED)
 			continue;
 		if (own != kernel) {
-			free(code.ptx);
-			code = (struct captured_code){0};
+			captured_code_free(&code, &session->gpu);
 			kernel = own;
 		}
 
@@ -101,7 +100,7 @@ static void admit_all(struct launch_loop *loop)
 		if (seen->wrong_runs > 0 && loop_count_wrong(session->record->replay_loop) == 1)
 			locate_error(loop, launch);
 	}
-	free(code.ptx);
+	captured_code_free(&code, &session->gpu);
 }
 
 /* If the memory for our tests cannot be set aside, taking it will say why. */

@@ -7,6 +7,8 @@
 #include "workload/probe/heat.h"
 #include "workload/replay/listing.h"
 
+#define SHARED_CPU_SECONDS 12.0
+
 static bool has_stopped(const struct probe *probe)
 {
 	LIST_EACH(const struct replayed_launch, launch, probe->launches)
@@ -35,18 +37,18 @@ static bool has_failed(const struct probe *probe)
 {
 	const enum probe_outcome outcome = captured_outcome(probe);
 
-	return outcome == PROBE_LEVELS_DIFFER || outcome == PROBE_UNSTEADY;
+	return outcome_rank(outcome) > outcome_rank(PROBE_STOPPED);
 }
 
-static bool probe_kernel(struct session *session, struct probe *probe)
+static bool probe_kernel(struct session *session, struct probe *probe, double *cpu_seconds)
 {
 	struct captured_code code = {0};
 	bool ok = true;
 
 	LIST_EACH(struct replayed_launch, launch, probe->launches)
-		ok = ok && probe_unless_done(&(struct launch_probe){session, probe, &code, launch});
-	codes_free(&session->gpu, &code.builds);
-	free(code.ptx);
+		ok = ok && probe_unless_done(&(struct launch_probe){session, probe, &code, launch,
+								    cpu_seconds});
+	captured_code_free(&code, &session->gpu);
 	session->stop_for_fault |= session->job->stop_on_error && has_failed(probe);
 	return ok;
 }
@@ -55,7 +57,8 @@ static bool is_repeatable(const struct probe *probe)
 {
 	LIST_EACH(const struct replayed_launch, launch, probe->launches)
 		if (launch->builds.count == 0 || launch->builds.items[0].runs == 0 ||
-		    launch->builds.items[0].wrong_runs > 0 || launch->stop ||
+		    launch->builds.items[0].wrong_runs > 0 ||
+		    launch->builds.items[0].cpu_wrong_runs > 0 || launch->stop ||
 		    launch->freedoms.open_order || launch->freedoms.float_sums)
 			return false;
 	return true;
@@ -100,9 +103,10 @@ bool run_captured_kernels(struct session *session, struct probes *probes)
 		list_captured_kernels(probes, &session->replay.capture, &job->replay.patterns);
 	(void)session_enter(session, PHASE_PREPARING);
 
+	double cpu_seconds = SHARED_CPU_SECONDS;
 	bool ok = heat_prepare(session);
 
 	LIST_EACH(struct probe, probe, probes->kernels)
-		ok = ok && probe_kernel(session, probe);
+		ok = ok && probe_kernel(session, probe, &cpu_seconds);
 	return ok && (isnan(job->duration) || session->stop_for_fault || run_hot(session, probes));
 }

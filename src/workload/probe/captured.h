@@ -11,6 +11,8 @@ struct captured_code {
 	bool is_read;
 	bool came_compiled; /* the program brought machine code for this GPU */
 	char *ptx;	    /* with no other kernel and no line information; or NULL */
+	char *ptx_with_lines;
+	bool has_other_source; /* the machine code is for another architecture than the PTX */
 	struct kernel_traits traits;
 	compiled_list builds; /* launches may differ in whether they have a control */
 };
@@ -20,6 +22,7 @@ struct launch_probe {
 	struct probe *probe;
 	struct captured_code *code;
 	struct replayed_launch *launch;
+	double *cpu_seconds; /* what is left of those that all launches share */
 	struct staged_launch staged;
 	struct launch_baseline baseline;
 	struct build_runner runner;
@@ -29,6 +32,7 @@ struct launch_probe {
 /* Reads a loaded launch's code. `toolkit` may be NULL. */
 void captured_code_read(struct captured_code *code, const struct kernel_launch *saved,
 			char **toolkit);
+void captured_code_free(struct captured_code *code, struct gpu *gpu);
 
 /* captured_launch.c. These return false if the work must stop, and not for a refused launch. */
 

@@ -1,10 +1,12 @@
 /* Replays one captured launch: the program's own code, every build of its PTX, and the controls. */
 #include <stdlib.h>
 
+#include "analysis/compiler/cpu_outcome.h"
+#include "base/clock.h"
 #include "capture/code/gpu_code.h"
 #include "kernel/ptx_text.h"
+#include "workload/cpu/compare_builds.h"
 #include "workload/probe/captured.h"
-#include "workload/probe/fused.h"
 #include "workload/probe/rewrite.h"
 #include "workload/replay/hash.h"
 
@@ -13,6 +15,11 @@ enum { MOST_REPORTED_AT_ONCE = 32 };
 
 /* After a difference the program's code runs this often, to tell a rare one from a usual one. */
 enum { RUNS_AFTER_A_DIFFERENCE = 20, RUNS_OF_OTHER_BUILDS = 2 };
+
+/* The CPU gets a share of the time that is left for a launch, but at least some. */
+#define CPU_SHARE (1.0 / 6)
+#define LEAST_FOR_A_FIRST_LAUNCH 0.5
+#define LEAST_FOR_A_LATER_LAUNCH 0.1
 
 /* Code that cannot be read still runs, since the driver has taken it. */
 void captured_code_read(struct captured_code *code, const struct kernel_launch *saved,
@@ -29,14 +36,25 @@ void captured_code_read(struct captured_code *code, const struct kernel_launch *
 	if (ok && opened.ptx && ptx_architecture(opened.ptx) > 0) {
 		code->ptx = text_copy(opened.ptx);
 		ptx_make_ascii(code->ptx);
-		ptx_drop_debugging(code->ptx);
-		ptx_drop_line_information(code->ptx);
-		if (ptx_keep_only(code->ptx, saved->name))
-			code->traits = traits_of_kernel(code->ptx, saved->name);
-		else
+		if (!ptx_keep_only(code->ptx, saved->name))
 			text_set(&code->ptx, NULL);
 	}
+	if (code->ptx) {
+		code->ptx_with_lines = text_copy(code->ptx);
+		code->has_other_source = opened.ptx_is_for_other_target;
+		ptx_drop_debugging(code->ptx);
+		ptx_drop_line_information(code->ptx);
+		code->traits = traits_of_kernel(code->ptx, saved->name);
+	}
 	gpu_code_close(&opened);
+}
+
+void captured_code_free(struct captured_code *code, struct gpu *gpu)
+{
+	codes_free(gpu, &code->builds);
+	free(code->ptx);
+	free(code->ptx_with_lines);
+	*code = (struct captured_code){0};
 }
 
 /* The parent must know what is about to run, since it may never return. */
@@ -98,6 +116,8 @@ static bool run_counted(void *context, uint64_t index)
 	build->commonest_runs = larger(build->commonest_runs, alike);
 	build->words_checked += divide_up(launch_memory_size(state->staged.launch), WORD_BYTES);
 	build_count_run(build, hash, is_wrong(state, build, hash, result));
+	if (!build->unfused)
+		cpu_count_run(&state->runner, build);
 	return true;
 }
 
@@ -158,9 +178,31 @@ static bool run_moved(void *context, uint64_t index)
 
 	char *hash = hash_text(result.digest.low);
 
+	state->runner.comparison = (struct ptx_comparison){0};
 	build->same_when_moved = text_equal(hash, build->output_hash) ? ANSWER_YES : ANSWER_NO;
 	free(hash);
 	return true;
+}
+
+static bool run_apart(void *context, struct compiled *code, struct probe_build *build,
+		      bool as_baseline)
+{
+	struct launch_probe *state = context;
+	struct launch_result result;
+
+	if (as_baseline)
+		baseline_free(&state->baseline);
+	if (launch_use_module(&state->staged, code ? code->module : state->staged.own_module) &&
+	    run_and_fetch(state, build, &result)) {
+		build->runs++;
+		cpu_count_run(&state->runner, build);
+		return true;
+	}
+
+	const bool was_refused = state->staged.refusal != NULL;
+
+	text_set(&state->staged.refusal, NULL);
+	return was_refused;
 }
 
 static const struct launch_kind captured_kind = {
@@ -171,6 +213,7 @@ static const struct launch_kind captured_kind = {
 	.run = run_counted,
 	.move = move,
 	.run_moved = run_moved,
+	.run_apart = run_apart,
 };
 
 static bool any_differs(const struct replayed_launch *launch, bool among_controls)
@@ -187,38 +230,6 @@ static bool any_differs(const struct replayed_launch *launch, bool among_control
 	return false;
 }
 
-/* The control has none of the fused instructions, so it cannot show that fusion does so much. */
-static bool measure_fusion(struct launch_probe *state)
-{
-	struct launch_baseline unfused = {&state->staged, state->baseline.float_types};
-	struct probe_build fused = {0};
-	struct launch_result result;
-	bool all_ran = true;
-	bool ok = true;
-
-	for (enum fused_side side = FUSE_NONE; all_ran && side < FUSED_SIDE_COUNT; side++) {
-		char *ptx = ptx_fused(state->code->ptx, state->staged.launch->name, side);
-		struct compiled code = {0};
-
-		announce(state, &fused, PHASE_PREPARING);
-		ok = code_compile(&state->session->gpu, ptx, (struct compile_options){0}, &code);
-		announce(state, &fused, PHASE_WORKING);
-		all_ran = ok && code.module && launch_use_module(&state->staged, code.module) &&
-			  launch_restore(&state->staged) && launch_submit(&state->staged) &&
-			  baseline_fetch(&unfused, &fused, &result);
-		ok = ok && (all_ran || !code.module || state->staged.refusal);
-		text_set(&state->staged.refusal, NULL);
-		code_free(&state->session->gpu, &code);
-		free(ptx);
-	}
-	if (all_ran)
-		state->launch->fusion_beyond_rounding =
-			fused.beyond_rounding ? ANSWER_YES : ANSWER_NO;
-	schema_clear(&probe_build_schema, &fused);
-	baseline_free(&unfused);
-	return ok;
-}
-
 static bool may_be_cancellation(const struct replayed_launch *launch)
 {
 	LIST_EACH(const struct probe_build, build, launch->builds)
@@ -228,37 +239,49 @@ static bool may_be_cancellation(const struct replayed_launch *launch)
 	return false;
 }
 
-static bool compare_builds(struct launch_probe *state)
+static bool run_controls(struct launch_probe *state, bool is_steady)
 {
 	struct replayed_launch *launch = state->launch;
 	const struct ptx_freedoms freedoms = launch->freedoms;
 	struct build_runner *runner = &state->runner;
-	const bool is_steady = launch->builds.items[0].odd_runs == 0;
-
-	if (!is_steady && (!freedoms.float_sums || freedoms.open_order))
-		return true;
-	if (state->code->traits.moves_registers) {
-		launch->not_compared = text_copy("another build could hang at its setmaxnreg");
-		return true;
-	}
-	/* The parent gets the runs so far, in case another build ends this process. */
-	if (state->launch->number < MOST_REPORTED_AT_ONCE ||
-	    state->launch->builds.items[0].wrong_runs > 0)
-		session_report(state->session);
-	builds_list(state->session->job, &launch->builds, runner->ptx, 0);
-	if (is_steady && !builds_run_from(runner, 1, RUNS_OF_OTHER_BUILDS))
-		return false;
-	if (!any_differs(launch, false) || freedoms.open_order)
-		return true;
-
 	const uint64_t first_control = launch->builds.count;
 
 	if ((freedoms.fusion || freedoms.float_sums) &&
 	    builds_add_control(runner, freedoms.float_sums) &&
 	    !builds_run_from(runner, first_control, RUNS_OF_OTHER_BUILDS))
 		return false;
-	return (!may_be_cancellation(launch) || measure_fusion(state)) &&
-	       (!(is_steady || any_differs(launch, true)) || builds_take_turns(runner, 0));
+	return (!(is_steady || any_differs(launch, true)) || builds_take_turns(runner, 0)) &&
+	       (!may_be_cancellation(launch) ||
+		builds_measure_fusion(runner, &launch->fusion_beyond_rounding));
+}
+
+/* Unsteady builds cannot be compared with each other, but they can with the CPU. */
+static bool compare_builds(struct launch_probe *state)
+{
+	struct replayed_launch *launch = state->launch;
+	struct build_runner *runner = &state->runner;
+	const bool is_steady = launch->builds.items[0].odd_runs == 0;
+	const struct cpu_evidence evidence = evidence_of_captured(launch);
+	const bool own_is_wrong = any_disagreed_with_cpu(&launch->builds);
+
+	if (!is_steady && !own_is_wrong &&
+	    (!launch->freedoms.float_sums || order_may_show(&evidence)))
+		return cpu_conclude(runner);
+	if (state->code->traits.moves_registers) {
+		launch->not_compared = text_copy("another build could hang at its setmaxnreg");
+		return cpu_conclude(runner);
+	}
+	/* The parent gets the runs so far, in case another build ends this process. */
+	if (state->launch->number < MOST_REPORTED_AT_ONCE ||
+	    state->launch->builds.items[0].wrong_runs > 0 || own_is_wrong)
+		session_report(state->session);
+	builds_list(state->session->job, &launch->builds, runner->ptx, 0);
+	if ((is_steady || own_is_wrong) &&
+	    !builds_run_from(runner, 1, is_steady ? RUNS_OF_OTHER_BUILDS : RUNS_AFTER_A_DIFFERENCE))
+		return false;
+	return cpu_conclude(runner) &&
+	       (any_disagreed_with_cpu(&launch->builds) || !any_differs(launch, false) ||
+		order_may_show(&evidence) || run_controls(state, is_steady));
 }
 
 static bool stage(struct launch_probe *state)
@@ -267,7 +290,8 @@ static bool stage(struct launch_probe *state)
 
 	text_set(&state->session->progress.activity, "replay");
 	announce(state, NULL, PHASE_PREPARING);
-	state->baseline = (struct launch_baseline){&state->staged, state->code->traits.float_types};
+	state->baseline = (struct launch_baseline){&state->staged, &state->runner,
+						   state->code->traits.float_types};
 	state->runner = (struct build_runner){.session = state->session,
 					      .kind = &captured_kind,
 					      .context = state,
@@ -281,7 +305,7 @@ static bool release(struct launch_probe *state, bool ok)
 {
 	ok = ok || state->staged.refusal;
 	texts_free(&state->hashes);
-	free(state->runner.control);
+	runner_free(&state->runner);
 	baseline_free(&state->baseline);
 	launch_release(&state->staged);
 	if (ok) {
@@ -291,8 +315,32 @@ static bool release(struct launch_probe *state, bool ok)
 	return ok;
 }
 
-/* Reads the kernel's code before the launch first runs. */
-static void review_launch(struct launch_probe *state)
+static bool run_on_cpu(struct launch_probe *state)
+{
+	struct replayed_launch *launch = state->launch;
+	const double started = clock_thread_seconds();
+	const struct cpu_request request = {.launch = state->staged.launch,
+					    .ptx = state->code->ptx_with_lines,
+					    .seconds = fmax(*state->cpu_seconds * CPU_SHARE,
+							    launch->repetition == 1
+								    ? LEAST_FOR_A_FIRST_LAUNCH
+								    : LEAST_FOR_A_LATER_LAUNCH)};
+
+	if (state->code->has_other_source) {
+		launch->cpu = launch->cpu ? launch->cpu : schema_new(&cpu_run_schema);
+		text_set(&launch->cpu->limit, "its PTX is for another architecture than the "
+					      "machine code that the program used");
+		return true;
+	}
+
+	const bool ok = cpu_begin(&state->runner, request, &launch->cpu);
+
+	*state->cpu_seconds -= clock_thread_seconds() - started;
+	return ok;
+}
+
+/* Reads the kernel's code, and runs its PTX on the CPU, before the launch first runs. */
+static bool review_launch(struct launch_probe *state)
 {
 	const struct captured_code *code = state->code;
 
@@ -301,15 +349,15 @@ static void review_launch(struct launch_probe *state)
 	state->launch->has_ptx = code->ptx != NULL;
 	state->launch->freedoms = code->traits.freedoms;
 	state->baseline.float_types = code->traits.float_types;
-	runner_begin(&state->runner, state->staged.launch, code->ptx);
+	state->runner.entry = state->staged.launch->name;
+	state->runner.ptx = code->ptx;
+	state->runner.may_round = freedoms_allow_rounding(code->traits.freedoms);
+	return !code->ptx || run_on_cpu(state);
 }
 
 static bool run_all_builds(struct launch_probe *state)
 {
 	const struct captured_code *code = state->code;
-
-	review_launch(state);
-
 	struct probe_build *own = schema_init(&probe_build_schema, LIST_ADD(state->launch->builds));
 
 	own->as_in_program = true;
@@ -322,8 +370,16 @@ static bool run_all_builds(struct launch_probe *state)
 
 bool probe_launch(struct launch_probe *state)
 {
-	const bool ok = stage(state) && run_all_builds(state);
+	const struct replay_source *source = &state->session->replay;
+	bool ok = stage(state);
 
+	/* A launch that faulted must not run on the GPU again, but the CPU can say why it did. */
+	if (state->staged.launch->faulted &&
+	    !(capture_load(&source->capture, state->staged.launch, &state->session->error) &&
+	      review_launch(state)))
+		text_set(&state->staged.refusal, NULL);
+	ok = ok && review_launch(state) &&
+	     ((state->launch->cpu && state->launch->cpu->defect) || run_all_builds(state));
 	state->launch->refusal = text_copy(state->staged.refusal);
 	return state->launch->finished = release(state, ok);
 }

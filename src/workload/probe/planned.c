@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "interpreter/outline.h"
+#include "workload/cpu/compare_builds.h"
 
 /* The CPU may take seconds over large buffers, which must not pass for a hang of the GPU. */
-static bool check_run(struct plan_probe *state, struct probe_build *build)
+static bool inspect(struct plan_probe *state, struct probe_build *build, bool against_cpu)
 {
 	uint64_t bytes = 0;
 
@@ -14,10 +15,23 @@ static bool check_run(struct plan_probe *state, struct probe_build *build)
 	if (bytes > MIB)
 		(void)session_enter(state->session, PHASE_IDLE);
 
+	const uint64_t spilled_before = build->spilled_runs;
 	const bool was_right = inspect_run(&state->inspector, build);
 
+	if (against_cpu && state->runner.cpu.is_reference)
+		planned_compare_with_cpu(state, build, build->spilled_runs > spilled_before);
 	if (bytes > MIB)
 		(void)session_enter(state->session, PHASE_WORKING);
+	return was_right;
+}
+
+/* Outputs may hold addresses, so only runs at those that the CPU used count against it. */
+static bool check_run(struct plan_probe *state, struct probe_build *build)
+{
+	const bool was_right =
+		inspect(state, build,
+			!build->unfused && !build->hot && state->inspector.replay.offset == 0);
+
 	return !state->after_run || state->after_run(state, build, was_right);
 }
 
@@ -133,13 +147,14 @@ static bool move(void *context, uint64_t first, bool *moved)
 {
 	struct plan_probe *state = context;
 
-	*moved = is_steadily_wrong_from(state->probe, first);
+	*moved = is_steadily_wrong_from(state->probe, first) ||
+		 any_disagreed_with_cpu(&state->probe->builds);
 	if (!*moved)
 		return true;
+	code_unload(&state->session->gpu, &state->placeholder);
 	state->placeholder = *runner_code(&state->runner, first);
 	state->inspector.baseline = state->first_baseline;
 	replay_move(&state->inspector.replay);
-	state->runner.launch = state->inspector.replay.launches.items;
 	return ensure_loaded(state->session, &state->placeholder);
 }
 
@@ -169,6 +184,34 @@ static bool run_moved(void *context, uint64_t index)
 	return true;
 }
 
+static bool run_apart(void *context, struct compiled *code, struct probe_build *build,
+		      bool as_baseline)
+{
+	struct plan_probe *state = context;
+	struct replay *replay = &state->inspector.replay;
+
+	if (!ensure_loaded(state->session, code))
+		return false;
+	(void)session_enter(state->session, PHASE_WORKING);
+	if (!replay_run(replay, code->module)) {
+		if (state->session->error.code != CODE_BAD_KERNEL)
+			return false;
+		/* The driver turned the launch down, as for code with too many registers. */
+		state->session->error = (struct error){0};
+		return true;
+	}
+	state->inspector.baseline = as_baseline ? BASELINE_ALL : BASELINE_NOTHING;
+	(void)inspect(state, build, replay->offset == 0 || !state->probe->writes_addresses);
+	return true;
+}
+
+static enum element_type type_of_region(void *context, uint64_t region)
+{
+	const struct plan_probe *state = context;
+
+	return state->inspector.replay.plan->buffers.items[region]->type;
+}
+
 static const struct launch_kind planned_kind = {
 	.records_code = true,
 	.loads_one_build = true,
@@ -178,6 +221,8 @@ static const struct launch_kind planned_kind = {
 	.run = run_once,
 	.move = move,
 	.run_moved = run_moved,
+	.run_apart = run_apart,
+	.type_of_region = type_of_region,
 };
 
 static bool has_variables(const char *ptx)
@@ -193,25 +238,24 @@ static bool has_variables(const char *ptx)
 bool planned_open(struct plan_probe *state, struct plan *plan)
 {
 	struct session *session = state->session;
-	struct replay *replay = &state->inspector.replay;
 
 	state->runner = (struct build_runner){.session = session,
 					      .kind = &planned_kind,
 					      .context = state,
 					      .builds = &state->probe->builds,
-					      .codes = &state->codes};
+					      .codes = &state->codes,
+					      .entry = plan->launches.items[0].entry,
+					      .ptx = plan->ptx};
 	state->has_variables = has_variables(plan->ptx);
 	builds_list(session->job, &state->probe->builds, plan->ptx, session->gpu.architecture);
-	if (!replay_open(replay, &session->gpu, plan))
-		return false;
-	runner_begin(&state->runner, replay->launches.items, plan->ptx);
-	return true;
+	return replay_open(&state->inspector.replay, &session->gpu, plan);
 }
 
 void planned_close(struct plan_probe *state)
 {
+	code_unload(&state->session->gpu, &state->placeholder);
 	codes_free(&state->session->gpu, &state->codes);
-	free(state->runner.control);
+	runner_free(&state->runner);
 	(void)session_enter(state->session, PHASE_PREPARING);
 	replay_close(&state->inspector.replay);
 }

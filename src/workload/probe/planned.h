@@ -28,6 +28,9 @@ void planned_close(struct plan_probe *state);
 /* Compiles, runs and compares the builds from `first` on. False if the work must stop. */
 bool planned_compare(struct plan_probe *state, uint64_t first);
 
+/* planned_cpu.c: counts the last run against the CPU's. `spilled` says that it hit a guard band. */
+void planned_compare_with_cpu(struct plan_probe *state, struct probe_build *build, bool spilled);
+
 /* user_run.c */
 bool run_user_kernel(struct session *session, struct probe *probe);
 

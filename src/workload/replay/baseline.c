@@ -1,76 +1,31 @@
 #include "workload/replay/baseline.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "workload/replay/element.h"
+#include "workload/cpu/compare_builds.h"
+#include "workload/replay/rounding.h"
 
-/* Rounding may move a result by this many steps of the largest value that differs. */
-#define MOST_STEPS 4096.0
-#define MOST_STEPS_OF_A_HALF 8.0
-
-/* Small integers, taken for floats, are below this. */
-#define SMALLEST_FLOAT 1e-30
-
-static uint64_t bits_at(const char *bytes, uint64_t size)
+static uint64_t first_difference(const char *kept, const char *seen, uint64_t size)
 {
-	uint64_t bits = 0;
+	uint64_t at = 0;
 
-	memcpy(&bits, bytes, size);
-	return bits;
-}
-
-static bool is_rounding_of(enum element_type type, const char *kept, const char *seen,
-			   uint64_t size)
-{
-	const uint64_t step = element_bytes(type);
-	const uint64_t whole = round_down(size, step);
-	double difference = 0;
-	double scale = 0;
-
-	for (uint64_t at = 0; at < whole; at += step) {
-		if (memcmp(kept + at, seen + at, step) == 0)
-			continue;
-
-		const double wanted = element_value(type, bits_at(kept + at, step));
-		const double found = element_value(type, bits_at(seen + at, step));
-
-		if (!isfinite(wanted) || !isfinite(found))
-			return false;
-		difference = fmax(difference, fabs(found - wanted));
-		scale = fmax(scale, fabs(wanted));
-	}
-	return memcmp(kept + whole, seen + whole, size - whole) == 0 && scale >= SMALLEST_FLOAT &&
-	       difference <= scale * element_epsilon(type) *
-				     (step > 2 ? MOST_STEPS : MOST_STEPS_OF_A_HALF);
-}
-
-/* A capture does not know the type of a buffer, so any type that the kernel mentions will do. */
-static bool is_rounding(uint32_t types, const char *kept, const char *seen, uint64_t size)
-{
-	for (enum element_type type = ELEMENT_F16; type < ELEMENT_TYPE_COUNT; type++)
-		if (types & 1U << type && is_rounding_of(type, kept, seen, size))
-			return true;
-	return false;
+	while (at + 1 < size && kept[at] == seen[at])
+		at++;
+	return at;
 }
 
 static void keep_mismatch(struct probe_build *build, const struct launch_region *region,
 			  uint64_t offset, const char *kept, const char *seen, uint64_t size)
 {
-	uint64_t at = 0;
+	const uint64_t at = round_down(first_difference(kept, seen, size), WORD_BYTES);
 
-	while (at + WORD_BYTES < size && memcmp(kept + at, seen + at, WORD_BYTES) == 0)
-		at += WORD_BYTES;
 	build->mismatch = schema_new(&probe_mismatch_schema);
-	build->mismatch->buffer =
-		region->kind == LAUNCH_VARIABLE
-			? readable_name(region->name)
-			: text_format("the memory at 0x%" PRIx64, region->address);
+	build->mismatch->buffer = region_name(region);
 	build->mismatch->offset = offset + at;
-	build->mismatch->expected = bits_at(kept + at, smaller(WORD_BYTES, size - at));
-	build->mismatch->actual = bits_at(seen + at, smaller(WORD_BYTES, size - at));
+	build->mismatch->expected = bits_from(kept + at, smaller(WORD_BYTES, size - at));
+	build->mismatch->actual = bits_from(seen + at, smaller(WORD_BYTES, size - at));
 	build->mismatch->run = build->runs;
 }
 
@@ -102,21 +57,38 @@ static void compare_chunk(void *context, const struct staged_region *region, uin
 			 chunk->bytes = allocate(size, 1), staged->source->gpu->error))
 		return;
 	if (digest_equal(chunk->rounded, staged->held[number]) ||
-	    is_rounding(baseline->float_types, chunk->bytes, bytes, size))
+	    differs_by_rounding(baseline->float_types, chunk->bytes, bytes, size))
 		chunk->rounded = staged->held[number];
 	else
 		build->beyond_rounding = true;
+	cpu_note_difference(baseline->runner, build,
+			    region->saved->address + offset +
+				    first_difference(chunk->bytes, bytes, size));
 	if (!build->mismatch)
 		keep_mismatch(build, region->saved, offset, chunk->bytes, bytes, size);
+}
+
+static void visit_chunk(void *context, const struct staged_region *region, uint64_t number,
+			const char *bytes, uint64_t size)
+{
+	const struct launch_baseline *baseline = context;
+	const struct staged_launch *staged = baseline->staged;
+	struct build_runner *runner = baseline->runner;
+
+	(baseline->is_set ? compare_chunk : keep_chunk)(context, region, number, bytes, size);
+	if (runner->cpu.is_reference && !baseline->build->unfused)
+		cpu_compare_chunk(&runner->cpu, (uint64_t)(region - staged->regions.items),
+				  number - region->first_chunk, bytes, staged->held[number],
+				  &runner->comparison);
 }
 
 bool baseline_fetch(struct launch_baseline *baseline, struct probe_build *build,
 		    struct launch_result *result)
 {
 	struct staged_launch *staged = baseline->staged;
-	const struct chunk_visitor visitor = {baseline->chunks ? compare_chunk : keep_chunk,
-					      baseline};
+	const struct chunk_visitor visitor = {visit_chunk, baseline};
 
+	baseline->is_set = baseline->chunks != NULL;
 	if (!baseline->chunks)
 		baseline->chunks = allocate(staged->chunk_count, sizeof(*baseline->chunks));
 	baseline->build = build;

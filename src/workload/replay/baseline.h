@@ -2,6 +2,7 @@
 #ifndef WORKLOAD_REPLAY_BASELINE_H
 #define WORKLOAD_REPLAY_BASELINE_H
 
+#include "workload/replay/run_builds.h"
 #include "workload/replay/staged.h"
 
 struct baseline_chunk {
@@ -10,11 +11,13 @@ struct baseline_chunk {
 	struct digest rounded; /* the latest contents that differed only by rounding */
 };
 
-/* Give the first two members, and leave the rest zero. */
+/* Give the first three members, and leave the rest zero. */
 struct launch_baseline {
 	struct staged_launch *staged;
+	struct build_runner *runner; /* whose CPU sees each chunk too */
 	uint32_t float_types; /* a bit for each enum element_type that the results may have */
 	struct baseline_chunk *chunks;
+	bool is_set;		   /* by an earlier run */
 	struct probe_build *build; /* whose run is being fetched */
 };
 

@@ -6,6 +6,7 @@
 
 #include "workload/replay/builds.h"
 #include "workload/replay/hash.h"
+#include "workload/replay/rounding.h"
 
 /* A part of a buffer's image. Its words count from its own start, and the last may be short. */
 struct span {
@@ -18,10 +19,7 @@ struct span {
 
 static uint64_t bits_at(const char *image, const struct span *span, uint64_t offset, uint64_t size)
 {
-	uint64_t bits = 0;
-
-	memcpy(&bits, image + span->start + offset, smaller(size, span->bytes - offset));
-	return bits;
+	return bits_from(image + span->start + offset, smaller(size, span->bytes - offset));
 }
 
 static uint64_t element_at(const char *image, const struct span *span, uint64_t offset)
@@ -60,19 +58,8 @@ static void keep_mismatch(const struct replay *replay, const struct span *span, 
 
 static bool agrees_at(const struct span *span, uint64_t offset)
 {
-	const uint64_t wanted_bits = element_at(span->buffer->wanted, span, offset);
-	const uint64_t seen_bits = element_at(span->buffer->seen, span, offset);
-
-	if (wanted_bits == seen_bits || !span->tolerance || !element_is_float(span->type))
-		return wanted_bits == seen_bits;
-
-	const double wanted = element_value(span->type, wanted_bits);
-	const double seen = element_value(span->type, seen_bits);
-
-	if (!isfinite(wanted) || !isfinite(seen))
-		return isnan(wanted) && isnan(seen);
-	return fabs(seen - wanted) <=
-	       span->tolerance->absolute + span->tolerance->relative * fabs(wanted);
+	return is_within_tolerance(span->type, element_at(span->buffer->wanted, span, offset),
+				   element_at(span->buffer->seen, span, offset), span->tolerance);
 }
 
 /* Returns whether any word of the span is wrong. */
@@ -183,6 +170,9 @@ static bool inspect_data(struct inspector *inspector, struct probe_build *build)
 			continue;
 		wrong = true;
 		unexpected |= is_expected;
+		build->beyond_rounding |= !differs_by_rounding(
+			data.type == ELEMENT_NONE ? inspector->float_types : 1U << data.type,
+			buffer->wanted + data.start, buffer->seen + data.start, data.bytes);
 		data.type = data.type == ELEMENT_NONE ? inspector->sum_type : data.type;
 		build->largest_difference =
 			fmax(build->largest_difference, largest_difference(&data));

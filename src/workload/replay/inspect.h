@@ -14,6 +14,7 @@ struct inspector {
 	bool has_expected;			 /* cleared by BASELINE_ALL */
 	const struct float_tolerance *tolerance; /* NULL for none */
 	enum element_type sum_type;		 /* assumed for a buffer of no type */
+	uint32_t float_types;			 /* a bit for each that such a buffer may hold */
 	bool knows_hash; /* wanted_hash is set, so right runs need no hashing */
 	uint64_t wanted_hash;
 	bool any_run_wrote;

@@ -82,6 +82,7 @@ static void add_regions(const struct replay *replay, struct kernel_launch *launc
 		*LIST_ADD(launch->regions) = (struct launch_region){
 			.kind = planned->in_host_memory ? LAUNCH_PINNED_MEMORY
 							: LAUNCH_DEVICE_MEMORY,
+			.name = planned->name,
 			.address = address,
 			.size = planned->bytes,
 			.allocation_address = address,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernel/ptx_text.h"
+#include "workload/probe/fused.h"
 #include "workload/probe/rewrite.h"
 
 enum { DEFAULT_RUNS = 5 };
@@ -12,10 +13,10 @@ uint64_t runs_asked(const struct job *job)
 	return job->passes == UNKNOWN ? DEFAULT_RUNS : job->passes;
 }
 
-void runner_begin(struct build_runner *runner, const struct kernel_launch *launch, const char *ptx)
+void runner_free(struct build_runner *runner)
 {
-	runner->launch = launch;
-	runner->ptx = ptx;
+	text_set(&runner->control, NULL);
+	cpu_launch_free(&runner->cpu);
 }
 
 struct compiled *runner_code(const struct build_runner *runner, uint64_t index)
@@ -33,6 +34,28 @@ void codes_free(struct gpu *gpu, compiled_list *codes)
 	*codes = (compiled_list){0};
 }
 
+static struct compile_options options_of(const struct build_runner *runner,
+					 const struct probe_build *build)
+{
+	char *written = ptx_target(runner->ptx);
+	const struct compile_options options = {
+		.ptxas = build->compiler == COMPILER_PTXAS ? runner->session->job->probe.ptxas
+							   : NULL,
+		.level = build->level,
+		.for_own_target = !text_equal(written, build->target),
+	};
+
+	free(written);
+	return options;
+}
+
+bool builds_compile_like(struct build_runner *runner, const struct probe_build *build,
+			 const char *ptx, struct compiled *code)
+{
+	session_announce(runner->session, PHASE_PREPARING);
+	return code_compile(&runner->session->gpu, ptx, options_of(runner, build), code);
+}
+
 /* False also if the compiler refused the PTX. */
 static bool compile(struct build_runner *runner, uint64_t index)
 {
@@ -40,15 +63,11 @@ static bool compile(struct build_runner *runner, uint64_t index)
 	struct probe_build *build = &runner->builds->items[index];
 	struct compiled *code = runner_code(runner, index);
 	const char *ptx = build->unfused ? runner->control : runner->ptx;
-	char *written = ptx_target(ptx);
-	const struct compile_options options = {
-		.ptxas = build->compiler == COMPILER_PTXAS ? session->job->probe.ptxas : NULL,
-		.level = build->level,
-		.for_own_target = !text_equal(written, build->target),
-		.wants_hash = runner->kind->records_code,
-	};
+	struct compile_options options = options_of(runner, build);
 
-	free(written);
+	options.wants_hash = runner->kind->records_code;
+	if (build->compiled == ANSWER_YES && code->image)
+		return true;
 	runner->kind->announce_compiling(runner->context, index);
 
 	const bool ok = code->image || code->log.count > 0 ||
@@ -133,6 +152,30 @@ bool builds_take_turns(struct build_runner *runner, uint64_t first)
 	ok = ok && runner->kind->move(runner->context, first, &moved);
 	for (uint64_t i = first; ok && moved && i < builds->count; i++)
 		ok = !builds->items[i].finished || runner->kind->run_moved(runner->context, i);
+	return ok;
+}
+
+bool builds_measure_fusion(struct build_runner *runner, enum answer *beyond_rounding)
+{
+	const struct probe_build *unoptimised = runner->builds->items;
+	struct probe_build fused;
+	bool ok = true;
+
+	unoptimised += unoptimised->as_in_program;
+	(void)schema_init(&probe_build_schema, &fused);
+	for (enum fused_side side = FUSE_NONE; ok && side < FUSED_SIDE_COUNT; side++) {
+		char *ptx = ptx_fused(runner->ptx, runner->entry, side);
+		struct compiled code = {0};
+
+		ok = builds_compile_like(runner, unoptimised, ptx, &code) &&
+		     (!code.module ||
+		      runner->kind->run_apart(runner->context, &code, &fused, side == FUSE_NONE));
+		code_free(&runner->session->gpu, &code);
+		free(ptx);
+	}
+	if (fused.runs == FUSED_SIDE_COUNT)
+		*beyond_rounding = fused.beyond_rounding ? ANSWER_YES : ANSWER_NO;
+	schema_clear(&probe_build_schema, &fused);
 	return ok;
 }
 

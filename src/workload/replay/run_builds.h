@@ -5,9 +5,10 @@
 #ifndef WORKLOAD_REPLAY_RUN_BUILDS_H
 #define WORKLOAD_REPLAY_RUN_BUILDS_H
 
-#include "capture/launch.h"
+#include "workload/cpu/cpu_launch.h"
 #include "workload/replay/builds.h"
 #include "workload/replay/compile.h"
+#include "workload/replay/element.h"
 
 typedef LIST_OF(struct compiled) compiled_list;
 
@@ -31,6 +32,17 @@ struct launch_kind {
 	/* Gives the launch other memory for the builds from `first` on, or leaves `moved` false. */
 	bool (*move)(void *context, uint64_t first, bool *moved);
 	bool (*run_moved)(void *context, uint64_t index);
+
+	/*
+	 * Runs loaded code once, or the program's own if that is NULL, and counts the run in a
+	 * build that is not listed. That gets no run if the driver turns the launch down. With
+	 * `as_baseline`, such runs are from now on compared with this one.
+	 */
+	bool (*run_apart)(void *context, struct compiled *code, struct probe_build *build,
+			  bool as_baseline);
+
+	/* May be NULL. The region is given by its place in the launch's list. */
+	enum element_type (*type_of_region)(void *context, uint64_t region);
 };
 
 struct build_runner {
@@ -40,15 +52,25 @@ struct build_runner {
 	probe_build_list *builds;
 	compiled_list *codes; /* indexed as the builds. Code that is already there is used again. */
 
-	const struct kernel_launch *launch;
+	const char *entry;
 	const char *ptx; /* or NULL */
-	char *control;	 /* the PTX of the unfused builds, which the runner's owner frees */
+	char *control;	 /* the PTX of the unfused builds */
+
+	/* Of a user's kernel that has PTX; see workload/cpu/compare_builds.h. */
+	struct cpu_request cpu_request;
+	struct cpu_launch cpu;
+	struct cpu_run *cpu_run;
+	struct ptx_comparison comparison; /* of the run that is being fetched */
+	bool may_round;			  /* the PTX lets floats differ a little */
+	bool has_counted_values;
+	uint64_t differing_address; /* a byte that the builds dispute and the CPU did not write, or
+				       0 */
 };
 
 uint64_t runs_asked(const struct job *job);
 
-/* Every kind of launch passes here before it first runs. A plan of several gives its first. */
-void runner_begin(struct build_runner *runner, const struct kernel_launch *launch, const char *ptx);
+/* Leaves the builds and their code alone. */
+void runner_free(struct build_runner *runner);
 
 struct compiled *runner_code(const struct build_runner *runner, uint64_t index);
 void codes_free(struct gpu *gpu, compiled_list *codes);
@@ -71,6 +93,17 @@ bool builds_add_control(struct build_runner *runner, bool has_sums);
  * follows its build. A card that went bad halfway through does not, nor does a bad cell or wire.
  */
 bool builds_take_turns(struct build_runner *runner, uint64_t first);
+
+/* Compiles other PTX as one of the builds was compiled. The caller frees the code. */
+bool builds_compile_like(struct build_runner *runner, const struct probe_build *build,
+			 const char *ptx, struct compiled *code);
+
+/*
+ * The control has none of the fused instructions, so it cannot show that fusion explains a large
+ * difference. This writes the fusions out, and tells whether they move a result beyond rounding.
+ * It changes the baseline.
+ */
+bool builds_measure_fusion(struct build_runner *runner, enum answer *beyond_rounding);
 
 /* Returns the index of the hot build, which is a copy of `original` and comes last. */
 uint64_t builds_hot(probe_build_list *builds, uint64_t original);

@@ -1,0 +1,44 @@
+#include "record/cpu_run.h"
+
+#include <inttypes.h>
+
+SCHEMA(code_location,
+	FIELD(code_location, file, TEXT),
+	FIELD(code_location, line, READING),
+	FIELD(code_location, ptx_line, COUNT),
+	FIELD(code_location, statement, TEXT),
+	FIELD_VALUES(code_location, block, COUNT),
+	FIELD_VALUES(code_location, thread, COUNT));
+
+SCHEMA(cpu_run,
+	FIELD(cpu_run, blocks_run, COUNT),
+	FIELD(cpu_run, blocks_in_grid, COUNT),
+	FIELD(cpu_run, limit, TEXT),
+	FIELD(cpu_run, defect, TEXT),
+	FIELD(cpu_run, description, TEXT),
+	FIELD_OF(cpu_run, location, POINTER, code_location),
+	FIELD_OF(cpu_run, other_location, POINTER, code_location),
+	FIELD(cpu_run, exact, COUNT),
+	FIELD(cpu_run, inexact, COUNT),
+	FIELD(cpu_run, unspecified, COUNT),
+	FIELD(cpu_run, knows_all_writes, BOOL),
+	FIELD(cpu_run, took_turns, BOOL),
+	FIELD_LIST(cpu_run, miscompiled, code_location),
+	FIELD(cpu_run, family, TEXT));
+
+bool cpu_ran_whole_grid(const struct cpu_run *cpu)
+{
+	return cpu && cpu->blocks_run > 0 && cpu->blocks_run == cpu->blocks_in_grid;
+}
+
+uint64_t cpu_comparable_values(const struct cpu_run *cpu)
+{
+	return cpu ? cpu->exact + cpu->inexact : 0;
+}
+
+char *location_text(const struct code_location *location)
+{
+	if (location->file && location->line != UNKNOWN)
+		return text_format("%s:%" PRIu64, location->file, location->line);
+	return text_format("line %" PRIu64 " of the PTX", location->ptx_line);
+}

@@ -1,0 +1,346 @@
+#include "workload/cpu/cpu_launch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "driver/cuda.h"
+
+_Static_assert(PTX_PIECE_BYTES == CHUNK_BYTES, "a piece is fetched as one chunk");
+
+/* Variables with no address of their own lie here, apart, and far from any allocation. */
+#define FIRST_FREE_ADDRESS (UINT64_C(1) << 61)
+#define FREE_ADDRESS_STEP (UINT64_C(1) << 36)
+
+/* A module's variables can be declared with any size. */
+#define LARGEST_VARIABLES GIB
+
+/* An access this near to an allocation is taken to have been meant for it. */
+#define NEAR_BYTES (64 * KIB)
+
+static const struct launch_region *region_named(const struct kernel_launch *launch,
+						const char *name)
+{
+	LIST_EACH(const struct launch_region, region, launch->regions)
+		if (region->kind == LAUNCH_VARIABLE && text_equal(region->name, name))
+			return region;
+	return NULL;
+}
+
+/* Pages that nothing touches take no memory, so a large region costs only what is fetched. */
+static struct ptx_buffer *add_buffer(struct cpu_launch *cpu, uint64_t address, uint64_t bytes,
+				     bool is_fetched)
+{
+	struct ptx_buffer *buffer = LIST_ADD(cpu->buffers);
+
+	*buffer = (struct ptx_buffer){address, bytes, allocate(bytes, 1)};
+	if (is_fetched)
+		buffer->has_piece = allocate(divide_up(bytes, CHUNK_BYTES), sizeof(bool));
+	return buffer;
+}
+
+/* A capture has a variable's address and all of its bytes. --const may give only the first. */
+static void add_variables(struct cpu_launch *cpu)
+{
+	const struct ptx_module *module = &cpu->module;
+
+	cpu->variable_addresses = allocate(module->variables.count, sizeof(uint64_t));
+	for (uint32_t i = 0; i < module->variables.count; i++) {
+		const struct launch_region *saved =
+			region_named(&cpu->launch, module->variables.items[i].name);
+
+		cpu->variable_addresses[i] =
+			saved && saved->address ? saved->address
+						: FIRST_FREE_ADDRESS + (i + 1) * FREE_ADDRESS_STEP;
+	}
+	for (uint32_t i = 0; i < module->variables.count; i++) {
+		const struct ptx_variable *variable = &module->variables.items[i];
+		const struct launch_region *given = region_named(&cpu->launch, variable->name);
+
+		if (cpu->variable_addresses[i] < FIRST_FREE_ADDRESS || variable->bytes == 0)
+			continue;
+
+		uint8_t *data =
+			add_buffer(cpu, cpu->variable_addresses[i], variable->bytes, false)->data;
+
+		ptx_variable_fill(module, i, cpu->variable_addresses, data);
+		if (given && given->bytes)
+			memcpy(data, given->bytes, smaller(given->size, variable->bytes));
+	}
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct ptx_buffer *a = left;
+	const struct ptx_buffer *b = right;
+
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+static struct ptx_buffer *buffer_at(const struct cpu_launch *cpu, uint64_t address)
+{
+	return bsearch(&(struct ptx_buffer){address}, cpu->buffers.items, cpu->buffers.count,
+		       sizeof(struct ptx_buffer), by_address);
+}
+
+static void add_memory(struct cpu_launch *cpu)
+{
+	(void)add_buffer(cpu, FIRST_FREE_ADDRESS, WORD_BYTES, false); /* for a grid's barrier */
+	add_variables(cpu);
+	LIST_EACH(const struct launch_region, region, cpu->launch.regions)
+		if (region->address && region->size > 0)
+			(void)add_buffer(cpu, region->address, region->size, true);
+	qsort(cpu->buffers.items, cpu->buffers.count, sizeof(struct ptx_buffer), by_address);
+	cpu->regions = allocate(cpu->buffers.count, sizeof(*cpu->regions));
+	LIST_EACH(const struct launch_region, region, cpu->launch.regions)
+		if (region->address && region->size > 0)
+			cpu->regions[buffer_at(cpu, region->address) - cpu->buffers.items].saved =
+				region;
+}
+
+static void fetch_piece(void *context, const struct ptx_buffer *buffer, uint64_t piece)
+{
+	const struct cpu_launch *cpu = context;
+	const struct launch_region *saved = cpu->regions[buffer - cpu->buffers.items].saved;
+
+	/* A failure stays in the error. */
+	if (saved)
+		(void)launch_read(&cpu->launch, saved, piece * CHUNK_BYTES,
+				  region_chunk_size(saved, piece),
+				  buffer->data + piece * CHUNK_BYTES, cpu->error);
+}
+
+/* A launch that was built by hand has other offsets than the kernel. */
+static bool take_parameters(struct cpu_launch *cpu)
+{
+	const struct kernel_launch *launch = &cpu->launch;
+	const struct ptx_kernel *kernel = cpu->kernel;
+
+	cpu->parameters = allocate(kernel->parameter_bytes, 1);
+	if (launch->source && launch->parameters.size >= kernel->parameter_bytes) {
+		memcpy(cpu->parameters, launch->parameters.bytes, kernel->parameter_bytes);
+		return true;
+	}
+	if (launch->source || launch->layout.count != kernel->parameters.count)
+		return false;
+	for (uint64_t i = 0; i < launch->layout.count; i++)
+		memcpy(cpu->parameters + kernel->parameters.items[i].offset,
+		       launch->parameters.bytes + launch->layout.items[i].offset,
+		       smaller(launch->layout.items[i].size, kernel->parameters.items[i].bytes));
+	return true;
+}
+
+/* Returns why the launch cannot run, or NULL. */
+static char *prepare(struct cpu_launch *cpu, const char *ptx)
+{
+	struct ptx_error error;
+
+	if (!ptx_module_parse(&cpu->module, ptx, (struct ptx_parse_options){cpu->launch.name},
+			      &error))
+		return text_format("line %" PRIu32 " of its PTX could not be read", error.line);
+	cpu->kernel = ptx_kernel_named(&cpu->module, cpu->launch.name);
+	if (!cpu->kernel || !take_parameters(cpu))
+		return text_copy("its PTX does not match the launch");
+	if (cpu->module.variable_bytes > LARGEST_VARIABLES)
+		return text_copy("its variables take more than 1 GiB");
+	add_memory(cpu);
+	return NULL;
+}
+
+static bool is_cooperative(const struct kernel_launch *launch)
+{
+	LIST_EACH(const struct launch_setting, attribute, launch->attributes)
+		if (attribute->id == LAUNCH_COOPERATIVE && attribute->x)
+			return true;
+	return false;
+}
+
+static void run_checks(struct cpu_launch *cpu, const struct cpu_request *request)
+{
+	const struct launch_shape grid = cpu->launch.grid, block = cpu->launch.block;
+	const struct ptx_launch launch = {
+		.module = &cpu->module,
+		.kernel = cpu->kernel,
+		.grid = {(uint32_t)grid.x, (uint32_t)grid.y, (uint32_t)grid.z},
+		.block = {(uint32_t)block.x, (uint32_t)block.y, (uint32_t)block.z},
+		.dynamic_shared_bytes = cpu->launch.shared_bytes,
+		.parameters = cpu->parameters,
+		.variable_addresses = cpu->variable_addresses,
+		.grid_workspace = is_cooperative(&cpu->launch) ? FIRST_FREE_ADDRESS : 0,
+	};
+
+	ptx_check_run(&(struct ptx_check_request){.launch = launch,
+						  .buffers = {cpu->buffers.items,
+							      cpu->buffers.count, fetch_piece, cpu},
+						  .blocks = request->first_blocks,
+						  .block_count = request->first_block_count,
+						  .seconds = request->seconds},
+		      &cpu->check);
+}
+
+/*
+ * A capture holds the allocations that pointers led to, and parts of huge ones. An access that
+ * finds none of it is the kernel's mistake if the GPU faulted too, or if it just misses one.
+ */
+static bool capture_may_lack(const struct kernel_launch *launch, uint64_t address)
+{
+	bool is_near = false;
+
+	if (!launch->source)
+		return false;
+	LIST_EACH(const struct launch_region, region, launch->regions) {
+		const uint64_t offset = address - region->allocation_address;
+
+		if (offset < region->allocation_size && region->size < region->allocation_size)
+			return true;
+		is_near |= offset + NEAR_BYTES < region->allocation_size + 2 * NEAR_BYTES;
+	}
+	return !is_near && !launch->faulted;
+}
+
+static char *limit_of(const struct ptx_check *check)
+{
+	const struct ptx_stop *stop = &check->stop;
+	char *text = text_valid(stop->text);
+
+	if (stop->kind == PTX_OUT_OF_INSTRUCTIONS || stop->kind == PTX_OUT_OF_MEMORY)
+		text_append(&text, "%s",
+			    check->blocks_communicate ? ", and its blocks cannot run apart" : "");
+	else if (stop->in)
+		text_append(&text, " (line %" PRIu32 " of the PTX)", stop->in->line);
+	return text;
+}
+
+/* How far an address lies from a region; 0 if it is inside. */
+static uint64_t distance_to(const struct launch_region *region, uint64_t address)
+{
+	if (address < region->address)
+		return region->address - address;
+	return address - smaller(address, region->address + region->size);
+}
+
+static char *describe_stray_access(const struct kernel_launch *launch, uint64_t address)
+{
+	const struct launch_region *nearest = NULL;
+
+	LIST_EACH(const struct launch_region, region, launch->regions)
+		if (region->address &&
+		    (!nearest || distance_to(region, address) < distance_to(nearest, address)))
+			nearest = region;
+	if (!nearest || distance_to(nearest, address) > NEAR_BYTES)
+		return text_format("an access at 0x%" PRIx64 " is far from any allocation",
+				   address);
+
+	char *name = region_name(nearest);
+	char *text =
+		address < nearest->address
+			? text_format("an access begins %" PRIu64 " bytes before the start of %s",
+				      nearest->address - address, name)
+			: text_format("an access at offset %" PRIu64 " of %s goes past its "
+				      "end, at %" PRIu64,
+				      address - nearest->address, name, nearest->size);
+
+	free(name);
+	return text;
+}
+
+static void describe(struct cpu_launch *cpu, struct cpu_run *seen)
+{
+	const struct ptx_check *check = &cpu->check;
+	const struct ptx_finding *finding = &check->finding;
+
+	seen->blocks_in_grid = check->blocks_in_grid;
+	if (finding->leaves_buffers && capture_may_lack(&cpu->launch, finding->address)) {
+		seen->limit = text_copy("it reaches memory that the capture does not hold");
+		return;
+	}
+	seen->blocks_run = check->blocks_run;
+	seen->knows_all_writes = check->writes_are_known;
+	if (finding->defect) {
+		seen->defect = text_copy(ptx_defect_names[finding->defect]);
+		seen->description = finding->leaves_buffers
+					    ? describe_stray_access(&cpu->launch, finding->address)
+					    : text_valid(finding->text);
+		seen->location = cpu_location_new(&finding->at);
+		seen->other_location = cpu_location_new(&finding->other);
+	} else if (check->stop.kind != PTX_RAN) {
+		seen->limit = limit_of(check);
+	}
+	cpu->is_reference = !finding->defect && check->blocks_run > 0;
+}
+
+bool cpu_launch_run(struct cpu_launch *cpu, const struct cpu_request *request, struct cpu_run *seen,
+		    struct error *error)
+{
+	*cpu = (struct cpu_launch){.launch = *request->launch, .error = error};
+	cpu->launch.regions.items = NULL;
+	cpu->launch.regions.count = 0;
+	LIST_EACH(const struct launch_region, region, request->launch->regions)
+		*LIST_ADD(cpu->launch.regions) = *region;
+	schema_clear(&cpu_run_schema, seen);
+	seen->limit = prepare(cpu, request->ptx);
+	if (seen->limit)
+		return true;
+	run_checks(cpu, request);
+	if (error->code != CODE_NONE)
+		return false;
+	describe(cpu, seen);
+	return true;
+}
+
+void cpu_launch_free(struct cpu_launch *cpu)
+{
+	ptx_check_free(&cpu->check);
+	for (uint64_t i = 0; i < cpu->buffers.count; i++) {
+		free(cpu->buffers.items[i].data);
+		free(cpu->buffers.items[i].has_piece);
+		free(cpu->regions[i].agreed);
+	}
+	free(cpu->buffers.items);
+	free(cpu->regions);
+	free(cpu->variable_addresses);
+	free(cpu->parameters);
+	free(cpu->launch.regions.items);
+	ptx_module_free(&cpu->module);
+	*cpu = (struct cpu_launch){0};
+}
+
+static const struct ptx_buffer *buffer_of_region(const struct cpu_launch *cpu, uint64_t region)
+{
+	return cpu->is_reference ? buffer_at(cpu, cpu->launch.regions.items[region].address) : NULL;
+}
+
+const char *cpu_chunk(const struct cpu_launch *cpu, uint64_t region, uint64_t chunk)
+{
+	const struct ptx_buffer *buffer = buffer_of_region(cpu, region);
+
+	return buffer && buffer->has_piece[chunk] ? (char *)buffer->data + chunk * CHUNK_BYTES
+						  : NULL;
+}
+
+void cpu_compare_chunk(struct cpu_launch *cpu, uint64_t region, uint64_t chunk, const char *bytes,
+		       struct digest digest, struct ptx_comparison *comparison)
+{
+	const struct launch_region *saved = &cpu->launch.regions.items[region];
+	const struct ptx_buffer *buffer = buffer_of_region(cpu, region);
+
+	/* A chunk that neither side touched need not be fetched. */
+	if (!buffer || (!buffer->has_piece[chunk] && saved->chunks &&
+			digest_equal(digest, saved->chunks[chunk].before)))
+		return;
+
+	struct cpu_region *kept = &cpu->regions[buffer - cpu->buffers.items];
+	const uint64_t differing = comparison->differing;
+
+	if (!kept->agreed)
+		kept->agreed = allocate(region_chunk_count(saved), sizeof(*kept->agreed));
+	if (digest_equal(kept->agreed[chunk], digest))
+		return;
+	ptx_check_compare(&cpu->check,
+			  &(struct ptx_buffer){saved->address + chunk * CHUNK_BYTES,
+					       region_chunk_size(saved, chunk), (uint8_t *)bytes},
+			  comparison);
+	if (comparison->differing == differing)
+		kept->agreed[chunk] = digest;
+}
