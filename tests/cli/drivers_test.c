@@ -91,7 +91,7 @@ START_TEST(a_kernel_must_compute_alike_under_each_driver)
 	const struct run run = run_kernel("system next --rounds 1 " SHORT);
 
 	assert_code(&run, "wrong-data");
-	assert_contains(text_at(run.json, "reason"), "other outputs with next than with system");
+	assert_contains(text_at(run.json, "reason"), "with driver next: _Z5scalePff: probably compiled wrongly");
 }
 END_TEST
 
@@ -101,7 +101,7 @@ START_TEST(a_lone_driver_shows_what_was_measured)
 
 	assert_status(run, 0);
 	assert_contains(run.out, "wrap-loop     jit sm_50            ok ");
-	assert_contains(run.out, "_Z5scalePff   jit sm_50            same ");
+	assert_contains(run.out, "_Z5scalePff   jit sm_50            ok ");
 	assert_contains(run.out, "\n  kernel  ");
 	assert_contains(run.out, "\n  launch-rate  ");
 }
