@@ -10,6 +10,13 @@
 #define OWN_WORD "mov.u32 %r7, s; mad.lo.u32 %r6, %t, 4, %r7;"
 #define FLOATS ".reg .f32 %f<4>;"
 #define STORE_F0 "st.global.f32 [%slot], %f0;"
+#define ABSENT "setp.ge.u32 %p0, %t, 8; @%p0 exit; shfl.sync.down.b32 %r1, %t, 4, 31, 255;"
+#define PAST_S \
+	OWN_WORD "st.shared.b32 [%r6], %t; bar.sync 0; st.shared.b32 [next], 1;" \
+		 "ld.shared.b32 %r1, [%r6+4];"
+#define UNSET_CHOICE "mov.b32 %r0, 1; setp.eq.u32 %p0, %r1, 7; @%p0 bra done; mov.b32 %r0, 2; done:"
+#define TEST_FLAG "ld.global.b32 %r0, [%data]; setp.eq.u32 %p0, %r0, 0;"
+#define STORE_PAIR "mad.wide.u32 %d0, %t, 8, %data; st.global.v2.b32 [%d0], {%t, %r1};"
 
 static void release_check(void *check)
 {
@@ -77,6 +84,26 @@ static const struct {
 	{"setp.lt.u32 %p0, %t, 32; @%p0 bra other; bar.sync 0; exit; other: bar.sync  0;",
 	 DEFECT_BARRIER, "bar.sync  0"},
 	{"setp.lt.u32 %p0, %t, 32; @%p0 bra other; barrier.sync 0; exit; other: barrier.sync 0;"},
+	/* A sum may count on absent lanes giving 0, but a minimum may not. */
+	{ABSENT "add.u32 %r0, %r1, %t;" STORE_R0},
+	{ABSENT "min.u32 %r0, %r1, %t;" STORE_R0, DEFECT_SHUFFLE, "shfl", 4},
+	/* A read outside an array matters only if its value does. */
+	{PAST_S "setp.lt.u32 %p0, %t, 63; selp.b32 %r0, %r1, 0, %p0;" STORE_R0},
+	{PAST_S "mov.b32 %r0, %r1;" STORE_R0, DEFECT_OUT_OF_BOUNDS, "ld.shared", 63},
+	/* So do racing stores to shared memory, and a branch that only computes. */
+	{"st.shared.b32 [s], %t; bar.sync 0; st.shared.b32 [s], 63; bar.sync 0; ld.shared.b32 %r0, [s];"},
+	{"setp.lt.u32 %p0, %t, 2; @%p0 st.shared.b32 [s], %t; bar.sync 0;"
+	 "ld.shared.b32 %r0, [s];", DEFECT_RACE, "@%p0 st.shared", 1},
+	{UNSET_CHOICE "st.global.b32 [%slot], %t;"},
+	{UNSET_CHOICE STORE_R0, DEFECT_UNINITIALISED, "setp"},
+	{TEST_FLAG "@%p0 st.global.b32 [%data], 1;"},
+	{TEST_FLAG "@%p0 st.global.b32 [%data], %t;", DEFECT_RACE, "@%p0 st.global", 1},
+	{"ld.global.b32 %r0, [%slot+4]; setp.eq.u32 %p0, %r0, 0; @%p0 st.global.b32 [%slot], 1;",
+	 DEFECT_RACE, "ld.global"},
+	/* An unset element of a vector may be padding, unless it was computed or loaded by itself. */
+	{STORE_PAIR},
+	{"add.f32 %r1, %r2, 1.0;" STORE_PAIR, DEFECT_UNINITIALISED, "add.f32"},
+	{"ld.shared.b32 %r1, [s];" STORE_PAIR, DEFECT_UNINITIALISED, "ld.shared"},
 	{"shr.u32 %r0, %t, 5; bar.sync %r0;", DEFECT_BARRIER, "bar.sync"},
 };
 
@@ -108,6 +135,15 @@ static const struct {
 	{"mov.b32 %r1, 0x7f801234; cvt.f64.f32 %d0, %r1; cvt.rn.f32.f64 %f0, %d0;" STORE_F0,
 	 OUTPUT_INEXACT, -NAN, 0},
 	{"div.rn.f32 %f0, 0.0, 0.0; copysign.f32 %f0, %f0, 1.0;" STORE_F0, OUTPUT_UNSPECIFIED, -1},
+	/* A branch that could go either way leaves open only what it computes. */
+	{"ex2.approx.f32 %f1, 1.0; setp.eq.f32 %p0, %f1, 2.0; mov.f32 %f0, 5.0; @%p0 bra done;"
+	 "mov.f32 %f2, 6.0; done:" STORE_F0, OUTPUT_EXACT, 5, 6},
+	{"ex2.approx.f32 %f1, 1.0; setp.lt.f32 %p0, %f1, 2.0; mov.f32 %f0, 5.0; @!%p0 bra done;"
+	 "mov.f32 %f0, 6.0; done:" STORE_F0, OUTPUT_UNSPECIFIED, 6},
+	/* A logarithm takes the exponent out of its argument, unless that lies at a boundary. */
+	{"ex2.approx.f32 %r1, 3.0; sub.s32 %r2, %r1, 0x3f2aaaab; and.b32 %r2, %r2, 0xff800000;"
+	 "sub.s32 %r0, %r1, %r2;" STORE_R0, OUTPUT_INEXACT, 0x1.000004p0F, 1.00001F},
+	{"ex2.approx.f32 %r1, 3.0; shr.u32 %r0, %r1, 23;" STORE_R0, OUTPUT_UNSPECIFIED, 6},
 	{"div.u32 %r0, 1, %t;" STORE_R0, OUTPUT_UNSPECIFIED, 7},
 	{"st.global.b32 [%slot], 1; mov.u32 %r0, %clock; setp.eq.u32 %p0, %r0, 0;"
 	 "@%p0 st.global.b32 [%slot], 2;", OUTPUT_UNSPECIFIED, 7},
@@ -186,6 +222,43 @@ START_TEST(a_sum_of_halves_may_be_rounded_but_not_lost)
 	ck_assert(lost.differing == 1 && lost.first[0].expected == 0x4900 &&
 		  lost.first[0].found == 0);
 	ck_assert(text_starts(lost.first[0].store.in->start, "red"));
+}
+END_TEST
+
+START_TEST(a_vector_load_may_run_over_the_end_of_a_buffer)
+{
+	for (uint32_t used = 0; used < 2; used++) {
+		struct test_launch *test =
+			launch_of(wrapped(NULL, kept("ld.global.v2.b32 {%%r0, %%r1}, [%%data+8];"
+						     "st.global.b32 [%%data], %%r%u;",
+						     used)),
+				  1, 1);
+		struct ptx_check_request request = request_for(test);
+
+		test->data[2] = 7;
+		request.buffers.items =
+			&(struct ptx_buffer){DATA_ADDRESS, 12, (uint8_t *)test->data};
+		ck_assert_int_eq(checked(request)->finding.defect,
+				 used ? DEFECT_OUT_OF_BOUNDS : DEFECT_NONE);
+		ck_assert_uint_eq(test->data[0], used ? 0 : 7);
+	}
+}
+END_TEST
+
+START_TEST(data_for_another_block_needs_a_fence)
+{
+	static const char *const fences[] = {"membar.gl;", "membar.cta;", ""};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(fences); i++) {
+		const char *body =
+			kept("mad.wide.u32 %%d0, %%b, 4, %%data; st.global.b32 [%%d0], 5; %s"
+			     "atom.global.add.u32 %%r0, [%%data+8], 1; setp.eq.u32 %%p0, %%r0, 1;"
+			     "@%%p0 ld.global.v2.b32 {%%r1, %%r2}, [%%data];",
+			     fences[i]);
+
+		ck_assert_int_eq(check_body(body, 2, 1)->finding.defect,
+				 i ? DEFECT_RACE : DEFECT_NONE);
+	}
 }
 END_TEST
 
@@ -305,7 +378,9 @@ END_TEST
 
 TEST_MAIN(EACH(a_finding_names_its_statement_and_thread, findings),
 	  EACH(an_output_is_held_to_what_is_known_of_it, outputs),
-	  ONCE(a_sum_of_halves_may_be_rounded_but_not_lost), ONCE(compaction_may_come_in_any_order),
+	  ONCE(a_sum_of_halves_may_be_rounded_but_not_lost),
+	  ONCE(a_vector_load_may_run_over_the_end_of_a_buffer),
+	  ONCE(data_for_another_block_needs_a_fence), ONCE(compaction_may_come_in_any_order),
 	  EACH(the_block_that_writes_an_address_is_guessed, writers),
 	  ONCE(a_difference_names_its_writer_or_has_none), ONCE(a_huge_grid_is_sampled),
 	  ONCE(blocks_that_communicate_run_whole_or_not_at_all),

@@ -161,6 +161,19 @@ static double own_bound(const struct bounding *work, uint32_t half, uint32_t lan
 	       (work->facts->operation == OP_SINE ? first->bound[half][lane] : 0);
 }
 
+/*
+ * NVIDIA's expf() rounds x / ln 2 down with these constants, and multiplies that power of two by
+ * the ex2 of what is left. A GPU that takes the neighbouring power comes to the same product,
+ * within the bound of the ex2, so the choice counts as exact.
+ */
+static bool chooses_power(const struct bounding *work, uint32_t lane)
+{
+	return work->in->modifiers & MOD(RM) && work->in->type.id == F32 &&
+	       work->in->input_count == MOST_REALS && work->varying == 1 &&
+	       work->inputs[1].value[0][lane] == 252 &&
+	       work->inputs[2].value[0][lane] == 12582913 && work->spread[0][lane] <= 1;
+}
+
 static void bound_reals(struct bounding *work, struct shadow results[LANES])
 {
 	const struct ptx_instruction *in = work->in;
@@ -177,6 +190,8 @@ static void bound_reals(struct bounding *work, struct shadow results[LANES])
 	{
 		for (uint32_t half = 0; half < halves_of(work->source_type); half++)
 			work->open_lanes |= (uint32_t)is_undecided(work, half, lane) << lane;
+		if (chooses_power(work, lane))
+			continue;
 		for (uint32_t half = 0; half < halves; half++)
 			shadow_set_bound(&results[lane], in->type, half,
 					 work->spread[half][lane] +
@@ -187,22 +202,6 @@ static void bound_reals(struct bounding *work, struct shadow results[LANES])
 }
 
 static const struct ptx_type single = {KIND_FLOAT, 32, F32};
-
-/* Library functions take a float's sign, and put it back, with logic. */
-static struct shadow through_logic(enum operation_kind operation, const struct shadow *real,
-				   uint64_t bits, uint64_t mask)
-{
-	const uint64_t magnitude = mask & INT32_MAX;
-	const double bound = shadow_bound(real, single, 0);
-	struct shadow result = {0};
-
-	if (magnitude == (operation == OP_AND ? INT32_MAX : 0))
-		shadow_set_bound(&result, single, 0, bound);
-	else if (operation != OP_AND || magnitude ||
-		 !(fabs(ptx_real_value(bits, single, 0)) > bound))
-		result = unspecified_shadow;
-	return result;
-}
 
 /* Whichever of two floats a GPU selects, it lies no farther away than the other one. */
 static struct shadow through_choice(const struct bounding *work, struct shadow inputs[][LANES],
@@ -230,15 +229,12 @@ static struct shadow without_range(const struct bounding *work, struct shadow in
 	    (id & ANY_FLOAT ||
 	     (id == B32 && (is_inexact(&inputs[0][lane]) || is_inexact(&inputs[1][lane])))))
 		return through_choice(work, inputs, lane);
-	if ((operation != OP_AND && operation != OP_OR) || id != B32)
+	if (!(id & (B32 | U32 | S32)) || work->in->source_type.id || work->in->input_count != 2)
 		return unspecified_shadow;
-	const uint32_t real = is_inexact(&inputs[1][lane]);
-	const struct shadow *mask = &inputs[!real][lane];
-
-	if (is_inexact(mask) || mask->unset)
-		return unspecified_shadow;
-	return through_logic(operation, &inputs[real][lane], work->sources[real][lane],
-			     work->sources[!real][lane]);
+	return bound_bits(work->in, operation,
+			  (const struct shadow *const[]){&inputs[0][lane], &inputs[1][lane]},
+			  (const uint32_t[]){(uint32_t)work->sources[0][lane],
+					     (uint32_t)work->sources[1][lane]});
 }
 
 void bound_results(struct shadow results[LANES], struct shadow inputs[][LANES],

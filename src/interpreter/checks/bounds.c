@@ -117,21 +117,30 @@ static bool leaves(const struct checker *checker, uint64_t object, const struct 
 static void check_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
 {
 	struct bounds_state *state = context;
+	struct stray_lanes *stray = &state->checker->stray;
 	const struct ptx_instruction *in = access->in;
 	const bool is_source =
 		facts_at(state->checker, in)->operation == OP_COPY && access->kind == PTX_LOAD;
 	const uint32_t tag = tag_of(tags_of(state, warp), in, is_source);
 
+	if (access->space != PTX_GLOBAL && access->space != PTX_CONST)
+		stray->lanes = 0;
 	if (tag < TAG_FIRST_VARIABLE || in->role != ROLE_MEMORY || !in->opcode)
 		return;
 	EACH_LANE(lane, access->lanes)
 	{
-		if (leaves(state->checker, tag - TAG_FIRST_VARIABLE, access,
-			   access->addresses[lane]))
+		if (!leaves(state->checker, tag - TAG_FIRST_VARIABLE, access,
+			    access->addresses[lane]))
+			continue;
+		if (may_stray(access)) {
+			stray->lanes |= UINT32_C(1) << lane;
+			stray->inside[lane] = 0;
+		} else {
 			report_defect(
 				state->checker, DEFECT_OUT_OF_BOUNDS, event_at(warp, in, lane),
 				(struct event){0},
 				"an access lies outside the array that its pointer belongs to");
+		}
 	}
 }
 

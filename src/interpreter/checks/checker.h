@@ -23,7 +23,15 @@ struct ptx_outputs {
 	uint64_t bytes_in_use;	/* by all shadows */
 };
 
+/* The lanes of the current load that leave their array, and how many bytes they read within it. */
+struct stray_lanes {
+	uint32_t lanes;
+	uint8_t inside[LANES];
+};
+
 struct checker {
+	struct ptx_memory memory; /* the plain buffers */
+	struct stray_lanes stray;
 	const struct ptx_launch *launch;
 	struct code_facts facts;
 	struct ptx_finding finding;
@@ -78,6 +86,12 @@ static inline uint64_t buffer_bits(const struct ptx_buffer *buffer, uint64_t add
 	return bits;
 }
 
+/* Whether the access may leave its array without a finding, if its value is then not used. */
+static inline bool may_stray(const struct ptx_access *access)
+{
+	return access->kind == PTX_LOAD && access->operands && access->space != PTX_CONST;
+}
+
 /* The end_block of an observer whose state is one allocation. */
 static inline void free_block_state(void *state, struct ptx_block *block)
 {
@@ -105,6 +119,8 @@ void choose_block(struct block_choice *choice, uint64_t number);
 block_list block_choice_end(struct block_choice *choice);
 /* The blocks to run, in order. */
 block_list sample_blocks(const struct ptx_check_request *request, uint64_t in_grid);
+
+struct ptx_memory overrun_memory(struct checker *checker);
 
 struct ptx_observer barrier_observer(struct checker *checker);
 struct ptx_observer bounds_observer(struct checker *checker);

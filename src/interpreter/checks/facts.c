@@ -5,9 +5,13 @@
 
 #include "base/alloc.h"
 #include "interpreter/memory.h"
+#include "interpreter/numbers.h"
 
 /* How a register is read. A second pass follows values that loops carry backwards. */
-enum { USED = 1, SUMMED = 2, PASSES = 2 };
+enum { USED = 1, SUMMED = 2, NOT_ONLY_COMPARED = 4, PASSES = 2 };
+
+/* How many instructions are searched for the join of a branch, or the store after a test. */
+enum { REACH = 256 };
 
 static enum operation_kind operation_of(const struct ptx_instruction *in)
 {
@@ -25,6 +29,7 @@ static enum operation_kind operation_of(const struct ptx_instruction *in)
 		{"st", OP_STORE}, {"atom", OP_ATOMIC}, {"red", OP_ATOMIC}, {"cp", OP_COPY},
 		{"mbarrier", OP_MBARRIER}, {"redux", OP_REDUCE}, {"wmma", OP_WMMA},
 		{"and", OP_AND}, {"or", OP_OR}, {"xor", OP_OR}, {"copysign", OP_COPY_SIGN},
+		{"shr", OP_SHIFT_RIGHT},
 	};
 	/* clang-format on */
 
@@ -61,7 +66,9 @@ static uint8_t *find_uses(const struct ptx_kernel *kernel, const struct instruct
 
 	for (uint64_t left = PASSES * kernel->code.count; left--;) {
 		const struct ptx_instruction *in = &kernel->code.items[left % kernel->code.count];
-		const uint8_t use = feeds_sum(in, &facts[in->number], uses) ? USED | SUMMED : USED;
+		const uint8_t use =
+			USED | (feeds_sum(in, &facts[in->number], uses) ? SUMMED : 0) |
+			(facts[in->number].operation == OP_COMPARE ? 0 : NOT_ONLY_COMPARED);
 
 		if (in->guard != NO_GUARD)
 			uses[in->guard] |= USED;
@@ -81,6 +88,47 @@ static bool is_strong(const struct ptx_instruction *in, enum operation_kind oper
 	       (operation != OP_COPY && in->modifiers & MOD(CACHE) && in->opcode &&
 		(memmem(in->opcode, in->opcode_length, ".cg", 3) ||
 		 memmem(in->opcode, in->opcode_length, ".cv", 3)));
+}
+
+static uint32_t join_of(const struct ptx_kernel *kernel, const struct instruction_facts *facts,
+			const struct ptx_instruction *branch)
+{
+	uint32_t join = branch->number + 1;
+
+	for (uint32_t at = branch->number; at < join; at++) {
+		const struct ptx_instruction *in = &kernel->code.items[at];
+
+		if (in->form->flow == FLOW_BRANCH && in->target > at &&
+		    in->target - branch->number < REACH)
+			join = GREATER(join, in->target);
+		else if (!only_computes(in) &&
+			 (facts[at].operation != OP_LOAD || ptx_ordering_of(in) != PTX_WEAK))
+			return 0;
+	}
+	return join;
+}
+
+/* A load that is only compared, and the next store through the same address. */
+static void find_test_and_set(const struct ptx_kernel *kernel, struct instruction_facts *facts,
+			      const struct ptx_instruction *load, const uint8_t *uses)
+{
+	const uint64_t end = smaller(kernel->code.count, (uint64_t)load->number + REACH);
+
+	if (load->output_count != 1 || uses[load->outputs[0]] & NOT_ONLY_COMPARED)
+		return;
+	for (const struct ptx_instruction *in = load; in < kernel->code.items + end; in++) {
+		if (facts[in->number].operation == OP_STORE && in->inputs[0] == load->inputs[0] &&
+		    in->offset == load->offset) {
+			facts[load->number].tests_or_sets = facts[in->number].tests_or_sets = true;
+			return;
+		}
+	}
+}
+
+static bool releases(const struct ptx_instruction *in)
+{
+	return (in->role == ROLE_MEMORY || in->form->effect == EFFECT_FENCE) &&
+	       ptx_ordering_of(in) >= PTX_RELEASE && ptx_scope_of(in) > PTX_CTA;
 }
 
 static void complete(struct instruction_facts *facts, const struct ptx_instruction *in,
@@ -112,6 +160,11 @@ struct code_facts code_facts_of(const struct ptx_kernel *kernel)
 		struct instruction_facts *facts = &all.of[in->number];
 
 		complete(facts, in, uses);
+		if (in->form->flow == FLOW_BRANCH && in->guard != NO_GUARD)
+			facts->join = join_of(kernel, all.of, in);
+		if (facts->operation == OP_LOAD && in->modifiers & MOD(GLOBAL))
+			find_test_and_set(kernel, all.of, in, uses);
+		all.releases |= releases(in);
 		all.blocks_communicate |= facts->acquires && facts->operation != OP_MBARRIER &&
 					  !facts->is_weak && !(in->modifiers & MOD(SHARED));
 		has_fragments |= facts->operation == OP_WMMA;

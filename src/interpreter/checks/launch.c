@@ -106,9 +106,10 @@ void ptx_check_run(const struct ptx_check_request *request, struct ptx_check *ch
 {
 	struct ptx_outputs *outputs = outputs_new(request);
 	struct ptx_launch launch = request->launch;
-	struct checker checker = {&launch, code_facts_of(launch.kernel), .outputs = outputs};
+	struct checker checker = {
+		.launch = &launch, .facts = code_facts_of(launch.kernel), .outputs = outputs};
 
-	launch.memory = ptx_memory_of(&outputs->buffers);
+	launch.memory = overrun_memory(&checker);
 	*check = (struct ptx_check){.blocks_in_grid = blocks_in(launch.grid), .outputs = outputs};
 	check->blocks_communicate = checker.facts.blocks_communicate && check->blocks_in_grid > 1;
 	const struct ptx_result result = run_observed(request, &checker, &launch, check);

@@ -8,7 +8,7 @@
 enum { WORD = 4, AXES = 3, MOST_FITTED = 1024 };
 
 /* What one block wrote in the buffer. */
-struct extent {
+struct footprint {
 	uint64_t block, first, words;
 };
 
@@ -25,8 +25,8 @@ struct layout {
 struct search {
 	const struct ptx_check *check;
 	uint64_t address;
-	LIST_OF(struct written_word) words; /* of the buffer that holds the address */
-	LIST_OF(struct extent) extents;	    /* by rising block */
+	LIST_OF(struct written_word) words;   /* of the buffer that holds the address */
+	LIST_OF(struct footprint) footprints; /* by rising block */
 	struct block_choice choice;
 };
 
@@ -45,9 +45,9 @@ static void gather_page(struct search *search, const struct sparse_page *page,
 	}
 }
 
-static int compare_extents(const void *a, const void *b)
+static int compare_footprints(const void *a, const void *b)
 {
-	const struct extent *first = a, *second = b;
+	const struct footprint *first = a, *second = b;
 
 	return (first->block > second->block) - (first->block < second->block);
 }
@@ -55,24 +55,25 @@ static int compare_extents(const void *a, const void *b)
 static void gather(struct search *search, const struct ptx_buffer *buffer)
 {
 	const struct ptx_outputs *outputs = search->check->outputs;
-	struct extent *all = allocate(search->check->blocks_run, sizeof(*all));
+	struct footprint *all = allocate(search->check->blocks_run, sizeof(*all));
 
 	for (uint64_t i = 0; i < outputs->cells.capacity; i++)
 		if (outputs->cells.pages[i].items)
 			gather_page(search, &outputs->cells.pages[i], buffer);
 	LIST_EACH(struct written_word, word, search->words) {
-		struct extent *extent = &all[word->block];
+		struct footprint *footprint = &all[word->block];
 
-		extent->block = word->block = outputs->started.items[word->block];
-		extent->first =
-			extent->words++ ? smaller(extent->first, word->address) : word->address;
+		footprint->block = word->block = outputs->started.items[word->block];
+		footprint->first = footprint->words++ ? smaller(footprint->first, word->address)
+						      : word->address;
 	}
-	for (uint64_t i = 0; i < search->check->blocks_run && search->extents.count < MOST_FITTED;
-	     i++)
+	for (uint64_t i = 0;
+	     i < search->check->blocks_run && search->footprints.count < MOST_FITTED; i++)
 		if (all[i].words)
-			*LIST_ADD(search->extents) = all[i];
-	if (search->extents.count)
-		qsort(search->extents.items, search->extents.count, sizeof(*all), compare_extents);
+			*LIST_ADD(search->footprints) = all[i];
+	if (search->footprints.count)
+		qsort(search->footprints.items, search->footprints.count, sizeof(*all),
+		      compare_footprints);
 	free(all);
 }
 
@@ -81,8 +82,8 @@ static void fit_axis(const struct search *search, struct layout *layout, size_t 
 {
 	uint64_t pairs = 0;
 
-	for (uint64_t i = 1; i < search->extents.count; i++) {
-		const struct extent *low = &search->extents.items[i - 1], *high = low + 1;
+	for (uint64_t i = 1; i < search->footprints.count; i++) {
+		const struct footprint *low = &search->footprints.items[i - 1], *high = low + 1;
 		int64_t distance = (int64_t)(high->first - low->first);
 		uint32_t from[AXES], to[AXES];
 
@@ -171,10 +172,10 @@ static uint64_t block_at_distance(const struct layout *layout, uint64_t block, i
 static void choose_by_layout(struct search *search)
 {
 	const struct layout layout = best_layout(search);
-	const struct extent *busiest = search->extents.items;
+	const struct footprint *busiest = search->footprints.items;
 
-	LIST_EACH(const struct extent, extent, search->extents)
-		busiest = extent->words > busiest->words ? extent : busiest;
+	LIST_EACH(const struct footprint, footprint, search->footprints)
+		busiest = footprint->words > busiest->words ? footprint : busiest;
 	LIST_EACH(const struct written_word, word, search->words)
 		if (word->block == busiest->block)
 			choose_block(&search->choice,
@@ -241,6 +242,6 @@ uint64_t ptx_blocks_near(const struct ptx_check *check, uint64_t address, uint64
 		blocks[i - run] = chosen.items[i];
 	free(chosen.items);
 	free(search.words.items);
-	free(search.extents.items);
+	free(search.footprints.items);
 	return chosen.count - run;
 }

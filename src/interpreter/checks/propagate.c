@@ -49,7 +49,8 @@ static void try_unset_bits(struct shadow results[LANES], struct shadow inputs[][
 			   const struct ptx_warp *warp, const struct ptx_instruction *in,
 			   uint32_t lanes)
 {
-	static const uint64_t patterns[] = {0, UINT64_MAX, 0x5555555555555555, 0xaaaaaaaaaaaaaaaa};
+	static const uint64_t patterns[] = {0, UINT64_MAX, 0x5555555555555555, 0xaaaaaaaaaaaaaaaa,
+					    0xfbfefbfefbfefbfe};
 	struct ptx_row rows[SOURCES];
 	const uint64_t *const sources[] = {rows[0].lane, rows[1].lane, rows[2].lane, rows[3].lane};
 	uint64_t first[LANES], result[LANES];
@@ -95,6 +96,9 @@ static void follow_unset(struct shadow results[LANES], struct shadow inputs[][LA
 				continue;
 			unset_lanes |= UINT32_C(1) << lane;
 			results[lane].origin = input->origin;
+			if (input->origin.cause == NEVER_SET && operation >= OP_ADD &&
+			    operation <= OP_SINE)
+				results[lane].origin.cause = COMPUTED_FROM_UNSET;
 			if (!in->form->compute || (operation == OP_COMPARE &&
 						   in->input_count == 2 && input->unset == whole))
 				results[lane].unset = in->result_mask;
@@ -127,6 +131,17 @@ static uint32_t lanes_left_open(const struct ptx_warp *warp, const struct ptx_in
 	return open;
 }
 
+/*
+ * The manual leaves open what a shuffle reads from a lane that does not run it. Cards give 0, and
+ * sums over a part of a warp count on that, in NVIDIA's own samples too.
+ */
+static bool adds_absent_lane(enum operation_kind operation, const struct shadow *input,
+			     uint64_t value)
+{
+	return input->unset && input->origin.cause == ABSENT_LANE && !value &&
+	       (operation == OP_ADD || operation == OP_OR);
+}
+
 static void compute_lanes(struct value_state *state, const struct ptx_warp *warp,
 			  const struct ptx_instruction *in, uint32_t lanes)
 {
@@ -137,6 +152,9 @@ static void compute_lanes(struct value_state *state, const struct ptx_warp *warp
 		EACH_LANE(lane, lanes)
 		{
 			inputs[i][lane] = shadow_of(state, warp, in, in->inputs[i], lane);
+			if (adds_absent_lane(facts->operation, &inputs[i][lane],
+					     warp_read(warp, in->inputs[i])[lane]))
+				inputs[i][lane] = unspecified_shadow;
 		}
 	}
 	bound_results(results, inputs, warp, in, facts, lanes);

@@ -13,7 +13,8 @@ struct record {
 	uint16_t thread;
 	uint8_t bytes; /* a bit for each; none in a record that is free */
 	bool writes : 1;
-	bool repeats : 1; /* a store of what was there already, or of what another stores too */
+	bool repeats : 1;   /* a store of what was there already, or of what another stores too */
+	bool contested : 1; /* a store to shared memory that races, which matters if it is read */
 };
 
 struct word_history {
@@ -34,11 +35,22 @@ static const struct ptx_instruction *instruction_of(const struct race_state *sta
 	return &state->checker->launch->kernel->code.items[record->instruction];
 }
 
+/* No flag can pass on a plain store to another block, if the kernel has no fence at all. */
+static bool lacks_fence(const struct race_state *state, const struct record *old,
+			const struct record *new)
+{
+	const struct code_facts *facts = &state->checker->facts;
+
+	return !facts->releases && old->writes && !old->repeats && !new->writes &&
+	       !facts->of[old->instruction].is_strong;
+}
+
 static bool is_ordered(const struct race_state *state, const struct record *old,
 		       const struct record *new)
 {
 	if (old->block != new->block)
-		return old->time <= state->order.threads[new->thread].grid;
+		return old->time <= state->order.threads[new->thread].grid &&
+		       !lacks_fence(state, old, new);
 	return order_knows(&state->order, new->thread, old->thread, old->time);
 }
 
@@ -70,11 +82,25 @@ static bool is_idiom(const struct race_state *state, const struct record *weak,
 	return weak->block == strong->block && weak->thread / LANES == strong->thread / LANES;
 }
 
-static void judge_unordered(struct race_state *state, struct record *old, const struct record *new)
+static const char *race_text(const struct race_state *state, const struct record *old,
+			     const struct record *new)
+{
+	if (old->writes && new->writes)
+		return "two threads write different values, in no fixed order";
+	return old->block != new->block && old->time <= state->order.threads[new->thread].grid
+		       ? "one block reads what another wrote, with no fence before the flag"
+		       : "one thread reads what another writes, in no fixed order";
+}
+
+static void judge_unordered(struct race_state *state, enum ptx_space space, struct record *old,
+			    struct record *new)
 {
 	const struct instruction_facts *facts = state->checker->facts.of;
 	const bool old_strong = facts[old->instruction].is_strong;
 	const bool new_strong = facts[new->instruction].is_strong;
+	const bool tests_and_sets = old->writes != new->writes &&facts[old->instruction]
+							   .tests_or_sets &&facts[new->instruction]
+							   .tests_or_sets;
 
 	if (new->repeats) {
 		old->repeats = old->writes;
@@ -86,15 +112,31 @@ static void judge_unordered(struct race_state *state, struct record *old, const 
 			(old->writes && new->writes &&
 			 (facts[old->instruction].operation == OP_STORE ||
 			  facts[new->instruction].operation == OP_STORE));
-	} else if (old_strong != new_strong &&
-		   is_idiom(state, old_strong ? new : old, old_strong ? old : new)) {
+	} else if (tests_and_sets ||
+		   (old_strong != new_strong &&
+		    is_idiom(state, old_strong ? new : old, old_strong ? old : new))) {
 		state->checker->outputs->all_unspecified = true;
+	} else if (space == PTX_SHARED && old->writes &&
+		   new->writes &&facts[new->instruction].operation !=
+			   OP_ATOMIC &&facts[old->instruction].operation != OP_ATOMIC) {
+		old->contested = new->contested = true;
 	} else {
-		report_race(state, old, new,
-			    old->writes && new->writes
-				    ? "two threads write different values, in no fixed order"
-				    : "one thread reads what another writes, in no fixed order");
+		report_race(state, old, new, race_text(state, old, new));
 	}
+}
+
+/* The first of the racing stores may have been forgotten, and then the read takes its place. */
+static void report_contested(struct race_state *state, const struct word_history *word,
+			     const struct record *store, const struct record *read)
+{
+	const struct record *rival = read;
+
+	for (const struct record *old = word->records; old < word->records + RECORDS; old++)
+		if (old != store && old->contested && old->bytes & store->bytes)
+			rival = old;
+	const bool is_later = rival->time >= store->time;
+	report_race(state, is_later ? store : rival, is_later ? rival : store,
+		    "two threads write different values, in no fixed order");
 }
 
 static bool is_still_copying(const struct race_state *state, const struct record *old)
@@ -104,16 +146,20 @@ static bool is_still_copying(const struct race_state *state, const struct record
 }
 
 /* Returns when these bytes were last written. */
-static uint32_t find_conflicts(struct race_state *state, struct word_history *word,
-			       const struct record *new)
+static uint32_t find_conflicts(struct race_state *state, enum ptx_space space,
+			       struct word_history *word, struct record *new)
 {
 	uint32_t written = 0;
 
 	for (struct record *old = word->records; old < word->records + RECORDS; old++) {
 		if (!(old->bytes & new->bytes) || !(old->writes || new->writes))
 			continue;
-		if (!is_ordered(state, old, new))
-			judge_unordered(state, old, new);
+		if (old->contested &&
+		    (!new->writes ||
+		     state->checker->facts.of[new->instruction].operation == OP_ATOMIC))
+			report_contested(state, word, old, new);
+		else if (!is_ordered(state, old, new))
+			judge_unordered(state, space, old, new);
 		else if (!new->writes && !state->checker->facts.of[old->instruction].is_strong &&
 			 is_still_copying(state, old))
 			report_race(state, old, new, "a read does not wait for a cp.async");
@@ -140,7 +186,8 @@ static void remember(struct word_history *word, const struct record *new)
 	for (struct record *old = word->records; old < word->records + RECORDS; old++) {
 		const bool is_own = old->block == new->block && old->thread == new->thread;
 
-		if (new->writes ? !new->repeats : is_own && !old->writes)
+		if (new->writes ? !new->repeats && !(new->contested && old->contested)
+				: is_own && !old->writes)
 			old->bytes &= (uint8_t) ~new->bytes;
 		if (worth(old, new) < worth(least, new))
 			least = old;
@@ -186,8 +233,11 @@ static void check_lane(struct race_state *state, const struct ptx_access *access
 					   access->values[at / size][lane] >> at % size * 8);
 		else if (access->kind == PTX_UPDATE)
 			word->known = 0;
-		const uint32_t written = find_conflicts(state, word, &record);
+		record.contested = false;
+		const uint32_t written = find_conflicts(state, access->space, word, &record);
 
+		if (record.contested)
+			word->known = 0;
 		if (written && facts_at(state->checker, access->in)->acquires)
 			order_acquire(&state->order, record.thread, access->space, written);
 		remember(word, &record);
@@ -201,7 +251,7 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 	if (access->space != PTX_SHARED && access->space != PTX_GLOBAL)
 		return;
 	state->checker->time++;
-	EACH_LANE(lane, access->lanes)
+	EACH_LANE(lane, access->lanes & ~state->checker->stray.lanes)
 	{
 		check_lane(state, access, lane,
 			   (struct record){

@@ -67,8 +67,12 @@ void shadow_copy(struct shadow *to, uint32_t to_byte, const struct shadow *from,
 	}
 }
 
-void shadow_merge(struct shadow *worst, const struct shadow *shadow)
+void shadow_merge(struct value_state *state, struct event use, struct shadow *worst,
+		  const struct shadow *shadow)
 {
+	/* From here on, nothing can show that a read outside an array was harmless. */
+	if (shadow->unset && shadow->origin.cause == STRAY_READ)
+		report_unset(state, shadow->origin, use, NULL);
 	if (shadow->unset)
 		*worst = unspecified_shadow;
 	for (size_t i = 0; i < QUARTERS; i++) {
@@ -130,9 +134,13 @@ void report_unset(struct value_state *state, struct origin origin, struct event 
 	const struct event read = {&state->checker->launch->kernel->code.items[origin.instruction],
 				   use.block, origin.thread};
 
-	report_defect(state->checker, origin.is_shuffle ? DEFECT_SHUFFLE : DEFECT_UNINITIALISED,
-		      read, use,
-		      origin.is_shuffle
-			      ? "a value from a lane that took no part in a shuffle is used"
-			      : text);
+	if (origin.cause == ABSENT_LANE)
+		report_defect(state->checker, DEFECT_SHUFFLE, read, use,
+			      "a value from a lane that took no part in a shuffle is used");
+	else if (origin.cause == STRAY_READ)
+		report_defect(state->checker, DEFECT_OUT_OF_BOUNDS, read, use,
+			      "a value is read outside the array that its pointer belongs to, and "
+			      "is used");
+	else
+		report_defect(state->checker, DEFECT_UNINITIALISED, read, use, text);
 }

@@ -8,10 +8,13 @@
 
 enum { CELL_BYTES = 8, QUARTERS = 4 };
 
+/* Why bits count as unset. The last two are never the padding of a struct. */
+enum unset_cause { NEVER_SET, COMPUTED_FROM_UNSET, ABSENT_LANE, STRAY_READ };
+
 /* A thread of the block at an instruction. */
 struct origin {
-	uint32_t instruction : 21, thread : 10;
-	uint32_t is_shuffle : 1; /* it read from a lane that took no part */
+	uint32_t instruction : 20, thread : 10;
+	uint32_t cause : 2; /* of enum unset_cause */
 };
 
 /*
@@ -40,6 +43,24 @@ struct register_shadow {
 	struct shadow *lanes;
 };
 
+/* The lanes of a warp that are between a branch whose guard is not exact and its join. */
+struct open_choices {
+	uint32_t lanes;
+	const struct ptx_instruction *branches[LANES];
+	struct shadow guards[LANES];
+};
+
+/* The largest magnitude among a matrix's elements, and the largest bound. */
+struct extent {
+	double magnitude, bound;
+};
+
+/* Of the current product of matrices. */
+struct factors {
+	struct extent a, b, c;
+	uint32_t loads; /* from shared memory, so far */
+};
+
 struct value_state {
 	struct checker *checker;
 	const struct ptx_block *block;
@@ -50,6 +71,8 @@ struct value_state {
 	bool is_steered;	   /* on a GPU it may take other paths, or use other addresses */
 	uint32_t open_addresses;   /* the lanes whose current access has an unspecified address */
 	struct shadow moved;	   /* the worst of what the current copy or matrix moves */
+	struct factors factors;
+	struct open_choices *choices; /* for each warp; NULL until there is one */
 };
 
 /* shadow.c */
@@ -65,7 +88,8 @@ void shadow_set_results(struct value_state *state, const struct ptx_warp *warp,
 void shadow_copy(struct shadow *to, uint32_t to_byte, const struct shadow *from, uint32_t from_byte,
 		 uint32_t bytes);
 /* For 32-bit values that are mixed in a way that is not followed. Unset ones become unspecified. */
-void shadow_merge(struct shadow *worst, const struct shadow *shadow);
+void shadow_merge(struct value_state *state, struct event use, struct shadow *worst,
+		  const struct shadow *shadow);
 /* The type of one float of a value of this type; its id is 0 if a shadow cannot bound it. */
 struct ptx_type element_type(struct ptx_type type);
 /* Of float number `element`. It is infinite if those bits are not one float of that type. */
@@ -83,9 +107,20 @@ void bound_results(struct shadow results[LANES], struct shadow inputs[][LANES],
 		   const struct instruction_facts *facts, uint32_t lanes);
 void compute_rounded(uint64_t *result, const uint64_t *const sources[],
 		     const struct ptx_instruction *in);
+/* bound_bits.c: for an instruction on two integers of 32 bits, of which one is not exact. */
+struct shadow bound_bits(const struct ptx_instruction *in, enum operation_kind operation,
+			 const struct shadow *const inputs[2], const uint32_t values[2]);
+
+/* shadow_branch.c: at a branch that has a `join`, and before each instruction after one. */
+void shadow_branch(struct value_state *state, const struct ptx_warp *warp,
+		   const struct ptx_instruction *in, uint32_t lanes);
+void shadow_rejoin(struct value_state *state, const struct ptx_warp *warp,
+		   const struct ptx_instruction *in);
 
 /* shadow_lanes.c: a hook, for all that passes values between lanes. */
 void shadow_meeting(void *context, struct ptx_warp *warp, const struct ptx_meeting *meeting);
+/* After a wgmma's load from shared memory has been merged into `moved`. */
+void shadow_factor_load(struct value_state *state, const struct ptx_access *access);
 void shadow_matrix_results(struct value_state *state, const struct ptx_warp *warp,
 			   const struct ptx_instruction *in);
 
@@ -143,7 +178,7 @@ static inline void shadow_clear(struct value_state *state, const struct ptx_warp
 static inline struct origin origin_at(const struct ptx_warp *warp, const struct ptx_instruction *in,
 				      uint32_t lane)
 {
-	return (struct origin){in->number & 0x1fffff, (warp->index * LANES + lane) & 0x3ff};
+	return (struct origin){in->number & 0xfffff, (warp->index * LANES + lane) & 0x3ff};
 }
 
 static inline uint8_t byte_mask(uint64_t address, uint32_t bytes)

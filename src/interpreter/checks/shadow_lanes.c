@@ -2,12 +2,14 @@
 #include "interpreter/checks/shadow.h"
 #include "interpreter/instructions/real.h"
 
+enum { LOADS_OF_A = 2 };
+
 static struct shadow shuffled(const struct ptx_meeting *meeting, const struct shadow values[LANES],
 			      struct origin origin, uint32_t lane)
 {
 	if (meeting->members[lane] >> meeting->sources[lane] & 1)
 		return values[meeting->sources[lane]];
-	origin.is_shuffle = true;
+	origin.cause = ABSENT_LANE;
 	return (struct shadow){UINT32_MAX, origin};
 }
 
@@ -75,7 +77,7 @@ static void exchange(struct value_state *state, const struct ptx_warp *warp,
 		exchange_at(state, warp, meeting, meeting->arrivals[i], values, marked);
 }
 
-static void merge_registers(struct shadow *worst, const struct value_state *state,
+static void merge_registers(struct shadow *worst, struct value_state *state,
 			    const struct ptx_warp *warp, const struct ptx_instruction *in,
 			    const uint32_t *registers, uint32_t count)
 {
@@ -84,47 +86,67 @@ static void merge_registers(struct shadow *worst, const struct value_state *stat
 		{
 			const struct shadow shadow = shadow_of(state, warp, in, registers[i], lane);
 
-			shadow_merge(worst, &shadow);
+			shadow_merge(state, event_at(warp, in, lane), worst, &shadow);
 		}
 	}
 }
 
-/* The largest magnitude among a matrix's elements, and the largest bound. */
-struct extent {
-	double magnitude, bound;
-};
+static void widen_extent(struct extent *extent, uint64_t bits, uint32_t count, struct ptx_type type)
+{
+	for (uint32_t i = 0; type.kind == KIND_FLOAT && i < count; i++) {
+		const double size = fabs(ptx_real_value(bits >> i * type.bits, type, 0));
 
-static struct extent extent_of(const struct value_state *state, const struct ptx_warp *warp,
+		extent->magnitude = isnan(size) ? INFINITY : GREATER(extent->magnitude, size);
+	}
+}
+
+static struct extent extent_of(struct value_state *state, const struct ptx_warp *warp,
 			       const struct ptx_instruction *in, const struct ptx_fragment *of)
 {
-	const uint32_t packed = elements_per_register(of->type);
 	struct shadow worst = {0};
-	double most = 0;
 
 	merge_registers(&worst, state, warp, in, of->registers, of->count);
-	for (uint32_t i = 0; of->type.kind == KIND_FLOAT && i < of->count * packed; i++) {
-		const uint64_t *row = warp_read(warp, of->registers[i / packed]);
+	struct extent extent = {.bound = shadow_bound(&worst, of->type, 0)};
 
-		for (size_t lane = 0; lane < LANES; lane++) {
-			const double size = fabs(ptx_real_value(
-				row[lane] >> i % packed * of->type.bits, of->type, 0));
+	for (uint32_t i = 0; i < of->count; i++)
+		for (size_t lane = 0; lane < LANES; lane++)
+			widen_extent(&extent, warp_read(warp, of->registers[i])[lane],
+				     elements_per_register(of->type), of->type);
+	return extent;
+}
 
-			most = isnan(size) ? INFINITY : GREATER(most, size);
-		}
+/* A wgmma loads the rows of A first, if that has no registers, and then those of B. */
+void shadow_factor_load(struct value_state *state, const struct ptx_access *access)
+{
+	const struct ptx_matrix *matrix = access->in->matrix;
+	const bool is_a = !matrix->a.count && state->factors.loads++ < LOADS_OF_A;
+	const struct ptx_type type = is_a ? matrix->a.type : matrix->b.type;
+	struct extent *extent = is_a ? &state->factors.a : &state->factors.b;
+
+	EACH_LANE(lane, access->lanes)
+	{
+		widen_extent(extent,
+			     element_read(state->block->shared + access->addresses[lane],
+					  access->element_bytes),
+			     8 * access->element_bytes / type.bits, type);
 	}
-	const double bound = shadow_bound(&worst, of->type, 0);
-	/* A tensor core ignores the low bits of a tf32, which an inexact one may carry into. */
-	return (struct extent){most,
-			       of->type.id == TF32 && bound > 0 ? bound + 0x1p-9 * most : bound};
+	extent->bound = fmax(extent->bound, shadow_bound(&state->moved, type, 0));
+	state->moved = (struct shadow){0};
+}
+
+/* A tensor core ignores the low bits of a tf32, which an inexact one may carry into. */
+static struct extent as_multiplied(struct extent extent, struct ptx_type type)
+{
+	if (type.id == TF32 && extent.bound > 0)
+		extent.bound += 0x1p-9 * extent.magnitude;
+	return extent;
 }
 
 /* Either side may lose the last bit that it keeps of the largest term, from every term. */
-static double product_bound(const struct value_state *state, const struct ptx_warp *warp,
-			    const struct ptx_instruction *in)
+static double product_bound(const struct factors *factors, const struct ptx_matrix *matrix)
 {
-	const struct ptx_matrix *matrix = in->matrix;
-	const struct extent a = extent_of(state, warp, in, &matrix->a);
-	const struct extent b = extent_of(state, warp, in, &matrix->b);
+	const struct extent a = as_multiplied(factors->a, matrix->a.type);
+	const struct extent b = as_multiplied(factors->b, matrix->b.type);
 	const double k = matrix->k, step = matrix->d.type.id == F64   ? 0x1p-51
 					   : matrix->a.type.bits == 8 ? 0x1p-12
 								      : 0x1p-22;
@@ -133,27 +155,38 @@ static double product_bound(const struct value_state *state, const struct ptx_wa
 		return INFINITY;
 	if (matrix->d.type.kind != KIND_FLOAT)
 		return 0;
-	if (in->role == ROLE_WARPGROUP)
-		return INFINITY;
 	const double terms = k * (a.magnitude + a.bound) * (b.magnitude + b.bound);
-	const double sums = extent_of(state, warp, in, &matrix->c).magnitude;
 	return k * (a.bound * (b.magnitude + b.bound) + a.magnitude * b.bound) +
-	       (k + 2) * step * (terms + sums);
+	       (k + 2) * step * (terms + factors->c.magnitude);
+}
+
+static bool accumulates(const struct ptx_warp *warp, const struct ptx_instruction *in)
+{
+	return in->role != ROLE_WARPGROUP || *warp_read(warp, in->inputs[in->input_count - 1]);
+}
+
+/* The result may take the registers of its inputs, so their values are looked at before. */
+static void measure_factors(struct value_state *state, const struct ptx_warp *warp,
+			    const struct ptx_instruction *in)
+{
+	state->factors = (struct factors){extent_of(state, warp, in, &in->matrix->a),
+					  extent_of(state, warp, in, &in->matrix->b)};
+	if (accumulates(warp, in))
+		state->factors.c = extent_of(state, warp, in, &in->matrix->c);
 }
 
 static void multiply(struct value_state *state, const struct ptx_warp *warp,
 		     const struct ptx_instruction *in)
 {
 	const struct ptx_matrix *matrix = in->matrix;
-	const double bound = product_bound(state, warp, in);
-	const bool accumulates =
-		in->role != ROLE_WARPGROUP || *warp_read(warp, in->inputs[in->input_count - 1]);
+	const double bound = product_bound(&state->factors, matrix);
+	const bool adds = accumulates(warp, in);
 
 	for (uint32_t i = 0; i < matrix->d.count; i++) {
 		for (uint32_t lane = 0; lane < LANES; lane++) {
-			struct shadow sum = accumulates ? shadow_of(state, warp, in,
-								    matrix->c.registers[i], lane)
-							: (struct shadow){0};
+			struct shadow sum =
+				adds ? shadow_of(state, warp, in, matrix->c.registers[i], lane)
+				     : (struct shadow){0};
 
 			shadow_set_bound(&sum, matrix->d.type, 0,
 					 shadow_bound(&sum, matrix->d.type, 0) + bound);
@@ -179,18 +212,20 @@ void shadow_meeting(void *context, struct ptx_warp *warp, const struct ptx_meeti
 		merge_registers(&state->moved, state, warp, in, in->inputs + first,
 				in->input_count - first);
 	else if (in->role != ROLE_MEMORY)
-		multiply(state, warp, in);
+		measure_factors(state, warp, in);
 }
 
 void shadow_matrix_results(struct value_state *state, const struct ptx_warp *warp,
 			   const struct ptx_instruction *in)
 {
 	const struct shadow *moved = is_inexact(&state->moved) ? &state->moved : NULL;
-	const bool loads = in->role == ROLE_MEMORY;
 
 	shadow_set_results(state, warp, in, ALL_LANES, moved);
-	for (uint32_t i = 0; in->matrix && (loads || moved) && i < in->matrix->d.count; i++)
+	if (in->matrix && in->role != ROLE_MEMORY) {
+		multiply(state, warp, in);
+		return;
+	}
+	for (uint32_t i = 0; in->matrix && i < in->matrix->d.count; i++)
 		for (uint32_t lane = 0; lane < LANES; lane++)
-			shadow_set(state, warp, in->matrix->d.registers[i], lane,
-				   loads ? &state->moved : &unspecified_shadow);
+			shadow_set(state, warp, in->matrix->d.registers[i], lane, &state->moved);
 }

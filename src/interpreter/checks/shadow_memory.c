@@ -82,6 +82,20 @@ static bool has_no_set_byte(const struct shadow *value, uint32_t bytes)
 	return true;
 }
 
+/* Marks the bytes of an element that lie outside their array. */
+static void mark_stray(struct shadow *value, const struct ptx_access *access, uint32_t element,
+		       uint32_t inside, struct origin reader)
+{
+	const uint32_t bytes = access->element_bytes, first = element * bytes;
+
+	if (inside >= first + bytes)
+		return;
+	value->unset |= low_bits(UINT64_C(8) * bytes) &
+			~low_bits(UINT64_C(8) * (GREATER(inside, first) - first));
+	value->origin = reader;
+	value->origin.cause = STRAY_READ;
+}
+
 /* What a flag holds depends on the moment, and so does a sum that other blocks may add to. */
 static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 		      const struct ptx_access *access, uint32_t lane)
@@ -90,10 +104,13 @@ static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 	const bool is_global = access->space == PTX_GLOBAL;
 	const bool extends_sign =
 		in->type.kind == KIND_SIGNED && in->result_mask > low_bits(in->type.bits);
+	const struct stray_lanes *stray = &state->checker->stray;
+	const bool strays = stray->lanes >> lane & 1;
 	const bool is_open =
 		state->open_addresses >> lane & 1 ||
 		(access->space != PTX_LOCAL && !facts_at(state->checker, in)->is_weak) ||
-		(is_global && *scattered_at(state, access->addresses[lane]));
+		(is_global && state->checker->outputs->writes_may_differ &&
+		 (!strays || stray->inside[lane]) && *scattered_at(state, access->addresses[lane]));
 
 	for (uint32_t i = 0; i < access->count; i++) {
 		const uint64_t address =
@@ -104,11 +121,35 @@ static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 		if (is_open || (extends_sign && is_inexact(&value)) ||
 		    (is_global && cell && cell->atomic & byte_mask(address, access->element_bytes)))
 			make_unspecified(&value);
+		if (strays)
+			mark_stray(&value, access, i, stray->inside[lane],
+				   origin_at(warp, in, lane));
 		if (access->operands)
 			shadow_set(state, warp, access->operands[i], lane, &value);
 		else
-			shadow_merge(&state->moved, &value);
+			shadow_merge(state, event_at(warp, in, lane), &state->moved, &value);
 	}
+}
+
+/*
+ * Whether an element is at fault even if other bytes of its store are set. Padding is not computed
+ * with, and a compiler that stores a struct at once also loads it so.
+ */
+static bool cannot_be_padding(const struct value_state *state, const struct shadow *value,
+			      uint32_t bytes)
+{
+	if (!(value->unset & low_bits(UINT64_C(8) * bytes)))
+		return false;
+	if (value->origin.cause >= ABSENT_LANE)
+		return true;
+	const struct ptx_instruction *read =
+		&state->checker->launch->kernel->code.items[value->origin.instruction];
+	const bool loaded_alone = read->modifiers & MOD(SHARED) && read->output_count == 1 &&
+				  read->type.bits == 8 * bytes &&
+				  facts_at(state->checker, read)->operation == OP_LOAD;
+
+	return bytes >= WORD && has_no_set_byte(value, bytes) &&
+	       (value->origin.cause == COMPUTED_FROM_UNSET || loaded_alone);
 }
 
 static void store_lane(struct value_state *state, const struct ptx_warp *warp,
@@ -128,7 +169,9 @@ static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 			access->addresses[lane] + (uint64_t)i * access->element_bytes;
 
 		write_cell(cell_at(state, warp, access, lane, address), access, address, &values[i],
-			   origin_at(warp, access->in, lane), only_unset);
+			   origin_at(warp, access->in, lane),
+			   only_unset ||
+				   cannot_be_padding(state, &values[i], access->element_bytes));
 	}
 }
 
@@ -178,6 +221,8 @@ void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access
 		 : access->kind == PTX_STORE ? store_lane
 					     : update_lane)(state, warp, access, lane);
 	}
+	if (access->in->role == ROLE_WARPGROUP)
+		shadow_factor_load(state, access);
 }
 
 /* A struct has padding only beside a wider member, which the same thread stores. */
@@ -211,7 +256,8 @@ static void check_output(struct value_state *state, const struct shadow_cell *ce
 		const struct origin writer = cell->writers[word % 2];
 
 		if (cell->only_unset & byte_mask(word * WORD, WORD) &&
-		    !is_padding(state, cell, word))
+		    (cell->origins[word % 2].cause >= ABSENT_LANE ||
+		     !is_padding(state, cell, word)))
 			report_unset(state, cell->origins[word % 2],
 				     (struct event){&code[writer.instruction], state->block->number,
 						    writer.thread},

@@ -42,17 +42,41 @@ static void check_addresses(struct value_state *state, const struct ptx_warp *wa
 	state->moved = (struct shadow){0};
 }
 
+/* Returns the lanes in which only the instruction's own results depend on an inexact guard. */
+static uint32_t check_guard(struct value_state *state, const struct ptx_warp *warp,
+			    const struct ptx_instruction *in)
+{
+	const struct instruction_facts *facts = facts_at(state->checker, in);
+	const bool acts = in->role == ROLE_CONTROL || facts->operation == OP_STORE ||
+			  facts->operation == OP_ATOMIC;
+	const uint32_t open =
+		check_use(state, warp, in, in->guard, warp->active,
+			  acts && !facts->join ? "an unset value decides a branch" : NULL);
+
+	if (!open || only_computes(in))
+		return open;
+	if (facts->join)
+		shadow_branch(state, warp, in, open);
+	else
+		state->is_steered = true;
+	return 0;
+}
+
 static void before_instruction(void *context, struct ptx_warp *warp,
 			       const struct ptx_instruction *in, uint32_t lanes)
 {
 	struct value_state *state = context;
 	const enum operation_kind operation = facts_at(state->checker, in)->operation;
-	const bool acts =
-		in->role == ROLE_CONTROL || operation == OP_STORE || operation == OP_ATOMIC;
 
-	if (in->guard != NO_GUARD && check_use(state, warp, in, in->guard, warp->active,
-					       acts ? "an unset value decides a branch" : NULL))
-		state->is_steered = true;
+	if (state->choices)
+		shadow_rejoin(state, warp, in);
+	if (in->guard != NO_GUARD) {
+		const uint32_t open = check_guard(state, warp, in);
+
+		if (open)
+			shadow_set_results(state, warp, in, open, &unspecified_shadow);
+		lanes &= ~open;
+	}
 	if (!lanes)
 		return;
 	if (is_access(in, operation)) {
@@ -141,6 +165,7 @@ static void end_block(void *context, struct ptx_block *block)
 		free(state->registers[i].lanes);
 	}
 	free(state->registers);
+	free(state->choices);
 	free(state);
 }
 

@@ -39,7 +39,7 @@ static int shuffle_source(modifier_set modifiers, int lane, int distance, int co
 	return source <= bound ? source : -1;
 }
 
-/* What comes from a lane that takes no part is undefined, which is for an observer to note. */
+/* What comes from a lane that takes no part is undefined, for an observer to note; cards give 0. */
 static void shuffle(struct lane_exchange *exchange)
 {
 	const uint64_t *values = exchange->sources[0], *distances = exchange->sources[1];
@@ -54,7 +54,7 @@ static void shuffle(struct lane_exchange *exchange)
 		const uint32_t source = found < 0 ? lane : (uint32_t)found;
 
 		exchange->read_from[lane] = (uint8_t)source;
-		exchange->results[0][lane] = values[source];
+		exchange->results[0][lane] = exchange->lanes >> source & 1 ? values[source] : 0;
 		exchange->results[1][lane] = found >= 0;
 	}
 }
