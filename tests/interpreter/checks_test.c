@@ -245,6 +245,43 @@ START_TEST(a_vector_load_may_run_over_the_end_of_a_buffer)
 }
 END_TEST
 
+START_TEST(a_volatile_load_is_exact_unless_it_races)
+{
+	static const char *const middles[] = {
+		"bar.sync 0; ld.volatile.shared.b32 %r0, [%r5];",
+		"ld.volatile.shared.b32 %r0, [%r5];",
+		"bar.sync 0; ld.volatile.shared.b32 %r0, [%r5]; st.volatile.shared.b32 [%r6], 99;",
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(middles); i++) {
+		const struct ptx_check *check = check_body(
+			kept("%s%s%s",
+			     OWN_WORD "xor.b32 %r5, %r6, 4; st.volatile.shared.b32 [%r6], %t;",
+			     middles[i], STORE_R0),
+			1, 2);
+
+		ck_assert_int_eq(check->finding.defect, DEFECT_NONE);
+		ck_assert_int_eq(ptx_output_at(check, DATA_ADDRESS).kind,
+				 i ? OUTPUT_UNSPECIFIED : OUTPUT_EXACT);
+	}
+}
+END_TEST
+
+START_TEST(a_product_from_shared_memory_has_a_bound)
+{
+	const struct ptx_check *check = check_body(
+		OWN_WORD
+		"setp.lt.u32 %p0, %t, 64; @%p0 st.shared.b32 [%r6], 0x3c003c00; bar.sync 0;"
+		"cvt.u64.u32 %d0, %r7; shr.u64 %d0, %d0, 4; setp.ne.u32 %p1, %t, %t;"
+		"wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1, %f2, %f3}, %d0, %d0, "
+		"%p1, 1, 1, 0, 0;" STORE_F0,
+		1, 128);
+
+	ck_assert_uint_eq(compared(check, &(float){16.00001F}, 4).differing, 0);
+	ck_assert_uint_eq(compared(check, &(float){16.001F}, 4).differing, 1);
+}
+END_TEST
+
 START_TEST(data_for_another_block_needs_a_fence)
 {
 	static const char *const fences[] = {"membar.gl;", "membar.cta;", ""};
@@ -380,6 +417,8 @@ TEST_MAIN(EACH(a_finding_names_its_statement_and_thread, findings),
 	  EACH(an_output_is_held_to_what_is_known_of_it, outputs),
 	  ONCE(a_sum_of_halves_may_be_rounded_but_not_lost),
 	  ONCE(a_vector_load_may_run_over_the_end_of_a_buffer),
+	  ONCE(a_volatile_load_is_exact_unless_it_races),
+	  ONCE(a_product_from_shared_memory_has_a_bound),
 	  ONCE(data_for_another_block_needs_a_fence), ONCE(compaction_may_come_in_any_order),
 	  EACH(the_block_that_writes_an_address_is_guessed, writers),
 	  ONCE(a_difference_names_its_writer_or_has_none), ONCE(a_huge_grid_is_sampled),

@@ -102,6 +102,8 @@ static void judge_unordered(struct race_state *state, enum ptx_space space, stru
 							   .tests_or_sets &&facts[new->instruction]
 							   .tests_or_sets;
 
+	if (old->writes ? !new->writes : !facts[old->instruction].is_weak && !new->repeats)
+		state->checker->unordered_lanes |= UINT32_C(1) << new->thread % LANES;
 	if (new->repeats) {
 		old->repeats = old->writes;
 	} else if (old->repeats && !new->writes) {
@@ -251,6 +253,7 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 	if (access->space != PTX_SHARED && access->space != PTX_GLOBAL)
 		return;
 	state->checker->time++;
+	state->checker->unordered_lanes = 0;
 	EACH_LANE(lane, access->lanes & ~state->checker->stray.lanes)
 	{
 		check_lane(state, access, lane,

@@ -96,7 +96,8 @@ static void mark_stray(struct shadow *value, const struct ptx_access *access, ui
 	value->origin.cause = STRAY_READ;
 }
 
-/* What a flag holds depends on the moment, and so does a sum that other blocks may add to. */
+/* What a racing flag holds depends on the moment, and so does a sum that other blocks may add to.
+ */
 static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 		      const struct ptx_access *access, uint32_t lane)
 {
@@ -106,9 +107,11 @@ static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 		in->type.kind == KIND_SIGNED && in->result_mask > low_bits(in->type.bits);
 	const struct stray_lanes *stray = &state->checker->stray;
 	const bool strays = stray->lanes >> lane & 1;
+	const bool may_change = is_global || (access->space == PTX_SHARED &&
+					      state->checker->unordered_lanes >> lane & 1);
 	const bool is_open =
 		state->open_addresses >> lane & 1 ||
-		(access->space != PTX_LOCAL && !facts_at(state->checker, in)->is_weak) ||
+		(may_change && !facts_at(state->checker, in)->is_weak) ||
 		(is_global && state->checker->outputs->writes_may_differ &&
 		 (!strays || stray->inside[lane]) && *scattered_at(state, access->addresses[lane]));
 
@@ -209,6 +212,9 @@ void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access
 	}
 	if (access->kind == PTX_UPDATE && !access->operands)
 		return;
+	/* An earlier volatile load, which was taken as exact, might have seen this store. */
+	state->is_steered |= access->space == PTX_SHARED && access->kind != PTX_LOAD &&
+			     state->checker->unordered_lanes;
 	EACH_LANE(lane, access->kind == PTX_LOAD ? 0 : open)
 	{
 		*(access->space == PTX_GLOBAL ? scattered_at(state, access->addresses[lane])
