@@ -373,7 +373,7 @@ START_TEST(a_difference_names_its_writer_or_has_none)
 		  first[0].store.thread[0] == 3);
 	ck_assert(first[1].output.kind == OUTPUT_UNWRITTEN && first[1].found == 3 &&
 		  !first[1].store.in);
-	ck_assert_uint_eq(first[2].output.address, DATA_ADDRESS + 4 * 255);
+	ck_assert_uint_eq(first[2].output.address, DATA_ADDRESS + sizeof(found) - 4);
 	ck_assert(!steered->writes_are_known && !compared(steered, found, sizeof(found)).differing);
 }
 END_TEST
