@@ -9,6 +9,7 @@ need munged mungekey slurmctld slurmd sbatch scontrol
 wrap_hook() {
 	script "$work/$1" <<-EOF
 		export SLURM_CONF="$SLURM_CONF" GPUMEMSTRESS_LOCK="$work/\$SLURMD_NODENAME.lock"
+		export GPUMEMSTRESS_RECORDS="$work/records"
 		export PATH="$work/bin:$(dirname "$(command -v scontrol)")"
 		"$examples/slurm/$1" 2>>"$work/hooks.log"
 		status=\$?

@@ -54,7 +54,7 @@ make_scratch() {
 	trap 'clean_up $?' EXIT
 	trap 'exit 1' HUP INT TERM
 	mkdir "$work/bin"
-	ln -s "$examples/gpumemstress-health" "$work/bin"
+	ln -s "$examples/gpumemstress-health" "$examples/gpumemstress-keep" "$work/bin"
 	PATH=$work/bin:$PATH
 }
 

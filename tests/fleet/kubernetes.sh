@@ -29,6 +29,10 @@ try() {
 }
 
 try job.yaml '.spec.template.spec.containers[0]'
+expect 'the claim for its records' '0 *' "$(outcome validate -f "$examples/kubernetes/records.yaml")"
+expect 'the Job keeps them there, under the name of its node' \
+	'gpumemstress-keep /records /records gpu-node-1' \
+	"$(validate -f "$examples/kubernetes/job.yaml" --output=jsonpath='{..command[*]} {..mountPath} {.spec.template.spec.hostname}')"
 try init-container.yaml '.spec.initContainers[0]'
 
 # The patch must fit node-problem-detector's DaemonSet, and let the check see other pods' jobs.

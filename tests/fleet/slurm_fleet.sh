@@ -32,6 +32,10 @@ simulate host2 host=2 "1/$stuck_bit"
 run_job
 expect 'a fault' '1 fail wrong-data: *host2*' "$(verdict)"
 
+expect 'the history has the pass and the fault' '*/failed/*.json */weekly/*.json' \
+	"$(echo gpumemstress-history/host2/*/*)"
+expect 'and a report' '*wrong-data*' "$(cat gpumemstress-history.html)"
+
 simulate host2 host=2 gpus=1
 run_job
 expect 'a missing GPU' '1 fail missing: *host2*' "$(verdict)"
@@ -52,3 +56,9 @@ lose_host3() {
 
 lose_host3 'the program is killed' 'kill -KILL $$'
 lose_host3 'a node goes down' 'scontrol update nodename=n3 state=down reason=power; sleep 600'
+
+mkdir gpumemstress-0
+run_job
+set -- gpumemstress-*/in-history
+expect 'five jobs keep their folders, and no other folder is removed' '5 gpumemstress-0' \
+	"$# $(ls -d gpumemstress-0)"

@@ -1,5 +1,5 @@
 # Tests all GPUs of one node, and the links between them.
-# Set the node, the image and, twice, the number of GPUs; then:
+# Create records.yaml once. Set the image and, twice each, the node and the number of GPUs; then:
 #   kubectl create -f job.yaml && kubectl logs -f job/gpumemstress
 apiVersion: batch/v1
 kind: Job
@@ -13,6 +13,11 @@ spec:
       restartPolicy: Never
       nodeSelector:
         kubernetes.io/hostname: gpu-node-1
+      # Records name their host, which would otherwise be a new pod each time. It takes no dots.
+      hostname: gpu-node-1
+      securityContext: {fsGroup: 65534, fsGroupChangePolicy: OnRootMismatch}
+      volumes:
+        - {name: records, persistentVolumeClaim: {claimName: gpumemstress-records}}
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
         # A suspect node is usually cordoned.
@@ -21,6 +26,9 @@ spec:
       containers:
         - name: gpumemstress
           image: registry.example.org/gpumemstress:0.2.0
+          command: [gpumemstress-keep, /records]
+          volumeMounts:
+            - {name: records, mountPath: /records}
           args: [check, --level, standard, --expect-gpus, "8", --timeout, 15m]
           terminationMessagePolicy: FallbackToLogsOnError
           resources:

@@ -19,6 +19,9 @@ count_file=${lock%.lock}.gpus reason_file=${lock%.lock}.reason
 # Without the health check, give the epilog that number here, or 0 for a node with MIG slices:
 # GPUMEMSTRESS_GPUS=8
 
+# Each node keeps its records in a folder of its own below this one. Leave it empty to keep none.
+export GPUMEMSTRESS_RECORDS="${GPUMEMSTRESS_RECORDS-/var/lib/gpumemstress}"
+
 umask 077
 
 open_lock() {
