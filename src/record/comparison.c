@@ -141,6 +141,20 @@ SCHEMA(run_place,
 	FIELD(run_place, index, READING),
 	FIELD(run_place, started, TEXT));
 
+SCHEMA(trend_point,
+	FIELD(trend_point, started, TEXT),
+	FIELD(trend_point, value, REAL),
+	FIELD(trend_point, expected, REAL));
+
+SCHEMA(trend,
+	FIELD(trend, card, COUNT),
+	FIELD(trend, uuid, TEXT),
+	FIELD(trend, name, TEXT),
+	FIELD(trend, unit, TEXT),
+	FIELD(trend, work, TEXT),
+	FIELD(trend, reason, TEXT),
+	FIELD_LIST(trend, points, trend_point));
+
 SCHEMA(comparison_finding,
 	FIELD_NAMED(comparison_finding, code, code),
 	FIELD(comparison_finding, reason, TEXT),
@@ -180,6 +194,7 @@ SCHEMA(comparison,
 	FIELD_LIST(comparison, clock_sweeps, clock_sweep),
 	FIELD_LIST(comparison, models, model_group),
 	FIELD_LIST(comparison, cards, fleet_gpu),
+	FIELD_LIST(comparison, trends, trend),
 	FIELD_LIST(comparison, findings, comparison_finding),
 	FIELD_VALUES(comparison, remarks, TEXT));
 

@@ -196,6 +196,23 @@ struct run_place {
 	char *started;
 };
 
+struct trend_point {
+	char *started;	 /* the run's */
+	double value;	 /* a count is summed over its resets */
+	double expected; /* had it changed as its peers did; NAN for a count, or with none */
+};
+
+/* The history of a figure that has got worse on one card. doc/history.md gives the method. */
+struct trend {
+	uint64_t card; /* its place among the comparison's cards */
+	char *uuid;
+	char *name;
+	char *unit; /* for people; these two are NULL for a count */
+	char *work; /* the command and level that measured it */
+	char *reason;
+	LIST_OF(struct trend_point) points; /* by time; a long history is thinned */
+};
+
 /* Something that is wrong with one GPU, host or file. What does not apply is unknown. */
 struct comparison_finding {
 	enum code code; /* code_verdict() tells how bad it is */
@@ -257,6 +274,7 @@ struct comparison {
 	double max_age_seconds; /* a card whose latest test is older is stale */
 	LIST_OF(struct model_group) models;
 	LIST_OF(struct fleet_gpu) cards; /* by model, host and index */
+	LIST_OF(struct trend) trends;	 /* by card */
 
 	finding_list findings; /* the worst first; with regressions, they make the verdict */
 	text_list remarks;     /* whole sentences that every format should show */
@@ -269,7 +287,7 @@ extern const char *const action_names[ACTION_COUNT];
 extern const char *const outcome_labels[OUTCOME_COUNT];
 
 extern const struct schema side_schema, change_schema, pair_schema, clock_sweep_schema,
-	model_rate_schema, model_reading_schema, model_group_schema, fleet_gpu_schema,
+	model_rate_schema, model_reading_schema, model_group_schema, fleet_gpu_schema, trend_schema,
 	comparison_finding_schema, fleet_action_schema, comparison_schema;
 
 /* NULL if there is no such side. */

@@ -234,6 +234,7 @@ static void compare_model(const struct fleet *fleet, fleet_cards cards)
 	judge_fleet_readings(&cards, model);
 	judge_fleet_hardware_and_tests(&cards);
 	judge_fleet_drift(&cards);
+	judge_fleet_trends(&cards, comparison);
 	LIST_EACH(struct fleet_card, card, cards)
 		report_card(card, model, comparison);
 }

@@ -61,6 +61,7 @@ void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct mode
 void judge_fleet_readings(fleet_cards *cards, struct model_group *model);
 void judge_fleet_hardware_and_tests(fleet_cards *cards);
 void judge_fleet_drift(fleet_cards *cards);
+void judge_fleet_trends(fleet_cards *cards, struct comparison *comparison);
 
 void note_own_findings(struct fleet_card *card);
 

@@ -38,6 +38,7 @@ static const struct section {
 	{PART_FIGURES, .of_run = show_topology},
 	{PART_FIGURES, .of_run = show_lone_driver},
 	{PART_FIGURES, .of_comparison = show_pairs},
+	{PART_FIGURES, .of_comparison = show_histories},
 	{PART_FIGURES, .of_comparison = show_models},
 	{PART_FIGURES, .of_comparison = show_clock_sweeps},
 	{PART_FIGURES, .of_comparison = show_cards},
