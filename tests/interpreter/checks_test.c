@@ -282,6 +282,23 @@ START_TEST(a_product_from_shared_memory_has_a_bound)
 }
 END_TEST
 
+/* Only one of the 16 weights in the row is inexact, by about 0.002. */
+START_TEST(a_product_is_as_inexact_as_the_weights_in_its_row)
+{
+	const struct ptx_check *check =
+		check_body("mov.b16 %h0, 0; ex2.approx.f16 %h1, %h0; setp.eq.u32 %p0, %t, 2; "
+			   "selp.b16 %h1, %h1, 0, %p0;"
+			   "mov.b32 %r0, {%h0, %h1}; mov.b32 %r1, 0; mov.b32 %r2, 0x3c003c00; "
+			   "mov.f32 %f0, 0.0;"
+			   "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%f0, %f1, %f2, %f3},"
+			   "{%r0, %r1, %r1, %r1}, {%r2, %r2}, {%f0, %f0, %f0, %f0};" STORE_F0,
+			   1, 32);
+
+	ck_assert_uint_eq(compared(check, &(float){1.001F}, 4).differing, 0);
+	ck_assert_uint_eq(compared(check, &(float){1.005F}, 4).differing, 1);
+}
+END_TEST
+
 START_TEST(data_for_another_block_needs_a_fence)
 {
 	static const char *const fences[] = {"membar.gl;", "membar.cta;", ""};
@@ -419,6 +436,7 @@ TEST_MAIN(EACH(a_finding_names_its_statement_and_thread, findings),
 	  ONCE(a_vector_load_may_run_over_the_end_of_a_buffer),
 	  ONCE(a_volatile_load_is_exact_unless_it_races),
 	  ONCE(a_product_from_shared_memory_has_a_bound),
+	  ONCE(a_product_is_as_inexact_as_the_weights_in_its_row),
 	  ONCE(data_for_another_block_needs_a_fence), ONCE(compaction_may_come_in_any_order),
 	  EACH(the_block_that_writes_an_address_is_guessed, writers),
 	  ONCE(a_difference_names_its_writer_or_has_none), ONCE(a_huge_grid_is_sampled),

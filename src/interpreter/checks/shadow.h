@@ -58,7 +58,8 @@ struct extent {
 /* Of the current product of matrices. */
 struct factors {
 	struct extent a, b, c;
-	uint32_t loads; /* from shared memory, so far */
+	double row_bound; /* the most that the bounds in one row of A add up to, or infinity */
+	uint32_t loads;	  /* from shared memory, so far */
 };
 
 struct value_state {

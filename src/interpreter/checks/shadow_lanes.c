@@ -2,7 +2,7 @@
 #include "interpreter/checks/shadow.h"
 #include "interpreter/instructions/real.h"
 
-enum { LOADS_OF_A = 2 };
+enum { LOADS_OF_A = 2, LANES_OF_ROW = 4 };
 
 static struct shadow shuffled(const struct ptx_meeting *meeting, const struct shadow values[LANES],
 			      struct origin origin, uint32_t lane)
@@ -156,13 +156,36 @@ static double product_bound(const struct factors *factors, const struct ptx_matr
 	if (matrix->d.type.kind != KIND_FLOAT)
 		return 0;
 	const double terms = k * (a.magnitude + a.bound) * (b.magnitude + b.bound);
-	return k * (a.bound * (b.magnitude + b.bound) + a.magnitude * b.bound) +
-	       (k + 2) * step * (terms + factors->c.magnitude);
+	return fmin(k * a.bound, factors->row_bound) * (b.magnitude + b.bound) +
+	       k * a.magnitude * b.bound + (k + 2) * step * (terms + factors->c.magnitude);
 }
 
 static bool accumulates(const struct ptx_warp *warp, const struct ptx_instruction *in)
 {
 	return in->role != ROLE_WARPGROUP || *warp_read(warp, in->inputs[in->input_count - 1]);
+}
+
+/* Few of attention's weights are large. In an mma or wgmma, four lanes hold each row of them. */
+static double row_bound(const struct value_state *state, const struct ptx_warp *warp,
+			const struct ptx_instruction *in)
+{
+	const struct ptx_fragment *of = &in->matrix->a;
+	double sums[LANES / LANES_OF_ROW] = {0}, most = 0;
+
+	if (!of->count || of->type.bits != 16 || facts_at(state->checker, in)->operation == OP_WMMA)
+		return INFINITY;
+	for (uint32_t i = 0; i < of->count; i++) {
+		EACH_LANE(lane, marked_lanes(state, warp, of->registers[i]))
+		{
+			const struct shadow pair =
+				shadow_of(state, warp, in, of->registers[i], lane);
+			double *sum = &sums[lane / LANES_OF_ROW];
+
+			*sum += shadow_bound(&pair, of->type, 0) + shadow_bound(&pair, of->type, 1);
+			most = fmax(most, *sum);
+		}
+	}
+	return most;
 }
 
 /* The result may take the registers of its inputs, so their values are looked at before. */
@@ -171,6 +194,7 @@ static void measure_factors(struct value_state *state, const struct ptx_warp *wa
 {
 	state->factors = (struct factors){extent_of(state, warp, in, &in->matrix->a),
 					  extent_of(state, warp, in, &in->matrix->b)};
+	state->factors.row_bound = row_bound(state, warp, in);
 	if (accumulates(warp, in))
 		state->factors.c = extent_of(state, warp, in, &in->matrix->c);
 }
