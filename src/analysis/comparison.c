@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/clock_answer.h"
 #include "analysis/verdict.h"
 
 /* Each code gets one note, from its first finding. */
@@ -113,10 +114,27 @@ static char *reason_for_fleet(const struct comparison *comparison)
 	return reason;
 }
 
+static char *reason_for_clocks(const struct comparison *comparison)
+{
+	char *reason = NULL;
+
+	LIST_EACH(const struct clock_sweep, sweep, comparison->clock_sweeps) {
+		char *answer = sweep_answer(sweep);
+
+		text_append(&reason, "%s", reason ? "; " : "");
+		if (comparison->gpus > 1)
+			text_append(&reason, "on %s, ", text_or(sweep->uuid, "a GPU"));
+		text_append(&reason, "bandwidth %s", answer);
+		free(answer);
+	}
+	return reason;
+}
+
 static char *reason_of(const struct comparison *comparison, const struct change_stats *stats)
 {
 	if (comparison->kind == COMPARISON_FLEET)
-		return reason_for_fleet(comparison);
+		return comparison_is_about_clocks(comparison) ? reason_for_clocks(comparison)
+							      : reason_for_fleet(comparison);
 	if (comparison->sides.count < 2)
 		return text_format("every word right in %" PRIu64 " runs", comparison->runs);
 
@@ -126,6 +144,21 @@ static char *reason_of(const struct comparison *comparison, const struct change_
 	if (stats->unfairness)
 		text_append(&reason, "; unfair, since the %s differs", stats->unfairness->subject);
 	return reason;
+}
+
+static void lead_worst_note(note_list *notes, const char *lead)
+{
+	struct note *worst = NULL;
+
+	LIST_EACH(struct note, note, *notes)
+		worst = !worst || code_outranks(note->code, worst->code) ? note : worst;
+	if (!worst)
+		return;
+
+	char *reason = text_format("%s; %s", lead, worst->reason);
+
+	free(worst->reason);
+	worst->reason = reason;
 }
 
 void judge_comparison(struct record *record, note_list *notes)
@@ -138,6 +171,9 @@ void judge_comparison(struct record *record, note_list *notes)
 	free(record->reason);
 	record->reason = reason_of(comparison, &stats);
 	judge_findings(comparison, notes);
+	/* Any verdict but a pass takes its reason from a note. */
+	if (comparison->kind == COMPARISON_FLEET && comparison_is_about_clocks(comparison))
+		lead_worst_note(notes, record->reason);
 	if (stats.worst)
 		notes_add(notes, CODE_REGRESSION, "%s", record->reason);
 	if (comparison->gpus == 0 && notes->count == 0)

@@ -8,7 +8,12 @@ enum bottleneck {
 	BOTTLENECK_MEMORY, /* DRAM, over all the memory under test */
 	BOTTLENECK_CORE, /* caches, latencies, small windows and arithmetic follow the core clock */
 	BOTTLENECK_HOST, /* the link and the driver depend on slot, socket and the host's load */
-	BOTTLENECK_INCIDENTAL, /* timed briefly by a test, with no warm-up */
+
+	/* A test times these once or twice, for about a millisecond. */
+	BOTTLENECK_CACHE,
+	BOTTLENECK_NVLINK,
+	BOTTLENECK_PCIE,       /* to the host or a peer, with the path to itself */
+	BOTTLENECK_INCIDENTAL, /* the host link, while other GPUs may have shared it */
 	BOTTLENECK_COUNT
 };
 
@@ -28,7 +33,8 @@ struct loss_limits {
 
 extern const struct loss_limits loss_limit_table[BOTTLENECK_COUNT];
 
-enum bottleneck bottleneck_of(const struct gpu_record *gpu, const struct result *result);
+enum bottleneck bottleneck_of(const struct record *run, const struct gpu_record *gpu,
+			      const struct result *result);
 
 /* A score is the logarithm of a speed, so that higher is better in every unit. */
 double score_of(enum unit unit, double value);

@@ -59,7 +59,9 @@ static void add_steps(struct clock_sweep *sweep, const selection *runs)
 			continue;
 		if (failed || rates.count > 0)
 			*LIST_ADD(sweep->steps) = (struct clock_step){
-				clock_of(run), estimate_of(failed ? &(value_list){0} : &rates)};
+				.memory_mhz = clock_of(run),
+				.offset_mhz = run->conditions[CONDITION_MEMORY_OFFSET],
+				.gbps = estimate_of(failed ? &(value_list){0} : &rates)};
 		rates.count = 0;
 		failed = false;
 	}
@@ -82,8 +84,10 @@ static void find_last_gaining_clock(struct clock_sweep *sweep)
 			isnan(sweep->follows_to_mhz) && (gains || clock_gain - rate_gain <= NOISE);
 		if (step->follows_clock && gains)
 			last_gain = step;
-		if (!step->follows_clock && isnan(sweep->follows_to_mhz))
+		if (!step->follows_clock && isnan(sweep->follows_to_mhz)) {
 			sweep->follows_to_mhz = last_gain->memory_mhz;
+			sweep->follows_to_offset_mhz = last_gain->offset_mhz;
+		}
 	}
 }
 
@@ -110,6 +114,21 @@ static void sweep_card(const struct group *card, struct comparison *comparison)
 	sweep.model = text_copy(card->members.items[0]->model);
 	find_last_gaining_clock(&sweep);
 	*LIST_ADD(comparison->clock_sweeps) = sweep;
+}
+
+bool is_wrong_only_when_overclocked(const selection *runs)
+{
+	double lowest_wrong = INFINITY;
+
+	EACH_SUMMARY(run, *runs)
+		if (run->code == CODE_WRONG_DATA)
+			lowest_wrong = fmin(lowest_wrong,
+					    fmax(run->conditions[CONDITION_MEMORY_OFFSET], 0));
+	EACH_SUMMARY(run, *runs)
+		if (run->verdict <= VERDICT_WARN && summary_coverage(run) > 0 &&
+		    run->conditions[CONDITION_MEMORY_OFFSET] < lowest_wrong)
+			return lowest_wrong > 0 && isfinite(lowest_wrong);
+	return false;
 }
 
 void find_clock_sweeps(const selection *all, struct comparison *comparison)

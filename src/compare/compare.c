@@ -4,14 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool any_ran_tests(const selection *all)
-{
-	EACH_SUMMARY(run, *all)
-		if (run->tests.count > 0)
-			return true;
-	return false;
-}
-
 void compare_run_set(const struct run_set *run_set, const text_list *expected_hosts)
 {
 	struct comparison *comparison = run_set->comparison;

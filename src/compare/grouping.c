@@ -58,6 +58,14 @@ const struct summary *first_hardware_fault(const selection *list)
 	return NULL;
 }
 
+bool any_ran_tests(const selection *list)
+{
+	EACH_SUMMARY(summary, *list)
+		if (summary->tests.count > 0)
+			return true;
+	return false;
+}
+
 bool any_has_test(const selection *list, const char *name)
 {
 	EACH_SUMMARY(summary, *list)

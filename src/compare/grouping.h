@@ -27,6 +27,7 @@ const struct summary *worst_summary(const selection *list);
 
 const struct summary *first_hardware_fault(const selection *list);
 
+bool any_ran_tests(const selection *list);
 bool any_has_test(const selection *list, const char *name);
 
 /* Being busy once says nothing against a GPU that was tested another time. */

@@ -7,12 +7,16 @@
 #include <string.h>
 #include <strings.h>
 
+#include "analysis/health/peer_rates.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 #include "record/comparison.h"
 
 /* Between processes, the time of one launch moves by less than this with the same driver. */
 #define LAUNCH_JITTER_SECONDS 8e-6
+
+/* Two timings of the same work that lie further apart than this show that one was held up. */
+#define HELD_UP_RATIO 1.1
 
 /* Takes over the text. */
 static const char *keep_and_free(struct name_index *texts, char *text)
@@ -74,18 +78,30 @@ static void read_conditions(double *conditions, const struct record *run,
 		run->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : (double)run->jit_level;
 }
 
-static void read_rates(struct summary *summary, struct name_index *texts,
+/* The median of two samples is their mean, which does not set a disturbed one aside. */
+static double rate_of(const struct result *result, enum bottleneck bottleneck)
+{
+	const struct spread spread = result_spread(result);
+	const bool was_held_up = result->samples == 2 && spread.max > HELD_UP_RATIO * spread.min;
+
+	return was_held_up && !(result->flags & RESULT_BENCHMARK) && bottleneck != BOTTLENECK_MEMORY
+		       ? spread.max
+		       : spread.median;
+}
+
+static void read_rates(struct summary *summary, struct name_index *texts, const struct record *run,
 		       const struct gpu_record *gpu)
 {
 	LIST_EACH(const struct result, result, gpu->results) {
-		const double value = result_spread(result).median;
+		const enum bottleneck bottleneck = bottleneck_of(run, gpu, result);
+		const double value = rate_of(result, bottleneck);
 
 		if (result->name && value > 0)
 			*LIST_ADD(summary->rates) = (struct rate){
 				.name = name_index_keep(texts, result->name),
 				.unit = result->unit,
 				.reach = result->reach,
-				.bottleneck = bottleneck_of(gpu, result),
+				.bottleneck = bottleneck,
 				.flags = result->flags,
 				.value = value,
 			};
@@ -137,6 +153,19 @@ static void read_peers(struct summary *summary, struct name_index *texts, const 
 				path_between(&run->topology, gpu->index, other->index).peer_access};
 }
 
+static void read_slowest_link(struct summary *summary, struct name_index *texts,
+			      const struct record *run, const struct gpu_record *gpu)
+{
+	const struct peer_link *link = extreme_link(run, gpu, SLOWEST_LINK);
+	const struct gpu_record *receiver = link ? gpu_with_index(run, link->to) : NULL;
+
+	if (!receiver)
+		return;
+	summary->slowest_peer = name_index_keep(texts, receiver->uuid);
+	summary->peer_work = keep_and_free(
+		texts, text_format("%s of %" PRIu64 " GPUs", run->command, run->gpus.count));
+}
+
 static void identify(struct summary *summary, struct name_index *texts,
 		     const struct gpu_record *gpu)
 {
@@ -151,6 +180,7 @@ static void identify(struct summary *summary, struct name_index *texts,
 	summary->serial = name_index_keep(texts, gpu->serial);
 	summary->pci = name_index_keep(texts, gpu->pci);
 	summary->vbios = name_index_keep(texts, gpu->board.vbios);
+	summary->is_slice = gpu->device.mig;
 	if (!gpu->device.mig && !gpu->board.vgpu)
 		summary->device_id = name_index_keep(texts, gpu->board.device_id);
 }
@@ -161,9 +191,11 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 	identify(summary, texts, gpu);
 	summarise_symptoms(summary, texts, run, gpu);
 	read_peers(summary, texts, run, gpu);
+	read_slowest_link(summary, texts, run, gpu);
 	read_conditions(summary->conditions, run, gpu);
 	summary->is_complete = gpu->complete;
 	summary->ran_probes = gpu->probes != NULL;
+	summary->ran_arithmetic = gpu->arithmetic && gpu->arithmetic->launches > 0;
 	/* A user's kernel is timed, so its runs are kept apart from the built-in probes. */
 	if (user_kernel_of(gpu))
 		summary->command = "probe --ptx";
@@ -172,7 +204,7 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 	if (program_of_gpu(gpu) && gpu->complete && !gpu_was_shared(gpu))
 		read_kernel_times(summary, texts, gpu->probes);
 	if ((!gpu->probes || user_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))
-		read_rates(summary, texts, gpu);
+		read_rates(summary, texts, run, gpu);
 	LIST_EACH(const struct result, test, gpu->tests)
 		if (test->name)
 			*LIST_ADD(summary->tests) = name_index_keep(texts, test->name);

@@ -87,8 +87,12 @@ struct summary {
 	LIST_OF(const char *) tests;
 	LIST_OF(struct omission) skipped;
 	LIST_OF(struct peer) peers;
+	const char *slowest_peer; /* the UUID at the end of its slowest link, if that was timed */
+	const char *peer_work;	  /* then the command and the number of GPUs */
 	LIST_OF(struct judged_limit) limits;
 	bool ran_probes;
+	bool ran_arithmetic;
+	bool is_slice; /* of MIG */
 	bool is_complete;
 	struct probes *probes; /* these three are kept only where they are compared */
 	known_bug_list known_bugs;

@@ -57,6 +57,7 @@ SCHEMA(pair,
 
 SCHEMA(clock_step,
 	FIELD(clock_step, memory_mhz, REAL),
+	FIELD(clock_step, offset_mhz, REAL),
 	FIELD_OF(clock_step, gbps, OBJECT, estimate),
 	FIELD(clock_step, percent_of_expected, REAL),
 	FIELD(clock_step, follows_clock, BOOL));
@@ -66,7 +67,8 @@ SCHEMA(clock_sweep,
 	FIELD(clock_sweep, model, TEXT),
 	FIELD(clock_sweep, name, TEXT),
 	FIELD_LIST(clock_sweep, steps, clock_step),
-	FIELD(clock_sweep, follows_to_mhz, REAL));
+	FIELD(clock_sweep, follows_to_mhz, REAL),
+	FIELD(clock_sweep, follows_to_offset_mhz, REAL));
 
 SCHEMA(outlier,
 	FIELD(outlier, card, COUNT),

@@ -93,6 +93,7 @@ struct pair {
 
 struct clock_step {
 	double memory_mhz;
+	double offset_mhz; /* that the user set, as NVML gives it */
 	struct estimate gbps;
 	double percent_of_expected; /* 100 if bandwidth rose in proportion to the clock */
 	bool follows_clock;
@@ -105,6 +106,7 @@ struct clock_sweep {
 	char *name;			  /* of the result */
 	LIST_OF(struct clock_step) steps; /* by rising clock */
 	double follows_to_mhz; /* the last clock before bandwidth stopped following; NAN if never */
+	double follows_to_offset_mhz; /* the offset of that step */
 };
 
 struct outlier {

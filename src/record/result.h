@@ -38,6 +38,7 @@ enum result_flag {
 	RESULT_HOST_BOUND =
 		1 << 5,		   /* the host's CPU limits its rate, as for a call of the driver */
 	RESULT_STREAMING = 1 << 6, /* a healthy card comes near its peak bandwidth in it */
+	RESULT_IN_TURN = 1 << 7,   /* a test timed the host link while no other GPU used its own */
 };
 
 struct result {

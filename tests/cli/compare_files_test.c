@@ -199,7 +199,8 @@ START_TEST(real_records_of_the_first_release_compare)
 		"mkdir today; for name in check bench stress probe; do "
 		"sed \"/started/s/....-..-..T/$(date -u +%%F)T/\" $name.json >today/$name.json; "
 		"done; gpumemstress compare --fleet today -f json");
-	assert_code(&run, NULL);
+	assert_code(&run, "partial");
+	assert_contains(text_at(run.json, "reason"), "its arithmetic was not tested");
 	ck_assert_double_eq(number_at(run.json, "comparison.cards.0.core_mhz"), 1980);
 	ck_assert_double_eq(number_at(run.json, "comparison.cards.0.memory_celsius"), 67);
 }

@@ -240,8 +240,9 @@ static const char *const limits[][3] = {
 START_TEST(each_card_is_held_to_limits_over_all_its_runs)
 {
 	ck_assert_int_eq(mkdir("runs", 0700), 0);
-	save_runs("runs/check", "cool", 1, "gpus=2 host=1 temp=60", "check -t random");
-	save_runs("runs/check", "warm", 1, "gpus=2 host=2 temp=68 1/temp=72", "check -t random");
+	save_runs("runs/check", "cool", 1, "gpus=2 host=1 temp=60", "check -t random,int");
+	save_runs("runs/check", "warm", 1, "gpus=2 host=2 temp=68 1/temp=72",
+		  "check -t random,int");
 	save_runs("runs/bench", "cool", 1, "gpus=2 host=1 temp=60", "bench -t h2d");
 	save_runs("runs/bench", "warm", 1, "gpus=2 host=2 temp=60", "bench -t h2d");
 
@@ -390,7 +391,7 @@ START_TEST(a_terminal_lists_only_the_bad_ones_of_many)
 	for (int host = 1; host <= 3; host++)
 		save_runs("runs", kept("node%d", host), 1,
 			  kept("gpus=11 host=%d %s", host, host == 2 ? "3/speed=0.5" : ""),
-			  "check -t copy");
+			  "check -t copy,int");
 
 	const struct run run = run_program("", "compare --fleet runs");
 

@@ -16,7 +16,7 @@ static void save_week(int week, const char *machine)
 	char day[16];
 
 	ck_assert(gmtime_r(&then, &date) && strftime(day, sizeof(day), "%F", &date));
-	save_runs(folder, "node", 1, kept("gpus=3 ecc=1 %s", machine), "check -t random");
+	save_runs(folder, "node", 1, kept("gpus=3 ecc=1 %s", machine), "check -t random,int");
 	edit_file(kept("%s/node-0.json", folder),
 		  kept("s/(\"started\": \")[^\"]*/\\1%sT00:00:00Z/", day));
 }

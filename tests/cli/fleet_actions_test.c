@@ -117,7 +117,7 @@ END_TEST
 
 START_TEST(a_card_is_not_returned_for_what_its_link_did)
 {
-	store(make_run("1/bad-link=50", "check -t host-transfer"), "a", 1);
+	store(make_run("1/bad-link=50", "check -t host-transfer,int"), "a", 1);
 	assert_fleet("", "wrong-data", "reseat a 1");
 }
 END_TEST

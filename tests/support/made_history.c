@@ -34,6 +34,7 @@ static void load_source(struct run_set *source)
 	schema_clear(&record_schema, &record);
 	ck_assert_uint_eq(source->summaries.count, 1);
 	/* That record is older than the arithmetic tests. */
+	source->summaries.items->ran_arithmetic = true;
 	*LIST_ADD(source->summaries.items->rates) = (struct rate){
 		.name = "fp32", .unit = UNIT_TFLOPS, .bottleneck = BOTTLENECK_CORE, .value = 57};
 }

@@ -14,11 +14,11 @@ static void release_model(void *model)
 	schema_clear(&record_schema, model);
 }
 
-const struct record *model_run(void)
+static const struct record *load_model(const char *path)
 {
 	struct record *model = keep(schema_new(&record_schema));
 
-	ck_assert(record_load(source_path("tests/data/bench.json"), model, &(struct error){0}));
+	ck_assert(record_load(source_path(path), model, &(struct error){0}));
 	at_case_end(release_model, model);
 	/* Every run is copied several times, and the samples are most of a record. */
 	model->gpus.items[0].health.samples.count = 1;
@@ -30,6 +30,16 @@ const struct record *model_run(void)
 	}
 	model->gpus.items[0].peak_gbps = NAN;
 	return model;
+}
+
+const struct record *model_run(void)
+{
+	return load_model("tests/data/bench.json");
+}
+
+const struct record *model_check(void)
+{
+	return load_model("tests/data/h100-standard.json");
 }
 
 static void set_made(char **slot, char *text)
@@ -91,11 +101,14 @@ void remove_result(struct gpu_record *gpu, struct result *result)
 void add_noise(struct gpu_record *gpu, uint64_t *state, enum noise_kind kind, double percent)
 {
 	static const double times[] = {
-		[BOTTLENECK_MEMORY] = 1, [BOTTLENECK_CORE] = 4, [BOTTLENECK_HOST] = 16};
+		[BOTTLENECK_MEMORY] = 1, [BOTTLENECK_CORE] = 4,	  [BOTTLENECK_HOST] = 16,
+		[BOTTLENECK_CACHE] = 4,	 [BOTTLENECK_NVLINK] = 4, [BOTTLENECK_PCIE] = 8};
+	const struct record alone = {.gpus = {gpu, 1}};
 
 	LIST_EACH(struct result, result, gpu->results)
 		scale_speed(result,
-			    draw_noise(state, kind, percent * times[bottleneck_of(gpu, result)]));
+			    draw_noise(state, kind,
+				       percent * times[bottleneck_of(&alone, gpu, result)]));
 }
 
 static const struct policy policy = {.min_gbps = NAN, .min_percent = NAN};

@@ -10,6 +10,9 @@ typedef LIST_OF(struct record) run_list;
 /* Not yet judged, and with one GPU. It lasts as long as the case. */
 const struct record *model_run(void);
 
+/* The same of a standard check. */
+const struct record *model_check(void);
+
 /* Adds a run of this host, whose GPUs are the model's under names of their own. */
 struct record *add_run(run_list *runs, const struct record *model, uint64_t host, uint64_t gpus);
 void runs_free(run_list *runs);

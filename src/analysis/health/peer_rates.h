@@ -6,9 +6,16 @@
 
 /* The result that stands for all of a GPU's links. */
 #define PEER_ROW "peer"
+#define FASTEST_PEER_ROW PEER_ROW "-fastest"
 
 /* Sets each link's route, peak and `slow`, and withholds rates that cannot be trusted. */
 void screen_links(struct record *record);
+
+enum extreme { SLOWEST_LINK, FASTEST_LINK };
+
+/* peer_rows.c: of the links on which the GPU sends, each by its best method. NULL for none. */
+const struct peer_link *extreme_link(const struct record *record, const struct gpu_record *gpu,
+				     enum extreme wanted);
 
 /* peer_rows.c: adds the links' figures to the GPU's results. */
 void add_peer_results(const struct record *record, struct gpu_record *gpu);

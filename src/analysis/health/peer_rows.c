@@ -112,19 +112,28 @@ static void add_totals(const link_list *links, const struct gpu_record *gpu, str
 		row->gbps = (struct spread){NAN, NAN, NAN};
 }
 
-/* The fastest has a row too, or a bridge could fail behind a slower path to another GPU. */
-void add_peer_results(const struct record *record, struct gpu_record *gpu)
+const struct peer_link *extreme_link(const struct record *record, const struct gpu_record *gpu,
+				     enum extreme wanted)
 {
-	const struct peer_link *slowest = NULL;
-	const struct peer_link *fastest = NULL;
+	const struct peer_link *found = NULL;
 
 	LIST_EACH(const struct gpu_record, other, record->gpus) {
 		const struct peer_link *link =
 			best_method(&record->links, gpu->index, other->index);
 
-		slowest = link && (!slowest || is_slower(link, slowest)) ? link : slowest;
-		fastest = link && (!fastest || is_slower(fastest, link)) ? link : fastest;
+		if (link && (!found || (wanted == SLOWEST_LINK ? is_slower(link, found)
+							       : is_slower(found, link))))
+			found = link;
 	}
+	return found;
+}
+
+/* The fastest has a row too, or a bridge could fail behind a slower path to another GPU. */
+void add_peer_results(const struct record *record, struct gpu_record *gpu)
+{
+	const struct peer_link *slowest = extreme_link(record, gpu, SLOWEST_LINK);
+	const struct peer_link *fastest = extreme_link(record, gpu, FASTEST_LINK);
+
 	if (!slowest || !fastest)
 		return;
 
@@ -132,7 +141,7 @@ void add_peer_results(const struct record *record, struct gpu_record *gpu)
 
 	take_figures(row, slowest);
 	add_totals(&record->links, gpu, row);
-	take_figures(add_row(gpu, text_copy(PEER_ROW "-fastest"), "on its fastest link, at best"),
+	take_figures(add_row(gpu, text_copy(FASTEST_PEER_ROW), "on its fastest link, at best"),
 		     fastest);
 	for (enum method method = METHOD_UNKNOWN + 1; method < METHOD_COUNT; method++)
 		add_method(&record->links, gpu, method);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "compare/compare.h"
 #include "compare/fleet/fleet.h"
 
 enum action usual_action(enum code code)
@@ -49,6 +50,8 @@ static enum action action_for_code(const struct fleet_card *card, enum code code
 			action = advice->action;
 	if (action == ACTION_COUNT)
 		action = usual_action(code);
+	if (code == CODE_WRONG_DATA && is_wrong_only_when_overclocked(&card->runs))
+		action = ACTION_RECONFIGURE;
 	/* A card that is in no host cannot be reset, reseated or reconfigured. */
 	return card->presence == CARD_IS_REPLACED && action > ACTION_RETURN &&
 			       action < ACTION_RETEST

@@ -6,12 +6,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/health/peer_rates.h"
 #include "base/alloc.h"
+#include "compare/fleet/link_blame.h"
 #include "compare/fleet/score_table.h"
 
 /* The slow rates of one card under one code: their count, and the worst. */
 struct shortfall {
 	uint64_t count;
+	uint64_t of_links;
 	const struct score_column *column;
 	const struct card_score *cell;
 };
@@ -25,6 +28,9 @@ struct shortfalls {
 static const char *work_of(const struct fleet_card *card, const struct summary *run,
 			   const struct rate *rate)
 {
+	/* The links of a board of four GPUs are not those of a board of eight. */
+	if (rate->reach == REACH_PEER && run->peer_work)
+		return run->peer_work;
 	if (rate->bottleneck != BOTTLENECK_MEMORY)
 		return run->command;
 	return summary_coverage(run) < card->full_share ? "part of the memory" : NULL;
@@ -51,11 +57,31 @@ static double lag_of(const struct card_score *cell)
 	return cell->norm.usual - cell->score;
 }
 
+static bool is_of_link(const struct rate *rate)
+{
+	return rate->reach == REACH_LINK || rate->reach == REACH_PEER;
+}
+
 static void add_shortfall(struct shortfall *shortfall, const struct score_column *column,
 			  const struct card_score *cell)
 {
-	if (shortfall->count++ == 0 || lag_of(cell) > lag_of(shortfall->cell))
-		*shortfall = (struct shortfall){shortfall->count, column, cell};
+	shortfall->of_links += is_of_link(column->kind);
+	if (shortfall->count++ == 0 || lag_of(cell) > lag_of(shortfall->cell)) {
+		shortfall->column = column;
+		shortfall->cell = cell;
+	}
+}
+
+/* The fastest card says what limits the rate: another may have fallen back from NVLink to PCIe. */
+static void take_kind_from_fastest(struct score_column *column)
+{
+	const struct card_score *best = column->cells.items;
+
+	LIST_EACH(const struct card_score, cell, column->cells)
+		best = cell->score > best->score ? cell : best;
+	EACH_SUMMARY(run, best->card->runs)
+		if (text_equal(run->peer_work, column->work) && summary_rate(run, column->name))
+			column->kind = summary_rate(run, column->name);
 }
 
 static void judge_column(struct score_column *column, double threshold_percent,
@@ -68,7 +94,7 @@ static void judge_column(struct score_column *column, double threshold_percent,
 		score_gap(fmax(bottleneck->most_gap, threshold_percent)),
 		score_gap(fmax(bottleneck->best_gap, threshold_percent))};
 
-	column_judge(column, tolerance, kind->reach == REACH_LINK || kind->reach == REACH_PEER);
+	column_judge(column, tolerance, is_of_link(kind));
 	column_describe(column, &rate->cards, &rate->scatter);
 	rate->name = text_copy(column->name);
 	rate->unit = kind->unit;
@@ -78,18 +104,45 @@ static void judge_column(struct score_column *column, double threshold_percent,
 				     column->norm.usual - score_gap(bottleneck->slow_gap)));
 }
 
-static void add_shortfalls(const struct score_column *column, const struct fleet_card *first,
-			   struct shortfalls *shortfalls)
+/* Whether one slow card lowers this rate on every other card of its host too. */
+static bool depends_on_peers(const struct rate *rate)
+{
+	return rate->reach == REACH_PEER && !text_equal(rate->name, FASTEST_PEER_ROW);
+}
+
+static bool is_slow(const struct score_column *column, const struct card_score *cell)
 {
 	const struct rate *kind = column->kind;
-	const double slow_gap = score_gap(loss_limit_table[kind->bottleneck].slow_gap);
+
+	return lag_of(cell) > score_gap(loss_limit_table[kind->bottleneck].slow_gap);
+}
+
+static void add_blames(const struct score_column *column, const struct fleet_card *first,
+		       struct link_blame *blames)
+{
+	const struct rate *kind = column->kind;
 
 	LIST_EACH(const struct card_score, cell, column->cells) {
+		struct link_blame *own = &blames[cell->card - first];
+
+		if (!cell_is_odd(cell))
+			continue;
+		if (text_equal(kind->name, PEER_ROW))
+			own->slow_link = is_slow(column, cell) ? CODE_SLOW : CODE_OUTLIER;
+		own->is_slow_itself |= !depends_on_peers(kind) &&
+				       (kind->reach == REACH_PEER || is_slow(column, cell));
+	}
+}
+
+static void add_shortfalls(const struct score_column *column, const struct fleet_card *first,
+			   const struct link_blame *blames, struct shortfalls *shortfalls)
+{
+	LIST_EACH(const struct card_score, cell, column->cells) {
+		const struct link_blame *blame = &blames[cell->card - first];
 		struct shortfalls *own = &shortfalls[cell->card - first];
 
-		if (cell_is_odd(cell))
-			add_shortfall(lag_of(cell) > slow_gap ? &own->slow : &own->odd, column,
-				      cell);
+		if (cell_is_odd(cell) && !(blame->is_excused && depends_on_peers(column->kind)))
+			add_shortfall(is_slow(column, cell) ? &own->slow : &own->odd, column, cell);
 	}
 }
 
@@ -114,6 +167,7 @@ static void note_shortfall(struct fleet_card *card, enum code code,
 		   column->name, column_value(column, shortfall->cell->score),
 		   unit_table[kind->unit].label, -100 * expm1(-lag_of(shortfall->cell)),
 		   column_value(column, shortfall->cell->norm.usual), text_or(more, ""));
+	advise(card, code, shortfall->of_links == shortfall->count ? ACTION_RESEAT : ACTION_RETEST);
 	free(more);
 }
 
@@ -157,23 +211,47 @@ static void find_lacking_rates(const struct score_table *table, struct fleet_car
 	free(more);
 }
 
+static void note_slow_card(struct fleet_card *card, const struct shortfalls *shortfalls,
+			   const struct link_blame *blame)
+{
+	note_shortfall(card, CODE_SLOW, &shortfalls->slow);
+	note_shortfall(card, CODE_OUTLIER, &shortfalls->odd);
+	if (blame->is_slow_itself || blame->is_excused)
+		return;
+	if (blame->slow_link != CODE_NONE && blame->slowest_peer)
+		notes_join(&card->notes, blame->slow_link, "its slowest link goes to %s",
+			   blame->slowest_peer);
+	if (blame->slow_links_to_it != CODE_NONE) {
+		advise(card, blame->slow_links_to_it, ACTION_RESEAT);
+		notes_join(&card->notes, blame->slow_links_to_it,
+			   "the links to it from %" PRIu64 " other GPUs are slower than its peers'",
+			   blame->slow_senders);
+	}
+}
+
 void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct model_group *model)
 {
 	struct shortfalls *shortfalls = allocate(cards->count, sizeof(*shortfalls));
+	struct link_blame *blames = allocate(cards->count, sizeof(*blames));
 	struct score_table table = {0};
 
 	LIST_EACH(struct fleet_card, card, *cards)
 		add_card(&table, card);
 	LIST_EACH(struct score_column, column, table.columns) {
+		take_kind_from_fastest(column);
 		judge_column(column, threshold_percent,
 			     schema_init(&model_rate_schema, LIST_ADD(model->rates)));
-		add_shortfalls(column, cards->items, shortfalls);
+		add_blames(column, cards->items, blames);
 	}
+	blame_links(cards, blames);
+	LIST_EACH(const struct score_column, column, table.columns)
+		add_shortfalls(column, cards->items, blames, shortfalls);
 	LIST_EACH(struct fleet_card, card, *cards) {
-		note_shortfall(card, CODE_SLOW, &shortfalls[card - cards->items].slow);
-		note_shortfall(card, CODE_OUTLIER, &shortfalls[card - cards->items].odd);
+		note_slow_card(card, &shortfalls[card - cards->items],
+			       &blames[card - cards->items]);
 		find_lacking_rates(&table, card, cards->count);
 	}
 	scores_free(&table);
+	free(blames);
 	free(shortfalls);
 }

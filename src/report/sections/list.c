@@ -27,6 +27,7 @@ static const struct section {
 	{PART_VERDICT, .of_run = show_other_problems},
 	{PART_VERDICT, .of_run = show_run_verdict},
 	{PART_VERDICT, .of_run = show_doctor},
+	{PART_ACTIONS, .of_comparison = show_clock_answer},
 	{PART_ACTIONS, .of_comparison = show_actions},
 	{PART_NOTES, .of_run = show_run_notes},
 	{PART_OPENING, .of_run = show_start},

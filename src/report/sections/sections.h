@@ -15,7 +15,7 @@ gpu_section show_gpu_verdict, show_gpu_notes, show_coverage, show_skipped, show_
 	show_arithmetic_coverage, show_arithmetic, show_timeline, show_card, show_known_bugs,
 	show_fuzz, show_nvlinks, show_gpu_problems;
 comparison_section show_sides, show_findings, show_pairs, show_models, show_cards,
-	show_clock_sweeps, show_actions, show_fleet_findings, show_histories;
+	show_clock_answer, show_clock_sweeps, show_actions, show_fleet_findings, show_histories;
 
 /* The failed sub-runs of `drivers`. `show_why` shows a GPU's cause and evidence. */
 void show_failed_subruns(struct document *document, const struct record *record,

@@ -1,6 +1,7 @@
 /* The host link. The CPU writes what is sent and checks what arrives; a kernel checks the rest. */
 #include "workload/bench/link_buffers.h"
 #include "workload/bench/measure.h"
+#include "workload/engine/link_lock.h"
 
 enum direction { TO_DEVICE = 1, TO_HOST = 2, BOTH_WAYS = TO_DEVICE | TO_HOST };
 enum mode { BY_ENGINE, BY_KERNEL, PAGEABLE, ALL_GPUS };
@@ -87,6 +88,7 @@ static bool run_transfer(struct pass *pass, const struct step *step, struct outc
 {
 	const struct transfer *transfer = step->context;
 	struct session *session = pass->session;
+	int lock = NO_LINK_LOCK;
 
 	if (step->writes)
 		host_fill(transfer->outgoing, step->writes, &step->leaves);
@@ -95,11 +97,11 @@ static bool run_transfer(struct pass *pass, const struct step *step, struct outc
 	if (transfer->mode == ALL_GPUS && !pass->is_experiment)
 		(void)session_barrier(session);
 	else
-		link_lock(transfer->buffers, session);
+		lock = link_lock(session);
 
 	const bool ok = time_transfer(pass, transfer, outcome);
 
-	link_unlock(transfer->buffers);
+	link_unlock(lock);
 	if (ok && outcome->proven && step->checks)
 		host_check(transfer->incoming, step->checks, outcome);
 	return ok;

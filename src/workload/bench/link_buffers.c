@@ -1,15 +1,10 @@
 #include "workload/bench/link_buffers.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "telemetry/numa.h"
 #include "workload/bench/measure.h"
 
@@ -18,19 +13,6 @@
 #define LARGEST_TRANSFER (128 * MIB)
 #define SIZING_TRANSFER (4 * MIB)
 enum { SIZING_ROUNDS = 3 };
-
-/* Far longer than the other GPUs' transfers take. A GPU that hangs must not hold up the rest. */
-#define LONGEST_WAIT_SECONDS 0.5
-
-/* Workers share no descriptor, but they can all lock their parent's folder in /proc. */
-static int open_lock_file(void)
-{
-	char *path = text_format("/proc/%ld", (long)getppid());
-	const int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	free(path);
-	return descriptor;
-}
 
 static uint64_t buffer_bytes(const struct session *session)
 {
@@ -50,7 +32,6 @@ bool link_buffers_open(struct session *session)
 	(void)numa_move_near(PCI_DEVICES, session->record->pci);
 	*buffers = (struct link_buffers){
 		.pageable = {.words = allocate(bytes, 1), .bytes = bytes},
-		.lock_file = open_lock_file(),
 	};
 	if (!session_pin(session, &buffers->outgoing, bytes) ||
 	    !session_pin(session, &buffers->incoming, bytes))
@@ -94,25 +75,6 @@ void link_buffers_close(struct session *session)
 	session_unpin(session, &buffers->outgoing);
 	session_unpin(session, &buffers->incoming);
 	free(buffers->pageable.words);
-	if (buffers->lock_file >= 0)
-		(void)close(buffers->lock_file);
 	free(buffers);
 	session->link = NULL;
-}
-
-/* Without the lock a transfer may overlap another GPU's, which only makes it slower. */
-void link_lock(const struct link_buffers *buffers, struct session *session)
-{
-	const double until = clock_now() + LONGEST_WAIT_SECONDS;
-
-	while (flock(buffers->lock_file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
-	       clock_now() < until) {
-		clock_sleep(TRANSFER_SECONDS / 4);
-		session_heartbeat(session);
-	}
-}
-
-void link_unlock(const struct link_buffers *buffers)
-{
-	(void)flock(buffers->lock_file, LOCK_UN);
 }

@@ -11,7 +11,6 @@ struct link_buffers {
 	struct host_buffer pageable; /* which kernels cannot reach */
 	cuda_stream second_stream;
 	cuda_event second_done;
-	int lock_file; /* a descriptor, or -1 */
 };
 
 /* Streams and mappings take device memory, so this comes before the rest is taken. */
@@ -20,9 +19,5 @@ void link_buffers_close(struct session *session);
 
 /* Only the first call measures. It overwrites the start of the memory under test. */
 bool link_buffers_choose_size(struct link_buffers *buffers, struct session *session);
-
-/* Between these two, no other GPU of the run makes a timed transfer of its own. */
-void link_lock(const struct link_buffers *buffers, struct session *session);
-void link_unlock(const struct link_buffers *buffers);
 
 #endif

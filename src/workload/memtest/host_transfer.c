@@ -1,4 +1,5 @@
 /* Both ways over the host link, with the CPU writing and checking its own end. */
+#include "telemetry/numa.h"
 #include "workload/memtest/memtest.h"
 
 static void host_transfer_run(struct pass *pass)
@@ -7,6 +8,8 @@ static void host_transfer_run(struct pass *pass)
 	struct host_buffer host;
 
 	pass->working_set_bytes = region.bytes;
+	/* A buffer on the far socket would make the link seem slow. */
+	(void)numa_move_near(PCI_DEVICES, pass->session->record->pci);
 	if (session_pin(pass->session, &host, region.bytes)) {
 		for (int trip = 0; trip < 2; trip++) {
 			pass_upload(pass, &region, &host, pass_random_pattern(pass));
