@@ -103,8 +103,7 @@ static struct decline decline_of(const struct track *track, bool has_peers)
 				     scores + count - FEW_DAYS - 1);
 
 	decline.whole_loss = end_score(scores[0], scores, scores + 1) - end;
-	/* Wear does not heal, while a disturbance fades. */
-	decline.loss = fmin(decline.loss, decline.early - end);
+	decline.last_loss = decline.early - end;
 	sort_values(scores + count - late, late);
 	decline.sure_loss = decline.early - scores[count - late + late / 2 + 1];
 	free(scores);
@@ -164,10 +163,12 @@ static double spread_of(const decline_list *declines, bool without_hosts)
 	return spread;
 }
 
-/* Half of the limit must be lost even on the better recent days. */
+/* Wear does not fade, as a disturbance does, and half of it shows even on the better days. */
 static double excess_of(const struct decline *decline, double excused, double limit)
 {
-	return fmin(decline->loss - excused, 2 * (decline->sure_loss - excused)) / limit;
+	const double lasting = fmin(decline->loss, decline->last_loss);
+
+	return fmin(lasting - excused, 2 * (decline->sure_loss - excused)) / limit;
 }
 
 static void judge_declines(decline_list *declines, struct least_losses least)

@@ -9,6 +9,7 @@ struct decline {
 	const struct track *track;
 	double early;	   /* the level at which it began */
 	double loss;	   /* from there to its level now */
+	double last_loss;  /* to its last day, smoothed */
 	double sure_loss;  /* to its better recent days, which a few bad runs cannot cause */
 	double whole_loss; /* from its first day to its last, smoothed */
 	double noise;	   /* the deviation of `loss`, by the scatter from one day to the next */
