@@ -132,6 +132,9 @@ static void add_notes(struct summary *summary, struct name_index *texts, const s
 void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
 			const struct gpu_record *gpu)
 {
+	/* The reason of a GPU that warned goes on with its remarks, which are no evidence. */
+	const struct note *warning = notes_find(&gpu->warnings, gpu->code);
+
 	if ((run->kind == KIND_DESCRIPTION || run->kind == KIND_UNKNOWN) &&
 	    gpu->verdict < VERDICT_INCONCLUSIVE)
 		set_verdict(summary, texts, VERDICT_INCONCLUSIVE, CODE_NO_PROOF,
@@ -139,7 +142,8 @@ void summarise_symptoms(struct summary *summary, struct name_index *texts, const
 				    ? "the record is of info, which tests nothing"
 				    : "the record is of a kind that this release does not know");
 	else
-		set_verdict(summary, texts, gpu->verdict, gpu->code, gpu->reason);
+		set_verdict(summary, texts, gpu->verdict, gpu->code,
+			    warning ? warning->reason : gpu->reason);
 	if (summary->code != CODE_NONE)
 		add_symptom(summary, texts, run, gpu,
 			    (struct symptom){summary->code, summary->verdict,

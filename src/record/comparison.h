@@ -249,7 +249,7 @@ struct fleet_action {
 	char *uuid;
 	char *serial;
 	char *model;
-	enum code code; /* the worst of its findings */
+	enum code code; /* of the finding that decides, or of one with a worse verdict */
 	char *reason;
 	char *last_tested;
 	text_list uuids; /* the cards that a host's action stands for */

@@ -339,6 +339,17 @@ START_TEST(the_list_comes_first_in_every_format)
 }
 END_TEST
 
+START_TEST(a_hosts_row_hides_no_other_finding_of_a_card)
+{
+	save("a", 1, "gpus=3 host=1");
+	save("b", 1, "gpus=3 host=2 driver=570.86.10 2/temp=84");
+
+	const struct run run = assert_fleet("", "thermal", "reconfigure b 2; reconfigure b");
+
+	assert_contains(text_at(run.json, "comparison.actions.0.reason"), "; also thermal");
+}
+END_TEST
+
 START_TEST(a_page_leaves_no_finding_out)
 {
 	const char *machine = "gpus=12";
@@ -406,6 +417,7 @@ TEST_MAIN(EACH(each_fault_has_its_action_until_a_later_test_clears_it, faults),
 	  ONCE(a_card_whose_model_is_renamed_stays_one_card),
 	  ONCE(an_old_record_is_stale_and_shows_its_date),
 	  ONCE(an_expected_host_whose_cards_have_all_moved_is_stale),
-	  ONCE(the_list_comes_first_in_every_format), ONCE(a_page_leaves_no_finding_out),
+	  ONCE(the_list_comes_first_in_every_format),
+	  ONCE(a_hosts_row_hides_no_other_finding_of_a_card), ONCE(a_page_leaves_no_finding_out),
 	  ONCE(warned_cards_are_not_counted_as_passed), ONCE(old_against_new_can_be_strict),
 	  ONCE(a_table_and_its_chart_give_one_limit))

@@ -59,14 +59,22 @@ static enum action action_for_code(const struct fleet_card *card, enum code code
 		       : action;
 }
 
-/* The finding that decides is the evidence. A worse one must not be lost behind it. */
+/* The finding that decides is the evidence. A worse one goes before it, and the rest are named. */
 static void set_evidence(struct fleet_action *row, const struct comparison_finding *deciding,
-			 const struct comparison_finding *worst)
+			 const finding_list *findings)
 {
-	row->code = worst->code;
-	row->reason = text_copy(deciding->reason);
-	if (code_verdict(worst->code) > code_verdict(deciding->code))
-		text_append(&row->reason, "; also %s", worst->reason);
+	const struct comparison_finding *worst = findings->items;
+	const bool is_worse = code_verdict(worst->code) > code_verdict(deciding->code);
+	const char *joint = "; also ";
+
+	row->code = is_worse ? worst->code : deciding->code;
+	row->reason = is_worse ? text_format("%s; %s", worst->reason, deciding->reason)
+			       : text_copy(deciding->reason);
+	LIST_EACH(const struct comparison_finding, finding, *findings)
+		if (finding != deciding && finding->code != row->code) {
+			text_append(&row->reason, "%s%s", joint, code_names[finding->code]);
+			joint = ", ";
+		}
 }
 
 void add_card_action(struct comparison *comparison, const struct fleet_card *card,
@@ -91,7 +99,7 @@ void add_card_action(struct comparison *comparison, const struct fleet_card *car
 	row->serial = text_copy(gpu->serial);
 	row->model = text_copy(gpu->model);
 	row->last_tested = text_copy(gpu->last_tested);
-	set_evidence(row, deciding, findings->items);
+	set_evidence(row, deciding, findings);
 }
 
 /* Counts how often each text is added. */
@@ -130,12 +138,10 @@ static struct tally tally_hosts(const struct comparison *comparison)
 /* Another driver or an old record is the host's matter, if it is so for all the host's cards. */
 static bool is_of_whole_host(struct tally *tally, const struct fleet_action *row)
 {
-	const enum code code = row->action == ACTION_RECONFIGURE ? CODE_DRIFT : CODE_STALE;
 	const uint64_t cards = *count_of(tally, row->host, "");
 
-	return row->host && row->action == usual_action(code) &&
-	       code_verdict(row->code) == VERDICT_WARN &&
-	       *count_of(tally, row->host, code_names[code]) == cards &&
+	return row->host && (row->code == CODE_DRIFT || row->code == CODE_STALE) &&
+	       *count_of(tally, row->host, code_names[row->code]) == cards &&
 	       *count_of(tally, row->host, row->reason) > 1;
 }
 

@@ -109,6 +109,7 @@ static void show_in_terminal(struct document *document, const like_group *group,
 		text_append(&text, "; serials %s", all->serials);
 	if (is_list && !first->uuid)
 		text_append(&place, "%" PRIu64 " hosts", group->count);
+	text_append(&place, "  (%s)", or_unknown(code_names[first->code]));
 	show_callout(document,
 		     (struct callout){verdict_tone(code_verdict(first->code)),
 				      or_unknown(action_names[first->action]), text, place});
@@ -124,10 +125,10 @@ static void add_row(struct table *table, const like_group *group, const struct i
 
 	table_add(table, verdict_tone(code_verdict(first->code)), "%s",
 		  or_unknown(action_names[first->action]));
-	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s", all->places, text_or(all->slots, ""),
+	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s: %s", all->places, text_or(all->slots, ""),
 		  text_or(all->serials, ""),
 		  first->last_tested ? date_label(first->last_tested).text : "",
-		  or_unknown(first->reason));
+		  or_unknown(code_names[first->code]), or_unknown(first->reason));
 }
 
 static void show_rows(struct document *document, const struct comparison *comparison)
