@@ -186,10 +186,11 @@ START_TEST(wrong_data_follows_a_card_to_its_next_host)
 	store(with_card(make_run("host=2", CHECK), "gpus.0", bad), "b", 2);
 
 	/* Until the first host has run again, nothing is known of its slot. */
+	assert_fleet("", "wrong-data", "return b 0");
+	store(with_card(make_run("host=1", CHECK), "gpus.1", good), "secret", 1);
+
 	struct run run = assert_fleet("", "wrong-data", "return b 0");
 
-	store(with_card(make_run("host=1", CHECK), "gpus.1", good), "secret", 1);
-	run = assert_fleet("", "wrong-data", "return b 0");
 	ck_assert(text_starts(text_at(run.json, "reason"), "b GPU 0: "));
 	assert_contains(text_at(run.json, "reason"), "(as secret GPU 1 on ");
 	ck_assert_str_eq(text_at(run.json, "comparison.actions.0.serial"), text_at(bad, "serial"));

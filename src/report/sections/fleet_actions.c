@@ -7,8 +7,9 @@
 #include "report/sections/like_rows.h"
 #include "report/sections/sections.h"
 
-/* A row names this many cards at most, so that their serials can be told apart. */
-enum { CARDS_IN_A_ROW = 8 };
+/* A row has this many cards at most. A longer list of hosts goes in the wider column of evidence.
+ */
+enum { PLACES_IN_A_ROW = 8 };
 
 static void show_dates(struct document *document, const struct comparison *comparison)
 {
@@ -59,7 +60,7 @@ static struct like_rows like_actions(const struct comparison *comparison)
 			      "%d %s %s %" PRIu64 " %s", (int)action->action,
 			      date_label(action->last_tested).text,
 			      is_card ? text_or(action->host, action->uuid) : "",
-			      is_card ? action->index / CARDS_IN_A_ROW : 0,
+			      is_card ? action->index / PLACES_IN_A_ROW : 0,
 			      or_unknown(action->reason));
 	}
 	return rows;
@@ -122,13 +123,19 @@ static void show_in_terminal(struct document *document, const like_group *group,
 static void add_row(struct table *table, const like_group *group, const struct identities *all)
 {
 	const struct fleet_action *first = group->items[0].item;
+	const bool is_long = group->count > PLACES_IN_A_ROW;
 
 	table_add(table, verdict_tone(code_verdict(first->code)), "%s",
 		  or_unknown(action_names[first->action]));
-	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s\t%s: %s", all->places, text_or(all->slots, ""),
+	if (is_long)
+		table_add(table, TONE_PLAIN, "%" PRIu64 " hosts", group->count);
+	else
+		table_add(table, TONE_PLAIN, "%s", all->places);
+	table_add(table, TONE_PLAIN, "%s\t%s\t%s\t%s: %s%s%s", text_or(all->slots, ""),
 		  text_or(all->serials, ""),
 		  first->last_tested ? date_label(first->last_tested).text : "",
-		  or_unknown(code_names[first->code]), or_unknown(first->reason));
+		  or_unknown(code_names[first->code]), or_unknown(first->reason),
+		  is_long ? ". Hosts: " : "", is_long ? all->places : "");
 }
 
 static void show_rows(struct document *document, const struct comparison *comparison)

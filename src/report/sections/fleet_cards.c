@@ -101,7 +101,7 @@ static void show_tables(struct document *document, const struct comparison *comp
 	static const struct column identities[] = {
 		{"Host", COLUMN_PROSE}, {"GPU", COLUMN_NUMBER}, {"Findings", COLUMN_PROSE},
 		{"Last tested"},	{"PCI", COLUMN_CODE},	{"Serial", COLUMN_CODE},
-		{"UUID", COLUMN_CODES},
+		{"UUID", COLUMN_CODE},
 	};
 	static const struct column figures[] = {
 		{"Host", COLUMN_PROSE},
