@@ -64,7 +64,8 @@ const char *const html_style[] = {
 	".wide h1 { margin-bottom: .5rem; } .wide h1 + .callout { padding: .55rem .9rem; "
 	"font-size: 1rem; }",
 	".wide h1 + .callout strong { display: inline; font-size: 1.1rem; }",
-	".wide td.prose:not(:last-child) { max-width: 18.5rem; } .wide td.wraps { width: 1px; }",
+	".wide td.prose { max-width: 19rem; } .wide td.prose:last-child { max-width: 36rem; }",
+	".wide td.wraps { width: 1px; }",
 	".wide td.prose { min-width: 8.5rem; } .wide th, .wide td { padding-right: .8rem; }",
 
 	/* Charts. The padding is where the axes have their labels. */

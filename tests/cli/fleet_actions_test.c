@@ -169,6 +169,29 @@ START_TEST(a_failure_that_keeps_coming_back_is_watched)
 }
 END_TEST
 
+START_TEST(a_host_that_lacked_a_card_is_cleared_only_by_more_cards)
+{
+	store(make_run("gpus=1", "check --expect-gpus 2"), "a", 3);
+	save("a", 2, "gpus=1");
+	assert_fleet("", "missing", "retest a");
+	save("a", 1, "");
+	assert_fleet("", NULL, "");
+}
+END_TEST
+
+START_TEST(an_nvlink_is_down_until_it_is_seen_up)
+{
+	save("a", 3, "nvlinks=4");
+	save("a", 2, "nvlinks=4 1/nvlink-down=1");
+	assert_fleet("", "gpu-fault", "reseat a 1");
+	save("a", 1, "nvlinks=4");
+	assert_fleet("", NULL, "");
+	/* The next host has no NVLinks to give it. */
+	save("b", 0, "nvlinks=4 peers=pcie");
+	assert_fleet("", NULL, "");
+}
+END_TEST
+
 START_TEST(a_broken_limit_holds_until_the_same_test_meets_it)
 {
 	save("a", 2, "temp=72");
@@ -410,6 +433,8 @@ TEST_MAIN(EACH(each_fault_has_its_action_until_a_later_test_clears_it, faults),
 	  ONCE(a_slow_link_is_reseated_and_a_slow_card_tested_again),
 	  ONCE(only_a_run_that_would_have_seen_it_clears_a_fault),
 	  ONCE(a_failure_that_keeps_coming_back_is_watched),
+	  ONCE(a_host_that_lacked_a_card_is_cleared_only_by_more_cards),
+	  ONCE(an_nvlink_is_down_until_it_is_seen_up),
 	  ONCE(a_broken_limit_holds_until_the_same_test_meets_it),
 	  ONCE(wrong_data_follows_a_card_to_its_next_host),
 	  ONCE(a_card_that_turns_up_elsewhere_or_again_is_not_lost),

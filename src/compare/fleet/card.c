@@ -111,29 +111,12 @@ static double first_rate(const struct fleet_card *card, bool (*is_wanted)(const 
 	return value;
 }
 
-static double highest(const struct fleet_card *card, enum condition condition)
+static double highest(const selection *runs, enum condition condition)
 {
 	double value = NAN;
 
-	EACH_SUMMARY(run, card->runs)
+	EACH_SUMMARY(run, *runs)
 		value = fmax(value, run->conditions[condition]);
-	return value;
-}
-
-/* The highest under any load, each as it was last run. */
-static double temperature(const struct fleet_card *card, enum condition condition)
-{
-	selection later_tests = {0};
-	double value = NAN;
-
-	for (uint64_t at = card->runs.count; at-- > 0;) {
-		const struct summary *run = card->runs.items[at];
-
-		if (!any_repeats(&later_tests, run))
-			value = fmax(value, run->conditions[condition]);
-		add_later_test(&later_tests, run);
-	}
-	free(later_tests.items);
 	return value;
 }
 
@@ -177,16 +160,17 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 	}
 	row->ecc = isnan(ecc) ? ANSWER_UNKNOWN : ecc > 0 ? ANSWER_YES : ANSWER_NO;
 	row->memory_bytes = as_count(latest(card, CONDITION_MEMORY_BYTES));
-	row->tested_bytes = or_zero(as_count(highest(card, CONDITION_TESTED_BYTES)));
+	row->tested_bytes = or_zero(as_count(highest(&card->runs, CONDITION_TESTED_BYTES)));
 	row->verify_gbps = first_rate(card, is_headline);
 	row->host_gbps = first_rate(card, is_host_link_rate);
-	row->core_celsius = temperature(card, CONDITION_CORE_CELSIUS);
-	row->memory_celsius = temperature(card, CONDITION_MEMORY_CELSIUS);
+	row->core_celsius = highest(&card->unrepeated, CONDITION_CORE_CELSIUS);
+	row->memory_celsius = highest(&card->unrepeated, CONDITION_MEMORY_CELSIUS);
 	row->core_mhz = latest(card, CONDITION_CORE_CLOCK);
 	row->memory_mhz = latest(card, CONDITION_MEMORY_CLOCK);
 	row->link_generation = as_count(latest(card, CONDITION_LINK_GENERATION));
 	row->link_width = as_count(latest(card, CONDITION_LINK_WIDTH));
-	row->remapped_rows = as_count(highest(card, CONDITION_REMAPPED_ROWS));
-	row->lifetime_ecc_corrected = as_count(highest(card, CONDITION_LIFETIME_ECC_CORRECTED));
-	row->lifetime_ecc_uncorrected = as_count(highest(card, CONDITION_ECC_UNCORRECTED));
+	row->remapped_rows = as_count(highest(&card->runs, CONDITION_REMAPPED_ROWS));
+	row->lifetime_ecc_corrected =
+		as_count(highest(&card->runs, CONDITION_LIFETIME_ECC_CORRECTED));
+	row->lifetime_ecc_uncorrected = as_count(highest(&card->runs, CONDITION_ECC_UNCORRECTED));
 }

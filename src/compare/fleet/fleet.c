@@ -66,6 +66,7 @@ static void card_free(struct fleet_card *card)
 	notes_free(&card->notes);
 	texts_free(&card->cleared);
 	free(card->advice.items);
+	free(card->unrepeated.items);
 	free(card->runs.items);
 }
 

@@ -20,7 +20,8 @@ struct advice {
 };
 
 struct fleet_card {
-	selection runs; /* by time; never empty */
+	selection runs;	      /* by time; never empty */
+	selection unrepeated; /* the runs whose work no later test has done again */
 	const char *model;
 	enum presence presence;
 	const struct summary *host_latest; /* the latest run of its host, if possible of all GPUs */
@@ -66,11 +67,10 @@ void judge_fleet_trends(fleet_cards *cards, struct comparison *comparison);
 void note_own_findings(struct fleet_card *card);
 
 /*
- * For going through a card's runs backwards. The list gains the run if it tests what those after it
- * did not; any_repeats() tells whether one of the list has done a run's work again.
+ * For going through a card's runs backwards. False if a test of the list has done the run's work
+ * again. Otherwise the list gains the run, if that is a finished test.
  */
-void add_later_test(selection *later_tests, const struct summary *run);
-bool any_repeats(const selection *later_tests, const struct summary *run);
+bool add_if_not_repeated(selection *later_tests, const struct summary *run);
 bool is_finished_test(const struct summary *run);
 
 /* A run must have measured the limit. A breach holds until a run that repeats the test meets it. */

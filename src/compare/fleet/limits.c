@@ -34,12 +34,9 @@ static const struct judged_limit *worst_judgement(const struct fleet_card *card,
 	for (uint64_t at = card->runs.count; at-- > 0 && !(worst && worst->breach);) {
 		const struct summary *run = card->runs.items[at];
 
-		LIST_EACH(const struct judged_limit, judged, run->limits) {
-			if (judged->limit != limit || any_repeats(&later_tests, run))
-				continue;
-			worst = judged;
-			add_later_test(&later_tests, run);
-		}
+		LIST_EACH(const struct judged_limit, judged, run->limits)
+			if (judged->limit == limit && add_if_not_repeated(&later_tests, run))
+				worst = judged;
 	}
 	free(later_tests.items);
 	return worst;

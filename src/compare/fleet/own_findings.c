@@ -40,17 +40,30 @@ static bool reads_as_much(const struct summary *later, const struct summary *run
 	       keeps_reading(later, run, CONDITION_REMAPPED_ROWS);
 }
 
+/* Runs of one command list their work in one order, which saves the search. */
+static bool repeats_test(const struct summary *later, uint64_t at, const char *name)
+{
+	return (at < later->tests.count && text_equal(later->tests.items[at], name)) ||
+	       summary_has_test(later, name) || summary_skip_reason(later, name);
+}
+
+static bool repeats_rate(const struct summary *later, uint64_t at, const char *name)
+{
+	return (at < later->rates.count && text_equal(later->rates.items[at].name, name)) ||
+	       summary_rate(later, name) || summary_skip_reason(later, name);
+}
+
+/* Any command can repeat the tests of a check, but a check is no stress. */
 static bool does_the_same_work(const struct summary *later, const struct summary *run)
 {
-	if (!text_equal(later->command, run->command) && !text_equal(run->command, "check"))
-		return false;
-	LIST_EACH(const char *const, test, run->tests)
-		if (!summary_has_test(later, *test) && !summary_skip_reason(later, *test))
-			return false;
-	LIST_EACH(const struct rate, rate, run->rates)
-		if (!summary_rate(later, rate->name) && !summary_skip_reason(later, rate->name))
-			return false;
-	return true;
+	bool is_same =
+		text_equal(later->command, run->command) || text_equal(run->command, "check");
+
+	for (uint64_t at = 0; is_same && at < run->tests.count; at++)
+		is_same = repeats_test(later, at, run->tests.items[at]);
+	for (uint64_t at = 0; is_same && at < run->rates.count; at++)
+		is_same = repeats_rate(later, at, run->rates.items[at].name);
+	return is_same;
 }
 
 static bool repeats(const struct summary *later, const struct summary *run)
@@ -59,7 +72,7 @@ static bool repeats(const struct summary *later, const struct summary *run)
 	       does_the_same_work(later, run);
 }
 
-bool any_repeats(const selection *later_tests, const struct summary *run)
+static bool any_repeats(const selection *later_tests, const struct summary *run)
 {
 	EACH_SUMMARY(later, *later_tests)
 		if (repeats(later, run))
@@ -67,10 +80,13 @@ bool any_repeats(const selection *later_tests, const struct summary *run)
 	return false;
 }
 
-void add_later_test(selection *later_tests, const struct summary *run)
+bool add_if_not_repeated(selection *later_tests, const struct summary *run)
 {
-	if (is_finished_test(run) && !any_repeats(later_tests, run))
+	const bool stands = !any_repeats(later_tests, run);
+
+	if (stands && is_finished_test(run))
 		*LIST_ADD(*later_tests) = run;
+	return stands;
 }
 
 static bool has_better_link(const struct summary *later, const struct summary *run)
@@ -82,6 +98,11 @@ static bool has_better_link(const struct summary *later, const struct summary *r
 		if (later->conditions[parts[i]] > run->conditions[parts[i]])
 			return true;
 	return false;
+}
+
+static enum action action_of(const struct symptom *symptom)
+{
+	return symptom->action ? symptom->action : usual_action(symptom->code);
 }
 
 static bool is_about_the_run(enum code code)
@@ -100,8 +121,7 @@ static bool clears(const struct summary *later, const struct summary *run,
 	if (!tests_anew(later, run) || !reads_as_much(later, run))
 		return false;
 	return symptom->is_state || is_about_the_run(symptom->code) ||
-	       (symptom->action == ACTION_RESEAT && has_better_link(later, run)) ||
-	       (symptom->code == CODE_LINK && has_better_link(later, run)) ||
+	       (action_of(symptom) == ACTION_RESEAT && has_better_link(later, run)) ||
 	       does_the_same_work(later, run);
 }
 
@@ -128,7 +148,7 @@ static void add_symptom(struct fleet_card *card, const struct summary *run,
 static void add_open_symptom(struct fleet_card *card, const selection *later_tests,
 			     const struct summary *run, const struct symptom *symptom)
 {
-	const enum action action = symptom->action ? symptom->action : usual_action(symptom->code);
+	const enum action action = action_of(symptom);
 	const bool is_doubtful = later_tests->items && symptom->code != CODE_WRONG_DATA &&
 				 !text_equal(later_tests->items[0]->source, run->source) &&
 				 (action == ACTION_RESET || action == ACTION_RESEAT);
@@ -183,7 +203,8 @@ void note_own_findings(struct fleet_card *card)
 			else
 				add_open_symptom(card, &later_tests, run, symptom);
 		}
-		add_later_test(&later_tests, run);
+		if (add_if_not_repeated(&later_tests, run))
+			*LIST_ADD(card->unrepeated) = run;
 	}
 	for (enum code code = CODE_NONE + 1; code < CODE_COUNT; code++)
 		note_cleared(card, code, &cleared[code]);
