@@ -161,8 +161,6 @@ static void note_shortfall(struct fleet_card *card, enum code code,
 					   shortfall->count - 1,
 					   shortfall->count == 2 ? " is" : "s are");
 
-	if (kind->reach == REACH_LINK || kind->reach == REACH_PEER)
-		advise(card, code, ACTION_RESEAT);
 	notes_join(&card->notes, code, "%s ran at %.1f %s, %.1f%% slower than its peers' %.1f%s",
 		   column->name, column_value(column, shortfall->cell->score),
 		   unit_table[kind->unit].label, -100 * expm1(-lag_of(shortfall->cell)),
