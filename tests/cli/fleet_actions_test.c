@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "support/saved_runs.h"
 
-#define CHECK "check"
+#define CHECK "check -t copy,fp32"
 #define BAD_CELL "stuck=0x19b8:37:1"
 
 /* Dates count back from today, so that no case changes with the calendar. */
@@ -23,7 +23,7 @@ static const char *days_ago(double days)
 static json_t *make_run(const char *machine, const char *command)
 {
 	const struct run run =
-		run_program(kept("mem=128K l2=8K gpus=2 %s", machine), "%s -f json", command);
+		run_program(kept("mem=32K l2=4K sms=2 gpus=2 %s", machine), "%s -f json", command);
 
 	ck_assert_msg(run.json, "%s", run.err);
 	return run.json;
@@ -171,7 +171,7 @@ END_TEST
 
 START_TEST(a_host_that_lacked_a_card_is_cleared_only_by_more_cards)
 {
-	store(make_run("gpus=1", "check --expect-gpus 2"), "a", 3);
+	store(make_run("gpus=1", CHECK " --expect-gpus 2"), "a", 3);
 	save("a", 2, "gpus=1");
 	assert_fleet("", "missing", "retest a");
 	save("a", 1, "");
