@@ -23,6 +23,10 @@ records() {
 	jq -rs "$1 | join(\" \")" "gpumemstress-$job"/records/*.json
 }
 
+# The first is an earlier job's, and the second is not the script's to remove.
+mkdir gpumemstress-00 gpumemstress-0
+touch gpumemstress-00/in-history
+
 run_job
 expect 'a sound fleet' '0 pass *' "$(verdict)"
 expect 'each node tested its own GPUs' 'host1 host2 host3 6' \
@@ -57,8 +61,6 @@ lose_host3() {
 lose_host3 'the program is killed' 'kill -KILL $$'
 lose_host3 'a node goes down' 'scontrol update nodename=n3 state=down reason=power; sleep 600'
 
-mkdir gpumemstress-0
-run_job
 set -- gpumemstress-*/in-history
 expect 'five jobs keep their folders, and no other folder is removed' '5 gpumemstress-0' \
 	"$# $(ls -d gpumemstress-0)"
