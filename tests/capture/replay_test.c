@@ -21,7 +21,7 @@ static const struct {
 	{"chain struct constants", "seed=5", NULL, "fill", "right"},
 	{"table order", "seed=5", NULL, "append", "order-dependent"},
 	{"struct graph", "", NULL, "scale<3>", "not-replayed"},
-	{"table fault", "", "bad-kernel", "scale<3>", "not-replayed"},
+	{"table fault", "", "undefined-behaviour", "scale<3>", "undefined-behaviour"},
 	{"managed", "", "no-proof", "fill", "not-replayed"},
 	{"struct cubin", "miscompile=2-4:neg", "wrong-data", "scale<3>", "miscompiled"},
 	/* One multiprocessor makes most runs differ, and a bad cell makes all differ alike. */

@@ -125,6 +125,17 @@ static void floats(struct sample *sample)
 	sample_print("floats", out);
 }
 
+/* The kernel k of the file k.ptx, on two buffers that count up from 0 and from 1000. */
+static void from_file(struct sample *sample)
+{
+	struct sample other = *sample;
+	cuda_address a = sample_buffer(0), b = sample_buffer(1000);
+
+	MUST(cuModuleLoad(&other.module, "k.ptx"));
+	sample_launch(sample_kernel(&other, "k"), NULL, (void *[]){&a, &b});
+	sample_print("file", a);
+}
+
 /* Machine code that comes with the program, from a file in the current folder. */
 static void cubin(struct sample *sample)
 {
@@ -157,6 +168,13 @@ static void next_symbol(struct sample *sample)
 }
 
 const struct scenario call_scenarios[] = {
-	{"runtime", runtime}, {"old-runtime", old_runtime}, {"forms", forms},	{"reload", reload},
-	{"cubin", cubin},     {"symbols", next_symbol},	    {"floats", floats}, {NULL},
+	{"runtime", runtime},
+	{"old-runtime", old_runtime},
+	{"forms", forms},
+	{"reload", reload},
+	{"cubin", cubin},
+	{"symbols", next_symbol},
+	{"floats", floats},
+	{"file", from_file},
+	{NULL},
 };

@@ -28,6 +28,8 @@ esac
 	head -c 15 /dev/zero
 	if [ "${PTXAS_DOES-}" = lose-sign ] && [ "$level" -ge 2 ]; then
 		sed 's/neg\.f64/mov.f64/' "$ptx"
+	elif [ "${PTXAS_DOES-}" = fuse ] && [ "$level" -ge 1 ]; then
+		sed 's/add\.f32 %f0, %product,/fma.rn.f32 %f0, %f1, %f1,/' "$ptx"
 	else
 		cat "$ptx"
 	fi

@@ -4,7 +4,7 @@
 #include "support/blame_matrix.h"
 
 /* No rule was written with these runs in view. Whoever changes the rules draws a new one. */
-#define FIRST_SEED UINT64_C(50321)
+#define FIRST_SEED UINT64_C(61417)
 
 START_TEST(no_command_blames_the_wrong_party)
 {

@@ -58,6 +58,12 @@ static const struct matrix_command {
 	 "$OPTIONS "
 	 ">$NAME.old; gpumemstress compare $NAME.old $NAME.new -f json",
 	 "the card's memory and arithmetic", false, 0.1},
+	{"probe $OPTIONS -- $SAMPLE chain struct", "the card's memory and arithmetic", false, 0.01},
+	{"capture $NAME.capture -- env GPUSIM=\"$SOUND\" $SAMPLE chain "
+	 ">/dev/null; gpumemstress stress --replay $NAME.capture --duration 0.3 --stop-on-error -m "
+	 "32K "
+	 "$OPTIONS $WAIT",
+	 "\"untried\": \"heat", false, 0.2},
 };
 
 static struct matrix_fault fault_of(const struct matrix_run *run)
@@ -95,9 +101,9 @@ static const char *command_of(const struct matrix_run *run, size_t index)
 	const char *gpus = text_starts(settings, "gpus=") ? settings : "gpus=1";
 
 	return kept("SOUND='" SMALL_MACHINE " %.6s'; export GPUSIM=\"$SOUND seed=%" PRIu64 " %s\"; "
-		    "NAME=%zu KERNELS='%s' WAIT='--retention-wait %s' "
+		    "NAME=%zu KERNELS='%s' SAMPLE='%s' WAIT='--retention-wait %s' "
 		    "OPTIONS='--seed %" PRIu64 " -f json'; gpumemstress %s",
-		    gpus, run->seed, settings, index, kernels(),
+		    gpus, run->seed, settings, index, kernels(), build_path("tests/bin/sample"),
 		    strstr(settings, "retention=") ? "0.12" : "1ms", run->seed,
 		    commands[run->command].line);
 }
@@ -125,8 +131,12 @@ static bool is_true(const struct matrix_run *run, const char *key, const json_t 
 	if (text_equal(key, "culprit"))
 		return text_equal(word, culprit_of(fault.cause)) ||
 		       (strstr(fault.settings, "nvlink") && text_equal(word, "link"));
+	if (text_equal(word, "undefined-behaviour"))
+		return false;
 	if (text_equal(key, "finding"))
-		return !text_equal(word, is_compiler ? "card" : "compiler");
+		return is_compiler
+			       ? !text_equal(word, "card")
+			       : !text_equal(word, "compiler") && !text_equal(word, "miscompiled");
 	if (text_equal(key, "code"))
 		return !text_equal(word, "bad-kernel") &&
 		       (is_compiler || !strstr(word, "miscompile"));

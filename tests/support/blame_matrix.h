@@ -7,7 +7,7 @@
 
 #include "support/fault_models.h"
 
-enum { MATRIX_FAULTS = FAULT_MODELS + 13, MATRIX_COMMANDS = 12 };
+enum { MATRIX_FAULTS = FAULT_MODELS + 13, MATRIX_COMMANDS = 14 };
 
 struct matrix_run {
 	size_t fault;

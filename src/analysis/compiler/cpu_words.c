@@ -25,7 +25,7 @@ static void append_location(char **text, const struct code_location *location)
 	free(place);
 }
 
-static char *defect_words(const struct cpu_run *cpu)
+char *defect_words(const struct cpu_run *cpu)
 {
 	char *text = text_format("undefined behaviour (%s)", cpu->defect);
 

@@ -4,6 +4,9 @@
 
 #include "analysis/compiler/cpu_outcome.h"
 
+/* Such as "undefined behaviour (race) at sum.cu:12, in thread 1 of block 0: ...". */
+char *defect_words(const struct cpu_run *cpu);
+
 /* What is wrong, to follow the kernel's name and a colon. NULL if the CPU found nothing. */
 char *cpu_finding_words(const struct probe *probe, const struct cpu_evidence *evidence);
 

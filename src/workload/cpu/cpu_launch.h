@@ -6,6 +6,9 @@
 #include "interpreter/checks/checks.h"
 #include "record/probes.h"
 
+/* What the CPU gets for a launch, unless many launches share their time. */
+#define CPU_SECONDS 2.0
+
 /* What goes with each of the interpreter's buffers. */
 struct cpu_region {
 	const struct launch_region *saved; /* NULL for a variable that keeps its initial value */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/compiler/cpu_words.h"
+
 enum { TRIAL_RUNS = 32, RUNS_AFTER_A_DIFFERENCE = 20 };
 
 static bool leave_out(struct looped_launch *seen, enum launch_role role, const char *reason)
@@ -63,6 +65,38 @@ static bool examine_difference(struct loop_runner *runner, struct loop_launch *l
 			 "it does not give the program's result, and the capture is in doubt");
 }
 
+/* The CPU takes too long to run every launch first, so it runs only those that differ. */
+static bool has_defect(struct loop_runner *runner, struct loop_launch *launch,
+		       const struct captured_code *code)
+{
+	const struct cpu_request request = {.launch = launch->staged.launch,
+					    .ptx = code->ptx_with_lines,
+					    .seconds = CPU_SECONDS};
+	struct cpu_launch cpu;
+	struct cpu_run seen;
+
+	if (!code->ptx || code->has_other_source)
+		return false;
+	session_announce(runner->session, PHASE_PREPARING);
+
+	const bool found = cpu_launch_run(&cpu, &request, schema_init(&cpu_run_schema, &seen),
+					  &runner->session->error) &&
+			   seen.defect;
+
+	if (found) {
+		char *words = defect_words(&seen);
+		char *reason = text_format("it has %s", words);
+
+		(void)leave_out(launch->seen, ROLE_NOT_REPLAYED, reason);
+		free(reason);
+		free(words);
+	}
+	cpu_launch_free(&cpu);
+	schema_clear(&cpu_run_schema, &seen);
+	session_announce(runner->session, PHASE_WORKING);
+	return found;
+}
+
 static bool is_admitted(struct loop_runner *runner, struct loop_launch *launch,
 			struct captured_code *code)
 {
@@ -82,8 +116,10 @@ static bool is_admitted(struct loop_runner *runner, struct loop_launch *launch,
 	if (!run_first(runner, launch) ||
 	    (launch->has_copies && !loop_run_times(runner, launch, TRIAL_RUNS)))
 		return false;
-	return seen->wrong_runs == 0 ? loop_plant_error(runner, launch)
-				     : examine_difference(runner, launch, code->ptx != NULL);
+	if (seen->wrong_runs == 0)
+		return loop_plant_error(runner, launch);
+	return !has_defect(runner, launch, code) &&
+	       examine_difference(runner, launch, code->ptx != NULL);
 }
 
 void loop_admit(struct loop_runner *runner, struct loop_launch *launch, struct captured_code *code)

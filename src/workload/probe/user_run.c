@@ -19,8 +19,6 @@
 #define MOST_SLACK 0.0625
 #define SPREADS 4
 
-#define CPU_SECONDS 2.0
-
 static bool is_given(const struct probe_request *request, const char *variable)
 {
 	LIST_EACH(const struct kernel_argument, constant, request->constants)

@@ -71,7 +71,7 @@ static void add_kernel(struct probes *probes, const struct capture *capture,
 	for (uint64_t i = 0; i < capture->launches.count; i++) {
 		const struct kernel_launch *launch = &capture->launches.items[i];
 
-		if (launch->kernel == kernel->number && !launch->faulted)
+		if (launch->kernel == kernel->number)
 			add_launch(probe, launch, i);
 	}
 }

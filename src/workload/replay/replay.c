@@ -213,7 +213,9 @@ static bool set_constant(const struct replay *replay, const struct launch_region
 	if (!GPU_CALL(gpu, module_global, &address, &bytes, module, constant->name))
 		return false;
 	if (bytes < constant->size)
-		return fail(gpu->error, CODE_NO_PROOF, "the kernels do not belong to this program");
+		return fail(gpu->error, CODE_NO_PROOF,
+			    "the variable %s has %zu bytes, and cannot take %" PRIu64,
+			    constant->name, bytes, constant->size);
 	return GPU_CALL(gpu, upload, address, constant->bytes, constant->size, gpu->stream);
 }
 

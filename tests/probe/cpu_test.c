@@ -1,0 +1,206 @@
+/* probe, with the CPU as the reference: for --ptx, and for the same kernels in a program. */
+#include "capture/captured.h"
+#include "support/beyond_cpu.h"
+
+#define KERNEL "gpus.0.probes.kernels.0."
+#define SMALL "mem=96K l2=8K sms=2 capability=7:0 "
+
+/* Each line of the body is the next line of k.cu, from 10 on. %a and %b point at word %i. */
+static void write_kernel(const char *body)
+{
+	const char *text = ".version 7.0\n.target sm_70\n.address_size 64\n"
+			   ".visible .entry k(.param .u64 a, .param .u64 b)\n{\n"
+			   ".reg .pred %p; .reg .b16 %h; .reg .b32 %i, %t, %r<4>;\n"
+			   ".reg .f32 %product, %f<4>; .reg .b64 %a0, %b0, %a, %b, %d;\n"
+			   ".shared .align 4 .b8 tile[128];\n"
+			   "ld.param.u64 %a0, [a]; ld.param.u64 %b0, [b]; mov.u32 %t, %tid.x;\n"
+			   "mov.u32 %i, %ctaid.x; mad.lo.u32 %i, %i, 32, %t;\n"
+			   "mad.wide.u32 %a, %i, 4, %a0; mad.wide.u32 %b, %i, 4, %b0;\n";
+
+	for (int line = 10; *body; line++) {
+		const int length = (int)strcspn(body, "\n");
+
+		text = kept("%s.loc 1 %d 1\n%.*s\n", text, line, length, body);
+		body += length + (body[length] != '\0');
+	}
+	write_text("k.ptx", kept("%sret;\n}\n.file 1 \"k.cu\"\n", text));
+}
+
+static struct run probe_by_hand(const char *machine, const char *options)
+{
+	return run_program(kept(SMALL "%s", machine),
+			   "probe -f json --seed 1 --passes 3 --ptx k.ptx --block 32 %s", options);
+}
+
+static struct run probe_either_way(const char *machine, bool in_program)
+{
+	if (in_program)
+		return run_program(kept(SMALL "%s", machine), "probe -f json --seed 1 -- %s file",
+				   SAMPLE);
+	return probe_by_hand(machine, "--grid 8 --arg random:1K --arg random:1K");
+}
+
+#define LOAD_B "ld.global.u32 %r0, [%b];"
+#define STORE_A "st.global.u32 [%a], %r0;"
+
+static const struct {
+	const char *body, *defect;
+	uint64_t line;
+} defects[] = {
+	{"ld.global.u32 %r0, [%b+4];\n" STORE_A, "out-of-bounds", 10},
+	/* This one faults in the program, and then runs on the CPU alone. */
+	{LOAD_B "\nst.global.u32 [%a+0x10000000], %r0;", "out-of-bounds", 11},
+	{LOAD_B "\nld.shared.u32 %r0, [tile+8];\n" STORE_A, "uninitialised", 11},
+	{LOAD_B "\nadd.u32 %r0, %r0, %r1;\n" STORE_A, "uninitialised", 11},
+	{LOAD_B "\nst.global.u32 [%a0], %r0;", "race", 11},
+};
+
+START_TEST(a_defect_is_named_with_its_line_and_never_launched)
+{
+	const size_t row = (size_t)_i / 2;
+
+	write_kernel(defects[row].body);
+
+	const struct run run = probe_either_way("", _i % 2);
+
+	assert_code(&run, "undefined-behaviour");
+	assert_status(run, 1);
+	ck_assert_str_eq(text_at(run.json, KERNEL "finding"), "undefined-behaviour");
+	ck_assert_str_eq(text_at(run.json, KERNEL "defect"), defects[row].defect);
+	ck_assert_str_eq(text_at(run.json, KERNEL "location.file"), "k.cu");
+	ck_assert_uint_eq(count_at(run.json, KERNEL "location.line"), defects[row].line);
+	ck_assert_uint_eq(length_at(run.json, KERNEL "location.thread"), 3);
+	ck_assert_ptr_null(strstr(run.out, "\"output_hash\": \""));
+}
+END_TEST
+
+#define AS_FLOAT LOAD_B "and.b32 %r0, %r0, 1023; cvt.rn.f32.u32 %f1, %r0;"
+#define STORE_FLOAT "st.global.f32 [%a], %f0;"
+#define SCRAMBLE LOAD_B "brev.b32 %r0, %r0;" STORE_A
+
+/* Each block takes a ticket from word 0 of b, and writes to that word of a. */
+#define COMPACT \
+	"setp.eq.u32 %p, %t, 0; @!%p ret; atom.global.inc.u32 %r1, [%b0], 0xffffffff;" \
+	"and.b32 %r1, %r1, 7; mad.wide.u32 %d, %r1, 4, %a0; st.global.u32 [%d], %i;"
+
+static const struct {
+	const char *body, *machine, *finding, *says;
+} outcomes[] = {
+	{SCRAMBLE, "", "right",
+	 "the CPU ran 8 of 8 blocks with no undefined behaviour, and "
+	 "compared 256 values exactly"},
+	{BEYOND_THE_CPU SCRAMBLE, "", "right", "the CPU could not run it"},
+	{SCRAMBLE, "miscompile=2-4:brev:k", "miscompiled", "nvcc -Xptxas -O1"},
+	{SCRAMBLE, "miscompile=0-4:brev:k", "miscompiled", "No optimisation level avoids it"},
+	{SCRAMBLE, "gpus=2 0/miscompile=2-4:brev:k", "card", "of the same model"},
+	{SCRAMBLE, "bad-sm=1:30", "card", "fails our own tests"},
+	/* Nothing is multiplied, so nothing can be fused. */
+	{AS_FLOAT "add.f32 %f0, %f1, 0f40000000;" STORE_FLOAT, "miscompile=2-4:add.f32:k",
+	 "miscompiled", "by the driver"},
+	{BEYOND_THE_CPU AS_FLOAT "add.f32 %f0, %f1, 0f40000000;" STORE_FLOAT,
+	 "miscompile=2-4:add.f32:k", "levels-differ", "not by float fusion"},
+	/* Fusion is possible here, but could not make so much of a difference. */
+	{BEYOND_THE_CPU AS_FLOAT "mul.f32 %f2, %f1, %f1; add.f32 %f0, %f2, %f1; mov.b32 %r0, %f0;"
+				 "shl.b32 %r0, %r0, 31;" STORE_A,
+	 "miscompile=2-4:add.f32:k", "levels-differ", "not by float fusion"},
+	{"setp.eq.u32 %p, %t, 0; mov.b16 %h, 0x3c00; @%p st.global.u32 [%b], 0; bar.sync 0;"
+	 "and.b64 %d, %b, -128; red.global.add.noftz.f16 [%d], %h;",
+	 "miscompile=2-4:red.global.add.noftz.f16:k", "miscompiled", "by the driver"},
+	{COMPACT, "seed=3", "order-dependent", "atomics"},
+	/* The order of atomics does not excuse a value that does not depend on it. */
+	{COMPACT "brev.b32 %r2, %i; st.global.u32 [%b+4], %r2;", "seed=3 miscompile=2-4:brev:k",
+	 "miscompiled", "by the driver"},
+};
+
+START_TEST(builds_are_judged_by_the_cpu)
+{
+	const size_t row = (size_t)_i / 2;
+
+	write_kernel(outcomes[row].body);
+
+	const struct run run = probe_either_way(outcomes[row].machine, _i % 2);
+	const char *finding = outcomes[row].finding;
+	const bool passes = text_equal(finding, "right") || text_equal(finding, "order-dependent");
+
+	ck_assert_str_eq(text_at(run.json, KERNEL "finding"), finding);
+	assert_code(&run, passes ? NULL : "wrong-data");
+	assert_contains(run.out, outcomes[row].says);
+}
+END_TEST
+
+START_TEST(like_cards_must_agree_where_the_cpu_cannot_tell)
+{
+	write_kernel(BEYOND_THE_CPU SCRAMBLE);
+
+	const struct run run = probe_either_way("gpus=2 1/miscompile=0-4:brev:k", false);
+
+	assert_code(&run, "wrong-data");
+	ck_assert_str_eq(text_at(run.json, KERNEL "finding"), "cards-differ");
+	ck_assert_str_eq(text_at(run.json, "gpus.1.probes.kernels.0.finding"), "cards-differ");
+}
+END_TEST
+
+/* The product's rounding error is all that the sum leaves of it. */
+START_TEST(fusion_that_cancellation_magnifies_is_no_fault)
+{
+	write_kernel("ld.global.f32 %f1, [%b]; mul.rn.f32 %f2, %f1, %f1; neg.f32 %f2, %f2;\n"
+		     "mul.f32 %product, %f1, %f1;\nadd.f32 %f0, %product, %f2;" STORE_FLOAT);
+
+	const struct run run = run_shell(
+		SMALL,
+		"PTXAS_DOES=fuse gpumemstress probe -f json --seed 1 --ptxas '%s' --ptx k.ptx "
+		"--block 32 --arg zero:128:f32 --arg random:128:f32",
+		source_path("tests/probe/fake-ptxas.sh"));
+
+	assert_code(&run, NULL);
+	ck_assert_str_eq(text_at(run.json, KERNEL "finding"), "fusion");
+	ck_assert_uint_gt(count_at(run.json, KERNEL "cpu.inexact"), 0);
+}
+END_TEST
+
+START_TEST(wrong_machine_code_is_the_toolkits)
+{
+	write_kernel(LOAD_B
+		     "cvt.rn.f64.u32 %d, %r0; neg.f64 %d, %d; cvt.rzi.s32.f64 %r0, %d;" STORE_A);
+
+	const struct run run = run_shell(
+		SMALL,
+		"PTXAS_DOES=lose-sign gpumemstress probe -f json --seed 1 --ptxas '%s' --ptx k.ptx "
+		"--block 32 --arg zero:128 --arg random:128",
+		source_path("tests/probe/fake-ptxas.sh"));
+
+	ck_assert_str_eq(text_at(run.json, KERNEL "culprit"), "toolkit");
+	assert_contains(text_at(run.json, KERNEL "workaround"), "-O1 (tried with ptxas 1.2.3)");
+}
+END_TEST
+
+START_TEST(a_debug_build_keeps_its_lines)
+{
+	write_kernel(defects[0].body);
+	assert_status(run_shell("", "sed -i 's/^.target sm_70/&, debug/' k.ptx"), 0);
+	ck_assert_uint_eq(count_at(probe_either_way("", false).json, KERNEL "location.line"), 10);
+}
+END_TEST
+
+START_TEST(stress_leaves_out_a_kernel_that_races)
+{
+	write_kernel(LOAD_B "\nst.global.u32 [%a0], %r0;");
+	(void)run_program(SMALL "seed=1", "capture c -- %s file table", SAMPLE);
+
+	const struct run run = run_program(
+		SMALL "seed=2", "stress --replay c --duration 0.1 -f json --seed 1 -m 16K");
+
+	assert_code(&run, NULL);
+	assert_contains(run.out, "undefined behaviour (race) at k.cu:11");
+}
+END_TEST
+
+static const char defects_both_ways[2 * ARRAY_LENGTH(defects)];
+static const char outcomes_both_ways[2 * ARRAY_LENGTH(outcomes)];
+
+TEST_MAIN(EACH(a_defect_is_named_with_its_line_and_never_launched, defects_both_ways),
+	  EACH(builds_are_judged_by_the_cpu, outcomes_both_ways),
+	  ONCE(like_cards_must_agree_where_the_cpu_cannot_tell),
+	  ONCE(fusion_that_cancellation_magnifies_is_no_fault),
+	  ONCE(wrong_machine_code_is_the_toolkits), ONCE(a_debug_build_keeps_its_lines),
+	  ONCE(stress_leaves_out_a_kernel_that_races))
