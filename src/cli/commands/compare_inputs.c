@@ -1,7 +1,9 @@
 #include "cli/commands/compare_inputs.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/parallel.h"
@@ -12,6 +14,9 @@
 
 /* This many files are parsed in parallel, and then added in order. */
 enum { BATCH = 64 };
+
+/* A standard check of eight GPUs has less. */
+enum { READ_AHEAD_BYTES = 2 << 20 };
 
 struct input {
 	const char *path;
@@ -128,6 +133,20 @@ static void add_file(struct reader *reader, const char *path, bool is_in_folder)
 		finish_batch(reader);
 }
 
+/* Old records are on the disk, which is much faster when it is asked for many at once. */
+static void read_ahead(const found_list *found, uint64_t number)
+{
+	if (number >= found->count || found->items[number].refusal)
+		return;
+
+	const int descriptor = open(found->items[number].path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (descriptor >= 0) {
+		(void)posix_fadvise(descriptor, 0, READ_AHEAD_BYTES, POSIX_FADV_WILLNEED);
+		(void)close(descriptor);
+	}
+}
+
 static void read_folder(struct reader *reader, const char *folder)
 {
 	struct error nothing = {0};
@@ -140,6 +159,7 @@ static void read_folder(struct reader *reader, const char *folder)
 
 	(void)search(reader->settings, folder, &found, reader->error);
 	LIST_EACH(const struct found_file, file, found) {
+		read_ahead(&found, (uint64_t)(file - found.items) + BATCH);
 		if (is_output(reader->settings, file->path))
 			outputs++;
 		else if (file->refusal)
