@@ -112,6 +112,8 @@ struct search {
 	const struct family *family;
 	const struct wrong_value *wrong; /* NULL if the code alone decides */
 	struct chain_match match;
+	chain_visitor *visit; /* may be NULL */
+	void *context;
 };
 
 /* In a loop, one instruction can be several links: each has then seen an earlier trip. */
@@ -178,7 +180,8 @@ static bool find_links(struct search *search, unsigned int index)
 	if (index == MOST_LINKS || !family->chain[index]) {
 		match->last = link - 1;
 		return (!family->fits || family->fits(match)) &&
-		       (!search->wrong || gives_wrong_value(search));
+		       (!search->wrong || gives_wrong_value(search)) &&
+		       (!search->visit || search->visit(search->context, match));
 	}
 	for (unsigned int pc = 0; pc < program->length; pc++) {
 		link->instruction = &program->code[pc];
@@ -198,13 +201,28 @@ static bool has_chain(const struct family *family, const struct program *program
 	return find_links(&search, 0);
 }
 
-bool family_explains(const struct family *family, const struct program *reduced,
-		     const struct wrong_value *wrong)
+void family_each_chain(const struct family *family, const struct program *program,
+		       chain_visitor *visit, void *context)
+{
+	struct search search = {family, .match = {program}, .visit = visit, .context = context};
+
+	(void)find_links(&search, 0);
+}
+
+unsigned int family_links(const struct family *family)
 {
 	unsigned int links = 0;
 
 	while (links < MOST_LINKS && family->chain[links])
 		links++;
+	return links;
+}
+
+bool family_explains(const struct family *family, const struct program *reduced,
+		     const struct wrong_value *wrong)
+{
+	const unsigned int links = family_links(family);
+
 	if (family_breaks_compiler(family) != !wrong)
 		return false;
 	if ((!wrong || family->mistake == any_value) && program_size(reduced) > links + MOST_EXTRA)

@@ -41,6 +41,13 @@ const struct family *family_named(const char *name);
 /* Its probe crashes or hangs a compiler that has the bug, and so has no value to be seen. */
 bool family_breaks_compiler(const struct family *family);
 
+unsigned int family_links(const struct family *family);
+
+/* Visits each of the family's chains in a program, until that returns true. It runs nothing. */
+typedef bool chain_visitor(void *context, const struct chain_match *match);
+void family_each_chain(const struct family *family, const struct program *program,
+		       chain_visitor *visit, void *context);
+
 /*
  * Whether the program has the family's instructions, and the family's mistake in them gives just
  * the value that was found. For a crash or a hang of the compiler, the wrong value is NULL.

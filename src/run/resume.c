@@ -29,6 +29,30 @@ static struct looped_launch *looped_launch_numbered(const struct replay_loop *lo
 	return NULL;
 }
 
+static bool kernel_could_cause_all(const note_list *problems)
+{
+	LIST_EACH(const struct note, problem, *problems)
+		if (!kernel_could_cause(problem))
+			return false;
+	return problems->count > 0;
+}
+
+/*
+ * The kernel had been judged, and the build that stopped was ours. A kernel from --ptx is then
+ * done, and a capture goes on with its next launch.
+ */
+static bool end_narrowing(struct gpu_record *gpu, struct replayed_launch *launch)
+{
+	if (!kernel_could_cause_all(&gpu->problems) || (launch && launch->finished))
+		return false;
+	notes_free(&gpu->problems);
+	if (launch)
+		launch->finished = true;
+	else
+		gpu->complete = true;
+	return launch != NULL;
+}
+
 bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progress)
 {
 	struct replayed_launch *launch =
@@ -37,11 +61,10 @@ bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progre
 		gpu->replay_loop ? looped_launch_numbered(gpu->replay_loop, progress->launch)
 				 : NULL;
 
-	if ((!looped && (!launch || launch->stop)) || gpu->problems.count == 0)
+	if (progress->narrowing)
+		return end_narrowing(gpu, launch);
+	if ((!looped && (!launch || launch->stop)) || !kernel_could_cause_all(&gpu->problems))
 		return false;
-	LIST_EACH(const struct note, problem, gpu->problems)
-		if (!kernel_could_cause(problem))
-			return false;
 
 	const struct note *first = gpu->problems.items;
 	char *stop =

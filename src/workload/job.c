@@ -64,6 +64,7 @@ SCHEMA(progress,
 	FIELD(progress, barriers, COUNT),
 	FIELD(progress, launch, READING),
 	FIELD(progress, lacks_addresses, BOOL),
+	FIELD(progress, narrowing, BOOL),
 	FIELD(progress, launch_runs, READING));
 
 SCHEMA(peer_step,

@@ -90,6 +90,8 @@ struct progress {
 	uint64_t launch;   /* the number of the captured launch that is being probed, or UNKNOWN */
 	bool lacks_addresses; /* of a captured program; the worker ends, for another to try */
 	uint64_t launch_runs; /* what its runs_before_stop would be */
+	bool narrowing; /* a miscompile has been found, and changed builds of its kernel are running
+			 */
 };
 
 /* What the process that tests the links is about to do, and on which GPUs: one, two or all. */

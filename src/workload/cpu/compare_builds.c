@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/compiler/cpu_outcome.h"
+#include "workload/cpu/narrow.h"
 #include "workload/replay/element.h"
 
 enum { MOST_NEAR_BLOCKS = 256, TURNS = 2 };
@@ -97,7 +99,7 @@ void cpu_note_difference(struct build_runner *runner, const struct probe_build *
 			 uint64_t address)
 {
 	if (runner->cpu.is_reference && !runner->differing_address && !build->unfused &&
-	    (build->beyond_rounding || !runner->may_round) &&
+	    (build->beyond_rounding || !freedoms_allow_rounding(runner->freedoms)) &&
 	    ptx_output_at(&runner->cpu.check, address).kind == OUTPUT_UNWRITTEN)
 		runner->differing_address = address;
 }
@@ -202,5 +204,13 @@ bool cpu_conclude(struct build_runner *runner)
 	if (runner->differing_address && !cpu_ran_whole_grid(runner->cpu_run) &&
 	    !any_disagreed_with_cpu(runner->builds) && !run_near_difference(runner))
 		return false;
-	return !any_disagreed_with_cpu(runner->builds) || take_turns(runner);
+	if (!any_disagreed_with_cpu(runner->builds))
+		return true;
+
+	const struct cpu_evidence evidence = {runner->cpu_run, runner->builds, runner->freedoms};
+
+	return take_turns(runner) &&
+	       (runner->knows_miscompile ||
+		outcome_by_cpu(&evidence, PROBE_INCOMPLETE) != PROBE_MISCOMPILED ||
+		narrow_miscompile(runner, build_against_cpu(&evidence)));
 }

@@ -16,6 +16,9 @@ _Static_assert(PTX_PIECE_BYTES == CHUNK_BYTES, "a piece is fetched as one chunk"
 /* A module's variables can be declared with any size. */
 #define LARGEST_VARIABLES GIB
 
+/* The instructions of a run without checks, each counted once for its warp. */
+#define MOST_OBSERVED (UINT64_C(1) << 25)
+
 /* An access this near to an allocation is taken to have been meant for it. */
 #define NEAR_BYTES (64 * KIB)
 
@@ -132,12 +135,18 @@ static bool take_parameters(struct cpu_launch *cpu)
 }
 
 /* Returns why the launch cannot run, or NULL. */
-static char *prepare(struct cpu_launch *cpu, const char *ptx)
+static char *prepare(struct cpu_launch *cpu, const struct cpu_request *request,
+		     struct error *damage)
 {
 	struct ptx_error error;
 
-	if (!ptx_module_parse(&cpu->module, ptx, (struct ptx_parse_options){cpu->launch.name},
-			      &error))
+	*cpu = (struct cpu_launch){.launch = *request->launch, .error = damage};
+	cpu->launch.regions.items = NULL;
+	cpu->launch.regions.count = 0;
+	LIST_EACH(const struct launch_region, region, request->launch->regions)
+		*LIST_ADD(cpu->launch.regions) = *region;
+	if (!ptx_module_parse(&cpu->module, request->ptx,
+			      (struct ptx_parse_options){cpu->launch.name}, &error))
 		return text_format("line %" PRIu32 " of its PTX could not be read", error.line);
 	cpu->kernel = ptx_kernel_named(&cpu->module, cpu->launch.name);
 	if (!cpu->kernel || !take_parameters(cpu))
@@ -156,10 +165,11 @@ static bool is_cooperative(const struct kernel_launch *launch)
 	return false;
 }
 
-static void run_checks(struct cpu_launch *cpu, const struct cpu_request *request)
+static struct ptx_launch launch_for_interpreter(const struct cpu_launch *cpu)
 {
 	const struct launch_shape grid = cpu->launch.grid, block = cpu->launch.block;
-	const struct ptx_launch launch = {
+
+	return (struct ptx_launch){
 		.module = &cpu->module,
 		.kernel = cpu->kernel,
 		.grid = {(uint32_t)grid.x, (uint32_t)grid.y, (uint32_t)grid.z},
@@ -169,13 +179,21 @@ static void run_checks(struct cpu_launch *cpu, const struct cpu_request *request
 		.variable_addresses = cpu->variable_addresses,
 		.grid_workspace = is_cooperative(&cpu->launch) ? FIRST_FREE_ADDRESS : 0,
 	};
+}
 
-	ptx_check_run(&(struct ptx_check_request){.launch = launch,
-						  .buffers = {cpu->buffers.items,
-							      cpu->buffers.count, fetch_piece, cpu},
+static struct ptx_buffers buffers_of(struct cpu_launch *cpu)
+{
+	return (struct ptx_buffers){cpu->buffers.items, cpu->buffers.count, fetch_piece, cpu};
+}
+
+static void run_checks(struct cpu_launch *cpu, const struct cpu_request *request)
+{
+	ptx_check_run(&(struct ptx_check_request){.launch = launch_for_interpreter(cpu),
+						  .buffers = buffers_of(cpu),
 						  .blocks = request->first_blocks,
 						  .block_count = request->first_block_count,
-						  .seconds = request->seconds},
+						  .seconds = request->seconds,
+						  .budget.instructions = request->instructions},
 		      &cpu->check);
 }
 
@@ -273,13 +291,8 @@ static void describe(struct cpu_launch *cpu, struct cpu_run *seen)
 bool cpu_launch_run(struct cpu_launch *cpu, const struct cpu_request *request, struct cpu_run *seen,
 		    struct error *error)
 {
-	*cpu = (struct cpu_launch){.launch = *request->launch, .error = error};
-	cpu->launch.regions.items = NULL;
-	cpu->launch.regions.count = 0;
-	LIST_EACH(const struct launch_region, region, request->launch->regions)
-		*LIST_ADD(cpu->launch.regions) = *region;
 	schema_clear(&cpu_run_schema, seen);
-	seen->limit = prepare(cpu, request->ptx);
+	seen->limit = prepare(cpu, request, error);
 	if (seen->limit)
 		return true;
 	run_checks(cpu, request);
@@ -287,6 +300,40 @@ bool cpu_launch_run(struct cpu_launch *cpu, const struct cpu_request *request, s
 		return false;
 	describe(cpu, seen);
 	return true;
+}
+
+bool cpu_launch_observe(struct cpu_launch *cpu, const struct cpu_request *request,
+			const uint64_t *block, const struct ptx_observer *observer,
+			struct error *error)
+{
+	char *limit = prepare(cpu, request, error);
+
+	if (limit) {
+		free(limit);
+		return false;
+	}
+
+	const struct launch_shape grid = cpu->launch.grid;
+	struct ptx_launch launch = launch_for_interpreter(cpu);
+	struct ptx_buffers buffers = buffers_of(cpu);
+
+	launch.memory = ptx_memory_of(&buffers);
+	launch.observers = observer;
+	launch.observer_count = 1;
+
+	const struct ptx_result result =
+		ptx_run(&launch, block, block ? 1 : grid.x * grid.y * grid.z,
+			(struct ptx_budget){MOST_OBSERVED, GIB / 2});
+
+	return cpu->is_reference = result.stop.kind == PTX_RAN && error->code == CODE_NONE;
+}
+
+const struct ptx_buffer *cpu_variable(const struct cpu_launch *cpu, const char *name)
+{
+	LIST_EACH(const struct ptx_variable, variable, cpu->module.variables)
+		if (text_equal(variable->name, name))
+			return buffer_at(cpu, cpu->variable_addresses[variable->number]);
+	return NULL;
 }
 
 void cpu_launch_free(struct cpu_launch *cpu)

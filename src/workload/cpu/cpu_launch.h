@@ -33,6 +33,7 @@ struct cpu_request {
 	const struct kernel_launch *launch; /* loaded; its memory must outlive the CPU's launch */
 	const char *ptx;
 	double seconds;
+	uint64_t instructions; /* 0 for any number */
 	const uint64_t *first_blocks;
 	uint64_t first_block_count;
 };
@@ -44,6 +45,22 @@ struct cpu_request {
 bool cpu_launch_run(struct cpu_launch *cpu, const struct cpu_request *request, struct cpu_run *seen,
 		    struct error *error);
 void cpu_launch_free(struct cpu_launch *cpu);
+
+/*
+ * Runs one block, or all if that is NULL, under this observer and without the checks. False if they
+ * did not come to their end. Free the CPU's launch even then.
+ */
+bool cpu_launch_observe(struct cpu_launch *cpu, const struct cpu_request *request,
+			const uint64_t *block, const struct ptx_observer *observer,
+			struct error *error);
+
+static inline uint64_t number_in_grid(struct launch_shape block, struct launch_shape grid)
+{
+	return (block.z * grid.y + block.y) * grid.x + block.x;
+}
+
+/* A variable of the module that the launch gives no address, or NULL. */
+const struct ptx_buffer *cpu_variable(const struct cpu_launch *cpu, const char *name);
 
 /* What the CPU left in a chunk of a region, or NULL if it did not touch it. */
 const char *cpu_chunk(const struct cpu_launch *cpu, uint64_t region, uint64_t chunk);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/compiler/cpu_outcome.h"
+#include "analysis/compiler/replay_outcome.h"
 #include "base/clock.h"
 #include "capture/code/gpu_code.h"
 #include "kernel/ptx_text.h"
@@ -351,7 +352,8 @@ static bool review_launch(struct launch_probe *state)
 	state->baseline.float_types = code->traits.float_types;
 	state->runner.entry = state->staged.launch->name;
 	state->runner.ptx = code->ptx;
-	state->runner.may_round = freedoms_allow_rounding(code->traits.freedoms);
+	state->runner.freedoms = code->traits.freedoms;
+	state->runner.knows_miscompile = captured_outcome(state->probe) == PROBE_MISCOMPILED;
 	return !code->ptx || run_on_cpu(state);
 }
 

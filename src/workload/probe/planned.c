@@ -155,6 +155,7 @@ static bool move(void *context, uint64_t first, bool *moved)
 	state->placeholder = *runner_code(&state->runner, first);
 	state->inspector.baseline = state->first_baseline;
 	replay_move(&state->inspector.replay);
+	state->runner.cpu_request.launch = state->inspector.replay.launches.items;
 	return ensure_loaded(state->session, &state->placeholder);
 }
 

@@ -183,7 +183,7 @@ static bool run_on_cpu(struct plan_probe *state, const char *ptx)
 					    .ptx = ptx,
 					    .seconds = CPU_SECONDS};
 
-	state->runner.may_round = freedoms_allow_rounding(state->probe->freedoms);
+	state->runner.freedoms = state->probe->freedoms;
 	return builds_compile(&state->runner, 0) &&
 	       cpu_begin(&state->runner, request, &state->probe->cpu);
 }

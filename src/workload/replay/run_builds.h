@@ -61,7 +61,9 @@ struct build_runner {
 	struct cpu_launch cpu;
 	struct cpu_run *cpu_run;
 	struct ptx_comparison comparison; /* of the run that is being fetched */
-	bool may_round;			  /* the PTX lets floats differ a little */
+	struct ptx_freedoms freedoms;
+	bool knows_miscompile; /* from an earlier launch of the kernel, so it is not narrowed again
+				*/
 	bool has_counted_values;
 	uint64_t differing_address; /* a byte that the builds dispute and the CPU did not write, or
 				       0 */

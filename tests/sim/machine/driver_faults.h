@@ -13,6 +13,7 @@
 	FAULT_BAD_L1, \
 	/* In the driver. */ \
 	FAULT_MISCOMPILE, \
+	FAULT_BAD_MERGE, \
 	FAULT_HANG, \
 	FAULT_CRASH, \
 	FAULT_ERROR, \
@@ -30,7 +31,7 @@ struct driver_fault {
 	uint64_t code;
 	uint64_t levels; /* one bit per JIT level */
 	double factor;
-	char name[64], entry[64];
+	char name[64], entry[64], user[64];
 	uint64_t calls_seen;
 };
 
