@@ -1,5 +1,9 @@
 // Common algorithms, each with a mistake that programmers often make in it. They were written
-// without knowledge of how the checks work.
+// without knowledge of how the checks work. "removed by nvcc" marks a bug that is not in the PTX:
+// nvcc 13.0 gives the variable a value, or makes the whole kernel a trap. "known miss" marks one
+// that is in the PTX, and that the checks do not report.
+#include <climits>
+
 #include "twins.cuh"
 
 // Scatters the counting input over 0 to 255.
@@ -40,7 +44,7 @@ KERNEL(histogram_merge)
 
 __device__ __forceinline__ void count_digit(int *counts, int digit)
 {
-	atomicAdd(&counts[digit], 1); // digit_counts: local-atomic
+	atomicAdd(&counts[digit], 1); // digit_counts: local-atomic, removed by nvcc
 }
 
 // A helper that was written for shared counters is given a thread's own.
@@ -192,7 +196,7 @@ KERNEL(matrix_vector)
 	if (!BUG)
 		sum = 0;
 	for (int k = 0; k < columns; k++)
-		sum += in[i % 16 * 16 + k] * 0.5f * in[k]; // matrix_vector: uninitialised
+		sum += in[i % 16 * 16 + k] * 0.5f * in[k]; // matrix_vector: uninitialised, removed by nvcc
 	out[i] = __float_as_int(sum);
 }
 
@@ -249,7 +253,8 @@ KERNEL(bitonic_sort)
 	out[i] = keys[t];
 }
 
-// A loop over 200 items has a barrier in it, and some threads make one trip more than others.
+// A loop over 200 items has a barrier in it, and some threads make one trip more than others. The
+// checks take the others to have exited early, which is allowed.
 KERNEL(strided_differences)
 {
 	__shared__ int items[64];
@@ -258,7 +263,7 @@ KERNEL(strided_differences)
 
 	for (int k = t; (BUG ? k : k - t) < count; k += 64) {
 		items[t] = k < count ? scrambled(in[k]) : 0;
-		__syncthreads(); // strided_differences: barrier
+		__syncthreads(); // strided_differences: barrier, known miss
 		sum += abs(items[t] - items[t ^ 1]);
 		__syncthreads();
 	}
@@ -330,7 +335,7 @@ KERNEL(nearest_centre)
 		if (distance < least)
 			least = distance, nearest = k;
 	}
-	out[i] = nearest; // nearest_centre: uninitialised
+	out[i] = nearest; // nearest_centre: uninitialised, removed by nvcc
 }
 
 // The block that ends last adds up the partial sums, but each takes its ticket before it stores.
@@ -387,4 +392,38 @@ KERNEL(dot_product)
 	}
 	if (t == 0)
 		out[blockIdx.x] = products[0];
+}
+
+// The rest were added later, as forms of the mistakes above that nvcc does not remove.
+
+// Keys are counted in a thread's own bins if there are few, and otherwise in global memory.
+KERNEL(private_bins)
+{
+	const int bin_count = in[8];
+	int own[8] = {};
+	int *bins = BUG && bin_count <= 8 ? own : flags;
+
+	for (int k = 0; k < 4; k++)
+		atomicAdd(&bins[scrambled(in[(i + k) & 255]) % bin_count], 1); // private_bins: local-atomic
+	out[i] = own[t % 8];
+}
+
+// The search for a row's maximum does not set where it starts. These two are written out, since
+// nvcc gives the variable a value in an inlined function.
+extern "C" __global__ void row_maximum(int *out, int *in)
+{
+	int greatest = INT_MIN;
+
+	for (int k = 0; k < in[16]; k++)
+		greatest = max(greatest, scrambled(in[threadIdx.x % 16 * 16 + k]));
+	out[blockIdx.x * 64 + threadIdx.x] = greatest;
+}
+
+extern "C" __global__ void row_maximum_bug(int *out, int *in)
+{
+	int greatest;
+
+	for (int k = 0; k < in[16]; k++)
+		greatest = max(greatest, scrambled(in[threadIdx.x % 16 * 16 + k])); // row_maximum: uninitialised
+	out[blockIdx.x * 64 + threadIdx.x] = greatest;
 }
