@@ -7,6 +7,9 @@
 
 enum { PTX_MESSAGE_SIZE = 256 };
 
+/* Functions lie here, in 4 GiB. Few numbers look like these addresses. */
+#define FIRST_FUNCTION_ADDRESS UINT64_C(0x7b59c3d200000000)
+
 /* The text may quote bytes of the module, which need not be printable. */
 struct ptx_error {
 	uint32_t line;

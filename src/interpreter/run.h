@@ -25,7 +25,7 @@ struct ptx_launch {
 
 	/* These may be left 0. */
 	uint64_t stack_bytes;	 /* of each thread, if the kernel has a stack; 32 KiB */
-	uint64_t windows;	 /* where shared, local and .param memory lie, 4 GiB each; 2^62 */
+	uint64_t windows;	 /* where shared, local and .param memory lie, 4 GiB each */
 	uint64_t grid_workspace; /* for the grid barrier of a cooperative launch: 8 zeroed bytes */
 	bool never_yields;	 /* lanes that spin keep all others waiting */
 };

@@ -176,7 +176,7 @@ struct probe {
 	struct ptx_freedoms freedoms;
 	enum answer fusion_beyond_rounding; /* as for a captured launch */
 	struct cpu_run *cpu;
-	bool writes_addresses; /* of its buffers, which differ from GPU to GPU */
+	bool writes_addresses; /* which differ from GPU to GPU */
 	double sum_slack;      /* the most that the order of its sums can explain, or NAN */
 	bool wrote_only_zeros;
 	text_list unset_constants; /* that it uses, and that neither the PTX nor --const sets */

@@ -63,7 +63,7 @@ static const char *legal_cause(const struct probe *probe)
 	static const char *const causes[PROBE_COUNT] = {
 		[PROBE_FUSION] = "float fusion",
 		[PROBE_SUM_ORDER] = "the order of float atomics",
-		[PROBE_ORDER_DEPENDENT] = "what its atomics or clocks return",
+		[PROBE_ORDER_DEPENDENT] = "the order of its atomics, by clocks or by addresses",
 	};
 
 	return probe->finding == PROBE_ROUNDING && clearest_build(probe)

@@ -114,6 +114,20 @@ static bool leaves(const struct checker *checker, uint64_t object, const struct 
 	       address - (buffer->address + buffer->bytes) < MOST_OVERRUN;
 }
 
+static uint32_t pointers_among(const struct checker *checker, const uint32_t *tags,
+			       const struct ptx_access *access)
+{
+	uint32_t elements = 0;
+
+	for (uint32_t i = 0; access->kind == PTX_STORE && access->operands && i < access->count;
+	     i++)
+		if (!(access->operands[i] & PTX_CONSTANT) &&
+		    tags[access->operands[i]] - TAG_FIRST_VARIABLE <
+			    checker->launch->kernel->variables.count)
+			elements |= UINT32_C(1) << i;
+	return elements;
+}
+
 static void check_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
 {
 	struct bounds_state *state = context;
@@ -123,6 +137,8 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 		facts_at(state->checker, in)->operation == OP_COPY && access->kind == PTX_LOAD;
 	const uint32_t tag = tag_of(tags_of(state, warp), in, is_source);
 
+	state->checker->stored_pointers =
+		pointers_among(state->checker, tags_of(state, warp), access);
 	if (access->space != PTX_GLOBAL && access->space != PTX_CONST)
 		stray->lanes = 0;
 	if (tag < TAG_FIRST_VARIABLE || in->role != ROLE_MEMORY || !in->opcode)

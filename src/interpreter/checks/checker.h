@@ -32,6 +32,7 @@ struct stray_lanes {
 struct checker {
 	struct ptx_memory memory; /* the plain buffers */
 	struct stray_lanes stray;
+	uint32_t stored_pointers; /* the elements of the current store that point into a variable */
 	uint32_t unordered_lanes; /* of the current access: they meet a volatile load in no fixed
 				     order */
 	const struct ptx_launch *launch;

@@ -155,6 +155,26 @@ static bool cannot_be_padding(const struct value_state *state, const struct shad
 	       (value->origin.cause == COMPUTED_FROM_UNSET || loaded_alone);
 }
 
+/* A GPU has its variables and functions at other addresses. Allocations keep theirs. */
+static bool is_own_address(const struct ptx_launch *launch, uint64_t value)
+{
+	LIST_EACH(const struct ptx_variable, variable, launch->kernel->variables)
+		if ((variable->space == PTX_GLOBAL || variable->space == PTX_CONST) &&
+		    value - launch->variable_addresses[variable->number] <= variable->bytes)
+			return true;
+	return generic_space(launch, value) != MOD(GLOBAL) ||
+	       value - FIRST_FUNCTION_ADDRESS <= UINT32_MAX;
+}
+
+static bool stores_own_address(const struct checker *checker, const struct ptx_access *access,
+			       uint32_t element, uint32_t lane)
+{
+	return access->space == PTX_GLOBAL &&
+	       (checker->stored_pointers >> element & 1 ||
+		(access->element_bytes == sizeof(uint64_t) &&
+		 is_own_address(checker->launch, access->values[element][lane])));
+}
+
 static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 		       const struct ptx_access *access, uint32_t lane)
 {
@@ -166,6 +186,8 @@ static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 				    ? shadow_of(state, warp, access->in, access->operands[i], lane)
 				    : state->moved;
 		only_unset &= has_no_set_byte(&values[i], access->element_bytes);
+		if (stores_own_address(state->checker, access, i, lane))
+			make_unspecified(&values[i]);
 	}
 	for (uint32_t i = 0; i < access->count; i++) {
 		const uint64_t address =

@@ -2,7 +2,7 @@
 #include "interpreter/execute/access.h"
 
 #define WINDOW_BYTES (UINT64_C(1) << 32)
-#define DEFAULT_WINDOWS (UINT64_C(1) << 62)
+#define DEFAULT_WINDOWS UINT64_C(0x7b5ac3d000000000) /* few numbers look like these addresses */
 
 static const modifier_set windowed[] = {MOD(SHARED), MOD(LOCAL), MOD(PARAM)};
 

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "interpreter/parse/parser.h"
 
-enum { FIRST_FUNCTION_ADDRESS = 0x10000, FUNCTION_SPACING = 16, MOST_VERSION = 9999 };
+enum { FUNCTION_SPACING = 16, MOST_VERSION = 9999 };
 
 static void take_version(struct parser *parser)
 {

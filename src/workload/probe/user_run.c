@@ -19,6 +19,8 @@
 #define MOST_SLACK 0.0625
 #define SPREADS 4
 
+#define NEAR_ADDRESSES (UINT64_C(1) << 39)
+
 static bool is_given(const struct probe_request *request, const char *variable)
 {
 	LIST_EACH(const struct kernel_argument, constant, request->constants)
@@ -97,10 +99,11 @@ static void add_time(struct session *session, double seconds)
 	row->flags = RESULT_BENCHMARK | (seconds < BRIEF_SECONDS ? RESULT_HOST_BOUND : 0);
 }
 
+/* The driver puts variables and the windows of shared and local memory near its allocations. */
 static bool is_address(const struct replay *replay, uint64_t word)
 {
 	LIST_EACH(const struct replay_buffer, buffer, replay->buffers)
-		if (word - buffer->address <= buffer->image_bytes)
+		if (word - buffer->address + NEAR_ADDRESSES < 2 * NEAR_ADDRESSES)
 			return true;
 	return false;
 }
@@ -124,8 +127,12 @@ static bool after_run(struct plan_probe *state, struct probe_build *build, bool 
 	struct probe *probe = state->probe;
 	bool is_same = true;
 
-	if (build == probe->builds.items && build->runs == 1)
+	if (build == probe->builds.items && build->runs == 1) {
 		probe->writes_addresses = wrote_addresses(replay);
+		/* Those of variables, which the CPU leaves open, may change with each load. */
+		probe->freedoms.open_order |=
+			probe->writes_addresses && probe->cpu->unspecified > 0;
+	}
 	if (build == &probe->builds.items[default_build(probe, 0)] && build->runs > 1 &&
 	    replay->seconds > 0)
 		add_time(state->session, replay->seconds);
