@@ -179,6 +179,17 @@ START_TEST(wrong_machine_code_is_the_toolkits)
 }
 END_TEST
 
+START_TEST(a_trap_in_the_program_is_placed)
+{
+	write_kernel(LOAD_B "\ntrap;");
+
+	const struct run run = probe_either_way("", true);
+
+	assert_code(&run, "bad-kernel");
+	assert_contains(text_at(run.json, KERNEL "detail"), "at k.cu:11");
+}
+END_TEST
+
 START_TEST(a_debug_build_keeps_its_lines)
 {
 	write_kernel(defects[0].body);
@@ -207,5 +218,5 @@ TEST_MAIN(EACH(a_defect_is_named_with_its_line_and_never_launched, defects_both_
 	  EACH(builds_are_judged_by_the_cpu, outcomes_both_ways),
 	  ONCE(like_cards_must_agree_where_the_cpu_cannot_tell),
 	  ONCE(fusion_that_cancellation_magnifies_is_no_fault),
-	  ONCE(wrong_machine_code_is_the_toolkits), ONCE(a_debug_build_keeps_its_lines),
-	  ONCE(stress_leaves_out_a_kernel_that_races))
+	  ONCE(wrong_machine_code_is_the_toolkits), ONCE(a_trap_in_the_program_is_placed),
+	  ONCE(a_debug_build_keeps_its_lines), ONCE(stress_leaves_out_a_kernel_that_races))

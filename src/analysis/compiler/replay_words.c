@@ -54,6 +54,8 @@ static char *why_not_replayed(const struct probe *probe, const struct replayed_l
 	if (!launch)
 		return text_format("not captured, since %s",
 				   text_or(probe->omission_words, "no launch of it was saved"));
+	if (launch->refusal && launch->cpu && launch->cpu->limit)
+		return text_format("%s; on the CPU, %s", launch->refusal, launch->cpu->limit);
 	if (launch->stop || launch->refusal)
 		return text_copy(text_or(launch->stop, launch->refusal));
 	return text_format("its replays differ from the program's result, but %s",

@@ -19,9 +19,6 @@ _Static_assert(PTX_PIECE_BYTES == CHUNK_BYTES, "a piece is fetched as one chunk"
 /* The instructions of a run without checks, each counted once for its warp. */
 #define MOST_OBSERVED (UINT64_C(1) << 25)
 
-/* An access this near to an allocation is taken to have been meant for it. */
-#define NEAR_BYTES (64 * KIB)
-
 static const struct launch_region *region_named(const struct kernel_launch *launch,
 						const char *name)
 {
@@ -197,97 +194,6 @@ static void run_checks(struct cpu_launch *cpu, const struct cpu_request *request
 		      &cpu->check);
 }
 
-/*
- * A capture holds the allocations that pointers led to, and parts of huge ones. An access that
- * finds none of it is the kernel's mistake if the GPU faulted too, or if it just misses one.
- */
-static bool capture_may_lack(const struct kernel_launch *launch, uint64_t address)
-{
-	bool is_near = false;
-
-	if (!launch->source)
-		return false;
-	LIST_EACH(const struct launch_region, region, launch->regions) {
-		const uint64_t offset = address - region->allocation_address;
-
-		if (offset < region->allocation_size && region->size < region->allocation_size)
-			return true;
-		is_near |= offset + NEAR_BYTES < region->allocation_size + 2 * NEAR_BYTES;
-	}
-	return !is_near && !launch->faulted;
-}
-
-static char *limit_of(const struct ptx_check *check)
-{
-	const struct ptx_stop *stop = &check->stop;
-	char *text = text_valid(stop->text);
-
-	if (stop->kind == PTX_OUT_OF_INSTRUCTIONS || stop->kind == PTX_OUT_OF_MEMORY)
-		text_append(&text, "%s",
-			    check->blocks_communicate ? ", and its blocks cannot run apart" : "");
-	else if (stop->in)
-		text_append(&text, " (line %" PRIu32 " of the PTX)", stop->in->line);
-	return text;
-}
-
-/* How far an address lies from a region; 0 if it is inside. */
-static uint64_t distance_to(const struct launch_region *region, uint64_t address)
-{
-	if (address < region->address)
-		return region->address - address;
-	return address - smaller(address, region->address + region->size);
-}
-
-static char *describe_stray_access(const struct kernel_launch *launch, uint64_t address)
-{
-	const struct launch_region *nearest = NULL;
-
-	LIST_EACH(const struct launch_region, region, launch->regions)
-		if (region->address &&
-		    (!nearest || distance_to(region, address) < distance_to(nearest, address)))
-			nearest = region;
-	if (!nearest || distance_to(nearest, address) > NEAR_BYTES)
-		return text_format("an access at 0x%" PRIx64 " is far from any allocation",
-				   address);
-
-	char *name = region_name(nearest);
-	char *text =
-		address < nearest->address
-			? text_format("an access begins %" PRIu64 " bytes before the start of %s",
-				      nearest->address - address, name)
-			: text_format("an access at offset %" PRIu64 " of %s goes past its "
-				      "end, at %" PRIu64,
-				      address - nearest->address, name, nearest->size);
-
-	free(name);
-	return text;
-}
-
-static void describe(struct cpu_launch *cpu, struct cpu_run *seen)
-{
-	const struct ptx_check *check = &cpu->check;
-	const struct ptx_finding *finding = &check->finding;
-
-	seen->blocks_in_grid = check->blocks_in_grid;
-	if (finding->leaves_buffers && capture_may_lack(&cpu->launch, finding->address)) {
-		seen->limit = text_copy("it reaches memory that the capture does not hold");
-		return;
-	}
-	seen->blocks_run = check->blocks_run;
-	seen->knows_all_writes = check->writes_are_known;
-	if (finding->defect) {
-		seen->defect = text_copy(ptx_defect_names[finding->defect]);
-		seen->description = finding->leaves_buffers
-					    ? describe_stray_access(&cpu->launch, finding->address)
-					    : text_valid(finding->text);
-		seen->location = cpu_location_new(&finding->at);
-		seen->other_location = cpu_location_new(&finding->other);
-	} else if (check->stop.kind != PTX_RAN) {
-		seen->limit = limit_of(check);
-	}
-	cpu->is_reference = !finding->defect && check->blocks_run > 0;
-}
-
 bool cpu_launch_run(struct cpu_launch *cpu, const struct cpu_request *request, struct cpu_run *seen,
 		    struct error *error)
 {
@@ -298,7 +204,8 @@ bool cpu_launch_run(struct cpu_launch *cpu, const struct cpu_request *request, s
 	run_checks(cpu, request);
 	if (error->code != CODE_NONE)
 		return false;
-	describe(cpu, seen);
+	cpu_describe(cpu, seen);
+	cpu->is_reference = !seen->defect && seen->blocks_run > 0;
 	return true;
 }
 

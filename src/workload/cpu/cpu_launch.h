@@ -72,7 +72,10 @@ const char *cpu_chunk(const struct cpu_launch *cpu, uint64_t region, uint64_t ch
 void cpu_compare_chunk(struct cpu_launch *cpu, uint64_t region, uint64_t chunk, const char *bytes,
 		       struct digest digest, struct ptx_comparison *comparison);
 
-/* location.c. The thread is left out where `has_thread` is false. */
+/* describe.c */
+void cpu_describe(const struct cpu_launch *cpu, struct cpu_run *seen);
+
+/* The thread is left out where `has_thread` is false. */
 void cpu_locate(struct code_location *location, const struct ptx_site *site, bool has_thread);
 struct code_location *cpu_location_new(const struct ptx_site *site);
 
