@@ -119,9 +119,10 @@ static double take_time_unit(const char **text)
 	static const struct {
 		const char *name;
 		double seconds;
-	} units[] = {{"ms", 0.001},  {"second", 1}, {"sec", 1},	    {"s", 1},
-		     {"minute", 60}, {"min", 60},   {"m", 60},	    {"hour", 3600},
-		     {"hr", 3600},   {"h", 3600},   {"day", 86400}, {"d", 86400}};
+	} units[] = {{"ms", 0.001},    {"second", 1}, {"sec", 1},	  {"s", 1},
+		     {"minute", 60},   {"min", 60},   {"m", 60},	  {"hour", 3600},
+		     {"hr", 3600},     {"h", 3600},   {"day", 86400},	  {"d", 86400},
+		     {"week", 604800}, {"w", 604800}, {"year", 31536000}, {"y", 31536000}};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(units); i++) {
 		if (take_word(text, units[i].name)) {

@@ -116,21 +116,6 @@ static void sweep_card(const struct group *card, struct comparison *comparison)
 	*LIST_ADD(comparison->clock_sweeps) = sweep;
 }
 
-bool is_wrong_only_when_overclocked(const selection *runs)
-{
-	double lowest_wrong = INFINITY;
-
-	EACH_SUMMARY(run, *runs)
-		if (run->code == CODE_WRONG_DATA)
-			lowest_wrong = fmin(lowest_wrong,
-					    fmax(run->conditions[CONDITION_MEMORY_OFFSET], 0));
-	EACH_SUMMARY(run, *runs)
-		if (run->verdict <= VERDICT_WARN && summary_coverage(run) > 0 &&
-		    run->conditions[CONDITION_MEMORY_OFFSET] < lowest_wrong)
-			return lowest_wrong > 0 && isfinite(lowest_wrong);
-	return false;
-}
-
 void find_clock_sweeps(const selection *all, struct comparison *comparison)
 {
 	struct grouping cards = group_by(all, key_uuid);

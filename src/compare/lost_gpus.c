@@ -53,6 +53,15 @@ bool scan_is_whole(const struct scan *scan)
 	return !scan->run->is_narrowed && (scan->gpus.count > 0 || scan->found_none);
 }
 
+const struct scan *latest_whole_scan(const scan_list *scans)
+{
+	const struct scan *found = NULL;
+
+	LIST_EACH(const struct scan, scan, *scans)
+		found = scan_is_whole(scan) ? scan : found;
+	return found;
+}
+
 /* For each GPU, the earlier run that showed it with the most other GPUs. */
 struct history {
 	struct name_index uuids;

@@ -20,6 +20,9 @@ void scans_free(const scan_list *scans);
 /* Whether the run shows all the GPUs that its host had. */
 bool scan_is_whole(const struct scan *scan);
 
+/* NULL if there is none. */
+const struct scan *latest_whole_scan(const scan_list *scans);
+
 struct loss {
 	const struct summary *gpu;   /* as it was */
 	const struct summary *later; /* of the first run without it */

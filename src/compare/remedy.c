@@ -66,10 +66,23 @@ static bool is_state(enum code code, const struct counters *worst)
 	}
 }
 
+/* The memory clock does not reach the units of a multiprocessor. */
+static bool is_overclock(const struct gpu_record *gpu)
+{
+	const bool is_of_multiprocessor = (gpu->arithmetic && gpu->arithmetic->wrong_words > 0) ||
+					  (gpu->diagnosis && gpu->diagnosis->sm != UNKNOWN);
+
+	return metric_table[CONDITION_MEMORY_OFFSET].read(gpu) > 0 && !is_of_multiprocessor;
+}
+
 void choose_remedy(struct symptom *symptom, const struct gpu_record *gpu)
 {
 	const struct counters worst = worst_counters(&gpu->health);
 
 	symptom->action = action_for(symptom, gpu, &worst);
 	symptom->is_state = is_state(symptom->code, &worst);
+	if (symptom->code != CODE_WRONG_DATA)
+		return;
+	symptom->is_of_host = gpu->diagnosis && gpu->diagnosis->cause == CAUSE_HOST_MEMORY;
+	symptom->is_overclock = symptom->action == ACTION_RETURN && is_overclock(gpu);
 }

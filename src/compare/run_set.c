@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "compare/compare.h"
 
 void run_set_add_side(struct run_set *run_set, const char *label)
 {
@@ -49,6 +50,7 @@ static struct summary *add_summary(struct run_set *run_set, const struct record 
 	summary->side = run_set->comparison->sides.count - 1;
 	summary->run = name_index_count(&run_set->runs);
 	summarise_run(summary, &run_set->texts, run, source);
+	summary->is_misdated = is_impossible_date(run_set->comparison, run->started);
 	return summary;
 }
 

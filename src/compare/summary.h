@@ -47,6 +47,8 @@ struct symptom {
 	enum fault_origin origin;
 	enum action action; /* that it calls for; ACTION_NONE for the usual one of its code */
 	bool is_state;	    /* the driver reports it whatever the test, for as long as it lasts */
+	bool is_of_host;    /* wrong data from the host's own memory */
+	bool is_overclock;  /* wrong data that the run's raised memory clock can explain */
 };
 
 /* A limit whose figure the run measured. */
@@ -67,6 +69,7 @@ struct summary {
 	const char *tool_version;
 	const char *driver;
 	bool is_narrowed; /* the user, or doctor, chose among the host's GPUs */
+	bool is_misdated; /* in a fleet: its date is missing, in the future, or of a reset clock */
 
 	uint64_t index;
 	const char *uuid;

@@ -278,6 +278,16 @@ static char *place_of(const char *host, uint64_t index)
 	return place;
 }
 
+char *card_place(const struct fleet_gpu *card)
+{
+	char *place = place_of(card->host, card->index);
+	char *text = text_format("%s%s", card->replaced ? "a card that was in " : "",
+				 text_or(place, "an unknown host"));
+
+	free(place);
+	return text;
+}
+
 char *action_place(const struct fleet_action *action)
 {
 	char *place = place_of(action->host, action->index);

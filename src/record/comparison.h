@@ -315,6 +315,9 @@ struct model_group fleet_total(const struct comparison *comparison);
 /* How many of a model's cards are in this state. */
 uint64_t model_count(const struct model_group *model, enum card_state state);
 
+/* Such as "node7 GPU 3" or "a card that was in node7 GPU 3". The caller frees it. */
+char *card_place(const struct fleet_gpu *card);
+
 /* Such as "node7 GPU 3", "node7" or "replaced card". The caller frees it. */
 char *action_place(const struct fleet_action *action);
 

@@ -33,6 +33,18 @@ START_TEST(the_slow_card_alone_is_named)
 }
 END_TEST
 
+/* The smallest simulated card, whose launches are too short to fill its arithmetic units. */
+START_TEST(slow_arithmetic_shows_in_short_launches_too)
+{
+	save_runs("runs", "node", 1, "gpus=3 sms=2 1/core-clock=780", STANDARD "copy,fp32,fp64");
+
+	const struct run run = run_program("", "compare --fleet runs -f json");
+
+	assert_code(&run, "slow");
+	assert_contains(text_at(run.json, "reason"), "GPU 1: fp");
+}
+END_TEST
+
 START_TEST(a_check_times_the_host_links_in_turn)
 {
 	const struct run run =
@@ -69,5 +81,6 @@ START_TEST(what_every_card_lacks_is_still_named)
 END_TEST
 
 TEST_MAIN(EACH(the_slow_card_alone_is_named, slow_cards),
+	  ONCE(slow_arithmetic_shows_in_short_launches_too),
 	  ONCE(a_check_times_the_host_links_in_turn),
 	  EACH(what_every_card_lacks_is_still_named, partial_fleets))

@@ -1,86 +1,6 @@
-/* compare --fleet over time: where each card is, what still holds of it, and what to do. */
-#include <sys/stat.h>
-#include <time.h>
-
+/* compare --fleet: the action for each finding, what clears it, and the list in each format. */
 #include "base/text.h"
-#include "base/units.h"
-#include "support/saved_runs.h"
-
-#define CHECK "check -t copy,fp32"
-#define BAD_CELL "stuck=0x19b8:37:1"
-
-/* Dates count back from today, so that no case changes with the calendar. */
-static const char *days_ago(double days)
-{
-	const time_t then = time(NULL) - (time_t)(days * SECONDS_PER_DAY);
-	struct tm parts;
-	char text[32];
-
-	ck_assert(strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&then, &parts)) > 0);
-	return kept("%s", text);
-}
-
-static json_t *make_run(const char *machine, const char *command)
-{
-	const struct run run =
-		run_program(kept("mem=32K l2=4K sms=2 gpus=2 %s", machine), "%s -f json", command);
-
-	ck_assert_msg(run.json, "%s", run.err);
-	return run.json;
-}
-
-static json_t *store(json_t *record, const char *host, double age_days)
-{
-	(void)mkdir("runs", 0700);
-	ck_assert(json_object_set_new(at(record, "host"), "name", json_string(host)) == 0);
-	ck_assert(json_object_set_new(record, "started", json_string(days_ago(age_days))) == 0);
-	ck_assert(json_dump_file(record, kept("runs/%s-%g.json", host, age_days), JSON_INDENT(2)) ==
-		  0);
-	return record;
-}
-
-static json_t *save(const char *host, double age_days, const char *machine)
-{
-	return store(make_run(machine, CHECK), host, age_days);
-}
-
-/* Puts one record's card in a slot of another record. */
-static json_t *with_card(json_t *record, const char *slot, const json_t *card)
-{
-	ck_assert(json_object_set(at(record, slot), "uuid", at(card, "uuid")) == 0);
-	ck_assert(json_object_set(at(record, slot), "serial", at(card, "serial")) == 0);
-	return record;
-}
-
-static struct run fleet(const char *options)
-{
-	return run_program("", "compare --fleet runs -f json %s", options);
-}
-
-/* Such as "return b 0; retest c", in the list's order. */
-static const char *actions_of(const struct run *run)
-{
-	const char *all = "";
-
-	for (size_t i = 0; i < length_at(run->json, "comparison.actions"); i++) {
-		const json_t *row = json_array_get(at(run->json, "comparison.actions"), i);
-
-		all = kept("%s%s%s %s", all, i > 0 ? "; " : "", text_at(row, "action"),
-			   text_or(json_string_value(at(row, "host")), "-"));
-		if (!json_is_null(at(row, "index")))
-			all = kept("%s %d", all, (int)count_at(row, "index"));
-	}
-	return all;
-}
-
-static struct run assert_fleet(const char *options, const char *code, const char *actions)
-{
-	const struct run run = fleet(options);
-
-	ck_assert_str_eq(actions_of(&run), actions);
-	assert_code(&run, code);
-	return run;
-}
+#include "support/fleet_runs.h"
 
 static const struct {
 	const char *machine;
@@ -119,6 +39,31 @@ START_TEST(a_card_is_not_returned_for_what_its_link_did)
 {
 	store(make_run("1/bad-link=50", "check -t host-transfer,int"), "a", 1);
 	assert_fleet("", "wrong-data", "reseat a 1");
+}
+END_TEST
+
+START_TEST(a_raised_memory_clock_excuses_only_the_memory)
+{
+	save("a", 2, "");
+	save("a", 1, "memory-offset=500 0/flaky=500 1/bad-alu=1:fp32:3");
+	assert_fleet("", "wrong-data", "return a 1; reconfigure a 0");
+}
+END_TEST
+
+START_TEST(a_card_that_has_cooled_is_no_longer_watched)
+{
+	save("a", 2, "gpus=4 1/temp=84");
+	assert_fleet("", "thermal", "watch a 1");
+	save("a", 1, "gpus=4");
+	assert_fleet("", NULL, "");
+}
+END_TEST
+
+START_TEST(earlier_readings_do_not_stand_in_for_the_latest)
+{
+	save("a", 2, "");
+	save("a", 1, "nvml=0");
+	assert_fleet("", "unwatched", "retest a 0; retest a 1");
 }
 END_TEST
 
@@ -198,121 +143,6 @@ START_TEST(a_broken_limit_holds_until_the_same_test_meets_it)
 	assert_fleet("--require 'temperature<=70'", "limit", "retest a 0; retest a 1");
 	save("a", 1, "temp=65");
 	assert_fleet("--require 'temperature<=70'", NULL, "");
-}
-END_TEST
-
-START_TEST(wrong_data_follows_a_card_to_its_next_host)
-{
-	const json_t *bad = at(save("secret", 9, "host=1 1/" BAD_CELL), "gpus.1");
-	const json_t *good = at(save("b", 9, "host=2"), "gpus.0");
-
-	store(with_card(make_run("host=2", CHECK), "gpus.0", bad), "b", 2);
-
-	/* Until the first host has run again, nothing is known of its slot. */
-	assert_fleet("", "wrong-data", "return b 0");
-	store(with_card(make_run("host=1", CHECK), "gpus.1", good), "secret", 1);
-
-	struct run run = assert_fleet("", "wrong-data", "return b 0");
-
-	ck_assert(text_starts(text_at(run.json, "reason"), "b GPU 0: "));
-	assert_contains(text_at(run.json, "reason"), "(as secret GPU 1 on ");
-	ck_assert_str_eq(text_at(run.json, "comparison.actions.0.serial"), text_at(bad, "serial"));
-	ck_assert_str_eq(text_at(run.json, "comparison.actions.0.pci"), text_at(good, "pci"));
-	ck_assert_uint_eq(count_at(run.json, "comparison.gpus"), 4);
-	run = fleet("--redact");
-	assert_lacks(run.out, "secret");
-	assert_lacks(run.out, text_at(bad, "serial"));
-}
-END_TEST
-
-START_TEST(a_card_that_turns_up_elsewhere_or_again_is_not_lost)
-{
-	const json_t *card = at(save("a", 9, "host=1"), "gpus.1");
-
-	save("b", 9, "host=2");
-	save("a", 8, "host=1 gpus=1");
-	assert_fleet("", "missing", "retest a 1; retest a");
-	store(with_card(make_run("host=2", CHECK), "gpus.1", card), "b", 7);
-	assert_fleet("", "missing", "retest a");
-	save("a", 6, "host=1");
-	save("b", 6, "host=2");
-	assert_fleet("", NULL, "");
-}
-END_TEST
-
-START_TEST(replacements_accuse_no_other_host_and_no_slot)
-{
-	save("a", 50, "host=1 driver=570.86.10 0/" BAD_CELL);
-	save("b", 1, "host=2");
-	save("a", 25, "host=3");
-
-	struct run run = assert_fleet("", "wrong-data", "return -");
-
-	assert_contains(text_at(run.json, "reason"), "has been replaced");
-	ck_assert(json_is_true(at(run.json, "comparison.cards.0.replaced")) ||
-		  json_is_true(at(run.json, "comparison.cards.1.replaced")));
-	save("a", 1, "host=3");
-	run = assert_fleet("", NULL, "");
-	assert_contains(run.out, "2 cards, of which 1 had failed");
-	save("c", 0, "host=1");
-	assert_fleet("", "wrong-data", "return c 0");
-}
-END_TEST
-
-START_TEST(machines_that_share_a_name_replace_no_card)
-{
-	save("a", 1.001, "host=1 1/link=4:4");
-	save("a", 1, "host=2");
-	save("b", 1, "host=3");
-	assert_fleet("", "link", "reseat a 1");
-}
-END_TEST
-
-START_TEST(a_card_whose_model_is_renamed_stays_one_card)
-{
-	save("a", 2, "name=Old 0/" BAD_CELL);
-	save("a", 1, "name=New");
-
-	const struct run run = assert_fleet("", "wrong-data", "return a 0");
-
-	ck_assert_uint_eq(length_at(run.json, "comparison.models"), 1);
-	ck_assert_uint_eq(length_at(run.json, "comparison.cards"), 2);
-}
-END_TEST
-
-START_TEST(an_old_record_is_stale_and_shows_its_date)
-{
-	static const char *const formats[] = {"text", "markdown", "html", "csv", "nagios", "junit"};
-	const char *date = kept("%.10s", text_at(save("a", 300, "host=1"), "started"));
-
-	save("b", 29, "host=2");
-	assert_status(assert_fleet("--expect-hosts a,b", "stale", "retest a"), 0);
-	assert_status(fleet("--strict"), 1);
-	assert_fleet("--max-age 301d", NULL, "");
-	assert_fleet("--max-age 12h", "stale", "retest a; retest b");
-	for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
-		assert_contains(run_program("", "compare --fleet runs -f %s", formats[i]).out,
-				date);
-	assert_contains(run_program("", "compare --fleet runs --max-age 301d").out, date);
-	assert_status(fleet("--max-age 0"), 64);
-	assert_status(run_program("", "compare runs runs --max-age 1d"), 64);
-
-	/* Neither of these is a test of the memory. */
-	save("a", 2, "host=1 jobs=1");
-	store(make_run("host=1", "probe -t wrap-loop"), "a", 1);
-	assert_fleet("", "stale", "retest a");
-	save("a", 0, "host=1");
-	save("b", -400, "host=2");
-	assert_contains(assert_fleet("", "stale", "retest b").out, "in the future");
-}
-END_TEST
-
-START_TEST(an_expected_host_whose_cards_have_all_moved_is_stale)
-{
-	save("a", 300, "host=1");
-	save("b", 1, "host=1");
-	assert_fleet("", NULL, "");
-	assert_fleet("--expect-hosts a,b", "stale", "retest a");
 }
 END_TEST
 
@@ -430,19 +260,15 @@ END_TEST
 
 TEST_MAIN(EACH(each_fault_has_its_action_until_a_later_test_clears_it, faults),
 	  ONCE(a_card_is_not_returned_for_what_its_link_did),
+	  ONCE(a_raised_memory_clock_excuses_only_the_memory),
+	  ONCE(a_card_that_has_cooled_is_no_longer_watched),
+	  ONCE(earlier_readings_do_not_stand_in_for_the_latest),
 	  ONCE(a_slow_link_is_reseated_and_a_slow_card_tested_again),
 	  ONCE(only_a_run_that_would_have_seen_it_clears_a_fault),
 	  ONCE(a_failure_that_keeps_coming_back_is_watched),
 	  ONCE(a_host_that_lacked_a_card_is_cleared_only_by_more_cards),
 	  ONCE(an_nvlink_is_down_until_it_is_seen_up),
 	  ONCE(a_broken_limit_holds_until_the_same_test_meets_it),
-	  ONCE(wrong_data_follows_a_card_to_its_next_host),
-	  ONCE(a_card_that_turns_up_elsewhere_or_again_is_not_lost),
-	  ONCE(replacements_accuse_no_other_host_and_no_slot),
-	  ONCE(machines_that_share_a_name_replace_no_card),
-	  ONCE(a_card_whose_model_is_renamed_stays_one_card),
-	  ONCE(an_old_record_is_stale_and_shows_its_date),
-	  ONCE(an_expected_host_whose_cards_have_all_moved_is_stale),
 	  ONCE(the_list_comes_first_in_every_format),
 	  ONCE(a_hosts_row_hides_no_other_finding_of_a_card), ONCE(a_page_leaves_no_finding_out),
 	  ONCE(warned_cards_are_not_counted_as_passed), ONCE(old_against_new_can_be_strict),

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/units.h"
 #include "cli/commands/command.h"
 #include "cli/commands/compare_inputs.h"
 #include "cli/deliver.h"
@@ -28,8 +29,8 @@ TAKE(hosts)
 
 TAKE(max_age)
 {
-	return take_time(value, &settings->max_age_seconds, &(struct error){0}) ||
-	       refuse(error, "give a time above zero, such as 12h or 30d");
+	return (parse_time(value, &settings->max_age_seconds) && settings->max_age_seconds > 0) ||
+	       refuse(error, "give a time above zero, such as 12h, 30d, 8w or 1y");
 }
 
 static bool check_arguments(const struct settings *settings, struct error *error)

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "compare/compare.h"
 #include "compare/fleet/fleet.h"
 
 enum action usual_action(enum code code)
@@ -50,8 +49,6 @@ static enum action action_for_code(const struct fleet_card *card, enum code code
 			action = advice->action;
 	if (action == ACTION_COUNT)
 		action = usual_action(code);
-	if (code == CODE_WRONG_DATA && is_wrong_only_when_overclocked(&card->runs))
-		action = ACTION_RECONFIGURE;
 	/* A card that is in no host cannot be reset, reseated or reconfigured. */
 	return card->presence == CARD_IS_REPLACED && action > ACTION_RETURN &&
 			       action < ACTION_RETEST
@@ -213,6 +210,12 @@ static int by_action_and_place(const void *left, const void *right)
 	return order ? order : strcmp(text_or(a->uuid, a->reason), text_or(b->uuid, b->reason));
 }
 
+/* Wrong data that is of no one card gives no card to return. */
+static enum action action_for_host(enum code code)
+{
+	return code == CODE_WRONG_DATA ? ACTION_RETEST : usual_action(code);
+}
+
 void finish_actions(struct comparison *comparison)
 {
 	struct host_rows hosts = {0};
@@ -222,7 +225,7 @@ void finish_actions(struct comparison *comparison)
 			join_action(finding->host ? row_of_host(&hosts, finding->host)
 						  : schema_init(&fleet_action_schema,
 								LIST_ADD(comparison->actions)),
-				    usual_action(finding->code), finding->code, finding->reason);
+				    action_for_host(finding->code), finding->code, finding->reason);
 	move_to_hosts(comparison, &hosts);
 	LIST_EACH(const struct fleet_action, row, hosts.rows)
 		*LIST_ADD(comparison->actions) = *row;

@@ -17,6 +17,12 @@ int compare_places(const char *host, uint64_t index, const char *other_host, uin
 	return order ? order : (index > other_index) - (index < other_index);
 }
 
+bool is_same_slot(const struct summary *a, const struct summary *b)
+{
+	return strcmp(text_or(a->host, ""), text_or(b->host, "")) == 0 &&
+	       (a->pci && b->pci ? text_equal(a->pci, b->pci) : a->index == b->index);
+}
+
 const struct summary *card_latest(const struct fleet_card *card)
 {
 	return card->runs.items[card->runs.count - 1];
@@ -28,13 +34,20 @@ bool gives_figures(const struct fleet_card *card, const struct summary *run)
 					 : run->rates.count > 0;
 }
 
+/* Neither a benchmark nor a test of arithmetic alone renews a test of the memory. */
+static bool renews_test(const struct fleet_card *card, const struct summary *run)
+{
+	return run->verdict != VERDICT_INCONCLUSIVE && gives_figures(card, run) &&
+	       (summary_coverage(run) > 0 || card->coverage == 0) &&
+	       (run->tests.count > 0 || !any_ran_tests(&card->runs));
+}
+
 const struct summary *card_latest_test(const struct fleet_card *card)
 {
 	const struct summary *found = card_latest(card);
 
 	EACH_SUMMARY(run, card->runs)
-		if (run->verdict == VERDICT_FAIL ||
-		    (run->verdict != VERDICT_INCONCLUSIVE && gives_figures(card, run)))
+		if (run->verdict == VERDICT_FAIL || renews_test(card, run))
 			found = run;
 	return found;
 }
@@ -57,8 +70,7 @@ static bool have_same_setup(const struct summary *a, const struct summary *b)
 	for (size_t i = 0; i < ARRAY_LENGTH(settings); i++)
 		if (islessgreater(a->conditions[settings[i]], b->conditions[settings[i]]))
 			return false;
-	return compare_places(a->host, a->index, b->host, b->index) == 0 &&
-	       strcmp(text_or(a->driver, ""), text_or(b->driver, "")) == 0;
+	return is_same_slot(a, b) && strcmp(text_or(a->driver, ""), text_or(b->driver, "")) == 0;
 }
 
 void add_recent_score(struct recent_scores *scores, const struct summary *run, double score)
@@ -143,7 +155,7 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 	const double ecc = latest(card, CONDITION_ECC);
 
 	row->host = text_copy(last->host);
-	row->index = last->index;
+	row->index = card->index;
 	row->uuid = text_copy(last->uuid);
 	row->model = text_copy(card->model);
 	row->replaced = card->presence == CARD_IS_REPLACED;

@@ -70,27 +70,45 @@ static void card_free(struct fleet_card *card)
 	free(card->runs.items);
 }
 
-/* A card that was sent back must not fail its fleet for ever. It counts again if it turns up. */
-static void drop_cards_replaced_long_ago(fleet_cards *cards, struct comparison *comparison)
+static bool has_ever_failed(const struct fleet_card *card)
+{
+	return worst_summary(&card->runs)->verdict == VERDICT_FAIL;
+}
+
+/* A failed card must be listed for a while, however late its host was tested again. */
+static bool was_replaced_long_ago(const struct fleet_card *card, double max_age_seconds)
+{
+	return card->presence == CARD_IS_REPLACED &&
+	       (has_ever_failed(card)
+			? card->seconds_away
+			: seconds_between(card_latest(card), card->host_latest)) > max_age_seconds;
+}
+
+/*
+ * A card that was sent back must not fail its fleet for ever. It counts again if it turns up. One
+ * that MIG has renamed is judged under its new UUID, and keeps the old only for a lasting fault.
+ */
+static void drop_former_cards(fleet_cards *cards, struct comparison *comparison)
 {
 	uint64_t kept = 0;
+	uint64_t replaced = 0;
 	uint64_t failed = 0;
 
 	LIST_EACH(struct fleet_card, card, *cards) {
-		if (card->presence == CARD_IS_REPLACED &&
-		    seconds_between(card_latest(card), card->host_latest) >
-			    comparison->max_age_seconds) {
-			failed += worst_summary(&card->runs)->verdict == VERDICT_FAIL;
+		const bool is_long_gone = was_replaced_long_ago(card, comparison->max_age_seconds);
+
+		replaced += is_long_gone;
+		failed += is_long_gone && has_ever_failed(card);
+		if (is_long_gone || (card->presence == CARD_IS_RENAMED && !has_lasting_fault(card)))
 			card_free(card);
-		} else {
+		else
 			cards->items[kept++] = *card;
-		}
 	}
-	if (kept < cards->count)
+	if (replaced > 0)
 		texts_add(&comparison->remarks,
 			  "Left out as replaced longer ago than --max-age: %" PRIu64
 			  " card%s, of which %" PRIu64 " had failed.",
-			  cards->count - kept, plural(cards->count - kept), failed);
+			  replaced, plural(replaced), failed);
 	comparison->gpus = cards->count = kept;
 }
 
@@ -164,15 +182,15 @@ static void add_finding(struct comparison *comparison, const struct fleet_card *
 	struct comparison_finding *finding =
 		finding_add(comparison, run, note->code, "%s", note->reason);
 
-	if (is_replaced || compare_places(run->host, run->index, last->host, last->index) != 0)
+	if (is_replaced || !is_same_slot(run, last))
 		text_append(&finding->reason, " (as %s GPU %s on %s%s)",
 			    text_or(run->host, "a host's"), count_label(run->index).text,
 			    date_label(run->started).text,
 			    is_replaced ? "; the card has been replaced since" : "");
-	else if (!text_equal(run->source, last->source))
+	else if (!text_equal(run->source, last->source) && run->started[0])
 		text_append(&finding->reason, " (on %s)", date_label(run->started).text);
 	text_set(&finding->host, is_replaced ? NULL : last->host);
-	finding->index = is_replaced ? UNKNOWN : last->index;
+	finding->index = is_replaced ? UNKNOWN : card->index;
 	text_set(&finding->model, card->model);
 }
 
@@ -288,7 +306,8 @@ void compare_fleet(const selection *all, const limit_list *limits, const text_li
 	fleet_cards cards = cards_of(&fleet, all);
 
 	locate_cards(&cards, all, &hosts);
-	drop_cards_replaced_long_ago(&cards, comparison);
+	add_faults_left_in_hosts(&cards, comparison);
+	drop_former_cards(&cards, comparison);
 	compare_models(&fleet, &cards);
 	judge_hosts(&hosts, &cards, expected_hosts, comparison);
 	finish_actions(comparison);

@@ -10,6 +10,7 @@ enum presence {
 	CARD_IS_PRESENT,
 	CARD_IS_GONE,	  /* its host has lost it, and no other host has shown it since */
 	CARD_IS_REPLACED, /* its host has another card in its place */
+	CARD_IS_RENAMED,  /* it is still in its place, but MIG has given it another UUID */
 };
 
 /* What one of a card's notes calls for. */
@@ -21,10 +22,12 @@ struct advice {
 
 struct fleet_card {
 	selection runs;	      /* by time; never empty */
-	selection unrepeated; /* the runs whose work no later test has done again */
+	selection unrepeated; /* the runs whose work no later test has done again, latest first */
 	const char *model;
 	enum presence presence;
+	uint64_t index; /* among all the GPUs of its host; UNKNOWN if another card has it now */
 	const struct summary *host_latest; /* the latest run of its host, if possible of all GPUs */
+	double seconds_away; /* for which its host has run without it; NAN if that is not known */
 	note_list notes;
 	LIST_OF(struct advice) advice;
 	text_list cleared;  /* the codes that later tests have cleared */
@@ -66,6 +69,13 @@ void judge_fleet_trends(fleet_cards *cards, struct comparison *comparison);
 
 void note_own_findings(struct fleet_card *card);
 
+/* Whether the symptom is of a host that the card has left, and so no longer of the card. */
+bool stays_with_host(const struct fleet_card *card, const struct summary *run,
+		     const struct symptom *symptom);
+
+/* Whether the card has a finding that no later test can clear. */
+bool has_lasting_fault(const struct fleet_card *card);
+
 /*
  * For going through a card's runs backwards. False if a test of the list has done the run's work
  * again. Otherwise the list gains the run, if that is a finished test.
@@ -78,14 +88,21 @@ void judge_fleet_limits(struct fleet_card *card, const limit_list *limits);
 
 /* `hosts` is `all` by host. */
 void locate_cards(fleet_cards *cards, const selection *all, const struct grouping *hosts);
+void add_faults_left_in_hosts(const fleet_cards *cards, struct comparison *comparison);
 void judge_hosts(const struct grouping *hosts, const fleet_cards *cards, const text_list *expected,
 		 struct comparison *comparison);
 
 /* By host, with numbers in their natural order, and then by index. */
 int compare_places(const char *host, uint64_t index, const char *other_host, uint64_t other_index);
 
-/* NAN if a run has no date. */
+/* Whether two runs had their GPUs in one slot of one host. */
+bool is_same_slot(const struct summary *a, const struct summary *b);
+
+/* NAN if either run is misdated. */
 double seconds_between(const struct summary *earlier, const struct summary *later);
+
+/* False if either run is misdated, and for the stages of one doctor's run, which share a file. */
+bool is_surely_later(const struct summary *later, const struct summary *run);
 
 /* NULL if the run is recent enough. The caller frees the reason. */
 char *reason_if_stale(const struct comparison *comparison, const struct summary *run);

@@ -44,13 +44,31 @@ static uint64_t usual_count(const struct grouping *hosts, uint64_t most)
 	return usual;
 }
 
-static void find_hosts_with_fewer_gpus(const struct group *model, struct comparison *comparison)
+/* A card that MIG has split goes by its slice's name, but still fills a slot of its host. */
+static uint64_t count_split_cards(const struct group *host, const char *model)
+{
+	selection slices = {0};
+
+	EACH_SUMMARY(gpu, host->members)
+		if (gpu->is_slice && !text_equal(gpu->model, model))
+			*LIST_ADD(slices) = gpu;
+
+	const uint64_t count = count_distinct(&slices, key_slot);
+
+	free(slices.items);
+	return count;
+}
+
+static void find_hosts_with_fewer_gpus(const struct group *model, const struct grouping *all_hosts,
+				       struct comparison *comparison)
 {
 	struct grouping hosts = group_by(&model->members, key_host);
 	const uint64_t usual = usual_count(&hosts, model->members.count);
 
 	LIST_EACH(const struct group, host, hosts.groups) {
-		const uint64_t count = count_distinct(&host->members, key_slot);
+		const uint64_t count =
+			count_distinct(&host->members, key_slot) +
+			count_split_cards(group_find(all_hosts, host->key), model->key);
 
 		if (count >= usual)
 			continue;
@@ -137,7 +155,7 @@ static bool clears(const struct scan *later, const struct scan *scan, const stru
 
 	EACH_SUMMARY(gpu, later->gpus)
 		has_tested |= is_finished_test(gpu);
-	if (!has_tested || text_equal(later->run->source, problem->source) ||
+	if (!has_tested || !is_surely_later(later->run, problem) ||
 	    problem->code == CODE_WRONG_DATA)
 		return false;
 	if (problem->code == CODE_MISSING)
@@ -164,20 +182,11 @@ static void add_own_problems(const scan_list *scans, struct comparison *comparis
 		}
 }
 
-static const struct scan *latest_whole(const scan_list *scans)
-{
-	const struct scan *found = NULL;
-
-	LIST_EACH(const struct scan, scan, *scans)
-		found = scan_is_whole(scan) ? scan : found;
-	return found;
-}
-
 /* Alone, a host that finds no GPU proves nothing; among hosts that have some, it has lost them. */
 static void judge_host_without_cards(const scan_list *scans, const char *name, bool is_expected,
 				     struct comparison *comparison)
 {
-	const struct scan *whole = latest_whole(scans);
+	const struct scan *whole = latest_whole_scan(scans);
 	char *stale = reason_if_stale(comparison, scans->items[scans->count - 1].run);
 
 	if (comparison->gpus > 0 && whole && whole->gpus.count == 0)
@@ -185,6 +194,24 @@ static void judge_host_without_cards(const scan_list *scans, const char *name, b
 	if (stale && is_expected)
 		finding_add(comparison, NULL, CODE_STALE, "%s", stale)->host = text_copy(name);
 	free(stale);
+}
+
+void add_faults_left_in_hosts(const fleet_cards *cards, struct comparison *comparison)
+{
+	struct name_index named = {0};
+
+	LIST_EACH(const struct fleet_card, card, *cards)
+		EACH_SUMMARY(run, card->runs)
+			LIST_EACH(const struct symptom, symptom, run->symptoms)
+				if (stays_with_host(card, run, symptom) &&
+				    name_index_is_first(&named, run->host))
+					finding_add(
+						comparison, NULL, symptom->code,
+						"%s (on %s, with a card that has left since); "
+						"wrong data counts until that record is removed",
+						symptom->reason, date_label(run->started).text)
+						->host = text_copy(run->host);
+	name_index_free(&named);
 }
 
 void judge_hosts(const struct grouping *hosts, const fleet_cards *cards, const text_list *expected,
@@ -204,7 +231,7 @@ void judge_hosts(const struct grouping *hosts, const fleet_cards *cards, const t
 	}
 	LIST_EACH(const struct group, host, hosts->groups) {
 		const scan_list scans = scans_of(&host->members);
-		const struct scan *whole = latest_whole(&scans);
+		const struct scan *whole = latest_whole_scan(&scans);
 
 		add_own_problems(&scans, comparison);
 		if (name_index_find(&with_cards, host->key) == UNKNOWN)
@@ -218,9 +245,11 @@ void judge_hosts(const struct grouping *hosts, const fleet_cards *cards, const t
 	find_hosts_without_records(hosts, expected, comparison);
 
 	struct grouping models = group_by(&installed, key_model);
+	struct grouping by_host = group_by(&installed, key_host);
 
 	LIST_EACH(const struct group, model, models.groups)
-		find_hosts_with_fewer_gpus(model, comparison);
+		find_hosts_with_fewer_gpus(model, &by_host, comparison);
+	grouping_free(&by_host);
 	grouping_free(&models);
 	free(installed.items);
 	name_index_free(&with_cards);

@@ -20,10 +20,9 @@ bool is_finished_test(const struct summary *run)
 	return run->is_complete && run->verdict != VERDICT_INCONCLUSIVE;
 }
 
-/* The stages of one doctor's run are in one file, and none of them clears another. */
 static bool tests_anew(const struct summary *later, const struct summary *run)
 {
-	return !text_equal(later->source, run->source) &&
+	return is_surely_later(later, run) &&
 	       summary_coverage(later) >= summary_coverage(run) / 2 &&
 	       (summary_coverage(later) > 0 || text_equal(later->command, run->command));
 }
@@ -134,6 +133,40 @@ static bool is_cleared(const selection *later_tests, const struct summary *run,
 	return false;
 }
 
+static bool passed_at_lower_clock(const struct fleet_card *card, const struct summary *run)
+{
+	EACH_SUMMARY(other, card->runs)
+		if (other->verdict <= VERDICT_WARN && summary_coverage(other) > 0 &&
+		    other->conditions[CONDITION_MEMORY_OFFSET] <
+			    run->conditions[CONDITION_MEMORY_OFFSET])
+			return true;
+	return false;
+}
+
+static enum action action_for_card(const struct fleet_card *card, const struct summary *run,
+				   const struct symptom *symptom)
+{
+	return symptom->is_overclock && passed_at_lower_clock(card, run) ? ACTION_RECONFIGURE
+									 : action_of(symptom);
+}
+
+bool stays_with_host(const struct fleet_card *card, const struct summary *run,
+		     const struct symptom *symptom)
+{
+	return symptom->is_of_host && run->host &&
+	       (card->presence == CARD_IS_REPLACED ||
+		!text_equal(run->host, card_latest(card)->host));
+}
+
+bool has_lasting_fault(const struct fleet_card *card)
+{
+	EACH_SUMMARY(run, card->runs)
+		LIST_EACH(const struct symptom, symptom, run->symptoms)
+			if (symptom->code == CODE_WRONG_DATA || symptom->action == ACTION_RETURN)
+				return true;
+	return false;
+}
+
 static void add_symptom(struct fleet_card *card, const struct summary *run,
 			const struct symptom *symptom, enum action action, const char *ending)
 {
@@ -148,13 +181,21 @@ static void add_symptom(struct fleet_card *card, const struct summary *run,
 static void add_open_symptom(struct fleet_card *card, const selection *later_tests,
 			     const struct summary *run, const struct symptom *symptom)
 {
-	const enum action action = action_of(symptom);
-	const bool is_doubtful = later_tests->items && symptom->code != CODE_WRONG_DATA &&
-				 !text_equal(later_tests->items[0]->source, run->source) &&
-				 (action == ACTION_RESET || action == ACTION_RESEAT);
+	const enum action action = action_for_card(card, run, symptom);
+	const bool was_tested_since =
+		later_tests->items && is_surely_later(later_tests->items[0], run);
 
-	add_symptom(card, run, symptom, is_doubtful ? ACTION_RETEST : action,
-		    is_doubtful ? "; no later run has repeated that test" : "");
+	if (run->is_misdated)
+		add_symptom(card, run, symptom, action,
+			    "; that record's date is wrong, so it counts until it is removed");
+	else if (was_tested_since && symptom->code == CODE_WRONG_DATA)
+		add_symptom(card, run, symptom, action,
+			    "; wrong data counts until that record is removed");
+	else if (was_tested_since && (action == ACTION_RESET || action == ACTION_RESEAT))
+		add_symptom(card, run, symptom, ACTION_RETEST,
+			    "; no later run has repeated that test");
+	else
+		add_symptom(card, run, symptom, action, "");
 }
 
 static void count_recurrence(struct recurrence *recurrence, const selection *runs, uint64_t at)
@@ -190,13 +231,14 @@ void note_own_findings(struct fleet_card *card)
 
 	EACH_SUMMARY(run, *runs)
 		LIST_EACH(const struct symptom, symptom, run->symptoms)
-			if (symptom->action == ACTION_RETURN)
+			if (action_for_card(card, run, symptom) == ACTION_RETURN)
 				add_symptom(card, run, symptom, ACTION_RETURN, "");
 	for (uint64_t at = runs->count; at-- > 0;) {
 		const struct summary *run = runs->items[at];
 
 		LIST_EACH(const struct symptom, symptom, run->symptoms) {
-			if (symptom->code == CODE_BUSY && excuses_busy)
+			if ((symptom->code == CODE_BUSY && excuses_busy) ||
+			    stays_with_host(card, run, symptom))
 				continue;
 			if (is_cleared(&later_tests, run, symptom))
 				count_recurrence(&cleared[symptom->code], runs, at);

@@ -40,23 +40,28 @@ static const struct fleet_metric {
 	{"memory size", "MiB", CONDITION_MEMORY_BYTES, CODE_OUTLIER, 3, 3, METRIC_IS_SETTING, MIB},
 };
 
+static void add_run(struct score_table *table, const struct summary *run)
+{
+	for (const struct fleet_metric *metric = fleet_metrics;
+	     metric < fleet_metrics + ARRAY_LENGTH(fleet_metrics); metric++) {
+		const struct score_column like = {
+			metric->name,
+			metric->flags & METRIC_FOLLOWS_WORK ? run->work : NULL,
+			metric,
+			{metric->flags & METRIC_HIGH_IS_BAD, metric->flags & METRIC_LINEAR},
+		};
+
+		scores_add(table, &like, run,
+			   run->conditions[metric->condition] / fmax(metric->per_unit, 1));
+	}
+}
+
+/* A reading holds until the same test reads it again, as a run's own warning does. */
 static void add_card(struct score_table *table, struct fleet_card *card)
 {
-	EACH_SUMMARY(run, card->runs)
-		for (const struct fleet_metric *metric = fleet_metrics;
-		     metric < fleet_metrics + ARRAY_LENGTH(fleet_metrics); metric++) {
-			const struct score_column like = {
-				metric->name,
-				metric->flags & METRIC_FOLLOWS_WORK ? run->work : NULL,
-				metric,
-				{metric->flags & METRIC_HIGH_IS_BAD, metric->flags & METRIC_LINEAR},
-			};
-
-			if (gives_figures(card, run))
-				scores_add(table, &like, run,
-					   run->conditions[metric->condition] /
-						   fmax(metric->per_unit, 1));
-		}
+	for (uint64_t at = card->unrepeated.count; at-- > 0;)
+		if (gives_figures(card, card->unrepeated.items[at]))
+			add_run(table, card->unrepeated.items[at]);
 	scores_end_card(table, card);
 }
 
@@ -100,6 +105,19 @@ static bool was_unread(const struct fleet_card *card, enum condition condition)
 	return worked;
 }
 
+/* Its row shows an earlier run's readings, which say nothing of its health today. */
+static bool is_no_longer_read(const struct fleet_card *card)
+{
+	const struct summary *test = card_latest_test(card);
+	bool was_read = false;
+
+	EACH_SUMMARY(run, card->runs)
+		was_read |= is_surely_later(test, run) &&
+			    !isnan(run->conditions[CONDITION_TEMPERATURE]);
+	return was_read && isnan(test->conditions[CONDITION_TEMPERATURE]) &&
+	       !card_has_problem(card);
+}
+
 static void find_unread(const struct score_table *table, struct fleet_card *card, uint64_t cards)
 {
 	bool is_told[CONDITION_COUNT] = {false};
@@ -117,6 +135,9 @@ static void find_unread(const struct score_table *table, struct fleet_card *card
 	if (names)
 		notes_join(&card->notes, CODE_UNWATCHED, "not read, as it was on its peers: %s",
 			   names);
+	else if (is_no_longer_read(card))
+		notes_join(&card->notes, CODE_UNWATCHED,
+			   "its latest test had no readings from NVML, as earlier ones had");
 	free(names);
 }
 

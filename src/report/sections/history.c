@@ -77,8 +77,8 @@ static void begin_card(struct document *document, const struct comparison *compa
 		const struct fleet_gpu *card = &comparison->cards.items[trend->card];
 
 		free(name);
-		name = text_format("%s GPU %s, serial %s", or_unknown(card->host),
-				   count_label(card->index).text, or_unknown(card->serial));
+		name = card_place(card);
+		text_append(&name, ", serial %s", or_unknown(card->serial));
 	}
 	if (document->terse)
 		show_heading(document, 2, "History of %s", name);

@@ -15,13 +15,13 @@ static char *name_outliers(const struct comparison *comparison, const struct sca
 		if (outlier->card >= comparison->cards.count || named == MOST_NAMED)
 			continue;
 
-		const struct fleet_gpu *card = &comparison->cards.items[outlier->card];
+		char *place = card_place(&comparison->cards.items[outlier->card]);
 
-		text_append(&names, "%s%s GPU %s: %s", named++ > 0 ? "; " : "",
-			    or_unknown(card->host), count_label(card->index).text,
+		text_append(&names, "%s%s: %s", named++ > 0 ? "; " : "", place,
 			    outlier->value == trunc(outlier->value)
 				    ? real_label(outlier->value, 0, "").text
 				    : estimate_label(outlier->value).text);
+		free(place);
 	}
 	if (names && scatter->odd > named)
 		text_append(&names, "; and %" PRIu64 " more", scatter->odd - named);

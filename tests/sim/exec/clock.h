@@ -23,7 +23,7 @@ struct clock {
 	struct sm_clock *sms, *sm; /* all of them, and that of the running block */
 	uint32_t warps_per_block;
 	uint64_t blocks_per_wave;
-	double cycle_ns;   /* of the core's clock, which the arithmetic units follow */
+	double cycle_ns;   /* of the core's clock, which all instructions follow */
 	double barrier_ns; /* when the block passed its last barrier, or began */
 	double next_barrier_ns;
 	double latency_ns; /* of all warps together */

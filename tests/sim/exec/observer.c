@@ -1,7 +1,7 @@
 /* What the simulator does around each instruction: it keeps time, checks, and spoils results. */
 #include "running.h"
 
-#define INSTRUCTION_NS 2.0
+#define INSTRUCTION_CYCLES 2.0
 
 static inline bool is_unwritten(const struct warp_state *own, uint32_t operand, uint32_t lanes)
 {
@@ -28,7 +28,7 @@ static void before(void *state, struct ptx_warp *warp, const struct ptx_instruct
 	const struct traits *traits = &running->traits[in->number];
 	bool suspect = traits->has_rules || is_unwritten(own, in->guard, warp->active);
 
-	own->spent.latency_ns += INSTRUCTION_NS;
+	own->spent.latency_ns += INSTRUCTION_CYCLES * running->clock.cycle_ns;
 	if (lanes)
 		own->spent.unit_ns += traits->unit_ns;
 	for (uint32_t i = 0; !suspect && i < in->input_count; i++)
