@@ -232,7 +232,7 @@ START_TEST(every_format_has_the_links_and_eight_gpus_fit_a_terminal)
 	/* Seven at once cannot put more through one port than one can. */
 	ck_assert(number_at(record, "gpus.0.results.peer-all-to-one.gbps.median") < 383);
 	assert_contains(read_text("a.html"), "/ 20%)\">191!</td>");
-	assert_contains(read_text("a.csv"), ",6,7,true,,,,,,,,,\n");
+	assert_contains(read_text("a.csv"), ",6,7,true,,,,,,,,0,0\n");
 	assert_contains(read_text("a.prom"), "peer_bandwidth_bytes_per_second{command=\"bench\","
 					     "from=\"6\",to=\"7\",result=\"write-engine\"} 191");
 	assert_contains(read_text("a.xml"), "name=\"peer-duplex-kernel\"");
