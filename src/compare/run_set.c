@@ -130,8 +130,9 @@ static void note_origin(struct run_set *run_set, const struct record *run, const
 
 	run_set->simulated |= simulated;
 	run_set->injected |= run->injected;
-	run_set->strict |= run->verdict == VERDICT_FAIL &&
-			   code_verdict(run->code) == VERDICT_WARN && run->code != CODE_UNKNOWN;
+	run_set->strict_codes[run->code] |= run->verdict == VERDICT_FAIL &&
+					    code_verdict(run->code) == VERDICT_WARN &&
+					    run->code != CODE_UNKNOWN;
 	if (!*first && run->gpus.count > 0)
 		*first = name_index_keep(&run_set->texts, source);
 }

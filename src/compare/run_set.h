@@ -16,7 +16,7 @@ struct run_set {
 	const char *unreal_source;
 	bool simulated;
 	bool injected;
-	bool strict; /* a run failed for what would otherwise be a warning */
+	bool strict_codes[CODE_COUNT]; /* the warnings for which a run failed, under --strict */
 };
 
 /* Starts the next side. Runs belong to the last one started. */

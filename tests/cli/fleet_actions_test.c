@@ -236,6 +236,16 @@ START_TEST(warned_cards_are_not_counted_as_passed)
 }
 END_TEST
 
+START_TEST(a_strict_run_makes_a_fleet_strict_until_it_is_cleared)
+{
+	save("b", 40, "host=2");
+	store(make_run("0/temp=104", CHECK " --strict"), "a", 2);
+	assert_status(fleet(""), 1);
+	save("a", 1, "");
+	assert_status(assert_fleet("", "stale", "retest b"), 0);
+}
+END_TEST
+
 START_TEST(old_against_new_can_be_strict)
 {
 	save("a", 2, "");
@@ -271,5 +281,6 @@ TEST_MAIN(EACH(each_fault_has_its_action_until_a_later_test_clears_it, faults),
 	  ONCE(a_broken_limit_holds_until_the_same_test_meets_it),
 	  ONCE(the_list_comes_first_in_every_format),
 	  ONCE(a_hosts_row_hides_no_other_finding_of_a_card), ONCE(a_page_leaves_no_finding_out),
-	  ONCE(warned_cards_are_not_counted_as_passed), ONCE(old_against_new_can_be_strict),
-	  ONCE(a_table_and_its_chart_give_one_limit))
+	  ONCE(warned_cards_are_not_counted_as_passed),
+	  ONCE(a_strict_run_makes_a_fleet_strict_until_it_is_cleared),
+	  ONCE(old_against_new_can_be_strict), ONCE(a_table_and_its_chart_give_one_limit))

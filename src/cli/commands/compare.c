@@ -61,6 +61,17 @@ static bool validate(struct settings *settings, struct error *error)
 	return check_arguments(settings, error) && outputs_avoid_records(settings, error);
 }
 
+/* In a fleet's history, a strict run no longer counts once its warning has been cleared. */
+static bool has_strict_failure(const struct run_set *run_set, const struct comparison *comparison)
+{
+	if (!comparison || comparison->kind != COMPARISON_FLEET)
+		return memchr(run_set->strict_codes, true, sizeof(run_set->strict_codes)) != NULL;
+	LIST_EACH(const struct comparison_finding, finding, comparison->findings)
+		if (run_set->strict_codes[finding->code])
+			return true;
+	return false;
+}
+
 /* Gives whether the runs were made with --strict, so that their warnings are failures. */
 static bool compare_records(struct record *record, const struct settings *settings)
 {
@@ -87,7 +98,7 @@ static bool compare_records(struct record *record, const struct settings *settin
 	record->simulated = run_set.simulated;
 	record->injected = run_set.injected;
 	run_set_free(&run_set);
-	return run_set.strict;
+	return has_strict_failure(&run_set, record->comparison);
 }
 
 static int run(const struct settings *given)

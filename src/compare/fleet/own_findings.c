@@ -188,7 +188,8 @@ static void add_open_symptom(struct fleet_card *card, const selection *later_tes
 	if (run->is_misdated)
 		add_symptom(card, run, symptom, action,
 			    "; that record's date is wrong, so it counts until it is removed");
-	else if (was_tested_since && symptom->code == CODE_WRONG_DATA)
+	else if (was_tested_since && symptom->code == CODE_WRONG_DATA &&
+		 symptom->origin != ORIGIN_SOFTWARE)
 		add_symptom(card, run, symptom, action,
 			    "; wrong data counts until that record is removed");
 	else if (was_tested_since && (action == ACTION_RESET || action == ACTION_RESEAT))
