@@ -277,11 +277,20 @@ static bool has_avoided_family(const struct program *program, bool avoids_common
 	return false;
 }
 
+/* If PTX leaves all its outputs open, a program is right even when it does not run. */
+static bool can_be_checked(const struct program *program)
+{
+	struct program_results results;
+
+	program_evaluate(program, &results);
+	return results_checked(&results) > 0;
+}
+
 void program_of_search(uint64_t seed, uint64_t number, struct program *program)
 {
 	uint64_t state = scramble(scramble(seed) + number);
 
 	do
 		program_generate(random_next(&state), FEATURES_ALL, program);
-	while (has_avoided_family(program, number % PLAIN_EVERY != 0));
+	while (has_avoided_family(program, number % PLAIN_EVERY != 0) || !can_be_checked(program));
 }

@@ -73,7 +73,7 @@ START_TEST(no_output_calls_an_unconfirmed_case_a_miscompile)
 	assert_contains(read_text("r.xml"), "name=\"mul\"");
 	assert_lacks(read_text("r.xml"), "miscompile");
 	assert_lacks(read_text("r.prom"), "gpu_fuzz_family_programs{");
-	assert_contains(read_text("r.csv"), ",true\n");
+	assert_status(run_shell("", "grep -Eq ',mul,.*,true,*$' r.csv"), 0);
 }
 END_TEST
 

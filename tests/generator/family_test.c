@@ -158,7 +158,23 @@ START_TEST(a_search_keeps_a_share_for_common_families)
 }
 END_TEST
 
-TEST_MAIN(ONCE(a_probe_evaluates_to_its_answer), ONCE(a_probe_is_of_its_own_family_alone),
+START_TEST(no_program_of_a_search_is_right_without_running)
+{
+	static uint64_t words[(PROGRAM_MOST_OUTPUTS + 1) * PROGRAM_THREADS + 1];
+	static struct program_results results;
+	struct program program;
+
+	for (uint64_t number = 0; number < 600; number++) {
+		program_of_search(2, number, &program);
+		program_evaluate(&program, &results);
+		results_poison(&results, words);
+		ck_assert_msg(results_check(&results, words).found, "program %d", (int)number);
+	}
+}
+END_TEST
+
+TEST_MAIN(ONCE(no_program_of_a_search_is_right_without_running),
+	  ONCE(a_probe_evaluates_to_its_answer), ONCE(a_probe_is_of_its_own_family_alone),
 	  ONCE(another_wrong_value_is_another_bug),
 	  EACH(a_family_takes_its_own_hits_and_not_their_neighbours, hits),
 	  ONCE(a_signature_leaves_out_types_order_and_values),

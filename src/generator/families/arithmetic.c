@@ -179,7 +179,8 @@ const struct family arithmetic_families[] = {
 	 0, 2, {"*.sat.f32*", "min.ftz.f32"}, other_source, meets_negative_subnormal},
 
 	{"float-round-trip",
-	 "(unsigned)(double)i of a small negative number gives its bits back, and not 0",
+	 "a small negative integer, converted by cvt.rn.f64 and back by cvt.rni.u32.f64, keeps its "
+	 "bits, and is not clamped to 0",
 	 "cvt from a float to an integer clamps to the range of the result",
 	 "r0 = 1; r1 = 2; set.ne.s32.u32 r2, r0, r1; cvt.rn.f64.s8 fd3, r2;"
 	 "cvt.rni.u32.f64 r4, fd3; out r4",

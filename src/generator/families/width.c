@@ -104,7 +104,7 @@ const struct family width_families[] = {
 	 0x7fffffff8, 0xfffffffffffffff8, {"cvt.s64.u32", "shl.b64 m??.lo.?64"}, sign_extended},
 
 	{"wide-product-shifted-out",
-	 "a 64-bit shift of (long long)a * 3 by a constant of 64 or more does not shift",
+	 "shl.b64 of the result of mul.wide by a constant of 64 or more does not shift",
 	 "a shift's count is clamped to the width",
 	 "r0 = 1; mul.wide.u32 rd1, r0, 3; shl.b64 rd2, rd1, 64; out rd2",
 	 0, 3, {"mul.wide.?32 m??.lo.?64", "shl.b64"}, low_half, shifts_everything_out},
