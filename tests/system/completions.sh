@@ -33,6 +33,8 @@ listed() {
 	gpumemstress list -f json | sed -En "/^  \"$1\"/,/^  ]/s/.*\"(name|group)\": \"(.*)\",/\2/p"
 }
 
+[[ $(offers_bash check --test random,comp) == random,compute ]] || fail "bash repeats a group"
+
 touch saved.json
 for shell in bash fish zsh; do
 	if ! command -v $shell >/dev/null; then

@@ -6,7 +6,7 @@ groups:
       # that `probe` finds is the same on every GPU with that driver, and has its own alert.
       - alert: GpuFailed
         expr: >
-          max_over_time(gpumemstress_gpu_verdict{verdict="fail"}[1d])
+          max_over_time(gpumemstress_gpu_verdict{verdict="fail", code!="undefined-behaviour"}[1d])
           unless on (instance, command, gpu)
           max_over_time(gpumemstress_gpu_cause{command="probe", cause="compiler"}[1d])
         labels:
