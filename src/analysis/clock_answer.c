@@ -21,7 +21,9 @@ bool comparison_is_about_clocks(const struct comparison *comparison)
 static void append_setting(char **text, const struct clock_sweep *sweep, double offset_mhz,
 			   double mhz)
 {
-	if (sweep_has_offsets(sweep) && !isnan(offset_mhz))
+	if (isnan(mhz))
+		text_append(text, "an unknown clock");
+	else if (sweep_has_offsets(sweep) && !isnan(offset_mhz))
 		text_append(text, "offset %+.0f (%.0f MHz)", offset_mhz, mhz);
 	else
 		text_append(text, "%.0f MHz", mhz);
