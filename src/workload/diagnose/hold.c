@@ -123,15 +123,17 @@ bool try_disturb(struct diag_context *diag)
 	return true;
 }
 
-static bool is_worth_waiting(const struct investigation *observed, double seconds)
+static bool is_worth_waiting(const struct diag_context *diag, double seconds)
 {
+	const struct investigation *observed = diag->observed;
 	const struct cell_trial *cell = &observed->cell;
 	const bool may_be_a_cell = investigation_is_stored(observed) ||
 				   events_of(cell) + observed->earlier_inquiries > 0;
 
-	/* A long wait was part of the test, which has been rerun. */
+	/* A test's own long wait has been rerun. One that came from a stalled host has not. */
 	return may_be_a_cell && cell->bit != UNKNOWN && !cell_is_stuck(cell) &&
-	       (has_recurred(observed) || seconds <= SHORT_WAIT_SECONDS);
+	       (has_recurred(observed) || seconds <= SHORT_WAIT_SECONDS ||
+		diag->params.test->waits == 0);
 }
 
 bool try_wait(struct diag_context *diag)
@@ -141,7 +143,7 @@ bool try_wait(struct diag_context *diag)
 	const struct cell_trial *best = select_suspect(diag);
 	struct hold_test hold = {0};
 
-	if (!is_worth_waiting(diag->observed, seconds))
+	if (!is_worth_waiting(diag, seconds))
 		return true;
 	/* A cell that has decayed once may do so only some of the time. */
 	for (int round = 0; round < MOST_WAITS && diag_continues(diag) && !cell_decays(best) &&
