@@ -1,21 +1,25 @@
 #include "compare/model_sizes.h"
 
-#include <fnmatch.h>
 #include <math.h>
 
 #include "base/list.h"
+#include "base/text.h"
 
-/* From NVIDIA's specifications. Only names that stand for a single design are listed. */
+/* Whole names only, since custom parts such as the A100-SXM-64GB have names like a standard one. */
 static const struct {
-	const char *pattern;
+	const char *name;
 	double multiprocessors;
 } models[] = {
-	{"Tesla V100-*", 80},
+	{"Tesla V100-PCIE-16GB", 80},
+	{"Tesla V100-PCIE-32GB", 80},
+	{"Tesla V100-SXM2-16GB", 80},
 	{"Tesla T4", 40},
 	{"NVIDIA A10", 72},
 	{"NVIDIA A30", 56},
 	{"NVIDIA A40", 84},
-	{"NVIDIA A100-*GB", 108},
+	{"NVIDIA A100-PCIE-40GB", 108},
+	{"NVIDIA A100-SXM4-40GB", 108},
+	{"NVIDIA A100-SXM4-80GB", 108},
 	{"NVIDIA A100 80GB PCIe", 108},
 	{"NVIDIA L4", 58},
 	{"NVIDIA L40", 142},
@@ -34,7 +38,7 @@ static const struct {
 double model_multiprocessors(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(models); i++)
-		if (fnmatch(models[i].pattern, name, 0) == 0)
+		if (text_equal(models[i].name, name))
 			return models[i].multiprocessors;
 	return NAN;
 }
