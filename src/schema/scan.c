@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/name_index.h"
 #include "schema/scalar.h"
 
 /* So many digits make a whole number that a double holds exactly, and one that json_int_t holds. */
@@ -21,15 +22,9 @@ struct scanner {
 	json_t *other_text;
 };
 
-static bool is_at(const struct scanner *scanner, const char *text, size_t length)
-{
-	return (size_t)(scanner->end - scanner->at) >= length &&
-	       memcmp(scanner->at, text, length) == 0;
-}
-
 static inline bool take_text(struct scanner *scanner, const char *text)
 {
-	if (!is_at(scanner, text, strlen(text)))
+	if (strncmp(scanner->at, text, strlen(text)) != 0)
 		return false;
 	scanner->at += strlen(text);
 	return true;
@@ -223,35 +218,70 @@ static bool scan_list(struct scanner *scanner, const struct field *field, struct
  */
 static size_t scan_key(struct scanner *scanner, const struct schema *schema, size_t next)
 {
-	if (!take(scanner, '"'))
+	if (peek(scanner) != '"')
 		return schema->count;
 	for (size_t tried = 0; tried < schema->count; tried++, next++) {
 		next = next < schema->count ? next : 0;
 
 		const struct field *field = &schema->fields[next];
 
-		if (is_at(scanner, field->name, field->name_length) &&
-		    scanner->at[field->name_length] == '"') {
-			scanner->at += field->name_length + 1;
+		if ((size_t)(scanner->end - scanner->at) > field->name_length + 1 &&
+		    scanner->at[1 + field->name_length] == '"' &&
+		    memcmp(scanner->at + 1, field->name, field->name_length) == 0) {
+			scanner->at += field->name_length + 2;
 			return next;
 		}
 	}
 	return schema->count;
 }
 
-static bool scan_object(struct scanner *scanner, const struct schema *schema, void *object)
+static bool skip_value(struct scanner *scanner)
+{
+	const char first = peek(scanner);
+
+	if (first == '{')
+		return scan_object(scanner, &(struct schema){0}, NULL);
+	if (first != '[')
+		return scan_scalar(scanner, &(struct json_scalar){0});
+	if (!enter(scanner, '['))
+		return false;
+	if (leave(scanner, ']'))
+		return true;
+	do {
+		if (!skip_value(scanner))
+			return false;
+	} while (take(scanner, ','));
+	return leave(scanner, ']');
+}
+
+/* A key of a later release. One that spells a known name with escapes is declined. */
+static bool skip_member(struct scanner *scanner, const struct schema *schema,
+			struct name_index *skipped)
+{
+	const char *key = scan_text(scanner);
+
+	for (size_t i = 0; i < schema->count; i++)
+		if (text_equal(schema->fields[i].name, key))
+			return false;
+	return key && name_index_is_first(skipped, key) && take(scanner, ':') &&
+	       skip_value(scanner);
+}
+
+static bool scan_members(struct scanner *scanner, const struct schema *schema, void *object,
+			 struct name_index *skipped)
 {
 	uint64_t seen = 0;
 	size_t next = 0;
 
-	if (schema->count > MOST_FIELDS || !enter(scanner, '{'))
-		return false;
-	if (leave(scanner, '}'))
-		return true;
 	do {
 		const size_t number = scan_key(scanner, schema, next);
 
-		if (number == schema->count || seen >> number & 1 || !take(scanner, ':'))
+		if (number == schema->count) {
+			if (!skip_member(scanner, schema, skipped))
+				return false;
+			continue;
+		}
+		if (seen >> number & 1 || !take(scanner, ':'))
 			return false;
 
 		const struct field *field = &schema->fields[number];
@@ -263,7 +293,20 @@ static bool scan_object(struct scanner *scanner, const struct schema *schema, vo
 				   : !scan_item(scanner, field, member))
 			return false;
 	} while (take(scanner, ','));
-	return leave(scanner, '}');
+	return true;
+}
+
+static bool scan_object(struct scanner *scanner, const struct schema *schema, void *object)
+{
+	struct name_index skipped = {0};
+
+	if (schema->count > MOST_FIELDS || !enter(scanner, '{'))
+		return false;
+
+	const bool ok = peek(scanner) == '}' || scan_members(scanner, schema, object, &skipped);
+
+	name_index_free(&skipped);
+	return ok && leave(scanner, '}');
 }
 
 bool schema_scan(const struct schema *schema, void *object, const char *text, int most_levels)

@@ -138,7 +138,7 @@ bool schema_read(const struct schema *schema, void *object, const json_t *json,
 
 /*
  * Reads text into a new object as schema_read() would after parsing it, but much faster. It
- * declines all that is wrong and some that is not, such as an unknown key, and does not say why.
+ * declines all that is wrong and some that is not, such as null for a list, and does not say why.
  * The object is then half read, and must be cleared.
  */
 bool schema_scan(const struct schema *schema, void *object, const char *text, int most_levels);

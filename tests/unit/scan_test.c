@@ -56,6 +56,7 @@ static const char original[] =
 	"\t\"results\": [{\"flags\": [\"headline\", \"steady\"], \"seconds\": -1.25E-3}, {}],\n"
 	"\"faults\": {\"bad_words\": 922337203685477580, \"first\": [{\"offset\": \"0x1f\"}]},\n"
 	"\"arithmetic\": {\"relative_times\": [1, null, 0.10000000000000001, 1e308]},\n"
+	"\"later\": {\"a\": [1, [], {\"b\": null}], \"aa\": \"\"}, \"late\": 2, \"pc\": true,\n"
 	"\"device\": {\"ecc\": false}, \"libraries\": [\"\"], \"tests\": [], \"repro\": null}";
 
 static const char *const insertions[] = {
@@ -101,17 +102,24 @@ START_TEST(numbers_are_rounded_as_by_strtod)
 }
 END_TEST
 
+START_TEST(a_known_key_is_not_skipped_for_its_spelling)
+{
+	ck_assert(is_scanned(&spread_schema, "{\"m\\u0069d\": 1}"));
+	ck_assert(!is_scanned(&spread_schema, "{\"m\\u0069n\": 1}"));
+}
+END_TEST
+
 START_TEST(nesting_has_a_limit)
 {
 	const char *text = "{}";
 
 	for (int levels = 1; levels < 2 * LEVELS; levels += 2) {
 		ck_assert(is_scanned(&record_schema, text) == (levels <= LEVELS));
-		text = kept("{\"rounds\": [%s]}", text);
+		text = kept("{\"%s\": [%s]}", _i ? "later" : "rounds", text);
 	}
 }
 END_TEST
 
 TEST_MAIN(EACH(records_are_scanned_in_any_order_and_layout, records),
 	  ONCE(no_damage_is_read_otherwise_than_by_jansson), ONCE(numbers_are_rounded_as_by_strtod),
-	  ONCE(nesting_has_a_limit))
+	  ONCE(a_known_key_is_not_skipped_for_its_spelling), {nesting_has_a_limit, 2})
