@@ -50,7 +50,7 @@ void text_append(char **slot, const char *format, ...)
 
 bool text_equal(const char *a, const char *b)
 {
-	return a && b && strcmp(a, b) == 0;
+	return a && b && (a == b || strcmp(a, b) == 0);
 }
 
 bool text_starts(const char *text, const char *prefix)

@@ -54,7 +54,7 @@ static void add_steps(struct clock_sweep *sweep, const selection *runs)
 		failed |= run->code == CODE_WRONG_DATA && !run->ran_probes;
 		LIST_EACH(const struct rate, rate, run->rates)
 			if (is_dram_bandwidth(rate) && text_equal(rate->name, sweep->name))
-				*LIST_ADD(rates) = rate->value;
+				*LIST_ADD(rates) = rate_value(run, rate);
 		if (i + 1 < runs->count && clock_of(runs->items[i + 1]) == clock_of(run))
 			continue;
 		if (failed || rates.count > 0)

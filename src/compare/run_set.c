@@ -59,7 +59,7 @@ static void add_gpu(struct run_set *run_set, const struct record *run, const str
 {
 	struct summary *summary = add_summary(run_set, run, source);
 
-	summarise_gpu(summary, &run_set->texts, run, gpu);
+	summarise_gpu(summary, &run_set->texts, &run_set->lists, run, gpu);
 	summarise_limits(summary, &run_set->texts, gpu, &run_set->limits);
 	if (run_set->comparison->kind == COMPARISON_FLEET)
 		return;
@@ -183,4 +183,5 @@ void run_set_free(struct run_set *run_set)
 	free(run_set->summaries.items);
 	name_index_free(&run_set->texts);
 	name_index_free(&run_set->runs);
+	array_pool_free(&run_set->lists);
 }

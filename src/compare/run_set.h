@@ -11,6 +11,7 @@ struct run_set {
 	LIST_OF(struct summary) summaries;
 	struct name_index texts;
 	struct name_index runs;
+	struct array_pool lists;
 	uint64_t copies;	 /* runs that were given twice on one side, and count once */
 	const char *real_source; /* the first of each kind, or NULL */
 	const char *unreal_source;

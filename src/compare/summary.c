@@ -9,6 +9,7 @@
 
 #include "analysis/health/peer_rates.h"
 #include "analysis/verdict.h"
+#include "base/alloc.h"
 #include "base/number.h"
 #include "record/comparison.h"
 
@@ -89,6 +90,14 @@ static double rate_of(const struct result *result, enum bottleneck bottleneck)
 		       : spread.median;
 }
 
+static void add_rate(struct summary *summary, double value, struct rate rate)
+{
+	*LIST_ADD(summary->rates) = rate;
+	summary->rate_values =
+		reallocate(summary->rate_values, summary->rates.count, sizeof(value));
+	summary->rate_values[summary->rates.count - 1] = value;
+}
+
 static void read_rates(struct summary *summary, struct name_index *texts, const struct record *run,
 		       const struct gpu_record *gpu)
 {
@@ -97,14 +106,14 @@ static void read_rates(struct summary *summary, struct name_index *texts, const 
 		const double value = rate_of(result, bottleneck);
 
 		if (result->name && value > 0)
-			*LIST_ADD(summary->rates) = (struct rate){
-				.name = name_index_keep(texts, result->name),
-				.unit = result->unit,
-				.reach = result->reach,
-				.bottleneck = bottleneck,
-				.flags = result->flags,
-				.value = value,
-			};
+			add_rate(summary, value,
+				 (struct rate){
+					 .name = name_index_keep(texts, result->name),
+					 .unit = result->unit,
+					 .reach = result->reach,
+					 .bottleneck = bottleneck,
+					 .flags = result->flags,
+				 });
 	}
 }
 
@@ -124,21 +133,22 @@ static void read_kernel_times(struct summary *summary, struct name_index *texts,
 			text_append(&inputs, "%s ", text_or(launch->input_hash, ""));
 		}
 		if (seconds > 0)
-			*LIST_ADD(summary->rates) = (struct rate){
-				.name = keep_and_free(texts, text_format(CAPTURED_KERNEL_ROW
-									 "%" PRIu64 " %s",
-									 kernel->number,
-									 probe_title(kernel).text)),
-				.unit = UNIT_NANOSECONDS,
-				.bottleneck =
-					seconds < BRIEF_SECONDS * (double)kernel->launches.count
-						? BOTTLENECK_HOST
-						: BOTTLENECK_CORE,
-				.flags = RESULT_BENCHMARK,
-				.value = seconds * 1e9,
-				.jitter_percent = 100 * jitter / (seconds + jitter),
-				.inputs = name_index_keep(texts, inputs),
-			};
+			add_rate(summary, seconds * 1e9,
+				 (struct rate){
+					 .name = keep_and_free(
+						 texts,
+						 text_format(CAPTURED_KERNEL_ROW "%" PRIu64 " %s",
+							     kernel->number,
+							     probe_title(kernel).text)),
+					 .unit = UNIT_NANOSECONDS,
+					 .bottleneck =
+						 seconds < BRIEF_SECONDS * (double)kernel->launches
+										   .count
+							 ? BOTTLENECK_HOST
+							 : BOTTLENECK_CORE,
+					 .flags = RESULT_BENCHMARK,
+					 .jitter_percent = 100 * jitter / (seconds + jitter),
+					 .inputs = name_index_keep(texts, inputs)});
 		free(inputs);
 	}
 }
@@ -146,11 +156,17 @@ static void read_kernel_times(struct summary *summary, struct name_index *texts,
 static void read_peers(struct summary *summary, struct name_index *texts, const struct record *run,
 		       const struct gpu_record *gpu)
 {
-	LIST_EACH(const struct gpu_record, other, run->gpus)
-		if (other != gpu && other->uuid)
-			*LIST_ADD(summary->peers) = (struct peer){
-				name_index_keep(texts, other->uuid),
-				path_between(&run->topology, gpu->index, other->index).peer_access};
+	LIST_EACH(const struct gpu_record, other, run->gpus) {
+		if (other == gpu || !other->uuid)
+			continue;
+
+		/* The pool compares bytes, so the padding must stay zero. */
+		struct peer *peer = LIST_ADD(summary->peers);
+
+		peer->uuid = name_index_keep(texts, other->uuid);
+		peer->has_access =
+			path_between(&run->topology, gpu->index, other->index).peer_access;
+	}
 }
 
 static void read_slowest_link(struct summary *summary, struct name_index *texts,
@@ -185,8 +201,8 @@ static void identify(struct summary *summary, struct name_index *texts,
 		summary->device_id = name_index_keep(texts, gpu->board.device_id);
 }
 
-void summarise_gpu(struct summary *summary, struct name_index *texts, const struct record *run,
-		   const struct gpu_record *gpu)
+void summarise_gpu(struct summary *summary, struct name_index *texts, struct array_pool *lists,
+		   const struct record *run, const struct gpu_record *gpu)
 {
 	identify(summary, texts, gpu);
 	summarise_symptoms(summary, texts, run, gpu);
@@ -211,15 +227,16 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, const stru
 	LIST_EACH(const struct skip, skip, gpu->skipped)
 		*LIST_ADD(summary->skipped) = (struct omission){
 			name_index_keep(texts, skip->name), name_index_keep(texts, skip->reason)};
+	POOL_LIST(lists, summary->rates);
+	POOL_LIST(lists, summary->tests);
+	POOL_LIST(lists, summary->skipped);
+	POOL_LIST(lists, summary->peers);
 }
 
 void summary_free(struct summary *summary)
 {
 	free(summary->symptoms.items);
-	free(summary->rates.items);
-	free(summary->tests.items);
-	free(summary->skipped.items);
-	free(summary->peers.items);
+	free(summary->rate_values);
 	free(summary->limits.items);
 	if (summary->probes)
 		schema_clear(&probes_schema, summary->probes);

@@ -3,17 +3,17 @@
 #define COMPARE_SUMMARY_H
 
 #include "analysis/limits/metrics.h"
+#include "base/array_pool.h"
 #include "base/name_index.h"
 #include "compare/bottleneck.h"
 
-/* A result's median in one process. */
+/* A result that a run timed. rate_value() gives its median in that process. */
 struct rate {
 	const char *name;
 	enum unit unit;
 	enum reach reach;
 	enum bottleneck bottleneck;
 	uint32_t flags;
-	double value;
 	double jitter_percent; /* a loss that the timer alone can show */
 	const char *inputs;    /* the hashes of the captured launches that were timed, or NULL */
 };
@@ -86,10 +86,14 @@ struct summary {
 	LIST_OF(struct symptom) symptoms; /* those of the verdict come first */
 
 	double conditions[CONDITION_COUNT]; /* NAN where unknown */
-	LIST_OF(struct rate) rates;	    /* none if the run was cut short or shared the GPU */
+	double *rate_values;		    /* in the order of `rates` */
+
+	/* Runs of the same work have these four in common, so a pool owns them. */
+	LIST_OF(struct rate) rates; /* none if the run was cut short or shared the GPU */
 	LIST_OF(const char *) tests;
 	LIST_OF(struct omission) skipped;
 	LIST_OF(struct peer) peers;
+
 	const char *slowest_peer; /* the UUID at the end of its slowest link, if that was timed */
 	const char *peer_work;	  /* then the command and the number of GPUs */
 	LIST_OF(struct judged_limit) limits;
@@ -105,8 +109,8 @@ struct summary {
 /* These fill a zeroed summary in turn. Its texts are kept in `texts`, each only once. */
 void summarise_run(struct summary *summary, struct name_index *texts, const struct record *run,
 		   const char *source);
-void summarise_gpu(struct summary *summary, struct name_index *texts, const struct record *run,
-		   const struct gpu_record *gpu);
+void summarise_gpu(struct summary *summary, struct name_index *texts, struct array_pool *lists,
+		   const struct record *run, const struct gpu_record *gpu);
 void summarise_symptoms(struct summary *summary, struct name_index *texts, const struct record *run,
 			const struct gpu_record *gpu);
 void choose_remedy(struct symptom *symptom, const struct gpu_record *gpu);
@@ -122,6 +126,12 @@ double summary_coverage(const struct summary *summary);
 
 bool summary_has_test(const struct summary *summary, const char *name);
 bool summary_has_hardware_fault(const struct summary *summary);
+
+/* The rate must be one of the summary's own. */
+static inline double rate_value(const struct summary *summary, const struct rate *rate)
+{
+	return summary->rate_values[rate - summary->rates.items];
+}
 
 /* NULL if there is none of that name. */
 const struct rate *summary_rate(const struct summary *summary, const char *name);

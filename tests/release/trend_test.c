@@ -20,7 +20,7 @@ static double percent(uint64_t part, uint64_t whole)
 START_TEST(healthy_cards_are_left_alone_and_worn_ones_found)
 {
 	const enum year_noise noise = (enum year_noise)_i;
-	uint64_t state = 8192 + (uint64_t)_i;
+	uint64_t state = 262144 + (uint64_t)_i;
 	struct year_counts counts = {0};
 
 	for (size_t size = 0; size < ARRAY_LENGTH(sizes); size++)

@@ -80,11 +80,11 @@ static void vary_rates(const struct year *year, uint64_t card)
 			year->state, year->noise == YEAR_DISTURBED ? NOISE_OUTLIERS : NOISE_NORMAL);
 
 		for (uint64_t i = 0; i < run->rates.count && i < MOST_RATES; i++) {
-			struct rate *rate = &run->rates.items[i];
+			const struct rate *rate = &run->rates.items[i];
 			const bool is_memory = rate->bottleneck == BOTTLENECK_MEMORY;
 
 			noises[i] = next_noise(year, noises[i]);
-			rate->value *=
+			run->rate_values[i] *=
 				disturbed *
 				exp((build * (is_memory ? 0.2 : 1.5) +
 				     noises[i] * deviation_of(year->noise, rate->bottleneck)) /

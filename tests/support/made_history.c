@@ -21,6 +21,21 @@ static const char *numbered(struct made_history *history, const char *prefix, ui
 	return name_index_keep(&history->source.texts, text);
 }
 
+/* The source's record is older than the arithmetic tests. */
+static void add_arithmetic(struct summary *run, struct array_pool *lists)
+{
+	const uint64_t count = run->rates.count++;
+
+	run->ran_arithmetic = true;
+	run->rates.items = memcpy(allocate(count + 1, sizeof(struct rate)), run->rates.items,
+				  count * sizeof(struct rate));
+	run->rates.items[count] =
+		(struct rate){.name = "fp32", .unit = UNIT_TFLOPS, .bottleneck = BOTTLENECK_CORE};
+	POOL_LIST(lists, run->rates);
+	run->rate_values = reallocate(run->rate_values, count + 1, sizeof(double));
+	run->rate_values[count] = 57;
+}
+
 static void load_source(struct run_set *source)
 {
 	struct record record;
@@ -33,10 +48,7 @@ static void load_source(struct run_set *source)
 	run_set_add_record(source, &record, "standard.json");
 	schema_clear(&record_schema, &record);
 	ck_assert_uint_eq(source->summaries.count, 1);
-	/* That record is older than the arithmetic tests. */
-	source->summaries.items->ran_arithmetic = true;
-	*LIST_ADD(source->summaries.items->rates) = (struct rate){
-		.name = "fp32", .unit = UNIT_TFLOPS, .bottleneck = BOTTLENECK_CORE, .value = 57};
+	add_arithmetic(source->summaries.items, &source->lists);
 }
 
 static void make_run(struct made_history *history, uint64_t card, uint64_t week)
@@ -45,8 +57,8 @@ static void make_run(struct made_history *history, uint64_t card, uint64_t week)
 	const struct summary *model = history->source.summaries.items;
 
 	*run = *model;
-	run->rates.items = memcpy(allocate(model->rates.count, sizeof(struct rate)),
-				  model->rates.items, model->rates.count * sizeof(struct rate));
+	run->rate_values = memcpy(allocate(model->rates.count, sizeof(double)), model->rate_values,
+				  model->rates.count * sizeof(double));
 	run->run = week * history->cards + card / history->gpus;
 	run->host = numbered(history, "node", card / history->gpus);
 	run->index = card % history->gpus;
@@ -71,7 +83,7 @@ struct made_history history_make(uint64_t hosts, uint64_t gpus, uint64_t weeks)
 void history_free(struct made_history *history)
 {
 	for (uint64_t i = 0; i < history->cards * history->weeks; i++)
-		free(history->runs[i].rates.items);
+		free(history->runs[i].rate_values);
 	free(history->runs);
 	schema_clear(&comparison_schema, history->source.comparison);
 	free(history->source.comparison);
@@ -114,9 +126,17 @@ void history_swap(struct made_history *history, uint64_t card, uint64_t other, u
 
 void slow_down(struct summary *run, enum bottleneck bottleneck, double percent)
 {
-	LIST_EACH(struct rate, rate, run->rates)
-		if (rate->bottleneck == bottleneck)
-			rate->value *= 1 - percent / 100;
+	for (uint64_t i = 0; i < run->rates.count; i++)
+		if (run->rates.items[i].bottleneck == bottleneck)
+			run->rate_values[i] *= 1 - percent / 100;
+}
+
+void slow_rate(struct summary *run, const char *name, double percent)
+{
+	const struct rate *rate = summary_rate(run, name);
+
+	ck_assert_ptr_nonnull(rate);
+	run->rate_values[rate - run->rates.items] *= 1 - percent / 100;
 }
 
 void warm_up(struct summary *run, double celsius)

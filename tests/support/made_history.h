@@ -24,6 +24,7 @@ void history_set_day(struct made_history *history, struct summary *run, double d
 void history_swap(struct made_history *history, uint64_t card, uint64_t other, uint64_t week);
 
 void slow_down(struct summary *run, enum bottleneck bottleneck, double percent);
+void slow_rate(struct summary *run, const char *name, double percent);
 void warm_up(struct summary *run, double celsius);
 
 /* By all the rules of a fleet. The result lasts until the next call, or the end of the history. */

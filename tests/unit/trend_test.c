@@ -270,10 +270,56 @@ START_TEST(one_result_alone_must_fall_further)
 	struct made_history history = history_make(1, 8, WEEKS);
 
 	for (uint64_t week = WEEKS / 2; week < WEEKS; week++)
-		LIST_EACH(struct rate, rate, history_run(&history, CARD, week)->rates)
-			if (text_equal(rate->name, lone_results[_i].name))
-				rate->value *= 1 - lone_results[_i].percent / 100;
+		slow_rate(history_run(&history, CARD, week), lone_results[_i].name,
+			  lone_results[_i].percent);
 	assert_trend(&history, lone_results[_i].reason);
+}
+END_TEST
+
+static const struct {
+	uint64_t weeks;
+	uint64_t slow_weeks; /* the last so many */
+	const char *names[2];
+	double percent;
+	enum card_state state;
+	enum bottleneck bottleneck; /* unless 0, the first name's in place of its own */
+} late_losses[] = {
+	{WEEKS, 1, {"l2-resident"}, 22, CARD_PASSED},
+	{WEEKS, 4, {"l2-resident"}, 22, CARD_PASSED},
+	{WEEKS, 1, {"h2d"}, 35, CARD_PASSED},
+	{WEEKS, 5, {"l2-resident"}, 22, CARD_WARNED},
+	{1, 1, {"l2-resident"}, 22, CARD_WARNED},
+	{2, 2, {"h2d"}, 35, CARD_WARNED},
+	{WEEKS, 1, {"l2-resident", "shared-resident"}, 22, CARD_WARNED},
+	{WEEKS, 1, {"h2d", "d2h"}, 35, CARD_WARNED},
+	{WEEKS, 1, {"l2-resident"}, 40, CARD_PASSED},
+	{WEEKS, 1, {"l2-resident"}, 50, CARD_SLOW},
+	{WEEKS, 1, {"h2d"}, 50, CARD_WARNED},
+	{WEEKS, 5, {"l2-resident"}, 32, CARD_SLOW},
+	{1, 1, {"l2-resident"}, 32, CARD_SLOW},
+	{WEEKS, 1, {"l2-resident", "shared-resident"}, 32, CARD_SLOW},
+	{WEEKS, 1, {"copy"}, 4, CARD_SLOW},
+	{WEEKS, 1, {"fp32"}, 22, CARD_SLOW},
+	{1, 1, {"fp32"}, 22, CARD_SLOW},
+	{WEEKS, 1, {"l2-resident"}, 32, CARD_SLOW, BOTTLENECK_NVLINK},
+	{WEEKS, 1, {"l2-resident"}, 22, CARD_SLOW, BOTTLENECK_NVLINK},
+};
+
+START_TEST(only_a_stray_brief_timing_waits_for_more_runs)
+{
+	struct made_history history = history_make(1, 8, late_losses[_i].weeks);
+	const char *const *names = late_losses[_i].names;
+
+	LIST_EACH(struct rate, rate, history.runs->rates)
+		if (late_losses[_i].bottleneck && text_equal(rate->name, names[0]))
+			rate->bottleneck = late_losses[_i].bottleneck;
+	for (uint64_t week = history.weeks - late_losses[_i].slow_weeks; week < history.weeks;
+	     week++)
+		for (size_t i = 0; i < 2 && names[i]; i++)
+			slow_rate(history_run(&history, CARD, week), names[i],
+				  late_losses[_i].percent);
+	ck_assert_int_eq(history_judge(&history)->cards.items[CARD].state, late_losses[_i].state);
+	history_free(&history);
 }
 END_TEST
 
@@ -335,5 +381,6 @@ TEST_MAIN(EACH(counts_are_judged_by_their_growth, counts),
 	  {a_host_that_warms_is_told_from_its_cards, 2},
 	  ONCE(two_drivers_that_give_way_to_a_third_blame_no_card),
 	  EACH(one_result_alone_must_fall_further, lone_results),
+	  EACH(only_a_stray_brief_timing_waits_for_more_runs, late_losses),
 	  ONCE(what_all_cards_lost_is_a_remark), ONCE(a_long_history_is_thinned_and_keeps_its_ends),
 	  {a_year_of_a_fleet, 2})

@@ -7,6 +7,9 @@
 
 #include "base/alloc.h"
 
+/* Up to here, insertion is much faster than qsort(). A fleet's histories take millions of sorts. */
+enum { FEW_VALUES = 64 };
+
 static int ascending(const void *a, const void *b)
 {
 	const double left = *(const double *)a;
@@ -17,8 +20,18 @@ static int ascending(const void *a, const void *b)
 
 void sort_values(double *values, uint64_t count)
 {
-	if (count > 0)
+	if (count > FEW_VALUES) {
 		qsort(values, count, sizeof(double), ascending);
+		return;
+	}
+	for (uint64_t i = 1; i < count; i++) {
+		const double value = values[i];
+		uint64_t place = i;
+
+		for (; place > 0 && values[place - 1] > value; place--)
+			values[place] = values[place - 1];
+		values[place] = value;
+	}
 }
 
 double median_of(const double *values, uint64_t count)

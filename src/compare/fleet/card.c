@@ -114,7 +114,7 @@ static double first_rate(const struct fleet_card *card, bool (*is_wanted)(const 
 			name = !name && is_wanted(rate) ? rate->name : name;
 			if (text_equal(rate->name, name) &&
 			    (gives_figures(card, run) || card->coverage < card->least_share))
-				add_recent_score(&scores, run, rate->value);
+				add_recent_score(&scores, run, rate_value(run, rate));
 		}
 
 	const double value = settled_score(&scores);

@@ -38,7 +38,9 @@ static const char *work_of(const struct fleet_card *card, const struct summary *
 
 static void add_card(struct score_table *table, struct fleet_card *card)
 {
-	EACH_SUMMARY(run, card->runs)
+	EACH_SUMMARY(run, card->runs) {
+		if (!gives_figures(card, run))
+			continue;
 		LIST_EACH(const struct rate, rate, run->rates) {
 			const struct score_column like = {
 				.name = rate->name,
@@ -46,9 +48,9 @@ static void add_card(struct score_table *table, struct fleet_card *card)
 				.kind = rate,
 				.scale = {unit_table[rate->unit].lower_is_better}};
 
-			if (gives_figures(card, run))
-				scores_add(table, &like, run, rate->value);
+			scores_add(table, &like, run, rate_value(run, rate));
 		}
+	}
 	scores_end_card(table, card);
 }
 
@@ -117,6 +119,19 @@ static bool is_slow(const struct score_column *column, const struct card_score *
 	return lag_of(cell) > score_gap(loss_limit_table[kind->bottleneck].slow_gap);
 }
 
+/*
+ * Among thousands of cards, some timing of a cache or of the host always strays. One that was in
+ * line a few runs ago needs a second sign, unless it has lost more than a disturbed timing does.
+ */
+static bool may_be_stray(const struct score_column *column, const struct card_score *cell)
+{
+	const struct rate *kind = column->kind;
+
+	return loss_limit_table[kind->bottleneck].slow_gap > 0 && kind->reach != REACH_PEER &&
+	       cell->recent_best >= cell->norm.limit &&
+	       lag_of(cell) < score_gap(loss_limit_table[BOTTLENECK_INCIDENTAL].least_gap);
+}
+
 static void add_blames(const struct score_column *column, const struct fleet_card *first,
 		       struct link_blame *blames)
 {
@@ -129,7 +144,7 @@ static void add_blames(const struct score_column *column, const struct fleet_car
 			continue;
 		if (text_equal(kind->name, PEER_ROW))
 			own->slow_link = is_slow(column, cell) ? CODE_SLOW : CODE_OUTLIER;
-		own->is_slow_itself |= !depends_on_peers(kind) &&
+		own->is_slow_itself |= !depends_on_peers(kind) && !may_be_stray(column, cell) &&
 				       (kind->reach == REACH_PEER || is_slow(column, cell));
 	}
 }
@@ -209,11 +224,22 @@ static void find_lacking_rates(const struct score_table *table, struct fleet_car
 	free(more);
 }
 
+static bool has_only_a_stray(const struct shortfalls *shortfalls)
+{
+	const struct shortfall *only =
+		shortfalls->slow.count ? &shortfalls->slow : &shortfalls->odd;
+
+	return shortfalls->slow.count + shortfalls->odd.count == 1 &&
+	       may_be_stray(only->column, only->cell);
+}
+
 static void note_slow_card(struct fleet_card *card, const struct shortfalls *shortfalls,
 			   const struct link_blame *blame)
 {
-	note_shortfall(card, CODE_SLOW, &shortfalls->slow);
-	note_shortfall(card, CODE_OUTLIER, &shortfalls->odd);
+	if (!has_only_a_stray(shortfalls)) {
+		note_shortfall(card, CODE_SLOW, &shortfalls->slow);
+		note_shortfall(card, CODE_OUTLIER, &shortfalls->odd);
+	}
 	if (blame->is_slow_itself || blame->is_excused)
 		return;
 	if (blame->slow_link != CODE_NONE && blame->slowest_peer)

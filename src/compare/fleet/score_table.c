@@ -6,22 +6,52 @@
 
 #include "base/number.h"
 
+/* What shows in so many runs in a row is no disturbance. */
+enum { LASTING_RUNS = 5 };
+
+static bool is_like(const struct score_column *column, const struct score_column *like)
+{
+	return text_equal(column->name, like->name) &&
+	       (column->work == like->work || text_equal(column->work, like->work));
+}
+
+/* Most runs have their figures in the same order, so the next column is tried first. */
+static uint64_t column_number(struct score_table *table, const struct score_column *like)
+{
+	const uint64_t next = table->last_used + 1;
+	char key[256];
+
+	if (next < table->columns.count && is_like(&table->columns.items[next], like))
+		return next;
+	text_fit(key, sizeof(key), "%s %s", text_or(like->work, ""), like->name);
+	return name_index_add(&table->index, key);
+}
+
 void scores_add(struct score_table *table, const struct score_column *like,
 		const struct summary *run, double value)
 {
-	char key[256];
 	const double scaled = like->scale.is_linear ? value : log(value);
 
 	if (!isfinite(scaled))
 		return;
-	text_fit(key, sizeof(key), "%s %s", text_or(like->work, ""), like->name);
 
-	const uint64_t number = name_index_add(&table->index, key);
+	const uint64_t number = column_number(table, like);
 
+	table->last_used = number;
 	while (number >= table->columns.count)
 		*LIST_ADD(table->columns) = *like;
 	add_recent_score(&table->columns.items[number].pending, run,
 			 like->scale.lower_is_better ? -scaled : scaled);
+}
+
+static double recent_best(const value_list *scores)
+{
+	double best = -INFINITY;
+
+	for (uint64_t i = scores->count - smaller(scores->count, LASTING_RUNS); i < scores->count;
+	     i++)
+		best = fmax(best, scores->items[i]);
+	return best;
 }
 
 void scores_end_card(struct score_table *table, struct fleet_card *card)
@@ -29,7 +59,8 @@ void scores_end_card(struct score_table *table, struct fleet_card *card)
 	LIST_EACH(struct score_column, column, table->columns) {
 		if (column->pending.values.count > 0)
 			*LIST_ADD(column->cells) =
-				(struct card_score){card, settled_score(&column->pending)};
+				(struct card_score){card, settled_score(&column->pending),
+						    recent_best(&column->pending.values)};
 		column->pending.values.count = 0;
 	}
 }

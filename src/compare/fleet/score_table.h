@@ -14,6 +14,7 @@ struct scoring {
 struct card_score {
 	struct fleet_card *card;
 	double score;
+	double recent_best; /* of its last few runs */
 	struct norm norm;
 };
 
@@ -30,6 +31,7 @@ struct score_column {
 struct score_table {
 	LIST_OF(struct score_column) columns;
 	struct name_index index;
+	uint64_t last_used; /* of the columns */
 };
 
 /* Adds a value of the current card to the column with that name and work. */

@@ -23,6 +23,13 @@ static bool has_moved(const struct summary *from, const struct summary *to)
 	       (from->pci && to->pci && !text_equal(from->pci, to->pci));
 }
 
+/* A run has no rates if it was cut short or shared the GPU. Probes time the user's own kernels. */
+static const char *timed_work(const struct fleet_card *card, const struct summary *run)
+{
+	return run->rates.count > 0 && !run->ran_probes && gives_figures(card, run) ? run->work
+										    : NULL;
+}
+
 static struct card_history history_of(struct fleet_card *card, struct name_index *software)
 {
 	struct card_history history = {.card = card};
@@ -32,7 +39,8 @@ static struct card_history history_of(struct fleet_card *card, struct name_index
 
 		if (isnan(day))
 			continue;
-		*LIST_ADD(history.runs) = (struct dated_run){run, day, software_of(run, software)};
+		*LIST_ADD(history.runs) = (struct dated_run){run, day, software_of(run, software),
+							     timed_work(card, run)};
 		if (has_moved(run, card_latest(card)))
 			history.settled = history.runs.count;
 	}

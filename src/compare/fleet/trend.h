@@ -13,8 +13,9 @@ enum { FEWEST_PEERS = 3 };
 
 struct dated_run {
 	const struct summary *run;
-	double day;	   /* since 1970 */
-	uint64_t software; /* equal for runs with the same driver, VBIOS and release */
+	double day;		/* since 1970 */
+	uint64_t software;	/* equal for runs with the same driver, VBIOS and release */
+	const char *timed_work; /* NULL if its rates and temperatures cannot be followed */
 };
 
 /* A card's runs by time, without those that have no date. There are at least two. */

@@ -130,12 +130,28 @@ static void find_host_losses(decline_list *declines)
 		if (all[first].track->history == all[end - 1].track->history)
 			continue;
 		sort_values(losses.items, losses.count);
+
+		const double middle = losses.items[(losses.count - 1) / 2];
+
 		for (uint64_t i = first; i < end; i++) {
 			all[i].has_neighbours = true;
-			all[i].host_loss = fmax(losses.items[(losses.count - 1) / 2], 0);
+			all[i].host_loss = fmax(middle, 0);
+			all[i].host_gain = losses.count > FEWEST_PEERS ? fmax(-middle, 0) : 0;
 		}
 	}
 	free(losses.items);
+}
+
+/* A mean around the quartile. Temperatures are whole degrees, so any one value is too coarse. */
+static double lower_quartile(const double *sorted, uint64_t count)
+{
+	const uint64_t first = count / 8;
+	const uint64_t end = 3 * count / 8;
+	double sum = 0;
+
+	for (uint64_t i = first; i < end; i++)
+		sum += sorted[i];
+	return sum / (double)(end - first);
 }
 
 /*
@@ -151,13 +167,16 @@ static double spread_of(const decline_list *declines, bool without_hosts)
 
 	double *losses = allocate(count, sizeof(*losses));
 
-	for (uint64_t i = 0; i < count; i++)
-		losses[i] = declines->items[i].loss -
-			    (without_hosts ? declines->items[i].host_loss : 0);
+	for (uint64_t i = 0; i < count; i++) {
+		const struct decline *decline = &declines->items[i];
+
+		losses[i] = decline->loss +
+			    (without_hosts ? decline->host_gain - decline->host_loss : 0);
+	}
 	sort_values(losses, count);
 
 	const double spread =
-		DEVIATIONS_PER_QUARTILE * (losses[(count - 1) / 2] - losses[count / 4]);
+		DEVIATIONS_PER_QUARTILE * (losses[(count - 1) / 2] - lower_quartile(losses, count));
 
 	free(losses);
 	return spread;

@@ -13,6 +13,7 @@ struct decline {
 	double sure_loss;  /* to its better recent days, which a few bad runs cannot cause */
 	double whole_loss; /* from its first day to its last, smoothed */
 	double noise;	   /* the deviation of `loss`, by the scatter from one day to the next */
+	double host_gain;  /* where most of its host have gained instead, and are enough to tell */
 	double host_loss;  /* the part that most cards of its host have too */
 	bool has_peers;	   /* in its cohorts */
 	bool has_neighbours;

@@ -12,7 +12,7 @@
 #define ALONE_FACTOR 1.5
 
 /* Of a card's dozens of results, one may stray by chance, so by itself it must go further. */
-#define LONE_EXCESS 1.5
+#define LONE_EXCESS (4.0 / 3)
 
 /* A room can be over 10 C warmer in summer. */
 static const struct least_losses least_celsius = {7, 15};

@@ -26,11 +26,9 @@ static const struct tracked_figure temperatures[] = {
 	{.name = "memory temperature", .condition = CONDITION_MEMORY_CELSIUS},
 };
 
-/* A run has no rates if it was cut short or shared the GPU. Probes time the user's own kernels. */
-static bool is_tracked(const struct card_history *history, const struct summary *run)
+static bool is_tracked(const struct card_history *history, const struct dated_run *at)
 {
-	return history->runs.count >= FEWEST_TRACK_DAYS && run->rates.count > 0 &&
-	       !run->ran_probes && gives_figures(history->card, run);
+	return history->runs.count >= FEWEST_TRACK_DAYS && at->timed_work;
 }
 
 static void add_figures(tracked_figures *figures, struct name_index *names,
@@ -56,7 +54,7 @@ tracked_figures figures_to_track(const history_list *histories)
 		for (uint64_t i = history->runs.count; i-- > 0;) {
 			const struct summary *run = history->runs.items[i].run;
 
-			if (!is_tracked(history, run))
+			if (!is_tracked(history, &history->runs.items[i]))
 				continue;
 
 			const uint64_t work = name_index_add(&works, run->work);
@@ -80,7 +78,7 @@ static double score_in(const struct summary *run, const struct tracked_figure *f
 
 	const struct rate *rate = summary_rate(run, figure->name);
 
-	return rate ? score_of(figure->rate->unit, rate->value) : NAN;
+	return rate ? score_of(figure->rate->unit, rate_value(run, rate)) : NAN;
 }
 
 double figure_value(const struct tracked_figure *figure, double score)
@@ -163,7 +161,7 @@ static void add_tracks(track_list *tracks, const struct card_history *history,
 	for (uint64_t i = goes_with_card ? 0 : history->settled; i < history->runs.count; i++) {
 		const struct dated_run *at = &history->runs.items[i];
 
-		if (!text_equal(at->run->work, figure->work) || !is_tracked(history, at->run))
+		if (!is_tracked(history, at) || !text_equal(at->timed_work, figure->work))
 			continue;
 
 		const double score = score_in(at->run, figure);

@@ -73,7 +73,7 @@ static uint64_t add_values(value_list *values, const selection *runs, const stru
 
 		if (rate && rate->unit == like->unit &&
 		    text_equal(text_or(rate->inputs, ""), text_or(like->inputs, "")))
-			*LIST_ADD(*values) = rate->value;
+			*LIST_ADD(*values) = rate_value(run, rate);
 		else
 			without += run->rates.count > 0;
 	}
