@@ -23,6 +23,7 @@ SCHEMA(cpu_run,
 	FIELD(cpu_run, unspecified, COUNT),
 	FIELD(cpu_run, knows_all_writes, BOOL),
 	FIELD(cpu_run, took_turns, BOOL),
+	FIELD(cpu_run, search_stopped, BOOL),
 	FIELD_LIST(cpu_run, miscompiled, code_location),
 	FIELD(cpu_run, family, TEXT));
 

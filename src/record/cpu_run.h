@@ -33,7 +33,9 @@ struct cpu_run {
 	bool knows_all_writes; /* so that every other byte had to stay as it was */
 
 	/* After a build disagreed with the CPU. */
-	bool took_turns;			   /* each build ran again, and in other memory */
+	bool took_turns;     /* each build ran again, and in other memory */
+	bool search_stopped; /* the search for the place ended early, as when a changed build hung
+			      */
 	LIST_OF(struct code_location) miscompiled; /* the instructions; the likeliest is first */
 	char *family;				   /* the known miscompile that they show */
 };

@@ -31,6 +31,7 @@ SCHEMA(probe_mismatch,
 	FIELD(probe_mismatch, element, READING),
 	FIELD(probe_mismatch, expected_value, TEXT),
 	FIELD(probe_mismatch, actual_value, TEXT),
+	FIELD(probe_mismatch, any_place, BOOL),
 	FIELD_OF(probe_mismatch, store, POINTER, code_location));
 
 SCHEMA(probe_build,

@@ -71,6 +71,7 @@ struct probe_mismatch {
 	char *actual_value;
 
 	struct code_location *store; /* against the CPU: where the CPU wrote the value, if it did */
+	bool any_place; /* against the CPU: the word's place is open, but no thread stores it */
 };
 
 struct probe_build {

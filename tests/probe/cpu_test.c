@@ -6,7 +6,7 @@
 #define SMALL "mem=96K l2=8K sms=2 capability=7:0 "
 
 /* Each line of the body is the next line of k.cu, from 10 on. %a and %b point at word %i. */
-static void write_kernel(const char *body)
+static void write_kernel_of(const char *source, const char *body)
 {
 	const char *text = ".version 7.0\n.target sm_70\n.address_size 64\n"
 			   ".visible .entry k(.param .u64 a, .param .u64 b)\n{\n"
@@ -23,7 +23,12 @@ static void write_kernel(const char *body)
 		text = kept("%s.loc 1 %d 1\n%.*s\n", text, line, length, body);
 		body += length + (body[length] != '\0');
 	}
-	write_text("k.ptx", kept("%sret;\n}\n.file 1 \"k.cu\"\n", text));
+	write_text("k.ptx", kept("%sret;\n}\n.file 1 \"%s\"\n", text, source));
+}
+
+static void write_kernel(const char *body)
+{
+	write_kernel_of("k.cu", body);
 }
 
 static struct run probe_by_hand(const char *machine, const char *options)
@@ -79,9 +84,11 @@ END_TEST
 #define SCRAMBLE LOAD_B "brev.b32 %r0, %r0;" STORE_A
 
 /* Each block takes a ticket from word 0 of b, and writes to that word of a. */
-#define COMPACT \
+#define TICKET \
 	"setp.eq.u32 %p, %t, 0; @!%p ret; atom.global.inc.u32 %r1, [%b0], 0xffffffff;" \
-	"and.b32 %r1, %r1, 7; mad.wide.u32 %d, %r1, 4, %a0; st.global.u32 [%d], %i;"
+	"and.b32 %r1, %r1, 7;"
+#define TO_TICKET "mad.wide.u32 %d, %r1, 4, %a0; st.global.u32 [%d], %r0;"
+#define COMPACT TICKET "mov.u32 %r0, %i;" TO_TICKET
 
 static const struct {
 	const char *body, *machine, *finding, *says;
@@ -96,7 +103,8 @@ static const struct {
 	 "", "right", "but not the 16 that PTX leaves open"},
 	{"mov.u32 %r0, tile;" STORE_A, "", "right", "could compare no output"},
 	{SCRAMBLE, "miscompile=2-4:brev:k", "miscompiled", "nvcc -Xptxas -O1"},
-	{SCRAMBLE, "miscompile=0-4:brev:k", "miscompiled", "No optimisation level avoids it"},
+	{SCRAMBLE, "miscompile=0-4:brev:k", "miscompiled", "No optimisation level that was tried"},
+	{SCRAMBLE, "miscompile=0-1:brev:k", "miscompiled", "To get around it"},
 	{SCRAMBLE, "gpus=2 0/miscompile=2-4:brev:k", "card", "of the same model"},
 	{SCRAMBLE, "bad-sm=1:30", "card", "fails our own tests"},
 	/* Nothing is multiplied, so nothing can be fused. */
@@ -112,6 +120,15 @@ static const struct {
 	 "and.b64 %d, %b, -128; red.global.add.noftz.f16 [%d], %h;",
 	 "miscompile=2-4:red.global.add.noftz.f16:k", "miscompiled", "by the driver"},
 	{COMPACT, "seed=3", "order-dependent", "atomics"},
+	/* Nor does it excuse a word that no thread stores. */
+	{TICKET "brev.b32 %r0, %i;" TO_TICKET, "seed=3 miscompile=2-4:brev:k", "miscompiled",
+	 "no thread stores that word"},
+	/* Here each order leaves other words of the buffer as they were. */
+	{TICKET "and.b32 %r0, %i, 224; add.u32 %r1, %r1, %r0; brev.b32 %r0, %i;" TO_TICKET,
+	 "seed=3", "order-dependent", "atomics"},
+	/* Blocks that run side by side on a GPU may keep apart by their multiprocessors. */
+	{"mov.u32 %r1, %smid; mad.lo.u32 %r1, %r1, 32, %t; mov.u32 %r0, %i;" TO_TICKET, "seed=3",
+	 "order-dependent", "could compare no output"},
 	/* The order of atomics does not excuse a value that does not depend on it. */
 	{COMPACT "brev.b32 %r2, %i; st.global.u32 [%b+4], %r2;", "seed=3 miscompile=2-4:brev:k",
 	 "miscompiled", "by the driver"},
@@ -187,6 +204,7 @@ START_TEST(a_trap_in_the_program_is_placed)
 
 	assert_code(&run, "bad-kernel");
 	assert_contains(text_at(run.json, KERNEL "detail"), "at k.cu:11");
+	assert_contains(text_at(probe_either_way("", false).json, "reason"), "at k.cu:11");
 }
 END_TEST
 
@@ -195,6 +213,43 @@ START_TEST(a_debug_build_keeps_its_lines)
 	write_kernel(defects[0].body);
 	assert_status(run_shell("", "sed -i 's/^.target sm_70/&, debug/' k.ptx"), 0);
 	ck_assert_uint_eq(count_at(probe_either_way("", false).json, KERNEL "location.line"), 10);
+}
+END_TEST
+
+START_TEST(what_printf_returns_is_not_unset)
+{
+	write_kernel("{ .param .b64 f; .param .b64 v; .param .b32 n; st.param.b64 [f], %b0;"
+		     "st.param.b64 [v], 0; call.uni (n), vprintf, (f, v); ld.param.b32 %r0, [n]; "
+		     "}" STORE_A);
+	assert_status(run_shell("", "sed -i '3a .extern .func (.param .b32 r) vprintf(.param .b64 "
+				    "f, .param .b64 v);' k.ptx"),
+		      0);
+
+	const struct run run = probe_either_way("", false);
+
+	assert_code(&run, NULL);
+	ck_assert_uint_eq(count_at(run.json, KERNEL "cpu.unspecified"), 256);
+}
+END_TEST
+
+static const struct {
+	const char *written, *read;
+} paths[] = {
+	{"/work/\\303\\251 secret/k.cu", "/work/\303\251 secret/k.cu"},
+	{"/home/ann/old(1)/secret/k.cu", "/home/ann/old(1)/secret/k.cu"},
+	{"C:\\\\Users\\\\secret\\\\k.cu", "C:\\Users\\secret\\k.cu"},
+};
+
+START_TEST(a_source_path_is_read_as_nvcc_writes_it_and_can_be_hidden)
+{
+	write_kernel_of(paths[_i].written, defects[0].body);
+	ck_assert_str_eq(text_at(probe_either_way("", false).json, KERNEL "location.file"),
+			 paths[_i].read);
+
+	const struct run hidden = probe_by_hand("", "--redact --arg zero:128 --arg zero:128");
+
+	assert_contains(text_at(hidden.json, "reason"), "k.cu:10");
+	ck_assert_ptr_null(strstr(hidden.out, "secret"));
 }
 END_TEST
 
@@ -211,12 +266,17 @@ START_TEST(stress_leaves_out_a_kernel_that_races)
 }
 END_TEST
 
-static const char defects_both_ways[2 * ARRAY_LENGTH(defects)];
-static const char outcomes_both_ways[2 * ARRAY_LENGTH(outcomes)];
+/* Each row runs by --ptx, and then in a program. */
+#define BOTH_WAYS(test, table) \
+	{ \
+		test, 2 * ARRAY_LENGTH(table) \
+	}
 
-TEST_MAIN(EACH(a_defect_is_named_with_its_line_and_never_launched, defects_both_ways),
-	  EACH(builds_are_judged_by_the_cpu, outcomes_both_ways),
+TEST_MAIN(BOTH_WAYS(a_defect_is_named_with_its_line_and_never_launched, defects),
+	  BOTH_WAYS(builds_are_judged_by_the_cpu, outcomes),
 	  ONCE(like_cards_must_agree_where_the_cpu_cannot_tell),
 	  ONCE(fusion_that_cancellation_magnifies_is_no_fault),
 	  ONCE(wrong_machine_code_is_the_toolkits), ONCE(a_trap_in_the_program_is_placed),
-	  ONCE(a_debug_build_keeps_its_lines), ONCE(stress_leaves_out_a_kernel_that_races))
+	  ONCE(a_debug_build_keeps_its_lines), ONCE(what_printf_returns_is_not_unset),
+	  EACH(a_source_path_is_read_as_nvcc_writes_it_and_can_be_hidden, paths),
+	  ONCE(stress_leaves_out_a_kernel_that_races))

@@ -141,6 +141,8 @@ START_TEST(a_capture_is_placed_and_outlasts_a_changed_build_that_faults)
 
 	assert_miscompiled(&stopped);
 	ck_assert(json_is_null(at(stopped.json, KERNEL "location")));
+	assert_contains(stopped.out, "\"search_stopped\": true");
+	ck_assert_ptr_null(strstr(placed.out, "\"search_stopped\": true"));
 	ck_assert_str_eq(text_at(stopped.json, "gpus.0.probes.kernels.add_struct.finding"),
 			 "right");
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/cause/arithmetic.h"
 #include "analysis/cause/cause.h"
+#include "analysis/compiler/outcome.h"
 
 static enum card_status status_by_wrong_words(const struct gpu_record *gpu)
 {
@@ -49,6 +50,30 @@ const char *card_status_words(enum card_status card)
 		return "the card could not be checked";
 	return card == CARD_CLEARED ? "the card passed a check"
 				    : "the card fails our own tests too";
+}
+
+/* A miscompiled kernel that we changed may not end, nor one that has never been seen to end. */
+static bool may_be_endless(const struct cpu_run *cpu, bool first_run_stopped)
+{
+	return (cpu && cpu->search_stopped) || (first_run_stopped && !cpu_ran_whole_grid(cpu));
+}
+
+bool endless_kernel_was_stopped(const struct gpu_record *gpu)
+{
+	bool found = false;
+
+	if (!ran_user_code(gpu) || card_status_of(gpu) != CARD_CLEARED)
+		return false;
+	LIST_EACH(const struct probe, probe, gpu->probes->kernels) {
+		const struct probe_build *stopped = probe_first(probe, BUILD_STOPPED);
+
+		found |= may_be_endless(probe->cpu, stopped && stopped == probe->builds.items &&
+							    stopped->runs == 0);
+		LIST_EACH(const struct replayed_launch, launch, probe->launches)
+			found |= may_be_endless(launch->cpu,
+						launch->stop && launch->runs_before_stop == 0);
+	}
+	return found;
 }
 
 struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause)

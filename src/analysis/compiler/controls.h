@@ -14,6 +14,9 @@ enum card_status card_status_after_check(const struct gpu_record *checked);
 
 const char *card_status_words(enum card_status card);
 
+/* Whether code that need not end was stopped, on a card that then passed its check. */
+bool endless_kernel_was_stopped(const struct gpu_record *gpu);
+
 /* NULL if an earlier rule has already diagnosed the GPU. */
 struct diagnosis *begin_diagnosis(struct gpu_record *gpu, enum cause cause);
 

@@ -80,17 +80,20 @@ bool all_builds_contradict_cpu(const struct cpu_evidence *evidence)
 	return counts.wrong > 0 && counts.right == 0 && counts.unsteady == 0;
 }
 
+static bool cpu_knows_all_values(const struct cpu_run *cpu)
+{
+	return cpu_ran_whole_grid(cpu) && cpu->knows_all_writes && cpu->unspecified == 0;
+}
+
 bool cpu_explains_all_values(const struct cpu_evidence *evidence)
 {
-	return cpu_ran_whole_grid(evidence->cpu) && cpu_comparable_values(evidence->cpu) > 0 &&
-	       evidence->cpu->unspecified == 0 && !build_against_cpu(evidence);
+	return cpu_knows_all_values(evidence->cpu) && cpu_comparable_values(evidence->cpu) > 0 &&
+	       !build_against_cpu(evidence);
 }
 
 bool order_may_show(const struct cpu_evidence *evidence)
 {
-	return evidence->freedoms.open_order &&
-	       !(cpu_ran_whole_grid(evidence->cpu) && evidence->cpu->knows_all_writes &&
-		 evidence->cpu->unspecified == 0);
+	return evidence->freedoms.open_order && !cpu_knows_all_values(evidence->cpu);
 }
 
 bool disagreement_depends_on_address(const struct cpu_evidence *evidence)
@@ -103,26 +106,38 @@ bool disagreement_depends_on_address(const struct cpu_evidence *evidence)
 	return false;
 }
 
-bool only_optimised_builds_disagreed(const struct cpu_evidence *evidence)
+/* ANSWER_UNKNOWN if no build by that compiler at that level was compared. */
+static enum answer agreed_at(const struct cpu_evidence *evidence, enum compiler compiler,
+			     uint64_t level)
 {
-	return build_against_cpu(evidence) &&
-	       highest_agreeing_level(evidence, COMPILER_JIT) != UNKNOWN;
+	enum answer agreed = ANSWER_UNKNOWN;
+
+	LIST_EACH(const struct probe_build, build, *evidence->builds)
+		if (build->compiler == compiler && build->level == level && !build->as_in_program &&
+		    build->cpu_runs > 0 && agreed != ANSWER_NO)
+			agreed = build->cpu_wrong_runs > 0 ? ANSWER_NO : ANSWER_YES;
+	return agreed;
 }
 
-uint64_t highest_agreeing_level(const struct cpu_evidence *evidence, enum compiler compiler)
+bool only_optimised_builds_disagreed(const struct cpu_evidence *evidence)
 {
-	uint64_t lowest_wrong = UNKNOWN;
-	uint64_t highest = UNKNOWN;
+	return build_against_cpu(evidence) && agreed_at(evidence, COMPILER_JIT, 0) == ANSWER_YES;
+}
 
-	LIST_EACH(const struct probe_build, build, *evidence->builds)
-		if (build->compiler == compiler && !build->as_in_program &&
-		    build->cpu_wrong_runs > 0)
-			lowest_wrong = smaller(lowest_wrong, build->level);
-	LIST_EACH(const struct probe_build, build, *evidence->builds)
-		if (build->compiler == compiler && !build->as_in_program && build->cpu_runs > 0 &&
-		    build->level < lowest_wrong && (highest == UNKNOWN || build->level > highest))
-			highest = build->level;
-	return highest;
+uint64_t safest_agreeing_level(const struct cpu_evidence *evidence, enum compiler compiler)
+{
+	const bool lowest_agreed = agreed_at(evidence, compiler, 0) == ANSWER_YES;
+	uint64_t safest = UNKNOWN;
+
+	for (uint64_t level = 0; level <= DEFAULT_JIT_LEVEL; level++) {
+		const enum answer agreed = agreed_at(evidence, compiler, level);
+
+		if (agreed == ANSWER_NO && lowest_agreed)
+			break;
+		if (agreed == ANSWER_YES)
+			safest = level;
+	}
+	return safest;
 }
 
 static void copy_location(struct probe *probe, const struct code_location *location)
@@ -138,10 +153,13 @@ static void blame_compiler(struct probe *probe, const struct cpu_evidence *evide
 			   enum card_status card)
 {
 	const bool is_everywhere = all_builds_contradict_cpu(evidence);
-	const enum confidence confidence =
-		confidence_in_miscompile((struct compiler_controls){.follows_build = !is_everywhere,
-								    .uniform = is_everywhere},
-					 card);
+	/* A race with a block that the CPU did not run can spoil every build alike, too. */
+	const bool may_be_race =
+		!cpu_ran_whole_grid(evidence->cpu) && evidence->cpu->miscompiled.count == 0;
+	const enum confidence confidence = confidence_in_miscompile(
+		(struct compiler_controls){.follows_build = !is_everywhere,
+					   .uniform = is_everywhere && !may_be_race},
+		card);
 
 	if (confidence == CONFIDENCE_NONE) {
 		probe->finding = is_everywhere ? PROBE_WRONG_EVERYWHERE : PROBE_LEVELS_DIFFER;

@@ -43,8 +43,11 @@ bool disagreement_depends_on_address(const struct cpu_evidence *evidence);
 /* Whether level 0 always agreed with the CPU, and a build at a higher level did not. */
 bool only_optimised_builds_disagreed(const struct cpu_evidence *evidence);
 
-/* The highest level up to which all builds by that compiler agreed with the CPU, or UNKNOWN. */
-uint64_t highest_agreeing_level(const struct cpu_evidence *evidence, enum compiler compiler);
+/*
+ * The highest level up to which all builds by that compiler agreed with the CPU; else the highest
+ * at which they did; else UNKNOWN.
+ */
+uint64_t safest_agreeing_level(const struct cpu_evidence *evidence, enum compiler compiler);
 
 /*
  * For a kernel whose finding is undefined behaviour or a miscompile: sets the culprit and the

@@ -64,7 +64,7 @@ static void append_builds(char **text, const struct cpu_evidence *evidence,
 	char *name = probe_build_name(wrong);
 
 	if (all_builds_contradict_cpu(evidence))
-		text_append(text, "every build disagrees with the CPU");
+		text_append(text, "every build that ran disagrees with the CPU");
 	else
 		text_append(text, "%s%s disagreed with the CPU in %" PRIu64 " of %" PRIu64 " runs",
 			    name,
@@ -104,6 +104,8 @@ char *cpu_finding_words(const struct probe *probe, const struct cpu_evidence *ev
 		    cpu_ran_whole_grid(evidence->cpu) ? "" : " in the blocks that it ran");
 	if (probe->finding == PROBE_UNSTEADY)
 		text_append(&text, "; %s", causes_of_unsteady(evidence));
+	else if (probe->finding == PROBE_WRONG_EVERYWHERE && !cpu_ran_whole_grid(evidence->cpu))
+		text_append(&text, ", but a race with the others could do this");
 	return text;
 }
 
@@ -153,12 +155,15 @@ static char *workaround_by_jit(const struct record *record, const struct probe *
 {
 	const char *driver = text_or(record->driver.version, "in use");
 
+	if (level == DEFAULT_JIT_LEVEL && probe->culprit == CULPRIT_DRIVER)
+		return text_format("leave optimisation at its default (tried with driver %s)",
+				   driver);
 	if (level == DEFAULT_JIT_LEVEL)
 		return text_format("let the driver compile the PTX, as with nvcc -code=compute_XX "
 				   "or CUDA_FORCE_PTX_JIT=1 (tried with driver %s)",
 				   driver);
-	return text_format("compile with nvcc -Xptxas -O%" PRIu64 " (that level was tried with the "
-			   "compiler of driver %s%s)",
+	return text_format("compile with nvcc -Xptxas -O%" PRIu64 ", or load PTX with that "
+			   "CU_JIT_OPTIMIZATION_LEVEL (tried with the compiler of driver %s%s)",
 			   level, driver,
 			   probe->culprit == CULPRIT_TOOLKIT ? "; --ptxas tries the toolkit's"
 							     : "");
@@ -167,11 +172,14 @@ static char *workaround_by_jit(const struct record *record, const struct probe *
 char *cpu_workaround(const struct record *record, const struct gpu_record *gpu,
 		     const struct probe *probe, const struct cpu_evidence *evidence)
 {
-	const uint64_t by_ptxas = highest_agreeing_level(evidence, COMPILER_PTXAS);
-	const uint64_t by_jit = highest_agreeing_level(evidence, COMPILER_JIT);
+	const uint64_t by_ptxas = safest_agreeing_level(evidence, COMPILER_PTXAS);
+	const uint64_t by_jit = safest_agreeing_level(evidence, COMPILER_JIT);
+	const struct probe_build *own = evidence->builds->items;
 
 	if (probe->finding != PROBE_MISCOMPILED)
 		return NULL;
+	if (own->as_in_program && own->cpu_wrong_runs == 0)
+		return text_copy("keep building the program as now, since its own code was right");
 	if (by_ptxas != UNKNOWN)
 		return text_format(
 			"compile to machine code with nvcc -arch=native -Xptxas -O%" PRIu64
@@ -199,6 +207,9 @@ static void add_disagreement(const struct probe *probe, const struct probe_build
 	text_append(&text, ", ");
 	append_mismatch(&text, wrong->cpu_mismatch, "and on the CPU");
 	texts_add(lines, "In %s as %s.", probe_title(probe).text, text);
+	if (wrong->cpu_mismatch->any_place)
+		texts_add(lines, "The order in that buffer may vary, but on the CPU no thread "
+				 "stores that word anywhere in it.");
 	add_statement(lines, "That value is stored at", wrong->cpu_mismatch->store);
 	free(text);
 }
@@ -225,15 +236,20 @@ bool add_cpu_evidence(const struct probe *probe, const struct cpu_evidence *evid
 bool add_cpu_advice(const struct probe *probe, text_list *advice)
 {
 	if (probe->finding == PROBE_UNDEFINED) {
-		texts_add(advice, "Correct that line, and run this again: only a kernel's first "
-				  "defect is named.");
+		texts_add(advice, "%s, and run this again: only a kernel's first defect is named.",
+			  probe->certain ? "Correct that line"
+					 : "If its inputs were right, correct that line");
 	} else if (probe->finding == PROBE_MISCOMPILED) {
 		if (probe->workaround)
 			texts_add(advice, "To get around it, %s.", probe->workaround);
+		/* Nothing chooses the multiprocessors that a user's kernel runs on. */
+		if (!probe->certain)
+			texts_add(advice, "Run this on another card of the model. If it is right "
+					  "there, this card has a fault that our tests miss.");
 		texts_add(
 			advice,
 			"%sTry another %s, and report this to NVIDIA with this record and the PTX.",
-			probe->workaround ? "" : "No optimisation level avoids it. ",
+			probe->workaround ? "" : "No optimisation level that was tried avoids it. ",
 			culprit_names[probe->culprit]);
 	} else {
 		return false;

@@ -224,6 +224,17 @@ enum probe_outcome captured_outcome(const struct probe *probe)
 	return launch ? launch_outcome(launch) : PROBE_NOT_REPLAYED;
 }
 
+/* Of the launches that are refused before their first run, only those that faulted reach the CPU.
+ */
+bool faulted_without_defect(const struct probe *probe)
+{
+	LIST_EACH(const struct replayed_launch, launch, probe->launches)
+		if (launch->refusal && launch->builds.count == 0 &&
+		    cpu_ran_whole_grid(launch->cpu) && !launch->cpu->defect)
+			return true;
+	return false;
+}
+
 bool captured_needs_check(const struct probe *probe)
 {
 	LIST_EACH(const struct replayed_launch, launch, probe->launches) {
@@ -235,7 +246,7 @@ bool captured_needs_check(const struct probe *probe)
 		     outcome != PROBE_NOT_REPLAYED && outcome != PROBE_INCOMPLETE))
 			return true;
 	}
-	return false;
+	return faulted_without_defect(probe);
 }
 
 bool launch_follows_build(const struct replayed_launch *launch)

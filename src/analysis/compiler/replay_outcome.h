@@ -17,6 +17,9 @@ int outcome_rank(enum probe_outcome outcome);
 /* Whether a faulty card could have caused what was seen of the kernel. */
 bool captured_needs_check(const struct probe *probe);
 
+/* Whether a launch of it faulted in the program, and the CPU ran all of that with no defect. */
+bool faulted_without_defect(const struct probe *probe);
+
 /* For a launch whose builds disagree: whether each gave its own result again, in turn. */
 bool launch_follows_build(const struct replayed_launch *launch);
 

@@ -125,6 +125,44 @@ static void derive(const struct record *record, const struct gpu_record *gpu, st
 		apply_cpu(record, gpu, probe, deciding_launch(probe));
 }
 
+/* Whether the program may have got wrong results from this kernel, before that launch. */
+static bool went_wrong_before(const struct probe *probe, const struct replayed_launch *later)
+{
+	const struct replayed_launch *launch = deciding_launch(probe);
+	const struct probe_build *own = launch ? launch->builds.items : NULL;
+
+	return own && launch->number < later->number && probe->finding != PROBE_UNDEFINED &&
+	       outcome_rank(probe->finding) >= outcome_rank(PROBE_UNREPRODUCED) &&
+	       (probe->finding != PROBE_MISCOMPILED || own->cpu_wrong_runs > 0);
+}
+
+/* NULL if nothing speaks against the inputs that were saved. */
+static char *doubt_about_inputs(const struct gpu_record *gpu, const struct replayed_launch *launch)
+{
+	const enum card_status card = card_status_of(gpu);
+
+	if (card == CARD_FAULTY || card == CARD_SUSPECT)
+		return text_copy(card_status_words(card));
+	LIST_EACH(const struct probe, probe, gpu->probes->kernels)
+		if (went_wrong_before(probe, launch))
+			return text_format("%s went wrong before it", probe_title(probe).text);
+	return text_copy(launch->doubt);
+}
+
+/* A wrong index among its inputs makes a sound kernel overrun a buffer, or race. */
+static void weigh_defect(const struct gpu_record *gpu, struct probe *probe)
+{
+	char *doubt = probe->finding == PROBE_UNDEFINED
+			      ? doubt_about_inputs(gpu, deciding_launch(probe))
+			      : NULL;
+
+	if (!doubt)
+		return;
+	probe->certain = false;
+	text_append(&probe->detail, "; but its inputs may have been wrong, since %s", doubt);
+	free(doubt);
+}
+
 static void advise(const struct probe *probe, text_list *advice)
 {
 	if (probe->finding == PROBE_CARD) {
@@ -205,14 +243,26 @@ static const char *why_none_judged(const struct probes *probes)
 			 "another user, in another container, or without LD_PRELOAD";
 }
 
+bool any_faulted_without_defect(const struct probes *probes)
+{
+	LIST_EACH(const struct probe, probe, probes->kernels)
+		if (faulted_without_defect(probe))
+			return true;
+	return false;
+}
+
 static void judge_proof(const struct gpu_record *gpu, note_list *notes)
 {
 	const struct probes *probes = gpu->probes;
 	bool any_judged = false;
 
 	if (probes->program->faults.count > 0)
-		notes_add(notes, CODE_BAD_KERNEL, "the program had a GPU fault: %s",
-			  probes->program->faults.items[0]);
+		notes_add(notes, CODE_BAD_KERNEL, "the program had a GPU fault: %s%s",
+			  probes->program->faults.items[0],
+			  any_faulted_without_defect(probes)
+				  ? "; the CPU ran that launch with no undefined behaviour, so the "
+				    "compiler and the card are suspects"
+				  : "");
 	if (!gpu->complete || notes->count > 0)
 		return;
 	LIST_EACH(const struct probe, probe, probes->kernels) {
@@ -233,6 +283,8 @@ void judge_replayed(const struct record *record, struct gpu_record *gpu, note_li
 
 	LIST_EACH(struct probe, probe, probes->kernels)
 		derive(record, gpu, probe);
+	LIST_EACH(struct probe, probe, probes->kernels)
+		weigh_defect(gpu, probe);
 	if (kernels)
 		qsort(kernels, probes->kernels.count, sizeof(*kernels), worst_first);
 	/* A worse finding must not hide another kernel's undefined behaviour. */

@@ -7,4 +7,7 @@
 /* Also sorts the kernels, worst first. Call it after our own wrong words have been diagnosed. */
 void judge_replayed(const struct record *record, struct gpu_record *gpu, note_list *notes);
 
+/* See faulted_without_defect(). */
+bool any_faulted_without_defect(const struct probes *probes);
+
 #endif

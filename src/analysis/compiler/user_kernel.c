@@ -141,16 +141,19 @@ static char *summary_of(const struct probe *probe)
 
 static void advise(const struct probe *probe, text_list *advice)
 {
+	const struct cpu_evidence evidence = evidence_of_planned(probe);
 	const bool is_legal = outcome_is_benign(probe->finding);
+	const bool is_unexpected =
+		probe->finding == PROBE_WRONG_EVERYWHERE && !build_against_cpu(&evidence);
 
 	if (add_cpu_advice(probe, advice))
 		return;
-	if (is_legal || probe->finding == PROBE_WRONG_EVERYWHERE)
+	if (is_legal || is_unexpected)
 		texts_add(advice, "If differences in rounding will do, give %s--tolerance.",
 			  probe->has_tolerance ? "a wider " : "");
 	if (is_legal)
 		return;
-	if (probe->finding == PROBE_WRONG_EVERYWHERE)
+	if (is_unexpected)
 		texts_add(advice, "Check the arguments and the expected values.");
 	else
 		texts_add(advice, "Look for races and for memory that is read before it is "
@@ -238,6 +241,8 @@ static void judge_stop(const struct gpu_record *gpu, const struct probe *probe, 
 	if (!keeps_code)
 		text_append(&reason, "; %s; %s", causes_of_stop(probe, build),
 			    card_status_words(card_status_of(gpu)));
+	if (!keeps_code && probe->cpu && probe->cpu->limit)
+		text_append(&reason, "; on the CPU, %s", probe->cpu->limit);
 	free(name);
 	free(stop->reason);
 	*stop = (struct note){keeps_code ? stop->code : CODE_BAD_KERNEL, reason};
@@ -273,7 +278,11 @@ char *user_kernel_pass_reason(const struct probe *probe)
 	const uint64_t builds = probe->builds.count - (hot != NULL);
 	char *reason;
 
-	if (legal_cause(probe))
+	if (probe->finding == PROBE_ORDER_DEPENDENT)
+		reason = text_format("the outputs of %s vary, as its atomics, clocks or addresses "
+				     "allow, so a wrong value can hide among them",
+				     probe->name);
+	else if (legal_cause(probe))
 		reason = text_format(
 			"the outputs of %s differ between %s only by %s, which is legal",
 			probe->name, probe->finding < PROBE_SUM_ORDER ? "levels" : "runs",

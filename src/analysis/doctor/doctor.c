@@ -43,7 +43,7 @@ static char *reason_for_pass(const struct record *record, const struct gpu_recor
 	char *reason = what_was_tested(checked, count);
 
 	text_append(&reason, ", also under load, and right code for the probes%s%s",
-		    record->doctor->kernel ? " and your kernel" : "",
+		    record->doctor->kernel ? "; nothing was found in your kernel" : "",
 		    record->doctor->replays ? "s" : "");
 	return reason;
 }

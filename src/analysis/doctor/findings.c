@@ -5,6 +5,8 @@
 #include "analysis/compiler/cpu_outcome.h"
 #include "analysis/compiler/evidence.h"
 #include "analysis/compiler/outcome.h"
+#include "analysis/compiler/replay_outcome.h"
+#include "analysis/compiler/replayed.h"
 #include "analysis/doctor/doctor.h"
 #include "analysis/health/counters.h"
 
@@ -136,16 +138,32 @@ static struct attribution attribution_of_kernel(const struct probe *probe,
 	}
 }
 
+/* Its wrong results may be what made the program fault. */
+static bool spoils_program(const struct probe *probe)
+{
+	const struct replayed_launch *launch = deciding_launch(probe);
+
+	return probe->finding == PROBE_MISCOMPILED && launch && launch->builds.items &&
+	       launch->builds.items[0].cpu_wrong_runs > 0;
+}
+
 /* The kernels are sorted, and the note is about the first. */
 static struct attribution attribution_of_captured(const struct subrun_note *entry)
 {
 	const struct probe *worst = entry->gpu->probes->kernels.items;
 
+	if (entry->note->code == CODE_BAD_KERNEL && worst && spoils_program(worst))
+		return none;
+	if (entry->note->code == CODE_BAD_KERNEL && any_faulted_without_defect(entry->gpu->probes))
+		return (struct attribution){CULPRIT_UNKNOWN, false,
+					    "Build the program with nvcc -Xptxas -O0. If it then "
+					    "runs, try another toolkit or driver; if not, another "
+					    "card."};
 	if (entry->note->code == CODE_BAD_KERNEL)
 		return (struct attribution){
 			CULPRIT_KERNEL, false,
 			"Run the program under compute-sanitizer, which shows where it faults."};
-	if (worst->culprit)
+	if (worst->culprit >= CULPRIT_DRIVER)
 		return worst->culprit == CULPRIT_DRIVER ? miscompile : miscompile_by_ptxas;
 	if (worst->finding == PROBE_CARD)
 		return (struct attribution){entry->card == CARD_SUSPECT ? CULPRIT_UNKNOWN
@@ -170,6 +188,19 @@ static bool is_miscompiled(const struct gpu_record *gpu)
 	       gpu->probes->kernels.items[0].finding == PROBE_MISCOMPILED;
 }
 
+/* The note is about the first kernel that has one. */
+static struct attribution attribution_of_defect(const struct gpu_record *gpu)
+{
+	bool is_certain = true;
+
+	for (uint64_t i = gpu->probes ? gpu->probes->kernels.count : 0; i-- > 0;)
+		if (gpu->probes->kernels.items[i].finding == PROBE_UNDEFINED)
+			is_certain = gpu->probes->kernels.items[i].certain;
+	return (struct attribution){CULPRIT_KERNEL, is_certain,
+				    is_certain ? "Correct that line, and run doctor again."
+					       : "If its inputs were right, correct that line."};
+}
+
 static bool broke_the_compiler(const struct gpu_record *gpu)
 {
 	if (gpu->probes)
@@ -188,8 +219,7 @@ struct attribution attribution_of(const struct subrun_note *entry)
 	const enum code code = entry->note->code;
 
 	if (code == CODE_UNDEFINED)
-		return (struct attribution){CULPRIT_KERNEL, true,
-					    "Correct that line, and run doctor again."};
+		return attribution_of_defect(gpu);
 	if (code == CODE_WRONG_DATA && is_miscompiled(gpu))
 		return (struct attribution){gpu->probes->kernels.items[0].culprit,
 					    gpu->probes->kernels.items[0].certain};
@@ -282,14 +312,20 @@ static void add_finding(struct doctor *doctor, const struct subrun_note *entry)
 		*LIST_ADD(finding->gpus) = entry->gpu->index;
 }
 
-/* Among software faults, the user's kernel comes first. */
+/* Among software faults, the user's kernel comes first, unless a compiler may have misled it. */
+static int rank_of(const struct doctor_finding *finding)
+{
+	return finding->code == CODE_UNDEFINED && !finding->certain ? CULPRIT_COUNT
+								    : (int)finding->culprit;
+}
+
 static int by_urgency(const void *left, const void *right)
 {
 	const struct doctor_finding *a = left;
 	const struct doctor_finding *b = right;
 
-	if (a->culprit != b->culprit)
-		return (int)a->culprit - (int)b->culprit;
+	if (rank_of(a) != rank_of(b))
+		return rank_of(a) - rank_of(b);
 	if (a->culprit == CULPRIT_DRIVER && a->stage != b->stage)
 		return (int)b->stage - (int)a->stage;
 	if (a->certain != b->certain)

@@ -72,6 +72,34 @@ static void add_hardware_left_out(struct doctor *doctor, const struct record *ch
 		texts_add(&doctor->not_covered, "any other GPU, and the links to it");
 }
 
+static void add_cpu_gap(text_list *gaps, const struct cpu_run *cpu)
+{
+	if (!cpu || cpu->blocks_run == 0)
+		texts_add_once(gaps, "undefined behaviour in kernels that the CPU could not run");
+	else if (!cpu_ran_whole_grid(cpu))
+		texts_add_once(gaps, "blocks that the CPU did not run");
+	if (cpu && cpu->unspecified > 0)
+		texts_add_once(gaps, "outputs that PTX leaves open");
+}
+
+static void add_cpu_gaps(struct doctor *doctor, const struct record *run)
+{
+	text_list gaps = {0};
+
+	LIST_EACH(const struct gpu_record, gpu, run->gpus)
+		for (uint64_t i = 0; gpu->probes && i < gpu->probes->kernels.count; i++) {
+			const struct probe *probe = &gpu->probes->kernels.items[i];
+
+			if (!outcome_is_benign(probe->finding))
+				continue;
+			if (probe->file)
+				add_cpu_gap(&gaps, probe->cpu);
+			LIST_EACH(const struct replayed_launch, launch, probe->launches)
+				add_cpu_gap(&gaps, launch->cpu);
+		}
+	add_gap(doctor, "", &gaps);
+}
+
 void list_gaps(struct record *record)
 {
 	struct doctor *doctor = record->doctor;
@@ -84,6 +112,8 @@ void list_gaps(struct record *record)
 	if (load && load->complete)
 		texts_add(&doctor->not_covered, "faults that need more than %s of load",
 			  time_label(shortest_load(load)).text);
+	if (subrun_of(record, STAGE_KERNEL))
+		add_cpu_gaps(doctor, subrun_of(record, STAGE_KERNEL));
 	if (doctor->replays)
 		texts_add(&doctor->not_covered,
 			  "other inputs, launches that were not saved, and your host code");

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/compiler/controls.h"
 #include "analysis/verdict.h"
 
 #define REMARK CODE_NONE
@@ -112,6 +113,12 @@ static struct xid_class class_of(uint64_t xid)
 				  "an error that this release does not know; see the kernel log"};
 }
 
+/* These two are also what the driver reports of a kernel that does not end. */
+static bool is_timeout(uint64_t xid)
+{
+	return xid == 8 || xid == 109;
+}
+
 void judge_xids(struct gpu_record *gpu, note_list *notes)
 {
 	char *remarks = NULL;
@@ -119,7 +126,8 @@ void judge_xids(struct gpu_record *gpu, note_list *notes)
 	LIST_EACH(const struct xid, xid, gpu->health.xids) {
 		const struct xid_class class = class_of(xid->code);
 
-		if (class.code != REMARK && !notes_find(notes, class.code))
+		if (class.code != REMARK && !notes_find(notes, class.code) &&
+		    !(is_timeout(xid->code) && endless_kernel_was_stopped(gpu)))
 			(class.between_gpus ? notes_add_of_link : notes_add)(
 				notes, class.code, "the driver reported %s (Xid %" PRIu64 ")",
 				class.meaning, xid->code);

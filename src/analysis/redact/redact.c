@@ -177,10 +177,35 @@ static void add_expected_hosts(struct redactor *redactor, const text_list *argv)
 	texts_free(&hosts);
 }
 
+/* A source's path comes from a compiler, and may be a Windows one or hold any sign. */
+static void add_source_folder(struct redactor *redactor, const char *path)
+{
+	size_t length = strlen(path);
+
+	while (length > 0 && !strchr("/\\", path[length - 1]))
+		length--;
+	if (length-- == 0)
+		return;
+	if (path[length] == '\\') {
+		add_secret(redactor, path, length);
+		return;
+	}
+	for (size_t at = 0; at < length; at++) {
+		const size_t hidden = private_path_at(path, at, redactor->user_names);
+
+		if (hidden > 0 && at + hidden < length)
+			add_secret(redactor, path + at, length - at);
+		if (hidden > 0)
+			return;
+	}
+}
+
 static void add_secret_member(const char *member, char **text, void *context)
 {
 	if (text_equal(member, FIELD_NAME(pair, host)))
 		add_host(context, *text);
+	else if (text_equal(member, FIELD_NAME(code_location, file)))
+		add_source_folder(context, *text);
 	else if (text_equal(member, GPU_KEY(serial)))
 		add_secret(context, *text, strlen(*text));
 }

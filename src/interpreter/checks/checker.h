@@ -11,13 +11,20 @@
 
 typedef LIST_OF(uint64_t) block_list;
 
+/* What is known of a buffer that is written at unspecified addresses. See scatter.c. */
+struct scatter {
+	bool is_scattered;
+	bool has_open_words;	 /* the buffer may get a word that is not listed */
+	LIST_OF(uint32_t) words; /* that those stores write or overwrite */
+};
+
 /* The shadow of global memory, which outlasts the run. */
 struct ptx_outputs {
 	struct ptx_launch launch;
 	block_list started; /* the numbers of the blocks */
 	struct ptx_buffers buffers;
 	struct sparse_array cells;
-	bool *scattered; /* for each buffer: it was written at an unspecified address */
+	struct scatter *scatters; /* for each buffer */
 	bool atomics_unspecified, all_unspecified;
 	bool writes_may_differ; /* a GPU may write bytes that the CPU did not */
 	uint64_t bytes_in_use;	/* by all shadows */
@@ -32,6 +39,7 @@ struct stray_lanes {
 struct checker {
 	struct ptx_memory memory; /* the plain buffers */
 	struct stray_lanes stray;
+	uint32_t open_addresses;  /* the lanes whose current access has an unspecified address */
 	uint32_t stored_pointers; /* the elements of the current store that point into a variable */
 	uint32_t unordered_lanes; /* of the current access: they meet a volatile load in no fixed
 				     order */

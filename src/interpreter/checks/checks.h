@@ -101,7 +101,8 @@ struct ptx_comparison {
  * Holds a part of a GPU's memory after the launch against what the blocks wrote there, and adds to
  * the comparison, which starts zeroed. A value that lies only partly in `found` is left out. If the
  * writes are known, the other bytes of the buffers are compared too, and fetched for that. A NaN
- * that an instruction made counts as inexact, and any other NaN may stand for it.
+ * that an instruction made counts as inexact, and any other NaN may stand for it. An unspecified
+ * word differs only if its place alone was open, and no thread stores what was found.
  */
 void ptx_check_compare(const struct ptx_check *check, const struct ptx_buffer *found,
 		       struct ptx_comparison *comparison);

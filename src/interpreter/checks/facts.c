@@ -165,6 +165,7 @@ struct code_facts code_facts_of(const struct ptx_kernel *kernel)
 		if (facts->operation == OP_LOAD && in->modifiers & MOD(GLOBAL))
 			find_test_and_set(kernel, all.of, in, uses);
 		all.releases |= releases(in);
+		all.reads_sm |= in->form->effect == EFFECT_SPECIAL && in->variant == SPECIAL_SM;
 		all.blocks_communicate |= facts->acquires && facts->operation != OP_MBARRIER &&
 					  !facts->is_weak && !(in->modifiers & MOD(SHARED));
 		has_fragments |= facts->operation == OP_WMMA;

@@ -29,6 +29,7 @@ struct code_facts {
 	struct instruction_facts *of; /* for each instruction; the caller frees it */
 	bool blocks_communicate;
 	bool releases;		/* it has a fence or a releasing access that reaches other blocks */
+	bool reads_sm;		/* it asks which multiprocessor it runs on */
 	bool exposes_fragments; /* it stores the elements of a wmma fragment one by one */
 };
 

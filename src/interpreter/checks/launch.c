@@ -97,7 +97,7 @@ static struct ptx_outputs *outputs_new(const struct ptx_check_request *request)
 		.launch = request->launch,
 		.buffers = request->buffers,
 		.cells = {sizeof(struct shadow_cell), &outputs->bytes_in_use},
-		.scattered = allocate(request->buffers.count, sizeof(bool)),
+		.scatters = allocate(request->buffers.count, sizeof(struct scatter)),
 	};
 	return outputs;
 }
@@ -125,6 +125,8 @@ void ptx_check_run(const struct ptx_check_request *request, struct ptx_check *ch
 		checker.finding.defect || !check->blocks_run || checker.facts.exposes_fragments;
 	check->writes_are_known =
 		is_whole && !outputs->all_unspecified && !outputs->writes_may_differ;
+	/* Atomics are unspecified if a block did not run, or may take another path on a GPU. */
+	scatters_conclude(outputs, !outputs->atomics_unspecified && !outputs->all_unspecified);
 	sparse_free(&checker.sums);
 	sparse_free(&checker.accesses);
 	free(checker.facts.of);
@@ -136,7 +138,9 @@ void ptx_check_free(struct ptx_check *check)
 		return;
 	sparse_free(&check->outputs->cells);
 	free(check->outputs->started.items);
-	free(check->outputs->scattered);
+	for (uint64_t i = 0; i < check->outputs->buffers.count; i++)
+		free(check->outputs->scatters[i].words.items);
+	free(check->outputs->scatters);
 	free(check->outputs);
 	check->outputs = NULL;
 }

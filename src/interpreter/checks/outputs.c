@@ -43,7 +43,7 @@ struct ptx_output ptx_output_at(const struct ptx_check *check, uint64_t address)
 	if (!buffer)
 		return (struct ptx_output){OUTPUT_UNWRITTEN, address, 1};
 	cell = cell ? cell : &unwritten;
-	const bool is_scattered = outputs->scattered[buffer - outputs->buffers.items];
+	const bool is_scattered = outputs->scatters[buffer - outputs->buffers.items].is_scattered;
 	const enum ptx_output_kind kind = kind_at(outputs, cell, at, is_scattered);
 
 	if (kind == OUTPUT_INEXACT) {
@@ -68,8 +68,12 @@ struct ptx_output ptx_output_at(const struct ptx_check *check, uint64_t address)
 	return (struct ptx_output){kind, first, (uint32_t)(end - first)};
 }
 
-static bool agrees(const struct ptx_difference *pair)
+static bool agrees(const struct ptx_outputs *outputs, const struct ptx_difference *pair)
 {
+	if (pair->output.kind == OUTPUT_UNSPECIFIED)
+		return pair->expected == pair->found || pair->output.bytes != WORD ||
+		       !scatter_rules_out(scatter_at(outputs, pair->output.address),
+					  (uint32_t)pair->found);
 	if (pair->expected == pair->found || pair->output.kind != OUTPUT_INEXACT)
 		return pair->expected == pair->found;
 	const double expected = ptx_real_value(pair->expected, pair->output.type, 0);
@@ -98,7 +102,8 @@ static void compare_value(const struct ptx_outputs *outputs, struct ptx_output o
 
 	comparison->exact += output.kind == OUTPUT_EXACT;
 	comparison->inexact += output.kind == OUTPUT_INEXACT;
-	if (agrees(&pair) || comparison->differing++ >= PTX_MAX_DIFFERENCES)
+	comparison->unspecified += output.kind == OUTPUT_UNSPECIFIED;
+	if (agrees(outputs, &pair) || comparison->differing++ >= PTX_MAX_DIFFERENCES)
 		return;
 	if (output.kind != OUTPUT_UNWRITTEN)
 		pair.store = writer_of(outputs, output.address);
@@ -127,9 +132,7 @@ static void compare_page(const struct ptx_check *check, const struct ptx_buffer 
 		address = next;
 		if (output.address < found->address || output.address + output.bytes > end)
 			continue;
-		if (output.kind == OUTPUT_UNSPECIFIED)
-			comparison->unspecified++;
-		else if (output.kind != OUTPUT_UNWRITTEN || check->writes_are_known)
+		if (output.kind != OUTPUT_UNWRITTEN || check->writes_are_known)
 			compare_value(check->outputs, output, ours, found, comparison);
 	}
 }

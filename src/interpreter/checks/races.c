@@ -13,6 +13,7 @@ struct record {
 	uint16_t thread;
 	uint8_t bytes; /* a bit for each; none in a record that is free */
 	bool writes : 1;
+	bool is_open : 1;   /* its address is unspecified */
 	bool repeats : 1;   /* a store of what was there already, or of what another stores too */
 	bool contested : 1; /* a store to shared memory that races, which matters if it is read */
 };
@@ -82,6 +83,14 @@ static bool is_idiom(const struct race_state *state, const struct record *weak,
 	return weak->block == strong->block && weak->thread / LANES == strong->thread / LANES;
 }
 
+/* Here all blocks share one multiprocessor. On a GPU, its number may keep their data apart. */
+static bool may_be_apart(const struct race_state *state, const struct record *old,
+			 const struct record *new)
+{
+	return state->checker->facts.reads_sm && old->block != new->block &&
+	       (old->is_open || new->is_open);
+}
+
 static const char *race_text(const struct race_state *state, const struct record *old,
 			     const struct record *new)
 {
@@ -114,7 +123,7 @@ static void judge_unordered(struct race_state *state, enum ptx_space space, stru
 			(old->writes && new->writes &&
 			 (facts[old->instruction].operation == OP_STORE ||
 			  facts[new->instruction].operation == OP_STORE));
-	} else if (tests_and_sets ||
+	} else if (tests_and_sets || may_be_apart(state, old, new) ||
 		   (old_strong != new_strong &&
 		    is_idiom(state, old_strong ? new : old, old_strong ? old : new))) {
 		state->checker->outputs->all_unspecified = true;
@@ -263,6 +272,7 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 				   .instruction = access->in->number,
 				   .thread = (uint16_t)(warp->index * LANES + lane),
 				   .writes = access->kind != PTX_LOAD,
+				   .is_open = state->checker->open_addresses >> lane & 1,
 			   });
 	}
 }

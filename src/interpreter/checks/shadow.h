@@ -70,7 +70,6 @@ struct value_state {
 	struct sparse_array shared, local, shared_sums;
 	LIST_OF(uint64_t) written; /* the indexes of its cells of global memory */
 	bool is_steered;	   /* on a GPU it may take other paths, or use other addresses */
-	uint32_t open_addresses;   /* the lanes whose current access has an unspecified address */
 	struct shadow moved;	   /* the worst of what the current copy or matrix moves */
 	struct factors factors;
 	struct open_choices *choices; /* for each warp; NULL until there is one */
@@ -130,6 +129,15 @@ void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access
 void shadow_memory_start(struct value_state *state);
 /* Judges what the block has left in global memory. */
 void shadow_memory_end(struct value_state *state);
+
+/* scatter.c. The address must lie in a buffer. */
+struct scatter *scatter_at(const struct ptx_outputs *outputs, uint64_t address);
+/* Before each element of a store or an atomic reaches global memory. */
+void scatter_note(struct value_state *state, const struct ptx_access *access, uint32_t element,
+		  uint32_t lane, const struct shadow *value);
+void scatters_conclude(struct ptx_outputs *outputs, bool knows_all_stores);
+/* Whether no order of the threads could move this word into the buffer. */
+bool scatter_rules_out(const struct scatter *scatter, uint32_t word);
 
 /* shadow_atomic.c. `value` is the shadow of the element in memory, before and after. */
 struct open_sum {

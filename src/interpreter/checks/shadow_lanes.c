@@ -231,7 +231,7 @@ void shadow_meeting(void *context, struct ptx_warp *warp, const struct ptx_meeti
 		return;
 	state->moved = (struct shadow){0};
 	if (in->role == ROLE_WARPGROUP)
-		state->open_addresses = 0;
+		state->checker->open_addresses = 0;
 	if (!in->matrix)
 		merge_registers(&state->moved, state, warp, in, in->inputs + first,
 				in->input_count - first);

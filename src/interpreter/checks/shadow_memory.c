@@ -5,10 +5,7 @@ enum { WORD = 4, PADDING_REACH = 3 };
 
 static bool *scattered_at(const struct value_state *state, uint64_t address)
 {
-	const struct ptx_outputs *outputs = state->checker->outputs;
-
-	return &outputs->scattered[ptx_buffer_at(&outputs->buffers, address) -
-				   outputs->buffers.items];
+	return &scatter_at(state->checker->outputs, address)->is_scattered;
 }
 
 /* NULL for memory that the kernel has not written, unless this access does. */
@@ -110,7 +107,7 @@ static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 	const bool may_change = is_global || (access->space == PTX_SHARED &&
 					      state->checker->unordered_lanes >> lane & 1);
 	const bool is_open =
-		state->open_addresses >> lane & 1 ||
+		state->checker->open_addresses >> lane & 1 ||
 		(may_change && !facts_at(state->checker, in)->is_weak) ||
 		(is_global && state->checker->outputs->writes_may_differ &&
 		 (!strays || stray->inside[lane]) && *scattered_at(state, access->addresses[lane]));
@@ -188,6 +185,8 @@ static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 		only_unset &= has_no_set_byte(&values[i], access->element_bytes);
 		if (stores_own_address(state->checker, access, i, lane))
 			make_unspecified(&values[i]);
+		if (access->space == PTX_GLOBAL)
+			scatter_note(state, access, i, lane, &values[i]);
 	}
 	for (uint32_t i = 0; i < access->count; i++) {
 		const uint64_t address =
@@ -215,6 +214,8 @@ static void update_lane(struct value_state *state, const struct ptx_warp *warp,
 
 		make_unspecified(&results[i]);
 		shadow_update(state, warp, access, i, cell, &value);
+		if (access->space == PTX_GLOBAL)
+			scatter_note(state, access, i, lane, &value);
 		write_cell(cell, access, address, &value, origin,
 			   has_no_set_byte(&value, access->element_bytes));
 	}
@@ -225,7 +226,7 @@ static void update_lane(struct value_state *state, const struct ptx_warp *warp,
 void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
 {
 	struct value_state *state = context;
-	const uint32_t open = access->lanes & state->open_addresses;
+	const uint32_t open = access->lanes & state->checker->open_addresses;
 
 	if (access->space == PTX_PARAM || access->space == PTX_CONST) {
 		shadow_set_results(state, warp, access->in, access->lanes, NULL);

@@ -35,10 +35,11 @@ static void check_addresses(struct value_state *state, const struct ptx_warp *wa
 	/* Only the first lanes give an address to ldmatrix and stmatrix. */
 	if (in->modifiers & MOD(MATRICES))
 		lanes &= (uint32_t)low_bits(8 * in->variant);
-	state->open_addresses = check_use(state, warp, in, in->inputs[0], lanes,
-					  "an unset value is used in an address");
+	state->checker->open_addresses = check_use(state, warp, in, in->inputs[0], lanes,
+						   "an unset value is used in an address");
 	for (uint32_t i = 1; operation == OP_COPY && i < in->input_count; i++)
-		state->open_addresses |= check_use(state, warp, in, in->inputs[i], lanes, NULL);
+		state->checker->open_addresses |=
+			check_use(state, warp, in, in->inputs[i], lanes, NULL);
 	state->moved = (struct shadow){0};
 }
 

@@ -43,12 +43,7 @@ static uint32_t take_special(struct parser *parser, const struct ptx_instruction
 			      name->length, name->text);
 	else if (special.bits != type.bits || type.kind == KIND_FLOAT)
 		cursor_refuse(cursor, "'%.*s' has the wrong type", name->length, name->text);
-	const uint32_t scratch = scratch_register(parser, special.bits);
-	emit_helper(parser, in, &special_form, scratch, literal_operand(parser, 0), special.bits);
-	struct ptx_instruction *read = &parser->kernel->code.items[parser->kernel->code.count - 1];
-	read->variant = special.which;
-	read->offset = special.index;
-	return scratch;
+	return emit_special(parser, in, special);
 }
 
 static uint32_t take_variable_address(struct parser *parser, struct ptx_instruction *in,

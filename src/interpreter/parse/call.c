@@ -149,8 +149,9 @@ static bool can_inline(const struct parser *parser, const struct token *definiti
 	return true;
 }
 
-/* Printing does nothing, and so what it returns is never set. */
-static void call_system(struct parser *parser, const struct token *name)
+/* Printing does nothing, and what it returns is unspecified. */
+static void call_system(struct parser *parser, const struct token *name,
+			const ptx_symbol_list *results)
 {
 	struct cursor *cursor = &parser->cursor;
 
@@ -158,6 +159,8 @@ static void call_system(struct parser *parser, const struct token *name)
 		emit_control(parser, &assertion_form, NO_GUARD, 0);
 	else if (!token_is(name, "vprintf"))
 		cursor_refuse(cursor, "the function '%.*s' has no body", name->length, name->text);
+	else if (results->count == 1)
+		emit_unspecified_result(parser, results->items[0].name);
 	while (cursor_until(cursor, ";"))
 		cursor_take(cursor);
 }
@@ -189,7 +192,7 @@ void decode_call(struct parser *parser, struct ptx_instruction call)
 	if (callee.kind == NAMES_REGISTER)
 		call_through_stack(parser, NULL, name, &results);
 	else if (!callee.definition)
-		call_system(parser, name);
+		call_system(parser, name, &results);
 	else if (can_inline(parser, callee.definition))
 		expand_call(parser, callee.definition, &results);
 	else

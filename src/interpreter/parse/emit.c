@@ -47,6 +47,19 @@ void emit_helper(struct parser *parser, const struct ptx_instruction *beside,
 	emit_instruction(parser, &helper);
 }
 
+uint32_t emit_special(struct parser *parser, const struct ptx_instruction *beside,
+		      struct special_register special)
+{
+	const uint32_t scratch = scratch_register(parser, special.bits);
+
+	emit_helper(parser, beside, &special_form, scratch, literal_operand(parser, 0),
+		    special.bits);
+	struct ptx_instruction *read = &parser->kernel->code.items[parser->kernel->code.count - 1];
+	read->variant = special.which;
+	read->offset = special.index;
+	return scratch;
+}
+
 void emit_sum(struct parser *parser, uint32_t to, uint32_t from, uint64_t addend)
 {
 	struct ptx_instruction sum = step(ptx_form_named("add"), to, from, 64);

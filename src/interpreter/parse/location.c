@@ -1,14 +1,24 @@
 /* The directives that tie instructions to lines of the source: .file and .loc. */
+#include <string.h>
+
 #include "base/alloc.h"
 #include "interpreter/parse/parser.h"
 
+/* nvcc doubles a backslash, and writes each byte beyond ASCII as three octal digits. */
 static char *unquoted(const struct token *string)
 {
 	char *text = allocate((size_t)string->length, 1), *end = text;
 
 	for (int i = 1; i < string->length - 1; i++) {
-		i += string->text[i] == '\\' && string->text[i + 1] == '\\';
-		*end++ = string->text[i];
+		const char *at = string->text + i;
+
+		if (*at == '\\' && strspn(at + 1, "23") > 0 && strspn(at + 1, "01234567") >= 3) {
+			*end++ = (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+			i += 3;
+		} else {
+			*end++ = *at;
+			i += at[0] == '\\' && at[1] == '\\';
+		}
 	}
 	return text;
 }

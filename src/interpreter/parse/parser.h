@@ -2,6 +2,7 @@
 #ifndef INTERPRETER_PARSE_PARSER_H
 #define INTERPRETER_PARSE_PARSER_H
 
+#include "interpreter/instructions/forms.h"
 #include "interpreter/parse/lexer.h"
 
 enum { HASH_BUCKETS = 1024, FRAME_ALIGNMENT = 16 };
@@ -151,6 +152,8 @@ struct ptx_symbol take_actual(struct parser *parser, const struct ptx_symbol *fo
 			      const struct token *name);
 
 /* stack.c: the cursor stands before the arguments; `pointer` is a register for an indirect call. */
+/* Sets the 32-bit result of a call of a function that is left out. */
+void emit_unspecified_result(struct parser *parser, const struct token *name);
 void call_through_stack(struct parser *parser, const struct token *definition,
 			const struct token *pointer, const ptx_symbol_list *results);
 void decode_subroutines(struct parser *parser);
@@ -174,6 +177,9 @@ void emit_instruction(struct parser *parser, const struct ptx_instruction *in);
 /* Emits `to = form(from)` under the guard of `beside`, if that is not NULL. */
 void emit_helper(struct parser *parser, const struct ptx_instruction *beside,
 		 const struct ptx_form *form, uint32_t to, uint32_t from, uint32_t bits);
+/* Returns the register that holds it. */
+uint32_t emit_special(struct parser *parser, const struct ptx_instruction *beside,
+		      struct special_register special);
 void emit_sum(struct parser *parser, uint32_t to, uint32_t from, uint64_t addend);
 /* Returns the predicate that says whether the operand has that value. */
 uint32_t emit_equals(struct parser *parser, uint32_t operand, uint64_t value);

@@ -54,6 +54,22 @@ static void emit_copy(struct parser *parser, const struct ptx_symbol *variable,
 	}
 }
 
+/* The number of multiprocessors serves, since the checks take it for unspecified. */
+void emit_unspecified_result(struct parser *parser, const struct token *name)
+{
+	struct ptx_symbol result = {0};
+	struct local_address own = {0};
+
+	if (!symbol_find(parser, name, &result) || result.kind != NAMES_VARIABLE)
+		return;
+	result = take_actual(parser, &(struct ptx_symbol){.bytes = sizeof(uint32_t)}, name);
+	own.base = variable_base(parser, &result, &own.offset);
+	emit_transfer(
+		parser, true,
+		emit_special(parser, NULL, (struct special_register){SPECIAL_SM_COUNT, 0, 32}), own,
+		sizeof(uint32_t));
+}
+
 static uint64_t room_for(const struct ptx_symbol *formal)
 {
 	return align_up(larger(formal->bytes, 1), FRAME_ALIGNMENT);

@@ -5,9 +5,10 @@
 
 #include "analysis/compiler/cpu_outcome.h"
 #include "workload/cpu/narrow.h"
+#include "workload/cpu/wrong_output.h"
 #include "workload/replay/element.h"
 
-enum { MOST_NEAR_BLOCKS = 256, TURNS = 2 };
+enum { MOST_NEAR_BLOCKS = 256, TURNS = 2, TIMES_AS_LONG = 5 };
 
 static bool run_on_cpu(struct build_runner *runner, const struct cpu_request *request)
 {
@@ -68,6 +69,7 @@ static struct probe_mismatch *mismatch_of(const struct build_runner *runner,
 	mismatch->offset = address - regions[region].address;
 	mismatch->expected = difference->expected;
 	mismatch->actual = difference->found;
+	mismatch->any_place = difference->output.kind == OUTPUT_UNSPECIFIED;
 	mismatch->store = cpu_location_new(&difference->store);
 	describe_values(mismatch, type_of(runner, region, difference), difference->output.bytes);
 	return mismatch;
@@ -170,6 +172,20 @@ static bool run_each_build(struct build_runner *runner,
 	return ok;
 }
 
+/* What the builds showed against the earlier run no longer counts. */
+static bool run_on_cpu_again(struct build_runner *runner, const struct cpu_request *request)
+{
+	LIST_EACH(struct probe_build, build, *runner->builds) {
+		build->cpu_runs = build->cpu_wrong_runs = 0;
+		if (build->cpu_mismatch)
+			schema_clear(&probe_mismatch_schema, build->cpu_mismatch);
+		free(build->cpu_mismatch);
+		build->cpu_mismatch = NULL;
+	}
+	return run_on_cpu(runner, request) &&
+	       (!runner->cpu.is_reference || run_each_build(runner, add_turn));
+}
+
 static bool run_near_difference(struct build_runner *runner)
 {
 	uint64_t blocks[MOST_NEAR_BLOCKS];
@@ -178,12 +194,20 @@ static bool run_near_difference(struct build_runner *runner)
 	request.first_blocks = blocks;
 	request.first_block_count = ptx_blocks_near(&runner->cpu.check, runner->differing_address,
 						    blocks, ARRAY_LENGTH(blocks));
-	if (request.first_block_count == 0)
-		return true;
-	LIST_EACH(struct probe_build, build, *runner->builds)
-		build->cpu_runs = 0;
-	return run_on_cpu(runner, &request) &&
-	       (!runner->cpu.is_reference || run_each_build(runner, add_turn));
+	return request.first_block_count == 0 || run_on_cpu_again(runner, &request);
+}
+
+/* A race with a block that has not run is likelier than a miscompile at every level. */
+static bool run_more_blocks(struct build_runner *runner, const struct probe_mismatch *mismatch)
+{
+	struct cpu_request request = runner->cpu_request;
+	const struct wrong_output wrong = wrong_output_of(&runner->cpu, mismatch);
+	const uint64_t block = number_in_grid(wrong.block, request.launch->grid);
+
+	request.seconds *= TIMES_AS_LONG;
+	request.first_blocks = &block;
+	request.first_block_count = 1;
+	return run_on_cpu_again(runner, &request);
 }
 
 static bool take_turns(struct build_runner *runner)
@@ -199,16 +223,19 @@ static bool take_turns(struct build_runner *runner)
 
 bool cpu_conclude(struct build_runner *runner)
 {
+	const struct cpu_evidence evidence = {runner->cpu_run, runner->builds, runner->freedoms};
+
 	if (!runner->cpu.is_reference)
 		return true;
 	if (runner->differing_address && !cpu_ran_whole_grid(runner->cpu_run) &&
 	    !any_disagreed_with_cpu(runner->builds) && !run_near_difference(runner))
 		return false;
+	if (!cpu_ran_whole_grid(runner->cpu_run) && all_builds_contradict_cpu(&evidence) &&
+	    !runner->knows_miscompile &&
+	    !run_more_blocks(runner, build_against_cpu(&evidence)->cpu_mismatch))
+		return false;
 	if (!any_disagreed_with_cpu(runner->builds))
 		return true;
-
-	const struct cpu_evidence evidence = {runner->cpu_run, runner->builds, runner->freedoms};
-
 	return take_turns(runner) &&
 	       (runner->knows_miscompile ||
 		outcome_by_cpu(&evidence, PROBE_INCOMPLETE) != PROBE_MISCOMPILED ||

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/compiler/cpu_outcome.h"
 #include "base/clock.h"
 #include "workload/cpu/imitate.h"
 #include "workload/cpu/trial.h"
@@ -59,6 +60,16 @@ static void record_place(struct build_runner *runner, const instruction_list *pl
 	}
 }
 
+/* A block that the CPU did not run may have written what a load read, or over a store. */
+static bool other_blocks_could_explain(const struct build_runner *runner,
+				       const instruction_list *place)
+{
+	const struct cpu_evidence evidence = {runner->cpu_run, runner->builds, runner->freedoms};
+
+	return !cpu_ran_whole_grid(runner->cpu_run) && all_builds_contradict_cpu(&evidence) &&
+	       place->count > 0 && place->items[0]->role == ROLE_MEMORY;
+}
+
 static void narrow(struct trials *trials)
 {
 	struct build_runner *runner = trials->runner;
@@ -73,7 +84,10 @@ static void narrow(struct trials *trials)
 
 	add_statement(&chain, suspect);
 	text_set(&runner->cpu_run->family, find_family(trials, suspect, &chain));
-	record_place(runner, runner->cpu_run->family ? &chain : &place);
+	if (runner->cpu_run->family)
+		record_place(runner, &chain);
+	else if (!other_blocks_could_explain(runner, &place))
+		record_place(runner, &place);
 	free((void *)place.items);
 	free((void *)chain.items);
 }
@@ -83,7 +97,8 @@ bool narrow_miscompile(struct build_runner *runner, const struct probe_build *wr
 	struct session *session = runner->session;
 	const struct cpu_launch *cpu = &runner->cpu;
 
-	if (!wrong_build->cpu_mismatch)
+	/* A word whose place changes from run to run cannot be followed back. */
+	if (!wrong_build->cpu_mismatch || wrong_build->cpu_mismatch->any_place)
 		return true;
 
 	struct trials trials = {
@@ -97,12 +112,13 @@ bool narrow_miscompile(struct build_runner *runner, const struct probe_build *wr
 
 	trials.build = build_to_change(&trials, wrong_build);
 	/* A changed build may fault or hang. The parent then keeps the finding as it is now. */
-	session->progress.narrowing = true;
+	session->progress.narrowing = runner->cpu_run->search_stopped = true;
 	(void)session_enter(session, PHASE_PREPARING);
 	narrow(&trials);
 	log_sites_free(&trials.sites);
 	dataflow_free(&trials.flow);
-	session->progress.narrowing = session->error.code != CODE_NONE;
+	session->progress.narrowing = runner->cpu_run->search_stopped =
+		session->error.code != CODE_NONE;
 	session_report(session);
 	return session->error.code == CODE_NONE;
 }
