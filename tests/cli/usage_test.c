@@ -170,7 +170,25 @@ START_TEST(redacted_records_hide_who_and_stay_comparable)
 }
 END_TEST
 
-TEST_MAIN(EACH(bad_usage_gets_one_line_before_any_gpu_work, mistakes),
+static const char *const options[] = {"--memory ", "--test ", "--require ", "--require @",
+				      "--format ", "--",      "report ",    "--device "};
+
+START_TEST(a_long_argument_gets_the_explanation_of_a_short_one)
+{
+	const struct run brief = run_program("", "%sz%0300dz", options[_i], 0);
+	const struct run longer = run_program("", "%sz%09000dz", options[_i], 0);
+	const char *ending = strstr(brief.err, "0z");
+
+	ck_assert_ptr_nonnull(ending);
+	while (strstr(ending + 1, "0z"))
+		ending = strstr(ending + 1, "0z");
+	ck_assert_int_eq(longer.status, brief.status);
+	assert_contains(longer.err, ending);
+}
+END_TEST
+
+TEST_MAIN(EACH(a_long_argument_gets_the_explanation_of_a_short_one, options),
+	  EACH(bad_usage_gets_one_line_before_any_gpu_work, mistakes),
 	  EACH(options_work_as_people_type_them, spellings), ONCE(help_and_version_need_no_driver),
 	  ONCE(an_unwritable_output_stops_the_run_before_it_starts),
 	  ONCE(a_full_disk_leaves_the_older_file_whole),

@@ -54,24 +54,6 @@ START_TEST(long_values_leave_room_for_the_words_between_them)
 }
 END_TEST
 
-static const char *const options[] = {"--memory ", "--test ", "--require ", "--require @",
-				      "--format ", "--",      "report ",    "--device "};
-
-START_TEST(a_long_argument_gets_the_explanation_of_a_short_one)
-{
-	const struct run brief = run_program("", "%sz%0300dz", options[_i], 0);
-	const struct run longer = run_program("", "%sz%09000dz", options[_i], 0);
-	const char *ending = strstr(brief.err, "0z");
-
-	ck_assert_ptr_nonnull(ending);
-	while (strstr(ending + 1, "0z"))
-		ending = strstr(ending + 1, "0z");
-	ck_assert_int_eq(longer.status, brief.status);
-	assert_contains(longer.err, ending);
-}
-END_TEST
-
 TEST_MAIN(EACH(stray_bytes_and_controls_are_replaced, texts),
 	  ONCE(an_error_is_formatted_like_any_text),
-	  ONCE(long_values_leave_room_for_the_words_between_them),
-	  EACH(a_long_argument_gets_the_explanation_of_a_short_one, options))
+	  ONCE(long_values_leave_room_for_the_words_between_them))
