@@ -33,7 +33,7 @@ try() {
 		"$(grep -h ^step_us "$name".{alone,out} | xargs)"
 	((all > 0 && 20 * (missed - left_out) <= all)) || fail "$name: $(cat "$name.report")"
 	if has_wrong_maximum "$name"; then
-		grep -q '^FAIL.*triton_poi_fused_maximum.*came with the program' "$name.report" ||
+		grep -q '^FAIL.*triton_poi_fused_maximum.*wrongly by the toolkit' "$name.report" ||
 			fail "$name: the wrong kernel is not named: $(cat "$name.report")"
 	else
 		((status == 0)) || fail "$name: $(cat "$name.report")"
