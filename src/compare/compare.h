@@ -13,7 +13,4 @@ void compare_fleet(const selection *all, const limit_list *limits, const text_li
 		   struct comparison *comparison);
 void find_clock_sweeps(const selection *all, struct comparison *comparison);
 
-/* Whether a fleet's run cannot have started then. Always false outside a fleet. */
-bool is_impossible_date(const struct comparison *comparison, const char *started);
-
 #endif

@@ -7,7 +7,21 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "compare/compare.h"
+#include "base/units.h"
+
+/* A clock that has lost its battery starts from 1970 or 2000. */
+#define EARLIEST_DATE "2010"
+
+/* Whether a fleet's run cannot have started then. Always false outside a fleet. */
+static bool is_impossible_date(const struct comparison *comparison, const char *started)
+{
+	if (!comparison->judged_at)
+		return false;
+
+	const double ahead = timestamp_seconds(started) - timestamp_seconds(comparison->judged_at);
+
+	return isnan(ahead) || ahead > SECONDS_PER_DAY || strcmp(started, EARLIEST_DATE) < 0;
+}
 
 void run_set_add_side(struct run_set *run_set, const char *label)
 {

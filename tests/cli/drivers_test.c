@@ -91,7 +91,8 @@ START_TEST(a_kernel_must_compute_alike_under_each_driver)
 	const struct run run = run_kernel("system next --rounds 1 " SHORT);
 
 	assert_code(&run, "wrong-data");
-	assert_contains(text_at(run.json, "reason"), "with driver next: _Z5scalePff: probably compiled wrongly");
+	assert_contains(text_at(run.json, "reason"),
+			"with driver next: _Z5scalePff: probably compiled wrongly");
 }
 END_TEST
 

@@ -16,9 +16,10 @@ for file in bin/gpumemstress man/man1/gpumemstress.1 doc/packaging.md \
 	share/gpumemstress/gpumemstress.schema.json; do
 	[[ -f stage/opt/gms/$file ]] || fail "$file was not installed"
 done
-for link in $(grep -ohP '\]\(\K(?!https?:)[^)#]+' stage/opt/gms/doc/*.md | sort -u); do
+grep -ohP '\]\(\K(?!https?:)[^)#]+' stage/opt/gms/doc/*.md | sort -u >links
+while read -r link; do
 	[[ -e stage/opt/gms/doc/$link || -f stage$link ]] || fail "the link to $link is broken"
-done
+done <links
 find stage ! -type d >installed
 ! grep -v ^stage/opt/gms/ installed || fail "these lie outside the prefix"
 lacks installed libcuda

@@ -1,22 +1,8 @@
-/* The dates of a fleet's runs: which can be believed, which is later, and which is too old. */
+/* The dates of a fleet's runs: which is later, and which is too old. */
 #include <math.h>
 #include <string.h>
 
-#include "compare/compare.h"
 #include "compare/fleet/fleet.h"
-
-/* A clock that has lost its battery starts from 1970 or 2000. */
-#define EARLIEST_DATE "2010"
-
-bool is_impossible_date(const struct comparison *comparison, const char *started)
-{
-	if (!comparison->judged_at)
-		return false;
-
-	const double ahead = timestamp_seconds(started) - timestamp_seconds(comparison->judged_at);
-
-	return isnan(ahead) || ahead > SECONDS_PER_DAY || strcmp(started, EARLIEST_DATE) < 0;
-}
 
 double seconds_between(const struct summary *earlier, const struct summary *later)
 {

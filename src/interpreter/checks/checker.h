@@ -12,7 +12,7 @@
 typedef LIST_OF(uint64_t) block_list;
 
 /* What is known of a buffer that is written at unspecified addresses. See scatter.c. */
-struct scatter {
+struct scattered_buffer {
 	bool is_scattered;
 	bool has_open_words;	 /* the buffer may get a word that is not listed */
 	LIST_OF(uint32_t) words; /* that those stores write or overwrite */
@@ -24,7 +24,7 @@ struct ptx_outputs {
 	block_list started; /* the numbers of the blocks */
 	struct ptx_buffers buffers;
 	struct sparse_array cells;
-	struct scatter *scatters; /* for each buffer */
+	struct scattered_buffer *scatters; /* for each buffer */
 	bool atomics_unspecified, all_unspecified;
 	bool writes_may_differ; /* a GPU may write bytes that the CPU did not */
 	uint64_t bytes_in_use;	/* by all shadows */

@@ -97,7 +97,7 @@ static struct ptx_outputs *outputs_new(const struct ptx_check_request *request)
 		.launch = request->launch,
 		.buffers = request->buffers,
 		.cells = {sizeof(struct shadow_cell), &outputs->bytes_in_use},
-		.scatters = allocate(request->buffers.count, sizeof(struct scatter)),
+		.scatters = allocate(request->buffers.count, sizeof(struct scattered_buffer)),
 	};
 	return outputs;
 }

@@ -6,13 +6,13 @@
 
 enum { WORD = 4 };
 
-struct scatter *scatter_at(const struct ptx_outputs *outputs, uint64_t address)
+struct scattered_buffer *scatter_at(const struct ptx_outputs *outputs, uint64_t address)
 {
 	return &outputs->scatters[ptx_buffer_at(&outputs->buffers, address) -
 				  outputs->buffers.items];
 }
 
-static void add_words(struct ptx_outputs *outputs, struct scatter *scatter, uint64_t bits,
+static void add_words(struct ptx_outputs *outputs, struct scattered_buffer *scatter, uint64_t bits,
 		      uint32_t bytes)
 {
 	for (uint32_t at = 0; at < bytes; at += WORD)
@@ -28,7 +28,7 @@ void scatter_note(struct value_state *state, const struct ptx_access *access, ui
 	struct ptx_outputs *outputs = state->checker->outputs;
 	const uint32_t bytes = access->element_bytes;
 	const uint64_t address = access->addresses[lane] + (uint64_t)element * bytes;
-	struct scatter *scatter = scatter_at(outputs, address);
+	struct scattered_buffer *scatter = scatter_at(outputs, address);
 
 	scatter->has_open_words |=
 		access->kind != PTX_STORE || bytes < WORD || value->unset || is_inexact(value);
@@ -49,7 +49,7 @@ static int by_value(const void *left, const void *right)
 void scatters_conclude(struct ptx_outputs *outputs, bool knows_all_stores)
 {
 	for (uint64_t i = 0; i < outputs->buffers.count; i++) {
-		struct scatter *scatter = &outputs->scatters[i];
+		struct scattered_buffer *scatter = &outputs->scatters[i];
 
 		scatter->has_open_words |= !knows_all_stores;
 		if (!scatter->has_open_words && scatter->words.items)
@@ -57,7 +57,7 @@ void scatters_conclude(struct ptx_outputs *outputs, bool knows_all_stores)
 	}
 }
 
-bool scatter_rules_out(const struct scatter *scatter, uint32_t word)
+bool scatter_rules_out(const struct scattered_buffer *scatter, uint32_t word)
 {
 	return !scatter->has_open_words && scatter->words.items &&
 	       !bsearch(&word, scatter->words.items, scatter->words.count, WORD, by_value);

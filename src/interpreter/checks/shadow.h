@@ -131,13 +131,13 @@ void shadow_memory_start(struct value_state *state);
 void shadow_memory_end(struct value_state *state);
 
 /* scatter.c. The address must lie in a buffer. */
-struct scatter *scatter_at(const struct ptx_outputs *outputs, uint64_t address);
+struct scattered_buffer *scatter_at(const struct ptx_outputs *outputs, uint64_t address);
 /* Before each element of a store or an atomic reaches global memory. */
 void scatter_note(struct value_state *state, const struct ptx_access *access, uint32_t element,
 		  uint32_t lane, const struct shadow *value);
 void scatters_conclude(struct ptx_outputs *outputs, bool knows_all_stores);
 /* Whether no order of the threads could move this word into the buffer. */
-bool scatter_rules_out(const struct scatter *scatter, uint32_t word);
+bool scatter_rules_out(const struct scattered_buffer *scatter, uint32_t word);
 
 /* shadow_atomic.c. `value` is the shadow of the element in memory, before and after. */
 struct open_sum {

@@ -25,8 +25,6 @@ static void add_cell(struct table *table, const struct probe *probe,
 					  cpu_comparable_values(probe->cpu) == 0
 				  ? "same"
 				  : "ok");
-	else if (build->cpu_wrong_runs > 0)
-		table_add(table, TONE_BAD, "%s", words[build->outcome]);
 	else if (build->wrong_runs > 0 && outcome_is_benign(probe->finding) &&
 		 probe->finding != PROBE_FUSION)
 		table_add(table, TONE_WARN, "varies");
@@ -34,7 +32,8 @@ static void add_cell(struct table *table, const struct probe *probe,
 		table_add(table, TONE_BAD, "WRONG");
 	else if (build->outcome == BUILD_WRONG && probe->finding == PROBE_FUSION)
 		table_add(table, TONE_WARN, "fused");
-	else if (build->outcome == BUILD_WRONG && probe->file && build->unexpected_runs == 0)
+	else if (build->outcome == BUILD_WRONG && probe->file && build->unexpected_runs == 0 &&
+		 build->cpu_wrong_runs == 0)
 		table_add(table, TONE_BAD, "DIFFERS");
 	else
 		table_add(table, TONE_BAD, "%s", words[build->outcome]);
