@@ -208,6 +208,16 @@ START_TEST(a_trap_in_the_program_is_placed)
 }
 END_TEST
 
+START_TEST(no_launch_is_miscompiled_on_a_faulty_machine)
+{
+	const struct run run = run_program("mem=128K l2=16K seed=61441 bad-host=1648:55",
+					   "probe -f json --seed 61441 -- %s chain struct", SAMPLE);
+
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "host-memory");
+	ck_assert_ptr_null(strstr(run.out, "\"finding\": \"miscompiled\""));
+}
+END_TEST
+
 START_TEST(a_debug_build_keeps_its_lines)
 {
 	write_kernel(defects[0].body);
@@ -277,6 +287,7 @@ TEST_MAIN(BOTH_WAYS(a_defect_is_named_with_its_line_and_never_launched, defects)
 	  ONCE(like_cards_must_agree_where_the_cpu_cannot_tell),
 	  ONCE(fusion_that_cancellation_magnifies_is_no_fault),
 	  ONCE(wrong_machine_code_is_the_toolkits), ONCE(a_trap_in_the_program_is_placed),
-	  ONCE(a_debug_build_keeps_its_lines), ONCE(what_printf_returns_is_not_unset),
+	  ONCE(no_launch_is_miscompiled_on_a_faulty_machine), ONCE(a_debug_build_keeps_its_lines),
+	  ONCE(what_printf_returns_is_not_unset),
 	  EACH(a_source_path_is_read_as_nvcc_writes_it_and_can_be_hidden, paths),
 	  ONCE(stress_leaves_out_a_kernel_that_races))

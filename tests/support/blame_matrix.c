@@ -26,7 +26,7 @@ static const struct matrix_fault more_faults[MATRIX_FAULTS - FAULT_MODELS] = {
 	{"peer-link", "gpus=2 (bad-peer=0:1:{2-1000}|drop-peer=1:0)"},
 	{"compiler", "miscompile=[1-4]-4:(neg|mul.f32|fma|max|cvt.rn.f64|popc)"},
 	{"compiler", "miscompile=0-4:(neg|mul.f32|fma|max|cvt.rn.f64|popc)"},
-	{NULL, "speed=0.[1-3]"},
+	{NULL, "mem=256K speed=0.[1-3]"}, /* less memory cannot be timed */
 	{NULL, "core-clock=[100-150]"},
 	{NULL, "gpus=3 peers=nvlink 1/nvlink-down=[1-18]"},
 };

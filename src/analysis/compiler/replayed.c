@@ -123,6 +123,11 @@ static void derive(const struct record *record, const struct gpu_record *gpu, st
 	probe->culprit = compiler_to_blame(gpu, probe);
 	if (deciding_launch(probe))
 		apply_cpu(record, gpu, probe, deciding_launch(probe));
+	/* The controls of the card were applied to the kernel, and hold for its launches too. */
+	LIST_EACH(struct replayed_launch, launch, probe->launches)
+		if (launch->finding == PROBE_MISCOMPILED && probe->finding != PROBE_MISCOMPILED)
+			launch->finding =
+				probe->finding == PROBE_CARD ? PROBE_CARD : PROBE_LEVELS_DIFFER;
 }
 
 /* Whether the program may have got wrong results from this kernel, before that launch. */
