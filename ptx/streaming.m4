@@ -1,4 +1,4 @@
-m4_dnl The kernels that run at peak bandwidth. doc/benchmarks.md says why these shapes.
+m4_dnl The kernels that run at peak bandwidth. doc/tuning.md says why these shapes.
 
 // fill: write the pattern "next" to the target.
 TILED_KERNEL(fill, 512, 4, <<NEXT()STORE(next, %target)>>)

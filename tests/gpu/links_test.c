@@ -23,7 +23,7 @@ START_TEST(real_pairs_pass_and_a_single_gpu_does_not)
 }
 END_TEST
 
-/* The log gets the figures from which doc/links.md works out the time for eight GPUs. */
+/* The log gets the figures from which doc/figures.md works out the time for eight GPUs. */
 START_TEST(eight_contexts_take_turns)
 {
 	enum { ROUNDS = 20 };

@@ -1,4 +1,4 @@
-/* Faults at seeded random places and rates. Writes the tables of doc/faults.md and doc/tests.md. */
+/* Faults at seeded random places and rates. Writes the tables of doc/detection.md. */
 #include "base/number.h"
 #include "base/text.h"
 #include "reference/pattern.h"
