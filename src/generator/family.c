@@ -286,11 +286,12 @@ static bool can_be_checked(const struct program *program)
 	return results_checked(&results) > 0;
 }
 
-void program_of_search(uint64_t seed, uint64_t number, struct program *program)
+void program_of_search(uint64_t seed, uint64_t number, struct program_target target,
+		       struct program *program)
 {
 	uint64_t state = scramble(scramble(seed) + number);
 
 	do
-		program_generate(random_next(&state), FEATURES_ALL, program);
+		program_generate(random_next(&state), FEATURES_ALL, target, program);
 	while (has_avoided_family(program, number % PLAIN_EVERY != 0) || !can_be_checked(program));
 }

@@ -65,6 +65,7 @@ char *program_signature(const struct program *reduced);
  * Makes program n of a search. Most programs avoid the common families, and all avoid those that
  * break the compiler, since reducing them again takes time from finding new bugs.
  */
-void program_of_search(uint64_t seed, uint64_t number, struct program *program);
+void program_of_search(uint64_t seed, uint64_t number, struct program_target target,
+		       struct program *program);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a random program may use besides 32-bit integers. All of it is PTX 6.0 for sm_50. */
+/* What a random program may use besides 32-bit integers. Its target may lack some of it. */
 #ifndef GENERATOR_FEATURES_H
 #define GENERATOR_FEATURES_H
 

@@ -280,12 +280,13 @@ static void pick_outputs(struct builder *builder)
 		program->outputs &= program->outputs - 1;
 }
 
-void program_generate(uint64_t seed, unsigned int features, struct program *program)
+void program_generate(uint64_t seed, unsigned int features, struct program_target target,
+		      struct program *program)
 {
 	struct builder builder = {.program = program, .last_bank = BANK_32};
 
-	*program = (struct program){0};
-	rng_init(&builder.rng, seed, features);
+	*program = (struct program){.architecture = target.architecture};
+	rng_init(&builder.rng, seed, features, target.set);
 	builder.immediate_share = 10 + 15 * pick(&builder.rng, 4);
 
 	const unsigned int most_steps = 5 + pick(&builder.rng, 20);

@@ -64,6 +64,8 @@ char *program_text(const struct program *program)
 	char *text = NULL;
 	int depth = 0;
 
+	if (program->architecture)
+		text_append(&text, "target %u\n", program->architecture);
 	for (unsigned int i = 0; i < program->register_count; i++) {
 		const struct program_register *input = &program->registers[i];
 		char value[VALUE_BYTES];
@@ -208,6 +210,17 @@ static const char *read_input(struct reader *reader, char *const *words, size_t 
 	return NULL;
 }
 
+static const char *read_target(struct reader *reader, char *const *words, size_t count)
+{
+	uint64_t number;
+
+	if (count != 2 || !read_number(words[1], 10, &number) || number > UINT16_MAX ||
+	    !ptx_version_knowing((unsigned int)number))
+		return "a bad target";
+	reader->program->architecture = (unsigned int)number;
+	return NULL;
+}
+
 static const char *read_statement(struct reader *reader, char *statement)
 {
 	static const char separators[] = " \t\r,";
@@ -226,6 +239,8 @@ static const char *read_statement(struct reader *reader, char *statement)
 		return NULL;
 	if (count >= 3 && strcmp(words[1], "=") == 0)
 		return read_input(reader, words, count);
+	if (strcmp(words[0], "target") == 0)
+		return read_target(reader, words, count);
 	if (strcmp(words[0], "out") != 0)
 		return read_instruction(reader, words, count);
 	if (count != 2 || !read_register(reader, words[1], &number))

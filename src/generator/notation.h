@@ -1,6 +1,7 @@
 /*
  * Programs as text. A statement ends at a line's end or a semicolon:
  *
+ *	target 90		for sm_90, and not the oldest target that has its instructions
  *	r0 = -5			an input that all threads load
  *	rd1 = edges 0x2a	an input with an edge value for each thread, from this key
  *	setp.lt.s32 p2, r0, 7	an operation, by the name in its row

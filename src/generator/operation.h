@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "generator/features.h"
 #include "generator/instruction.h"
+#include "generator/target.h"
 
 enum { CELL_BYTES = 8, OPCODE_BYTES = 40, MOST_TRIPS = 8 };
 
@@ -84,6 +85,7 @@ struct operation {
 	/* If it is more than the name and the operands: $0 is the result, $1 the first source. */
 	const char *ptx;
 	const char *setup; /* lines before it, which no guard covers */
+	enum instruction_set set;
 };
 
 #define ONLY(type) (1U << TYPE_##type)

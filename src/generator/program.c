@@ -100,6 +100,22 @@ unsigned int program_flags(const struct program *program)
 	return flags;
 }
 
+struct ptx_needs program_needs(const struct program *program)
+{
+	enum instruction_set set = SET_SM50;
+
+	for (unsigned int i = 0; i < program->length; i++)
+		if (program->code[i].code.row->set > set)
+			set = program->code[i].code.row->set;
+
+	const unsigned int architecture =
+		(unsigned int)larger(program->architecture, set_needs[set].architecture);
+
+	return (struct ptx_needs){
+		architecture,
+		(unsigned int)larger(ptx_version_knowing(architecture), set_needs[set].version)};
+}
+
 struct numbering {
 	register_set inputs;
 	register_set seen;

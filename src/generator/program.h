@@ -10,6 +10,7 @@
 #define GENERATOR_PROGRAM_H
 
 #include "generator/instruction.h"
+#include "generator/target.h"
 
 /* Bit n stands for register n. */
 typedef uint64_t register_set;
@@ -31,6 +32,7 @@ struct program {
 	register_set outputs;
 	struct instruction code[PROGRAM_MOST_INSTRUCTIONS];
 	struct program_register registers[PROGRAM_MOST_REGISTERS];
+	unsigned int architecture; /* of its .target; 0 for the oldest that has its instructions */
 };
 
 /* The program that only loads and stores. */
@@ -47,6 +49,9 @@ unsigned int program_size(const struct program *program);
 
 /* The union of the flags of its rows. */
 unsigned int program_flags(const struct program *program);
+
+/* The oldest target and version of PTX in which it can be written. */
+struct ptx_needs program_needs(const struct program *program);
 
 /* The `else` or `end` that matches the `if`, `else` or `loop` at `pc`. */
 unsigned int program_block_end(const struct program *program, unsigned int pc);

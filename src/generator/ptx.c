@@ -296,11 +296,22 @@ static void print_constants(char **module)
 
 char *programs_ptx(const struct program *programs, size_t count, bool names_sm)
 {
-	char *module = text_copy(".version 6.0\n.target sm_50\n.address_size 64\n");
+	uint64_t architecture = 0;
+	uint64_t version = 0;
 	unsigned int flags = 0;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		const struct ptx_needs needs = program_needs(&programs[i]);
+
+		architecture = larger(architecture, needs.architecture);
+		version = larger(version, needs.version);
 		flags |= program_flags(&programs[i]);
+	}
+
+	char *module = text_format(".version %" PRIu64 ".%" PRIu64 "\n.target sm_%" PRIu64
+				   "\n.address_size 64\n",
+				   version / 10, version % 10, architecture);
+
 	if (flags & OP_CONSTANT)
 		print_constants(&module);
 	for (size_t i = 0; i < count; i++)

@@ -85,9 +85,9 @@ static const struct operation *pick_row(struct rng *rng)
 	return rng->rows[i];
 }
 
-void rng_init(struct rng *rng, uint64_t seed, unsigned int features)
+void rng_init(struct rng *rng, uint64_t seed, unsigned int features, enum instruction_set set)
 {
-	*rng = (struct rng){scramble(seed)};
+	*rng = (struct rng){scramble(seed), .set = set};
 
 	const unsigned int share = 15 + 10 * pick(rng, 5);
 
@@ -95,7 +95,8 @@ void rng_init(struct rng *rng, uint64_t seed, unsigned int features)
 		if (chance(rng, feature & (FEATURE_PREDICATES | FEATURE_CONVERSIONS) ? 60 : share))
 			rng->features |= feature & features;
 	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
-		if (row_is_allowed(row, rng->features) && rng->row_count < MOST_ROWS) {
+		if (row->set <= set && row_is_allowed(row, rng->features) &&
+		    rng->row_count < MOST_ROWS) {
 			rng->rows[rng->row_count++] = row;
 			rng->total_weight += row->weight;
 		}
@@ -126,7 +127,7 @@ struct opcode pick_flagged(struct rng *rng, unsigned int wanted, unsigned int un
 	unsigned int total = 0;
 
 	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
-		if ((row->flags & (wanted | unwanted)) != wanted)
+		if ((row->flags & (wanted | unwanted)) != wanted || row->set > rng->set)
 			continue;
 		total += row->weight + 1;
 		if (pick(rng, total) <= row->weight)

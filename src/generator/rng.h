@@ -16,6 +16,7 @@ enum { MOST_ROWS = 192, MOST_FAVOURITES = 8 };
 struct rng {
 	uint64_t state;
 	unsigned int features;
+	enum instruction_set set;
 	unsigned int row_count;
 	unsigned int total_weight;
 	const struct operation *rows[MOST_ROWS];
@@ -24,7 +25,7 @@ struct rng {
 	uint64_t last_immediate;
 };
 
-void rng_init(struct rng *rng, uint64_t seed, unsigned int features);
+void rng_init(struct rng *rng, uint64_t seed, unsigned int features, enum instruction_set set);
 
 unsigned int pick(struct rng *rng, unsigned int count);
 bool chance(struct rng *rng, unsigned int percent);

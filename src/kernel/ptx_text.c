@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "generator/target.h"
+
 struct token ptx_after(const char *from, const char *directive)
 {
 	struct token token = token_first(from);
@@ -40,20 +42,13 @@ uint64_t ptx_architecture(const char *ptx)
 	return text_starts(target, "sm_") ? strtoul(target + strlen("sm_"), NULL, 10) : 0;
 }
 
-/* Versions are in tenths here. One that is too new for this table gets the driver's own. */
+/* Versions are in tenths here. An architecture that is too new to be known gets the driver's own.
+ */
 static unsigned long version_for(unsigned int architecture, unsigned int cuda_version)
 {
-	static const struct {
-		unsigned int up_to_architecture;
-		unsigned long version;
-	} first_known[] = {{70, 60}, {72, 61},	{75, 63},  {80, 70},  {86, 71},	 {87, 74}, {88, 90},
-			   {90, 78}, {101, 86}, {103, 88}, {110, 90}, {120, 87}, {121, 88}};
+	const unsigned int first = ptx_version_knowing(architecture);
 
-	for (size_t i = 0; i < ARRAY_LENGTH(first_known); i++)
-		if (architecture <= first_known[i].up_to_architecture)
-			return first_known[i].version;
-	/* CUDA 13.2, which the driver gives as 13020, has PTX 9.2. */
-	return (cuda_version / 1000 - 4) * 10 + cuda_version % 100 / 10;
+	return first ? first : ptx_version_of_cuda(cuda_version);
 }
 
 static char *replaced(const char *text, struct token token, const char *word)

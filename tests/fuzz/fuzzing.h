@@ -29,7 +29,7 @@ static inline const char *search_with(const char *line, unsigned int programs)
 	for (bool fits = false; !fits;) {
 		struct program program;
 
-		program_of_search(++seed, 0, &program);
+		program_of_search(++seed, 0, (struct program_target){0}, &program);
 
 		char *text = program_text(&program);
 

@@ -148,7 +148,7 @@ START_TEST(a_search_keeps_a_share_for_common_families)
 	for (uint64_t number = 0; number < 8000; number++) {
 		struct program program;
 
-		program_of_search(1, number, &program);
+		program_of_search(1, number, NEWEST_TARGET, &program);
 		if (program_flaw(&program))
 			ck_abort_msg("program %llu", (unsigned long long)number);
 		met[number % 4] += has_link(&program, "@testp.* @set.*.f32.* @set.*.?16");
@@ -165,7 +165,7 @@ START_TEST(no_program_of_a_search_is_right_without_running)
 	struct program program;
 
 	for (uint64_t number = 0; number < 600; number++) {
-		program_of_search(2, number, &program);
+		program_of_search(2, number, NEWEST_TARGET, &program);
 		program_evaluate(&program, &results);
 		results_poison(&results, words);
 		ck_assert_msg(results_check(&results, words).found, "program %d", (int)number);

@@ -63,7 +63,7 @@ static struct wrong_value next_hit(const struct plant *plant, uint64_t *seed,
 	while (!text_equal(true_row->name, plant->name))
 		true_row = operation_after(true_row);
 	for (;;) {
-		program_generate((*seed)++, FEATURES_ALL, program);
+		program_generate((*seed)++, FEATURES_ALL, NEWEST_TARGET, program);
 		for (unsigned int place = 0; place < program->length; place++)
 			if (is_planted(plant, program, place) && run_planted(plant, program).found)
 				return run_planted(plant, program);

@@ -16,6 +16,8 @@ enum {
 	PROGRAM_MOST_OUTPUT_WORDS = (PROGRAM_MOST_OUTPUTS + 1) * PROGRAM_THREADS + 1,
 };
 
+#define NEWEST_TARGET ((struct program_target){.set = SET_COUNT - 1})
+
 static inline struct program *parsed(const char *text)
 {
 	struct program *program = keep(allocate(1, sizeof(*program)));
@@ -30,7 +32,7 @@ static inline struct program *generated(uint64_t first_seed, size_t count, unsig
 	struct program *programs = keep(allocate(count, sizeof(*programs)));
 
 	for (size_t i = 0; i < count; i++)
-		program_generate(first_seed + i, features, &programs[i]);
+		program_generate(first_seed + i, features, NEWEST_TARGET, &programs[i]);
 	return programs;
 }
 
@@ -86,7 +88,7 @@ static inline program_list every_opcode(void)
 	program_list list = {0};
 	struct rng rng;
 
-	rng_init(&rng, 1, FEATURES_ALL);
+	rng_init(&rng, 1, FEATURES_ALL, SET_COUNT - 1);
 	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
 		struct opcode code = {row};
 

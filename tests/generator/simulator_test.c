@@ -156,7 +156,7 @@ START_TEST(a_miscompiled_opcode_is_found_and_is_no_known_family)
 		struct wrong_value wrong;
 
 		ck_assert_uint_lt(seed, 1000);
-		program_generate(seed, FEATURES_ALL, &program);
+		program_generate(seed, FEATURES_ALL, NEWEST_TARGET, &program);
 		ck_assert(run_all(device, &program, 1, &wrong));
 		if (!wrong.found)
 			continue;

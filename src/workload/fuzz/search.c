@@ -68,7 +68,8 @@ static bool try_next_module(struct compile_worker *worker, void *context)
 
 	pool_unlock(worker->pool);
 	for (size_t i = 0; ok && i < module.count; i++)
-		program_of_search(fuzz->seed, module.first + i, &programs[i]);
+		program_of_search(fuzz->seed, module.first + i, (struct program_target){0},
+				  &programs[i]);
 	ok = ok && check_module(&module, &values_checked);
 	if (ok) {
 		worker->sandbox.error = (struct error){0};
