@@ -17,7 +17,7 @@ enum bottleneck {
 	BOTTLENECK_COUNT
 };
 
-/* All are losses of speed, in percent. doc/drivers.md gives the reasons. */
+/* All are losses of speed, in percent. doc/statistics.md gives the reasons. */
 struct loss_limits {
 	/* Old against new. */
 	double serious; /* beyond the threshold: a comparison that cannot rule it out is unclear */

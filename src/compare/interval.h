@@ -1,4 +1,4 @@
-/* Whether two sets of samples differ by more than their noise. doc/drivers.md gives the method. */
+/* Whether two sets of samples differ by more than their noise. See doc/statistics.md. */
 #ifndef COMPARE_INTERVAL_H
 #define COMPARE_INTERVAL_H
 

@@ -1,4 +1,4 @@
-/* Seeded years of whole fleets. It prints the tables of doc/history.md. */
+/* Seeded years of whole fleets. It prints the tables of doc/statistics.md. */
 #include <inttypes.h>
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* doc/history.md describes this model. */
+/* doc/statistics.md describes this model. */
 #include "support/fleet_year.h"
 
 #include <math.h>

@@ -16,9 +16,9 @@ examples() {
 		done
 		sed -n '/^\.EX/,/^\.EE/{s/\\-/-/g;p}' "$TOP_SRCDIR/doc/gpumemstress.1"
 		find "$TOP_SRCDIR"/{.,doc} -maxdepth 1 -name '*.md' \
-			-exec sed -n '/^```sh/,/^```$/p' {} +
+			-exec sed -n '/^ *```sh/,/^ *```$/p' {} +
 	} | sed -e :a -e '/\\$/{N;s/\\\n *//;ba}' |
-		sed -En 's/^ *(\$ )?(gpumemstress|\.\/quickstart run)( |$)/gpumemstress /p' |
+		sed -En 's/^ *(\$ )?(\w+=\S* )*(gpumemstress|\.\/quickstart run)( |$)/gpumemstress /p' |
 		sed -E 's/\$(\([^)]*\)|\{[^}]*\}|\w+)/1/g; s/ +(#|[0-9]?>|<).*| *[|&;].*//' | sort -u
 }
 

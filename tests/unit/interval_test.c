@@ -1,5 +1,4 @@
-/* The statistics of two sides, against tables and made-up runs. It prints doc/drivers.md's figures.
- */
+/* The statistics of two sides, against tables and made-up runs. For doc/statistics.md. */
 #include <math.h>
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* Fleets of made-up cards. It prints the figures of doc/drivers.md. */
+/* Fleets of made-up cards. It prints the figures of doc/statistics.md. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

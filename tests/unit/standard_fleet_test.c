@@ -1,4 +1,4 @@
-/* Fleets made from a real H100's standard check. It prints figures of doc/drivers.md. */
+/* Fleets made from a real H100's standard check. It prints figures of doc/statistics.md. */
 #include <stdio.h>
 
 #include "base/name_index.h"
