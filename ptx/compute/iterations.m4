@@ -85,11 +85,11 @@ deeper:$1
 	setp.ne.u32 %more, %layers_left, 0;
 	@%more bra.uni deeper;>>)
 
-COMPUTE_KERNEL(name, registers, iteration, what comes before the loop). Each hash is stored twice,
-so that damage on the way to the host is not blamed on the multiprocessor.
+COMPUTE_KERNEL(name, registers, iteration, what comes before the loop, directives). Each hash is
+stored twice, so that damage on the way to the host is not blamed on the multiprocessor.
 m4_define(<<COMPUTE_KERNEL>>, <<m4_define(<<STEPS>>, 0).visible .entry $1(ITERATION_ARGUMENTS)
 .maxntid COMPUTE_THREADS, 1, 1
-.minnctapersm 1
+.minnctapersm 1$5
 {
 	$2
 	.reg .b32 %thread, %block, %sm, %chosen, %seed, %iteration, %last_iteration, %layers_left;

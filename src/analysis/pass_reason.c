@@ -9,16 +9,24 @@
 
 enum { MOST_NAMED = 3 };
 
-/* Names the memory tests or the arithmetic tests, or counts them if they are many. */
-static void append_tests(char **reason, const struct gpu_record *gpu, bool of_memory)
+enum subject { OF_MEMORY, OF_ARITHMETIC, OF_PATHS };
+
+static enum subject subject_of(const struct result *row)
+{
+	if (result_is_of_path(row))
+		return OF_PATHS;
+	return row->unit == UNIT_TFLOPS ? OF_ARITHMETIC : OF_MEMORY;
+}
+
+/* Names the tests of one subject, or counts them if they are many. */
+static void append_tests(char **reason, const struct gpu_record *gpu, enum subject subject)
 {
 	const result_list *rows = gpu->tests.count > 0 ? &gpu->tests : &gpu->results;
 	char *names = NULL;
 	uint64_t count = 0;
 
 	LIST_EACH(const struct result, row, *rows) {
-		const bool belongs =
-			(row->unit != UNIT_TFLOPS) == of_memory && row->reach != REACH_PEER;
+		const bool belongs = subject_of(row) == subject && row->reach != REACH_PEER;
 
 		count += belongs;
 		if (belongs)
@@ -37,6 +45,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	uint64_t tested = 0;
 	uint64_t total = 0;
 	uint64_t sms = 0;
+	uint64_t path_sms = 0;
 	uint64_t sent = 0;
 	uint64_t launches = UINT64_MAX;
 	bool in_cache = false;
@@ -52,10 +61,12 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 		in_cache |= gpu->memory.tested_bytes > 0 && tested_only_cache(gpu);
 		if (gpu->arithmetic && gpu->arithmetic->launches > 0)
 			sms += or_zero(gpu->device.multiprocessors);
+		if (gpu->datapath && gpu->datapath->launches > 0)
+			path_sms += or_zero(gpu->device.multiprocessors);
 	}
 	if (tested == 0 && gpus->passes == 0)
 		return text_copy("found; nothing was tested");
-	if (tested > 0 || (sms == 0 && sent == 0))
+	if (tested > 0 || (sms == 0 && path_sms == 0 && sent == 0))
 		text_append(&reason, "every word right");
 	if (tested > 0)
 		text_append(&reason, " in %s of %s", size_label(tested).text,
@@ -65,11 +76,16 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	if (in_cache)
 		text_append(&reason, ", which may have stayed in L2");
 	if (reason)
-		append_tests(&reason, gpus, true);
+		append_tests(&reason, gpus, OF_MEMORY);
 	if (sms > 0) {
 		text_append(&reason, "%sarithmetic right on %" PRIu64 " multiprocessor%s",
 			    reason ? ", " : "", sms, plural(sms));
-		append_tests(&reason, gpus, false);
+		append_tests(&reason, gpus, OF_ARITHMETIC);
+	}
+	if (path_sms > 0) {
+		text_append(&reason, "%sdata paths right on %" PRIu64 " multiprocessor%s",
+			    reason ? ", " : "", path_sms, plural(path_sms));
+		append_tests(&reason, gpus, OF_PATHS);
 	}
 	if (launches > 0)
 		text_append(&reason, ", the program's own bits in %" PRIu64 " captured launch%s",

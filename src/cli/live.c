@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/blame.h"
 #include "analysis/cause/explain.h"
 #include "base/units.h"
 #include "cli/checkpoint.h"
@@ -148,7 +148,7 @@ static void print_gpu_events(struct live *live, const struct record *record,
 			    gpu->index);
 		printed->has_wrong_launch = true;
 	}
-	if ((gpu->inquiries.count > 0 || has_miscalculated(gpu)) && !now->progress->diagnosing &&
+	if ((gpu->inquiries.count > 0 || has_wrong_answers(gpu)) && !now->progress->diagnosing &&
 	    (!printed->has_cause || cause != printed->cause)) {
 		PRINT_EVENT(live, "GPU %" PRIu64 ": cause %s: %s", gpu->index, cause_names[cause],
 			    cause_meaning(cause));

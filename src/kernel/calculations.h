@@ -2,12 +2,13 @@
 #ifndef KERNEL_CALCULATIONS_H
 #define KERNEL_CALCULATIONS_H
 
-#include "kernel/loader.h"
+#include "kernel/path.h"
 #include "reference/arithmetic.h"
 
 struct calculation {
 	struct kernel kernel;
 	const struct reference *ref;
+	const struct path *path; /* NULL but for a kernel of ptx/datapath */
 };
 
 extern const struct calculation int_mix, sfu_mix, fp32_mix, fp32_fma, fp64_mix, fp64_fma, fp16_mix,

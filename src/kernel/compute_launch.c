@@ -33,8 +33,9 @@ bool answer_buffers_open(struct answer_buffers *buffers, struct gpu *gpu)
 
 bool answer_buffers_close(struct answer_buffers *buffers, struct gpu *gpu)
 {
-	const bool ok = host_buffer_destroy(gpu, &buffers->answers);
+	bool ok = path_memory_close(&buffers->paths, gpu);
 
+	ok = host_buffer_destroy(gpu, &buffers->answers) && ok;
 	return host_buffer_destroy(gpu, &buffers->trace) && ok;
 }
 
@@ -49,11 +50,34 @@ static bool needs_bounds(const struct compute_launch *compute)
 	return compute->known && compute->calculation->ref->is_approximate && !compute->is_traced;
 }
 
+static uint64_t blocks_of(const struct answer_buffers *buffers,
+			  const struct compute_launch *compute)
+{
+	const struct path *path = compute->calculation->path;
+	const uint64_t cluster = path ? larger(path->cluster_blocks, 1) : 1;
+
+	return divide_up(larger(compute->blocks, buffers->fewest_blocks), cluster) * cluster;
+}
+
+static bool prepare_path(struct loader *loader, const struct path_memory *memory,
+			 const struct compute_launch *compute, cuda_function function,
+			 struct path_arguments *arguments, uint32_t *shared_bytes)
+{
+	const struct calculation *own = compute->calculation;
+	const struct calculation *owner = compute->table_of ? compute->table_of : own;
+
+	arguments->first_slot = (uint32_t)(compute->expected.stamp % compute->expected.blocks);
+	return !own->path ||
+	       (path_fill_table(loader, memory, owner->path, &owner->kernel, compute->work.seed,
+				arguments) &&
+		path_prepare(loader->gpu, memory, own->path, function, arguments, shared_bytes));
+}
+
 bool calculation_start(struct loader *loader, const struct answer_buffers *buffers,
 		       struct compute_launch *compute)
 {
 	struct gpu *gpu = loader->gpu;
-	const uint64_t blocks = larger(compute->blocks, buffers->fewest_blocks);
+	const uint64_t blocks = blocks_of(buffers, compute);
 	const uint64_t others = (blocks - 1) * COMPUTE_THREADS;
 	struct compute_arguments arguments = {
 		.answers = buffers->answers.address,
@@ -68,7 +92,9 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 		.stamp = random_next(&loader->token_state),
 		.work = compute->work,
 	};
-	void *parameters[] = {&arguments};
+	struct path_arguments path_arguments = {0};
+	void *parameters[] = {&arguments, &path_arguments};
+	uint32_t shared_bytes = 0;
 	struct loaded_kernel loaded;
 
 	compute->expected = (struct expected_answers){
@@ -77,10 +103,12 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 		.last_iteration = compute->work.first_iteration + compute->work.iterations,
 		.planted_thread = arguments.planted_thread};
 	return loader_find(loader, &compute->calculation->kernel, &loaded) &&
+	       prepare_path(loader, &buffers->paths, compute, loaded.function, &path_arguments,
+			    &shared_bytes) &&
 	       (compute->beside || gpu_start_timer(gpu)) &&
 	       GPU_CALL(gpu, launch, loaded.function, (unsigned int)blocks, 1, 1, COMPUTE_THREADS,
-			1, 1, 0, compute->beside ? compute->beside : gpu->stream, parameters,
-			NULL) &&
+			1, 1, shared_bytes, compute->beside ? compute->beside : gpu->stream,
+			parameters, NULL) &&
 	       (compute->beside || gpu_stop_timer(gpu));
 }
 

@@ -11,6 +11,7 @@ struct answer_buffers {
 	struct host_buffer trace;
 	uint64_t fewest_blocks; /* one for each multiprocessor, but two to compare */
 	uint64_t most_blocks;
+	struct path_memory paths; /* only once a datapath test has opened it */
 };
 
 struct compute_launch {
@@ -22,7 +23,8 @@ struct compute_launch {
 	uint32_t traced_sm;
 	uint64_t blocks;    /* 0 for the fewest */
 	cuda_stream beside; /* to run on this stream, untimed, beside other work; or NULL */
-	struct expected_answers expected; /* filled in when it starts */
+	const struct calculation *table_of; /* a path whose table to read, if not its own */
+	struct expected_answers expected;   /* filled in when it starts */
 };
 
 bool answer_buffers_open(struct answer_buffers *buffers, struct gpu *gpu);

@@ -1,7 +1,25 @@
 #include "record/arithmetic.h"
 
 const char *const sm_unit_names[] = {
-	NULL, "int", "sfu", "fp32", "fp64", "fp16", "tensor", "registers", "shared-memory",
+	NULL,
+	"int",
+	"sfu",
+	"fp32",
+	"fp64",
+	"fp16",
+	"tensor",
+	"registers",
+	"shared-memory",
+	"async-copy",
+	"tma",
+	"matrix-load",
+	"cluster",
+	"texture",
+	"constant",
+	"local-memory",
+	"shared-atomics",
+	"instruction-cache",
+	"loads",
 };
 
 SCHEMA(wrong_operation,

@@ -5,6 +5,9 @@
 #include "record/result.h"
 #include "reference/sm_unit.h"
 
+/* The group of tests whose observations have the same form, and count words as operations. */
+#define DATAPATH_GROUP "datapath"
+
 /* A block is slow in a launch if it takes this much longer than the median one. */
 #define SLOW_SM_RATIO 1.1
 
@@ -64,6 +67,11 @@ struct arithmetic {
 	uint64_t other_failed;
 	enum answer failed_again; /* at the run's own level, after the other one had passed */
 };
+
+static inline bool result_is_of_path(const struct result *result)
+{
+	return text_equal(result->group, DATAPATH_GROUP);
+}
 
 extern const char *const sm_unit_names[SM_UNIT_COUNT];
 extern const struct schema wrong_operation_schema, sm_unit_trial_schema, arithmetic_schema;

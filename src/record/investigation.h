@@ -26,7 +26,8 @@
 	X(CAUSE_REGION, "region") \
 	X(CAUSE_PEER_LINK, "peer-link") \
 	X(CAUSE_ARITHMETIC, "arithmetic") \
-	X(CAUSE_REGISTER_FILE, "register-file")
+	X(CAUSE_REGISTER_FILE, "register-file") \
+	X(CAUSE_DATAPATH, "datapath")
 
 /*
  * In the order in which they run, if they are needed. Those that need a hot card come before the

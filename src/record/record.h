@@ -115,6 +115,7 @@ struct gpu_record {
 	struct onset onset;
 	investigation_list inquiries;
 	struct arithmetic *arithmetic;
+	struct arithmetic *datapath;
 	struct repro *repro;
 	struct probes *probes;
 	struct replay_loop *replay_loop;

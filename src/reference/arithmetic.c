@@ -128,6 +128,10 @@ void reference_compute(const struct reference *ref, struct block_state *block)
 
 	for (uint32_t thread = 0; thread < COMPUTE_THREADS; thread++)
 		block->hashes[thread] = work->seed;
+	if (ref->moves) {
+		moves_compute(ref->moves, ref->unit, block);
+		return;
+	}
 	if (!ref->iteration) {
 		matrix_compute(ref, block);
 		return;

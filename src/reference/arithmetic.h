@@ -2,7 +2,7 @@
 #ifndef REFERENCE_ARITHMETIC_H
 #define REFERENCE_ARITHMETIC_H
 
-#include "reference/block_state.h"
+#include "reference/moves.h"
 #include "reference/numbers.h"
 
 /* How the elements of a matrix are spread over threads. */
@@ -23,6 +23,8 @@ struct reference {
 	uint32_t sum_registers;
 	enum layout layout;
 	uint32_t repeats; /* how often a layer adds each scalar product */
+
+	const struct path_move *moves; /* of a datapath kernel, which needs only its unit besides */
 };
 
 extern const struct reference reference_int_mix, reference_sfu_mix, reference_fp32_mix,

@@ -39,7 +39,8 @@ static void list_tests(test_list *tests)
 	/* Arithmetic next, since it takes least time. */
 	(void)memtests_select(tests, compute_int.group);
 	for (const struct memtest_row *row = memtest_table; row->test; row++)
-		(void)memtests_select(tests, row->test->name);
+		if (row->rounds[LEVEL_THOROUGH] > 0)
+			(void)memtests_select(tests, row->test->name);
 }
 
 static bool run_timed(struct session *session, const struct pass_params *params, double *seconds)

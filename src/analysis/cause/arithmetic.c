@@ -5,7 +5,6 @@
  */
 #include "analysis/cause/arithmetic.h"
 
-#include "analysis/cause/cause.h"
 #include "analysis/compiler/confidence.h"
 #include "analysis/statistics/significance.h"
 #include "base/number.h"
@@ -120,7 +119,7 @@ static struct blame blame_one_sm(const struct arithmetic *arithmetic, uint64_t s
 /* A miscompile could scatter failures only through a race, and not at two JIT levels. */
 static enum cause cause_of_scatter(const struct arithmetic *arithmetic)
 {
-	if (arithmetic->failed_launches == 1 && arithmetic->replays >= FEWEST_FAILURES)
+	if (failed_only_once(arithmetic))
 		return CAUSE_TRANSIENT;
 	return arithmetic->failed_alike == 0 && arithmetic->other_failed >= FEWEST_FAILURES
 		       ? CAUSE_ARITHMETIC
@@ -131,7 +130,7 @@ static enum cause cause_of_scatter(const struct arithmetic *arithmetic)
  * A unit that is bad in every multiprocessor also gives one answer everywhere, so only a pass at
  * the other JIT level clears the card.
  */
-static enum cause cause_of_alike(const struct arithmetic *arithmetic)
+enum cause cause_of_alike(const struct arithmetic *arithmetic)
 {
 	const bool other_level_passed =
 		arithmetic->other_launches > 0 && arithmetic->other_failed == 0;
@@ -143,7 +142,7 @@ static enum cause cause_of_alike(const struct arithmetic *arithmetic)
 		       : CAUSE_UNKNOWN;
 }
 
-static struct blame blame_arithmetic(const struct gpu_record *gpu)
+struct blame blame_arithmetic(const struct gpu_record *gpu)
 {
 	const struct arithmetic *arithmetic = gpu->arithmetic;
 	const uint64_t sms = gpu->device.multiprocessors;
@@ -159,25 +158,4 @@ static struct blame blame_arithmetic(const struct gpu_record *gpu)
 		break;
 	}
 	return (struct blame){cause_of_scatter(arithmetic), UNKNOWN};
-}
-
-struct blame blame_of(const struct gpu_record *gpu, bool injected)
-{
-	const struct blame by_memory = {cause_of(&gpu->inquiries, injected), UNKNOWN,
-					.is_by_memory_tests = true};
-
-	if (!has_miscalculated(gpu))
-		return by_memory;
-
-	const struct blame blame = blame_arithmetic(gpu);
-	const bool memory_is_bad =
-		cause_is_firm(by_memory.cause) &&
-		!(cause_row(by_memory.cause)->lookalikes & SET_OF(CAUSE_ARITHMETIC));
-
-	/* Bad hardware matters more than a bad compiler, or than what is not decided. */
-	if (memory_is_bad && (blame.cause == CAUSE_COMPILER || !cause_is_firm(blame.cause)))
-		return by_memory;
-	return gpu->inquiries.count == 0 || cause_is_firm(blame.cause)
-		       ? blame
-		       : (struct blame){CAUSE_UNKNOWN, UNKNOWN};
 }

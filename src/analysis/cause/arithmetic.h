@@ -29,17 +29,40 @@ static inline bool has_miscalculated(const struct gpu_record *gpu)
 	return gpu->arithmetic && gpu->arithmetic->failed_launches > 0;
 }
 
+static inline bool has_path_failed(const struct gpu_record *gpu)
+{
+	return gpu->datapath && gpu->datapath->failed_launches > 0;
+}
+
+/* Such wrong words have no address, and no investigation under `inquiries`. */
+static inline bool has_wrong_answers(const struct gpu_record *gpu)
+{
+	return has_miscalculated(gpu) || has_path_failed(gpu);
+}
+
+static inline bool failed_only_once(const struct arithmetic *arithmetic)
+{
+	return arithmetic->failed_launches == 1 && arithmetic->replays >= FEWEST_FAILURES;
+}
+
+/* The cause of one wrong answer from all multiprocessors, by the trial at another JIT level. */
+enum cause cause_of_alike(const struct arithmetic *arithmetic);
+
 /* The memory tests use integers and registers, but no other functional unit. */
 static inline bool memory_fault_is_apart(const struct blame *blame)
 {
-	return blame->cause == CAUSE_ARITHMETIC && blame->unit != SM_UNIT_INT &&
-	       blame->unit != SM_UNIT_UNKNOWN;
+	return (blame->cause == CAUSE_ARITHMETIC || blame->cause == CAUSE_DATAPATH) &&
+	       blame->unit != SM_UNIT_INT && blame->unit != SM_UNIT_UNKNOWN;
 }
 
-/* The cause of a GPU's wrong words, from its memory and arithmetic tests together. */
-struct blame blame_of(const struct gpu_record *gpu, bool injected);
+/* From the arithmetic tests alone. */
+struct blame blame_arithmetic(const struct gpu_record *gpu);
 
 void explain_miscalculation(const struct gpu_record *gpu, const struct blame *blame,
 			    text_list *evidence);
+/* Parts of that. `sm` is the one that is blamed, or UNKNOWN. */
+void explain_who_failed(const struct arithmetic *arithmetic, uint64_t sms, uint64_t sm,
+			text_list *evidence);
+void explain_other_level(const struct arithmetic *arithmetic, text_list *evidence);
 
 #endif

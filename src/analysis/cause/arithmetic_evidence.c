@@ -7,21 +7,18 @@
 
 enum { MOST_OPERANDS_SHOWN = 9 };
 
-static void explain_who_failed(const struct gpu_record *gpu, const struct blame *blame,
-			       text_list *evidence)
+void explain_who_failed(const struct arithmetic *arithmetic, uint64_t sms, uint64_t sm,
+			text_list *evidence)
 {
-	const struct arithmetic *arithmetic = gpu->arithmetic;
-	const uint64_t sms = gpu->device.multiprocessors;
 	const uint64_t failing = arithmetic->failed_by_sm.count;
 	const uint64_t launches = arithmetic->failed_launches - arithmetic->failed_alike;
 
-	if (blame->sm != UNKNOWN)
+	if (sm != UNKNOWN)
 		texts_add(evidence,
 			  "Multiprocessor %" PRIu64 " gave a wrong answer in %" PRIu64
 			  " launches, and %" PRIu64 " of the other %" PRIu64
 			  " never did, on the same work.",
-			  blame->sm, bins_count(&arithmetic->failed_by_sm, blame->sm),
-			  sms - failing, sms - 1);
+			  sm, bins_count(&arithmetic->failed_by_sm, sm), sms - failing, sms - 1);
 	else if (failing > 0 && arithmetic->confirmed_by_sm.count == 0)
 		texts_add(evidence,
 			  "The multiprocessors gave different answers to the same work in %" PRIu64
@@ -89,7 +86,7 @@ void explain_miscalculation(const struct gpu_record *gpu, const struct blame *bl
 {
 	const struct arithmetic *arithmetic = gpu->arithmetic;
 
-	explain_who_failed(gpu, blame, evidence);
+	explain_who_failed(arithmetic, gpu->device.multiprocessors, blame->sm, evidence);
 	if (blame->cause == CAUSE_REGISTER_FILE)
 		texts_add(evidence,
 			  "Only thread %" PRIu64 " lost what it held in its registers, in %" PRIu64
@@ -99,6 +96,11 @@ void explain_miscalculation(const struct gpu_record *gpu, const struct blame *bl
 		explain_units(arithmetic, evidence);
 	if (blame->trial && blame->trial->operation)
 		explain_operation(blame->trial->operation, evidence);
+	explain_other_level(arithmetic, evidence);
+}
+
+void explain_other_level(const struct arithmetic *arithmetic, text_list *evidence)
+{
 	if (arithmetic->other_launches > 0)
 		texts_add(evidence,
 			  "Compiled at JIT level %" PRIu64 ", it failed %" PRIu64 " of %" PRIu64

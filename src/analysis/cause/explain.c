@@ -4,8 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/blame.h"
 #include "analysis/cause/cause.h"
+#include "analysis/cause/datapath.h"
 #include "base/number.h"
 
 /* A card that was this much cooler before the run, and worked this long, failed with heat. */
@@ -124,12 +125,14 @@ struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_rec
 	struct diagnosis *diagnosis = schema_new(&diagnosis_schema);
 	text_list *evidence = &diagnosis->evidence;
 	const struct blame blame = blame_of(gpu, record->injected);
-	const bool was_in_memory = gpu->inquiries.count > 0 || !has_miscalculated(gpu);
+	const bool was_in_memory = gpu->inquiries.count > 0 || !has_wrong_answers(gpu);
 
 	*diagnosis = (struct diagnosis){blame.cause, .sm = blame.sm, .unit = blame.unit};
 	explain_buffers(gpu->repro, evidence);
 	if (has_miscalculated(gpu))
 		explain_miscalculation(gpu, &blame, evidence);
+	if (has_path_failed(gpu))
+		explain_path(gpu, evidence);
 	if (was_in_memory && !blame.is_by_memory_tests)
 		mention_memory_failure(gpu, &blame, record->injected, evidence);
 	explain_extent(gpu, evidence);
@@ -137,7 +140,8 @@ struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_rec
 		explain_memory(gpu, diagnosis);
 	if (diagnosis->cause == CAUSE_UNKNOWN)
 		diagnosis->open = (was_in_memory ? causes_open(&gpu->inquiries) : 0) |
-				  (has_miscalculated(gpu) ? MISCALCULATING_CAUSES : 0);
+				  (has_miscalculated(gpu) ? MISCALCULATING_CAUSES : 0) |
+				  (has_path_failed(gpu) ? path_causes_open() : 0);
 	list_possible_causes(diagnosis->open, evidence);
 	explain_advice(record, gpu, diagnosis);
 	return diagnosis;
@@ -146,7 +150,9 @@ struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_rec
 char *diagnosis_summary(const struct diagnosis *diagnosis)
 {
 	char *summary = text_copy(cause_meaning(diagnosis->cause));
-	const bool has_unit = diagnosis->cause == CAUSE_ARITHMETIC && diagnosis->unit;
+	const bool has_unit =
+		(diagnosis->cause == CAUSE_ARITHMETIC || diagnosis->cause == CAUSE_DATAPATH) &&
+		diagnosis->unit;
 
 	if (diagnosis->sm != UNKNOWN)
 		text_append(&summary, " (multiprocessor %" PRIu64 "%s%s)", diagnosis->sm,

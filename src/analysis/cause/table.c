@@ -180,6 +180,12 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		"a bad cell in one multiprocessor's registers",
 		{STOCK_CORE, RETURN_IT},
 	},
+	/* datapath.c diagnoses this one. */
+	{
+		CAUSE_DATAPATH,
+		"one multiprocessor damages data that it moves by one path",
+		{STOCK_CORE, RETURN_IT},
+	},
 	/* peer.c diagnoses this one. */
 	{
 		CAUSE_PEER_LINK,

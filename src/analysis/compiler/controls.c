@@ -1,6 +1,6 @@
 #include "analysis/compiler/controls.h"
 
-#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/blame.h"
 #include "analysis/cause/cause.h"
 #include "analysis/compiler/outcome.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/cause/arithmetic.h"
+#include "analysis/cause/blame.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/explain.h"
 #include "analysis/compiler/replay_words.h"
@@ -104,13 +104,13 @@ static void add_other_failures(struct status *status, enum item_kind name,
 			       const struct gpu_record *gpu)
 {
 	const bool in_memory =
-		gpu->faults.bad_words > 0 && (gpu->inquiries.count > 0 || !has_miscalculated(gpu));
+		gpu->faults.bad_words > 0 && (gpu->inquiries.count > 0 || !has_wrong_answers(gpu));
 	const struct blame blame = blame_of(gpu, false);
 
 	if (name == ITEM_MEMORY && in_memory && memory_fault_is_apart(&blame))
 		worsen(status, ITEM_FAILED, cause_meaning(cause_of(&gpu->inquiries, false)));
 	else if ((name == ITEM_MEMORY && in_memory) ||
-		 (name == ITEM_ARITHMETIC && has_miscalculated(gpu)))
+		 (name == ITEM_ARITHMETIC && has_wrong_answers(gpu)))
 		worsen(status, ITEM_PARTIAL, "wrong too, which the other fault may explain");
 	else if (name == ITEM_LINKS && in_memory)
 		worsen(status, ITEM_PARTIAL, "not judged beside wrong data in its memory");

@@ -12,9 +12,11 @@
 #define LONGEST_CHECK_SECONDS 60.0
 
 /* The fields that a diagnosis and its report are made from. */
-static const char *const evidence[] = {GPU_KEY(memory),	   GPU_KEY(results),	GPU_KEY(tests),
-				       GPU_KEY(faults),	   GPU_KEY(extent),	GPU_KEY(onset),
-				       GPU_KEY(inquiries), GPU_KEY(arithmetic), NULL};
+static const char *const evidence[] = {GPU_KEY(memory),	   GPU_KEY(results),
+				       GPU_KEY(tests),	   GPU_KEY(faults),
+				       GPU_KEY(extent),	   GPU_KEY(onset),
+				       GPU_KEY(inquiries), GPU_KEY(arithmetic),
+				       GPU_KEY(datapath),  NULL};
 
 static void run_check(const struct settings *given, const text_list *devices, double seconds,
 		      struct record *check)

@@ -12,7 +12,7 @@ static void show_tests(struct document *document, const struct gpu_record *gpu)
 	struct table table = TABLE_OF(columns);
 
 	LIST_EACH(const struct result, test, gpu->tests)
-		if (!result_is_of_memory(test)) {
+		if (!result_is_of_memory(test) && !result_is_of_path(test)) {
 			table_add(&table, TONE_PLAIN, "%s\t%s", or_unknown(test->name),
 				  large_count_label(test->operations).text);
 			table_add(&table, test->bad_words > 0 ? TONE_BAD : TONE_PLAIN, "%" PRIu64,
@@ -50,18 +50,27 @@ void show_arithmetic(struct document *document, const struct gpu_record *gpu)
 	show_speeds(document, gpu->arithmetic);
 }
 
-void show_arithmetic_coverage(struct document *document, const struct gpu_record *gpu)
+static void show_work(struct document *document, const struct gpu_record *gpu, bool of_paths)
 {
+	const struct arithmetic *stats = of_paths ? gpu->datapath : gpu->arithmetic;
 	char *names = NULL;
 
-	if (!gpu->arithmetic || gpu->arithmetic->launches == 0)
+	if (!stats || stats->launches == 0)
 		return;
 	LIST_EACH(const struct result, test, gpu->tests)
-		if (!result_is_of_memory(test))
+		if (!result_is_of_memory(test) && result_is_of_path(test) == of_paths)
 			text_append(&names, "%s%s%s", names ? ", " : ": ", or_unknown(test->name),
 				    test->bad_words > 0 ? " (WRONG)" : "");
-	show_fact(document, "Arithmetic", "compute", "%s operations on %s multiprocessors%s",
-		  large_count_label(gpu->arithmetic->operations).text,
+	show_fact(document, of_paths ? "Data paths" : "Arithmetic",
+		  of_paths ? "datapath" : "compute", "%s %s on %s multiprocessors%s",
+		  large_count_label(stats->operations).text,
+		  of_paths ? "words moved" : "operations",
 		  count_label(gpu->device.multiprocessors).text, text_or(names, ""));
 	free(names);
+}
+
+void show_arithmetic_coverage(struct document *document, const struct gpu_record *gpu)
+{
+	show_work(document, gpu, false);
+	show_work(document, gpu, true);
 }

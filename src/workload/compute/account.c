@@ -1,6 +1,7 @@
 /* Records the rate, timing and wrong answers of an arithmetic launch, and investigates those. */
 #include <math.h>
 
+#include "workload/compute/investigate.h"
 #include "workload/compute/state.h"
 
 static void add_to_row(struct pass *pass, struct result_table *table, const char *name,
@@ -10,7 +11,7 @@ static void add_to_row(struct pass *pass, struct result_table *table, const char
 
 	if (!row->group) {
 		row->group = text_copy(pass->params.test->group);
-		row->counted = text_copy("multiply + add");
+		row->counted = text_copy(result_is_of_path(row) ? "words moved" : "multiply + add");
 		row->unit = UNIT_TFLOPS;
 		row->flags = pass->params.is_benchmark ? RESULT_BENCHMARK : 0;
 	}
@@ -74,13 +75,14 @@ static void follow_up(struct pass *pass, const struct compute_launch *launch,
 {
 	struct session *session = pass->session;
 	struct faults *faults = &session->record->faults;
+	struct arithmetic *stats = stats_of(session, launch->calculation);
 
 	pass->saw_fault = true;
 	faults->bad_words += results->wrong_threads;
-	session->compute->stats->wrong_words += results->wrong_threads;
+	stats->wrong_words += results->wrong_threads;
 	for (size_t sm = 0; sm < SM_SLOTS; sm++)
 		bins_add(&faults->by_sm, sm, results->sms[sm].wrong_threads);
-	note_failure(session->compute->stats, results);
+	note_failure(stats, results);
 	/* Report now, in case the GPU does not survive the investigation. */
 	session_report(session);
 	investigate(session, launch, results, pass_random(pass));
@@ -92,15 +94,17 @@ void account_launch(struct pass *pass, const struct compute_launch *launch,
 {
 	struct session *session = pass->session;
 	struct compute_state *state = session->compute;
+	struct arithmetic *stats = stats_of(session, launch->calculation);
 	const struct test *test = pass->params.test;
 	const bool is_shown = !pass->params.is_silent || results->wrong_threads > 0;
 	const uint64_t operations = calibration_of(state, launch->calculation)->operations *
 				    launch->work.iterations * launch->work.depth *
 				    larger(launch->blocks, state->buffers.fewest_blocks);
 
-	state->stats->launches++;
-	state->stats->operations = fmax(state->stats->operations, 0) + (double)operations;
-	if (results->seconds > 0)
+	stats->launches++;
+	stats->operations = fmax(stats->operations, 0) + (double)operations;
+	/* Multiprocessors lie at different distances from the memory that a path reads. */
+	if (results->seconds > 0 && !launch->calculation->path)
 		compare_times(state, results, launch->calculation == &fp32_fma ? operations : 0);
 	if (test->needs_no_memory && !pass->params.is_benchmark && is_shown)
 		add_to_row(pass, &session->tests, test->name, operations, results);

@@ -18,7 +18,7 @@ static const struct test control = {.name = "int",
 static bool prepare(struct session *session)
 {
 	const bool is_ready = loader_load(&session->loader, int_mix.kernel.module) &&
-			      (session->compute || compute_open_buffers(session));
+			      compute_open_buffers(session);
 
 	session_ignore_no_memory(session);
 	return is_ready;

@@ -3,26 +3,16 @@
  * failing multiprocessor, or tries another JIT level. A trace is a kernel's record of each step,
  * which shows the first wrong operation. analysis/cause/arithmetic.c draws the conclusions.
  */
+#include "workload/compute/investigate.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/cause/arithmetic.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "workload/compute/state.h"
 
-enum { MOST_INVESTIGATIONS = 8, MOST_RERUNS = 128, MOST_TRIAL_LAUNCHES = 16 };
-enum { UNOPTIMISED_SLOWDOWN = 8 };
-#define RERUN_SECONDS 1.5
-
-struct sm_diagnosis {
-	struct session *session;
-	struct arithmetic *stats;
-	uint64_t random;
-	uint32_t sm;
-	struct launch_results results; /* of the last launch */
-	struct launch_results earlier; /* of the failed work; unproven if none yet */
-};
+enum { MOST_INVESTIGATIONS = 8, MOST_TRIAL_LAUNCHES = 16, UNOPTIMISED_SLOWDOWN = 8 };
 
 /* False if the launch gave no result. */
 static bool run_on(struct sm_diagnosis *diag, struct loader *loader, struct compute_launch launch)
@@ -160,23 +150,31 @@ static struct wrong_operation *first_wrong_operation(struct sm_diagnosis *diag,
 	return block.wrong.instruction ? describe(&block.wrong, launch) : NULL;
 }
 
-static void count_launch(struct sm_diagnosis *diag, struct compute_launch launch,
-			 struct sm_unit_trial *trial)
+bool fails_in_trial(struct sm_diagnosis *diag, struct compute_launch launch,
+		    struct sm_unit_trial *trial)
 {
 	const struct sm_results *results = &diag->results.sms[diag->sm];
 
-	launch.is_traced = true;
-	launch.traced_sm = diag->sm;
 	if (!run(diag, launch) || results->blocks == 0)
-		return;
+		return false;
 	trial->launches++;
 	if (results->wrong_threads == 0)
-		return;
+		return false;
 
 	const bool as_before = trial->failed++ == 0 || trial->only_thread == results->wrong_thread;
 
 	trial->only_thread =
 		results->wrong_threads == 1 && as_before ? results->wrong_thread : UNKNOWN;
+	return true;
+}
+
+static void count_launch(struct sm_diagnosis *diag, struct compute_launch launch,
+			 struct sm_unit_trial *trial)
+{
+	launch.is_traced = true;
+	launch.traced_sm = diag->sm;
+	if (!fails_in_trial(diag, launch, trial))
+		return;
 	if (!diag->results.alike && !suspect_is_confirmed(diag))
 		bins_add(&diag->stats->confirmed_by_sm, diag->sm,
 			 diag->results.by_cpu || trace_differs_from_cpu(diag, &launch));
@@ -200,14 +198,19 @@ static struct compute_launch failing_iteration(struct sm_diagnosis *diag,
 	return launch;
 }
 
-static void try_calculation(struct sm_diagnosis *diag, const struct calculation *calculation,
-			    const struct compute_launch *failed)
+struct sm_unit_trial *add_trial(struct sm_diagnosis *diag, const struct calculation *calculation)
 {
 	struct sm_unit_trial *trial =
 		schema_init(&sm_unit_trial_schema, LIST_ADD(diag->stats->trials));
 
 	trial->kernel = text_copy(calculation->kernel.entry);
 	trial->unit = calculation->ref->unit;
+	return trial;
+}
+
+void trace_calculation(struct sm_diagnosis *diag, const struct calculation *calculation,
+		       const struct compute_launch *failed, struct sm_unit_trial *trial)
+{
 	for (int i = 0; i < MOST_TRIAL_LAUNCHES && trial->failed < FEWEST_FAILURES; i++) {
 		const struct work work =
 			reference_work(calculation->ref, &diag->random, 1, 1, true);
@@ -224,7 +227,7 @@ static void try_calculation(struct sm_diagnosis *diag, const struct calculation 
 		count_launch(diag, one_iteration, trial);
 }
 
-static bool load(struct session *session, struct loader *loader, const struct kernel *kernel)
+bool load_for_trial(struct session *session, struct loader *loader, const struct kernel *kernel)
 {
 	const enum phase before = session_enter(session, PHASE_PREPARING);
 	const bool loaded = loader_load(loader, kernel->module);
@@ -244,16 +247,15 @@ static void try_units(struct sm_diagnosis *diag, const struct compute_launch *fa
 		schema_clear(&sm_unit_trial_schema, trial);
 	diag->stats->trials.count = 0;
 	diag->stats->examined_sm = diag->sm;
-	with_controls = with_controls && load(session, &session->loader, &int_mix.kernel);
+	with_controls = with_controls && load_for_trial(session, &session->loader, &int_mix.kernel);
 	for (const struct calculation *const *each = all_calculations; *each; each++)
 		if (*each == failed->calculation ||
 		    (with_controls && (*each)->kernel.module == int_mix.kernel.module))
-			try_calculation(diag, *each, failed);
+			trace_calculation(diag, *each, failed, add_trial(diag, *each));
 }
 
 /* A steady fault shows at once. A rare one needs many launches, which are slow at JIT level 0. */
-static void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch,
-				uint64_t most)
+void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch, uint64_t most)
 {
 	struct session *session = diag->session;
 	struct arithmetic *stats = diag->stats;
@@ -262,7 +264,7 @@ static void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch
 	launch.work.iterations = (uint32_t)divide_up(launch.work.iterations, UNOPTIMISED_SLOWDOWN);
 	stats->other_jit_level = session->job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
 	if (loader_open(&other, &session->gpu, stats->other_jit_level) &&
-	    load(session, &other, &launch.calculation->kernel)) {
+	    load_for_trial(session, &other, &launch.calculation->kernel)) {
 		const double until = clock_now() + RERUN_SECONDS;
 
 		for (uint64_t i = 0;
@@ -279,15 +281,31 @@ static void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch
 		stats->failed_again = diag->results.wrong_threads > 0 ? ANSWER_YES : ANSWER_NO;
 }
 
+static void examine_units(struct sm_diagnosis *diag, const struct compute_launch *failed,
+			  enum failure_pattern pattern)
+{
+	if (pattern != FAILURES_SCATTERED)
+		try_units(diag, failed, pattern == FAILURES_FOLLOW_ONE_SM);
+	if (pattern == FAILURES_FOLLOW_ONE_SM)
+		rerun(diag, failed, suspect_is_confirmed);
+	else if (pattern == FAILURES_ALIKE)
+		try_other_jit_level(diag, *failed, FEWEST_FAILURES);
+	else if (diag->stats->failed_launches >= FEWEST_FAILURES)
+		try_other_jit_level(diag, *failed, MOST_RERUNS);
+}
+
 void investigate(struct session *session, const struct compute_launch *failed,
 		 const struct launch_results *results, uint64_t random)
 {
-	struct sm_diagnosis diag = {session, session->compute->stats, random};
+	struct compute_state *state = session->compute;
+	const bool is_path = failed->calculation->path != NULL;
+	uint64_t *investigations = is_path ? &state->path_investigations : &state->investigations;
+	struct sm_diagnosis diag = {session, stats_of(session, failed->calculation), random};
 	const bool was_diagnosing = session->progress.diagnosing;
 	uint64_t sm = 0;
 
 	if (diag.stats->trials.count > 0 || diag.stats->other_failed >= FEWEST_FAILURES ||
-	    session->compute->investigations++ >= MOST_INVESTIGATIONS)
+	    (*investigations)++ >= MOST_INVESTIGATIONS)
 		return;
 	session->progress.diagnosing = true;
 	text_set(&diag.stats->failed_kernel, failed->calculation->kernel.entry);
@@ -299,14 +317,7 @@ void investigate(struct session *session, const struct compute_launch *failed,
 	const enum failure_pattern pattern = pattern_so_far(&diag, &sm);
 
 	diag.sm = (uint32_t)sm;
-	if (pattern != FAILURES_SCATTERED)
-		try_units(&diag, failed, pattern == FAILURES_FOLLOW_ONE_SM);
-	if (pattern == FAILURES_FOLLOW_ONE_SM)
-		rerun(&diag, failed, suspect_is_confirmed);
-	else if (pattern == FAILURES_ALIKE)
-		try_other_jit_level(&diag, *failed, FEWEST_FAILURES);
-	else if (diag.stats->failed_launches >= FEWEST_FAILURES)
-		try_other_jit_level(&diag, *failed, MOST_RERUNS);
+	(is_path ? state->examine_path : examine_units)(&diag, failed, pattern);
 	session->progress.diagnosing = was_diagnosing;
 	session_report(session);
 }

@@ -42,7 +42,7 @@ static struct compute_launch launch_of(struct pass *pass, const struct calculati
 				       .work = reference_work(calculation->ref, &pass->random_state,
 							      (uint32_t)iterations, (uint32_t)depth,
 							      known),
-				       .known = known};
+				       .known = known || calculation->path};
 }
 
 struct compute_launch launch_of_layers(struct pass *pass, const struct calculation *calculation,
@@ -85,17 +85,13 @@ static bool run_launch(struct pass *pass, struct compute_launch *launch, struct 
 	return !pass->over;
 }
 
-/* Two layers show that the loop over layers works, and give each register both values. */
 static void test_known_answer(struct pass *pass, const struct calculation *calculation,
-			      const char *row)
+			      const char *row, struct compute_launch launch)
 {
-	const uint32_t depth = calculation->ref->most_depth ? 2 : 1;
 	struct coverage coverage = {0};
 	struct launch_results results;
 
 	while (is_partial(pass, &coverage)) {
-		struct compute_launch launch = launch_of(pass, calculation, depth, depth, true);
-
 		launch.plant = pass_random(pass) | 1;
 		if (!run_launch(pass, &launch, &coverage, &results))
 			return;
@@ -152,7 +148,15 @@ static void test_agreement(struct pass *pass, const struct calculation *calculat
 void test_calculation(struct pass *pass, const struct calculation *calculation, const char *row,
 		      double seconds)
 {
-	test_known_answer(pass, calculation, row);
+	/* Two layers show that the loop over layers works, and give each register both values. */
+	const uint32_t depth = calculation->ref->most_depth ? 2 : 1;
+	struct compute_launch known = launch_of(pass, calculation, depth, depth, true);
+
+	test_known_answer(pass, calculation, row, known);
+	/* This inverts every word that a path moves. */
+	known.work.seed ^= 1;
+	if (calculation->path)
+		test_known_answer(pass, calculation, row, known);
 	test_agreement(pass, calculation, row, seconds);
 }
 

@@ -80,6 +80,9 @@ char *compute_skip_reason(struct session *session, const struct test *test)
 
 bool compute_open_buffers(struct session *session)
 {
+	if (session->compute)
+		return true;
+
 	struct compute_state *state = session->compute = allocate(1, sizeof(*state));
 
 	if (!answer_buffers_open(&state->buffers, &session->gpu)) {

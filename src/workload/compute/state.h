@@ -4,9 +4,11 @@
 
 #include <math.h>
 
+#include "analysis/cause/arithmetic.h"
 #include "kernel/compute_launch.h"
-#include "record/arithmetic.h"
 #include "workload/engine/pass.h"
+
+struct sm_diagnosis;
 
 /* A kind of arithmetic. It runs the first of its choices that the GPU and driver accept. */
 struct arithmetic_kind {
@@ -34,7 +36,17 @@ struct compute_state {
 	uint64_t slow_launches[SM_SLOTS];
 	double median_nanoseconds;
 	uint64_t investigations;
+	/* Of the datapath tests, if they are open. */
+	uint64_t path_investigations;
+	void (*examine_path)(struct sm_diagnosis *diag, const struct compute_launch *failed,
+			     enum failure_pattern pattern);
 };
+
+static inline struct arithmetic *stats_of(const struct session *session,
+					  const struct calculation *calculation)
+{
+	return calculation->path ? session->record->datapath : session->compute->stats;
+}
 
 static inline bool job_is_brief(const struct job *job)
 {
@@ -80,9 +92,6 @@ void account_launch(struct pass *pass, const struct compute_launch *launch,
 		    const struct launch_results *results, const char *row);
 
 void note_failure(struct arithmetic *stats, const struct launch_results *results);
-
-void investigate(struct session *session, const struct compute_launch *failed,
-		 const struct launch_results *results, uint64_t random);
 
 void full_load_run(struct pass *pass);
 void load_steps_run(struct pass *pass);

@@ -1,5 +1,6 @@
 /* Which tests each test level runs, in order, and how often. */
 #include "workload/compute/compute.h"
+#include "workload/datapath/datapath.h"
 #include "workload/memtest/memtest.h"
 #include "workload/peer/peer.h"
 
@@ -29,6 +30,7 @@ const struct memtest_row memtest_table[] = {
 	{&compute_fp64,              {1, 4, 64}},
 	{&compute_fp16,              {1, 4, 64}},
 	{&compute_tensor,            {1, 2, 32}},
+	{&datapath_async_copy,       {0, 0, 0}},
 	{&test_peer,                 {0, 2, 16}},
 	{&memtest_burn,              {0, 0, 64}},
 	{&compute_full_load,         {0, 0, 64}},

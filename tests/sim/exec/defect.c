@@ -1,5 +1,7 @@
 #include "defect.h"
 
+#include <stdlib.h>
+
 #include "running.h"
 
 /* Where a bad register can lie. */
@@ -30,34 +32,48 @@ static bool place_stuck_register(struct stuck_register *stuck, const struct laun
 bool defects_find(struct defects *defects, const struct launch *launch,
 		  const struct gpu_settings *gpu, uint32_t sm)
 {
-	defects->unit_count = defects->register_count = 0;
+	defects->unit_count = defects->register_count = defects->path_count = 0;
 	for (const struct fault *fault = gpu->faults; fault < gpu->faults + gpu->fault_count;
 	     fault++) {
 		if (fault->kind == FAULT_BAD_ALU && fault->sm == sm)
 			defects->units[defects->unit_count++] = fault;
+		if (fault->kind == FAULT_BAD_PATH && fault->sm == sm)
+			defects->paths[defects->path_count++] = fault;
 		if (fault->kind == FAULT_BAD_REGISTER && fault->sm == sm)
 			defects->register_count += place_stuck_register(
 				&defects->registers[defects->register_count], launch, fault);
 	}
-	return defects->unit_count || defects->register_count;
+	return defects->unit_count || defects->register_count || defects->path_count;
 }
 
-void defects_strike(struct running *running, struct ptx_warp *warp, uint32_t units, uint32_t target,
-		    uint32_t lanes)
+static bool strikes(struct defects *defects, const struct fault *fault)
+{
+	return fault->n <= 1 || random_next(&defects->random) % fault->n == 0;
+}
+
+static void flip_lanes(struct defects *defects, const struct fault *fault, uint64_t *row,
+		       uint64_t bits, uint32_t lanes)
+{
+	EACH_LANE(lane, bits ? lanes : 0)
+	{
+		if (strikes(defects, fault))
+			row[lane] ^= UINT64_C(1) << fault->bit % bits;
+	}
+}
+
+void defects_strike(struct running *running, struct ptx_warp *warp, const struct traits *traits,
+		    uint32_t target, uint32_t lanes)
 {
 	struct defects *defects = &running->defects;
 	const uint64_t bits = running->launch->kernel->exposed_bits[target];
 	uint64_t *row = warp->registers[target].lane;
 
-	for (size_t i = 0; bits && i < defects->unit_count; i++) {
-		const struct fault *fault = defects->units[i];
-
-		EACH_LANE(lane, units >> fault->variant & 1 ? lanes : 0)
-		{
-			if (fault->n <= 1 || random_next(&defects->random) % fault->n == 0)
-				row[lane] ^= UINT64_C(1) << fault->bit % bits;
-		}
-	}
+	for (size_t i = 0; i < defects->unit_count; i++)
+		if (traits->units >> defects->units[i]->variant & 1)
+			flip_lanes(defects, defects->units[i], row, bits, lanes);
+	for (size_t i = 0; i < defects->path_count; i++)
+		if (traits->path == defects->paths[i]->variant)
+			flip_lanes(defects, defects->paths[i], row, bits, lanes);
 	for (size_t i = 0; i < defects->register_count; i++) {
 		const struct stuck_register *stuck = &defects->registers[i];
 		const uint32_t lane = stuck->thread % LANES;
@@ -65,4 +81,39 @@ void defects_strike(struct running *running, struct ptx_warp *warp, uint32_t uni
 		if (stuck->target == target && stuck->thread / LANES == warp->index)
 			row[lane] = with_bit(row[lane], stuck->bit, stuck->value);
 	}
+}
+
+static void choose_flips(struct defects *defects, const struct fault *fault,
+			 const struct ptx_access *access)
+{
+	const uint64_t bits = UINT64_C(8) * access->element_bytes;
+
+	EACH_LANE(lane, access->lanes)
+	{
+		for (uint32_t i = 0; i < access->count; i++)
+			if (strikes(defects, fault))
+				*APPEND(defects->flips, defects->flip_count) =
+					8 * access->addresses[lane] + i * bits + fault->bit % bits;
+	}
+}
+
+void defects_note_store(struct running *running, const struct ptx_access *access)
+{
+	struct defects *defects = &running->defects;
+
+	for (size_t i = 0; i < defects->path_count; i++)
+		if (running->traits[access->in->number].path == defects->paths[i]->variant)
+			choose_flips(defects, defects->paths[i], access);
+}
+
+void defects_strike_stored(struct running *running)
+{
+	struct defects *defects = &running->defects;
+
+	for (size_t i = 0; i < defects->flip_count; i++)
+		running->block.shared[defects->flips[i] / 8] ^=
+			(uint8_t)(1 << defects->flips[i] % 8);
+	free(defects->flips);
+	defects->flips = NULL;
+	defects->flip_count = 0;
 }

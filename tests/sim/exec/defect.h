@@ -1,7 +1,8 @@
-/* A multiprocessor that miscalculates, or whose register file is bad. */
+/* A multiprocessor that miscalculates, damages what it moves, or has a bad register file. */
 #ifndef SIM_DEFECT_H
 #define SIM_DEFECT_H
 
+#include "interpreter/run.h"
 #include "launch.h"
 
 struct stuck_register {
@@ -13,17 +14,25 @@ struct stuck_register {
 struct defects {
 	const struct fault *units[MAX_FAULTS];
 	struct stuck_register registers[MAX_FAULTS];
-	size_t unit_count, register_count;
+	const struct fault *paths[MAX_FAULTS];
+	size_t unit_count, register_count, path_count;
+	/* Bits of shared memory to flip once the current instruction has stored its words. */
+	uint64_t *flips;
+	size_t flip_count;
 	uint64_t random;
 };
 
 struct running;
+struct traits;
 
 /* Returns whether there are any. */
 bool defects_find(struct defects *defects, const struct launch *launch,
 		  const struct gpu_settings *gpu, uint32_t sm);
-/* Spoils what has just been written to these lanes of a register, by these units. */
-void defects_strike(struct running *running, struct ptx_warp *warp, uint32_t units, uint32_t target,
-		    uint32_t lanes);
+/* Spoils what has just been written to these lanes of a register, by such an instruction. */
+void defects_strike(struct running *running, struct ptx_warp *warp, const struct traits *traits,
+		    uint32_t target, uint32_t lanes);
+/* For a path that ends in shared memory: before its store, and after its instruction. */
+void defects_note_store(struct running *running, const struct ptx_access *access);
+void defects_strike_stored(struct running *running);
 
 #endif

@@ -79,7 +79,7 @@ static void spoil_results(struct running *running, struct ptx_warp *warp,
 			warp->registers[targets[i]].lane[lane] ^= 1;
 		}
 		if (running->defective)
-			defects_strike(running, warp, traits->units, targets[i], lanes);
+			defects_strike(running, warp, traits, targets[i], lanes);
 	}
 }
 
@@ -96,6 +96,8 @@ static __attribute__((noinline)) void follow_up(struct running *running, struct 
 	if (in->matrix)
 		spoil_results(running, warp, in, in->matrix->d.registers, in->matrix->d.count,
 			      lanes);
+	if (running->defects.flip_count)
+		defects_strike_stored(running);
 	if (running->last.lanes)
 		wait_for_data(running, &running->warps[warp->index].spent, in);
 }

@@ -124,6 +124,8 @@ void note_access(void *state, struct ptx_warp *warp, const struct ptx_access *ac
 	if (access->space != PTX_SHARED)
 		return;
 	restore_stuck_bits(running);
+	if (access->kind == PTX_STORE)
+		defects_note_store(running, access);
 	if (running->unfenced)
 		wgmma_note_access(running, warp, access);
 	if (access->in->role != ROLE_WARPGROUP)

@@ -2,6 +2,9 @@
 #include "table.h"
 
 static const char *const units[] = {"fp32", "fp64", "fp16", "int", "sfu", "tensor", NULL};
+static const char *const paths[] = {"async-copy", "tma",      "matrix-load",  "cluster",
+				    "texture",	  "constant", "local-memory", "shared-atomics",
+				    NULL};
 
 /* clang-format off */
 #define CODE NUMBER(F(driver.code), 1, 999)
@@ -12,6 +15,8 @@ static const struct setting rows[] = {
 	{"bad-register", GPU, FAULT_BAD_REGISTER, 2, {ANY(F(sm)), BIT(F(bit))}},
 	{"slow-sm", GPU, FAULT_SLOW_SM, 2, {ANY(F(sm)), REAL(F(driver.factor), 1e-3, 1)}},
 	{"bad-l1", GPU, FAULT_BAD_L1, 4, {ANY(F(sm)), CELL, FLAG(F(value))}},
+	{"bad-path", GPU, FAULT_BAD_PATH, 3,
+	 {ANY(F(sm)), CHOICE(F(variant), paths), BIT(F(bit)), NTH}},
 	{"miscompile", GPU, FAULT_MISCOMPILE, 2,
 	 {{FIELD_LEVELS, F(driver.levels)}, TEXT(struct fault, driver.name), NTH,
 	  TEXT(struct fault, driver.entry)}},

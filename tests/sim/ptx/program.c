@@ -1,6 +1,7 @@
 #include "program.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "../exec/clock.h"
 #include "../exec/running.h"
@@ -22,12 +23,33 @@ static uint32_t units_of(const struct ptx_instruction *in)
 	return types & F32 ? 1 << UNIT_FP32 : 1 << UNIT_INT;
 }
 
+static enum data_path path_of(const struct ptx_instruction *in)
+{
+	const char *name = in->form->name;
+	const modifier_set space = in->modifiers & SPACES;
+
+	if (strcmp(name, "cp") == 0 && in->modifiers & (MOD(CA) | MOD(CACHE)))
+		return PATH_ASYNC_COPY;
+	if (strcmp(name, "ldmatrix") == 0 || strcmp(name, "stmatrix") == 0)
+		return PATH_MATRIX_LOAD;
+	if (strcmp(name, "tex") == 0)
+		return PATH_TEXTURE;
+	if (strcmp(name, "ld") == 0 && space == MOD(CONST))
+		return PATH_CONSTANT;
+	if (strcmp(name, "ld") == 0 && (!space || space == MOD(LOCAL)))
+		return PATH_LOCAL_MEMORY;
+	if (strcmp(name, "atom") == 0 && (space == MOD(SHARED) || in->type.kind == KIND_FLOAT))
+		return PATH_SHARED_ATOMICS;
+	return PATH_NONE;
+}
+
 static void find_traits(struct kernel *kernel)
 {
 	LIST_EACH(const struct ptx_instruction, in, kernel->ptx->code) {
 		struct traits *traits = &kernel->traits[in->number];
 
 		traits->units = units_of(in);
+		traits->path = path_of(in);
 		traits->unit_ns = clock_cost(in, traits->units);
 		traits->has_rules = kernel->has_wgmma || has_rules(in);
 		traits->has_sequel = traits->flips_result || in->matrix ||

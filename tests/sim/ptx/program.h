@@ -12,10 +12,11 @@ enum { MESSAGE_SIZE = 256 };
 /* What the simulator knows of one instruction. */
 struct traits {
 	double unit_ns;
-	uint32_t units;	   /* a bit for each enum unit that makes its results */
-	bool flips_result; /* by a miscompile */
-	bool has_rules;	   /* beyond that its registers must have been written */
-	bool has_sequel;   /* there is more to do afterwards than to note what it wrote */
+	uint32_t units;	     /* a bit for each enum unit that makes its results */
+	enum data_path path; /* by which it moves data */
+	bool flips_result;   /* by a miscompile */
+	bool has_rules;	     /* beyond that its registers must have been written */
+	bool has_sequel;     /* there is more to do afterwards than to note what it wrote */
 };
 
 struct kernel {

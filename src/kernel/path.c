@@ -1,0 +1,71 @@
+#include "kernel/path.h"
+
+#include "reference/moves.h"
+
+/* The constant bank is the largest table that is a variable. */
+enum { ALIGNMENT = 1024, SMALLEST_TABLE_BYTES = 16 * KIB, MOST_VARIABLE_BYTES = 64 * KIB };
+
+bool path_memory_open(struct path_memory *memory, struct gpu *gpu, uint64_t scratch_bytes,
+		      uint64_t slots)
+{
+	*memory =
+		(struct path_memory){.table_bytes = SMALLEST_TABLE_BYTES,
+				     .scratch_bytes = larger(scratch_bytes, SMALLEST_SCRATCH_BYTES),
+				     .slots = slots};
+	if (!gpu_shared_bytes(gpu, &memory->most_shared_bytes))
+		return false;
+	/* L1 and shared memory are two parts of one array. */
+	while (memory->table_bytes < memory->most_shared_bytes)
+		memory->table_bytes *= 2;
+	if (!GPU_CALL(gpu, memory_alloc, &memory->allocation,
+		      ALIGNMENT + memory->table_bytes + slots * memory->scratch_bytes))
+		return false;
+	memory->table = divide_up(memory->allocation, ALIGNMENT) * ALIGNMENT;
+	memory->scratch = memory->table + memory->table_bytes;
+	return host_buffer_create(gpu, &memory->words,
+				  larger(memory->table_bytes, MOST_VARIABLE_BYTES));
+}
+
+bool path_memory_close(struct path_memory *memory, struct gpu *gpu)
+{
+	bool ok = !memory->allocation || GPU_CALL(gpu, memory_free, memory->allocation);
+
+	ok = host_buffer_destroy(gpu, &memory->words) && ok;
+	*memory = (struct path_memory){0};
+	return ok;
+}
+
+bool path_fill_table(struct loader *loader, const struct path_memory *memory,
+		     const struct path *path, const struct kernel *kernel, uint32_t seed,
+		     struct path_arguments *arguments)
+{
+	struct gpu *gpu = loader->gpu;
+	cuda_address table = memory->table;
+	size_t bytes = memory->table_bytes;
+	struct loaded_kernel loaded;
+
+	if (path->variable &&
+	    !(loader_find(loader, kernel, &loaded) &&
+	      GPU_CALL(gpu, module_global, &table, &bytes, loaded.handle, path->variable)))
+		return false;
+	if (bytes > memory->words.bytes)
+		return fail(gpu->error, CODE_NO_PROOF, "the kernels do not belong to this program");
+	for (uint32_t i = 0; i < bytes / sizeof(uint64_t); i++)
+		memory->words.words[i] =
+			(uint64_t)table_word(seed, 2 * i + 1) << 32 | table_word(seed, 2 * i);
+	arguments->table = table;
+	arguments->table_words = (uint32_t)(bytes / sizeof(uint32_t));
+	return GPU_CALL(gpu, upload, table, memory->words.words, bytes, gpu->stream);
+}
+
+bool path_prepare(struct gpu *gpu, const struct path_memory *memory, const struct path *path,
+		  cuda_function function, struct path_arguments *arguments, uint32_t *shared_bytes)
+{
+	arguments->scratch = memory->scratch;
+	arguments->scratch_bytes = (uint32_t)memory->scratch_bytes;
+	*shared_bytes = path->shared_bytes == ALL_SHARED ? (uint32_t)memory->most_shared_bytes
+							 : path->shared_bytes;
+	return (*shared_bytes == 0 || GPU_CALL(gpu, function_set, function,
+					       FUNCTION_MAX_DYNAMIC_SHARED, (int)*shared_bytes)) &&
+	       (!path->describe || path->describe(gpu, memory, arguments));
+}

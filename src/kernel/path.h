@@ -1,0 +1,66 @@
+/* What a kernel of ptx/datapath needs beyond an arithmetic one: memory, and words to read. */
+#ifndef KERNEL_PATH_H
+#define KERNEL_PATH_H
+
+#include <assert.h>
+
+#include "kernel/loader.h"
+
+enum { DESCRIPTOR_BYTES = 128, DESCRIPTORS = 2, SMALLEST_SCRATCH_BYTES = 1024 };
+
+/* As much shared memory as a block can have. */
+#define ALL_SHARED UINT32_MAX
+
+/* ptx/datapath/moves.m4 has the same layout. */
+struct path_arguments {
+	_Alignas(64) union {
+		uint64_t handle;
+		uint8_t bytes[DESCRIPTOR_BYTES];
+	} descriptors[DESCRIPTORS];
+	uint64_t table;
+	uint64_t scratch; /* a slot for each block, side by side */
+	uint32_t table_words;
+	uint32_t scratch_bytes; /* of a slot */
+	uint32_t first_slot;
+	uint32_t zero;
+};
+
+static_assert(sizeof(struct path_arguments) == 320, "ITERATION_ARGUMENTS");
+
+/* The table and the scratch memory start at multiples of 1 KiB. */
+struct path_memory {
+	cuda_address allocation;
+	cuda_address table;
+	uint64_t table_bytes; /* a power of two, and about as large as L1 or larger */
+	cuda_address scratch;
+	uint64_t scratch_bytes; /* for each block */
+	uint64_t slots;
+	uint64_t most_shared_bytes;
+	struct host_buffer words; /* on their way to a table */
+};
+
+/* All members are optional. */
+struct path {
+	uint32_t shared_bytes;	 /* dynamic; or ALL_SHARED */
+	uint32_t scratch_bytes;	 /* the least for each block, a multiple of 1 KiB */
+	uint32_t cluster_blocks; /* as in the kernel's .reqnctapercluster: 2 or 4 */
+	const char *variable;	 /* of the module, which is then the table; 64 KiB at most */
+	/* Fills in the descriptors before each launch. False for a driver error. */
+	bool (*describe)(struct gpu *gpu, const struct path_memory *memory,
+			 struct path_arguments *arguments);
+};
+
+bool path_memory_open(struct path_memory *memory, struct gpu *gpu, uint64_t scratch_bytes,
+		      uint64_t slots);
+bool path_memory_close(struct path_memory *memory, struct gpu *gpu);
+
+/* Fills the table of this path and kernel with the words of the seed, on the GPU's stream. */
+bool path_fill_table(struct loader *loader, const struct path_memory *memory,
+		     const struct path *path, const struct kernel *kernel, uint32_t seed,
+		     struct path_arguments *arguments);
+
+/* Sets the other arguments, and lets the function have its `shared_bytes`. */
+bool path_prepare(struct gpu *gpu, const struct path_memory *memory, const struct path *path,
+		  cuda_function function, struct path_arguments *arguments, uint32_t *shared_bytes);
+
+#endif
