@@ -39,14 +39,55 @@ PATH(async_copy, SM_UNIT_ASYNC_COPY,
 TEST(datapath_async_copy, "async-copy", "words that cp.async damages on the way to shared memory",
      PART(NULL, async_copy));
 
+#define MATRIX_MOVES(name) \
+	MOVES({name ".x4", 4}, {name ".x2", 4}, {name ".x1", 4}, {name ".x4.trans", 4}, \
+	      {name ".x2.trans", 4}, {name ".x1.trans", 4})
+PATH(matrix_load, SM_UNIT_MATRIX_LOAD, MATRIX_MOVES("ldmatrix"), 0);
+PATH(matrix_store, SM_UNIT_MATRIX_LOAD, MATRIX_MOVES("stmatrix"), 0);
+TEST(datapath_matrix_load, "matrix-load", "words that ldmatrix or stmatrix damage or misplace",
+     PART(NULL, matrix_load), PART("stmatrix", matrix_store));
+
+PATH(constant_cache, SM_UNIT_CONSTANT,
+     MOVES({"ld.const with an address for each lane", 64}, {"ld.const with one address", 64},
+	   {"ld.const at a fixed address", 16}),
+     .variable = "bank");
+TEST(datapath_constant, "constant", "wrong words from the constant caches",
+     PART(NULL, constant_cache));
+
+PATH(local_memory, SM_UNIT_LOCAL_MEMORY,
+     MOVES({"st.local.v4 and ld.local", 8}, {"st.local and ld.local.v2", 8},
+	   {"st.local.v2 and ld.local.v4", 8}, {"a generic st", 3}, {"a generic ld", 3}),
+     .scratch_bytes = 4 * COMPUTE_THREADS);
+TEST(datapath_local_memory, "local-memory", "wrong words from local memory or generic addresses",
+     PART(NULL, local_memory));
+
+PATH(shared_atomics, SM_UNIT_SHARED_ATOMICS,
+     MOVES({"32-bit atom.shared", 12}, {"64-bit atom.shared", 8}, {"atom.shared.add.f32", 2},
+	   {"atom.global.add.f32", 2}, {"red.shared.add by all threads", 1}),
+     .scratch_bytes = 4 * COMPUTE_THREADS);
+TEST(datapath_shared_atomics, "shared-atomics", "wrong atomics in shared memory, and on floats",
+     PART(NULL, shared_atomics));
+
+PATH(instruction_cache, SM_UNIT_INSTRUCTION_CACHE, MOVES({"a long run of instructions", 8}), 0);
+TEST(datapath_instruction_cache, "instruction-cache",
+     "wrong instructions, in code that is larger than their caches", PART(NULL, instruction_cache));
+
 MODULE(plain, &plain_loads.kernel, &plain_shared.kernel);
 KERNEL_OF(plain_loads, plain, SM_UNIT_LOADS, MOVES({"ld.global"}, {"st.global and ld.global"}), 0);
 KERNEL_OF(plain_shared, plain, SM_UNIT_SHARED_MEMORY, MOVES({"st.shared and ld.shared"}),
 	  .shared_bytes = ALL_SHARED);
 
+/* clang-format off */
 const struct calculation *const all_paths[] = {
 	&async_copy,
+	&matrix_load,
+	&matrix_store,
+	&constant_cache,
+	&local_memory,
+	&shared_atomics,
+	&instruction_cache,
 	&plain_loads,
 	&plain_shared,
 	NULL,
 };
+/* clang-format on */
