@@ -4,8 +4,8 @@
 #include <string.h>
 
 #define CUDA_SYMBOL(ours, theirs, parameters) .ours = #theirs,
-const struct cuda_symbols cuda_symbols = {CUDA_FUNCTIONS(CUDA_SYMBOL)
-						  CUDA_REPLAY_FUNCTIONS(CUDA_SYMBOL)};
+const struct cuda_symbols cuda_symbols = {CUDA_FUNCTIONS(CUDA_SYMBOL) CUDA_REPLAY_FUNCTIONS(
+	CUDA_SYMBOL) CUDA_NEWER_FUNCTIONS(CUDA_SYMBOL)};
 
 /* Notes the first function that the library lacks. */
 static void bind_function(void *slot, void *library, const char *symbol, const char **missing)

@@ -20,6 +20,7 @@ struct cuda_symbols {
 #define CUDA_SYMBOL(ours, theirs, parameters) const char *ours;
 	CUDA_FUNCTIONS(CUDA_SYMBOL)
 	CUDA_REPLAY_FUNCTIONS(CUDA_SYMBOL)
+	CUDA_NEWER_FUNCTIONS(CUDA_SYMBOL)
 #undef CUDA_SYMBOL
 };
 extern const struct cuda_symbols cuda_symbols;

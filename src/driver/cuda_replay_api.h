@@ -47,6 +47,11 @@ struct cuda_access {
 	unsigned int flags;
 };
 
+/* The driver wants 64 bytes of alignment, and cuda.h has had 128 since CUDA 13. */
+struct cuda_tensor_map {
+	_Alignas(128) uint64_t opaque[16];
+};
+
 /* The API passes these as pointers: keys of a launch's `extra`, and the default streams. */
 enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE };
 enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
@@ -57,6 +62,7 @@ enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
 	X(DRIVER_ASSERT, CUDA_ERROR_ASSERT, 710) \
 	X(DRIVER_ALREADY_REGISTERED, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712) \
 	X(DRIVER_CAPTURE_UNSUPPORTED, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, 900) \
+	X(DRIVER_INVALID_CLUSTER, CUDA_ERROR_INVALID_CLUSTER_SIZE, 912) \
 	X(DEVICE_REACHES_HOST, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88) \
 	X(FUNCTION_CARVEOUT, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9) \
 	X(FUNCTION_CLUSTER_WIDTH, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, 11) \
@@ -69,6 +75,27 @@ enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
 	X(LAUNCH_CLUSTER_POLICY, CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE, 5) \
 	X(LAUNCH_PREFERRED_CLUSTER, CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION, 11) \
 	X(LAUNCH_CARVEOUT, CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 14) \
+	X(TENSOR_U8, CU_TENSOR_MAP_DATA_TYPE_UINT8, 0) \
+	X(TENSOR_U16, CU_TENSOR_MAP_DATA_TYPE_UINT16, 1) \
+	X(TENSOR_U32, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2) \
+	X(TENSOR_S32, CU_TENSOR_MAP_DATA_TYPE_INT32, 3) \
+	X(TENSOR_U64, CU_TENSOR_MAP_DATA_TYPE_UINT64, 4) \
+	X(TENSOR_S64, CU_TENSOR_MAP_DATA_TYPE_INT64, 5) \
+	X(TENSOR_F16, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 6) \
+	X(TENSOR_F32, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 7) \
+	X(TENSOR_F64, CU_TENSOR_MAP_DATA_TYPE_FLOAT64, 8) \
+	X(TENSOR_BF16, CU_TENSOR_MAP_DATA_TYPE_BFLOAT16, 9) \
+	X(TENSOR_INTERLEAVE_NONE, CU_TENSOR_MAP_INTERLEAVE_NONE, 0) \
+	X(TENSOR_INTERLEAVE_32, CU_TENSOR_MAP_INTERLEAVE_32B, 2) \
+	X(TENSOR_SWIZZLE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE, 0) \
+	X(TENSOR_SWIZZLE_32, CU_TENSOR_MAP_SWIZZLE_32B, 1) \
+	X(TENSOR_SWIZZLE_64, CU_TENSOR_MAP_SWIZZLE_64B, 2) \
+	X(TENSOR_SWIZZLE_128, CU_TENSOR_MAP_SWIZZLE_128B, 3) \
+	X(TENSOR_PROMOTE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, 0) \
+	X(TENSOR_PROMOTE_128, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, 2) \
+	X(TENSOR_PROMOTE_256, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 3) \
+	X(TENSOR_FILL_ZERO, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE, 0) \
+	X(TENSOR_FILL_NAN, CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA, 1) \
 	X(JIT_MAX_REGISTERS, CU_JIT_MAX_REGISTERS, 0) \
 	X(JIT_TARGET, CU_JIT_TARGET, 9) \
 	X(JIT_DEBUG, CU_JIT_GENERATE_DEBUG_INFO, 11) \
@@ -137,6 +164,10 @@ enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2 };
 	  (const char *name, void **function, int version, uint64_t flags, unsigned int *result)) \
 	X(launch_with, cuLaunchKernelEx, (const struct cuda_launch_config *config, \
 	  cuda_function function, void **arguments, void **extra)) \
+	X(tensor_map_encode, cuTensorMapEncodeTiled, (struct cuda_tensor_map *map, \
+	  unsigned int type, uint32_t rank, void *address, const uint64_t *sizes, \
+	  const uint64_t *strides, const uint32_t *box, const uint32_t *steps, \
+	  unsigned int interleave, unsigned int swizzle, unsigned int promotion, unsigned int fill)) \
 	X(function_name, cuFuncGetName, (const char **name, cuda_function function)) \
 	X(function_parameter, cuFuncGetParamInfo, \
 	  (cuda_function function, size_t index, size_t *offset, size_t *bytes)) \

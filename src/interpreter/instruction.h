@@ -32,7 +32,8 @@ enum ptx_effect {
 	EFFECT_NONE,
 	EFFECT_SPECIAL, /* it reads a special register */
 	EFFECT_FENCE,
-	EFFECT_LACKING, /* it stops the run; `offset` is the number of the kernel's gap */
+	EFFECT_BULK_GROUP, /* it commits a bulk group, or has an input and waits for some */
+	EFFECT_LACKING,	   /* it stops the run; `offset` is the number of the kernel's gap */
 	EFFECT_BARRIER,
 	EFFECT_WARP_SYNC, /* its last input is the mask of the lanes that take part */
 	EFFECT_ALIGNED,	  /* all lanes of the warp take part */
@@ -42,8 +43,11 @@ enum ptx_effect {
 /* The `variant` of an instruction that reads a special register; its `offset` is the axis. */
 enum ptx_special {
 	SPECIAL_THREAD, SPECIAL_BLOCK_SIZE, SPECIAL_BLOCK, SPECIAL_GRID_SIZE,
+	SPECIAL_CLUSTER, SPECIAL_CLUSTER_COUNT, SPECIAL_CLUSTER_BLOCK, SPECIAL_CLUSTER_SIZE,
+	/* From here on, they have no axis. */
 	SPECIAL_LANE, SPECIAL_LANES_BELOW, SPECIAL_LANES_UP_TO, SPECIAL_LANE_ITSELF,
 	SPECIAL_LANES_FROM, SPECIAL_LANES_ABOVE, SPECIAL_DYNAMIC_SHARED, SPECIAL_ENVIRONMENT,
+	SPECIAL_RANK, SPECIAL_RANK_COUNT, SPECIAL_IN_CLUSTER,
 	/* From here on, the values depend on the card or on the moment. */
 	SPECIAL_WARP, SPECIAL_WARP_COUNT, SPECIAL_SM, SPECIAL_SM_COUNT, SPECIAL_TOTAL_SHARED,
 	SPECIAL_CLOCK, SPECIAL_TIMER,
@@ -70,6 +74,10 @@ enum ptx_special {
  *             i     a constant from 0 to 255
  *             k     the carry flag, which is not written out
  *             a, A  address; a second one, in global memory
+ *             B, G  a bulk copy's address in shared memory; in global memory
+ *             T     the address of a tensor map, with the coordinates of a box
+ *             M     the address of the mbarrier that counts the bytes
+ *             h, H  the mask of a .multicast, and the policy of a .L2::cache_hint; else nothing
  *             z     how many bytes to read, or a predicate that says to read none
  *             l     label
  *             f     fraction
@@ -77,8 +85,8 @@ enum ptx_special {
  * A question mark makes the operand after it optional.
  */
 struct ptx_form {
-	const char *name;
-	uint32_t types; /* from enum ptx_type_set */
+	const char *name; /* in two tables, it goes on with dotted words: see decode.c */
+	uint32_t types;	  /* from enum ptx_type_set */
 	const char *operands;
 	/* A pure function of each lane's sources, one of the sources of all lanes, or all else. */
 	void (*compute)(uint64_t *restrict result, const uint64_t *const sources[],
@@ -117,7 +125,7 @@ struct ptx_instruction {
 	uint32_t first_own_input; /* those before it are read from other lanes */
 	uint32_t variable;	  /* that it names: its place in the kernel's list, from 1; or 0 */
 	uint64_t result_mask;
-	uint64_t offset, second_offset; /* of its addresses */
+	uint64_t offset, second_offset, barrier_offset; /* of its addresses */
 	uint32_t target;
 	/* Where lanes stand in the schedule on coming here, and on coming back; see order.c. */
 	uint32_t rank, repeat_rank;
@@ -136,6 +144,17 @@ struct ptx_instruction {
 const struct ptx_form *ptx_form_table(size_t number, enum ptx_role *role);
 /* The first form of that name, or NULL. */
 const struct ptx_form *ptx_form_named(const char *name);
+
+/* A copy, store or reduction that goes on by itself, until an mbarrier or a bulk group ends it. */
+static inline bool is_bulk(const struct ptx_instruction *in)
+{
+	return in->modifiers & (MOD(COUNTS_BYTES) | MOD(BULK_GROUP));
+}
+
+static inline bool is_cluster_barrier(const struct ptx_instruction *in)
+{
+	return in->form->effect == EFFECT_BARRIER && !in->input_count;
+}
 
 static inline uint32_t vector_length(const struct ptx_instruction *in)
 {

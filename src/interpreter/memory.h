@@ -11,6 +11,17 @@ struct ptx_row {
 
 enum ptx_access_kind { PTX_LOAD, PTX_STORE, PTX_UPDATE };
 
+/* What an access is for. A bulk copy makes all kinds, in parts of 16 bytes or less. */
+enum ptx_purpose {
+	FOR_DATA, /* what a bulk copy stores, it has loaded just before */
+	FOR_ZEROS,
+	FOR_NANS, /* these two fill the part of a box that lies outside its tensor */
+	FOR_TENSOR_MAP,
+	FOR_BYTE_COUNT, /* in the copy's mbarrier */
+};
+
+struct ptx_block;
+
 /*
  * What some lanes of one instruction do in one state space: each touches `count` elements in a row.
  * An update is atomic, and has one lane.
@@ -26,6 +37,14 @@ struct ptx_access {
 	/* For each element, its register or constant. NULL for matrices, copies and mbarriers. */
 	const uint32_t *operands;
 	const uint64_t *values[MAX_OUTPUTS]; /* only of a store: for each element, by lane */
+	/* The warp's own, or the one of its cluster whose shared memory this is. */
+	struct ptx_block *block;
+
+	/* The rest is only for instructions that are is_bulk(). */
+	enum ptx_purpose purpose;
+	uint32_t barrier;	     /* where the mbarrier lies in `block`, if there is one */
+	struct ptx_type type;	     /* of the elements of a reduction */
+	const struct ptx_row *terms; /* what it combines them with */
 };
 
 /* Global and constant memory. Addresses are aligned, and have passed `check` just before. */

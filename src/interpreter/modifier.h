@@ -23,6 +23,8 @@ enum ptx_modifier {
 	MOD_MBARRIER, MOD_INIT, MOD_INVAL, MOD_ARRIVE, MOD_ARRIVE_DROP, MOD_NO_COMPLETE, MOD_NOINC,
 	MOD_TEST_WAIT, MOD_TRY_WAIT, MOD_PARITY, MOD_PENDING_COUNT,
 	MOD_M8N8, MOD_MATRICES, MOD_TRANSPOSED,
+	MOD_EXPECT_TX, MOD_COMPLETE_TX, MOD_COUNTS_BYTES, MOD_BULK_GROUP, MOD_RANK, MOD_TILE,
+	MOD_MULTICAST, MOD_TENSORMAP,
 	/* Not spelled out: a mov with a vector on one side; a copy that may ignore its source. */
 	MOD_PACK, MOD_UNPACK, MOD_IGNORE,
 };
@@ -32,6 +34,7 @@ __extension__ typedef unsigned __int128 modifier_set;
 
 #define MOD(name) ((modifier_set)1 << MOD_##name)
 #define SPACES (MOD(GLOBAL) | MOD(SHARED) | MOD(LOCAL) | MOD(CONST) | MOD(PARAM))
+#define ANY_SHARED (MOD(SHARED) | MOD(CLUSTER_SHARED))
 #define VECTORS (MOD(V2) | MOD(V4) | MOD(V8))
 #define LOGIC (MOD(AND) | MOD(OR) | MOD(XOR))
 #define DIRECTED (MOD(RZ) | MOD(RM) | MOD(RP))

@@ -74,6 +74,8 @@ struct ptx_kernel {
 	LIST_OF(struct ptx_parameter) parameters;
 	uint64_t parameter_bytes;
 	uint64_t max_threads, max_registers, required_block[3]; /* 0 where not given */
+	uint64_t required_cluster[3], max_cluster;		/* likewise */
+	bool needs_cluster;					/* .explicitcluster */
 
 	/* The rest is empty unless it was decoded, and includes the functions that it calls. */
 	LIST_OF(struct ptx_instruction) code;

@@ -4,8 +4,6 @@
 
 #include "interpreter/memory.h"
 
-struct ptx_block;
-
 /* Lanes of a warp at one instruction. */
 struct ptx_arrival {
 	const struct ptx_instruction *in;

@@ -3,6 +3,7 @@
 #define INTERPRETER_RUN_H
 
 #include "interpreter/observer.h"
+#include "interpreter/tensor_map.h"
 
 #define ALL_LANES UINT32_MAX
 #define EACH_LANE(lane, lanes) \
@@ -10,7 +11,7 @@
 	     lane##_rest && ((lane) = (uint32_t)__builtin_ctz(lane##_rest), 1); \
 	     lane##_rest &= lane##_rest - 1)
 
-enum { PTX_MAX_WARPS = 32, PTX_BARRIERS = 16, PTX_MAX_OBSERVERS = 8 };
+enum { PTX_MAX_WARPS = 32, PTX_BARRIERS = 16, PTX_MAX_OBSERVERS = 8, PTX_MAX_CLUSTER = 16 };
 
 struct ptx_launch {
 	const struct ptx_module *module;
@@ -27,7 +28,9 @@ struct ptx_launch {
 	uint64_t stack_bytes;	 /* of each thread, if the kernel has a stack; 32 KiB */
 	uint64_t windows;	 /* where shared, local and .param memory lie, 4 GiB each */
 	uint64_t grid_workspace; /* for the grid barrier of a cooperative launch: 8 zeroed bytes */
-	bool never_yields;	 /* lanes that spin keep all others waiting */
+	bool never_yields; /* lanes that spin keep all others waiting; at an mbarrier, their warp */
+	uint32_t cluster[3]; /* the kernel's .reqnctapercluster, or else one block */
+	struct ptx_tensor_maps tensor_maps;
 };
 
 enum ptx_stop_kind {
@@ -84,6 +87,7 @@ struct ptx_warp {
 	bool at_barrier, ends_turn;
 	uint32_t polls; /* since it last changed memory that others can see */
 	uint64_t yield_at;
+	uint64_t cluster_arrivals, cluster_waits; /* how often it has come to barrier.cluster */
 };
 
 struct ptx_barrier {
@@ -96,6 +100,8 @@ struct ptx_block {
 	const struct ptx_launch *launch;
 	uint64_t number; /* in the grid, with x counting fastest */
 	uint32_t index[3];
+	struct ptx_block *cluster[PTX_MAX_CLUSTER]; /* by rank */
+	uint32_t rank, cluster_size;
 	uint8_t *shared;
 	uint64_t shared_bytes, local_bytes;
 	struct ptx_warp *warps;
@@ -123,7 +129,8 @@ struct ptx_result {
 
 /*
  * Runs the blocks with these numbers, or the first `count` of the grid if there is no list. Each
- * runs to its end before the next starts, unless it waits for others.
+ * runs to its end before the next starts, unless it waits for others. The rest of a block's cluster
+ * runs with it, and only once.
  */
 struct ptx_result ptx_run(const struct ptx_launch *launch, const uint64_t *blocks, uint64_t count,
 			  struct ptx_budget budget);
@@ -144,13 +151,26 @@ static inline const uint64_t *warp_read(const struct ptx_warp *warp, uint32_t op
 				      : warp->registers[operand].lane;
 }
 
+/* The parity of the phase that the mbarrier at this offset in shared memory is in. */
+uint32_t ptx_barrier_parity(const struct ptx_block *block, uint64_t offset);
+
+/* The blocks of a cluster along one axis, and in all. */
+uint32_t ptx_cluster_side(const struct ptx_launch *launch, size_t axis);
+uint64_t ptx_cluster_size(const struct ptx_launch *launch);
+/* The number of a block in the grid. Clusters and ranks too count with x fastest. */
+uint64_t ptx_cluster_block(const struct ptx_launch *launch, uint64_t cluster, uint32_t rank);
+
 /* For a caller that schedules warps itself. One block's room serves for many blocks in turn. */
 uint64_t ptx_block_bytes(const struct ptx_launch *launch);
 void ptx_block_open(struct ptx_block *block, const struct ptx_launch *launch);
+/* Makes a cluster of open blocks. All of them must start before one runs, and end together. */
+void ptx_cluster_join(struct ptx_block *const blocks[], uint32_t count);
 void ptx_block_start(struct ptx_block *block, uint64_t number);
 /* Runs until its lanes have exited, wait or have yielded, or it has come to a barrier. */
 void ptx_warp_run(struct ptx_warp *warp);
-/* After each warp has had a turn: whether any can go on. It stops the run at a deadlock. */
+/* Whether any warp can run now. */
+bool ptx_block_can_run(const struct ptx_block *block);
+/* After each warp has had a turn: whether any will go on. It stops the run at a deadlock. */
 bool ptx_block_goes_on(struct ptx_block *block);
 void ptx_block_end(struct ptx_block *block);
 void ptx_block_close(struct ptx_block *block);

@@ -91,7 +91,7 @@ static const struct {
 	const char *declarations, *statement, *named;
 } gaps[] = {
 	{NULL, "tex.2d.v4.f32.f32 {%r0, %r1, %r2, %r3}, [%d0, {%r4, %r5}];", "'tex.2d.v4.f32.f32'"},
-	{NULL, "mov.u32 %r0, %cluster_ctarank;", "'%cluster_ctarank'"},
+	{NULL, "mov.u32 %r0, %pm0;", "'%pm0'"},
 	{".extern .func free(.param .b64 p);", "call free, (p);", "'free' has no body"},
 	{".global .surfref plane;", "mov.u64 %d0, plane;", "'plane'"},
 };

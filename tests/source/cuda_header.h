@@ -28,6 +28,8 @@ SAME_SHAPE(cuda_launch_attribute, value, CUlaunchAttribute, value)
 SAME_SHAPE(cuda_launch_config, attribute_count, CUlaunchConfig, numAttrs)
 SAME_SHAPE(cuda_backing_properties, flags, CUmemAllocationProp, allocFlags)
 SAME_SHAPE(cuda_access, flags, CUmemAccessDesc, flags)
+SAME_SHAPE(cuda_tensor_map, opaque, CUtensorMap, opaque)
+#define cuda_tensor_map CUtensorMap_st
 #define cuda_launch_config CUlaunchConfig_st
 #define cuda_backing_properties CUmemAllocationProp_st
 #define cuda_access CUmemAccessDesc_st

@@ -22,7 +22,8 @@ void request_open(struct access_request *request, const struct ptx_warp *warp,
 		.count = vector_length(in),
 		.addresses = request->addresses,
 	};
-	request->space = in->modifiers & MOD(SHARED) ? MOD(SHARED) : in->modifiers & SPACES;
+	request->space = in->modifiers & ANY_SHARED ? MOD(SHARED) : in->modifiers & SPACES;
+	request->reaches_cluster = !request->space || in->modifiers & MOD(CLUSTER_SHARED);
 	request->same_address = false;
 	set_addresses(request->addresses, warp_read(warp, in->inputs[0]), in->offset);
 }
@@ -97,6 +98,41 @@ static void resolve(const struct ptx_launch *launch, struct access_request *requ
 	}
 }
 
+uint64_t address_in_rank(const struct ptx_block *block, uint64_t address, uint64_t rank)
+{
+	return (address & low_bits(SHARED_OFFSET_BITS)) |
+	       (rank == block->rank ? 0 : smaller(rank, PTX_MAX_CLUSTER) + 1) << SHARED_OFFSET_BITS;
+}
+
+uint64_t rank_of_address(const struct ptx_block *block, uint64_t address)
+{
+	const uint64_t high = (address & UINT32_MAX) >> SHARED_OFFSET_BITS;
+
+	return high ? high - 1 : block->rank;
+}
+
+/* Narrows it further, to the lanes that point into the same block as the first. */
+static void resolve_block(struct ptx_block *own, struct access_request *request)
+{
+	struct ptx_access *access = &request->access;
+	uint64_t *addresses = request->addresses;
+	const uint64_t rank = rank_of_address(own, addresses[first_lane(access->lanes)]);
+
+	EACH_LANE(lane, access->lanes)
+	{
+		if (rank_of_address(own, addresses[lane]) == rank) {
+			addresses[lane] &= rank < own->cluster_size ? low_bits(SHARED_OFFSET_BITS)
+								    : UINT32_MAX;
+			continue;
+		}
+		access->lanes &= ~(UINT32_C(1) << lane);
+		if (!request->space)
+			addresses[lane] =
+				address_to_generic(own->launch, MOD(SHARED), addresses[lane]);
+	}
+	access->block = rank < own->cluster_size ? own->cluster[rank] : own;
+}
+
 static uint32_t misaligned_lanes(const struct ptx_access *access)
 {
 	const uint64_t low = access->element_bytes * access->count - 1;
@@ -139,7 +175,18 @@ static bool admit(struct ptx_warp *warp, struct access_request *request, uint32_
 	uint32_t bad;
 
 	resolve(warp->block->launch, request, *lanes);
+	request->access.block = warp->block;
+	if (warp->block->cluster_size > 1 && access->space == PTX_SHARED &&
+	    request->reaches_cluster)
+		resolve_block(warp->block, request);
 	*lanes &= ~access->lanes;
+	if (!access->block->live_warps) {
+		ptx_stop_at(warp, access->in, first_lane(access->lanes), PTX_ILLEGAL,
+			    "the shared memory of block %u of the cluster is used after that block "
+			    "has exited",
+			    access->block->rank);
+		return false;
+	}
 	if ((bad = misaligned_lanes(access)))
 		return reject(warp, access, first_lane(bad), PTX_MISALIGNED);
 	if ((bad = stray_lanes(warp->block, request)))
@@ -159,7 +206,7 @@ static bool announce(struct ptx_warp *warp, const struct ptx_access *access)
 static void read_values(const struct ptx_warp *warp, const struct ptx_access *access,
 			uint32_t lanes, struct ptx_row values[])
 {
-	const struct ptx_block *block = warp->block;
+	const struct ptx_block *block = access->block;
 	const struct ptx_launch *launch = block->launch;
 	const size_t stride = access->space == PTX_LOCAL ? block->local_bytes : 0;
 	const uint32_t bytes = access->element_bytes;
@@ -182,7 +229,7 @@ static void read_values(const struct ptx_warp *warp, const struct ptx_access *ac
 
 static void write_values(const struct ptx_warp *warp, const struct ptx_access *access)
 {
-	const struct ptx_block *block = warp->block;
+	const struct ptx_block *block = access->block;
 	const size_t stride = access->space == PTX_LOCAL ? block->local_bytes : 0;
 	const uint32_t bytes = access->element_bytes;
 	uint8_t *base = access->space == PTX_LOCAL ? warp->local : block->shared;

@@ -6,11 +6,15 @@
 
 #include "interpreter/execute/warp.h"
 
+/* Above these bits, a shared address holds 0 for the own block, or another block's rank plus 1. */
+enum { SHARED_OFFSET_BITS = 24 };
+
 /* An access before its addresses are sorted into their spaces and checked. */
 struct access_request {
 	struct ptx_access access;
 	modifier_set space; /* 0 for generic addresses */
 	bool same_address;  /* in all lanes */
+	bool reaches_cluster;
 	uint64_t addresses[LANES];
 };
 
@@ -30,6 +34,11 @@ typedef uint64_t element_update(const struct ptx_warp *warp, const struct ptx_ac
 bool request_update(struct ptx_warp *warp, struct access_request *request, element_update *update,
 		    struct ptx_row old[]);
 
+/* A shared address of this block that leads to the same place in the block of that rank. */
+uint64_t address_in_rank(const struct ptx_block *block, uint64_t address, uint64_t rank);
+/* The rank that a shared address leads to. It need not exist. */
+uint64_t rank_of_address(const struct ptx_block *block, uint64_t address);
+
 /* space.c. `space` is one modifier. */
 uint64_t address_to_generic(const struct ptx_launch *launch, modifier_set space, uint64_t address);
 uint64_t address_from_generic(const struct ptx_launch *launch, modifier_set space,
@@ -38,6 +47,12 @@ uint64_t address_from_generic(const struct ptx_launch *launch, modifier_set spac
 modifier_set generic_space(const struct ptx_launch *launch, uint64_t address);
 /* The .const variable that holds a generic address, or NULL. */
 const struct ptx_variable *constant_at(const struct ptx_launch *launch, uint64_t address);
+
+/* A swizzle of that width mixes the address bits from 7 up into those from 4 up. 16 is none. */
+static inline uint64_t swizzled(uint64_t width, uint64_t address)
+{
+	return address ^ (address >> 3 & (width - 16));
+}
 
 /* A copy of a size that is known when compiling is no call. */
 static inline uint64_t element_read(const uint8_t *from, uint32_t bytes)

@@ -8,12 +8,12 @@ static uint64_t reduced(const struct ptx_barrier *barrier, const struct ptx_inst
 	return in->modifiers & MOD(OR) ? barrier->votes != 0 : barrier->votes;
 }
 
-static void let_go(struct ptx_warp *warp, const struct ptx_barrier *barrier)
+void barrier_leave(struct ptx_warp *warp, const struct ptx_barrier *barrier)
 {
 	for (uint32_t i = 0; i < warp->arrival_count; i++) {
 		const struct ptx_arrival arrival = warp->arrivals[i];
 
-		if (arrival.in->output_count)
+		if (barrier && arrival.in->output_count)
 			warp_write_same(warp, arrival.in, reduced(barrier, arrival.in),
 					arrival.lanes);
 		meeting_leave(warp, arrival);
@@ -33,7 +33,7 @@ static void release_if_complete(struct ptx_block *block, uint32_t number)
 	NOTIFY(block, release, block, &release);
 	EACH_LANE(index, barrier->waiting)
 	{
-		let_go(&block->warps[index], barrier);
+		barrier_leave(&block->warps[index], barrier);
 	}
 	*barrier = (struct ptx_barrier){0};
 }
@@ -43,6 +43,7 @@ void barriers_settle(struct ptx_block *block)
 	for (uint32_t number = 0; number < PTX_BARRIERS; number++)
 		if (block->barriers[number].arrived)
 			release_if_complete(block, number);
+	cluster_barrier_settle(block);
 }
 
 static void count_votes(const struct ptx_warp *warp, struct ptx_barrier *barrier)
@@ -81,7 +82,7 @@ void barrier_arrive(struct ptx_warp *warp)
 	count_votes(warp, barrier);
 	warp->at_barrier = warp->ends_turn = true;
 	if (in->modifiers & MOD(ARRIVE))
-		let_go(warp, barrier);
+		barrier_leave(warp, barrier);
 	else
 		barrier->waiting |= UINT32_C(1) << warp->index;
 	release_if_complete(warp->block, (uint32_t)number);

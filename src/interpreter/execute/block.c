@@ -66,6 +66,8 @@ void ptx_block_open(struct ptx_block *block, const struct ptx_launch *launch)
 
 	*block = (struct ptx_block){
 		.launch = launch,
+		.cluster = {block},
+		.cluster_size = 1,
 		.shared_bytes = kernel->shared_bytes + launch->dynamic_shared_bytes,
 		.local_bytes = local_bytes(launch),
 		.warp_count = (uint32_t)divide_up(block_threads(launch), LANES),
@@ -115,6 +117,7 @@ void ptx_block_start(struct ptx_block *block, uint64_t number)
 			(struct ptx_path){warp->present, launch->kernel->first_instruction};
 		warp->path_count = 1;
 		warp->polls = 0;
+		warp->cluster_arrivals = warp->cluster_waits = 0;
 	}
 	for (uint32_t i = 0; i < launch->observer_count; i++) {
 		const struct ptx_observer *observer = &launch->observers[i];
@@ -126,15 +129,23 @@ void ptx_block_start(struct ptx_block *block, uint64_t number)
 	}
 }
 
-bool ptx_block_goes_on(struct ptx_block *block)
+bool ptx_block_can_run(const struct ptx_block *block)
 {
-	if (block->stop.kind || !block->live_warps)
-		return false;
 	EACH_LANE(index, block->live_warps)
 	{
 		if (block->warps[index].path_count || block->warps[index].yielded_count)
 			return true;
 	}
+	return false;
+}
+
+bool ptx_block_goes_on(struct ptx_block *block)
+{
+	if (block->stop.kind || !block->live_warps)
+		return false;
+	for (uint32_t rank = 0; rank < block->cluster_size; rank++)
+		if (ptx_block_can_run(block->cluster[rank]))
+			return true;
 	/* Lanes that wait within their warp are the likelier cause. */
 	struct ptx_warp *warp = &block->warps[first_lane(block->live_warps)];
 	EACH_LANE(index, block->live_warps)

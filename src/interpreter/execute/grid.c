@@ -1,4 +1,4 @@
-/* Running chosen blocks within a budget: one at a time, and more only while they wait. */
+/* Running chosen blocks within a budget: a cluster at a time, and more only while they wait. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,10 +10,11 @@ enum { IDLE_ROUNDS = 4, INSTRUCTIONS_PER_TURN = 1 << 22 };
 
 struct grid_run {
 	const struct ptx_launch *launch;
-	const uint64_t *numbers;
+	const uint64_t *numbers; /* of blocks, until the run begins; then of clusters */
 	uint64_t count, started;
-	uint64_t most_blocks, most_instructions;
-	LIST_OF(struct ptx_block *) blocks; /* the first `running` of them are in use */
+	uint64_t most_clusters, most_instructions;
+	uint32_t size;			      /* of a cluster */
+	LIST_OF(struct ptx_block *) clusters; /* the first `running` of them are in use */
 	uint64_t running;
 	struct ptx_result result;
 };
@@ -41,37 +42,100 @@ static const char *launch_problem(const struct grid_run *run)
 		return "the block is empty or too big";
 	if (__builtin_mul_overflow((uint64_t)grid[0] * grid[1], grid[2], &blocks) || !blocks)
 		return "the grid is empty or too big";
+	if (ptx_cluster_size(launch) > PTX_MAX_CLUSTER)
+		return "the cluster is too big";
+	for (size_t axis = 0; axis < 3; axis++)
+		if (grid[axis] % ptx_cluster_side(launch, axis))
+			return "the grid is no whole number of clusters";
 	for (uint64_t i = 0; run->numbers && i < run->count; i++)
 		if (run->numbers[i] >= blocks)
 			return "a block lies outside the grid";
 	return !run->numbers && run->count > blocks ? "a block lies outside the grid" : NULL;
 }
 
-static void start_block(struct grid_run *run)
-{
-	if (run->running == run->blocks.count) {
-		struct ptx_block *block = *LIST_ADD(run->blocks) = allocate(1, sizeof(*block));
+struct listed_cluster {
+	uint64_t number, place;
+};
 
-		ptx_block_open(block, run->launch);
+static int by_place(const void *a, const void *b)
+{
+	const struct listed_cluster *first = a, *second = b;
+
+	return (first->place > second->place) - (first->place < second->place);
+}
+
+static int by_number(const void *a, const void *b)
+{
+	const struct listed_cluster *first = a, *second = b;
+
+	if (first->number == second->number)
+		return by_place(a, b);
+	return first->number > second->number ? 1 : -1;
+}
+
+/* Turns the list of blocks into one of their clusters, each once. The caller frees it. */
+static uint64_t *list_clusters(struct grid_run *run)
+{
+	struct listed_cluster *listed = allocate(run->count, sizeof(*listed));
+	uint64_t *numbers = allocate(run->count, sizeof(*numbers)), count = 0;
+
+	for (uint64_t i = 0; i < run->count; i++)
+		listed[i] =
+			(struct listed_cluster){cluster_of_block(run->launch, run->numbers[i]), i};
+	qsort(listed, run->count, sizeof(*listed), by_number);
+	for (uint64_t i = 0; i < run->count; i++)
+		if (!count || listed[i].number != listed[count - 1].number)
+			listed[count++] = listed[i];
+	qsort(listed, count, sizeof(*listed), by_place);
+	for (uint64_t i = 0; i < count; i++)
+		numbers[i] = listed[i].number;
+	free(listed);
+	run->numbers = numbers;
+	run->count = count;
+	return numbers;
+}
+
+static struct ptx_block *open_cluster(const struct grid_run *run)
+{
+	struct ptx_block *blocks = allocate(run->size, sizeof(*blocks)), *members[PTX_MAX_CLUSTER];
+
+	for (uint32_t rank = 0; rank < run->size; rank++)
+		ptx_block_open(members[rank] = &blocks[rank], run->launch);
+	ptx_cluster_join(members, run->size);
+	return blocks;
+}
+
+static void start_cluster(struct grid_run *run)
+{
+	const uint64_t number = run->numbers ? run->numbers[run->started] : run->started;
+
+	if (run->running == run->clusters.count)
+		*LIST_ADD(run->clusters) = open_cluster(run);
+	struct ptx_block *blocks = run->clusters.items[run->running++];
+	for (uint32_t rank = 0; rank < run->size; rank++) {
+		blocks[rank].instructions = 0;
+		ptx_block_start(&blocks[rank], ptx_cluster_block(run->launch, number, rank));
+		run->result.instructions += blocks[rank].instructions;
 	}
-	struct ptx_block *block = run->blocks.items[run->running++];
-	block->instructions = 0;
-	ptx_block_start(block, run->numbers ? run->numbers[run->started] : run->started);
-	run->result.instructions += block->instructions;
 	run->started++;
 }
 
-/* Returns whether the block has more to do. */
+static void end_cluster(const struct grid_run *run, struct ptx_block *blocks)
+{
+	for (uint32_t rank = 0; rank < run->size; rank++)
+		ptx_block_end(&blocks[rank]);
+}
+
+/* Returns whether the turn has ended because the block only polls. */
 static bool take_turn(struct grid_run *run, struct ptx_block *block)
 {
 	struct ptx_result *result = &run->result;
 	const uint64_t before = block->instructions;
 	uint32_t idle_rounds = 0;
-	bool goes_on = true;
 
 	block->instruction_limit = before + smaller(run->most_instructions - result->instructions,
 						    UINT64_MAX - before);
-	while (goes_on && idle_rounds < IDLE_ROUNDS &&
+	while (ptx_block_goes_on(block) && ptx_block_can_run(block) && idle_rounds < IDLE_ROUNDS &&
 	       block->instructions - before < INSTRUCTIONS_PER_TURN) {
 		const uint64_t changes = block->changes, spins = block->spins;
 
@@ -79,14 +143,12 @@ static bool take_turn(struct grid_run *run, struct ptx_block *block)
 		{
 			ptx_warp_run(&block->warps[index]);
 		}
-		goes_on = ptx_block_goes_on(block);
 		idle_rounds = block->changes != changes ? 0 : idle_rounds + (block->spins != spins);
 	}
 	result->instructions += block->instructions - before;
-	result->blocks_waited |= goes_on && idle_rounds == IDLE_ROUNDS;
 	if (block->stop.kind)
 		result->stop = block->stop;
-	return goes_on || block->stop.kind;
+	return block->live_warps && idle_rounds == IDLE_ROUNDS;
 }
 
 static bool may_go_on(struct grid_run *run)
@@ -96,39 +158,63 @@ static bool may_go_on(struct grid_run *run)
 	return !run->result.stop.kind;
 }
 
-/* Returns how many blocks have ended. The others keep their order. */
+/* Its blocks take turns for as long as they help each other. Returns whether all have ended. */
+static bool run_cluster(struct grid_run *run, struct ptx_block *blocks)
+{
+	const uint64_t before = run->result.instructions;
+	bool changed, polls, lives;
+
+	do {
+		changed = polls = lives = false;
+		for (struct ptx_block *block = blocks; block < blocks + run->size; block++) {
+			const uint64_t changes = block->changes;
+
+			polls |= may_go_on(run) && take_turn(run, block);
+			changed |= run->size > 1 && block->changes != changes;
+			lives |= block->live_warps || block->stop.kind;
+		}
+	} while (lives && changed && run->result.instructions - before < INSTRUCTIONS_PER_TURN);
+	run->result.blocks_waited |= polls && !changed;
+	return !lives;
+}
+
+/* Returns how many clusters have ended. The others keep their order. */
 static uint64_t give_turns(struct grid_run *run)
 {
 	const uint64_t running = run->running;
 
 	run->running = 0;
 	for (uint64_t i = 0; i < running; i++) {
-		struct ptx_block *block = run->blocks.items[i];
+		struct ptx_block *blocks = run->clusters.items[i];
 
-		if (may_go_on(run) && !take_turn(run, block)) {
-			ptx_block_end(block);
+		if (run_cluster(run, blocks)) {
+			end_cluster(run, blocks);
 			continue;
 		}
-		run->blocks.items[i] = run->blocks.items[run->running];
-		run->blocks.items[run->running++] = block;
+		run->clusters.items[i] = run->clusters.items[run->running];
+		run->clusters.items[run->running++] = blocks;
 	}
 	return running - run->running;
 }
 
-static void run_blocks(struct grid_run *run)
+static void run_clusters(struct grid_run *run)
 {
+	uint64_t *listed = run->numbers && run->size > 1 ? list_clusters(run) : NULL;
 	uint64_t wanted = 1;
 
-	while (run->result.finished_blocks < run->count && may_go_on(run)) {
+	if (!run->numbers)
+		run->count = divide_up(run->count, run->size);
+	while (run->result.finished_blocks < run->count * run->size && may_go_on(run)) {
 		while (run->running < wanted && run->started < run->count)
-			start_block(run);
+			start_cluster(run);
 		const uint64_t ended = give_turns(run);
 		const uint64_t more = run->result.blocks_waited ? run->running : 1;
 
-		run->result.finished_blocks += ended;
+		run->result.finished_blocks += ended * run->size;
 		wanted = ended ? larger(run->running, 1)
-			       : smaller(run->running + more, run->most_blocks);
+			       : smaller(run->running + more, run->most_clusters);
 	}
+	free(listed);
 }
 
 struct ptx_result ptx_run(const struct ptx_launch *launch, const uint64_t *blocks, uint64_t count,
@@ -138,20 +224,22 @@ struct ptx_result ptx_run(const struct ptx_launch *launch, const uint64_t *block
 	const char *problem = launch_problem(&run);
 	const uint64_t bytes = problem ? 0 : ptx_block_bytes(launch);
 
+	run.size = problem ? 1 : (uint32_t)ptx_cluster_size(launch);
 	if (problem) {
 		stop_run(&run, PTX_BAD_LAUNCH, problem);
-	} else if (bytes > budget.bytes || bytes == UINT64_MAX) {
+	} else if (bytes > budget.bytes / run.size || bytes == UINT64_MAX) {
 		stop_run(&run, PTX_OUT_OF_MEMORY, "one block needs more memory than it may have");
 	} else {
-		run.most_blocks = budget.bytes / bytes;
-		run_blocks(&run);
+		run.most_clusters = budget.bytes / run.size / bytes;
+		run_clusters(&run);
 	}
-	for (uint64_t i = 0; i < run.blocks.count; i++) {
+	for (uint64_t i = 0; i < run.clusters.count; i++) {
 		if (i < run.running)
-			ptx_block_end(run.blocks.items[i]);
-		ptx_block_close(run.blocks.items[i]);
-		free(run.blocks.items[i]);
+			end_cluster(&run, run.clusters.items[i]);
+		for (uint32_t rank = 0; rank < run.size; rank++)
+			ptx_block_close(&run.clusters.items[i][rank]);
+		free(run.clusters.items[i]);
 	}
-	free(run.blocks.items);
+	free(run.clusters.items);
 	return run.result;
 }

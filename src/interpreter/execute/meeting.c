@@ -103,7 +103,7 @@ static void hold(struct ptx_warp *warp, struct ptx_meeting meeting, struct lane_
 		exchange_values(warp, &meeting, exchange);
 	} else if (in->form->effect == EFFECT_BARRIER) {
 		NOTIFY(warp->block, meet, warp, &meeting);
-		barrier_arrive(warp);
+		(is_cluster_barrier(in) ? cluster_barrier_reach : barrier_arrive)(warp);
 		return;
 	} else if (meeting.lanes == ALL_LANES) {
 		NOTIFY(warp->block, meet, warp, &meeting);

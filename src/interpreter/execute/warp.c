@@ -128,6 +128,16 @@ void warp_jump(struct ptx_warp *warp, const struct ptx_instruction *from, uint32
 	begin_turn(warp);
 }
 
+void warp_give_way(struct ptx_warp *warp)
+{
+	if (warp->block->launch->never_yields) {
+		warp->ends_turn = true;
+		warp->block->spins++;
+	} else {
+		warp->polls = POLLS_PER_TURN;
+	}
+}
+
 void warp_exit(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
 {
 	NOTIFY(warp->block, branch, warp, in, lanes);

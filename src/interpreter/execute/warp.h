@@ -30,6 +30,8 @@ void warp_branch(struct ptx_warp *warp, const struct ptx_instruction *from, uint
 /* The same for lanes that leave the current path. It is here that loops yield or are ended. */
 void warp_jump(struct ptx_warp *warp, const struct ptx_instruction *from, uint32_t to,
 	       uint32_t lanes);
+/* For lanes that cannot go on until another thread acts. */
+void warp_give_way(struct ptx_warp *warp);
 void warp_exit(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes);
 void warp_write_masked(struct ptx_warp *warp, uint32_t target, uint64_t mask,
 		       const uint64_t *restrict values, uint32_t lanes);
@@ -51,6 +53,13 @@ void meeting_leave(struct ptx_warp *warp, struct ptx_arrival arrival);
 void barrier_arrive(struct ptx_warp *warp);
 /* Releases those that were waiting only for a warp that has now exited. */
 void barriers_settle(struct ptx_block *block);
+/* `barrier` is NULL for that of the cluster. */
+void barrier_leave(struct ptx_warp *warp, const struct ptx_barrier *barrier);
+
+/* cluster.c: the first two as barrier_arrive() and barriers_settle(). */
+void cluster_barrier_reach(struct ptx_warp *warp);
+void cluster_barrier_settle(struct ptx_block *block);
+uint64_t cluster_of_block(const struct ptx_launch *launch, uint64_t number);
 
 static inline void warp_write_to(struct ptx_warp *warp, const struct ptx_instruction *in,
 				 uint32_t target, const uint64_t *restrict values, uint32_t lanes)

@@ -1,11 +1,21 @@
 /*
  * Asynchronous copies, which here are complete at once, and the barriers in shared memory. Such a
- * barrier's word holds the arrivals that are pending, those that a phase expects, and the phase.
+ * barrier's word holds the arrivals that are pending, those that a phase expects, the bytes that
+ * are pending, and the phase.
  */
 #include "interpreter/execute/access.h"
 #include "interpreter/instructions/forms.h"
 
-enum { COUNT_BITS = 20, PHASE_BIT = 63, WORD = 4, MOST_WORDS = 4 };
+enum {
+	COUNT_BITS = 20,
+	BYTES_SHIFT = 40,
+	BYTES_BITS = 21,
+	PHASE_BIT = 63,
+	WORD = 4,
+	MOST_WORDS = 4
+};
+
+#define ARRIVALS (MOD(ARRIVE) | MOD(ARRIVE_DROP))
 
 static uint64_t bytes_to_read(const struct ptx_warp *warp, const struct ptx_instruction *in,
 			      uint32_t lane)
@@ -74,10 +84,22 @@ static void copy(struct ptx_warp *warp, const struct ptx_instruction *in, uint32
 		request_store(warp, &target);
 }
 
-static uint64_t barrier_word(uint64_t phase, uint64_t expected, uint64_t pending)
+/* A phase is complete when no arrival and no byte is pending. Bytes may come before they are due.
+ */
+static uint64_t barrier_after(uint64_t old, uint64_t arrivals, uint64_t drops, uint64_t more_bytes)
 {
-	return phase << PHASE_BIT | (expected & low_bits(COUNT_BITS)) << COUNT_BITS |
-	       (pending & low_bits(COUNT_BITS));
+	const uint64_t expected = ((old >> COUNT_BITS) - drops) & low_bits(COUNT_BITS);
+	const uint64_t pending = (old - arrivals) & low_bits(COUNT_BITS);
+	const uint64_t bytes = ((old >> BYTES_SHIFT) + more_bytes) & low_bits(BYTES_BITS);
+	const bool is_complete = !pending && !bytes;
+
+	return ((old >> PHASE_BIT) ^ is_complete) << PHASE_BIT | bytes << BYTES_SHIFT |
+	       expected << COUNT_BITS | (is_complete ? expected : pending);
+}
+
+uint32_t ptx_barrier_parity(const struct ptx_block *block, uint64_t offset)
+{
+	return (uint32_t)(element_read(block->shared + offset, sizeof(uint64_t)) >> PHASE_BIT);
 }
 
 static void initialise(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
@@ -87,7 +109,7 @@ static void initialise(struct ptx_warp *warp, const struct ptx_instruction *in, 
 	uint64_t words[LANES];
 
 	for (size_t lane = 0; lane < LANES; lane++)
-		words[lane] = barrier_word(0, counts[lane], counts[lane]);
+		words[lane] = (counts[lane] & low_bits(COUNT_BITS)) * ((1 << COUNT_BITS) + 1);
 	request_open(&request, warp, in, lanes);
 	request.access.values[0] = words;
 	request_store(warp, &request);
@@ -98,15 +120,38 @@ static uint64_t after_arrival(const struct ptx_warp *warp, const struct ptx_acce
 			      uint32_t element, uint64_t old)
 {
 	const struct ptx_instruction *in = access->in;
-	uint64_t count = in->modifiers & MOD(MBARRIER) ? !!(in->modifiers & MOD(NOINC)) : 1;
+	const uint64_t operand = warp_read(warp, in->inputs[1])[first_lane(access->lanes)];
+	uint64_t count = in->modifiers & MOD(MBARRIER) ? !!(in->modifiers & MOD(NOINC))
+						       : !!(in->modifiers & ARRIVALS);
+	uint64_t bytes = 0;
 
 	(void)element;
-	if (in->input_count > 1)
-		count = warp_read(warp, in->inputs[1])[first_lane(access->lanes)];
-	const uint64_t expected =
-		(old >> COUNT_BITS) - (in->modifiers & MOD(ARRIVE_DROP) ? count : 0);
-	const uint64_t pending = (old - count) & low_bits(COUNT_BITS);
-	return barrier_word((old >> PHASE_BIT) ^ !pending, expected, pending ? pending : expected);
+	if (in->modifiers & (MOD(EXPECT_TX) | MOD(COMPLETE_TX)))
+		bytes = in->modifiers & MOD(EXPECT_TX) ? operand : -operand;
+	else if (in->input_count > 1)
+		count = operand;
+	return barrier_after(old, count, in->modifiers & MOD(ARRIVE_DROP) ? count : 0, bytes);
+}
+
+static uint64_t after_bytes(const struct ptx_warp *warp, const struct ptx_access *access,
+			    uint32_t element, uint64_t old)
+{
+	(void)warp;
+	return barrier_after(old, 0, 0, -access->terms[element].lane[first_lane(access->lanes)]);
+}
+
+bool barrier_count_bytes(struct ptx_warp *warp, struct access_request *request, uint64_t bytes)
+{
+	struct ptx_row count, old;
+
+	count.lane[first_lane(request->access.lanes)] = bytes;
+	request->access.purpose = FOR_BYTE_COUNT;
+	request->access.element_bytes = sizeof(uint64_t);
+	request->access.count = 1;
+	request->access.terms = &count;
+	const bool ok = request_update(warp, request, after_bytes, &old);
+	request->access.terms = NULL;
+	return ok;
 }
 
 static void arrive(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
@@ -132,6 +177,8 @@ static void test_phase(struct ptx_warp *warp, const struct ptx_instruction *in, 
 	for (size_t lane = 0; lane < LANES; lane++)
 		words.lane[lane] = words.lane[lane] >> PHASE_BIT ^ awaited[lane] >> bit;
 	warp_write(warp, in, 0, words.lane, lanes);
+	if (lanes & ~true_lanes(warp->registers[in->outputs[0]].lane))
+		warp_give_way(warp);
 }
 
 /* clang-format off */
@@ -142,8 +189,8 @@ LANEWISE(pending_count, a & low_bits(COUNT_BITS))
 	{"cp", UNTYPED, operands, .execute = copy, .one_of = MOD(CA) | MOD(CACHE), \
 	 .needs = MOD(ASYNC) | MOD(SHARED) | MOD(GLOBAL) | (more), .allows = MOD(PREFETCH), AMPERE}
 #define MBARRIER(operands, function, ...) {"mbarrier", B64, operands, .execute = function, __VA_ARGS__}
-#define ARRIVALS (MOD(ARRIVE) | MOD(ARRIVE_DROP))
 #define NEAR (MOD(SHARED) | MOD(CTA) | MOD(CLUSTER))
+#define FAR (NEAR | MOD(CLUSTER_SHARED))
 #define WAIT(operands, ...) \
 	MBARRIER(operands, test_phase, .allows = NEAR | MOD(ACQUIRE) | MOD(RELAXED), __VA_ARGS__)
 
@@ -157,7 +204,11 @@ const struct ptx_form async_forms[] = {
 	 .allows = MOD(NOINC) | MOD(SHARED), AMPERE},
 	MBARRIER("au", initialise, .needs = MOD(INIT), .allows = MOD(SHARED), AMPERE),
 	MBARRIER("a", do_nothing, .needs = MOD(INVAL), .allows = MOD(SHARED), AMPERE),
-	MBARRIER("Na?u", arrive, .one_of = ARRIVALS, .allows = NEAR | MOD(RELEASE) | MOD(RELAXED), AMPERE),
+	MBARRIER("Na?u", arrive, .one_of = ARRIVALS, .allows = FAR | MOD(RELEASE) | MOD(RELAXED), AMPERE),
+	MBARRIER("Nau", arrive, .one_of = ARRIVALS, .needs = MOD(EXPECT_TX),
+		 .allows = FAR | MOD(RELEASE) | MOD(RELAXED), .since = {90, 80}),
+	MBARRIER("au", arrive, .one_of = MOD(EXPECT_TX) | MOD(COMPLETE_TX), .allows = FAR | MOD(RELAXED),
+		 .since = {90, 80}),
 	MBARRIER("Nau", arrive, .one_of = ARRIVALS, .needs = MOD(NO_COMPLETE),
 		 .allows = MOD(SHARED) | MOD(RELEASE) | MOD(CTA), AMPERE),
 	WAIT("PaQ", .needs = MOD(TEST_WAIT), AMPERE),

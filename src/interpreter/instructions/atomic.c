@@ -4,15 +4,17 @@
 #include "interpreter/instructions/integer.h"
 #include "interpreter/instructions/real.h"
 
-static uint64_t combine_reals(const struct ptx_access *access, uint64_t old, uint64_t b)
+uint64_t atomic_result(const struct ptx_instruction *in, enum ptx_space space, uint64_t old,
+		       uint64_t b)
 {
-	const struct ptx_instruction *in = access->in;
+	if (in->type.kind != KIND_FLOAT)
+		return integer_combine(in, old, b, 0);
 	const uint64_t rows[][LANES] = {{old}, {b}};
 	struct ptx_instruction plain = {.type = in->type, .input_count = 2};
 	uint64_t result[LANES];
 
 	/* The adder beside the L2 has no subnormal singles. */
-	plain.modifiers = in->type.id == F32 && access->space == PTX_GLOBAL ? MOD(FTZ) : 0;
+	plain.modifiers = in->type.id == F32 && space == PTX_GLOBAL ? MOD(FTZ) : 0;
 	real_combine(result, (const uint64_t *const[]){rows[0], rows[1]}, &plain, in->modifiers);
 	return result[0];
 }
@@ -24,9 +26,9 @@ static uint64_t combine(const struct ptx_warp *warp, const struct ptx_access *ac
 	const uint32_t lane = first_lane(access->lanes);
 	const uint64_t b = warp_read(warp, in->inputs[1 + element])[lane];
 
-	if (in->type.kind == KIND_FLOAT)
-		return combine_reals(access, old, b);
-	return integer_combine(in, old, b, warp_read(warp, in->inputs[2])[lane]);
+	if (in->modifiers & MOD(CAS))
+		return integer_combine(in, old, b, warp_read(warp, in->inputs[2])[lane]);
+	return atomic_result(in, access->space, old, b);
 }
 
 static void atomic(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
@@ -43,7 +45,7 @@ static void atomic(struct ptx_warp *warp, const struct ptx_instruction *in, uint
 }
 
 /* clang-format off */
-#define COHERENT (MOD(GLOBAL) | MOD(SHARED))
+#define COHERENT (MOD(GLOBAL) | ANY_SHARED)
 #define ORDERED (COHERENT | SCOPES | ORDERINGS)
 #define IN_GLOBAL (MOD(GLOBAL) | SCOPES | ORDERINGS)
 #define ATOMIC(name, types, operands, operations, ...) \

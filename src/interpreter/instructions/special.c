@@ -13,6 +13,11 @@ static const struct {
 } specials[] = {
 	{"%tid", {SPECIAL_THREAD, 0, 32}}, {"%ntid", {SPECIAL_BLOCK_SIZE, 0, 32}},
 	{"%ctaid", {SPECIAL_BLOCK, 0, 32}}, {"%nctaid", {SPECIAL_GRID_SIZE, 0, 32}},
+	{"%clusterid", {SPECIAL_CLUSTER, 0, 32}}, {"%nclusterid", {SPECIAL_CLUSTER_COUNT, 0, 32}},
+	{"%cluster_ctaid", {SPECIAL_CLUSTER_BLOCK, 0, 32}}, {"%cluster_ctarank", {SPECIAL_RANK, 0, 32}},
+	{"%cluster_nctaid", {SPECIAL_CLUSTER_SIZE, 0, 32}},
+	{"%cluster_nctarank", {SPECIAL_RANK_COUNT, 0, 32}},
+	{"%is_explicit_cluster", {SPECIAL_IN_CLUSTER, 0, 1}},
 	{"%laneid", {SPECIAL_LANE, 0, 32}}, {"%lanemask_eq", {SPECIAL_LANE_ITSELF, 0, 32}},
 	{"%lanemask_lt", {SPECIAL_LANES_BELOW, 0, 32}}, {"%lanemask_le", {SPECIAL_LANES_UP_TO, 0, 32}},
 	{"%lanemask_ge", {SPECIAL_LANES_FROM, 0, 32}}, {"%lanemask_gt", {SPECIAL_LANES_ABOVE, 0, 32}},
@@ -34,7 +39,7 @@ bool special_find(const char *name, size_t length, char axis, struct special_reg
 		    memcmp(specials[i].name, name, length) != 0)
 			continue;
 		*special = specials[i].special;
-		if (special->which > SPECIAL_GRID_SIZE)
+		if (special->which > SPECIAL_CLUSTER_SIZE)
 			return !axis;
 		special->index = (uint32_t)(axis - 'x');
 		return special->index < AXES;
@@ -55,6 +60,20 @@ static uint64_t uniform_value(struct ptx_warp *warp, const struct ptx_instructio
 		return block->index[in->offset];
 	case SPECIAL_GRID_SIZE:
 		return launch->grid[in->offset];
+	case SPECIAL_CLUSTER:
+		return block->index[in->offset] / ptx_cluster_side(launch, in->offset);
+	case SPECIAL_CLUSTER_COUNT:
+		return launch->grid[in->offset] / ptx_cluster_side(launch, in->offset);
+	case SPECIAL_CLUSTER_BLOCK:
+		return block->index[in->offset] % ptx_cluster_side(launch, in->offset);
+	case SPECIAL_CLUSTER_SIZE:
+		return ptx_cluster_side(launch, in->offset);
+	case SPECIAL_RANK:
+		return block->rank;
+	case SPECIAL_RANK_COUNT:
+		return block->cluster_size;
+	case SPECIAL_IN_CLUSTER:
+		return launch->cluster[0] || launch->kernel->required_cluster[0];
 	case SPECIAL_WARP:
 		return warp->index;
 	case SPECIAL_WARP_COUNT:

@@ -37,7 +37,8 @@ static void convert_address(struct ptx_warp *warp, const struct ptx_instruction 
 {
 	const struct ptx_launch *launch = warp->block->launch;
 	const uint64_t *addresses = warp_read(warp, in->inputs[0]);
-	const modifier_set space = in->modifiers & SPACES;
+	const modifier_set space =
+		in->modifiers & ANY_SHARED ? MOD(SHARED) : in->modifiers & SPACES;
 	uint64_t (*const convert)(const struct ptx_launch *, modifier_set, uint64_t) =
 		in->modifiers & MOD(TO) ? address_from_generic : address_to_generic;
 	/* All spaces but one are moved as a whole. */
@@ -67,7 +68,9 @@ static void test_space(struct ptx_warp *warp, const struct ptx_instruction *in, 
 		if (spaces == MOD(PARAM))
 			spaces |= MOD(GLOBAL);
 		else if (spaces == MOD(SHARED))
-			spaces |= MOD(CLUSTER_SHARED);
+			spaces = rank_of_address(warp->block, addresses[lane]) == warp->block->rank
+					 ? ANY_SHARED
+					 : MOD(CLUSTER_SHARED);
 		else if (constant_at(launch, addresses[lane]))
 			spaces = MOD(CONST);
 		result[lane] = (in->modifiers & spaces) != 0;
@@ -78,18 +81,18 @@ static void test_space(struct ptx_warp *warp, const struct ptx_instruction *in, 
 /* clang-format off */
 LANEWISE(no_policy, 0)
 
-#define WRITABLE (MOD(GLOBAL) | MOD(SHARED) | MOD(LOCAL) | MOD(PARAM))
+#define WRITABLE (MOD(GLOBAL) | ANY_SHARED | MOD(LOCAL) | MOD(PARAM))
 #define SHORT (MOD(V2) | MOD(V4))
 #define HINTS (MOD(CACHE) | MOD(EVICT) | MOD(WEAK))
 #define LOAD_HINTS (HINTS | MOD(CA) | MOD(NC) | MOD(PREFETCH))
-#define COHERENT (MOD(GLOBAL) | MOD(SHARED))
+#define COHERENT (MOD(GLOBAL) | ANY_SHARED)
 #define LOAD(operands, ...) {"ld", VALUES | BYTES, operands, .execute = load, __VA_ARGS__}
 #define STORE(operands, ...) {"st", VALUES | BYTES, operands, .execute = store, __VA_ARGS__}
 #define ACQUIRING .one_of = MOD(RELAXED) | MOD(ACQUIRE), .other_of = SCOPES
 #define RELEASING .one_of = MOD(RELAXED) | MOD(RELEASE), .other_of = SCOPES
 
 const struct ptx_form transfer_forms[] = {
-	LOAD("Da", .allows = SPACES | SHORT | LOAD_HINTS),
+	LOAD("Da", .allows = SPACES | ANY_SHARED | SHORT | LOAD_HINTS),
 	LOAD("Da", .needs = MOD(VOLATILE), .allows = COHERENT | SHORT | MOD(PREFETCH)),
 	LOAD("DaQ", .needs = MOD(HINT), .allows = MOD(GLOBAL) | SHORT | LOAD_HINTS),
 	LOAD("Da", ACQUIRING, .allows = COHERENT | SHORT | MOD(EVICT) | MOD(PREFETCH)),
@@ -101,7 +104,8 @@ const struct ptx_form transfer_forms[] = {
 	STORE("aS", RELEASING, .allows = COHERENT | SHORT | MOD(EVICT)),
 	STORE("aSQ", RELEASING, .needs = MOD(HINT), .allows = MOD(GLOBAL) | SHORT | MOD(EVICT)),
 	{"ldu", VALUES | BYTES, "Da", .execute = load, .allows = MOD(GLOBAL) | SHORT},
-	{"cvta", U64, "dm", .execute = convert_address, .one_of = SPACES, .allows = MOD(TO)},
+	{"cvta", U64, "dm", .execute = convert_address, .one_of = SPACES | ANY_SHARED,
+	 .allows = MOD(TO)},
 	{"isspacep", UNTYPED, "PQ", .execute = test_space, .one_of = SPACES | MOD(CLUSTER_SHARED)},
 	{"createpolicy", B64, "d?f", no_policy, .needs = MOD(FRACTIONAL) | MOD(EVICT)},
 	{"applypriority", UNTYPED, "ai", .execute = do_nothing, .needs = MOD(GLOBAL) | MOD(EVICT)},

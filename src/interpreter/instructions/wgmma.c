@@ -24,19 +24,13 @@ static struct descriptor read_descriptor(struct ptx_warp *warp, const struct ptx
 				   (bits >> 32 & field) << 4, pitches[bits >> 62]};
 }
 
-/* A swizzle mixes the address bits from 7 up into those from 4 up. */
-static uint64_t swizzled(const struct descriptor *matrix, uint64_t address)
-{
-	return address ^ (address >> 3 & (matrix->pitch - CORE_ROW_BYTES));
-}
-
 /* Lines are rows of A, or columns of B. In memory they run along k. */
 static uint64_t address_along(const struct descriptor *matrix, uint64_t line, uint64_t byte)
 {
-	return swizzled(matrix, matrix->start + line / CORE_ROWS * matrix->stride +
-					line % CORE_ROWS * matrix->pitch +
-					byte / matrix->pitch * matrix->leading +
-					byte % matrix->pitch);
+	return swizzled(matrix->pitch, matrix->start + line / CORE_ROWS * matrix->stride +
+					       line % CORE_ROWS * matrix->pitch +
+					       byte / matrix->pitch * matrix->leading +
+					       byte % matrix->pitch);
 }
 
 /* In a transposed matrix, the half-words of neighbouring lines lie side by side. */
@@ -45,7 +39,7 @@ static uint64_t address_across(const struct descriptor *matrix, uint64_t line, u
 	const bool plain = matrix->pitch == CORE_ROW_BYTES;
 	const uint64_t byte = line * sizeof(uint16_t);
 
-	return swizzled(matrix,
+	return swizzled(matrix->pitch,
 			matrix->start + byte % matrix->pitch + k % CORE_ROWS * matrix->pitch +
 				byte / matrix->pitch * (plain ? matrix->stride : matrix->leading) +
 				k / CORE_ROWS * (plain ? matrix->leading : matrix->stride));
@@ -132,7 +126,7 @@ const struct ptx_form wgmma_forms[] = {
 	IN_STEP("", MOD(COMMIT)),
 	IN_STEP("i", MOD(WAIT)),
 	{"fence", UNTYPED, "", .execute = do_nothing, .needs = MOD(PROXY) | MOD(ASYNC),
-	 .allows = MOD(GLOBAL) | MOD(SHARED), .since = {90, 80}},
+	 .allows = MOD(GLOBAL) | ANY_SHARED, .since = {90, 80}},
 	{NULL},
 };
 /* clang-format on */

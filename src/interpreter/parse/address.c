@@ -131,9 +131,9 @@ void take_address(struct parser *parser, struct ptx_instruction *in, bool is_sec
 {
 	struct cursor *cursor = &parser->cursor;
 	const bool writes = *in->form->name != 'l';
-	const modifier_set space = is_second			 ? MOD(GLOBAL)
-				   : in->modifiers & MOD(SHARED) ? MOD(SHARED)
-								 : in->modifiers & SPACES;
+	const modifier_set space = is_second			? MOD(GLOBAL)
+				   : in->modifiers & ANY_SHARED ? MOD(SHARED)
+								: in->modifiers & SPACES;
 	uint64_t *offset = is_second ? &in->second_offset : &in->offset;
 
 	cursor_expect(cursor, "[");
@@ -142,4 +142,46 @@ void take_address(struct parser *parser, struct ptx_instruction *in, bool is_sec
 	cursor_expect(cursor, "]");
 	if (writes && in->modifiers & (MOD(PARAM) | MOD(CONST)))
 		cursor_refuse(cursor, "constants and a kernel's parameters are read-only");
+}
+
+/* A variable that holds a tensor map stands for its generic address. */
+static uint32_t take_generic_base(struct parser *parser, const struct ptx_instruction *in,
+				  uint64_t *offset)
+{
+	struct ptx_instruction named = {0};
+	const uint32_t base = take_base(parser, &named, 0, offset);
+
+	if (!named.modifiers)
+		return base;
+	const uint32_t generic = scratch_register(parser, 64);
+	emit_helper(parser, in, ptx_form_named("cvta"), generic, base, 64);
+	parser->kernel->code.items[parser->kernel->code.count - 1].modifiers = named.modifiers;
+	return generic;
+}
+
+/* The instruction keeps its modifiers, since they name the spaces of all its addresses. */
+void take_bulk_address(struct parser *parser, struct ptx_instruction *in, char letter)
+{
+	struct cursor *cursor = &parser->cursor;
+	uint64_t *offset = letter == 'M'     ? &in->barrier_offset
+			   : in->input_count ? &in->second_offset
+					     : &in->offset;
+	const modifier_set space =
+		letter == 'G' ? in->modifiers & SPACES & ~MOD(SHARED) : MOD(SHARED);
+	struct ptx_instruction named = {0};
+
+	cursor_expect(cursor, "[");
+	in->inputs[in->input_count++] = letter == 'T' ? take_generic_base(parser, in, offset)
+						      : take_base(parser, &named, space, offset);
+	*offset += take_offset(cursor);
+	for (uint32_t i = 0; letter == 'T' && i < in->variant; i++) {
+		cursor_expect(cursor, ",");
+		if (i == 0)
+			cursor_expect(cursor, "{");
+		in->inputs[in->input_count++] =
+			take_source(parser, (struct ptx_type){KIND_SIGNED, 32, S32});
+	}
+	if (letter == 'T')
+		cursor_expect(cursor, "}");
+	cursor_expect(cursor, "]");
 }

@@ -1,4 +1,6 @@
 /* From an opcode's spelling to the form that it names. */
+#include <string.h>
+
 #include "interpreter/parse/parser.h"
 
 enum { MAX_MOVE_TOKENS = 32 };
@@ -46,7 +48,6 @@ static void find_form(const struct parser *parser, const struct token *name,
 static bool modifiers_are_compatible(modifier_set modifiers)
 {
 	static const modifier_set rivals[] = {
-		SPACES,
 		VECTORS,
 		SCOPES,
 		ORDERINGS | MOD(SC),
@@ -86,8 +87,10 @@ static bool conversion_fits(const struct ptx_instruction *in)
 static bool modifiers_agree(const struct token *name, const struct ptx_instruction *in)
 {
 	const modifier_set modifiers = in->modifiers;
+	const bool copies = strncmp(name->text, "cp.", 3) == 0;
 
-	return modifiers_are_compatible(token_is(name, "cp") ? modifiers & ~SPACES : modifiers) &&
+	return modifiers_are_compatible(modifiers) &&
+	       (copies || at_most_one(modifiers & (SPACES | ANY_SHARED))) &&
 	       (!(modifiers & MOD(COMPARE)) || comparison_fits(in)) &&
 	       (!token_is(name, "cvt") || conversion_fits(in)) &&
 	       !(token_is(name, "red") && modifiers & (MOD(ACQUIRE) | MOD(ACQ_REL))) &&
@@ -108,10 +111,27 @@ static modifier_set packing(const struct token *operands)
 	return 0;
 }
 
+/* Takes the dotted words that belong to the longest name of a form. */
+static struct token take_long_name(struct cursor *cursor, struct token name)
+{
+	static const struct ptx_form *const tables[] = {bulk_forms, cluster_forms};
+	const char *end = token_end(name);
+
+	for (size_t i = 0; !cursor->failed && i < ARRAY_LENGTH(tables); i++)
+		for (const struct ptx_form *form = tables[i]; form->name; form++)
+			if (*form->name == *name.text &&
+			    strncmp(form->name, name.text, strlen(form->name)) == 0)
+				end = GREATER(end, name.text + strlen(form->name));
+	while (cursor_peek(cursor)->kind == TOKEN_DOTTED && token_end(*cursor_peek(cursor)) <= end)
+		name.length += cursor_take(cursor)->length;
+	return name;
+}
+
 void decode_opcode(struct parser *parser, struct ptx_instruction *in)
 {
 	struct cursor *cursor = &parser->cursor;
-	const struct token *name = take_kind(cursor, TOKEN_NAME);
+	const struct token whole = take_long_name(cursor, *take_kind(cursor, TOKEN_NAME));
+	const struct token *name = &whole;
 	bool known = true;
 
 	while (cursor_peek(cursor)->kind == TOKEN_DOTTED) {

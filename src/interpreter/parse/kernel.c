@@ -12,7 +12,6 @@ void take_block_size(struct cursor *cursor, uint64_t size[3])
 				     : 1;
 }
 
-/* What clusters change shows only in instructions and registers that the interpreter lacks. */
 static void take_tuning(struct cursor *cursor, struct ptx_kernel *kernel)
 {
 	uint64_t size[3];
@@ -24,13 +23,16 @@ static void take_tuning(struct cursor *cursor, struct ptx_kernel *kernel)
 		} else if (take_if(cursor, ".reqntid")) {
 			take_block_size(cursor, kernel->required_block);
 		} else if (take_if(cursor, ".reqnctapercluster")) {
-			take_block_size(cursor, size);
+			take_block_size(cursor, kernel->required_cluster);
+		} else if (take_if(cursor, ".maxclusterrank")) {
+			kernel->max_cluster = take_number(cursor);
+		} else if (take_if(cursor, ".explicitcluster")) {
+			kernel->needs_cluster = true;
 		} else if (take_if(cursor, ".maxnreg")) {
 			kernel->max_registers = take_number(cursor);
-		} else if (take_if(cursor, ".minnctapersm") || take_if(cursor, ".maxclusterrank")) {
+		} else if (take_if(cursor, ".minnctapersm")) {
 			take_number(cursor);
-		} else if (!take_if(cursor, ".explicitcluster") && !take_if(cursor, ".noreturn") &&
-			   !take_pragma(cursor)) {
+		} else if (!take_if(cursor, ".noreturn") && !take_pragma(cursor)) {
 			return;
 		}
 	}

@@ -188,7 +188,10 @@ static struct ptx_type letter_type(char letter, const struct ptx_instruction *in
 		return (struct ptx_type){KIND_UNSIGNED, 32};
 	case 'N':
 	case 'Q':
+	case 'H':
 		return (struct ptx_type){KIND_UNSIGNED, 64};
+	case 'h':
+		return (struct ptx_type){KIND_UNSIGNED, 16};
 	case 'f':
 		return (struct ptx_type){KIND_FLOAT, 32, F32};
 	case 'P':
@@ -245,6 +248,12 @@ static void take_operand(struct parser *parser, struct ptx_instruction *in, char
 	case 'A':
 		take_address(parser, in, letter == 'A');
 		break;
+	case 'B':
+	case 'G':
+	case 'M':
+	case 'T':
+		take_bulk_address(parser, in, letter);
+		break;
 	case 'l':
 		in->target =
 			(uint32_t)symbol_require(parser, cursor_take(cursor), NAMES_LABEL).value;
@@ -264,6 +273,9 @@ void decode_operands(struct parser *parser, struct ptx_instruction *in)
 			add_input(in, carry_flag(parser));
 			break;
 		}
+		if ((*letter == 'h' && !(in->modifiers & MOD(MULTICAST))) ||
+		    (*letter == 'H' && !(in->modifiers & MOD(HINT))))
+			continue;
 		if (*letter == '?' && count_commas(cursor_peek(cursor)) < strlen(++letter))
 			continue;
 		if (letter > in->form->operands)

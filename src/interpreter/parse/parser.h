@@ -204,6 +204,7 @@ uint32_t take_source(struct parser *parser, struct ptx_type type);
 
 /* address.c */
 void take_address(struct parser *parser, struct ptx_instruction *in, bool is_second);
+void take_bulk_address(struct parser *parser, struct ptx_instruction *in, char letter);
 /* The source of a mov, cvta or cvt that is not a register or a literal; false if it is. */
 bool take_named_value(struct parser *parser, struct ptx_instruction *in, bool converts,
 		      uint32_t *operand);

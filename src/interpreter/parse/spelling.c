@@ -25,6 +25,7 @@ static const struct ptx_spelling spellings[] = {
 	{".proxy", MOD_PROXY}, {".async", MOD_ASYNC}, {".mbarrier", MOD_MBARRIER},
 	{".init", MOD_INIT}, {".inval", MOD_INVAL}, {".arrive", MOD_ARRIVE},
 	{".arrive_drop", MOD_ARRIVE_DROP}, {".noComplete", MOD_NO_COMPLETE}, {".noinc", MOD_NOINC},
+	{".expect_tx", MOD_EXPECT_TX}, {".complete_tx", MOD_COMPLETE_TX},
 	{".test_wait", MOD_TEST_WAIT}, {".try_wait", MOD_TRY_WAIT}, {".parity", MOD_PARITY},
 	{".pending_count", MOD_PENDING_COUNT}, {".fractional", MOD_FRACTIONAL, 0, {80, 74}},
 	{".fence", MOD_FENCE}, {".commit_group", MOD_COMMIT}, {".wait_group", MOD_WAIT},
@@ -83,6 +84,10 @@ static const struct ptx_spelling spellings[] = {
 	{".f4e", MOD_PERMUTATION, 0x6543543243213210}, {".b4e", MOD_PERMUTATION, 0x0123701267015670},
 	{".rc8", MOD_PERMUTATION, 0x3333222211110000}, {".ecl", MOD_PERMUTATION, 0x3333322232113210},
 	{".ecr", MOD_PERMUTATION, 0x3210221011100000}, {".rc16", MOD_PERMUTATION, 0x3232101032321010},
+	{".1d", MOD_RANK, 1}, {".2d", MOD_RANK, 2}, {".3d", MOD_RANK, 3}, {".4d", MOD_RANK, 4},
+	{".5d", MOD_RANK, 5}, {".tile", MOD_TILE}, {".tensormap", MOD_TENSORMAP},
+	{".mbarrier::complete_tx::bytes", MOD_COUNTS_BYTES}, {".bulk_group", MOD_BULK_GROUP},
+	{".multicast::cluster", MOD_MULTICAST},
 	{".v2", MOD_V2}, {".v4", MOD_V4}, {".v8", MOD_V8},
 };
 /* clang-format on */

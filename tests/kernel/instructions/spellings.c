@@ -22,6 +22,7 @@ static const char refused_opcodes[] =
 	"(shared|local|const|param).*L1::|^ld.*(shared|local|const|param).*L2::|"
 	"\\.(ca|cg|cs|lu|cv|wb|wt)\\..*L1::|"
 	"^(createpolicy|applypriority|prefetch).*L1::|^applypriority.*(first|last|unchanged)|"
+	"^(ld|st|atom|red|cvta|mbarrier).*shared::cluster|"
 	"^prefetch.*(first|unchanged)|^isspacep.*func|^bar.*\\.cta|^fence.*shared$|"
 	"^mbarrier(\\.(arrive|arrive_drop|noComplete|test_wait|try_wait|parity|shared|shared::cta))"
 	"*"
@@ -121,6 +122,14 @@ static void add_form(struct case_set *set, const regex_t *refused, const struct 
 		      form->operands);
 }
 
+/* tests/kernel/hopper_test.c has those that need a cluster or a tensor map. */
+static bool needs_own_kernel(const struct ptx_form *form)
+{
+	return strchr(form->name, '.') || form->needs & MOD(TENSORMAP) ||
+	       text_equal(form->name, "mapa") || text_equal(form->name, "getctarank") ||
+	       (form->needs | form->one_of) & MOD(EXPECT_TX);
+}
+
 void add_all_forms(struct case_set *set)
 {
 	const struct ptx_form *form;
@@ -130,6 +139,7 @@ void add_all_forms(struct case_set *set)
 	ck_assert_int_eq(regcomp(&refused, refused_opcodes, REG_EXTENDED | REG_NOSUB), 0);
 	for (size_t i = 0; (form = ptx_form_table(i, &role)); i++)
 		for (; form->name; form++)
-			add_form(set, &refused, form, role == ROLE_MEMORY);
+			if (!needs_own_kernel(form))
+				add_form(set, &refused, form, role == ROLE_MEMORY);
 	regfree(&refused);
 }

@@ -20,6 +20,8 @@ __attribute__((visibility("default"))) __typeof__(cuLaunchKernel) cuLaunchKernel
 __attribute__((visibility("default"))) __typeof__(cuStreamSynchronize) cuStreamSynchronize_ptsz;
 #undef DECLARE
 
+enum { HOPPER_MAJOR = 9 };
+
 enum handle_kind {
 	HANDLE_STREAM,
 	HANDLE_EVENT,
@@ -63,6 +65,8 @@ struct CUfunc_st {
 	cuda_module module;
 	const struct kernel *kernel;
 	uint64_t max_dynamic_shared;
+	uint32_t cluster[3]; /* as cuFuncSetAttribute or the PTX gave it; else zeros */
+	bool has_large_clusters;
 };
 
 enum operation_kind { OP_LAUNCH, OP_COPY, OP_PEER_COPY, OP_SET, OP_RECORD, OP_FOLLOW };
@@ -197,6 +201,14 @@ uint64_t mapping_part(cuda_context context, uint64_t address, uint64_t bytes);
 
 /* library.c */
 bool is_library_kernel(const void *handle);
+
+/* function.c: cuLaunchKernelEx, for a caller of that name. */
+cuda_status launch_configured(const char *name, const struct cuda_launch_config *config,
+			      cuda_function function, void **arguments, void **extra);
+
+/* tensor_map.c: the `find` of a launch's tensor maps. */
+bool tensor_map_decode(const void *context, const uint8_t bytes[TENSOR_MAP_BYTES],
+		       struct ptx_tensor_map *map);
 
 /* launch_forms.c: the packed parameters, or NULL if they are not all there. */
 const void *extra_parameters(const struct kernel *kernel, void *const *extra);

@@ -4,7 +4,7 @@
 #include "../machine/calls.h"
 #include "jit.h"
 
-enum { MAX_GRID_SIDE = 65535, MAX_BLOCK_DEPTH = 64 };
+enum { MAX_GRID_SIDE = 65535, MAX_BLOCK_DEPTH = 64, PORTABLE_CLUSTER = 8 };
 
 cuda_status cuFuncGetAttribute(int *value, unsigned int attribute, cuda_function function)
 {
@@ -21,10 +21,10 @@ cuda_status cuFuncGetAttribute(int *value, unsigned int attribute, cuda_function
 		{FUNCTION_REGISTERS, reported_registers(kernel)},
 		{FUNCTION_MAX_DYNAMIC_SHARED, function->max_dynamic_shared},
 		{FUNCTION_CARVEOUT, (uint64_t)-1},
-		{FUNCTION_CLUSTER_WIDTH, 0},
-		{FUNCTION_CLUSTER_HEIGHT, 0},
-		{FUNCTION_CLUSTER_DEPTH, 0},
-		{FUNCTION_LARGE_CLUSTERS, 0},
+		{FUNCTION_CLUSTER_WIDTH, function->cluster[0]},
+		{FUNCTION_CLUSTER_HEIGHT, function->cluster[1]},
+		{FUNCTION_CLUSTER_DEPTH, function->cluster[2]},
+		{FUNCTION_LARGE_CLUSTERS, function->has_large_clusters},
 		{FUNCTION_CLUSTER_POLICY, 0},
 	};
 	return answer_attribute(answers, COUNT(answers), attribute, value);
@@ -37,11 +37,54 @@ cuda_status cuFuncSetAttribute(cuda_function function, unsigned int attribute, i
 
 	if (status != DRIVER_OK)
 		return status;
-	if (attribute != FUNCTION_MAX_DYNAMIC_SHARED || value < 0 ||
-	    function->kernel->shared_bytes + (uint64_t)value > context->gpu->shared_bytes)
+	const bool has_clusters = context->gpu->major >= HOPPER_MAJOR;
+
+	if (attribute == FUNCTION_MAX_DYNAMIC_SHARED && value >= 0 &&
+	    function->kernel->shared_bytes + (uint64_t)value <= context->gpu->shared_bytes)
+		function->max_dynamic_shared = (uint64_t)value;
+	else if (attribute == FUNCTION_LARGE_CLUSTERS && has_clusters)
+		function->has_large_clusters = value != 0;
+	else if (attribute >= FUNCTION_CLUSTER_WIDTH && attribute <= FUNCTION_CLUSTER_DEPTH &&
+		 has_clusters && value >= 0 && !function->kernel->ptx->required_cluster[0])
+		function->cluster[attribute - FUNCTION_CLUSTER_WIDTH] = (uint32_t)value;
+	else if (attribute != FUNCTION_CARVEOUT || value < -1 || value > 100)
 		return misuse(DRIVER_INVALID_VALUE,
 			      "the function cannot have that attribute value");
-	function->max_dynamic_shared = (uint64_t)value;
+	return DRIVER_OK;
+}
+
+static cuda_status choose_cluster(struct launch *launch, const struct cuda_launch_config *config,
+				  cuda_function function, const struct gpu_settings *gpu)
+{
+	const struct ptx_kernel *kernel = launch->kernel->ptx;
+	const uint32_t *sides = function->cluster[0] ? function->cluster : NULL;
+	double size = 1;
+
+	for (unsigned int i = 0; i < config->attribute_count; i++) {
+		const unsigned int *given = config->attributes[i].value.words;
+
+		if (config->attributes[i].id != LAUNCH_CLUSTER)
+			continue;
+		if (sides && memcmp(sides, given, sizeof(launch->cluster)) != 0)
+			return misuse(DRIVER_INVALID_CLUSTER,
+				      "the kernel requires another cluster");
+		sides = given;
+	}
+	if (!sides)
+		return kernel->needs_cluster
+			       ? misuse(DRIVER_INVALID_CLUSTER, "the kernel needs a cluster's size")
+			       : DRIVER_OK;
+	for (size_t axis = 0; axis < 3; axis++) {
+		if (!sides[axis] || launch->grid[axis] % sides[axis])
+			return misuse(DRIVER_INVALID_CLUSTER,
+				      "the grid is no whole number of clusters");
+		size *= launch->cluster[axis] = sides[axis];
+	}
+	if (size > 1 && gpu->major < HOPPER_MAJOR)
+		return misuse(DRIVER_NOT_SUPPORTED, "clusters need compute capability 9.0");
+	if (size > (function->has_large_clusters ? PTX_MAX_CLUSTER : PORTABLE_CLUSTER) ||
+	    size > device_sms(gpu) || (kernel->max_cluster && size > (double)kernel->max_cluster))
+		return misuse(DRIVER_INVALID_CLUSTER, "the cluster is too big");
 	return DRIVER_OK;
 }
 
@@ -115,13 +158,13 @@ static cuda_status submit_launch(cuda_context context, cuda_stream stream, struc
 	return queue_submit(context, stream, &op);
 }
 
-cuda_status cuLaunchKernel(cuda_function function, unsigned int grid_x, unsigned int grid_y,
-			   unsigned int grid_z, unsigned int block_x, unsigned int block_y,
-			   unsigned int block_z, unsigned int shared_bytes, cuda_stream stream,
-			   void **arguments, void **extra)
+cuda_status launch_configured(const char *name, const struct cuda_launch_config *config,
+			      cuda_function function, void **arguments, void **extra)
 {
+	const unsigned int *grid = config->grid, *block = config->block;
+	cuda_stream stream = config->stream;
 	cuda_context context;
-	cuda_status status = enter_stream(__func__, &context, &stream);
+	cuda_status status = enter_stream(name, &context, &stream);
 
 	if (status == DRIVER_OK && is_library_kernel(function))
 		status = cuKernelGetFunction(&function, (cuda_kernel)function);
@@ -133,16 +176,30 @@ cuda_status cuLaunchKernel(cuda_function function, unsigned int grid_x, unsigned
 		  : !arguments && function->kernel->parameter_count)
 		return misuse(DRIVER_INVALID_VALUE,
 			      "a launch needs its arguments in kernelParams or in extra");
-	const struct launch launch = {
+	struct launch launch = {
 		.kernel = function->kernel,
-		.grid = {grid_x, grid_y, grid_z},
-		.block = {block_x, block_y, block_z},
-		.dynamic_shared_bytes = shared_bytes,
+		.grid = {grid[0], grid[1], grid[2]},
+		.block = {block[0], block[1], block[2]},
+		.dynamic_shared_bytes = config->shared_bytes,
 		.variables = function->module->variables,
-		.blocks = (uint64_t)grid_x * grid_y * grid_z,
+		.blocks = (uint64_t)grid[0] * grid[1] * grid[2],
+		.tensor_maps.find = tensor_map_decode,
 	};
 	status = check_shape(&launch, function);
+	if (status == DRIVER_OK)
+		status = choose_cluster(&launch, config, function, context->gpu);
 	return status || stream->in_graph
 		       ? status
 		       : submit_launch(context, stream, launch, arguments, extra);
+}
+
+cuda_status cuLaunchKernel(cuda_function function, unsigned int grid_x, unsigned int grid_y,
+			   unsigned int grid_z, unsigned int block_x, unsigned int block_y,
+			   unsigned int block_z, unsigned int shared_bytes, cuda_stream stream,
+			   void **arguments, void **extra)
+{
+	const struct cuda_launch_config config = {
+		{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream};
+
+	return launch_configured(__func__, &config, function, arguments, extra);
 }

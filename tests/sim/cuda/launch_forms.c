@@ -56,29 +56,13 @@ const void *extra_parameters(const struct kernel *kernel, void *const *extra)
 	return size && *size >= kernel->parameter_bytes ? buffer : NULL;
 }
 
-static cuda_status check_attributes(const struct cuda_launch_config *config)
-{
-	for (unsigned int i = 0; i < config->attribute_count; i++) {
-		const unsigned int *value = config->attributes[i].value.words;
-
-		if (config->attributes[i].id == LAUNCH_CLUSTER &&
-		    value[0] * value[1] * value[2] != 1)
-			return misuse(DRIVER_NOT_SUPPORTED, "a cluster can have only one block");
-	}
-	return DRIVER_OK;
-}
-
 cuda_status cuLaunchKernelEx(const struct cuda_launch_config *config, cuda_function function,
 			     void **arguments, void **extra)
 {
-	cuda_status status = enter_newer(__func__);
+	const cuda_status status = enter_newer(__func__);
 
-	if (status == DRIVER_OK)
-		status = check_attributes(config);
 	return status ? status
-		      : cuLaunchKernel(function, config->grid[0], config->grid[1], config->grid[2],
-				       config->block[0], config->block[1], config->block[2],
-				       config->shared_bytes, config->stream, arguments, extra);
+		      : launch_configured("cuLaunchKernel", config, function, arguments, extra);
 }
 
 /* Its blocks still run one after another, so they cannot wait for each other. */

@@ -17,6 +17,7 @@ static uint32_t since(const char *function)
 		{"cuKernelGetName", 12030},    {"cuFuncGetParamInfo", 12040},
 		{"cuKernelGetLibrary", 12050}, {"cuKernel", 12000},
 		{"cuLibrary", 12000},	       {"cuGetProcAddress_v2", 12000},
+		{"cuTensorMap", 12000},
 	};
 
 	for (size_t i = 0; i < COUNT(newer); i++)

@@ -33,6 +33,9 @@ static cuda_module install(cuda_context context, struct program program, struct 
 		function->module = module;
 		function->kernel = &program.kernels[i];
 		function->max_dynamic_shared = SHARED_PER_BLOCK - function->kernel->shared_bytes;
+		for (size_t axis = 0; axis < 3; axis++)
+			function->cluster[axis] =
+				(uint32_t)function->kernel->ptx->required_cluster[axis];
 		module->functions[i] = function;
 	}
 	uint8_t *image = program_image(&program, variables ? variables->address : 0);

@@ -7,16 +7,22 @@
 /* Where shared and local memory appear among generic addresses. */
 #define WINDOWS (UINT64_C(1) << 40)
 
-enum { WAVE_BLOCKS = 8 };
+enum { WAVE_CLUSTERS = 8, PATIENT_ROUNDS = 256, MOST_IDLE_ROUNDS = 4096, IDLE_NS = 1000000 };
 
-static void open_running(struct running *running, const struct ptx_launch *plan)
+static void open_running(struct running *running, const struct launch *launch,
+			 struct memory *memory, const struct ptx_launch *plan)
 {
-	const struct kernel *kernel = running->launch->kernel;
+	const struct kernel *kernel = launch->kernel;
 
-	ptx_block_open(&running->block, plan);
-	if (kernel->has_wgmma)
-		running->unfenced = allocate(proxy_chunks(running), sizeof(bool));
-	clock_open(&running->clock, running->launch, running->block.warp_count);
+	running->launch = launch;
+	running->traits = kernel->traits;
+	running->memory = memory;
+	running->observer = observer_of(running);
+	running->plan = *plan;
+	running->plan.memory = memory_of(running);
+	running->plan.observers = &running->observer;
+	ptx_block_open(&running->block, &running->plan);
+	async_open(running);
 	for (uint32_t i = 0; i < running->block.warp_count; i++) {
 		struct warp_state *own = &running->warps[i];
 
@@ -33,7 +39,7 @@ static void close_running(struct running *running)
 		free(running->warps[i].written);
 		free(running->warps[i].async.uses);
 	}
-	free(running->unfenced);
+	free(running->marks.units);
 	ptx_block_close(&running->block);
 }
 
@@ -56,20 +62,20 @@ static void start_warp(struct running *running, uint32_t index)
 		       running->block.number);
 }
 
-static void start_block(struct running *running, uint64_t number, uint64_t first_sm)
+static void start_block(struct running *running, uint64_t number, uint64_t sm)
 {
 	const struct launch *launch = running->launch;
 	const struct gpu_settings *gpu = running->memory->gpu;
 
 	ptx_block_start(&running->block, number);
-	running->sm = (uint32_t)((first_sm + number) % launch->sms);
+	running->sm = (uint32_t)sm;
+	running->has_started = false;
 	running->load_flips = 0;
 	for (size_t i = 0; i < gpu->fault_count; i++)
 		if (gpu->faults[i].kind == FAULT_BAD_SM && gpu->faults[i].sm == running->sm)
 			running->load_flips |= UINT64_C(1) << gpu->faults[i].bit;
 	fill_with_junk(running->block.shared, running->block.shared_bytes, number);
-	if (running->unfenced)
-		memset(running->unfenced, 0, proxy_chunks(running));
+	async_start_block(running);
 	running->defective = defects_find(&running->defects, launch, gpu, running->sm);
 	l1_empty(&running->l1);
 	clock_start_block(&running->clock, running->sm, gpu);
@@ -77,12 +83,17 @@ static void start_block(struct running *running, uint64_t number, uint64_t first
 		start_warp(running, i);
 }
 
+/* Until its warps have exited, or all that have not wait for another thread. */
 static void run_block(struct running *running)
 {
 	struct ptx_block *block = &running->block;
 	const uint32_t last = block->warp_count - 1;
+	bool is_idle = false;
 
-	do {
+	running->has_started = true;
+	while (!is_idle && ptx_block_goes_on(block) && ptx_block_can_run(block)) {
+		const uint64_t changes = block->changes, spins = block->spins;
+
 		/* Both orders, so that a missing barrier shows whichever way the data flows. */
 		for (uint32_t i = 0; i <= last; i++) {
 			const uint32_t index = block->number % 2 ? i : last - i;
@@ -92,38 +103,87 @@ static void run_block(struct running *running)
 		}
 		clock_pass_barrier(&running->clock);
 		check_barrier(running);
-	} while (ptx_block_goes_on(block));
-	ptx_block_end(block);
+		if (!block->live_warps)
+			async_end_block(running);
+		is_idle = block->changes == changes && block->spins != spins;
+	}
 }
 
-static void run_waves(struct running *running)
+/* Time passes quickly while nothing else happens, so that a wait with a time limit reaches it. */
+static void pass_idle_round(struct running *running, uint64_t rounds)
 {
-	const struct launch *launch = running->launch;
-	const struct ptx_stop *stop = &running->block.stop;
-	uint64_t random = launch->seed, waiting[WAVE_BLOCKS];
-	const uint64_t first_sm = random_next(&random) % launch->sms;
+	struct ptx_block *block = &running->block;
 
-	for (uint64_t first = 0; first < launch->blocks && !stop->kind; first += WAVE_BLOCKS) {
-		uint64_t count = LESSER(launch->blocks - first, WAVE_BLOCKS);
+	if (rounds > PATIENT_ROUNDS)
+		clock_arrive(&running->clock, &(struct spent){.latency_ns = IDLE_NS});
+	EACH_LANE(index, rounds > MOST_IDLE_ROUNDS ? block->live_warps : 0)
+	{
+		struct ptx_warp *warp = &block->warps[index];
+
+		if (warp->path_count)
+			fail_launch(running, warp,
+				    &block->launch->kernel->code
+					     .items[warp->paths[warp->path_count - 1].next],
+				    DRIVER_LAUNCH_TIMEOUT,
+				    "it waits for an mbarrier whose arrivals or bytes never come");
+	}
+}
+
+/* Each block goes as far as it can, so that one which leaves too soon shows. Returns one that
+ * failed. */
+static struct running *run_cluster(struct running *blocks, uint32_t size, uint64_t first)
+{
+	for (uint64_t idle_rounds = 0, live = 1; live;) {
+		bool has_changed = false;
+
+		live = 0;
+		for (uint32_t i = 0; i < size; i++) {
+			struct running *running = &blocks[(first + i) % size];
+			const uint64_t changes = running->block.changes;
+
+			pass_idle_round(running, idle_rounds);
+			run_block(running);
+			if (running->block.stop.kind)
+				return running;
+			has_changed |= running->block.changes != changes;
+			live |= running->block.live_warps;
+		}
+		idle_rounds = has_changed ? 0 : idle_rounds + 1;
+	}
+	return NULL;
+}
+
+static struct running *run_waves(struct running *blocks, uint32_t size)
+{
+	const struct launch *launch = blocks->launch;
+	const uint64_t clusters = launch->blocks / size;
+	uint64_t random = launch->seed, waiting[WAVE_CLUSTERS];
+	const uint64_t first_sm = random_next(&random) % launch->sms;
+	struct running *failed = NULL;
+
+	for (uint64_t first = 0; first < clusters && !failed; first += WAVE_CLUSTERS) {
+		uint64_t count = LESSER(clusters - first, WAVE_CLUSTERS);
 
 		for (uint64_t i = 0; i < count; i++)
 			waiting[i] = first + i;
-		while (count && !stop->kind) {
-			const uint64_t pick = random_next(&random) % count;
+		while (count && !failed) {
+			const uint64_t pick = random_next(&random) % count, cluster = waiting[pick];
 
-			start_block(running, waiting[pick], first_sm);
-			run_block(running);
+			for (uint32_t rank = 0; rank < size; rank++)
+				start_block(&blocks[rank],
+					    ptx_cluster_block(&blocks->plan, cluster, rank),
+					    (first_sm + cluster * size + rank) % launch->sms);
+			failed = run_cluster(blocks, size, cluster);
 			waiting[pick] = waiting[--count];
 		}
 	}
+	return failed;
 }
 
 static cuda_status report(const struct running *running)
 {
 	const struct ptx_stop *stop = &running->block.stop;
 
-	if (!stop->kind)
-		return DRIVER_OK;
 	complain("%s, line %u, block (%u,%u,%u), warp %u: %s", running->launch->kernel->name,
 		 stop->in->line, stop->block[0], stop->block[1], stop->block[2],
 		 stop->thread / LANES, stop->text);
@@ -149,32 +209,42 @@ cuda_status launch_run(struct launch *launch, struct memory *memory)
 	const struct kernel *kernel = launch->kernel;
 	uint64_t *addresses = variable_addresses(
 		kernel->module, launch->variables ? launch->variables->address : 0);
-	struct running running = {
-		.launch = launch,
-		.traits = kernel->traits,
-		.memory = memory,
-		.defects.random = ~launch->seed,
-	};
-	const struct ptx_observer observer = observer_of(&running);
 	const struct ptx_launch plan = {
 		.module = kernel->module,
 		.kernel = kernel->ptx,
 		.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
 		.block = {launch->block[0], launch->block[1], launch->block[2]},
+		.cluster = {launch->cluster[0], launch->cluster[1], launch->cluster[2]},
 		.dynamic_shared_bytes = launch->dynamic_shared_bytes,
 		.parameters = launch->parameters,
 		.variable_addresses = addresses,
-		.memory = memory_of(&running),
-		.observers = &observer,
 		.observer_count = 1,
 		.windows = WINDOWS,
 		.never_yields = true,
+		.tensor_maps = launch->tensor_maps,
 	};
+	const uint32_t size = (uint32_t)ptx_cluster_size(&plan);
+	struct running *blocks = allocate(size, sizeof(*blocks));
+	struct ptx_block *members[PTX_MAX_CLUSTER];
 
-	open_running(&running, &plan);
-	run_waves(&running);
-	clock_close(&running.clock, launch);
-	close_running(&running);
+	for (uint32_t rank = 0; rank < size; rank++) {
+		open_running(&blocks[rank], launch, memory, &plan);
+		blocks[rank].defects.random = ~launch->seed + rank;
+		if (rank == 0)
+			clock_open(&blocks->clock, launch, blocks->block.warp_count);
+		blocks[rank].clock = blocks->clock;
+		members[rank] = &blocks[rank].block;
+	}
+	ptx_cluster_join(members, size);
+	const struct running *failed = run_waves(blocks, size);
+	const cuda_status status = failed ? report(failed) : DRIVER_OK;
+
+	for (uint32_t rank = 0; rank < size; rank++) {
+		blocks->clock.latency_ns += rank ? blocks[rank].clock.latency_ns : 0;
+		close_running(&blocks[rank]);
+	}
+	clock_close(&blocks->clock, launch);
+	free(blocks);
 	free(addresses);
-	return report(&running);
+	return status;
 }

@@ -4,10 +4,13 @@
 
 #include "../memory/memory.h"
 #include "../ptx/program.h"
+#include "interpreter/run.h"
 
 struct launch {
 	const struct kernel *kernel;
 	uint32_t grid[3], block[3];
+	uint32_t cluster[3]; /* zeros unless it was given */
+	struct ptx_tensor_maps tensor_maps;
 	uint32_t dynamic_shared_bytes;
 	uint8_t *parameters;
 	struct region *variables; /* NULL if the module has none */

@@ -98,6 +98,8 @@ static __attribute__((noinline)) void follow_up(struct running *running, struct 
 			      lanes);
 	if (running->defects.flip_count)
 		defects_strike_stored(running);
+	if (running->marks.in_flight && in->modifiers & (MOD(TEST_WAIT) | MOD(TRY_WAIT)))
+		async_note_wait(running, warp, in, lanes);
 	if (running->last.lanes)
 		wait_for_data(running, &running->warps[warp->index].spent, in);
 }
@@ -114,6 +116,13 @@ static void after(void *state, struct ptx_warp *warp, const struct ptx_instructi
 		follow_up(running, warp, in, lanes);
 }
 
+/* Warps that have waited for an mbarrier complete a barrier in the middle of a round. */
+static void release(void *state, struct ptx_block *block, const struct ptx_release *barrier)
+{
+	(void)block, (void)barrier;
+	check_barrier(state);
+}
+
 struct ptx_observer observer_of(struct running *running)
 {
 	return (struct ptx_observer){
@@ -122,5 +131,6 @@ struct ptx_observer observer_of(struct running *running)
 		.after = after,
 		.access = note_access,
 		.meet = check_shuffle,
+		.release = release,
 	};
 }

@@ -152,14 +152,17 @@ static bool claims_uniform(const struct ptx_instruction *in)
 
 bool has_rules(const struct ptx_instruction *in)
 {
-	return in->form->effect >= EFFECT_BARRIER || claims_uniform(in) || sets_priority(in);
+	return in->form->effect >= EFFECT_BARRIER || claims_uniform(in) || sets_priority(in) ||
+	       has_async_rules(in);
 }
 
 void check_rules(struct running *running, struct ptx_warp *warp, const struct ptx_instruction *in,
 		 uint32_t lanes)
 {
-	if (running->unfenced)
+	if (running->launch->kernel->has_wgmma)
 		wgmma_note_registers(running, warp, in);
+	if (has_async_rules(in))
+		async_check(running, warp, in, lanes);
 	if (in->form->effect == EFFECT_BARRIER)
 		note_barrier(running, warp, in, lanes);
 	else if (in->form->effect == EFFECT_WARP_SYNC)

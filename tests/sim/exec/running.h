@@ -1,13 +1,12 @@
-/* The simulator's state while a launch runs. It observes the interpreter, and is its memory. */
+/* The simulator's state for a running block. It observes the interpreter, and is its memory. */
 #ifndef SIM_RUNNING_H
 #define SIM_RUNNING_H
 
+#include "async.h"
 #include "clock.h"
 #include "defect.h"
 #include "interpreter/run.h"
 #include "l1.h"
-
-enum { PROXY_BYTES = 16 };
 
 struct register_use {
 	uint64_t group;		/* the last group of wgmma that used it, counted from 1 */
@@ -25,6 +24,7 @@ struct warp_state {
 	const struct ptx_instruction *barrier; /* where it waits for the whole block */
 	struct spent spent;		       /* since the last barrier */
 	struct async async;
+	struct bulk_groups groups[LANES];
 };
 
 /* Where the highest lane of the current instruction went, which decides how long its warp waits. */
@@ -39,6 +39,8 @@ struct running {
 	const struct launch *launch;
 	const struct traits *traits;
 	struct memory *memory;
+	struct ptx_observer observer;
+	struct ptx_launch plan;
 	struct ptx_block block;
 	struct warp_state warps[PTX_MAX_WARPS];
 	struct region *recent; /* the region of the last global access */
@@ -46,7 +48,8 @@ struct running {
 	struct last_access last;
 	uint32_t sm;
 	uint64_t load_flips; /* of a bad SM */
-	bool *unfenced;	     /* for each PROXY_BYTES of shared memory; NULL without a wgmma */
+	struct shared_marks marks;
+	bool has_started;
 	struct clock clock;
 	cuda_status status; /* of a rule that was broken */
 	bool defective;
@@ -75,8 +78,6 @@ void check_barrier(struct running *running);
 void wgmma_note_registers(struct running *running, struct ptx_warp *warp,
 			  const struct ptx_instruction *in);
 void wgmma_check(struct running *running, struct ptx_warp *warp, const struct ptx_instruction *in);
-void wgmma_note_access(struct running *running, struct ptx_warp *warp,
-		       const struct ptx_access *access);
 
 /* transfer.c */
 struct ptx_memory memory_of(struct running *running);
@@ -95,9 +96,10 @@ static inline uint64_t global_read(struct running *running, struct region *regio
 	return value ^ (running->load_flips >> address % 8 * 8 & low_bits(UINT64_C(8) * bytes));
 }
 
-static inline size_t proxy_chunks(const struct running *running)
+/* The state of any block of the running cluster. */
+static inline struct running *running_of(const struct ptx_block *block)
 {
-	return round_up(running->block.shared_bytes, PROXY_BYTES) / PROXY_BYTES;
+	return block->states[0];
 }
 
 #endif

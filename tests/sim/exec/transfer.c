@@ -45,7 +45,8 @@ static void load(void *context, const struct ptx_access *access, struct ptx_row 
 {
 	struct running *running = context;
 	const uint32_t bytes = access->element_bytes, count = access->count;
-	const bool plain = access->kind == PTX_LOAD && access->space == PTX_GLOBAL;
+	const bool plain = access->kind == PTX_LOAD && access->space == PTX_GLOBAL &&
+			   access->purpose != FOR_TENSOR_MAP;
 	const bool cached = plain && access->in->modifiers & MOD(CA);
 	struct region *region = NULL;
 
@@ -123,11 +124,17 @@ void note_access(void *state, struct ptx_warp *warp, const struct ptx_access *ac
 		*last = (struct last_access){.lanes = access->lanes, .fills = last->fills};
 	if (access->space != PTX_SHARED)
 		return;
-	restore_stuck_bits(running);
-	if (access->kind == PTX_STORE)
+	struct running *owner = running_of(access->block);
+
+	restore_stuck_bits(owner);
+	if (!owner->has_started)
+		fail_launch(running, warp, access->in, DRIVER_LAUNCH_FAILED,
+			    "no barrier.cluster shows that block %u of the cluster has started",
+			    access->block->rank);
+	if (owner->marks.units)
+		async_note_access(running, warp, access);
+	if (access->kind == PTX_STORE && !is_bulk(access->in))
 		defects_note_store(running, access);
-	if (running->unfenced)
-		wgmma_note_access(running, warp, access);
 	if (access->in->role != ROLE_WARPGROUP)
 		running->memory->traffic.shared_bytes +=
 			count_bits(access->lanes) * access->element_bytes * access->count;

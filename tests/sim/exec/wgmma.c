@@ -49,15 +49,11 @@ static void touch(struct running *running, struct ptx_warp *warp, const struct p
 	}
 }
 
-/* Any thread's fence.proxy.async counts for all that the block has written. */
 void wgmma_note_registers(struct running *running, struct ptx_warp *warp,
 			  const struct ptx_instruction *in)
 {
 	const struct ptx_matrix *matrix = in->matrix;
 
-	if ((in->modifiers & (MOD(PROXY) | MOD(GLOBAL))) == MOD(PROXY) &&
-	    in->form->effect != EFFECT_FENCE)
-		memset(running->unfenced, 0, proxy_chunks(running));
 	touch(running, warp, in, in->inputs, in->input_count);
 	touch(running, warp, in, in->outputs, in->output_count);
 	if (!matrix || in->role == ROLE_WARPGROUP)
@@ -97,19 +93,4 @@ void wgmma_check(struct running *running, struct ptx_warp *warp, const struct pt
 		async->committed++;
 	else if (async->committed > async->completed + may_remain)
 		async->completed = async->committed - may_remain;
-}
-
-void wgmma_note_access(struct running *running, struct ptx_warp *warp,
-		       const struct ptx_access *access)
-{
-	EACH_LANE(lane, access->lanes)
-	{
-		bool *unfenced = &running->unfenced[access->addresses[lane] / PROXY_BYTES];
-
-		if (access->kind != PTX_LOAD)
-			*unfenced = true;
-		else if (*unfenced && access->in->role == ROLE_WARPGROUP)
-			fail_launch(running, warp, access->in, DRIVER_ILLEGAL_INSTRUCTION,
-				    "no fence.proxy.async follows the writing of the matrix");
-	}
 }

@@ -86,8 +86,10 @@ static void add_kernel(struct program *program, struct ptx_kernel *ptx,
 		if (declared->stem && declared->type.kind != KIND_PREDICATE)
 			kernel->exposed_bits[i] = (uint8_t)declared->type.bits;
 	}
-	LIST_EACH(const struct ptx_instruction, in, ptx->code)
+	LIST_EACH(const struct ptx_instruction, in, ptx->code) {
 		kernel->has_wgmma |= in->role == ROLE_WARPGROUP;
+		kernel->has_bulk |= is_bulk(in);
+	}
 	spare_steering_registers(kernel);
 	miscompile_kernel(kernel, compiler);
 	find_traits(kernel);

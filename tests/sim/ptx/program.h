@@ -25,7 +25,7 @@ struct kernel {
 	struct traits *traits;
 	/* For each register, its width if a fault can strike it, and else 0. */
 	uint8_t *exposed_bits;
-	bool has_wgmma;
+	bool has_wgmma, has_bulk;
 
 	/* As the driver reports them. */
 	const char *name;

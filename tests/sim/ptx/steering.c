@@ -5,6 +5,7 @@
  * order of instructions. It follows the arguments of calls, but nothing else through memory.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "program.h"
 
@@ -44,7 +45,12 @@ static void mark_roots(struct slice *slice, const struct ptx_instruction *in)
 {
 	if (in->matrix || (in->role != ROLE_MOVE && in->role != ROLE_ARITHMETIC))
 		mark_guard(slice, in);
-	if (in->role == ROLE_MEMORY || in->role == ROLE_CONTROL)
+	if (is_bulk(in) && *in->form->operands == 'a')
+		mark_all(slice, &in->inputs[in->input_count - 1], 1);
+	if ((is_bulk(in) && *in->form->operands != 'a') ||
+	    (in->opcode && strcmp(in->form->name, "mbarrier") == 0))
+		mark_all(slice, in->inputs, in->input_count);
+	else if (in->role == ROLE_MEMORY || in->role == ROLE_CONTROL)
 		mark_all(slice, in->inputs, LESSER(in->input_count, 1));
 	else if (in->role == ROLE_EXCHANGE)
 		mark_all(slice, in->inputs + 1, in->input_count - 1);

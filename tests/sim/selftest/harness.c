@@ -175,7 +175,7 @@ int main(void)
 		arithmetic_tests(),  execution_tests(), strictness_tests(),   api_tests(),
 		jit_tests(),	     timing_tests(),	memory_fault_tests(), driver_fault_tests(),
 		machine_tests(),     real_tests(),	sm_fault_tests(),     matrix_tests(),
-		tensor_core_tests(), peer_tests(),	mapping_tests(),
+		tensor_core_tests(), peer_tests(),	hopper_tests(),	      mapping_tests(),
 	};
 	Suite *suite = suite_create("sim");
 

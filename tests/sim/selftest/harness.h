@@ -82,6 +82,7 @@ TCase *memory_fault_tests(void);
 TCase *driver_fault_tests(void);
 TCase *machine_tests(void);
 TCase *peer_tests(void);
+TCase *hopper_tests(void);
 TCase *mapping_tests(void);
 
 #endif
