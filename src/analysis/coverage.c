@@ -152,7 +152,23 @@ static void judge_skips(struct gpu_record *gpu, note_list *notes)
 	free(names);
 }
 
-void judge_coverage(struct gpu_record *gpu, note_list *notes)
+/* From Hopper on, an NVSwitch can copy one store to many GPUs and add up what they send. */
+static bool has_multicast(const struct gpu_record *gpu)
+{
+	return gpu->board.nvlinks.end == NVLINK_TO_SWITCH && device_capability(&gpu->device) >= 90;
+}
+
+/* Where a part of the GPU was tested, a pass names what of that part no test reaches. */
+static void name_untested_features(const struct record *record, struct gpu_record *gpu)
+{
+	if (gpu->arithmetic && gpu->arithmetic->launches > 0 && device_has_tcgen05(&gpu->device))
+		notes_join(&gpu->remarks, CODE_SKIPPED,
+			   "the tensor cores' tcgen05 instructions were not tested");
+	if (any_link_touches(&record->links, gpu->index) && has_multicast(gpu))
+		notes_join(&gpu->remarks, CODE_SKIPPED, "NVSwitch multicast was not tested");
+}
+
+void judge_coverage(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
 	/* The last readings come only at the end. */
 	if (gpu->complete) {
@@ -160,7 +176,5 @@ void judge_coverage(struct gpu_record *gpu, note_list *notes)
 		judge_extent(gpu, notes);
 	}
 	judge_skips(gpu, notes);
-	if (gpu->arithmetic && gpu->arithmetic->launches > 0 && device_has_tcgen05(&gpu->device))
-		notes_join(&gpu->remarks, CODE_SKIPPED,
-			   "the tensor cores' tcgen05 instructions were not tested");
+	name_untested_features(record, gpu);
 }

@@ -104,7 +104,7 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 		judge_fuzz(record, gpu, &notes);
 	/* Describing a card is no test of it. */
 	if (record->kind != KIND_DESCRIPTION) {
-		judge_coverage(gpu, &notes);
+		judge_coverage(record, gpu, &notes);
 		judge_scope(record, gpu);
 		judge_health(gpu, &notes);
 		judge_xids(gpu, &notes);

@@ -29,7 +29,7 @@ bool is_beyond_repair(const struct health *health);
 void judge_xids(struct gpu_record *gpu, note_list *notes);
 void judge_nvlinks(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_fabric(enum fabric fabric, note_list *notes);
-void judge_coverage(struct gpu_record *gpu, note_list *notes);
+void judge_coverage(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_scope(const struct record *record, struct gpu_record *gpu);
 
 /* Describes what the GPUs passed. The caller frees the text. */

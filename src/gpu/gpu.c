@@ -91,6 +91,17 @@ bool gpu_wait(struct gpu *gpu)
 	return GPU_CALL(gpu, stream_wait, gpu->stream) && made_progress(gpu);
 }
 
+bool gpu_spin(struct gpu *gpu, cuda_stream stream)
+{
+	cuda_status status = DRIVER_NOT_READY;
+
+	if (!GPU_CALL(gpu, event_record, gpu->queue_events[0], stream))
+		return false;
+	while (status == DRIVER_NOT_READY)
+		status = gpu->cuda->event_query(gpu->queue_events[0]);
+	return cuda_check(gpu->cuda, status, cuda_symbols.event_query, gpu->error);
+}
+
 bool gpu_start_timer(struct gpu *gpu)
 {
 	return GPU_CALL(gpu, event_record, gpu->started, gpu->stream);

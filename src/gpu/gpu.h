@@ -42,6 +42,9 @@ bool gpu_limit_queue(struct gpu *gpu);
 
 bool gpu_wait(struct gpu *gpu);
 
+/* Waits for a stream without sleeping, and so without the delay of waking up. */
+bool gpu_spin(struct gpu *gpu, cuda_stream stream);
+
 /* These time work on the stream. Read after gpu_wait(); the time is NAN if the GPU hides it. */
 bool gpu_start_timer(struct gpu *gpu);
 bool gpu_stop_timer(struct gpu *gpu);

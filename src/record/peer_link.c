@@ -48,3 +48,11 @@ struct link_investigation *link_investigation_find(const link_list *links, uint6
 			return link->inquiry;
 	return NULL;
 }
+
+bool any_link_touches(const link_list *links, uint64_t gpu)
+{
+	LIST_EACH(const struct peer_link, link, *links)
+		if (link_touches(link, gpu))
+			return true;
+	return false;
+}

@@ -67,6 +67,8 @@ struct peer_link *link_find(const link_list *links, uint64_t from, uint64_t to, 
 struct link_investigation *link_investigation_find(const link_list *links, uint64_t from,
 						   uint64_t to);
 
+bool any_link_touches(const link_list *links, uint64_t gpu);
+
 /* Whether the method is a single copy, with no other traffic on the link. */
 static inline bool method_is_one_way(enum method method)
 {

@@ -11,6 +11,7 @@
 #include "record/fuzz.h"
 #include "record/health.h"
 #include "record/limit.h"
+#include "record/load_steps.h"
 #include "record/peer_link.h"
 #include "record/replay_loop.h"
 
@@ -116,6 +117,7 @@ struct gpu_record {
 	investigation_list inquiries;
 	struct arithmetic *arithmetic;
 	struct arithmetic *datapath;
+	load_steps_list load_steps;
 	struct repro *repro;
 	struct probes *probes;
 	struct replay_loop *replay_loop;
@@ -170,6 +172,7 @@ struct record {
 	LIST_OF(struct gpu_record) gpus;
 	path_list topology;
 	link_list links;
+	LIST_OF(struct load_period) load_periods;
 	struct comparison *comparison;
 	struct doctor *doctor;
 	LIST_OF(struct record) rounds; /* the sub-runs of drivers or doctor */

@@ -92,10 +92,16 @@ bool child_is_live(const struct child *child)
 	return child->pid > 0 && !child->killed;
 }
 
-void child_continue(struct child *child)
+void child_order(struct child *child, enum order_kind kind, double now)
 {
+	struct order order;
+
+	/* The padding is sent too. */
+	memset(&order, 0, sizeof(order));
+	order.kind = kind;
+	order.given_at = now;
 	/* The call fails only if the child has gone, or has been asked to stop. */
-	(void)send(child->messages.descriptor, "\n", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+	(void)send(child->messages.descriptor, &order, sizeof(order), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void child_ask_to_stop(struct child *child)

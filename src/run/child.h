@@ -35,7 +35,7 @@ json_t *child_receive(struct child *child);
 /* Whether the child is running and has not been killed. */
 bool child_is_live(const struct child *child);
 
-void child_continue(struct child *child);
+void child_order(struct child *child, enum order_kind kind, double now);
 void child_ask_to_stop(struct child *child);
 void child_kill(struct child *child);
 

@@ -66,7 +66,8 @@ struct job assign_job(struct run_state *run, uint64_t slot, const struct job *jo
 		own->counted_at = own->read_at;
 		own->reading = gpu->health.idle;
 	}
-	own->has_worked = false;
+	own->has_worked = own->was_called = false;
+	own->barriers_passed = 0;
 	schema_clear(&progress_schema, &own->progress);
 	return assigned;
 }
@@ -261,25 +262,6 @@ static void check_deadlines(struct run_state *run, double now)
 		abort_all(run, CODE_INTERRUPTED, text_copy(run->stop_reason));
 }
 
-static void release_barrier(struct run_state *run)
-{
-	bool anyone_waits = false;
-
-	LIST_EACH(const struct slot, slot, run->slots) {
-		const bool has_arrived = slot->progress.barriers > run->barriers_passed;
-
-		if (!has_arrived && child_is_live(&slot->worker) &&
-		    slot->progress.phase != PHASE_CLEANING)
-			return;
-		anyone_waits |= has_arrived;
-	}
-	if (!anyone_waits)
-		return;
-	run->barriers_passed++;
-	LIST_EACH(struct slot, slot, run->slots)
-		child_continue(&slot->worker);
-}
-
 static void notify_observer(struct run_state *run)
 {
 	struct live_gpu *gpus = allocate(run->slots.count, sizeof(*gpus));
@@ -315,7 +297,7 @@ bool poll_children(struct run_state *run)
 			check_silence(run, n);
 		check_death(run, n);
 	}
-	release_barrier(run);
+	serve_barrier(run, now);
 	check_deadlines(run, now);
 	/* This runs while the driver starts too, so that a kill then leaves no older verdict. */
 	if (run->slots.count == run->record->gpus.count)

@@ -13,6 +13,8 @@ struct slot {
 	bool in_link_test;	   /* the peers process is using the GPU */
 	const char *links_skipped; /* why its links were not tested, if they were to be */
 	struct progress progress;
+	uint64_t barriers_passed;
+	bool was_called; /* to the barrier at which another worker waits */
 	struct reading reading;
 	double read_at;
 	double counted_at;
@@ -37,7 +39,6 @@ struct run_state {
 	struct peer_step step; /* the peers process's current step */
 	bool links_are_done;
 
-	uint64_t barriers_passed;
 	bool finder_can_work; /* it sees only one GPU, and so can be its worker */
 	bool watcher_ready;
 	bool has_inventory;
@@ -61,6 +62,9 @@ bool slot_is_at_work(const struct run_state *run, const struct slot *slot);
 
 /* Waits briefly for messages, handles them, and enforces deadlines. False after an abort. */
 bool poll_children(struct run_state *run);
+
+/* In barrier.c. Lets the waiting workers go if it is time, and otherwise calls the others. */
+void serve_barrier(struct run_state *run, double now);
 
 /* Kills the remaining children, and warns of any that do not die. */
 void kill_children(struct run_state *run);

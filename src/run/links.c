@@ -112,14 +112,6 @@ static void start_peers(struct run_state *run)
 	free(visible);
 }
 
-static bool has_a_link(const struct record *record, const struct gpu_record *gpu)
-{
-	LIST_EACH(const struct peer_link, link, record->links)
-		if (link_touches(link, gpu->index))
-			return true;
-	return false;
-}
-
 /* A GPU in the link test is incomplete until that test is done. */
 static void run_peers(struct run_state *run)
 {
@@ -150,7 +142,7 @@ void test_links(struct run_state *run)
 		if (slot->in_link_test && run->links_are_done && gpu_has_no_errors(gpu)) {
 			gpu->complete = !links_come_first(run->job) &&
 					(slot->worker_is_done || job_is_links_alone(run->job));
-			if (!has_a_link(run->record, gpu))
+			if (!any_link_touches(&run->record->links, gpu->index))
 				slot->links_skipped =
 					is_single ? "it takes two GPUs, and only one was selected"
 						  : no_partner;

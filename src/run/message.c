@@ -122,14 +122,16 @@ json_t *parent_receive(void)
 	return NULL;
 }
 
-enum order parent_listen(double seconds)
+struct order parent_listen(double seconds)
 {
 	struct pollfd ready = {PARENT_DESCRIPTOR, POLLIN};
-	char byte;
+	struct order order;
 
 	if (poll(&ready, 1, seconds > 0 ? (int)ceil(seconds * 1000) : 0) <= 0)
-		return ORDER_NONE;
-	return read(PARENT_DESCRIPTOR, &byte, 1) == 1 ? ORDER_GO : ORDER_STOP;
+		return (struct order){ORDER_NONE};
+	return read(PARENT_DESCRIPTOR, &order, sizeof(order)) == sizeof(order)
+		       ? order
+		       : (struct order){ORDER_STOP};
 }
 
 void parent_send_done(json_t *message)

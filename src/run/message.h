@@ -64,8 +64,8 @@ void reader_close(struct line_reader *reader);
 /* For a child: waits for a message of its parent's, which the caller frees. NULL if it hung up. */
 json_t *parent_receive(void);
 
-/* For a child: waits so long for an order. A byte says "go on", and hanging up says "stop". */
-enum order parent_listen(double seconds);
+/* For a child: waits so long for an order. The parent says "stop" by hanging up. */
+struct order parent_listen(double seconds);
 
 /* Sends a child's last message, and frees it. */
 void parent_send_done(json_t *message);

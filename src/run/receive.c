@@ -3,6 +3,7 @@
 
 #include "analysis/health/counters.h"
 #include "analysis/health/series.h"
+#include "analysis/load_steps.h"
 #include "base/clock.h"
 #include "run/children.h"
 
@@ -31,10 +32,11 @@ bool handle_worker(struct run_state *run, uint64_t index, const json_t *message,
 		gpu->onset =
 			(struct onset){clock_now() - run->started, gpu->load_seconds,
 				       slot->reading.core_celsius, slot->reading.memory_celsius};
+	count_gpus_in_step(run->record, gpu);
 	/* However short the run, it gets one reading under load. */
 	if (slot->progress.phase == PHASE_WORKING && !slot->has_worked) {
 		slot->has_worked = true;
-		child_continue(&run->watcher);
+		child_order(&run->watcher, ORDER_GO, clock_now());
 	}
 	slot->worked_since_reading |= slot->progress.phase == PHASE_WORKING;
 	return ok;

@@ -197,7 +197,7 @@ static void watch(struct watcher *watcher)
 
 	/* Readings are frequent at first, since a quick check is under load for only 0.2 s. */
 	while (!watcher->parent_gone &&
-	       parent_listen(clock_now() - started < 3 ? 0.05 : 0.5) != ORDER_STOP) {
+	       parent_listen(clock_now() - started < 3 ? 0.05 : 0.5).kind != ORDER_STOP) {
 		send_readings(watcher, KEY_READING);
 		send_xids(watcher);
 		if (clock_now() - counted_at >= COUNTER_SECONDS) {

@@ -86,8 +86,9 @@ struct progress {
 	double gbps; /* over the last moments, by the wall clock */
 	uint64_t bytes_verified;
 	bool diagnosing;
-	uint64_t barriers; /* how many it has reached; see session_barrier() */
-	uint64_t launch;   /* the number of the captured launch that is being probed, or UNKNOWN */
+	uint64_t barriers;  /* how many it has reached; see session_barrier() */
+	double waits_until; /* at the last of them, by clock_now(); or NAN */
+	uint64_t launch;    /* the number of the captured launch that is being probed, or UNKNOWN */
 	bool lacks_addresses; /* of a captured program; the worker ends, for another to try */
 	uint64_t launch_runs; /* what its runs_before_stop would be */
 	bool narrowing; /* a miscompile has been found, and changed builds of its kernel are running

@@ -21,6 +21,8 @@ struct stress {
 	double batch_seconds;
 	uint64_t batches;
 	uint64_t others_run;
+	uint64_t load_steps_run;
+	bool has_stepped_early; /* with another GPU, whose turn for load steps came first */
 	double heat_seconds;
 	double other_seconds;
 	struct launch_loop *loop; /* of --replay, or NULL */
@@ -57,21 +59,46 @@ static bool has_time(const struct session *session)
 	return !(clock_now() > session->ends_at) && session_continues(session);
 }
 
+static void run_other(struct session *session, struct stress *stress, const struct test *test,
+		      uint64_t number, uint64_t round)
+{
+	struct pass_params params = default_params(session, test, number);
+
+	params.round = test == &compute_load_steps ? stress->load_steps_run++ : round;
+	params.deadline = isnan(session->ends_at) ? 0 : session->ends_at;
+	/* Only the deadline cuts it short without leaving a note in the record. */
+	(void)run_timed(session, &params, &stress->other_seconds);
+}
+
+/* GPUs drift apart in a long run. The first to come to the load steps brings the others along. */
+static void join_load_steps(struct session *session, struct stress *stress, uint64_t number)
+{
+	if (!session->is_awaited || !has_time(session))
+		return;
+	session->is_awaited = false;
+	stress->has_stepped_early = true;
+	run_other(session, stress, &compute_load_steps, number, 0);
+}
+
 /* Each batch starts with a test of memory alone, whose rate shows whether the card slows down. */
 static void run_batch(struct session *session, struct stress *stress, uint64_t number)
 {
-	struct pass_params params = default_params(session, &memtest_burn, number);
+	const struct pass_params params = default_params(session, &memtest_burn, number);
 	const double until = stress->other_seconds + stress->batch_seconds;
 
 	stress->batches++;
 	(void)run_timed(session, &params, &stress->other_seconds);
-	params.deadline = isnan(session->ends_at) ? 0 : session->ends_at;
 	for (bool first = true; has_time(session) && (first || stress->other_seconds < until);
 	     first = false) {
-		params.test = stress->others.items[stress->others_run % stress->others.count];
-		params.round = stress->others_run++ / stress->others.count;
-		/* Only the deadline cuts it short without leaving a note in the record. */
-		(void)run_timed(session, &params, &stress->other_seconds);
+		const struct test *test =
+			stress->others.items[stress->others_run % stress->others.count];
+		const uint64_t round = stress->others_run++ / stress->others.count;
+
+		if (test == &compute_load_steps && stress->has_stepped_early)
+			stress->has_stepped_early = false;
+		else
+			run_other(session, stress, test, number, round);
+		join_load_steps(session, stress, number);
 	}
 }
 
@@ -121,6 +148,7 @@ static void run_pass(struct session *session, struct stress *stress, uint64_t nu
 	session->record->passes += run_timed(session, &params, &stress->heat_seconds);
 	if (stress->loop)
 		run_replay(session, stress, number, stress->heat_seconds - heat_before);
+	join_load_steps(session, stress, number);
 	if (stress->heat_seconds >= HEAT_SHARE * (stress->other_seconds + stress->batch_seconds) &&
 	    session_continues(session))
 		run_batch(session, stress, number);

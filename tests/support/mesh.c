@@ -9,10 +9,10 @@ static bool report_nothing(const struct session *session)
 	return true;
 }
 
-static enum order hear_nothing(double seconds)
+static struct order hear_nothing(double seconds)
 {
 	(void)seconds;
-	return ORDER_NONE;
+	return (struct order){ORDER_NONE};
 }
 
 static void announce_nothing(const struct peer_step *step)

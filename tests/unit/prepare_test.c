@@ -55,10 +55,10 @@ static bool report(const struct session *session)
 	return session != NULL;
 }
 
-static enum order listen_to_nobody(double seconds)
+static struct order listen_to_nobody(double seconds)
 {
 	(void)seconds;
-	return ORDER_NONE;
+	return (struct order){ORDER_NONE};
 }
 
 static void clear_record(void *record)

@@ -37,6 +37,7 @@ static const struct section {
 	{PART_EVIDENCE, .of_run = show_subruns},
 	{PART_FIGURES, .of_run = show_peer_links},
 	{PART_FIGURES, .of_run = show_topology},
+	{PART_FIGURES, .of_run = show_load_steps},
 	{PART_FIGURES, .of_run = show_lone_driver},
 	{PART_FIGURES, .of_comparison = show_pairs},
 	{PART_FIGURES, .of_comparison = show_histories},

@@ -9,7 +9,7 @@ typedef void gpu_section(struct document *document, const struct gpu_record *gpu
 typedef void comparison_section(struct document *document, const struct comparison *comparison);
 
 run_section show_run_verdict, show_run_notes, show_tags, show_start, show_lone_driver, show_host,
-	show_topology, show_peer_links, show_other_problems;
+	show_topology, show_peer_links, show_other_problems, show_load_steps;
 gpu_section show_gpu_verdict, show_gpu_notes, show_coverage, show_skipped, show_diagnosis,
 	show_repro, show_replay_loop, show_wrong_words, show_probes, show_results,
 	show_arithmetic_coverage, show_arithmetic, show_timeline, show_card, show_known_bugs,

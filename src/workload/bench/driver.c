@@ -34,26 +34,16 @@ static bool fill_at(struct batch *batch, const struct kernel *kernel, cuda_addre
 			.next = pattern_moved(piece->holds, piece->offset / WORD_BYTES, 0)});
 }
 
-/* Spins, as programs do by default. gpu_wait() sleeps, which would time the host's scheduler. */
-static bool spin(struct gpu *gpu)
-{
-	cuda_status status = DRIVER_NOT_READY;
-
-	if (!GPU_CALL(gpu, event_record, gpu->queue_events[0], gpu->stream))
-		return false;
-	while (status == DRIVER_NOT_READY)
-		status = gpu->cuda->event_query(gpu->queue_events[0]);
-	return cuda_check(gpu->cuda, status, cuda_symbols.event_query, gpu->error);
-}
-
 static bool queue_launch(struct pass *pass, struct batch *batch, const struct region *piece)
 {
 	return fill_at(batch, &kernel_fill_few, region_address(pass, piece), piece);
 }
 
+/* These spin, as programs do by default. gpu_wait() sleeps, which would time the scheduler. */
 static bool launch_and_wait(struct pass *pass, struct batch *batch, const struct region *piece)
 {
-	return queue_launch(pass, batch, piece) && spin(&pass->session->gpu);
+	return queue_launch(pass, batch, piece) &&
+	       gpu_spin(&pass->session->gpu, pass->session->gpu.stream);
 }
 
 static bool copy_and_wait(struct pass *pass, struct batch *batch, const struct region *piece)
@@ -62,7 +52,7 @@ static bool copy_and_wait(struct pass *pass, struct batch *batch, const struct r
 
 	host_fill(host, piece, &piece->holds);
 	return arena_upload(&pass->session->arena, piece->offset, host->words, piece->bytes) &&
-	       spin(&pass->session->gpu);
+	       gpu_spin(&pass->session->gpu, pass->session->gpu.stream);
 }
 
 static uint64_t spare_bytes(const struct session *session)
@@ -82,7 +72,7 @@ static bool allocate_use_and_free(struct pass *pass, struct batch *batch,
 	const bool ok = fill_at(batch, &kernel_fill_few, address, piece) &&
 			GPU_CALL(gpu, device_copy, region_address(pass, piece), address,
 				 piece->bytes, gpu->stream) &&
-			spin(gpu);
+			gpu_spin(gpu, gpu->stream);
 
 	return GPU_CALL(gpu, memory_free, address) && ok;
 }
@@ -100,7 +90,7 @@ static bool compile_and_run(struct pass *pass, struct batch *batch, const struct
 
 	const bool ok =
 		fill_at(&(struct batch){&loader}, &kernel, region_address(pass, piece), piece) &&
-		spin(loader.gpu);
+		gpu_spin(loader.gpu, loader.gpu->stream);
 
 	free(ptx);
 	return loader_close(&loader) && ok;

@@ -95,7 +95,7 @@ static bool run_transfer(struct pass *pass, const struct step *step, struct outc
 	session_heartbeat(session);
 	/* A request to stop ends the pass after this step, as after any other. */
 	if (transfer->mode == ALL_GPUS && !pass->is_experiment)
-		(void)session_barrier(session);
+		(void)session_barrier(session, NAN);
 	else
 		lock = link_lock(session);
 

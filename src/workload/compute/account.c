@@ -58,6 +58,20 @@ static void compare_times(struct compute_state *state, const struct launch_resul
 	}
 }
 
+/* Cycles, and not seconds, since the clock may still be rising. The fastest block counts. */
+static void note_rate(struct calibration *calibration, const struct work *work,
+		      const struct launch_results *results)
+{
+	const double operations =
+		(double)(calibration->operations * work->iterations * work->depth);
+
+	for (size_t sm = 0; sm < SM_SLOTS; sm++)
+		if (results->sms[sm].cycles > 0)
+			calibration->operations_per_cycle =
+				fmax(calibration->operations_per_cycle,
+				     operations / (double)results->sms[sm].cycles);
+}
+
 void note_failure(struct arithmetic *stats, const struct launch_results *results)
 {
 	stats->failed_launches++;
@@ -101,6 +115,7 @@ void account_launch(struct pass *pass, const struct compute_launch *launch,
 				    launch->work.iterations * launch->work.depth *
 				    larger(launch->blocks, state->buffers.fewest_blocks);
 
+	note_rate(calibration_of(state, launch->calculation), &launch->work, results);
 	stats->launches++;
 	stats->operations = fmax(stats->operations, 0) + (double)operations;
 	/* Multiprocessors lie at different distances from the memory that a path reads. */

@@ -25,6 +25,8 @@ struct calibration {
 	double layers;
 	uint64_t operations; /* of one layer in one block */
 	uint64_t launches;
+	double operations_per_cycle; /* of one block, at best */
+	bool is_too_slow;	     /* to heat the GPU */
 };
 
 struct compute_state {

@@ -77,15 +77,15 @@ const struct test compute_full_load = {
 	.summary = "faults that need the most power: memory and arithmetic at once",
 	.run = full_load_run,
 	.sweeps = 16,
-	/* These reach the power limit by themselves; the last is for a GPU without tensor cores. */
+	/* A kind that is too slow on this GPU to heat it loses its turn. */
 	WITH(&tensor_bf16, &tensor_fp16, &tensor_tf32, &tensor_fp64, &fp32),
 };
 
 const struct test compute_load_steps = {
 	.name = "load-steps",
 	.group = "load",
-	.summary = "faults on the step from idle to the most power",
+	.summary = "faults on steps between idle and the most power, on all GPUs at once",
 	.run = load_steps_run,
-	.sweeps = 60,
+	.sweeps = 150,
 	WITH(&tensor_fp16, &fp32),
 };

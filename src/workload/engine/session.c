@@ -152,10 +152,14 @@ void session_count_moved(struct session *session, uint64_t bytes)
 
 static void handle_order(struct session *session, double seconds)
 {
-	const enum order order = session->listen(seconds);
+	const struct order order = session->listen(seconds);
 
-	session->stop_asked |= order == ORDER_STOP;
-	session->barriers_passed += order == ORDER_GO;
+	session->stop_asked |= order.kind == ORDER_STOP;
+	session->is_awaited |= order.kind == ORDER_GATHER;
+	if (order.kind == ORDER_GO) {
+		session->released_at = order.given_at;
+		session->is_awaited = false;
+	}
 }
 
 void session_report(struct session *session)
@@ -214,13 +218,15 @@ bool session_idle(struct session *session, double seconds)
 	return !session->stop_asked;
 }
 
-bool session_barrier(struct session *session)
+bool session_barrier(struct session *session, double until)
 {
 	session->progress.barriers++;
+	session->progress.waits_until = until;
+	session->released_at = NAN;
 
 	const enum phase before = session_enter(session, PHASE_IDLE);
 
-	while (!session->stop_asked && session->barriers_passed < session->progress.barriers) {
+	while (!session->stop_asked && isnan(session->released_at)) {
 		handle_order(session, REPORT_SECONDS);
 		session_heartbeat(session);
 	}

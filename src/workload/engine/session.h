@@ -10,7 +10,14 @@
 #include "workload/job.h"
 #include "workload/replay/source.h"
 
-enum order { ORDER_NONE, ORDER_GO, ORDER_STOP };
+/* ORDER_GATHER says that the worker of another GPU is waiting at a barrier. */
+enum order_kind { ORDER_NONE, ORDER_GO, ORDER_GATHER, ORDER_STOP };
+
+struct order {
+	enum order_kind kind;
+	double given_at; /* by clock_now(); the same for all workers that leave a barrier together
+			  */
+};
 
 struct session {
 	const struct job *job;
@@ -21,7 +28,7 @@ struct session {
 	bool (*report)(const struct session *session);
 
 	/* Waits up to `seconds` for an order from the parent. */
-	enum order (*listen)(double seconds);
+	struct order (*listen)(double seconds);
 
 	struct gpu gpu;
 	struct loader loader;
@@ -41,7 +48,8 @@ struct session {
 	bool memory_rests;
 	bool stop_asked;
 	bool reports_only_progress;
-	uint64_t barriers_passed;
+	double released_at; /* from the last barrier; NAN while waiting at one */
+	bool is_awaited;    /* by another worker, at a barrier */
 	bool stop_for_fault;
 	bool has_checked_integers;
 	uint64_t cross_checks;
@@ -96,10 +104,11 @@ enum phase session_enter(struct session *session, enum phase phase);
 bool session_idle(struct session *session, double seconds);
 
 /*
- * Waits until the workers of all GPUs have reached the barrier or ended. All must call this equally
- * often. False if the job is to end first.
+ * Waits until the workers of all GPUs have reached a barrier or ended. With a time in `until` and
+ * not NAN, it waits no longer than that, and not for a worker that is diagnosing a fault. False if
+ * the job is to end first.
  */
-bool session_barrier(struct session *session);
+bool session_barrier(struct session *session, double until);
 
 bool session_continues(const struct session *session);
 

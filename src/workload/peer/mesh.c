@@ -44,7 +44,7 @@ void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *o
 	va_end(arguments);
 	mesh->hooks->announce(&step);
 	free(step.doing);
-	mesh->stop_asked |= mesh->hooks->listen(0) == ORDER_STOP;
+	mesh->stop_asked |= mesh->hooks->listen(0).kind == ORDER_STOP;
 }
 
 void stats_send(struct mesh *mesh, struct peer_link *link)

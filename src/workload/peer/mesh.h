@@ -22,7 +22,7 @@ enum access { ACCESS_UNASKED, ACCESS_NONE, ACCESS_OFF, ACCESS_ON };
 /* The connection to the parent. The first two hooks are those of every session. */
 struct mesh_hooks {
 	bool (*report)(const struct session *session);
-	enum order (*listen)(double seconds);
+	struct order (*listen)(double seconds);
 	void (*announce)(const struct peer_step *step);
 	void (*send_link)(const struct peer_link *link);
 };

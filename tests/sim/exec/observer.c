@@ -26,11 +26,13 @@ static void before(void *state, struct ptx_warp *warp, const struct ptx_instruct
 	struct running *running = state;
 	struct warp_state *own = &running->warps[warp->index];
 	const struct traits *traits = &running->traits[in->number];
+	const bool is_fp64 = (in->matrix ? in->matrix->a.type : in->type).id == F64;
+	const double slowdown = is_fp64 ? (double)running->memory->gpu->fp64_slowdown : 1;
 	bool suspect = traits->has_rules || is_unwritten(own, in->guard, warp->active);
 
 	own->spent.latency_ns += INSTRUCTION_CYCLES * running->clock.cycle_ns;
 	if (lanes)
-		own->spent.unit_ns += traits->unit_ns;
+		own->spent.unit_ns += traits->unit_ns * slowdown;
 	for (uint32_t i = 0; !suspect && i < in->input_count; i++)
 		suspect = is_unwritten(own, in->inputs[i], lanes);
 	if (suspect)

@@ -61,7 +61,7 @@ struct gpu_settings {
 	uint64_t profile, bus_bits, top_memory_mhz;
 	uint64_t memory_mhz, link_generation, link_width;
 	uint64_t top_link_generation, top_link_width, shown_link_generation;
-	uint64_t core_mhz, default_power_limit_watts;
+	uint64_t core_mhz, fp64_slowdown, default_power_limit_watts;
 	uint64_t power_limit_watts, core_limit, memory_limit, spares;
 	uint64_t peers, nvlinks, nvlinks_down, nvlinks_asleep, nvlink_mbps, nvlink_error, fabric;
 	double nvlink_error_rate, nvlink_lost_after;
