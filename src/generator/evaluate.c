@@ -130,7 +130,7 @@ static void run_operation(struct machine *machine, const struct instruction *ins
 			.trip = trip,
 			.carry = takes_carry && machine->carry.values[t],
 			.unspecified = certainty[t] == UNSPECIFIED || threads->presence[t] == MAYBE,
-			.warp = &sources[0][t - t % PROGRAM_WARP],
+			.sources = sources,
 			.cells = machine->cells,
 		};
 

@@ -23,8 +23,8 @@ enum { PLAIN_EVERY = 4 };
 const struct family *family_after(const struct family *family)
 {
 	static const struct family *const tables[] = {
-		arithmetic_families, bit_families,	 width_families,
-		carry_families,	     condition_families, loop_families,
+		arithmetic_families, bit_families,  width_families,  carry_families,
+		condition_families,  loop_families, packed_families,
 	};
 
 	if (!family)
@@ -244,6 +244,17 @@ static int by_text(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* A small float or a pair has instructions of its own, and so bugs of its own. */
+static void add_packed_types(const struct opcode *code, char *stem)
+{
+	char *end = stem + strlen(stem);
+
+	if (type_is_packed(code->type))
+		end = stpcpy(stpcpy(end, "."), scalar_types[code->type].name);
+	if (type_is_packed(code->other_type) && code->other_type != code->type)
+		stpcpy(stpcpy(end, "."), scalar_types[code->other_type].name);
+}
+
 char *program_signature(const struct program *reduced)
 {
 	text_list stems = {0};
@@ -257,6 +268,7 @@ char *program_signature(const struct program *reduced)
 			stem + (!instruction->guard || instruction_is(instruction, OP_FLOW));
 
 		operation_stem(instruction->code.row, stem + 1);
+		add_packed_types(&instruction->code, stem);
 		if (!instruction_is(instruction, OP_ELSE | OP_END))
 			texts_add_once(&stems, shown);
 	}

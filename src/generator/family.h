@@ -30,7 +30,7 @@ struct family {
 
 /* Each table ends with a family that has no name. */
 extern const struct family arithmetic_families[], bit_families[], carry_families[],
-	condition_families[], loop_families[], width_families[];
+	condition_families[], loop_families[], packed_families[], width_families[];
 
 /* Iterates: NULL gives the first family, and the last gives NULL. */
 const struct family *family_after(const struct family *family);
@@ -58,8 +58,14 @@ bool family_explains(const struct family *family, const struct program *reduced,
 /* The first family that explains the program, or NULL. */
 const struct family *family_find(const struct program *reduced, const struct wrong_value *wrong);
 
-/* Names an unknown bug by its operations without their types, such as "max+neg". */
+/* Names an unknown bug by its operations, with only the packed types: "max+neg", "abs.f16x2". */
 char *program_signature(const struct program *reduced);
+
+/*
+ * Records with another number have other programs. Raise it with any change to what
+ * program_of_search() gives: to the generator, its rows, or the families that it avoids.
+ */
+enum { GENERATOR_VERSION = 1 };
 
 /*
  * Makes program n of a search. Most programs avoid the common families, and all avoid those that

@@ -17,7 +17,12 @@ enum program_feature {
 	FEATURE_MEMORY = 1 << 11, /* shared, global and local, and barriers */
 	FEATURE_WARP = 1 << 12,
 	FEATURE_ATOMICS = 1 << 13,
-	FEATURE_COUNT = 14,
+	FEATURE_FP16 = 1 << 14,	  /* and FP8 */
+	FEATURE_BF16 = 1 << 15,	  /* and TF32 */
+	FEATURE_PACKED = 1 << 16, /* pairs of 16-bit integers, and dot products */
+	FEATURE_MATRIX = 1 << 17,
+	FEATURE_PAIRING = FEATURE_16_BIT | FEATURE_CONVERSIONS, /* to pack and unpack halves */
+	FEATURE_COUNT = 18,
 	FEATURES_ALL = (1 << FEATURE_COUNT) - 1,
 };
 

@@ -74,6 +74,21 @@ static uint8_t pick_register(struct builder *builder, enum bank bank)
 	return number;
 }
 
+static bool is_pair_of_halves(const struct builder *builder, enum scalar type)
+{
+	return type_bits(type) == 32 && type_lanes(type) == 2 &&
+	       (builder->rng.features & FEATURE_PAIRING) == FEATURE_PAIRING;
+}
+
+/* The flag is OP_PACKS or OP_UNPACKS. */
+static uint8_t add_pairing(struct builder *builder, unsigned int flag)
+{
+	struct opcode code = pick_flagged(&builder->rng, flag, 0, BANK_COUNT);
+
+	code.type = TYPE_B16;
+	return add_operation(builder, code, false);
+}
+
 static struct operand pick_source(struct builder *builder, const struct instruction *instruction,
 				  unsigned int index, const struct operand *earlier)
 {
@@ -89,6 +104,12 @@ static struct operand pick_source(struct builder *builder, const struct instruct
 	if (earlier && earlier->is_register &&
 	    builder->program->registers[earlier->value].bank == bank && chance(&builder->rng, 8))
 		return *earlier;
+	if (is_pair_of_halves(builder, source_type(code, index)) && chance(&builder->rng, 15)) {
+		const uint8_t pair = add_pairing(builder, OP_PACKS);
+
+		builder->unread &= ~register_bit(pair);
+		return (struct operand){true, pair};
+	}
 	return (struct operand){true, pick_register(builder, bank)};
 }
 
@@ -142,6 +163,7 @@ static uint8_t add_operation(struct builder *builder, struct opcode code, bool m
 		const register_set known = builder->usable;
 
 		instruction.result = pick_result(builder, &instruction);
+		builder->rng.last_type = result;
 		if (result != TYPE_PRED)
 			builder->last_bank = scalar_types[result].bank;
 		else if (!(known & register_bit(instruction.result)))
@@ -151,7 +173,7 @@ static uint8_t add_operation(struct builder *builder, struct opcode code, bool m
 	return instruction.result;
 }
 
-/* A carry needs an instruction that sets it, and a store is seen only through a load. */
+/* A carry needs an instruction that sets it, a store a load, and a pair is often taken apart. */
 static void add_with_partners(struct builder *builder, struct opcode code)
 {
 	const unsigned int flags = code.row->flags;
@@ -165,6 +187,8 @@ static void add_with_partners(struct builder *builder, struct opcode code)
 			      false);
 	}
 	add_operation(builder, code, !(flags & OP_CARRY_OUT) || builder->chain == kind);
+	if (is_pair_of_halves(builder, result_type(&code)) && chance(rng, 25))
+		add_pairing(builder, OP_UNPACKS);
 	if (flags & OP_STORES && chance(rng, 70)) {
 		const unsigned int unwanted = OP_STORES | (builder->divergent ? OP_BARRIER : 0);
 		struct opcode load = pick_flagged(rng, OP_LOADS, unwanted, BANK_COUNT);
@@ -294,4 +318,5 @@ void program_generate(uint64_t seed, unsigned int features, struct program_targe
 	add_steps(&builder, 3 + pick(&builder.rng, most_steps));
 	pick_outputs(&builder);
 	program_renumber(program);
+	program_fit_inputs(program);
 }

@@ -15,19 +15,12 @@ static const char *const plain_names[] = {"mov.T", "neg.T", "not.T", "add.T",
 /* Inputs in order of preference. Zero and all ones often hide how a value went wrong. */
 static const int plain_values[] = {1, 2, 3, 5, -1, -2, 0};
 
-static uint64_t plain_value(enum bank bank, unsigned int rank)
-{
-	const enum scalar type = register_banks[bank].type;
-
-	return type_is_float(type) ? real_to_bits(type, plain_values[rank])
-				   : (uint64_t)plain_values[rank] & type_mask(type);
-}
-
-static uint64_t input_complexity(const struct program_register *input)
+static uint64_t input_complexity(const struct program_register *input, enum scalar type)
 {
 	unsigned int rank = 0;
 
-	while (rank < ARRAY_LENGTH(plain_values) && input->start != plain_value(input->bank, rank))
+	while (rank < ARRAY_LENGTH(plain_values) &&
+	       input->start != type_number(type, plain_values[rank]))
 		rank++;
 	return input->varies ? 2 * ARRAY_LENGTH(plain_values) : rank;
 }
@@ -49,7 +42,9 @@ uint64_t program_complexity(const struct program *program)
 	uint64_t structure = count_bits(program->outputs);
 	uint64_t detail = 0;
 	uint64_t values = 0;
+	enum scalar types[PROGRAM_MOST_REGISTERS];
 
+	program_register_types(program, types);
 	for (unsigned int i = 0; i < program->length; i++) {
 		const struct instruction *instruction = &program->code[i];
 
@@ -68,7 +63,9 @@ uint64_t program_complexity(const struct program *program)
 		detail += (read & instruction_writes(instruction)) != 0;
 	}
 	for (unsigned int i = 0; i < program->register_count; i++)
-		values += inputs & register_bit(i) ? input_complexity(&program->registers[i]) : 0;
+		values += inputs & register_bit(i)
+				  ? input_complexity(&program->registers[i], types[i])
+				  : 0;
 	return structure << 40 | detail << 20 | values;
 }
 
@@ -304,8 +301,11 @@ MOVE(plainer_modifier)
 MOVE(plainer_input)
 {
 	struct program_register *input = &program->registers[at];
+	enum scalar types[PROGRAM_MOST_REGISTERS];
 
-	*input = (struct program_register){input->bank, false, plain_value(input->bank, variant)};
+	program_register_types(program, types);
+	*input = (struct program_register){input->bank, false,
+					   type_number(types[at], plain_values[variant])};
 	return true;
 }
 

@@ -75,7 +75,8 @@ char *program_text(const struct program *program)
 		value_spell(input->varies ? TYPE_B64 : register_banks[input->bank].type,
 			    input->start, value);
 		print_register(&text, "", program, i);
-		text_append(&text, " = %s%s\n", input->varies ? "edges " : "", value);
+		text_append(&text, " = %s%s%s%s\n", input->varies ? "edges " : "", value,
+			    input->type ? " " : "", scalar_types[input->type].name);
 	}
 	for (unsigned int i = 0; i < program->length; i++) {
 		depth -= instruction_is(&program->code[i], OP_ELSE | OP_END);
@@ -160,7 +161,15 @@ static bool read_source(struct reader *reader, const char *word, enum scalar typ
 	return source->is_register || read_value(word, type, &source->value);
 }
 
-/* The next three functions return an error message, or NULL. */
+static enum scalar packed_type_named(const char *name)
+{
+	for (enum scalar type = 0; type < TYPE_COUNT; type++)
+		if (type_is_packed(type) && text_equal(scalar_types[type].name, name))
+			return type;
+	return TYPE_NONE;
+}
+
+/* The next four functions return an error message, or NULL. */
 static const char *read_instruction(struct reader *reader, char *const *words, size_t count)
 {
 	struct instruction instruction = {0};
@@ -203,8 +212,9 @@ static const char *read_input(struct reader *reader, char *const *words, size_t 
 
 	reader->given |= register_bit(number);
 	input->varies = strcmp(words[2], "edges") == 0;
-	if (count != 3U + input->varies ||
-	    !read_value(words[count - 1],
+	input->type = input->varies && count == 5 ? packed_type_named(words[4]) : TYPE_NONE;
+	if (count != 3U + input->varies + (input->type != TYPE_NONE) ||
+	    !read_value(words[2 + input->varies],
 			input->varies ? TYPE_B64 : register_banks[input->bank].type, &input->start))
 		return "a bad value";
 	return NULL;

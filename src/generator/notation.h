@@ -4,6 +4,7 @@
  *	target 90		for sm_90, and not the oldest target that has its instructions
  *	r0 = -5			an input that all threads load
  *	rd1 = edges 0x2a	an input with an edge value for each thread, from this key
+ *	r3 = edges 7 f16x2	the same, for a small float or a pair
  *	setp.lt.s32 p2, r0, 7	an operation, by the name in its row
  *	@!p2 neg.s64 rd1, rd1	with a guard
  *	@p2 if ... else ... end
@@ -11,7 +12,8 @@
  *	out rd1			an output
  *
  * A register is p, rs (16 bits), r, rd (64), f or fd, and a number that no other has. A float is
- * written as its bits, as in PTX: 0f3F800000.
+ * written as its bits, as in PTX: 0f3F800000. The smaller floats and the pairs are written as
+ *integers.
  */
 #ifndef GENERATOR_NOTATION_H
 #define GENERATOR_NOTATION_H

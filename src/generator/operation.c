@@ -6,11 +6,16 @@
 
 #include "generator/edges.h"
 
+const char *const two_elements[] = {"x", "y", NULL};
+const char *const four_elements[] = {"x", "y", "z", "w", NULL};
+
 const struct operation *operation_after(const struct operation *row)
 {
 	static const struct operation *const tables[] = {
-		integer_operations, bit_operations,  comparison_operations, float_operations,
-		memory_operations,  warp_operations, flow_operations,
+		integer_operations, bit_operations,    comparison_operations,
+		float_operations,   half_operations,   small_conversion_operations,
+		packed_operations,  memory_operations, warp_operations,
+		flow_operations,
 	};
 
 	if (!row)
@@ -130,6 +135,8 @@ bool immediate_fits(const struct opcode *code, unsigned int source, uint64_t val
 		return value <= UINT8_MAX;
 	case 'o':
 		return value < CELL_BYTES && value % bytes == 0;
+	case 'v':
+		return value < CELL_BYTES && value % (2 * bytes) == 0;
 	case 'c':
 		return value < CONSTANT_WORDS * sizeof(uint64_t) / 2 && value % bytes == 0;
 	case 'k':
@@ -145,17 +152,10 @@ bool immediate_fits(const struct opcode *code, unsigned int source, uint64_t val
 
 unsigned int opcode_features(const struct opcode *code)
 {
-	static const unsigned int needs[BANK_COUNT] = {
-		[BANK_PREDICATE] = FEATURE_PREDICATES,
-		[BANK_16] = FEATURE_16_BIT,
-		[BANK_64] = FEATURE_64_BIT,
-		[BANK_F32] = FEATURE_FP32,
-		[BANK_F64] = FEATURE_FP64,
-	};
 	unsigned int features = code->row->features;
 
 	for (const char *letter = code->row->shape; *letter; letter++)
-		features |= needs[scalar_types[letter_type(code, *letter)].bank];
+		features |= scalar_types[letter_type(code, *letter)].features;
 	return features;
 }
 

@@ -7,7 +7,7 @@
 #include "generator/instruction.h"
 #include "generator/target.h"
 
-enum { CELL_BYTES = 8, OPCODE_BYTES = 40, MOST_TRIPS = 8 };
+enum { CELL_BYTES = 8, OPCODE_BYTES = 64, MOST_TRIPS = 8 };
 
 /* Each thread owns one cell, zero at first, in each of these. */
 enum cell_space { CELLS_SHARED, CELLS_GLOBAL, CELLS_LOCAL, CELL_SPACES };
@@ -25,8 +25,8 @@ struct evaluation {
 	unsigned int thread;
 	uint64_t trip; /* of the innermost loop, from 0 */
 	bool carry;
-	bool unspecified;     /* set if a source is unspecified, or by the row */
-	const uint64_t *warp; /* the first source, in each lane of this warp */
+	bool unspecified;		      /* set if a source is unspecified, or by the row */
+	uint64_t (*sources)[PROGRAM_THREADS]; /* of all threads */
 	struct memory_cell (*cells)[PROGRAM_THREADS];
 };
 
@@ -54,6 +54,9 @@ enum operation_flag {
 	 */
 	OP_LOW_BITS = 1 << 16,
 	OP_TRUNCATES = 1 << 17,
+	OP_NO_IMMEDIATES = 1 << 18, /* PTX takes none here, so they are first moved to registers */
+	OP_PACKS = 1 << 19,
+	OP_UNPACKS = 1 << 20,
 	OP_FLOW = OP_IF | OP_ELSE | OP_LOOP | OP_BREAK | OP_END,
 };
 
@@ -70,6 +73,7 @@ enum loop_kind { LOOP_FIXED, LOOP_UNIFORM, LOOP_DIVERGENT };
  * and these, which are literals:
  *	l	a truth table		o	an offset in a cell	c	a .const offset
  *	k	a thread number mask	g	a shuffle's segments	r	a trip count
+ *	v	an offset in a cell, for a vector of two
  */
 struct operation {
 	const char *name;
@@ -83,7 +87,7 @@ struct operation {
 	const char *const *modes; /* NULL ends these lists */
 	const char *const *extras;
 	/* If it is more than the name and the operands: $0 is the result, $1 the first source. */
-	const char *ptx;
+	const char *ptx;   /* a guard covers each line */
 	const char *setup; /* lines before it, which no guard covers */
 	enum instruction_set set;
 };
@@ -104,7 +108,13 @@ enum type_set {
 
 /* Each table ends with a row that has no name. */
 extern const struct operation integer_operations[], bit_operations[], comparison_operations[],
-	float_operations[], memory_operations[], warp_operations[], flow_operations[];
+	float_operations[], half_operations[], small_conversion_operations[], packed_operations[],
+	memory_operations[], warp_operations[], flow_operations[];
+
+/* Modes of a row that fills a vector of spare registers, and keeps one of them as its result. */
+extern const char *const two_elements[];
+extern const char *const four_elements[];
+#define FOUR_ELEMENTS(type) "{%x_" type ", %y_" type ", %z_" type ", %w_" type "}"
 
 /* Iterates over all the tables: NULL gives the first row, and the last gives NULL. */
 const struct operation *operation_after(const struct operation *row);
@@ -148,6 +158,13 @@ static inline uint64_t unspecified(struct evaluation *in)
 {
 	in->unspecified = true;
 	return 0;
+}
+
+/* What a lane of this thread's warp has as that source. */
+static inline uint64_t warp_source(const struct evaluation *in, unsigned int source,
+				   unsigned int lane)
+{
+	return in->sources[source][in->thread - in->thread % PROGRAM_WARP + lane];
 }
 
 static inline bool is_less(enum scalar type, uint64_t a, uint64_t b)

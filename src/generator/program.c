@@ -77,9 +77,52 @@ register_set program_inputs(const struct program *program)
 uint64_t program_input(const struct program *program, uint64_t number, unsigned int thread)
 {
 	const struct program_register *input = &program->registers[number];
+	const enum scalar type = input->type ? input->type : register_banks[input->bank].type;
 
-	return input->varies ? edge_input(register_banks[input->bank].type, input->start, thread)
-			     : input->start;
+	return input->varies ? edge_input(type, input->start, thread) : input->start;
+}
+
+/* What an instruction that only moves bits makes of a source, if its result is used as `result`. */
+static enum scalar type_passed_on(const struct instruction *instruction, enum scalar source,
+				  enum scalar result)
+{
+	const enum scalar type =
+		instruction_is(instruction, OP_PACKS) ? type_element(result) : result;
+
+	return source == register_banks[scalar_types[type].bank].type ? type : TYPE_NONE;
+}
+
+void program_register_types(const struct program *program,
+			    enum scalar types[PROGRAM_MOST_REGISTERS])
+{
+	for (unsigned int i = 0; i < program->register_count; i++)
+		types[i] = register_banks[program->registers[i].bank].type;
+	for (unsigned int pc = program->length; pc-- > 0;) {
+		const struct instruction *in = &program->code[pc];
+		const enum scalar made = result_type(&in->code);
+
+		if (type_is_packed(made))
+			types[in->result] = made;
+		for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++) {
+			enum scalar type = source_type(&in->code, i);
+
+			if (made && !type_is_packed(type))
+				type = type_passed_on(in, type, types[in->result]);
+			if (in->sources[i].is_register && type_is_packed(type))
+				types[in->sources[i].value] = type;
+		}
+	}
+}
+
+void program_fit_inputs(struct program *program)
+{
+	enum scalar types[PROGRAM_MOST_REGISTERS];
+
+	program_register_types(program, types);
+	for (unsigned int i = 0; i < program->register_count; i++)
+		program->registers[i].type =
+			program->registers[i].varies && type_is_packed(types[i]) ? types[i]
+										 : TYPE_NONE;
 }
 
 unsigned int program_size(const struct program *program)

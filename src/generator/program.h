@@ -24,6 +24,7 @@ struct program_register {
 	enum bank bank;
 	bool varies;	/* as an input: each thread has its own edge value, and start is the key */
 	uint64_t start; /* otherwise all threads load this */
+	enum scalar type; /* of those edge values, unless it is the bank's */
 };
 
 struct program {
@@ -43,6 +44,16 @@ const char *program_flaw(const struct program *program);
 
 register_set program_inputs(const struct program *program);
 uint64_t program_input(const struct program *program, uint64_t number, unsigned int thread);
+
+/*
+ * What each register seems to hold: the type of its bank, unless it is made or used as a small
+ * float or a pair.
+ */
+void program_register_types(const struct program *program,
+			    enum scalar types[PROGRAM_MOST_REGISTERS]);
+
+/* Gives the inputs that vary edge values of those types. */
+void program_fit_inputs(struct program *program);
 
 /* Counts the instructions other than `else` and `end`. */
 unsigned int program_size(const struct program *program);

@@ -39,6 +39,37 @@ static void name_registers(struct printer *printer)
 	}
 }
 
+static bool needs_register(const struct instruction *instruction, unsigned int source)
+{
+	const struct opcode *code = &instruction->code;
+
+	return !instruction->sources[source].is_register && !source_is_literal(code, source) &&
+	       (instruction_is(instruction, OP_NO_IMMEDIATES) ||
+		type_is_packed(source_type(code, source)));
+}
+
+static void name_immediate(const struct printer *printer, const struct instruction *instruction,
+			   unsigned int source, char name[OPCODE_BYTES])
+{
+	text_fit(name, OPCODE_BYTES, "%%k%td_%u", instruction - printer->program->code, source);
+}
+
+/* Where PTX takes no immediate, a register gets it first, as it does from nvcc. */
+static void print_immediates(struct printer *printer, const struct instruction *instruction)
+{
+	for (unsigned int i = 0; i < source_count(&instruction->code); i++) {
+		const enum bank bank = scalar_types[source_type(&instruction->code, i)].bank;
+		const char *type = scalar_types[register_banks[bank].type].name;
+		char name[OPCODE_BYTES];
+
+		if (!needs_register(instruction, i))
+			continue;
+		name_immediate(printer, instruction, i, name);
+		text_append(&printer->body, "\t.reg .%s %s;\n\tmov.%s %s, 0x%" PRIx64 ";\n", type,
+			    name, type, name, instruction->sources[i].value);
+	}
+}
+
 /* Operand 0 is the result. */
 static void spell_operand(const struct printer *printer, const struct instruction *instruction,
 			  unsigned int operand, char word[OPCODE_BYTES])
@@ -48,6 +79,8 @@ static void spell_operand(const struct printer *printer, const struct instructio
 
 	if (source->is_register)
 		text_fit(word, OPCODE_BYTES, "%s", printer->names[source->value]);
+	else if (needs_register(instruction, operand - 1))
+		name_immediate(printer, instruction, operand - 1, word);
 	else
 		value_spell(source_type(&instruction->code, operand - 1), source->value, word);
 }
@@ -56,7 +89,7 @@ static void spell_operand(const struct printer *printer, const struct instructio
 static void print_lines(struct printer *printer, const struct instruction *instruction,
 			const char *guard, const char *lines, unsigned int loop)
 {
-	char text[256];
+	char text[512];
 	char *end = stpcpy(text, guard);
 
 	while (*lines) {
@@ -64,7 +97,7 @@ static void print_lines(struct printer *printer, const struct instruction *instr
 		char word[OPCODE_BYTES];
 
 		if (*lines == '\n')
-			text_fit(word, sizeof(word), ";\n\t");
+			text_fit(word, sizeof(word), ";\n\t%s", guard);
 		else if (*lines != '$')
 			opcode_fill(&instruction->code, lines, length, word);
 		else if (lines[1] == '#')
@@ -98,6 +131,7 @@ static void print_operation(struct printer *printer, const struct instruction *i
 	text_fit(plain, sizeof(plain), "%s $0%.*s", row->name,
 		 4 * (int)source_count(&instruction->code), ", $1, $2, $3, $4");
 	spell_guard(printer, instruction, false, guard);
+	print_immediates(printer, instruction);
 	if (row->setup)
 		print_lines(printer, instruction, "", row->setup, loop);
 	text_append(&printer->body, "%s", barrier);
@@ -186,11 +220,13 @@ static const struct declaration {
 	{"%spare_pred", "\t.reg .pred %spare_pred;\n"},
 	{"%spare_b16", "\t.reg .b16 %spare_b16;\n"},
 	{"%spare_b32", "\t.reg .b32 %spare_b32;\n"},
+	{"%x_b16", "\t.reg .b16 %x_b16, %y_b16, %z_b16, %w_b16;\n"},
+	{"%x_b32", "\t.reg .b32 %x_b32, %y_b32, %z_b32, %w_b32;\n"},
 	{"%peer", "\t.reg .b32 %peer;\n\t.reg .b64 %peer_cell;\n"},
 	{"%constant", "\t.reg .b32 %index;\n\t.reg .b64 %constant;\n"
 		      "\tand.b32 %index, %thread, 15;\n\tmov.u64 %constant, constants;\n"
 		      "\tmad.wide.u32 %constant, %index, 8, %constant;\n"},
-	{"%shared_cell", "\t.shared .align 8 .b64 cells[128];\n"
+	{"%shared_cell", "\t.shared .align 16 .b64 cells[128];\n"
 			 "\t.reg .b64 %shared_cells, %shared_cell;\n"
 			 "\tmov.u64 %shared_cells, cells;\n"
 			 "\tmad.wide.u32 %shared_cell, %thread, 8, %shared_cells;\n"

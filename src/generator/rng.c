@@ -21,28 +21,41 @@ static bool is_allowed(const struct opcode *code, unsigned int features)
 	return opcode_is_legal(code) && !(opcode_features(code) & ~features);
 }
 
-/* No choice of modifier needs a feature, so only the types are tried. */
-static bool row_is_allowed(const struct operation *row, unsigned int features)
+/* A row that has no types takes TYPE_NONE. */
+static unsigned int choices(unsigned int types)
 {
-	if (row->features & ~features)
+	return types ? types : 1U << TYPE_NONE;
+}
+
+static enum scalar first_type(unsigned int types)
+{
+	return (enum scalar)__builtin_ctz(types);
+}
+
+/* No choice of modifier needs a feature, so only the types are tried. */
+static bool row_is_allowed(const struct rng *rng, const struct operation *row,
+			   unsigned int features)
+{
+	if (row->features & ~features || row->set > rng->set)
 		return false;
-	for (enum scalar type = 0; type < TYPE_COUNT; type++) {
-		if (row->types && !(row->types >> type & 1))
-			continue;
-		for (enum scalar other = 0; other < (row->other_types ? TYPE_COUNT : 1); other++)
-			if (is_allowed(&(struct opcode){row, type, other}, features))
+	for (unsigned int types = choices(row->types); types; types &= types - 1)
+		for (unsigned int others = choices(row->other_types); others; others &= others - 1)
+			if (is_allowed(&(struct opcode){row, first_type(types), first_type(others)},
+				       features))
 				return true;
-	}
 	return false;
 }
 
+/* Small floats and pairs share their registers, so the bank alone would not keep a chain on one. */
 static enum scalar pick_type(struct rng *rng, unsigned int types)
 {
-	enum scalar type = TYPE_NONE;
-
-	while (types && !(types >> type & 1))
-		type = pick(rng, TYPE_COUNT);
-	return type;
+	if (!types)
+		return TYPE_NONE;
+	if (type_is_packed(rng->last_type) && types >> rng->last_type & 1 && chance(rng, 70))
+		return rng->last_type;
+	for (unsigned int skip = pick(rng, (unsigned int)count_bits(types)); skip; skip--)
+		types &= types - 1;
+	return first_type(types);
 }
 
 /* The first of a list is the plainest. */
@@ -85,18 +98,28 @@ static const struct operation *pick_row(struct rng *rng)
 	return rng->rows[i];
 }
 
-void rng_init(struct rng *rng, uint64_t seed, unsigned int features, enum instruction_set set)
+static unsigned int pick_features(struct rng *rng)
 {
-	*rng = (struct rng){scramble(seed), .set = set};
-
 	const unsigned int share = 15 + 10 * pick(rng, 5);
+	unsigned int features = 0;
 
 	for (unsigned int feature = 1; feature < FEATURES_ALL; feature *= 2)
 		if (chance(rng, feature & (FEATURE_PREDICATES | FEATURE_CONVERSIONS) ? 60 : share))
-			rng->features |= feature & features;
+			features |= feature;
+	/* Real code takes pairs apart, and converts small floats to FP32 and back. */
+	if (features & (FEATURE_FP16 | FEATURE_BF16 | FEATURE_PACKED) && chance(rng, 40))
+		features |= FEATURE_PAIRING;
+	if (features & (FEATURE_FP16 | FEATURE_BF16) && chance(rng, 30))
+		features |= FEATURE_FP32 | FEATURE_CONVERSIONS;
+	return features;
+}
+
+void rng_init(struct rng *rng, uint64_t seed, unsigned int features, enum instruction_set set)
+{
+	*rng = (struct rng){scramble(seed), .set = set};
+	rng->features = pick_features(rng) & features;
 	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
-		if (row->set <= set && row_is_allowed(row, rng->features) &&
-		    rng->row_count < MOST_ROWS) {
+		if (row_is_allowed(rng, row, rng->features) && rng->row_count < MOST_ROWS) {
 			rng->rows[rng->row_count++] = row;
 			rng->total_weight += row->weight;
 		}
@@ -106,11 +129,18 @@ void rng_init(struct rng *rng, uint64_t seed, unsigned int features, enum instru
 		rng->favourites[i] = pick_variant(rng, pick_row(rng), rng->features, BANK_COUNT);
 }
 
+static bool continues_chain(const struct rng *rng, const struct opcode *code, enum bank bank)
+{
+	if (bank == scalar_types[rng->last_type].bank && type_is_packed(rng->last_type))
+		return source_type(code, 0) == rng->last_type;
+	return reads_bank(code, bank);
+}
+
 struct opcode pick_opcode(struct rng *rng, enum bank bank)
 {
 	struct opcode code = {0};
 
-	for (int try = 0; try < 3 && (try == 0 || !reads_bank(&code, bank)); try++) {
+	for (int try = 0; try < 3 && (try == 0 || !continues_chain(rng, &code, bank)); try++) {
 		code = rng->favourites[pick(rng, rng->favourite_count)];
 		if (chance(rng, 40))
 			code = pick_variant(rng, pick_row(rng), rng->features, bank);
@@ -127,7 +157,8 @@ struct opcode pick_flagged(struct rng *rng, unsigned int wanted, unsigned int un
 	unsigned int total = 0;
 
 	for (const struct operation *row = operation_after(NULL); row; row = operation_after(row)) {
-		if ((row->flags & (wanted | unwanted)) != wanted || row->set > rng->set)
+		if ((row->flags & (wanted | unwanted)) != wanted ||
+		    !row_is_allowed(rng, row, rng->features | row->features))
 			continue;
 		total += row->weight + 1;
 		if (pick(rng, total) <= row->weight)
@@ -160,7 +191,7 @@ static uint64_t pick_count(struct rng *rng, unsigned int bits)
 
 static uint64_t pick_data(struct rng *rng, enum scalar type)
 {
-	if (type_is_float(type) || chance(rng, 80))
+	if (type_is_real(type) || chance(rng, 80))
 		rng->last_immediate = edge_value(type, random_next(&rng->state));
 	else if (chance(rng, 30))
 		rng->last_immediate = ~rng->last_immediate + pick(rng, 2);
@@ -183,6 +214,7 @@ static uint64_t pick_any_immediate(struct rng *rng, const struct opcode *code, u
 		return segments << 8 | (chance(rng, 70) ? PROGRAM_WARP - 1 : 0);
 	}
 	case 'o':
+	case 'v':
 		return chance(rng, 50) ? 0 : pick(rng, CELL_BYTES);
 	case 'r':
 		return pick(rng, chance(rng, 70) ? 5 : MOST_TRIPS + 1);

@@ -7,7 +7,7 @@
 
 #include "generator/operation.h"
 
-enum { MOST_ROWS = 192, MOST_FAVOURITES = 8 };
+enum { MOST_ROWS = 256, MOST_FAVOURITES = 8 };
 
 /*
  * A compiler errs where a few operations meet, so each program has only some of the features, and
@@ -23,6 +23,7 @@ struct rng {
 	unsigned int favourite_count;
 	struct opcode favourites[MOST_FAVOURITES];
 	uint64_t last_immediate;
+	enum scalar last_type; /* of the latest result */
 };
 
 void rng_init(struct rng *rng, uint64_t seed, unsigned int features, enum instruction_set set);

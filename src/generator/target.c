@@ -1,6 +1,9 @@
 #include "generator/target.h"
 
+#include <stdlib.h>
+
 #include "base/list.h"
+#include "base/number.h"
 
 const struct ptx_needs set_needs[SET_COUNT] = {
 	[SET_SM50] = {50, 60}, [SET_SM53] = {53, 60}, [SET_SM61] = {61, 60},
@@ -18,6 +21,17 @@ unsigned int ptx_version_knowing(unsigned int architecture)
 		if (architecture <= up_to[i].architecture)
 			return up_to[i].version;
 	return 0;
+}
+
+unsigned int cuda_version_of(const char *release)
+{
+	char *end = NULL;
+	const uint64_t major = release ? strtoul(release, &end, 10) : 0;
+
+	if (!release || *end != '.')
+		return 0;
+	return (unsigned int)(1000 * smaller(major, 99) +
+			      10 * smaller(strtoul(end + 1, NULL, 10), 9));
 }
 
 /* CUDA 13.2 has PTX 9.2. Nothing here is written for less than PTX 6.0. */

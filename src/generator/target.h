@@ -38,6 +38,9 @@ struct program_target target_for(unsigned int architecture, unsigned int cuda_ve
 /* The first version of PTX that knows the architecture, or 0 if that is too new to be listed. */
 unsigned int ptx_version_knowing(unsigned int architecture);
 
+/* Reads a release such as "13.0.88". NULL and other texts give 0. */
+unsigned int cuda_version_of(const char *release);
+
 /* The newest version of PTX that a compiler takes. */
 unsigned int ptx_version_of_cuda(unsigned int cuda_version);
 

@@ -123,6 +123,10 @@ static const char *register_flaw(const struct program *program)
 			return "a predicate is an output, or may be read before it is set";
 		if (!held->varies && held->start > type_mask(register_banks[held->bank].type))
 			return "an input does not fit its register";
+		if (held->type &&
+		    (scalar_types[held->type].bank != held->bank ||
+		     type_bits(held->type) != type_bits(register_banks[held->bank].type)))
+			return "an input's type does not fit its register";
 	}
 	return NULL;
 }

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Room for every known family, and as many others. */
-enum { MOST_FINDINGS = 128, MOST_GLITCHES = 8 };
+/* Room for every known family, and for the others that a long search meets. */
+enum { MOST_FINDINGS = 256, MOST_GLITCHES = 8 };
 
 /* How many program numbers a family and a search keep. */
 enum { MOST_EXAMPLES = 8, MOST_WRONG_PROGRAMS = 1024 };
@@ -37,6 +37,12 @@ SCHEMA(compiler_controls,
 	FIELD(compiler_controls, follows_build, BOOL),
 	FIELD(compiler_controls, uniform, BOOL));
 
+SCHEMA(fuzz_case,
+	FIELD(fuzz_case, program, COUNT),
+	FIELD(fuzz_case, source, TEXT),
+	FIELD_VALUES(fuzz_case, levels, COUNT),
+	FIELD_OF(fuzz_case, mismatch, POINTER, fuzz_mismatch));
+
 SCHEMA(fuzz_finding,
 	FIELD(fuzz_finding, family, TEXT),
 	FIELD(fuzz_finding, known, BOOL),
@@ -44,6 +50,7 @@ SCHEMA(fuzz_finding,
 	FIELD(fuzz_finding, hits, COUNT),
 	FIELD_VALUES(fuzz_finding, programs, COUNT),
 	FIELD(fuzz_finding, first_seconds, REAL),
+	FIELD_LIST(fuzz_finding, cases, fuzz_case),
 	FIELD_NAMED(fuzz_finding, symptom, symptom_kind),
 	FIELD(fuzz_finding, description, TEXT),
 	FIELD(fuzz_finding, program, COUNT),
@@ -68,6 +75,9 @@ SCHEMA(fuzz,
 	FIELD(fuzz, ptxas_version, TEXT),
 	FIELD(fuzz, level, COUNT),
 	FIELD(fuzz, seed, HEX),
+	FIELD(fuzz, generator, READING),
+	FIELD(fuzz, instruction_set, TEXT),
+	FIELD(fuzz, target, TEXT),
 	FIELD(fuzz, processes, COUNT),
 	FIELD(fuzz, seconds, REAL),
 	FIELD(fuzz, programs, COUNT),
@@ -161,21 +171,47 @@ static void drop_last_new_family(struct fuzz *fuzz)
 	fuzz->findings.count--;
 }
 
+static int by_program(const void *first, const void *second)
+{
+	const struct fuzz_case *a = first;
+	const struct fuzz_case *b = second;
+
+	return (a->program > b->program) - (a->program < b->program);
+}
+
+/* One case seldom shows what a new family's mistake is, or whether its hits all have one cause. */
+static void add_example(struct fuzz_finding *listed, const struct fuzz_finding *found)
+{
+	const struct fuzz_case example = {found->program, found->source, found->levels,
+					  found->mismatch};
+
+	numbers_add(&listed->programs, found->program, MOST_EXAMPLES);
+	if (found->known || !found->source)
+		return;
+	schema_copy(&fuzz_case_schema, schema_init(&fuzz_case_schema, LIST_ADD(listed->cases)),
+		    &example);
+	qsort(listed->cases.items, listed->cases.count, sizeof(example), by_program);
+	if (listed->cases.count > MOST_EXAMPLES)
+		schema_clear(&fuzz_case_schema, &listed->cases.items[--listed->cases.count]);
+}
+
 static void merge(struct fuzz_finding *listed, struct fuzz_finding *found)
 {
 	const uint64_t hits = listed->hits + 1;
 	const double first_seconds = fmin(listed->first_seconds, found->first_seconds);
 
-	numbers_add(&listed->programs, found->program, MOST_EXAMPLES);
+	add_example(listed, found);
 	if (found->instructions != listed->instructions ? found->instructions < listed->instructions
 							: found->program < listed->program) {
 		const struct fuzz_finding longer = *listed;
-		const number_list none = found->programs;
+		const struct fuzz_finding shorter = *found;
 
-		*listed = *found;
+		*listed = shorter;
 		*found = longer;
 		listed->programs = longer.programs;
-		found->programs = none;
+		listed->cases = longer.cases;
+		found->programs = shorter.programs;
+		found->cases = shorter.cases;
 	}
 	listed->hits = hits;
 	listed->first_seconds = first_seconds;
@@ -193,7 +229,7 @@ void fuzz_add_case(struct fuzz *fuzz, struct fuzz_finding *found)
 		return;
 	}
 	found->hits = 1;
-	*LIST_ADD(found->programs) = found->program;
+	add_example(found, found);
 	*LIST_ADD(fuzz->findings) = *found;
 	schema_init(&fuzz_finding_schema, found);
 	qsort(fuzz->findings.items, fuzz->findings.count, sizeof(*found), by_novelty_and_name);

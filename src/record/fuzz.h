@@ -33,14 +33,23 @@ struct compiler_controls {
 	bool uniform;
 };
 
+/* A hit after its reduction. */
+struct fuzz_case {
+	uint64_t program;
+	char *source;
+	number_list levels;
+	struct fuzz_mismatch *mismatch;
+};
+
 /* A family of miscompiles. The members from `symptom` on describe its shortest case. */
 struct fuzz_finding {
 	char *family; /* the name of a known one, or else its operations, such as "max+neg" */
 	bool known;
 	bool unconfirmed; /* derived: the controls do not point to the compiler */
 	uint64_t hits;
-	number_list programs; /* the lowest numbers among the hits */
-	double first_seconds; /* into the search, when its first case had been reduced */
+	number_list programs;		 /* the lowest numbers among the hits */
+	double first_seconds;		 /* into the search, when its first case had been reduced */
+	LIST_OF(struct fuzz_case) cases; /* those programs, unless the family is known */
 
 	enum symptom_kind symptom;
 	char *description;
@@ -69,6 +78,10 @@ struct fuzz {
 	char *ptxas_version;
 	uint64_t level;
 	uint64_t seed;
+	/* The seed, the generator's version and the instruction set decide the programs. */
+	uint64_t generator; /* UNKNOWN from release 0.2.0 */
+	char *instruction_set;
+	char *target;
 	uint64_t processes;
 	double seconds;
 	uint64_t programs; /* in a complete run, those numbered from 0 to one less than this */
@@ -111,7 +124,8 @@ typedef LIST_OF(struct known_bug) known_bug_list;
 
 extern const char *const bug_state_names[BUG_STATE_COUNT];
 extern const char *const symptom_kind_names[SYMPTOM_COUNT];
-extern const struct schema fuzz_mismatch_schema, fuzz_finding_schema, fuzz_schema, known_bug_schema;
+extern const struct schema fuzz_mismatch_schema, fuzz_case_schema, fuzz_finding_schema, fuzz_schema,
+	known_bug_schema;
 
 /* For people: "hangs the compiler". */
 extern const char *const symptom_words[SYMPTOM_COUNT];

@@ -18,6 +18,7 @@ SCHEMA(injection,
 
 SCHEMA(fuzz_request,
 	FIELD(fuzz_request, programs, READING),
+	FIELD(fuzz_request, instructions, READING),
 	FIELD(fuzz_request, processes, COUNT));
 
 static SCHEMA(replay_request,

@@ -28,8 +28,9 @@ struct injection {
 #define MOST_PROGRAMS (UINT64_C(1) << 48)
 
 struct fuzz_request {
-	uint64_t programs;  /* UNKNOWN if not given */
-	uint64_t processes; /* for each GPU; 0 for as many as suit the machine */
+	uint64_t programs;     /* UNKNOWN if not given */
+	uint64_t processes;    /* for each GPU; 0 for as many as suit the machine */
+	uint64_t instructions; /* an architecture whose instructions are enough, or UNKNOWN */
 };
 
 /* One round over each part of a card that a kernel can use. */

@@ -19,7 +19,7 @@ static inline struct run with_ptxas(const char *bug, const char *arguments)
 			 source_path("tests/fuzz/bad-ptxas.sh"));
 }
 
-/* A short search whose first program fits the basic regular expression. */
+/* A short search of with_ptxas() whose first program fits the basic regular expression. */
 static inline const char *search_with(const char *line, unsigned int programs)
 {
 	unsigned int seed = 0;
@@ -29,7 +29,7 @@ static inline const char *search_with(const char *line, unsigned int programs)
 	for (bool fits = false; !fits;) {
 		struct program program;
 
-		program_of_search(++seed, 0, (struct program_target){0}, &program);
+		program_of_search(++seed, 0, target_for(80, cuda_version_of("1.2.3")), &program);
 
 		char *text = program_text(&program);
 

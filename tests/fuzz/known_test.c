@@ -9,7 +9,7 @@
 
 START_TEST(a_sound_driver_has_none_of_those_that_are_listed)
 {
-	const struct run run = run_program("", "probe -f json");
+	const struct run run = run_program("capability=9:0", "probe -f json");
 	const size_t count = length_at(run_program("", "list -f json").json, "known_bugs");
 	const char *manual = read_text(source_path("doc/fuzz.md"));
 
@@ -48,6 +48,17 @@ START_TEST(one_level_can_be_asked_for)
 
 	assert_code(&run, NULL);
 	ck_assert_str_eq(levels_at(run.json, BUG "0.right_levels"), "[0]");
+}
+END_TEST
+
+START_TEST(a_bug_in_an_instruction_that_the_card_lacks_is_not_probed)
+{
+	const struct run run =
+		run_program("capability=8:9", "probe -t packed-constant-lost -f json");
+
+	assert_code(&run, "skipped");
+	assert_contains(text_at(run.json, "reason"), "sm_90");
+	ck_assert_uint_eq(length_at(run.json, "gpus.0.known_bugs"), 0);
 }
 END_TEST
 
@@ -132,21 +143,74 @@ START_TEST(searches_are_compared_only_where_they_tried_the_same_programs)
 }
 END_TEST
 
+START_TEST(a_search_of_another_generator_is_not_compared)
+{
+	assert_status(run_shell("", "cp '%s' old.json", source_path("tests/data/0.2-fuzz.json")),
+		      0);
+	search("new", "", 3, 16);
+
+	const struct run same = compare("old", "old");
+	const struct run forwards = compare("old", "new");
+	const struct run backwards = compare("new", "old");
+
+	assert_contains(same.out, "both sides have 1");
+	assert_code(&forwards, "unclear");
+	assert_contains(forwards.out, "make different programs of a seed");
+	assert_lacks(forwards.out, "\"fixed\"");
+	assert_lacks(backwards.out, "\"brought\"");
+}
+END_TEST
+
+START_TEST(releases_with_one_generator_are_compared)
+{
+	search("old", "", 3, 64);
+	search("saved", "miscompile=4:max", 3, 64);
+	assert_status(run_shell("",
+				"sed 's/\\(\"tool_version\": \"\\)/\\11/' saved.json >new.json &&"
+				"sed 's/\"generator\": /&1/' new.json >newer.json"),
+		      0);
+
+	const struct run shared = compare("old", "new");
+	const struct run changed = compare("old", "newer");
+
+	assert_difference(&shared, "brought", "max");
+	assert_lacks(changed.out, "\"brought\"");
+}
+END_TEST
+
+START_TEST(searches_are_compared_only_with_the_same_instructions)
+{
+	const char *const fuzz = "fuzz --seed 3 --programs 32";
+
+	assert_status(run_program("capability=9:0 driver=520.61.05", "%s -o old.json", fuzz), 0);
+	assert_status(run_program("capability=9:0", "%s -o new.json", fuzz), 0);
+	assert_status(run_program("capability=9:0", "%s --instructions sm_86 -o alike.json", fuzz),
+		      0);
+
+	const struct run other = compare("old", "new");
+	const struct run alike = compare("old", "alike");
+
+	assert_code(&other, "unclear");
+	assert_contains(other.out, "instructions of sm_86 and the other those of sm_90");
+	assert_code(&alike, NULL);
+}
+END_TEST
+
 START_TEST(drivers_runs_the_same_programs_on_each)
 {
 	assert_status(run_shell("", "mkdir next && cp '%s' next",
 				build_path("tests/sim/lib/libcuda.so.1")),
 		      0);
-	write_text("next/gpusim.conf", "miscompile=3-4:sad");
+	write_text("next/gpusim.conf", "miscompile=3-4:sad driver=520.61.05");
 
 	const struct run run =
-		run_program("mem=128K l2=8K",
+		run_program("mem=128K l2=8K capability=8:9",
 			    "drivers system next --rounds 1 -t verify --programs 256 -f json");
 
 	assert_code(&run, "regression");
 	assert_contains(text_at(run.json, "reason"), "next brings the miscompile sad");
 	assert_contains(text_at(run.json, "rounds.6.repeat"),
-			"fuzz --driver next --programs 256 --seed 0x1");
+			"fuzz --driver next --programs 256 --instructions sm_86 --seed 0x1");
 }
 END_TEST
 
@@ -155,4 +219,8 @@ TEST_MAIN(ONCE(a_sound_driver_has_none_of_those_that_are_listed),
 	  ONCE(one_level_can_be_asked_for), ONCE(a_compiler_that_spins_is_ended),
 	  ONCE(a_known_bug_that_is_brought_is_a_regression),
 	  ONCE(searches_are_compared_only_where_they_tried_the_same_programs),
+	  ONCE(a_bug_in_an_instruction_that_the_card_lacks_is_not_probed),
+	  ONCE(a_search_of_another_generator_is_not_compared),
+	  ONCE(releases_with_one_generator_are_compared),
+	  ONCE(searches_are_compared_only_with_the_same_instructions),
 	  ONCE(drivers_runs_the_same_programs_on_each))

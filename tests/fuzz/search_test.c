@@ -66,7 +66,7 @@ START_TEST(no_output_calls_an_unconfirmed_case_a_miscompile)
 {
 	const struct run run =
 		run_program("mem=128K l2=16K sms=1 bad-alu=0:fp32:5",
-			    "fuzz --seed 2 --programs 24 --save cases -o r.xml -o r.prom -o r.csv");
+			    "fuzz --seed 5 --programs 24 --save cases -o r.xml -o r.prom -o r.csv");
 
 	assert_status(run, 1);
 	assert_contains(read_text("cases/mul/report.txt"), "Unconfirmed");
@@ -99,8 +99,8 @@ END_TEST
 
 START_TEST(a_search_that_ends_before_a_bug_does_not_show_it_gone)
 {
-	assert_status(run_program("miscompile=4:max", "fuzz --seed 3 --programs 8 -o old.json"), 1);
-	assert_status(run_program("miscompile=4:max", "fuzz --seed 3 --programs 2 -o new.json"), 0);
+	assert_status(run_program("miscompile=4:max", "fuzz --seed 4 --programs 8 -o old.json"), 1);
+	assert_status(run_program("miscompile=4:max", "fuzz --seed 4 --programs 2 -o new.json"), 0);
 
 	const struct run run = run_program("", "compare old.json new.json -f json");
 
@@ -121,6 +121,8 @@ START_TEST(the_findings_do_not_depend_on_the_processes)
 	ck_assert_uint_gt(length_at(one.json, FUZZ "wrong_programs"), 1);
 	ck_assert(json_equal(at(one.json, FUZZ "wrong_programs"),
 			     at(three.json, FUZZ "wrong_programs")));
+	ck_assert_uint_gt(length_at(one.json, FIRST "cases"), 1);
+	ck_assert(json_equal(at(one.json, FIRST "cases"), at(three.json, FIRST "cases")));
 	ck_assert_str_eq(text_at(one.json, FIRST "ptx"), text_at(three.json, FIRST "ptx"));
 }
 END_TEST
@@ -155,7 +157,8 @@ END_TEST
 
 START_TEST(code_that_reads_a_stray_register_is_no_bad_hardware)
 {
-	const struct run run = with_ptxas("stray", "fuzz --seed 3 --programs 16");
+	const struct run run = with_ptxas(
+		"stray", search_with("^max.s32 \\(r[0-9]*\\),.*\n\\(out .*\n\\)*out \\1$", 16));
 
 	assert_code(&run, "miscompile");
 	ck_assert_str_eq(text_at(run.json, FIRST "family"), "max");
@@ -175,6 +178,36 @@ START_TEST(a_known_family_warns_and_its_neighbour_fails)
 	ck_assert_str_eq(levels_at(known.json, FIRST "levels"), "[2,3]");
 	assert_code(&other, "miscompile");
 	ck_assert_str_eq(text_at(other.json, FIRST "family"), "bfi");
+}
+END_TEST
+
+/* The second record has the cases of a known family, as one from before its row would. */
+START_TEST(a_record_has_what_it_takes_to_name_a_family)
+{
+	const char *tool = build_path("tests/fuzz/unnamed");
+
+	assert_status(
+		run_program("miscompile=1-4:bfi.b32", "fuzz --seed 3 --programs 200 -o run.json"),
+		1);
+
+	const struct run draft = run_shell("", "'%s' run.json", tool);
+
+	assert_status(draft, 1);
+	assert_contains(draft.out, "wrong at 1-4 in thread 0 */\n\t{\"NAME\", ");
+	assert_contains(draft.out, "\"target 80; r0 = ");
+	assert_contains(draft.out, "{\"bfi.b32\"}, any_value},\n");
+	assert_status(run_shell("",
+				"sed -E 's/(\"source\": \").*\"/\\1%s\"/; s/(\"actual\": "
+				"\").*\"/\\10x%llx\"/'"
+				" run.json >known.json",
+				family_named("long-field-inserted")->probe,
+				(unsigned long long)family_named("long-field-inserted")->seen),
+		      0);
+
+	const struct run named = run_shell("", "'%s' known.json", tool);
+
+	assert_status(named, 0);
+	assert_contains(named.out, " is long-field-inserted\n");
 }
 END_TEST
 
@@ -296,6 +329,7 @@ TEST_MAIN(ONCE(a_sound_compiler_passes),
 	  EACH(bad_hardware_is_no_miscompile, faults),
 	  ONCE(code_that_reads_a_stray_register_is_no_bad_hardware),
 	  ONCE(a_known_family_warns_and_its_neighbour_fails),
+	  ONCE(a_record_has_what_it_takes_to_name_a_family),
 	  EACH(a_compiler_that_breaks_is_a_finding_and_the_search_goes_on, breaks),
 	  ONCE(a_crash_of_the_drivers_compiler_costs_only_its_process),
 	  EACH(a_search_that_is_stopped_says_by_what, stops),

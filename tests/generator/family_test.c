@@ -58,7 +58,10 @@ START_TEST(another_wrong_value_is_another_bug)
 }
 END_TEST
 
-/* Reduced hits of an H100 with driver 580 or 595, and then near misses that it never gave. */
+/*
+ * Reduced hits of an H100 with driver 580 or 595 (the packed ones are read from its machine code),
+ * and then near misses that it never gave.
+ */
 static const struct {
 	const char *family;
 	const char *text;
@@ -95,7 +98,16 @@ static const struct {
 	{"saturated-sum-merged",
 	 "r0 = 0x7fffffff; mad24.lo.s32 r1, 127, 0x8001, r0; sub.sat.s32 r2, r1, 0x8001; out r2",
 	 0x7fffffff},
+	{"packed-constant-lost",
+	 "r0 = 0x20001; add.u16x2 r1, 0x50007, r0; unpack.hi.b16 rs2, r1; out rs2", 2},
+	{"packed-constant-lost",
+	 "rs0 = 1; r1 = 0x20001; pack.b16 r2, rs0, 7; add.s16x2 r3, r1, r2; unpack.hi.b16 rs4, r3; "
+	 "out rs4",
+	 2},
 
+	{NULL, "r0 = 0x20001; add.s16x2 r1, r0, 0x50007; out r1", 0x20001},
+	{NULL, "r0 = 1; r1 = 2; add.s16x2 r2, r0, r1; unpack.lo.b16 rs3, r2; out rs3", 1},
+	{NULL, "r0 = 1; max.s16x2 r1, r0, 7; unpack.lo.b16 rs2, r1; out rs2", 1},
 	{NULL, "r0 = 2; r1 = 0x30000000; mul.lo.s32 r2, r0, r1; add.sat.s32 r3, r2, r1; out r3",
 	 0x90000000},
 	{NULL, "r0 = 1; r1 = 1; bfi.b32 r2, r0, r1, 3, 31; out r2", 1},
@@ -124,6 +136,8 @@ START_TEST(a_signature_leaves_out_types_order_and_values)
 		{"r1 = 1; setp.lt.u32 p0, 1, 2; @p0 add.sat.s32 r1, 1, 2; out r1", "@add.sat+setp"},
 		{"r1 = 1; setp.lt.u32 p0, 1, 2; @p0 if; else; mul.hi.s32 r1, 1, 2; end; out r1",
 		 "if+mul.hi+setp"},
+		{"rs0 = 1; cvt.rn.f16x2.e4m3x2 r1, rs0; neg.f16x2 r2, r1; out r2",
+		 "cvt.rn.f16x2.e4m3x2+neg.f16x2"},
 		{"r0 = 1; out r0", "load+store"},
 	};
 
@@ -151,7 +165,7 @@ START_TEST(a_search_keeps_a_share_for_common_families)
 		program_of_search(1, number, NEWEST_TARGET, &program);
 		if (program_flaw(&program))
 			ck_abort_msg("program %llu", (unsigned long long)number);
-		met[number % 4] += has_link(&program, "@testp.* @set.*.f32.* @set.*.?16");
+		met[number % 4] += has_link(&program, "@testp.* @set.*.f32.* @set.*.[su]32.?16");
 	}
 	ck_assert_uint_gt(met[0], 0);
 	ck_assert_uint_eq(met[1] + met[2] + met[3], 0);

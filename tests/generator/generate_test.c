@@ -1,4 +1,5 @@
 /* Random programs, their text, and the rules that they obey. */
+#include "generator/family.h"
 #include "generator/ptx.h"
 #include "generator/samples.h"
 #include "reference/pattern.h"
@@ -46,21 +47,39 @@ START_TEST(a_feature_comes_alone)
 }
 END_TEST
 
-/* The sum changes with the generator and the table, but never with the host or its compiler. */
-START_TEST(a_seed_gives_the_same_program_everywhere)
+static uint64_t with_text(uint64_t sum, const char *text)
 {
-	const struct program *programs = generated(UINT64_MAX - 100, 200, FEATURES_ALL);
+	for (; *text; text++)
+		sum = scramble(sum + (unsigned char)*text);
+	return sum;
+}
+
+/* The sum changes with the generator and its tables, but never with the host or its compiler. */
+START_TEST(a_seed_gives_the_same_programs_until_the_version_changes)
+{
 	uint64_t *words = keep(allocate(PROGRAM_MOST_INPUT_WORDS, sizeof(*words)));
 	uint64_t sum = 0;
 
-	for (size_t i = 0; i < 200; i++) {
-		for (const char *byte = keep(program_text(&programs[i])); *byte; byte++)
-			sum = scramble(sum + (unsigned char)*byte);
-		program_fill_inputs(&programs[i], words);
-		for (uint64_t word = program_input_words(&programs[i]); word-- > 0;)
+	for (uint64_t number = 0; number < 1000; number++) {
+		struct program program;
+
+		program_of_search(UINT64_MAX, number,
+				  (struct program_target){.set = number % SET_COUNT}, &program);
+		sum = with_text(sum, keep(programs_ptx(&program, 1, false)));
+		program_fill_inputs(&program, words);
+		for (uint64_t word = program_input_words(&program); word-- > 0;)
 			sum = scramble(sum + words[word]);
 	}
-	ck_assert_uint_eq(sum, 0x5a4343d4c48d4f4f);
+	/* One more family to avoid may change too few programs for the sample to show it. */
+	for (const struct family *family = family_after(NULL); family;
+	     family = family_after(family))
+		if (family->common || family_breaks_compiler(family))
+			for (unsigned int link = 0; link < family_links(family); link++)
+				sum = with_text(sum, family->chain[link]);
+	ck_assert_msg(
+		GENERATOR_VERSION == 1 && sum == 0xb41e06cfd0370541,
+		"the programs have changed: raise GENERATOR_VERSION, and put it and %#llx here",
+		(unsigned long long)sum);
 }
 END_TEST
 
@@ -80,16 +99,51 @@ static bool same_instruction(const struct instruction *a, const struct instructi
 static bool same_program(const struct program *a, const struct program *b)
 {
 	bool same = a->length == b->length && a->register_count == b->register_count &&
-		    a->outputs == b->outputs;
+		    a->outputs == b->outputs && a->architecture == b->architecture;
 
 	for (unsigned int i = 0; same && i < a->length; i++)
 		same = same_instruction(&a->code[i], &b->code[i]);
 	for (unsigned int i = 0; same && i < a->register_count; i++)
 		same = a->registers[i].bank == b->registers[i].bank &&
 		       a->registers[i].varies == b->registers[i].varies &&
+		       a->registers[i].type == b->registers[i].type &&
 		       a->registers[i].start == b->registers[i].start;
 	return same;
 }
+
+START_TEST(a_target_is_what_both_card_and_compiler_take)
+{
+	static const struct {
+		unsigned int card;
+		const char *cuda;
+		struct program_target target;
+	} cases[] = {
+		{52, "11.4", {52, SET_SM50}},	  {60, "12.2", {60, SET_SM53}},
+		{72, "11.4", {72, SET_SM70}},	  {86, "11.1", {86, SET_SM80}},
+		{87, "13.0", {87, SET_SM86}},	  {89, "12.0", {89, SET_SM86}},
+		{90, "12.1.105", {90, SET_SM90}}, {90, "11.4", {86, SET_SM86}},
+		{120, "13.2", {120, SET_SM90}},	  {130, "14.0", {90, SET_SM90}},
+	};
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+		const struct program_target target =
+			target_for(cases[i].card, cuda_version_of(cases[i].cuda));
+
+		ck_assert_uint_eq(target.architecture, cases[i].target.architecture);
+		ck_assert_uint_eq(target.set, cases[i].target.set);
+		for (uint64_t seed = 0; seed < 50; seed++) {
+			struct program program;
+
+			program_generate(seed, FEATURES_ALL, target, &program);
+			ck_assert_uint_eq(program_needs(&program).architecture,
+					  target.architecture);
+			ck_assert_uint_le(program_needs(&program).version,
+					  ptx_version_of_cuda(cuda_version_of(cases[i].cuda)));
+			ck_assert(same_program(parsed(keep(program_text(&program))), &program));
+		}
+	}
+}
+END_TEST
 
 START_TEST(text_gives_the_program_back)
 {
@@ -131,6 +185,10 @@ START_TEST(what_could_be_undefined_is_refused)
 		{"r1 = 1; add.u64 rd0, rd1, 1", "a bad operand"},
 		{"r1 = 1; add.u64 rd0, r1, 1; out rd0", "a source does not fit"},
 		{"f0 = 1", "a bad value"},
+		{"r0 = edges 1 f16; out r0", "type does not fit"},
+		{"r0 = edges 1 u32; out r0", "a bad value"},
+		{"target 500; r0 = 1; out r0", "a bad target"},
+		{"ld.shared.v2.x.b32 r0, 4; out r0", "a source does not fit"},
 		{"neg.s32 r64, 1", "a bad register"},
 		{"neg.s32 r0, 1", "no output"},
 		{"neg.s32 r0, r1; out r0", "an input has no value"},
@@ -199,6 +257,7 @@ START_TEST(damaged_text_is_refused_or_can_be_run)
 END_TEST
 
 TEST_MAIN(ONCE(programs_are_valid_and_use_every_row), ONCE(a_feature_comes_alone),
-	  ONCE(a_seed_gives_the_same_program_everywhere), ONCE(text_gives_the_program_back),
+	  ONCE(a_seed_gives_the_same_programs_until_the_version_changes),
+	  ONCE(a_target_is_what_both_card_and_compiler_take), ONCE(text_gives_the_program_back),
 	  ONCE(no_two_opcodes_have_one_name), ONCE(what_could_be_undefined_is_refused),
 	  ONCE(damaged_text_is_refused_or_can_be_run))

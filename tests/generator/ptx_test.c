@@ -3,6 +3,7 @@
 
 #include "generator/ptx.h"
 #include "generator/samples.h"
+#include "kernel/ptx_text.h"
 #include "support/program.h"
 
 /* At level 0, since the optimiser is known to hang on some valid programs. */
@@ -12,25 +13,50 @@ static void assemble(const struct program *programs, size_t count)
 
 	if (!ptxas || access(ptxas, X_OK) != 0)
 		return;
-	write_text("programs.ptx", keep(programs_ptx(programs, count, true)));
+	const char *ptx = keep(programs_ptx(programs, count, true));
 
-	const struct run run = run_shell("", "\"$PTXAS\" -O0 -o programs.cubin programs.ptx");
+	write_text("programs.ptx", ptx);
+
+	/* The PTX is held to its own .target, but today's ptxas makes no code for the oldest. */
+	const struct run run =
+		run_shell("", "\"$PTXAS\" -O0 -arch=sm_%u -o programs.cubin programs.ptx",
+			  (unsigned int)larger(ptx_architecture(ptx), 75));
 
 	assert_status(run, 0);
 	assert_lacks(run.err, "line ");
 }
 
+static const unsigned int architectures[] = {50, 75, 80, 89, 90, 100};
+
 START_TEST(random_programs_assemble)
 {
-	assemble(generated(0, 128, FEATURES_ALL), 128);
+	struct program programs[16];
+
+	for (unsigned int i = 0; i < ARRAY_LENGTH(programs); i++)
+		program_generate(i + 100U * architectures[_i], FEATURES_ALL,
+				 target_for(architectures[_i], 13000), &programs[i]);
+
+	const char *ptx = keep(programs_ptx(programs, ARRAY_LENGTH(programs), false));
+
+	ck_assert_uint_eq(ptx_architecture(ptx), architectures[_i]);
+	assemble(programs, ARRAY_LENGTH(programs));
 }
 END_TEST
 
+/* Each stands in a module of the oldest target and version that its row claims. */
 START_TEST(every_opcode_assembles)
 {
 	const program_list programs = every_opcode();
 
-	assemble(programs.items, programs.count);
+	for (enum instruction_set set = 0; set < SET_COUNT; set++) {
+		program_list of_set = {0};
+
+		LIST_EACH(const struct program, program, programs)
+			if (program_needs(program).architecture == set_needs[set].architecture)
+				*LIST_ADD(of_set) = *program;
+		ck_assert_uint_gt(of_set.count, 0);
+		assemble(keep(of_set.items), of_set.count);
+	}
 }
 END_TEST
 
@@ -59,5 +85,20 @@ START_TEST(a_report_says_what_went_wrong_and_probe_runs_it)
 }
 END_TEST
 
-TEST_MAIN(ONCE(random_programs_assemble), ONCE(every_opcode_assembles),
+START_TEST(a_report_shows_pairs_as_numbers_and_keeps_its_target)
+{
+	const struct program *program =
+		parsed("target 90; r0 = 0xc0003e00; mul.rn.f16x2 r1, r0, 0x40004000; out r1");
+	const char *report = keep(program_report(
+		program, &(struct wrong_value){true, 0, 0, 0xc4004200, 0x4200}, NULL));
+
+	assert_contains(report, "input 0 is 0xc0003e00 (f16x2, high half first: -2, 1.5)\n");
+	assert_contains(report, "but was 0x00004200 (f16x2, high half first: 0, 3)\n");
+	assert_contains(report, ".version 7.8\n.target sm_90\n");
+	assert_contains(report, "mov.b32 %k0_1, 0x40004000;\n\tmul.rn.f16x2 %out0, %in0, %k0_1;\n");
+}
+END_TEST
+
+TEST_MAIN(ONCE(a_report_shows_pairs_as_numbers_and_keeps_its_target),
+	  EACH(random_programs_assemble, architectures), ONCE(every_opcode_assembles),
 	  ONCE(a_report_says_what_went_wrong_and_probe_runs_it))

@@ -48,7 +48,8 @@ static inline char *text_around(const struct opcode *code, struct rng *rng)
 	char spelling[OPCODE_BYTES];
 
 	for (unsigned int i = 0; i < source_count(code); i++) {
-		const enum bank bank = scalar_types[source_type(code, i)].bank;
+		const enum scalar type = source_type(code, i);
+		const enum bank bank = scalar_types[type].bank;
 		const char *name = register_banks[bank].prefix;
 
 		if (source_is_literal(code, i)) {
@@ -56,7 +57,8 @@ static inline char *text_around(const struct opcode *code, struct rng *rng)
 		} else if (bank == BANK_PREDICATE) {
 			text_append(&operands, " p12");
 		} else {
-			text_append(&text, "%s%u = edges %u;", name, i, pick(rng, 1000000));
+			text_append(&text, "%s%u = edges %u %s;", name, i, pick(rng, 1000000),
+				    type_is_packed(type) ? scalar_types[type].name : "");
 			text_append(&operands, " %s%u", name, i);
 		}
 	}

@@ -11,6 +11,12 @@
 
 enum { OUTPUTS_AT = PROGRAM_MOST_INPUT_WORDS * WORD_BYTES, MOST_BLOCKS = 4, BATCH = 32 };
 
+static struct device_under_test *open_newest(const char *faults)
+{
+	ck_assert_int_eq(setenv("GPUSIM", kept("capability=9:0 %s", faults), 1), 0);
+	return open_device(MIB);
+}
+
 /* Gives the output words of all blocks. */
 static uint64_t *launch(struct device_under_test *device, cuda_module module, size_t index,
 			const struct program *program, const struct program_results *results,
@@ -73,7 +79,7 @@ static bool run_all(void *context, const struct program *programs, size_t count,
 
 static void assert_agreement(const struct program *programs, size_t count)
 {
-	struct device_under_test *device = open_device(MIB);
+	struct device_under_test *device = open_newest("");
 
 	for (size_t first = 0; first < count; first += BATCH) {
 		struct wrong_value verdicts[BATCH] = {{0}};
@@ -119,7 +125,7 @@ END_TEST
 
 START_TEST(each_block_has_its_own_outputs_and_names_its_multiprocessor)
 {
-	struct device_under_test *device = open_device(MIB);
+	struct device_under_test *device = open_newest("");
 	const struct program *program =
 		parsed("r0 = edges 1; red.global.add.u32 r0, 0, 96; ld.global.u32 r1, 0; out r1");
 	const uint64_t block_words = program_output_words(program);
@@ -141,14 +147,13 @@ START_TEST(each_block_has_its_own_outputs_and_names_its_multiprocessor)
 END_TEST
 
 /* Among them are those that known families have, and those that loops are made of. */
-static const char *const opcodes[] = {"max", "bfi",  "bfe", "neg",    "lop3", "set",  "shl", "cvt",
-				      "add", "subc", "and", "mad.hi", "setp", "prmt", "bra"};
+static const char *const opcodes[] = {
+	"max", "bfi",	 "bfe",	 "neg",	 "lop3", "set",	 "shl",	  "cvt",	 "add",	     "subc",
+	"and", "mad.hi", "setp", "prmt", "bra",	 "dp4a", "redux", "fma.rn.bf16", "add.s16x2"};
 
 START_TEST(a_miscompiled_opcode_is_found_and_is_no_known_family)
 {
-	ck_assert_int_eq(setenv("GPUSIM", kept("miscompile=1-4:%s", opcodes[_i]), 1), 0);
-
-	struct device_under_test *device = open_device(MIB);
+	struct device_under_test *device = open_newest(kept("miscompile=1-4:%s", opcodes[_i]));
 	unsigned int hits = 0;
 
 	for (uint64_t seed = 0; hits < 6; seed++) {

@@ -174,7 +174,8 @@ void judge_probes(const struct record *record, struct gpu_record *gpu, note_list
 		free(gpu->reason);
 		gpu->reason = reason_for_pass(gpu->probes);
 	} else if (gpu->complete && notes->count == 0 &&
-		   (gpu->probes->kernels.count > 0 || gpu->known_bugs.count == 0)) {
+		   (gpu->probes->kernels.count > 0 ||
+		    gpu->known_bugs.count + gpu->skipped.count == 0)) {
 		notes_add(notes, CODE_NO_PROOF, "not every build of every probe ran");
 	}
 }

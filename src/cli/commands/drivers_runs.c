@@ -1,6 +1,7 @@
 #include "cli/commands/drivers_runs.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,7 @@
 #include "cli/deliver.h"
 #include "cli/subrun_record.h"
 #include "compare/compare.h"
+#include "generator/target.h"
 
 /* A run that passed keeps only this many samples; its `load` still has the extremes. */
 enum { SAMPLES_KEPT = 3 };
@@ -49,6 +51,27 @@ static bool has_user_code(const struct job *job)
 	return job->probe.ptx.path || job->replay.folder;
 }
 
+/* A driver that takes less PTX than another would get other programs of the same seed. */
+static void share_instructions(struct subrun *subrun, const struct record *record)
+{
+	enum instruction_set oldest = SET_COUNT - 1;
+
+	LIST_EACH(const struct record, run, record->rounds) {
+		const enum instruction_set set =
+			target_for(UINT_MAX, cuda_version_of(run->driver.cuda)).set;
+
+		if (run->driver.cuda && set < oldest)
+			oldest = set;
+	}
+	if (oldest == SET_COUNT - 1)
+		return;
+
+	char *name = text_format("sm_%u", set_needs[oldest].architecture);
+
+	subrun_set(subrun, "instructions", name);
+	free(name);
+}
+
 static void set_subrun_options(struct subrun *subrun, const struct drivers_run *state,
 			       const char *driver)
 {
@@ -60,6 +83,7 @@ static void set_subrun_options(struct subrun *subrun, const struct drivers_run *
 		subrun_set_count(subrun, "programs", job->fuzz.programs);
 		/* The programs after a reboot must be those before it. */
 		subrun_set_count(subrun, "seed", FUZZ_SEED);
+		share_instructions(subrun, state->record);
 	}
 	/* Only the first run of a user's kernel tries every level. */
 	if (subrun->kind == TO_DRIVERS_KERNEL && job->probe.ptx.path && state->round_number > 1)

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "cli/commands/command.h"
 #include "cli/commands/fuzz_files.h"
 #include "cli/deliver.h"
@@ -15,6 +17,15 @@ TAKE(processes)
 	return take_count(value, 1, MOST_PROCESSES, &settings->job.fuzz.processes, error);
 }
 
+TAKE(instructions)
+{
+	uint64_t *architecture = &settings->job.fuzz.instructions;
+
+	return (text_starts(value, "sm_") &&
+		take_count(value + strlen("sm_"), 50, 999, architecture, &(struct error){0})) ||
+	       refuse(error, "give an architecture from sm_50 on, such as sm_80");
+}
+
 TAKE(save)
 {
 	return take_once(&settings->findings_folder, value, error);
@@ -26,6 +37,8 @@ static const struct option options[] = {
 	{"processes", 0, "N", TOPIC_OWN,
 	 "compile in so many for each GPU (default: one a core, up to 16)", take_processes,
 	 .passed = TO_NONE},
+	{"instructions", 0, "sm_N", TOPIC_OWN, "use only those of this older architecture",
+	 take_instructions, .passed = TO_NONE},
 	{"ptxas", 0, "PATH", TOPIC_OWN, "compile with this ptxas, and not with the driver",
 	 take_ptxas, .passed = TO_NONE},
 	{"save", 0, "DIR", TOPIC_OWN, "write a bug report for each family that is found", take_save,

@@ -47,12 +47,50 @@ static bool has_bug(const struct bug_view *view)
 	return view->finding || (view->probe && view->probe->state > BUG_ABSENT);
 }
 
-/* Another release may make other programs of a seed. */
+/* A search that does not give its generator's version can be matched only by its release. */
+static bool has_same_generator(const struct summary *a, const struct summary *b)
+{
+	return a->fuzz->generator == b->fuzz->generator &&
+	       (a->fuzz->generator != UNKNOWN || text_equal(a->tool_version, b->tool_version));
+}
+
+static bool has_same_instructions(const struct fuzz *a, const struct fuzz *b)
+{
+	return text_equal(text_or(a->instruction_set, ""), text_or(b->instruction_set, ""));
+}
+
 static bool is_same_search(const struct summary *a, const struct summary *b)
 {
 	return a->fuzz && b->fuzz && a->fuzz->seed == b->fuzz->seed &&
 	       a->fuzz->level == b->fuzz->level && a->fuzz->compiler == b->fuzz->compiler &&
-	       text_equal(a->tool_version, b->tool_version);
+	       has_same_generator(a, b) && has_same_instructions(a->fuzz, b->fuzz);
+}
+
+/* What the side must do to try the programs of that search. The caller frees it. */
+static char *advice_to_share(const struct summary *search, const selection *side)
+{
+	const struct fuzz *fuzz = search->fuzz;
+	const struct summary *own = NULL;
+
+	EACH_SUMMARY(run, *side)
+		if (run->fuzz && (!own || has_same_generator(run, search)))
+			own = run;
+	if (own && !has_same_generator(own, search))
+		return text_copy("the two releases of gpumemstress make different programs of a "
+				 "seed, so run both sides with one");
+
+	char *advice =
+		text_format("that takes the same release, compiler and level, and --seed 0x%" PRIx64
+			    " --programs %" PRIu64,
+			    fuzz->seed, fuzz->programs);
+
+	if (own && !has_same_instructions(own->fuzz, fuzz))
+		text_append(&advice,
+			    "; one side had the instructions of %s and the other those of %s, so "
+			    "give both the older as --instructions",
+			    text_or(fuzz->instruction_set, "?"),
+			    text_or(own->fuzz->instruction_set, "?"));
+	return advice;
 }
 
 static bool only_its_probe_is_wrong(const struct bug_view *bad, const struct bug_view *other)
@@ -127,16 +165,16 @@ static const char *by_words(enum compiler compiler)
 	return compiler == COMPILER_PTXAS ? " by ptxas" : "";
 }
 
-static void note_untried(const struct bug_diff *diff, const struct bug_view *bad, const char *label,
-			 const char *other_side)
+static void note_untried(const struct bug_diff *diff, const struct bug_view *bad,
+			 const struct bug_view *other, const char *label, const char *other_side)
 {
-	const struct fuzz *fuzz = bad->search->fuzz;
+	char *advice = advice_to_share(bad->search, other->side);
 
 	finding_add(diff->comparison, bad->search, CODE_UNCLEAR,
-		    "%s has the miscompile %s%s, in a program that the %s side did not try; give "
-		    "it --seed 0x%" PRIx64 " --programs %" PRIu64,
-		    label, bad->finding->family, by_words(fuzz->compiler), other_side, fuzz->seed,
-		    fuzz->programs);
+		    "%s has the miscompile %s%s, in a program that the %s side did not try; %s",
+		    label, bad->finding->family, by_words(bad->search->fuzz->compiler), other_side,
+		    advice);
+	free(advice);
 }
 
 static void compare_family(struct bug_diff *diff, const char *name, enum compiler compiler)
@@ -159,9 +197,9 @@ static void compare_family(struct bug_diff *diff, const char *name, enum compile
 	} else {
 		diff->tally.in_both += has_bug(&old) && has_bug(&new);
 		if (is_untried(&new, &old))
-			note_untried(diff, &new, label, "old");
+			note_untried(diff, &new, &old, label, "old");
 		if (is_untried(&old, &new) && diff->share_search)
-			note_untried(diff, &old, "the old side", "new");
+			note_untried(diff, &old, &new, "the old side", "new");
 		return;
 	}
 	*LIST_ADD(*diff->differences) = (struct difference){kind, text_format("%s%s", name, by),
@@ -179,12 +217,12 @@ static void add_names(text_list *names, const selection *side)
 }
 
 /* A search of the old side that the new one lacks, or NULL. Sets `any` if they share one. */
-static const struct fuzz *lacking_search(const struct match *match, bool *any)
+static const struct summary *lacking_search(const struct match *match, bool *any)
 {
-	const struct fuzz *lacking = NULL;
+	const struct summary *lacking = NULL;
 
 	EACH_SUMMARY(old, match->old) {
-		lacking = old->fuzz ? old->fuzz : lacking;
+		lacking = old->fuzz ? old : lacking;
 		EACH_SUMMARY(new, match->new)
 			*any |= is_same_search(old, new);
 	}
@@ -227,7 +265,7 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 	struct bug_diff diff = {
 		.comparison = comparison, .match = match, .differences = differences};
 	bool share_probe = false;
-	const struct fuzz *search = lacking_search(match, &diff.share_search);
+	const struct summary *search = lacking_search(match, &diff.share_search);
 	const char *probe = lacking_probe(match, &share_probe);
 	text_list names = {0};
 
@@ -237,12 +275,13 @@ bool compare_miscompiles(struct comparison *comparison, const struct match *matc
 		for (enum compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
 			compare_family(&diff, *name, compiler);
 	texts_free(&names);
-	if (search)
+	if (search) {
+		char *advice = advice_to_share(search, &match->new);
+
 		finding_add(comparison, match->new.items[0], CODE_UNCLEAR,
-			    "%s did not try the old side's random programs; that takes this "
-			    "release, the same compiler and level, and --seed 0x%" PRIx64
-			    " --programs %" PRIu64,
-			    label, search->seed, search->programs);
+			    "%s did not try the old side's random programs; %s", label, advice);
+		free(advice);
+	}
 	if (probe)
 		finding_add(comparison, match->new.items[0], CODE_UNCLEAR,
 			    "%s lacks probes of known bugs, such as %s", label, probe);

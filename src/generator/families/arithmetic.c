@@ -3,7 +3,7 @@
 #include "generator/edit.h"
 #include "generator/family.h"
 
-#define EXTREMES "m[ia][nx].[su]*"
+#define EXTREMES "m[ia][nx].[su]??"
 #define PRODUCTS "mul.lo.[su]32 mul.wide.?16"
 
 static uint64_t without_negation(const struct chain_match *match)

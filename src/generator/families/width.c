@@ -39,6 +39,11 @@ static uint64_t read_with_sign(const struct chain_match *match)
 	return link_is(last, "cvt.*") ? extended : extended * last->seen.sources[!last->via] >> 16;
 }
 
+static bool widens(const struct chain_match *match)
+{
+	return !type_is_packed(result_type(&match->links[0].instruction->code));
+}
+
 static uint64_t low_half(const struct chain_match *match)
 {
 	return match->last->seen.sources[0];
@@ -95,7 +100,7 @@ const struct family width_families[] = {
 	 "the high half of a widened char or short, taken by mov.b32 {lo, hi}, is the low half",
 	 "a narrow cvt or ld extends its value to the register, whose upper bits mov unpacks",
 	 "rs0 = 7; cvt.u32.u16 r1, rs0; unpack.hi.b16 rs2, r1; out rs2",
-	 0, 7, {"cvt.* ld.*", "unpack.hi.b16"}, low_half, .common = true},
+	 0, 7, {"cvt.* ld.*", "unpack.hi.b16"}, low_half, widens, .common = true},
 
 	{"unsigned-widened-shifted",
 	 "(long long)u << 3, by cvt.s64.u32, extends the sign of the unsigned u",

@@ -2,15 +2,7 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "generator/operation.h"
-
-enum rounding { TO_NEAREST, TO_ZERO, DOWN, UP };
-static const char *const roundings[] = {"rn", "rz", "rm", "rp", NULL};
-static const char *const whole_roundings[] = {"rni", "rzi", "rmi", "rpi", NULL};
-
-enum finish { FLUSHES = 1, SATURATES = 2 };
-static const char *const flushing[] = {"", "ftz", NULL};
-static const char *const finishes[] = {"", "ftz", "sat", "ftz.sat", NULL};
+#include "generator/operations/small_float.h"
 
 #define SMALLEST_NORMAL_SINGLE 0x1p-126
 
@@ -102,24 +94,27 @@ FORMULA(negate, real_to_bits(in->type, -source(in, in->a)))
 FORMULA(absolute, real_to_bits(in->type, fabs(source(in, in->a))))
 FORMULA(copy_sign, real_to_bits(in->type, copysign(source(in, in->b), source(in, in->a))))
 
-/* A NaN loses to any number, and -0 is less than +0. */
 static uint64_t extreme(const struct evaluation *in, bool least)
 {
 	const double a = source(in, in->a);
 	const double b = source(in, in->b);
-	const bool a_is_less = a < b || (a == b && signbit(a));
 
-	return real_to_bits(in->type, isnan(b) || (!isnan(a) && a_is_less == least) ? a : b);
+	return real_to_bits(in->type, real_extreme(a, b, least));
+}
+
+static bool has_nan(const struct evaluation *in)
+{
+	return type_is_nan(in->type, in->a) || type_is_nan(in->type, in->b);
 }
 
 FORMULA(minimum, extreme(in, true))
 FORMULA(maximum, extreme(in, false))
+FORMULA(minimum_or_nan, has_nan(in) ? real_to_bits(in->type, NAN) : minimum(in))
+FORMULA(maximum_or_nan, has_nan(in) ? real_to_bits(in->type, NAN) : maximum(in))
 
 static double whole(const struct evaluation *in)
 {
-	double (*const rounders[])(double) = {nearbyint, trunc, floor, ceil};
-
-	return rounders[in->mode](source(in, in->a));
+	return whole_number(source(in, in->a), in->mode);
 }
 
 FORMULA(round_to_whole, finish(in, whole(in)))
@@ -143,7 +138,7 @@ static uint64_t from_integer(struct evaluation *in)
 {
 	const bool negative = is_less(in->other_type, in->a, 0);
 	const uint64_t magnitude = negative ? 0 - in->a : in->a;
-	const int precision = in->type == TYPE_F32 ? 24 : 53;
+	const unsigned int precision = scalar_types[in->type].fraction_bits + 1;
 	int dropped = 0;
 
 	while (magnitude >> dropped >> precision)
@@ -153,10 +148,13 @@ static uint64_t from_integer(struct evaluation *in)
 	const uint64_t rest = magnitude - (kept << dropped);
 	const bool away = in->mode == TO_NEAREST ? 2 * rest + kept % 2 > UINT64_C(1) << dropped
 						 : rest && in->mode == (negative ? DOWN : UP);
-	const double x = ldexp((double)(kept + away), dropped);
+	const double x = ldexp((double)(kept + away), dropped) * (negative ? -1 : 1);
 
-	return real_to_bits(in->type, negative ? -x : x);
+	return type_is_float(in->type) ? real_to_bits(in->type, x)
+				       : small_float_result(in, x, in->mode, 0);
 }
+
+static const char *const keeping_nan[] = {"NaN", NULL};
 
 enum { F32 = ONLY(F32), F64 = ONLY(F64), CONVERTS = FEATURE_CONVERSIONS };
 
@@ -186,6 +184,10 @@ const struct operation float_operations[] = {
 	{"min.T", "TTT", minimum, F64, 8},
 	{"max.X.T", "TTT", maximum, F32, 8, .extras = flushing},
 	{"max.T", "TTT", maximum, F64, 8},
+	{"min.X.M.T", "TTT", minimum_or_nan, F32, 3, .modes = keeping_nan, flushing,
+	 .set = SET_SM80},
+	{"max.X.M.T", "TTT", maximum_or_nan, F32, 3, .modes = keeping_nan, flushing,
+	 .set = SET_SM80},
 	{"copysign.T", "TTT", copy_sign, FLOATS, 6, OP_BIT_CAST},
 
 	{"cvt.M.T.U", "TU", from_integer, FLOATS, 16, 0, CONVERTS,
@@ -194,6 +196,14 @@ const struct operation float_operations[] = {
 	 whole_roundings, flushing},
 	{"cvt.M.T.U", "TU", to_integer, INTEGERS_8 | INTEGERS, 12, 0, CONVERTS, F64,
 	 whole_roundings},
+	{"cvt.M.T.U", "TU", from_integer, ONLY(F16), 12, 0, CONVERTS,
+	 INTEGERS_8 | INTEGERS, roundings, .set = SET_SM53},
+	{"cvt.M.T.U", "TU", to_integer, INTEGERS_8 | INTEGERS, 12, 0, CONVERTS, ONLY(F16),
+	 whole_roundings, .set = SET_SM53},
+	{"cvt.M.T.U", "TU", from_integer, ONLY(BF16), 12, 0, CONVERTS,
+	 INTEGERS, roundings, .set = SET_SM90},
+	{"cvt.M.T.U", "TU", to_integer, INTEGERS, 12, 0, CONVERTS, ONLY(BF16),
+	 whole_roundings, .set = SET_SM90},
 	{"cvt.M.X.T.T", "TT", round_to_whole, F32, 5, 0, CONVERTS, 0, whole_roundings, finishes},
 	{"cvt.M.T.T", "TT", round_to_whole, F64, 5, 0, CONVERTS, 0, whole_roundings},
 	{"cvt.X.T.T", "TT", convert, F32, 4, 0, CONVERTS, .extras = finishes},

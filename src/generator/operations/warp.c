@@ -1,9 +1,11 @@
-/* Special registers, shuffles and votes for random test programs, each with its CPU result. */
+/* Special registers, shuffles, votes and reductions for random programs, each with its result. */
 #include "generator/operation.h"
 
 enum shuffle_mode { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY };
 static const char *const shuffle_modes[] = {"idx", "up", "down", "bfly", NULL};
 static const char *const vote_modes[] = {"all", "any", "uni", NULL};
+static const char *const arithmetic[] = {"add", "min", "max", NULL};
+static const char *const logic[] = {"and", "or", "xor", NULL};
 static const char *const places[] = {"tid.x",	    "laneid",	   "lanemask_eq", "lanemask_lt",
 				     "lanemask_le", "lanemask_gt", "lanemask_ge", NULL};
 
@@ -36,7 +38,7 @@ static uint64_t shuffle(struct evaluation *in)
 {
 	const int lane = source_lane(in);
 
-	return lane < 0 ? in->a : in->warp[lane];
+	return lane < 0 ? in->a : warp_source(in, 0, (unsigned int)lane);
 }
 
 FORMULA(shuffle_in_range, source_lane(in) >= 0)
@@ -46,7 +48,7 @@ static uint64_t ballot(struct evaluation *in)
 	uint64_t votes = 0;
 
 	for (unsigned int lane = 0; lane < PROGRAM_WARP; lane++)
-		votes |= in->warp[lane] << lane;
+		votes |= warp_source(in, 0, lane) << lane;
 	return votes;
 }
 
@@ -57,6 +59,40 @@ static uint64_t vote(struct evaluation *in)
 
 	return outcomes[in->mode];
 }
+
+static uint64_t match_any(struct evaluation *in)
+{
+	uint64_t lanes = 0;
+
+	for (unsigned int lane = 0; lane < PROGRAM_WARP; lane++)
+		lanes |= (uint64_t)(warp_source(in, 0, lane) == in->a) << lane;
+	return lanes;
+}
+
+FORMULA(all_match, match_any(in) == UINT32_MAX)
+FORMULA(match_all, all_match(in) ? UINT32_MAX : 0)
+
+/* Only the rows for logic have the type b32. */
+static uint64_t reduce(struct evaluation *in)
+{
+	uint64_t result = warp_source(in, 0, 0);
+
+	for (unsigned int lane = 1; lane < PROGRAM_WARP; lane++) {
+		const uint64_t x = warp_source(in, 0, lane);
+
+		if (in->type == TYPE_B32)
+			result = in->mode == 0	 ? result & x
+				 : in->mode == 1 ? result | x
+						 : result ^ x;
+		else if (in->mode == 0)
+			result += x;
+		else if (is_less(in->type, x, result) == (in->mode == 1))
+			result = x;
+	}
+	return result;
+}
+
+#define REDUX "redux.sync.M.T $0, $1, 0xffffffff"
 
 /* Opcode, operands, function, types, weight, flags, features. operation.h explains the letters. */
 /* clang-format off */
@@ -70,6 +106,16 @@ const struct operation warp_operations[] = {
 	 .ptx = "vote.sync.M.pred $0, $1, 0xffffffff"},
 	{"vote.ballot", "IP", ballot, 0, 8, OP_WARP, FEATURE_WARP,
 	 .ptx = "vote.sync.ballot.b32 $0, $1, 0xffffffff"},
+	{"match.any.T", "IT", match_any, BITS_32_64, 6, OP_WARP, FEATURE_WARP,
+	 .ptx = "match.any.sync.T $0, $1, 0xffffffff", .set = SET_SM70},
+	{"match.all.T", "IT", match_all, BITS_32_64, 3, OP_WARP, FEATURE_WARP,
+	 .ptx = "match.all.sync.T $0, $1, 0xffffffff", .set = SET_SM70},
+	{"match.all.valid.T", "PT", all_match, BITS_32_64, 3, OP_WARP, FEATURE_WARP,
+	 .ptx = "match.all.sync.T %spare_b32|$0, $1, 0xffffffff", .set = SET_SM70},
+	{"redux.M.T", "TT", reduce, INTEGERS_32, 12, OP_WARP, FEATURE_WARP, .modes = arithmetic,
+	 .ptx = REDUX, .set = SET_SM80},
+	{"redux.M.T", "TT", reduce, ONLY(B32), 6, OP_WARP, FEATURE_WARP, .modes = logic,
+	 .ptx = REDUX, .set = SET_SM80},
 	{0},
 };
 /* clang-format on */

@@ -115,6 +115,14 @@ static void show_search(struct document *document, const struct fuzz *fuzz)
 		  fuzz->compiler == COMPILER_JIT ? "the driver's" : compiler_names[fuzz->compiler],
 		  fuzz->ptxas_version ? " " : "", text_or(fuzz->ptxas_version, ""), fuzz->level,
 		  fuzz->processes, fuzz->processes == 1 ? "" : "es");
+	if (fuzz->target)
+		show_fact(document, "Target", ", for ", "%s%s%s", fuzz->target,
+			  text_equal(fuzz->target, fuzz->instruction_set)
+				  ? ""
+				  : " with the instructions of ",
+			  text_equal(fuzz->target, fuzz->instruction_set)
+				  ? ""
+				  : text_or(fuzz->instruction_set, "?"));
 	show_fact(document, "Programs", "programs",
 		  "%" PRIu64 " in %s (%s), with %s values checked; %" PRIu64 " wrong",
 		  fuzz->programs, time_label(fuzz->seconds).text,

@@ -164,6 +164,7 @@ static bool confirm_family(const struct fuzz_module *single, struct program *pro
 		return true;
 	for (unsigned int i = 0; i < varied.register_count; i++)
 		varied.registers[i] = (struct program_register){varied.registers[i].bank, true, i};
+	program_fit_inputs(&varied);
 
 	const bool ok =
 		programs_compile(single->worker, &varied, 1, single->level, COMPILE_NO_LIMIT) &&

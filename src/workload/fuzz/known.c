@@ -4,6 +4,7 @@
 
 #include "generator/family.h"
 #include "generator/notation.h"
+#include "workload/fuzz/job_target.h"
 #include "workload/fuzz/repeat.h"
 
 /* Starting a process costs more than most probes. A few let the hangs time out in parallel. */
@@ -139,11 +140,43 @@ static bool run_next_task(struct compile_worker *worker, void *context)
 			    next % LEVELS);
 }
 
-static void list_bugs(const struct job *job, enum compiler compiler, known_bug_list *bugs)
+/* A bug in an instruction that the card or the compiler lacks can harm no program there. */
+static bool applies(struct session *session, const struct family *family,
+		    struct program_target target)
 {
+	struct program probe;
+
+	if (!program_parse(family->probe, &probe, &session->error))
+		return false;
+
+	const unsigned int architecture = program_needs(&probe).architecture;
+
+	if (architecture <= set_needs[target.set].architecture)
+		return true;
+	if (session->job->tests.count > 0) {
+		skip_list *skipped = &session->record->skipped;
+		char *reason = text_format("needs a GPU and a compiler for sm_%u", architecture);
+
+		session_skip(session, family->name, reason);
+		skipped->items[skipped->count - 1].asked_for = true;
+		free(reason);
+	}
+	return false;
+}
+
+static void list_bugs(struct session *session, enum compiler compiler, known_bug_list *bugs)
+{
+	const text_list *names = &session->job->tests;
+	const char *ptxas_version =
+		compiler == COMPILER_PTXAS ? session->record->probes->ptxas_version : NULL;
+	struct program_target target;
+
+	if (!job_target(session, ptxas_version, &target))
+		return;
 	for (const struct family *family = family_after(NULL); family;
 	     family = family_after(family)) {
-		if (job->tests.count > 0 && !texts_contain(&job->tests, family->name))
+		if ((names->count > 0 && !texts_contain(names, family->name)) ||
+		    !applies(session, family, target))
 			continue;
 
 		struct known_bug *bug = schema_init(&known_bug_schema, LIST_ADD(*bugs));
@@ -162,9 +195,9 @@ bool probe_known_families(struct session *session)
 
 	if (job->probe.ptx.path)
 		return true;
-	list_bugs(job, COMPILER_JIT, bugs);
+	list_bugs(session, COMPILER_JIT, bugs);
 	if (job->probe.ptxas)
-		list_bugs(job, COMPILER_PTXAS, bugs);
+		list_bugs(session, COMPILER_PTXAS, bugs);
 	if (bugs->count == 0)
 		return true;
 	text_set(&session->progress.activity, "known bugs");

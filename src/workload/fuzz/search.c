@@ -1,10 +1,11 @@
-/* The fuzz workload. Program n depends on the seed and n alone, whichever process gets it. */
+/* The fuzz workload. Program n does not depend on the process that gets it. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "generator/family.h"
+#include "workload/fuzz/job_target.h"
 #include "workload/fuzz/module.h"
 #include "workload/replay/ptxas.h"
 #include "workload/workloads.h"
@@ -16,6 +17,7 @@ enum { MODULE_PROGRAMS = 32 };
 
 struct search {
 	struct session *session;
+	struct program_target target;
 	uint64_t next;
 	double started;
 };
@@ -68,8 +70,7 @@ static bool try_next_module(struct compile_worker *worker, void *context)
 
 	pool_unlock(worker->pool);
 	for (size_t i = 0; ok && i < module.count; i++)
-		program_of_search(fuzz->seed, module.first + i, (struct program_target){0},
-				  &programs[i]);
+		program_of_search(fuzz->seed, module.first + i, search->target, &programs[i]);
 	ok = ok && check_module(&module, &values_checked);
 	if (ok) {
 		worker->sandbox.error = (struct error){0};
@@ -93,6 +94,11 @@ void fuzz_run(struct session *session)
 	fuzz->seed = job->seed;
 	if (job->probe.ptxas)
 		fuzz->ptxas_version = ptxas_version(job->probe.ptxas, &session->error);
+	if (!job_target(session, fuzz->ptxas_version, &search.target))
+		return;
+	fuzz->generator = GENERATOR_VERSION;
+	fuzz->target = text_format("sm_%u", search.target.architecture);
+	fuzz->instruction_set = text_format("sm_%u", set_needs[search.target.set].architecture);
 	text_set(&session->progress.activity, "fuzz");
 	session->ends_at = search.started + (has_no_end ? DEFAULT_SECONDS : job->duration);
 	session->record->complete = pool_run(

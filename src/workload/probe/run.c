@@ -58,7 +58,7 @@ static bool run_probes(struct session *session, struct probes *probes)
 	LIST_EACH(struct probe, probe, probes->kernels)
 		finished += session_continues(session) && run_probe(session, probe);
 	return finished == probes->kernels.count && probe_known_families(session) &&
-	       finished + session->record->known_bugs.count > 0;
+	       finished + session->record->known_bugs.count + session->record->skipped.count > 0;
 }
 
 void probe_run(struct session *session)
