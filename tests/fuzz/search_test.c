@@ -157,8 +157,7 @@ END_TEST
 
 START_TEST(code_that_reads_a_stray_register_is_no_bad_hardware)
 {
-	const struct run run = with_ptxas(
-		"stray", search_with("^max.s32 \\(r[0-9]*\\),.*\n\\(out .*\n\\)*out \\1$", 16));
+	const struct run run = with_ptxas("stray", "fuzz --seed 1 --programs 16");
 
 	assert_code(&run, "miscompile");
 	ck_assert_str_eq(text_at(run.json, FIRST "family"), "max");
