@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { WARP_THREADS = 32, MOST_CLUSTER_BLOCKS = 4 };
+
 static bool arrived(const struct block_answer *answer, const struct expected_answers *expected)
 {
 	return answer->stamp == expected->stamp &&
@@ -65,6 +67,79 @@ static uint64_t digest_of(const struct block_answer *answer)
 	return digest;
 }
 
+/* The rank whose words a thread checks, as CLUSTER_KERNEL in ptx/datapath/transfers.m4 has it. */
+static uint32_t source_of(uint32_t rank, uint32_t thread, uint32_t size)
+{
+	return (rank + size - 1 - thread / WARP_THREADS % (size - 1)) % size;
+}
+
+struct cluster_errors {
+	uint32_t threads;
+	uint32_t
+		partners[MOST_CLUSTER_BLOCKS]; /* by rank: a bit for each that it has errors with */
+};
+
+static struct cluster_errors errors_in(const struct block_answer *blocks,
+				       const struct expected_answers *expected)
+{
+	struct cluster_errors errors = {0};
+
+	for (uint32_t i = 0; i < expected->cluster_blocks * COMPUTE_THREADS; i++) {
+		const uint32_t rank = i / COMPUTE_THREADS, thread = i % COMPUTE_THREADS;
+		const uint32_t source = source_of(rank, thread, expected->cluster_blocks);
+		const bool is_planted = expected->planted_thread != NO_INDEX &&
+					thread == expected->planted_thread % COMPUTE_THREADS;
+
+		if (is_planted || blocks[rank].hashes[0][thread] == expected->key[thread])
+			continue;
+		errors.threads++;
+		errors.partners[rank] |= UINT32_C(1) << source;
+		errors.partners[source] |= UINT32_C(1) << rank;
+	}
+	return errors;
+}
+
+/* Whether every error involves this multiprocessor. Two blocks of a cluster may share one. */
+static bool explains(const struct block_answer *blocks, uint32_t size,
+		     const struct cluster_errors *errors, uint32_t sm)
+{
+	for (uint32_t a = 0; a < size; a++)
+		for (uint32_t b = 0; b < size; b++)
+			if (errors->partners[a] >> b & 1 && blocks[a].sm != sm &&
+			    blocks[b].sm != sm)
+				return false;
+	return true;
+}
+
+/* The sender of a wrong word may be at fault, or its receiver. Only one that alone fits counts. */
+static void assign_cluster(const struct block_answer *blocks,
+			   const struct expected_answers *expected, struct launch_results *results)
+{
+	const struct cluster_errors errors = errors_in(blocks, expected);
+	uint32_t suspect = NO_INDEX;
+
+	for (uint32_t rank = 0; errors.threads > 0 && rank < expected->cluster_blocks; rank++) {
+		if (!explains(blocks, expected->cluster_blocks, &errors, blocks[rank].sm))
+			continue;
+		if (suspect != NO_INDEX && suspect != blocks[rank].sm)
+			return;
+		suspect = blocks[rank].sm;
+	}
+	if (suspect != NO_INDEX)
+		results->sms[suspect].wrong_threads += errors.threads;
+}
+
+static void assign_to_clusters(const struct block_answer *answers,
+			       const struct expected_answers *expected,
+			       struct launch_results *results)
+{
+	for (size_t sm = 0; sm < SM_SLOTS; sm++)
+		results->sms[sm].wrong_threads = 0;
+	for (uint64_t first = 0; expected->key && first < expected->blocks;
+	     first += expected->cluster_blocks)
+		assign_cluster(answers + first, expected, results);
+}
+
 void check_answers(const struct block_answer *answers, const struct expected_answers *expected,
 		   struct launch_results *results)
 {
@@ -89,6 +164,8 @@ void check_answers(const struct block_answer *answers, const struct expected_ans
 		return;
 	for (uint32_t thread = 0; thread < COMPUTE_THREADS; thread++)
 		check_thread(answers, expected, thread, thread == planted ? &of_planted : results);
+	if (expected->cluster_blocks > 1)
+		assign_to_clusters(answers, expected, results);
 	results->caught =
 		has_plant && of_planted.sms[answers[expected->planted_thread / COMPUTE_THREADS].sm]
 					     .wrong_threads > 0;

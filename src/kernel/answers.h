@@ -24,6 +24,7 @@ static_assert(sizeof(struct block_answer) == 2080, "ANSWER_BYTES");
 
 struct expected_answers {
 	uint64_t blocks;
+	uint32_t cluster_blocks; /* 0 unless its blocks check each other's words */
 	uint64_t stamp;
 	uint32_t last_iteration;
 	uint32_t planted_thread; /* counted through the grid */
@@ -44,7 +45,7 @@ struct launch_results {
 	bool caught; /* the planted error showed */
 	bool alike;  /* all blocks gave the same answer, whether right or wrong */
 	bool by_cpu; /* the right answer came from the CPU, not from a vote */
-	uint64_t wrong_threads;
+	uint64_t wrong_threads; /* in clusters, not all need count for a multiprocessor */
 	struct sm_results sms[SM_SLOTS];
 	double seconds;
 	uint64_t operations; /* of one iteration and layer in one block, if the CPU ran it */

@@ -77,6 +77,7 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 		       struct compute_launch *compute)
 {
 	struct gpu *gpu = loader->gpu;
+	const struct path *path = compute->calculation->path;
 	const uint64_t blocks = blocks_of(buffers, compute);
 	const uint64_t others = (blocks - 1) * COMPUTE_THREADS;
 	struct compute_arguments arguments = {
@@ -99,6 +100,7 @@ bool calculation_start(struct loader *loader, const struct answer_buffers *buffe
 
 	compute->expected = (struct expected_answers){
 		.blocks = blocks,
+		.cluster_blocks = path ? path->cluster_blocks : 0,
 		.stamp = arguments.stamp,
 		.last_iteration = compute->work.first_iteration + compute->work.iterations,
 		.planted_thread = arguments.planted_thread};

@@ -39,12 +39,17 @@ struct path_memory {
 	struct host_buffer words; /* on their way to a table */
 };
 
+struct calculation;
+
 /* All members are optional. */
 struct path {
 	uint32_t shared_bytes;	 /* dynamic; or ALL_SHARED */
 	uint32_t scratch_bytes;	 /* the least for each block, a multiple of 1 KiB */
 	uint32_t cluster_blocks; /* as in the kernel's .reqnctapercluster: 2 or 4 */
-	const char *variable;	 /* of the module, which is then the table; 64 KiB at most */
+	/* Of a kernel whose errors may come from either of two multiprocessors: one that can tell.
+	 */
+	const struct calculation *arbiter;
+	const char *variable; /* of the module, which is then the table; 64 KiB at most */
 	/* Fills in the descriptors before each launch. False for a driver error. */
 	bool (*describe)(struct gpu *gpu, const struct path_memory *memory,
 			 struct path_arguments *arguments);

@@ -294,6 +294,20 @@ static void examine_units(struct sm_diagnosis *diag, const struct compute_launch
 		try_other_jit_level(diag, *failed, MOST_RERUNS);
 }
 
+/* In a pair of blocks either may be at fault, so the experiments use larger clusters. */
+static struct compute_launch launch_to_examine(const struct session *session,
+					       struct compute_launch launch)
+{
+	const struct calculation *arbiter =
+		launch.calculation->path ? launch.calculation->path->arbiter : NULL;
+
+	if (arbiter && arbiter->path->cluster_blocks <= session->record->device.multiprocessors) {
+		launch.calculation = arbiter;
+		launch.blocks = session->compute->buffers.most_blocks;
+	}
+	return launch;
+}
+
 void investigate(struct session *session, const struct compute_launch *failed,
 		 const struct launch_results *results, uint64_t random)
 {
@@ -301,6 +315,7 @@ void investigate(struct session *session, const struct compute_launch *failed,
 	const bool is_path = failed->calculation->path != NULL;
 	uint64_t *investigations = is_path ? &state->path_investigations : &state->investigations;
 	struct sm_diagnosis diag = {session, stats_of(session, failed->calculation), random};
+	const struct compute_launch examined = launch_to_examine(session, *failed);
 	const bool was_diagnosing = session->progress.diagnosing;
 	uint64_t sm = 0;
 
@@ -312,12 +327,12 @@ void investigate(struct session *session, const struct compute_launch *failed,
 	/* A launch with a planted error cannot be compared with later ones. */
 	if (!failed->plant)
 		diag.earlier = *results;
-	rerun(&diag, failed, has_pattern);
+	rerun(&diag, &examined, has_pattern);
 
 	const enum failure_pattern pattern = pattern_so_far(&diag, &sm);
 
 	diag.sm = (uint32_t)sm;
-	(is_path ? state->examine_path : examine_units)(&diag, failed, pattern);
+	(is_path ? state->examine_path : examine_units)(&diag, &examined, pattern);
 	session->progress.diagnosing = was_diagnosing;
 	session_report(session);
 }

@@ -5,8 +5,9 @@
 #include "kernel/calculations.h"
 #include "workload/engine/test.h"
 
-extern const struct test datapath_async_copy, datapath_matrix_load, datapath_constant,
-	datapath_local_memory, datapath_shared_atomics, datapath_instruction_cache;
+extern const struct test datapath_async_copy, datapath_tma, datapath_cluster, datapath_matrix_load,
+	datapath_constant, datapath_local_memory, datapath_shared_atomics,
+	datapath_instruction_cache;
 
 /* Ordinary loads and stores, of global and of shared memory: the controls of every path. */
 extern const struct calculation plain_loads, plain_shared;

@@ -1,6 +1,7 @@
 /* The paths: for each its kernel, the moves in that, what a launch needs, and its test. */
 #include "workload/datapath/datapath.h"
 #include "workload/datapath/hooks.h"
+#include "workload/datapath/tensor_maps.h"
 
 #define MODULE(name, ...) \
 	extern const char ptx_##name[]; \
@@ -22,6 +23,13 @@
 	MODULE(name, &name.kernel); \
 	static KERNEL_OF(name, name, __VA_ARGS__)
 
+/* Pairs of blocks reach every multiprocessor. Fours need not, but show which of two is at fault. */
+#define CLUSTER_PATH(name, ...) \
+	static const struct calculation name, name##_of_four; \
+	MODULE(name, &name.kernel, &name##_of_four.kernel); \
+	static KERNEL_OF(name##_of_four, name, __VA_ARGS__, .cluster_blocks = 4); \
+	static KERNEL_OF(name, name, __VA_ARGS__, .cluster_blocks = 2, .arbiter = &name##_of_four)
+
 /* A test runs the parts that the GPU has. One that it lacks is listed as skipped, by this name. */
 #define PART(name, kernel) (&(const struct arithmetic_kind){name, {&(kernel)}})
 
@@ -38,6 +46,23 @@ PATH(async_copy, SM_UNIT_ASYNC_COPY,
      0);
 TEST(datapath_async_copy, "async-copy", "words that cp.async damages on the way to shared memory",
      PART(NULL, async_copy));
+
+PATH(tma, SM_UNIT_TMA,
+     MOVES({"cp.async.bulk to shared memory", 4}, {"cp.async.bulk.tensor to shared memory", 4},
+	   {"cp.async.bulk to global memory", 4}, {"cp.async.bulk.tensor to global memory", 4},
+	   {"cp.reduce.async.bulk.tensor", 4}, {"cp.reduce.async.bulk", 4}),
+     .scratch_bytes = 16 * COMPUTE_THREADS, .describe = describe_tma);
+CLUSTER_PATH(multicast, SM_UNIT_TMA,
+	     MOVES({"cp.async.bulk.multicast", 16}, {"cp.async.bulk.tensor.multicast", 16}),
+	     .describe = describe_multicast);
+TEST(datapath_tma, "tma", "words that TMA loads, stores, reduces or multicasts wrongly",
+     PART(NULL, tma), PART("tma-multicast", multicast));
+
+CLUSTER_PATH(cluster, SM_UNIT_CLUSTER,
+	     MOVES({"st.shared::cluster", 4}, {"ld.shared::cluster", 2},
+		   {"atom.shared::cluster", 2}, {"st.async", 4}, {"red.async", 1}));
+TEST(datapath_cluster, "cluster", "words that are damaged between the blocks of a cluster",
+     PART(NULL, cluster));
 
 #define MATRIX_MOVES(name) \
 	MOVES({name ".x4", 4}, {name ".x2", 4}, {name ".x1", 4}, {name ".x4.trans", 4}, \
@@ -80,6 +105,11 @@ KERNEL_OF(plain_shared, plain, SM_UNIT_SHARED_MEMORY, MOVES({"st.shared and ld.s
 /* clang-format off */
 const struct calculation *const all_paths[] = {
 	&async_copy,
+	&tma,
+	&multicast,
+	&multicast_of_four,
+	&cluster,
+	&cluster_of_four,
 	&matrix_load,
 	&matrix_store,
 	&constant_cache,

@@ -87,23 +87,47 @@ static void choose_flips(struct defects *defects, const struct fault *fault,
 			 const struct ptx_access *access)
 {
 	const uint64_t bits = UINT64_C(8) * access->element_bytes;
+	struct defects *owner = &running_of(access->block)->defects;
 
 	EACH_LANE(lane, access->lanes)
 	{
 		for (uint32_t i = 0; i < access->count; i++)
 			if (strikes(defects, fault))
-				*APPEND(defects->flips, defects->flip_count) =
+				*APPEND(owner->flips, owner->flip_count) =
 					8 * access->addresses[lane] + i * bits + fault->bit % bits;
 	}
 }
 
+static void strike_store(struct defects *defects, enum data_path path,
+			 const struct ptx_access *access)
+{
+	for (size_t i = 0; i < defects->path_count; i++)
+		if (path == defects->paths[i]->variant)
+			choose_flips(defects, defects->paths[i], access);
+}
+
+/* An atomic that returns a value has that spoiled instead. A cluster's path has two ends. */
 void defects_note_store(struct running *running, const struct ptx_access *access)
 {
-	struct defects *defects = &running->defects;
+	const enum data_path path = running->traits[access->in->number].path;
 
-	for (size_t i = 0; i < defects->path_count; i++)
-		if (running->traits[access->in->number].path == defects->paths[i]->variant)
-			choose_flips(defects, defects->paths[i], access);
+	if (access->in->output_count || access->purpose == FOR_BYTE_COUNT)
+		return;
+	strike_store(&running->defects, path, access);
+	if (path == PATH_CLUSTER && access->block != &running->block)
+		strike_store(&running_of(access->block)->defects, path, access);
+}
+
+uint64_t defects_of_outgoing(struct running *running, const struct ptx_access *access)
+{
+	struct defects *defects = &running->defects;
+	uint64_t flips = 0;
+
+	for (size_t i = 0; is_bulk(access->in) && i < defects->path_count; i++)
+		if (defects->paths[i]->variant == PATH_TMA && strikes(defects, defects->paths[i]))
+			flips ^= UINT64_C(1)
+				 << defects->paths[i]->bit % (8 * access->element_bytes);
+	return flips;
 }
 
 void defects_strike_stored(struct running *running)

@@ -34,5 +34,7 @@ void defects_strike(struct running *running, struct ptx_warp *warp, const struct
 /* For a path that ends in shared memory: before its store, and after its instruction. */
 void defects_note_store(struct running *running, const struct ptx_access *access);
 void defects_strike_stored(struct running *running);
+/* The bits to flip in one element that goes to global memory. */
+uint64_t defects_of_outgoing(struct running *running, const struct ptx_access *access);
 
 #endif

@@ -98,8 +98,9 @@ static __attribute__((noinline)) void follow_up(struct running *running, struct 
 	if (in->matrix)
 		spoil_results(running, warp, in, in->matrix->d.registers, in->matrix->d.count,
 			      lanes);
-	if (running->defects.flip_count)
-		defects_strike_stored(running);
+	for (uint32_t rank = 0; rank < running->block.cluster_size; rank++)
+		if (running_of(running->block.cluster[rank])->defects.flip_count)
+			defects_strike_stored(running_of(running->block.cluster[rank]));
 	if (running->marks.in_flight && in->modifiers & (MOD(TEST_WAIT) | MOD(TRY_WAIT)))
 		async_note_wait(running, warp, in, lanes);
 	if (running->last.lanes)

@@ -86,7 +86,10 @@ static void store(void *context, const struct ptx_access *access)
 		l1_note_write(&running->l1, address);
 		for (uint32_t i = 0; i < count; i++, address += bytes)
 			memory_store(running->memory, region, address, bytes,
-				     access->values[i][lane]);
+				     access->values[i][lane] ^
+					     (running->defects.path_count
+						      ? defects_of_outgoing(running, access)
+						      : 0));
 	}
 }
 
@@ -133,7 +136,7 @@ void note_access(void *state, struct ptx_warp *warp, const struct ptx_access *ac
 			    access->block->rank);
 	if (owner->marks.units)
 		async_note_access(running, warp, access);
-	if (access->kind == PTX_STORE && !is_bulk(access->in))
+	if (access->kind != PTX_LOAD)
 		defects_note_store(running, access);
 	if (access->in->role != ROLE_WARPGROUP)
 		running->memory->traffic.shared_bytes +=

@@ -28,6 +28,11 @@ static enum data_path path_of(const struct ptx_instruction *in)
 	const char *name = in->form->name;
 	const modifier_set space = in->modifiers & SPACES;
 
+	if (is_bulk(in))
+		return in->modifiers & MOD(GLOBAL) ? PATH_TMA : PATH_CLUSTER;
+	if (in->modifiers & MOD(CLUSTER_SHARED) &&
+	    (strcmp(name, "ld") == 0 || strcmp(name, "st") == 0 || strcmp(name, "atom") == 0))
+		return PATH_CLUSTER;
 	if (strcmp(name, "cp") == 0 && in->modifiers & (MOD(CA) | MOD(CACHE)))
 		return PATH_ASYNC_COPY;
 	if (strcmp(name, "ldmatrix") == 0 || strcmp(name, "stmatrix") == 0)
