@@ -10,6 +10,8 @@
 
 #include <stddef.h>
 
+#include "driver/cuda_texture.h"
+
 typedef unsigned int cuda_status;
 typedef int cuda_device;
 typedef unsigned long long cuda_address;
@@ -94,6 +96,12 @@ struct cuda_uuid {
 	X(JIT_LEVEL, CU_JIT_OPTIMIZATION_LEVEL, 7) \
 	X(JIT_VERBOSE, CU_JIT_LOG_VERBOSE, 12) \
 	X(LINK_INPUT_PTX, CU_JIT_INPUT_PTX, 1) \
+	X(RESOURCE_LINEAR, CU_RESOURCE_TYPE_LINEAR, 2) \
+	X(RESOURCE_PITCHED, CU_RESOURCE_TYPE_PITCH2D, 3) \
+	X(TEXEL_U32, CU_AD_FORMAT_UNSIGNED_INT32, 3) \
+	X(TEXTURE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP, 1) \
+	X(TEXTURE_POINT, CU_TR_FILTER_MODE_POINT, 0) \
+	X(TEXTURE_AS_INTEGER, CU_TRSF_READ_AS_INTEGER, 1) \
 	X(CONTEXT_BLOCKING_SYNC, CU_CTX_SCHED_BLOCKING_SYNC, 4) \
 	X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1) \
 	X(EVENT_BLOCKING_SYNC, CU_EVENT_BLOCKING_SYNC, 1) \
@@ -161,6 +169,10 @@ struct cuda_uuid {
 	  unsigned int grid_x, unsigned int grid_y, unsigned int grid_z, \
 	  unsigned int block_x, unsigned int block_y, unsigned int block_z, \
 	  unsigned int shared_bytes, cuda_stream stream, void **arguments, void **extra)) \
+	X(texture_create, cuTexObjectCreate, (cuda_texture *texture, \
+	  const struct cuda_resource *resource, const struct cuda_sampling *sampling, \
+	  const struct cuda_view *view)) \
+	X(texture_destroy, cuTexObjectDestroy, (cuda_texture texture)) \
 	X(stream_create, cuStreamCreate, (cuda_stream *stream, unsigned int flags)) \
 	X(stream_wait, cuStreamSynchronize, (cuda_stream stream)) \
 	X(stream_follow, cuStreamWaitEvent, \

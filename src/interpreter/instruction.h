@@ -76,6 +76,7 @@ enum ptx_special {
  *             a, A  address; a second one, in global memory
  *             B, G  a bulk copy's address in shared memory; in global memory
  *             T     the address of a tensor map, with the coordinates of a box
+ *             X     a texture object, with coordinates of the second type
  *             M     the address of the mbarrier that counts the bytes
  *             h, H  the mask of a .multicast, and the policy of a .L2::cache_hint; else nothing
  *             z     how many bytes to read, or a predicate that says to read none

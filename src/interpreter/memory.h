@@ -56,6 +56,13 @@ struct ptx_memory {
 	void (*store)(void *context, const struct ptx_access *access);
 };
 
+/* A texture object with four 32-bit integers to a texel. */
+struct ptx_texture {
+	uint64_t address;
+	uint64_t width;		/* in texels; 0 once it is destroyed */
+	uint64_t height, pitch; /* 0 if it has one dimension */
+};
+
 enum { PTX_PIECE_BYTES = 64 << 10 };
 
 /* An allocation or a module's variable, with its contents on the host. */

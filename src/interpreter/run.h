@@ -28,6 +28,8 @@ struct ptx_launch {
 	uint64_t stack_bytes;	 /* of each thread, if the kernel has a stack; 32 KiB */
 	uint64_t windows;	 /* where shared, local and .param memory lie, 4 GiB each */
 	uint64_t grid_workspace; /* for the grid barrier of a cooperative launch: 8 zeroed bytes */
+	const struct ptx_texture *textures; /* the first has the handle 1 */
+	uint64_t texture_count;
 	bool never_yields; /* lanes that spin keep all others waiting; at an mbarrier, their warp */
 	uint32_t cluster[3]; /* the kernel's .reqnctapercluster, or else one block */
 	struct ptx_tensor_maps tensor_maps;

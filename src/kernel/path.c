@@ -5,13 +5,19 @@
 /* The constant bank is the largest table that is a variable. */
 enum { ALIGNMENT = 1024, SMALLEST_TABLE_BYTES = 16 * KIB, MOST_VARIABLE_BYTES = 64 * KIB };
 
-bool path_memory_open(struct path_memory *memory, struct gpu *gpu, uint64_t scratch_bytes,
+void path_add_needs(struct path *needs, const struct path *path)
+{
+	needs->scratch_bytes = (uint32_t)larger(needs->scratch_bytes, path->scratch_bytes);
+	needs->reads_textures |= path->reads_textures;
+}
+
+bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct path *needs,
 		      uint64_t slots)
 {
-	*memory =
-		(struct path_memory){.table_bytes = SMALLEST_TABLE_BYTES,
-				     .scratch_bytes = larger(scratch_bytes, SMALLEST_SCRATCH_BYTES),
-				     .slots = slots};
+	*memory = (struct path_memory){.table_bytes = SMALLEST_TABLE_BYTES,
+				       .scratch_bytes =
+					       larger(needs->scratch_bytes, SMALLEST_SCRATCH_BYTES),
+				       .slots = slots};
 	if (!gpu_shared_bytes(gpu, &memory->most_shared_bytes))
 		return false;
 	/* L1 and shared memory are two parts of one array. */
@@ -23,13 +29,16 @@ bool path_memory_open(struct path_memory *memory, struct gpu *gpu, uint64_t scra
 	memory->table = divide_up(memory->allocation, ALIGNMENT) * ALIGNMENT;
 	memory->scratch = memory->table + memory->table_bytes;
 	return host_buffer_create(gpu, &memory->words,
-				  larger(memory->table_bytes, MOST_VARIABLE_BYTES));
+				  larger(memory->table_bytes, MOST_VARIABLE_BYTES)) &&
+	       (!needs->reads_textures ||
+		textures_create(&memory->textures, gpu, memory->table, memory->table_bytes));
 }
 
 bool path_memory_close(struct path_memory *memory, struct gpu *gpu)
 {
-	bool ok = !memory->allocation || GPU_CALL(gpu, memory_free, memory->allocation);
+	bool ok = textures_destroy(&memory->textures, gpu);
 
+	ok = (!memory->allocation || GPU_CALL(gpu, memory_free, memory->allocation)) && ok;
 	ok = host_buffer_destroy(gpu, &memory->words) && ok;
 	*memory = (struct path_memory){0};
 	return ok;
@@ -63,6 +72,10 @@ bool path_prepare(struct gpu *gpu, const struct path_memory *memory, const struc
 {
 	arguments->scratch = memory->scratch;
 	arguments->scratch_bytes = (uint32_t)memory->scratch_bytes;
+	if (path->reads_textures) {
+		arguments->descriptors[0].handle = memory->textures.line;
+		arguments->descriptors[1].handle = memory->textures.plane;
+	}
 	*shared_bytes = path->shared_bytes == ALL_SHARED ? (uint32_t)memory->most_shared_bytes
 							 : path->shared_bytes;
 	return (*shared_bytes == 0 || GPU_CALL(gpu, function_set, function,

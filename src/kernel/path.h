@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "kernel/loader.h"
+#include "kernel/textures.h"
 
 enum { DESCRIPTOR_BYTES = 128, DESCRIPTORS = 2, SMALLEST_SCRATCH_BYTES = 1024 };
 
@@ -36,6 +37,7 @@ struct path_memory {
 	uint64_t scratch_bytes; /* for each block */
 	uint64_t slots;
 	uint64_t most_shared_bytes;
+	struct textures textures; /* over the table, if a path reads them */
 	struct host_buffer words; /* on their way to a table */
 };
 
@@ -46,16 +48,19 @@ struct path {
 	uint32_t shared_bytes;	 /* dynamic; or ALL_SHARED */
 	uint32_t scratch_bytes;	 /* the least for each block, a multiple of 1 KiB */
 	uint32_t cluster_blocks; /* as in the kernel's .reqnctapercluster: 2 or 4 */
-	/* Of a kernel whose errors may come from either of two multiprocessors: one that can tell.
-	 */
+	/* If errors may come from either of two multiprocessors: a kernel that can tell which. */
 	const struct calculation *arbiter;
 	const char *variable; /* of the module, which is then the table; 64 KiB at most */
+	bool reads_textures;  /* whose handles are then its descriptors */
 	/* Fills in the descriptors before each launch. False for a driver error. */
 	bool (*describe)(struct gpu *gpu, const struct path_memory *memory,
 			 struct path_arguments *arguments);
 };
 
-bool path_memory_open(struct path_memory *memory, struct gpu *gpu, uint64_t scratch_bytes,
+/* Adds what one more path needs to `needs`, which starts as zeros. */
+void path_add_needs(struct path *needs, const struct path *path);
+
+bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct path *needs,
 		      uint64_t slots);
 bool path_memory_close(struct path_memory *memory, struct gpu *gpu);
 

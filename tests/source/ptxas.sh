@@ -21,12 +21,20 @@ architectures_for() {
 	done
 }
 
+# Code that is long on purpose takes long too, so it gets only the oldest and the newest.
+chosen_for() {
+	case $1 in
+	*/instruction_cache.ptx) sort -t _ -k 2n | sed -n '1p;$p' ;;
+	*) cat ;;
+	esac
+}
+
 assembled=0
 for name in $PTX_FILES; do
 	file=$TOP_BUILDDIR/$name
 	[ -f "$file" ] || file=$TOP_SRCDIR/$name
 	target=$(sed -n 's/^\.target \(sm_[0-9a]*\).*/\1/p' "$file")
-	for architecture in $(architectures_for "$target"); do
+	for architecture in $(architectures_for "$target" | chosen_for "$name"); do
 		if ! "$PTXAS" -v -arch="$architecture" -o "$work/cubin" "$file" 2>"$work/log" ||
 			grep -E ' [1-9][0-9]* bytes spill' "$work/log"; then
 			echo "$name for $architecture:"

@@ -116,13 +116,17 @@ static void explain_turns(const struct arithmetic *paths, text_list *evidence)
 void explain_path(const struct gpu_record *gpu, text_list *evidence)
 {
 	const struct arithmetic *paths = gpu->datapath;
+	const struct blame blame = blame_path(gpu);
 
 	texts_add(evidence, "The datapath kernel %s received wrong words.",
 		  text_or(paths->failed_kernel, "that ran last"));
-	explain_who_failed(paths, gpu->device.multiprocessors, blame_path(gpu).sm, evidence);
+	explain_who_failed(paths, gpu->device.multiprocessors, blame.sm, evidence);
 	if (paths->trials.count > 0)
 		explain_turns(paths, evidence);
 	if (gpu->arithmetic && gpu->arithmetic->launches > 0 && !has_miscalculated(gpu))
 		texts_add(evidence, "The arithmetic tests that ran found no error.");
 	explain_other_level(paths, evidence);
+	if (blame.cause == CAUSE_UNKNOWN && gpu->inquiries.count == 0 && !has_miscalculated(gpu))
+		texts_add(evidence, "These words also pass through the host link, the memory and "
+				    "the caches, which gpumemstress check --level standard tests.");
 }

@@ -6,7 +6,8 @@
 
 extern const struct ptx_form move_forms[], integer_forms[], bit_forms[], compare_forms[],
 	float_forms[], convert_forms[], approximate_forms[], exchange_forms[], transfer_forms[],
-	atomic_forms[], async_forms[], fragment_forms[], control_forms[], wgmma_forms[];
+	atomic_forms[], async_forms[], fragment_forms[], control_forms[], wgmma_forms[],
+	texture_forms[];
 /* The names in these go on with dotted words. */
 extern const struct ptx_form bulk_forms[], cluster_forms[], cluster_memory_forms[];
 

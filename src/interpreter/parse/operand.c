@@ -169,6 +169,19 @@ static void take_source_size(struct parser *parser, struct ptx_instruction *in)
 	}
 }
 
+static void take_texture(struct parser *parser, struct ptx_instruction *in)
+{
+	struct cursor *cursor = &parser->cursor;
+
+	if (in->variant > 2)
+		cursor_refuse(cursor, "a texture may have only one or two dimensions");
+	cursor_expect(cursor, "[");
+	add_input(in, take_source(parser, (struct ptx_type){KIND_UNSIGNED, 64}));
+	cursor_expect(cursor, ",");
+	take_vector(parser, in, (uint32_t)in->variant, in->source_type, false);
+	cursor_expect(cursor, "]");
+}
+
 static struct ptx_type letter_type(char letter, const struct ptx_instruction *in)
 {
 	const struct ptx_type type = in->type;
@@ -253,6 +266,9 @@ static void take_operand(struct parser *parser, struct ptx_instruction *in, char
 	case 'M':
 	case 'T':
 		take_bulk_address(parser, in, letter);
+		break;
+	case 'X':
+		take_texture(parser, in);
 		break;
 	case 'l':
 		in->target =

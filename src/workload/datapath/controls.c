@@ -34,7 +34,7 @@ static struct compute_launch control_launch(struct sm_diagnosis *diag,
 	return launch;
 }
 
-static void take_turns(struct sm_diagnosis *diag, const struct compute_launch *failed)
+static void take_turns(struct sm_diagnosis *diag, const struct compute_launch *failed, int most)
 {
 	const double until = clock_now() + 2 * RERUN_SECONDS;
 
@@ -44,7 +44,7 @@ static void take_turns(struct sm_diagnosis *diag, const struct compute_launch *f
 
 	struct sm_unit_trial *trials = diag->stats->trials.items;
 
-	for (int turn = 0; turn < MOST_TURNS && (turn < FEWEST_TURNS || clock_now() < until) &&
+	for (int turn = 0; turn < most && (turn < FEWEST_TURNS || clock_now() < until) &&
 			   !part_that_fails(diag->stats);
 	     turn++) {
 		(void)fails_in_trial(diag, *failed, &trials[0]);
@@ -81,7 +81,7 @@ void examine_path(struct sm_diagnosis *diag, const struct compute_launch *failed
 	    !load_controls(session))
 		return;
 	diag->stats->examined_sm = diag->sm;
-	take_turns(diag, failed);
+	take_turns(diag, failed, pattern == FAILURES_ALIKE ? FEWEST_TURNS : MOST_TURNS);
 	find_wrong_move(diag, failed);
 	try_other_jit_level(diag, *failed,
 			    pattern == FAILURES_ALIKE ? FEWEST_FAILURES : MOST_RERUNS);

@@ -6,7 +6,7 @@
 #include "workload/engine/test.h"
 
 extern const struct test datapath_async_copy, datapath_tma, datapath_cluster, datapath_matrix_load,
-	datapath_constant, datapath_local_memory, datapath_shared_atomics,
+	datapath_texture, datapath_constant, datapath_local_memory, datapath_shared_atomics,
 	datapath_instruction_cache;
 
 /* Ordinary loads and stores, of global and of shared memory: the controls of every path. */

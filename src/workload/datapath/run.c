@@ -5,7 +5,7 @@
 
 bool datapath_open(struct session *session)
 {
-	uint64_t scratch_bytes = 0;
+	struct path needs = {0};
 
 	if (!compute_open_buffers(session))
 		return false;
@@ -14,11 +14,10 @@ bool datapath_open(struct session *session)
 
 	for (const struct calculation *const *each = all_paths; *each; each++)
 		if (loader_has(&session->loader, &(*each)->kernel))
-			scratch_bytes = larger(scratch_bytes, (*each)->path->scratch_bytes);
+			path_add_needs(&needs, (*each)->path);
 	session->record->datapath = schema_new(&arithmetic_schema);
 	session->compute->examine_path = examine_path;
-	return path_memory_open(&buffers->paths, &session->gpu, scratch_bytes,
-				buffers->most_blocks);
+	return path_memory_open(&buffers->paths, &session->gpu, &needs, buffers->most_blocks);
 }
 
 void datapath_run(struct pass *pass)

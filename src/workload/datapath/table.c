@@ -72,6 +72,9 @@ PATH(matrix_store, SM_UNIT_MATRIX_LOAD, MATRIX_MOVES("stmatrix"), 0);
 TEST(datapath_matrix_load, "matrix-load", "words that ldmatrix or stmatrix damage or misplace",
      PART(NULL, matrix_load), PART("stmatrix", matrix_store));
 
+PATH(texture_unit, SM_UNIT_TEXTURE, MOVES({"tex.1d", 16}, {"tex.2d", 16}), .reads_textures = true);
+TEST(datapath_texture, "texture", "wrong words from the texture unit", PART(NULL, texture_unit));
+
 PATH(constant_cache, SM_UNIT_CONSTANT,
      MOVES({"ld.const with an address for each lane", 64}, {"ld.const with one address", 64},
 	   {"ld.const at a fixed address", 16}),
@@ -112,6 +115,7 @@ const struct calculation *const all_paths[] = {
 	&cluster_of_four,
 	&matrix_load,
 	&matrix_store,
+	&texture_unit,
 	&constant_cache,
 	&local_memory,
 	&shared_atomics,

@@ -34,6 +34,7 @@ const struct memtest_row memtest_table[] = {
 	{&datapath_tma,              {0, 0, 0}},
 	{&datapath_matrix_load,      {0, 0, 0}},
 	{&datapath_cluster,          {0, 0, 0}},
+	{&datapath_texture,          {0, 0, 0}},
 	{&datapath_constant,         {0, 0, 0}},
 	{&datapath_local_memory,     {0, 0, 0}},
 	{&datapath_shared_atomics,   {0, 0, 0}},

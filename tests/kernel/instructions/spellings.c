@@ -122,11 +122,13 @@ static void add_form(struct case_set *set, const regex_t *refused, const struct 
 		      form->operands);
 }
 
-/* tests/kernel/hopper_test.c has those that need a cluster or a tensor map. */
+/* tests/kernel/hopper_test.c has those that need a cluster or a tensor map, and
+ * datapath_test.c those that need a texture. */
 static bool needs_own_kernel(const struct ptx_form *form)
 {
 	return strchr(form->name, '.') || form->needs & MOD(TENSORMAP) ||
-	       text_equal(form->name, "mapa") || text_equal(form->name, "getctarank") ||
+	       text_equal(form->name, "tex") || text_equal(form->name, "mapa") ||
+	       text_equal(form->name, "getctarank") ||
 	       (form->needs | form->one_of) & MOD(EXPECT_TX);
 }
 

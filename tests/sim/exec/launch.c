@@ -220,6 +220,8 @@ cuda_status launch_run(struct launch *launch, struct memory *memory)
 		.variable_addresses = addresses,
 		.observer_count = 1,
 		.windows = WINDOWS,
+		.textures = memory->textures,
+		.texture_count = memory->texture_count,
 		.never_yields = true,
 		.tensor_maps = launch->tensor_maps,
 	};

@@ -56,6 +56,8 @@ struct memory {
 	struct region *regions;
 	struct reservation *reservations;
 	size_t reservation_count;
+	struct ptx_texture *textures;
+	size_t texture_count;
 	uint64_t total_bytes, usable_bytes, allocated_bytes, next_address;
 	uint64_t pages, page_stride, page_shift;
 	struct glitch read_path, engine, upload, download;

@@ -78,6 +78,7 @@ void memory_close(struct memory *memory)
 	while (memory->regions)
 		memory_release(memory, memory->regions);
 	free(memory->reservations);
+	free(memory->textures);
 	cache_close(&memory->cache);
 }
 
