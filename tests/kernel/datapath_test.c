@@ -34,7 +34,7 @@ static struct fixture *open_fixture(uint64_t jit_level)
 	struct fixture *fixture = keep(allocate(1, sizeof(*fixture)));
 	struct path needs = {0};
 
-	ck_assert_int_eq(setenv("GPUSIM", "capability=9:0 sms=2", 1), 0);
+	ck_assert_int_eq(setenv("GPUSIM", "capability=9:0", 1), 0);
 	fixture->device = open_device(4 * KIB);
 
 	struct gpu *gpu = &fixture->device->gpu;

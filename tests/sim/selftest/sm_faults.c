@@ -237,8 +237,10 @@ START_TEST(a_bad_l1_leaves_other_sms_alone)
 END_TEST
 
 static const char *const misfits[] = {
-	"bad-alu=4:fp32:0", "bad-alu=0:fp8:0", "bad-alu=0:int:0:0",
-	"bad-register=4:0", "slow-sm=0:0",     "bad-l1=0:4096:0:1",
+	"bad-alu=4:fp32:0",	"bad-alu=0:fp8:0",
+	"bad-alu=0:int:0:0",	"bad-register=4:0",
+	"slow-sm=0:0",		"bad-l1=0:4096:0:1",
+	"bad-path=4:texture:0", "bad-path=0:instruction-cache:0",
 };
 
 START_TEST(a_fault_in_a_part_that_does_not_exist_is_refused)
