@@ -1,6 +1,7 @@
 #include "record/cpu_run.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 SCHEMA(code_location,
 	FIELD(code_location, file, TEXT),
@@ -9,6 +10,15 @@ SCHEMA(code_location,
 	FIELD(code_location, statement, TEXT),
 	FIELD_VALUES(code_location, block, COUNT),
 	FIELD_VALUES(code_location, thread, COUNT));
+
+SCHEMA(code_line,
+	FIELD(code_line, number, COUNT),
+	FIELD(code_line, text, TEXT),
+	FIELD(code_line, marked, BOOL));
+
+SCHEMA(excerpt,
+	FIELD(excerpt, file, TEXT),
+	FIELD_LIST(excerpt, lines, code_line));
 
 SCHEMA(cpu_run,
 	FIELD(cpu_run, blocks_run, COUNT),
@@ -25,7 +35,9 @@ SCHEMA(cpu_run,
 	FIELD(cpu_run, took_turns, BOOL),
 	FIELD(cpu_run, search_stopped, BOOL),
 	FIELD_LIST(cpu_run, miscompiled, code_location),
-	FIELD(cpu_run, family, TEXT));
+	FIELD(cpu_run, family, TEXT),
+	FIELD_OF(cpu_run, source, POINTER, excerpt),
+	FIELD_OF(cpu_run, ptx, POINTER, excerpt));
 
 bool cpu_ran_whole_grid(const struct cpu_run *cpu)
 {
@@ -35,6 +47,22 @@ bool cpu_ran_whole_grid(const struct cpu_run *cpu)
 uint64_t cpu_comparable_values(const struct cpu_run *cpu)
 {
 	return cpu ? cpu->exact + cpu->inexact : 0;
+}
+
+static void drop_excerpt(struct excerpt **excerpt)
+{
+	if (*excerpt)
+		schema_clear(&excerpt_schema, *excerpt);
+	free(*excerpt);
+	*excerpt = NULL;
+}
+
+void cpu_run_drop_excerpts(struct cpu_run *cpu)
+{
+	if (cpu) {
+		drop_excerpt(&cpu->source);
+		drop_excerpt(&cpu->ptx);
+	}
 }
 
 char *location_text(const struct code_location *location)

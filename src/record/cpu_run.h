@@ -15,6 +15,20 @@ struct code_location {
 	LIST_OF(uint64_t) thread;
 };
 
+enum { LONGEST_CODE_LINE = 120 };
+
+struct code_line {
+	uint64_t number;
+	char *text;
+	bool marked; /* a location names it */
+};
+
+/* The lines around some locations, in their order. */
+struct excerpt {
+	char *file; /* NULL for the PTX */
+	LIST_OF(struct code_line) lines;
+};
+
 struct cpu_run {
 	uint64_t blocks_run;
 	uint64_t blocks_in_grid;
@@ -38,13 +52,18 @@ struct cpu_run {
 			      */
 	LIST_OF(struct code_location) miscompiled; /* the instructions; the likeliest is first */
 	char *family;				   /* the known miscompile that they show */
+
+	/* Around the defect or the miscompile. The source may be missing; --redact drops both. */
+	struct excerpt *source;
+	struct excerpt *ptx;
 };
 
-extern const struct schema code_location_schema, cpu_run_schema;
+extern const struct schema code_location_schema, excerpt_schema, cpu_run_schema;
 
 /* These accept NULL. */
 bool cpu_ran_whole_grid(const struct cpu_run *cpu);
 uint64_t cpu_comparable_values(const struct cpu_run *cpu);
+void cpu_run_drop_excerpts(struct cpu_run *cpu);
 
 /* Such as "sum.cu:12", or "line 140 of the PTX". The caller frees it. */
 char *location_text(const struct code_location *location);

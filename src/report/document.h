@@ -96,6 +96,9 @@ void show_callout(struct document *document, struct callout callout);
 void show_fact(struct document *document, const char *name, const char *margin, const char *format,
 	       ...) PRINTF_LIKE(4);
 
+/* A page highlights a line of code that begins with this. */
+#define CODE_MARK ">"
+
 /* Code is never wrapped. With a NULL margin, lists and code are flush left. */
 void show_list(struct document *document, const char *margin, const text_list *items);
 void show_code(struct document *document, const char *margin, const text_list *lines);

@@ -57,7 +57,8 @@ static void put_code(struct page *page, const char *margin, const text_list *lin
 	(void)margin;
 	put(page, "<pre>");
 	LIST_EACH(char *const, line, *lines)
-		put_xml(page, "%s\n", *line);
+		put_xml(page, text_starts(*line, CODE_MARK " ") ? "<mark>%s</mark>\n" : "%s\n",
+			*line);
 	put(page, "</pre>\n");
 }
 

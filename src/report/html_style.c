@@ -39,6 +39,7 @@ const char *const html_style[] = {
 	"h1 + .callout strong { display: block; font-size: 1.5rem; line-height: 1.3; }",
 	"pre { padding: .7rem .9rem; border-radius: 4px; background: var(--panel);"
 	" white-space: pre-wrap; }",
+	"mark { background: none; color: var(--bad); font-weight: 700; }",
 	"pre, td.code { font: .85rem/1.5 ui-monospace, monospace; }",
 	"dl { display: grid; grid-template-columns: min(9rem, 30%) 1fr; gap: .2rem .75rem; }",
 	"dt { color: var(--muted); } dd { margin: 0; }",

@@ -263,6 +263,82 @@ START_TEST(a_source_path_is_read_as_nvcc_writes_it_and_can_be_hidden)
 }
 END_TEST
 
+/* write_kernel() puts the first line of its body at line 10. */
+#define NINE_LINES "printf 'hidden\\n\\n\\n\\n\\n\\n\\n\\n// secret <b>\\033[2J\\n"
+#define SOURCE NINE_LINES "__global__ void k(int *a, int *b) {\\n\\t*a = b[i];\\n}\\n'"
+#define RACE LOAD_B "\nst.global.u32 [%a0], %r0;"
+
+static void write_source(const char *name, const char *making)
+{
+	write_kernel_of(name, RACE);
+	assert_status(run_shell("", "%s", making), 0);
+}
+
+START_TEST(the_guilty_source_line_is_shown_from_the_record_alone)
+{
+	write_source("k.cu", SOURCE " >k.cu");
+	write_text("run.json", probe_either_way("", _i).out);
+	assert_status(run_shell("", "rm k.cu k.ptx"), 0);
+
+	const char *text = run_program("", "report run.json").out;
+	const char *page = run_program("", "report run.json -f html").out;
+
+	assert_contains(text, "   9 | // secret <b>?[2J\n");
+	assert_contains(text, "> 11 |     *a = b[i];\n");
+	ck_assert_ptr_null(strstr(text, "hidden"));
+	assert_contains(page, "// secret &lt;b&gt;?[2J");
+	assert_contains(page, "<mark>&gt; 11 |     *a = b[i];</mark>");
+	assert_contains(run_program("", "report run.json -f markdown").out, "\n> 11 |     *a =");
+
+	const char *redacted = run_program("", "report run.json --redact -f json").out;
+
+	assert_contains(redacted, "k.cu:11");
+	ck_assert_ptr_null(strstr(redacted, "secret"));
+	ck_assert_ptr_null(strstr(redacted, "\"marked\""));
+}
+END_TEST
+
+static const struct {
+	const char *name, *making;
+} unrelated_files[] = {
+	{"k.cu", "true"},
+	{"k.cu", "mkfifo k.cu"},
+	{"k.cu", "mkdir k.cu"},
+	{"key", SOURCE " >key"},
+	{"k.cu", SOURCE " >key && ln -s key k.cu"},
+	{"k.cu", SOURCE " | sed s/__global__// >k.cu"},
+	{"k.cu", SOURCE " | sed 's/ k(/ other(/' >k.cu"},
+	{"k.cu", SOURCE " | sed '10s/.*/KERNEL(other) {/' >k.cu"},
+	/* It has been edited since. */
+	{"k.cu", SOURCE " | sed '10a // new' >k.cu"},
+	{"k.cu", SOURCE " | head -10 >k.cu"},
+};
+
+START_TEST(the_ptx_is_shown_in_place_of_a_file_that_is_not_the_source)
+{
+	write_source(unrelated_files[_i].name, unrelated_files[_i].making);
+
+	const struct run run = probe_by_hand("", "--arg zero:128 --arg random:128 -o run.txt");
+
+	ck_assert(json_is_null(at(run.json, KERNEL "cpu.source")));
+	ck_assert_ptr_null(strstr(run.out, "secret"));
+	assert_contains(run_shell("", "cat run.txt").out, "> 15 | st.global.u32 [%a0], %r0;\n");
+}
+END_TEST
+
+START_TEST(a_miscompile_shows_its_source_and_its_ptx)
+{
+	write_kernel(LOAD_B "\nbrev.b32 %r0, %r0;\n" STORE_A);
+	assert_status(run_shell("", SOURCE " | sed '10s/.*/KERNEL(k) {/' >k.cu"), 0);
+	(void)probe_by_hand("miscompile=2-4:brev:k", "--arg zero:128 --arg random:128 -o run.txt");
+
+	const char *text = run_shell("", "cat run.txt").out;
+
+	assert_contains(text, "> 11 |     *a = b[i];\n");
+	assert_contains(text, "> 15 | brev.b32 %r0, %r0;\n");
+}
+END_TEST
+
 START_TEST(stress_leaves_out_a_kernel_that_races)
 {
 	write_kernel(LOAD_B "\nst.global.u32 [%a0], %r0;");
@@ -290,4 +366,7 @@ TEST_MAIN(BOTH_WAYS(a_defect_is_named_with_its_line_and_never_launched, defects)
 	  ONCE(no_launch_is_miscompiled_on_a_faulty_machine), ONCE(a_debug_build_keeps_its_lines),
 	  ONCE(what_printf_returns_is_not_unset),
 	  EACH(a_source_path_is_read_as_nvcc_writes_it_and_can_be_hidden, paths),
+	  {the_guilty_source_line_is_shown_from_the_record_alone, 2},
+	  EACH(the_ptx_is_shown_in_place_of_a_file_that_is_not_the_source, unrelated_files),
+	  ONCE(a_miscompile_shows_its_source_and_its_ptx),
 	  ONCE(stress_leaves_out_a_kernel_that_races))

@@ -271,6 +271,20 @@ static void hide_program_arguments(struct record *record)
 		hide_program_arguments(run);
 }
 
+static void drop_excerpts(struct record *record)
+{
+	LIST_EACH(struct gpu_record, gpu, record->gpus)
+		for (uint64_t i = 0; gpu->probes && i < gpu->probes->kernels.count; i++) {
+			struct probe *probe = &gpu->probes->kernels.items[i];
+
+			cpu_run_drop_excerpts(probe->cpu);
+			LIST_EACH(struct replayed_launch, launch, probe->launches)
+				cpu_run_drop_excerpts(launch->cpu);
+		}
+	LIST_EACH(struct record, run, record->rounds)
+		drop_excerpts(run);
+}
+
 /* A command that repeats a run ends with its program. */
 static void hide_repeated_program(const char *member, char **text, void *context)
 {
@@ -300,6 +314,7 @@ void redact_record(struct record *record, const text_list *user_names)
 
 	keep_repeats_working(record);
 	hide_program_arguments(record);
+	drop_excerpts(record);
 	each_text(record, hide_repeated_program, &redactor);
 	add_expected_hosts(&redactor, &record->argv);
 	if (record->comparison)

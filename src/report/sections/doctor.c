@@ -111,6 +111,15 @@ static void show_not_covered(struct document *document, const text_list *gaps)
 	free(text);
 }
 
+/* Every GPU ran the same kernels, so the first that found something is enough. */
+static void show_guilty_code(struct document *document, const struct record *record)
+{
+	LIST_EACH(const struct record, run, record->rounds)
+		LIST_EACH(const struct gpu_record, gpu, run->gpus)
+			if (show_excerpts(document, gpu->probes))
+				return;
+}
+
 void show_doctor(struct document *document, const struct record *record)
 {
 	const struct doctor *doctor = record->doctor;
@@ -127,12 +136,16 @@ void show_doctor(struct document *document, const struct record *record)
 	LIST_EACH(const struct doctor_finding, finding, doctor->findings)
 		show_finding(document, record, finding);
 	show_problems(document, record);
+	if (document->terse)
+		show_guilty_code(document, record);
 	if (doctor->known_miscompiles)
 		show_fact(document, "Known bugs", "note", "%s", doctor->known_miscompiles);
 	show_not_covered(document, &doctor->not_covered);
 	show_fact(document, "Next step", "next", "%s", or_unknown(doctor->next));
-	if (!document->terse)
-		show_checklist(document, doctor);
+	if (document->terse)
+		return;
+	show_guilty_code(document, record);
+	show_checklist(document, doctor);
 }
 
 /* A GPU's own section shows one sub-run. Others that failed differently are shown here. */

@@ -26,6 +26,10 @@ run_section show_doctor, show_doctor_subruns;
 void show_doctor_evidence(struct document *document, const struct record *record,
 			  gpu_section *show_why);
 
+/* The lines of the user's kernels that are at fault. False if there are none. */
+bool show_excerpts(struct document *document, const struct probes *probes);
+gpu_section show_gpu_excerpts;
+
 /* One line for all GPUs with this one's code and cause, shown only for the first of them. */
 void show_shared_problem(struct document *document, const struct gpu_record *gpu, bool is_first);
 

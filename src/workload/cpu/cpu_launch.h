@@ -79,4 +79,7 @@ void cpu_describe(const struct cpu_launch *cpu, struct cpu_run *seen);
 void cpu_locate(struct code_location *location, const struct ptx_site *site, bool has_thread);
 struct code_location *cpu_location_new(const struct ptx_site *site);
 
+/* excerpt.c. Call it once the locations of a defect or a miscompile are known. */
+void cpu_take_excerpts(const struct cpu_launch *cpu, struct cpu_run *seen);
+
 #endif

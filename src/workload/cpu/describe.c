@@ -149,6 +149,7 @@ void cpu_describe(const struct cpu_launch *cpu, struct cpu_run *seen)
 					    : text_valid(finding->text);
 		seen->location = cpu_location_new(&finding->at);
 		seen->other_location = cpu_location_new(&finding->other);
+		cpu_take_excerpts(cpu, seen);
 	} else if (check->stop.kind != PTX_RAN) {
 		seen->limit = limit_of(cpu);
 	}

@@ -58,6 +58,7 @@ static void record_place(struct build_runner *runner, const instruction_list *pl
 
 		cpu_locate(LIST_ADD(runner->cpu_run->miscompiled), &site, false);
 	}
+	cpu_take_excerpts(&runner->cpu, runner->cpu_run);
 }
 
 /* A block that the CPU did not run may have written what a load read, or over a store. */
