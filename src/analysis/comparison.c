@@ -104,7 +104,7 @@ static char *reason_for_fleet(const struct comparison *comparison)
 {
 	const uint64_t unranked = comparison_unranked_models(comparison);
 	char *reason =
-		text_format("no fault and no odd one among %" PRIu64 " GPU%s on %" PRIu64 " host%s",
+		text_format("no fault and no outlier among %" PRIu64 " GPU%s on %" PRIu64 " host%s",
 			    comparison->gpus, plural(comparison->gpus), comparison->hosts,
 			    plural(comparison->hosts));
 
@@ -142,7 +142,8 @@ static char *reason_of(const struct comparison *comparison, const struct change_
 				    : reason_for_no_regression(comparison, stats);
 
 	if (stats->unfairness)
-		text_append(&reason, "; unfair, since the %s differs", stats->unfairness->subject);
+		text_append(&reason, "; but the %s differs too, which can change the speed",
+			    stats->unfairness->subject);
 	return reason;
 }
 

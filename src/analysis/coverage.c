@@ -119,7 +119,8 @@ static void judge_extent(struct gpu_record *gpu, note_list *notes)
 	if (memory->taken_by_default && memory->tested_bytes >= taken / 2 &&
 	    taken < or_zero(memory->total_bytes) / SMALLEST_PART)
 		notes_add(notes, CODE_PARTIAL,
-			  "only %s of %s could be had for the test; %s, or give --memory",
+			  "only %s of %s could be allocated for the test; %s, or choose a size "
+			  "with --memory",
 			  size_label(taken).text, size_label(memory->total_bytes).text,
 			  or_zero(memory->cache_bytes) > taken ? "drop the page cache"
 							       : "close other programs");

@@ -65,7 +65,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 			path_sms += or_zero(gpu->device.multiprocessors);
 	}
 	if (tested == 0 && gpus->passes == 0)
-		return text_copy("found; nothing was tested");
+		return text_copy("detected, but not tested");
 	if (tested > 0 || (sms == 0 && path_sms == 0 && sent == 0))
 		text_append(&reason, "every word right");
 	if (tested > 0)
@@ -88,7 +88,8 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 		append_tests(&reason, gpus, OF_PATHS);
 	}
 	if (launches > 0)
-		text_append(&reason, ", the program's own bits in %" PRIu64 " captured launch%s",
+		text_append(&reason,
+			    ", the same results as the program in %" PRIu64 " captured launch%s",
 			    launches, launches == 1 ? "" : "es");
 	if (sent > 0)
 		text_append(&reason, "%s in %s sent %s",

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/advice.h"
 #include "analysis/cause/explain.h"
 #include "analysis/cause/looped.h"
 #include "analysis/cause/peer.h"
 #include "analysis/compiler/controls.h"
+#include "analysis/health/heat.h"
 #include "analysis/health/pcie.h"
 #include "analysis/health/peer_rates.h"
 #include "analysis/health/speed.h"
@@ -65,6 +67,16 @@ static void judge_data(const struct record *record, struct gpu_record *gpu, note
 	free(count);
 }
 
+/* The advice for wrong words in memory names an overclock itself. */
+static void remark_on_overclock(struct gpu_record *gpu)
+{
+	char *words = overclock_words(gpu);
+
+	if (words && gpu->faults.bad_words == 0)
+		notes_join(&gpu->remarks, CODE_DRIFT, "overclocked: %s", words);
+	free(words);
+}
+
 /* The reason of a pass includes all its remarks. */
 static void add_remarks(char **reason, enum verdict verdict, const note_list *remarks)
 {
@@ -104,6 +116,7 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 		judge_fuzz(record, gpu, &notes);
 	/* Describing a card is no test of it. */
 	if (record->kind != KIND_DESCRIPTION) {
+		remark_on_overclock(gpu);
 		judge_coverage(record, gpu, &notes);
 		judge_scope(record, gpu);
 		judge_health(gpu, &notes);
@@ -117,9 +130,10 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 	if (!gpu->complete && gpu->problems.count == 0 && !gpu_has_wrong_data(gpu) &&
 	    !notes_find(&notes, CODE_SKIPPED))
 		notes_add(&notes, CODE_INTERRUPTED,
-			  "the run had not finished when this was written");
+			  "the run had not finished when this report was saved");
 	file_notes(&notes, &gpu->problems, &gpu->warnings);
 	notes_free(&notes);
+	fit_diagnosis(record, gpu);
 	conclude_gpu(gpu, policy);
 }
 
@@ -157,26 +171,34 @@ static bool has_remark(const struct gpu_record *gpu, const struct note *remark)
 	return own && text_equal(own->reason, remark->reason);
 }
 
-/* Adds "; GPU 1, 3: remark" once, and without the list if all GPUs have the remark. */
+char *shared_remark(const struct record *record, const struct note *remark)
+{
+	char *text = NULL;
+	uint64_t count = 0;
+
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (has_remark(gpu, remark)) {
+			append_gpu_index(&text, "GPU ", gpu->index);
+			count++;
+		}
+	if (count == record->gpus.count)
+		text_set(&text, NULL);
+	text_append(&text, "%s%s", text ? ": " : "", remark->reason);
+	return text;
+}
+
+/* Only the first GPU that has a remark adds it. */
 static void add_gpu_remark(struct record *record, const struct gpu_record *gpu,
 			   const struct note *remark)
 {
-	char *list = NULL;
-	uint64_t count = 0;
-
-	LIST_EACH(const struct gpu_record, other, record->gpus) {
-		if (!has_remark(other, remark))
-			continue;
-		if (other < gpu)
+	for (const struct gpu_record *other = record->gpus.items; other < gpu; other++)
+		if (has_remark(other, remark))
 			return;
-		append_gpu_index(&list, "GPU ", other->index);
-		count++;
-	}
-	if (count < record->gpus.count)
-		text_append(&record->reason, "; %s: %s", list, remark->reason);
-	else
-		text_append(&record->reason, "; %s", remark->reason);
-	free(list);
+
+	char *text = shared_remark(record, remark);
+
+	text_append(&record->reason, "; %s", text);
+	free(text);
 }
 
 static void add_all_remarks(struct record *record)
@@ -212,7 +234,7 @@ void conclude_run(struct record *record, const struct policy *policy)
 	}
 	if (!came_to_its_end && record->problems.count == 0)
 		notes_add(&notes, CODE_INTERRUPTED,
-			  "the run had not finished when this was written");
+			  "the run had not finished when this report was saved");
 	if (record_is_empty(record) && record->problems.count == 0 && came_to_its_end)
 		notes_add(&notes, CODE_NO_GPU, "no GPU was tested");
 	file_notes(&notes, &problems, &warnings);

@@ -32,6 +32,9 @@ void judge_fabric(enum fabric fabric, note_list *notes);
 void judge_coverage(const struct record *record, struct gpu_record *gpu, note_list *notes);
 void judge_scope(const struct record *record, struct gpu_record *gpu);
 
+/* "GPU 1, 3: remark", or the remark alone if all GPUs have it. The caller frees it. */
+char *shared_remark(const struct record *record, const struct note *remark);
+
 /* Describes what the GPUs passed. The caller frees the text. */
 char *what_was_tested(const struct gpu_record *gpus, uint64_t count);
 

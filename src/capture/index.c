@@ -60,7 +60,7 @@ static int open_part(const struct capture *capture, const char *name, uint64_t *
 		*size = (uint64_t)status.st_size;
 	else
 		fail(error, CODE_BAD_FILE, "%s is not a capture: cannot read %s: %s",
-		     capture->folder, path, opened ? "it is no plain file" : strerror(errno));
+		     capture->folder, path, opened ? "it is not a regular file" : strerror(errno));
 	free(path);
 	if (!ok && descriptor >= 0)
 		(void)close(descriptor);

@@ -16,8 +16,8 @@ void compare_run_set(const struct run_set *run_set, const text_list *expected_ho
 			  "Left out as copies of other runs that were given: %" PRIu64 ".",
 			  run_set->copies);
 	if (!any_ran_tests(&all))
-		texts_add(&comparison->remarks, "No run was a test of the card's memory and "
-						"arithmetic; gpumemstress check is.");
+		texts_add(&comparison->remarks, "None of the runs tested the card's memory and "
+						"arithmetic; gpumemstress check does.");
 	if (comparison->kind == COMPARISON_FLEET) {
 		compare_fleet(&all, &run_set->limits, expected_hosts, comparison);
 		LIST_EACH(struct side, side, comparison->sides)

@@ -7,7 +7,8 @@
 	CODE_DRIVER_ERROR, "the driver refused the kernels, which need driver 470 or later " \
 			   "and a Maxwell or newer GPU"
 #define MPS_FAILED \
-	CODE_DRIVER_ERROR, "the MPS server did not serve us; see its log, or stop it for the test"
+	CODE_DRIVER_ERROR, \
+		"the MPS server refused the connection; see its log, or stop it for the test"
 #define MPS_FULL CODE_BUSY, "the MPS server has all the clients that it can take"
 
 static const struct meaning {
@@ -57,7 +58,7 @@ static const struct meaning {
 	{DRIVER_ECC_UNCORRECTABLE, CODE_ECC,
 	 "the GPU's memory had an error that ECC could not correct; reset the GPU and test again"},
 	{DRIVER_LAUNCH_TIMEOUT, CODE_HANG,
-	 "the display's watchdog ended a kernel that stood still; " SEE_KERNEL_LOG},
+	 "the display's watchdog ended a kernel that made no progress; " SEE_KERNEL_LOG},
 	{DRIVER_NVLINK_UNCORRECTABLE, GPU_FAULTED("an uncorrectable NVLink error")},
 	{226, GPU_FAULTED("a contained hardware error")}, /* older cuda.h has no name for it */
 	{DRIVER_ILLEGAL_ADDRESS, GPU_FAULTED("an illegal address")},

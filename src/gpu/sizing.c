@@ -42,7 +42,7 @@ bool memory_plan(const struct memory_request *request, const struct memory_state
 		return plan->wanted <= free_bytes ||
 		       fail(error, CODE_NO_MEMORY, "the test needs %s, but only %s is free%s",
 			    size_label(plan->wanted).text, size_label(free_bytes).text,
-			    state->spills ? " and sure to stay on the GPU" : "");
+			    state->spills ? " and safe from paging by Windows" : "");
 	}
 	if (!isnan(request->percent)) {
 		needed = plan->wanted =

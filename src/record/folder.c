@@ -78,7 +78,7 @@ static void visit_entry(struct search *search, const char *path, const char *par
 		LIST_ADD(*search->found)->path = text_copy(path);
 	/* A pipe that nobody writes to would be waited for forever. */
 	else if (is_record_name(path))
-		add_refused(search, path, "it is no plain file");
+		add_refused(search, path, "it is not a regular file");
 }
 
 static void visit(struct search *search, const char *folder, const char *real, int depth)

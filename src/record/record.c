@@ -194,6 +194,11 @@ void notes_free(note_list *notes)
 	schema_free_list(&note_schema, notes);
 }
 
+bool record_is_stress(const struct record *record)
+{
+	return text_equal(record->command, "stress");
+}
+
 const struct gpu_record *gpu_with_index(const struct record *record, uint64_t index)
 {
 	LIST_EACH(const struct gpu_record, gpu, record->gpus)

@@ -195,6 +195,8 @@ void notes_add_error(note_list *notes, const struct error *error);
 const struct note *notes_find(const note_list *notes, enum code code);
 void notes_free(note_list *notes);
 
+bool record_is_stress(const struct record *record);
+
 /* NULL if the run has none. */
 const struct gpu_record *gpu_with_index(const struct record *record, uint64_t index);
 

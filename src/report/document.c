@@ -104,6 +104,18 @@ void show_code(struct document *document, const char *margin, const text_list *l
 		document->markup->code(next_block(document), margin, lines);
 }
 
+void show_next(struct document *document, const char *text, const text_list *commands)
+{
+	if (!document->terse) {
+		show_paragraph(document, "%s", text);
+		show_code(document, NULL, commands);
+		return;
+	}
+	put(next_block(document), "%s\n", text);
+	LIST_EACH(char *const, command, *commands)
+		put(document->page, "  %s\n", *command);
+}
+
 static void add_cell(struct table *table, enum tone tone, const char *text)
 {
 	const struct column *column = &table->columns[table->added++ % table->column_count];

@@ -53,6 +53,7 @@ struct callout {
 	const char *text;
 	const char *place; /* where a finding is; may be NULL */
 	bool of_gpu;
+	text_list details; /* lines under the text, which a terminal leaves out */
 };
 
 struct markup {
@@ -102,6 +103,9 @@ void show_fact(struct document *document, const char *name, const char *margin, 
 /* Code is never wrapped. With a NULL margin, lists and code are flush left. */
 void show_list(struct document *document, const char *margin, const text_list *items);
 void show_code(struct document *document, const char *margin, const text_list *lines);
+
+/* What to do next, and the commands for it. */
+void show_next(struct document *document, const char *text, const text_list *commands);
 
 /* Adds tab-separated cells, for hidden columns too. No text of a record holds a tab. */
 void table_add(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);

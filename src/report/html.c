@@ -31,8 +31,11 @@ static void put_paragraph(struct page *page, const char *text)
 
 static void put_callout(struct page *page, const struct callout *callout)
 {
-	put_xml(page, "<p class=\"callout %s\"><strong>%s</strong>\n<span>%s</span>\n</p>\n",
+	put_xml(page, "<p class=\"callout %s\"><strong>%s</strong>\n<span>%s</span>\n",
 		tone_class(callout->tone), callout->lead, callout->text);
+	LIST_EACH(char *const, detail, callout->details)
+		put_xml(page, "<small>%s</small>\n", *detail);
+	put(page, "</p>\n");
 }
 
 static void put_facts(struct page *page, const fact_list *facts)

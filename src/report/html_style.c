@@ -35,6 +35,8 @@ const char *const html_style[] = {
 	".callout { padding: .55rem .9rem; border-left: 5px solid; border-radius: 4px;"
 	" background: var(--panel); }",
 	".callout strong { margin-right: .35rem; } .callout span { color: var(--ink); }",
+	".callout small { display: block; margin-top: .3rem; font-size: .95rem; color: var(--ink); "
+	"}",
 	"h1 + .callout { padding: .9rem; font-size: 1.1rem; }",
 	"h1 + .callout strong { display: block; font-size: 1.5rem; line-height: 1.3; }",
 	"pre { padding: .7rem .9rem; border-radius: 4px; background: var(--panel);"

@@ -60,6 +60,8 @@ static void put_callout(struct page *page, const struct callout *callout)
 {
 	put(page, "\n**%s**", callout->lead);
 	put_text(page, ": ", callout->text, "\n");
+	LIST_EACH(char *const, detail, callout->details)
+		put_paragraph(page, *detail);
 }
 
 static void put_facts(struct page *page, const fact_list *facts)

@@ -31,7 +31,9 @@ static void show_gpu_table(struct document *document, const struct record *recor
 					 {"PCI", COLUMN_CODE},
 					 {"Tested", COLUMN_NUMBER, .hidden = lacks_memory},
 					 {"Wrong words", COLUMN_NUMBER, .hidden = lacks_memory},
-					 {"Verify GB/s", COLUMN_NUMBER, .hidden = lacks_memory}};
+					 {"Verify GB/s", COLUMN_NUMBER, .hidden = lacks_memory},
+					 {"Max °C", COLUMN_NUMBER, .hidden = lacks_memory},
+					 {"Max W", COLUMN_NUMBER, .hidden = lacks_memory}};
 	struct table table = TABLE_OF(columns);
 
 	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
@@ -42,6 +44,9 @@ static void show_gpu_table(struct document *document, const struct record *recor
 			  or_unknown(gpu->pci), size_label(gpu->memory.tested_bytes).text,
 			  count_label(wrong_words(gpu)).text,
 			  measure_label(verify_rate(gpu), "").text);
+		table_add(&table, TONE_PLAIN, "%s\t%s",
+			  real_label(gpu->health.load.max_core_celsius, 0, "").text,
+			  real_label(gpu->health.load.max_watts, 0, "").text);
 	}
 	show_table(document, &table);
 }
@@ -73,6 +78,9 @@ void outline_write(struct page *page, const struct markup *markup, const struct 
 {
 	struct document document = {page, markup, record};
 	char *title = outline_title(record);
+	/* A bug report or a claim needs it, and so does a description. */
+	const bool folds_machine =
+		record->verdict == VERDICT_PASS && record->kind != KIND_DESCRIPTION;
 
 	show_heading(&document, 1, "%s", title);
 	free(title);
@@ -84,10 +92,11 @@ void outline_write(struct page *page, const struct markup *markup, const struct 
 	show_run_figures(&document);
 	show_gpus(&document, VERDICT_PASS);
 	show_gpus(&document, VERDICT_NONE);
-	show_heading(&document, 2, "Machine and run");
+	show_fold(&document, folds_machine, 2, "Machine and run");
 	if (record->kind != KIND_COMPARISON)
 		show_host(&document, record);
 	show_command(&document, record);
 	show_doctor_subruns(&document, record);
+	show_fold_end(&document, folds_machine);
 	document_flush(&document);
 }

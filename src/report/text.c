@@ -5,9 +5,6 @@
 #include "report/terminal.h"
 #include "report/writers.h"
 
-/* A run this long has had its chance to heat the card. */
-#define HOT_SECONDS 3000
-
 static void put_title(struct page *page, const struct record *record)
 {
 	put(page, "gpumemstress %s %s", or_unknown(record->tool_version),
@@ -110,17 +107,6 @@ static void put_gpus(struct document *document, const struct record *record)
 		show_gpu(document, worst);
 }
 
-static void put_longer_run(struct page *page, const struct record *record)
-{
-	const bool lacks_tests = record->untried == UNTRIED_TESTS_AND_HEAT;
-
-	if (lacks_tests || (record->untried == UNTRIED_HEAT && record->seconds < HOT_SECONDS))
-		put(page,
-		    "Some faults need time and heat. If in doubt, go on with:\n"
-		    "  gpumemstress %sstress --duration 1h\n",
-		    lacks_tests ? "check --level standard, then " : "");
-}
-
 void write_terminal(struct page *page, const struct record *record)
 {
 	struct document document = {page, &terminal, record, .terse = true};
@@ -136,6 +122,4 @@ void write_terminal(struct page *page, const struct record *record)
 	put_gpus(&document, record);
 	show_run_outcome(&document);
 	document_flush(&document);
-	if (verdict_exit_status(record->verdict) == EXIT_PASS)
-		put_longer_run(page, record);
 }

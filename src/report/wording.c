@@ -46,7 +46,7 @@ enum tone verdict_tone(enum verdict verdict)
 
 const char *item_state_word(enum item_state state)
 {
-	static const char *const words[ITEM_UNKNOWN + 1] = {"not run", "ok",	 "partly",
+	static const char *const words[ITEM_UNKNOWN + 1] = {"not run", "ok",	 "partial",
 							    "WARNING", "FAILED", "unknown"};
 
 	return words[state];

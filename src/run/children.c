@@ -148,8 +148,8 @@ static void handle_messages(struct run_state *run, uint64_t n)
 	for (json_t *message; (message = child_receive(child)); json_decref(message))
 		if (!(n < FIRST_WORKER ? handlers[n](run, message, &error)
 				       : handle_worker(run, n - FIRST_WORKER, message, &error)))
-			fail_child(run, n, CODE_WORKER_DIED, "%s made no sense: %s", nth_name(n),
-				   error.reason);
+			fail_child(run, n, CODE_WORKER_DIED, "%s sent an invalid message: %s",
+				   nth_name(n), error.reason);
 }
 
 /* A child at work sends at least ten messages a second, as long as its work progresses. */
@@ -160,11 +160,11 @@ static void check_work_silence(struct run_state *run, uint64_t n, enum phase pha
 	const bool is_ending = phase == PHASE_CLEANING;
 
 	if (phase == PHASE_WORKING && silence > run->supervision->stall_seconds + POLL_SECONDS)
-		fail_child(
-			run, n, CODE_HANG,
-			"the GPU's work stood still for %s, in test %s; look for Xid lines in the "
-			"kernel log (dmesg)",
-			time_label(run->supervision->stall_seconds).text, text_or(test, "set-up"));
+		fail_child(run, n, CODE_HANG,
+			   "the GPU made no progress for %s, in test %s; look for Xid lines in the "
+			   "kernel log (dmesg)",
+			   time_label(run->supervision->stall_seconds).text,
+			   text_or(test, "set-up"));
 	else if (phase != PHASE_WORKING &&
 		 silence > (is_ending ? CLEANING_SECONDS : PREPARING_SECONDS))
 		fail_child(run, n, CODE_DRIVER_ERROR, "the driver did not answer for %s during %s",

@@ -16,7 +16,7 @@
 #define OPENING_SECONDS 10.0
 #define USUAL_BYTES (8 * GIB)
 
-static const char no_partner[] = "no other GPU was fit to test its links with";
+static const char no_partner[] = "every other GPU failed or was unavailable";
 
 static bool has_a_pair(const struct record *record)
 {
@@ -52,7 +52,7 @@ static const char *skip_reason(const struct run_state *run, struct gpu_record *g
 	struct error error = {0};
 
 	if (!gpu_has_no_errors(gpu))
-		return "the GPU is not fit to test its links with";
+		return "the GPU failed or was unavailable";
 	if (gpu->device.mig)
 		return "a MIG slice has no links of its own";
 	/* A worker that ran has checked already that the GPU is free. */

@@ -20,7 +20,7 @@ static const struct {
 	{"capture -- true", 64, "needs a folder"},
 	{"capture . -- true", 64, ". is not empty"},
 	{"capture .stdout -- true", 64, "Not a directory"},
-	{"capture c --max-size 8 -- true", 64, "the least is 64K"},
+	{"capture c --max-size 8 -- true", 64, "the minimum is 64K"},
 	{"capture c --skip soon -- true", 64, "give a time"},
 	{"capture c --kernel '' -- true", 64, "give a part of a kernel's name"},
 	{"capture c -f json -- true", 64, "standard output is the program's"},

@@ -35,7 +35,7 @@ static const struct {
 } damages[] = {
 	{"rm -r c", "c is not a capture: cannot read c/index: No such file"},
 	{"rm c/data", "cannot read c/data"},
-	{"rm c/index; mkfifo c/index", "it is no plain file"},
+	{"rm c/index; mkfifo c/index", "it is not a regular file"},
 	{"echo '{}' >c/index", "its index is something else"},
 	{": >c/index", "cut short: its index has 0 of"},
 	{"sed -i '$d' c/index", "cut short: its index has"},

@@ -33,7 +33,7 @@ START_TEST(a_sound_card_passes_and_counts_what_was_left_out)
 	const struct run run = run_program(SMALL, STRESS " -o run.json");
 
 	assert_code(&run, NULL);
-	assert_contains(text_at(run.json, "reason"), "the program's own bits in 1");
+	assert_contains(text_at(run.json, "reason"), "the same results as the program in 1");
 	assert_contains(text_at(run.json, "reason"), "launches left out as order-dependent: 1");
 	assert_contains(text_at(run.json, "reason"), "reached every multiprocessor: 1");
 	assert_lacks(text_at(run.json, "reason"), "could not be replayed");

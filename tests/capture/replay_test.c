@@ -126,7 +126,7 @@ START_TEST(addresses_that_cannot_be_had_are_tried_in_other_workers)
 	const struct run run = replay_on("call-error=cuMemAddressReserve:2 trace=calls");
 
 	assert_code(&run, "no-proof");
-	assert_contains(text_at(run.json, "reason"), "addresses could not be had");
+	assert_contains(text_at(run.json, "reason"), "addresses could not be reserved");
 	ck_assert_str_eq(run_shell("", "grep Reserve calls | sort -u | wc -l").out, "8\n");
 }
 END_TEST

@@ -75,7 +75,7 @@ static const struct {
 	/* CUDA calls all 256 KiB free, of which Windows holds 64. */
 	{"wsl=1 held=64K", "--strict", NULL, "160.0 KiB of"},
 	{"wsl=1 held=64K", "-m 100% --strict", NULL, "160.0 KiB of"},
-	{"wsl=1 held=64K", "-m 200K", "no-memory", "sure to stay on the GPU"},
+	{"wsl=1 held=64K", "-m 200K", "no-memory", "safe from paging by Windows"},
 	{"wsl=1 held=96K nvml-missing=nvmlDeviceGetMemoryInfo link=1:4", "", "no-proof",
 	 "in the host's RAM"},
 };

@@ -108,7 +108,7 @@ START_TEST(a_fault_report_can_be_acted_on_and_repeated)
 	assert_contains(run.out, text_at(first, "gpus.0.faults.first.0.actual"));
 	assert_contains(run.out, "bit 37 stayed 1");
 	assert_contains(run.out, "stored-bit");
-	assert_contains(run.out, "overclocked (memory +500 MHz");
+	assert_contains(run.out, "overclocked (memory +500 MHz)");
 	assert_contains(run.out, "\nFAIL (wrong-data): GPU 0: ");
 	ck_assert_ptr_nonnull(command);
 	command += strlen("  repeat    ");

@@ -13,7 +13,7 @@ static void assert_first(const char *text, const char *answer, const char *later
 	assert_contains(text, answer);
 	ck_assert_msg(!strstr(text, later) || strstr(text, answer) < strstr(text, later), "%.3000s",
 		      text);
-	assert_lacks(text, "no odd one");
+	assert_lacks(text, "no outlier among");
 }
 
 START_TEST(the_answer_comes_first_as_an_offset)
@@ -65,7 +65,7 @@ START_TEST(a_fleet_with_one_such_card_is_still_a_fleet)
 
 	const struct run run = run_program("", "compare --fleet clocks");
 
-	assert_contains(run.out, "no odd one among 2 GPUs");
+	assert_contains(run.out, "no outlier among 2 GPUs");
 	assert_contains(run.out, "to offset +400");
 }
 END_TEST

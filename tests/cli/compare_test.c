@@ -197,7 +197,7 @@ START_TEST(other_cards_of_a_model_are_taken_together)
 
 	assert_code(&run, "regression");
 	ck_assert_uint_eq(count_at(run.json, VERIFY ".new.samples"), 3);
-	assert_contains(text_at(run.json, "reason"), "unfair, since the card differs");
+	assert_contains(text_at(run.json, "reason"), "but the card differs too");
 }
 END_TEST
 
@@ -227,7 +227,7 @@ START_TEST(unfair_comparisons_are_flagged)
 	assert_code(&run, unfair[_i].code);
 	assert_contains(text_at(find_difference(&run, unfair[_i].subject), "new"), unfair[_i].new);
 	if (!unfair[_i].code)
-		assert_contains(text_at(run.json, "reason"), "unfair");
+		assert_contains(text_at(run.json, "reason"), "differs too");
 }
 END_TEST
 

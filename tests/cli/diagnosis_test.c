@@ -38,7 +38,7 @@ static const struct {
 	{"seed=22 bad-link=3:5", "--seed 22", "host-link", "straight to the host"},
 	{"seed=5 bad-link=3:5", "--seed 5", "host-link", "Only bit 5"},
 	{"bad-host=0:0", "--seed 1", "host-memory", "its neighbours 0 of"},
-	{"lost-write=0x12008", "--seed 1", "write-path", "were lost whole"},
+	{"lost-write=0x12008", "--seed 1", "write-path", "were lost, against"},
 	{"weak=0x2468:3:2", "--seed 1", "stored-bit", "with no wait"},
 	{"bad-wire=5", "--seed 1", "data-line", "bits 5, 21, 37, 53 went wrong, a multiple of 16"},
 	{"bad-row=0x2468", "--seed 1", "region", "0x2000 to 0x27f8, in 1 run of up to 2048 bytes"},
@@ -65,7 +65,7 @@ START_TEST(what_is_not_decided_names_the_causes_that_are_open)
 	ck_assert_str_eq(cause_in(&run), "unknown");
 	assert_contains(open, "compiler");
 	assert_lacks(open, "stored-bit");
-	assert_contains(evidence_in(&run), "Still open: ");
+	assert_contains(evidence_in(&run), "Possible causes: ");
 }
 END_TEST
 
@@ -79,7 +79,7 @@ START_TEST(places_and_events_are_counted_apart)
 	ck_assert_int_gt(times, 1);
 	ck_assert_uint_eq(count_at(gpu, "extent.places"), 1);
 	ck_assert_uint_eq(count_at(gpu, "extent.repeated"), 1);
-	assert_contains(run.out, kept("GPU 0: 1 place, wrong %d times: ", times));
+	assert_contains(run.out, kept("GPU 0: 1 address, wrong %d times: ", times));
 	assert_lacks(run.out, "wrong words");
 }
 END_TEST

@@ -80,10 +80,10 @@ static const struct {
 	{"init-error=102", "", "unlicensed", "setup", "nnnnnnn", "set-up is at fault", "licence"},
 	{"sms=2 core-clock=150", "", "slow", "unknown", "ccfcnnn", "does not say whose",
 	 "locked clocks"},
-	{"jobs=1", "", "busy", NULL, "nnnnnnn", "No answer", "Stop the other job"},
+	{"jobs=1", "", "busy", NULL, "nnnnnnn", "There is no answer", "Stop the other job"},
 	{"temp=104", "", "thermal", NULL, "wcccccn", "there is a warning", "cooling"},
 	{"nvml=0", "", NULL, NULL, "pcccccn", "No fault was found", "--ptx"},
-	{"gpus=0", "", "no-gpu", NULL, "nnnnnnn", "No answer", "doctor again"},
+	{"gpus=0", "", "no-gpu", NULL, "nnnnnnn", "There is no answer", "doctor again"},
 };
 
 START_TEST(each_trouble_gets_its_answer)
@@ -115,6 +115,10 @@ START_TEST(a_known_miscompile_is_only_mentioned)
 	assert_code(&run, NULL);
 	ck_assert_str_eq(states(run.json), "ccccccn");
 	assert_contains(text_at(run.json, "doctor.known_miscompiles"), "constant-carry-multiplied");
+	assert_contains(text_at(run.json, "doctor.answer"), "The driver has known compiler bugs");
+	assert_lacks(text_at(run.json, "doctor.answer"), "or the driver");
+	assert_contains(text_at(run.json, "doctor.checklist.compiler.detail"),
+			"apart from the known");
 }
 END_TEST
 

@@ -104,7 +104,7 @@ static const struct {
 } outcomes[] = {
 	{"", "check -t peer", "skipped", "it takes two GPUs"},
 	{"gpus=2", "bench -t peer -d 1", "skipped", "only one was selected"},
-	{"gpus=2 1/mig=2", "check -t peer", "skipped", "no other GPU was fit"},
+	{"gpus=2 1/mig=2", "check -t peer", "skipped", "every other GPU failed"},
 	{"gpus=3 1/jobs=1", "check -t peer", "busy", "GPU 1: another compute job"},
 	{"gpus=2 1/jobs=1", "check -t peer", "busy", "no other GPU was free"},
 	{"gpus=3 0/jobs=1 1/jobs=1", "check -t random,peer", "busy", "GPU 0 (and 1, 2): another compute job"},

@@ -20,7 +20,7 @@ static const struct situation situations[] = {
 	{"speed=0.3", "drivers --rounds 1 --programs 0 -t verify", "slow", "verify ran at 28%"},
 	{"mem=64M bus=32:125 speed=0.3", "-t random -m 256K", "slow", "of the peak"},
 	{"mem=64M bus=32:125", "-t random -m 256K", NULL, "every word right"},
-	{"mem=64M bus=32:250 speed=0.3", "-t random -m 256K", NULL, "too little memory"},
+	{"mem=64M bus=32:250 speed=0.3", "-t random -m 256K", NULL, "too little contiguous memory"},
 	{"memory-clock=405", "", "slow", "405 of 2000 MHz"},
 	{"card=h100 speed=0.48", "", "slow", "healthy cards reach about 94%"},
 	{"card=t4 speed=0.48", "", "slow", "healthy cards reach about 76%"},

@@ -14,7 +14,7 @@ static const struct {
 	{"check extra", "no argument"},
 	{"--memory 12Q", "--memory '12Q'"},
 	{"--memory -1", "--memory '-1'"},
-	{"--memory 0", "the least is 4K"},
+	{"--memory 0", "the minimum is 4K"},
 	{"--memory 512", "counts bytes"},
 	{"--memory 101%", "at most 100%"},
 	{"--memory 99999999999999999999", "give a size"},

@@ -106,7 +106,7 @@ START_TEST(a_known_bug_that_is_brought_is_a_regression)
 	assert_code(&fixed, NULL);
 	assert_difference(&fixed, "fixed", "negated-min-max");
 	assert_code(&same, NULL);
-	assert_contains(same.out, "fixes 0 and brings 0; both sides have 1");
+	assert_contains(same.out, "fixes 0 and introduces 0; both sides have 1");
 	assert_code(&fewer, "unclear");
 	assert_lacks(fewer.out, "\"fixed\"");
 }
@@ -208,7 +208,7 @@ START_TEST(drivers_runs_the_same_programs_on_each)
 			    "drivers system next --rounds 1 -t verify --programs 256 -f json");
 
 	assert_code(&run, "regression");
-	assert_contains(text_at(run.json, "reason"), "next brings the miscompile sad");
+	assert_contains(text_at(run.json, "reason"), "next introduces the miscompile sad");
 	assert_contains(text_at(run.json, "rounds.6.repeat"),
 			"fuzz --driver next --programs 256 --instructions sm_86 --seed 0x1");
 }

@@ -19,7 +19,7 @@ static const struct {
 } programs[] = {
 	{"miscompile=2-4:brev:fill", "fill use", "driver", "since fill went wrong before it"},
 	{"miscompile=2-4:mad.wide:use", "use", "unknown", "the CPU ran that launch with no"},
-	{"", "vague", NULL, "\"outputs that PTX leaves open\""},
+	{"", "vague", NULL, "\"outputs that PTX leaves unspecified\""},
 };
 
 START_TEST(a_kernel_is_not_blamed_for_what_a_compiler_did)

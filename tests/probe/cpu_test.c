@@ -100,7 +100,7 @@ static const struct {
 	/* The CPU has shared memory at other addresses than a GPU. */
 	{"cvta.shared.u64 %d, tile; setp.eq.u32 %p, %t, 0; selp.b64 %d, %d, %a, %p;"
 	 "and.b32 %r0, %t, 1; setp.eq.u32 %p, %r0, 0; @%p st.global.u64 [%a], %d;",
-	 "", "right", "but not the 16 that PTX leaves open"},
+	 "", "right", "but not the 16 that PTX leaves unspecified"},
 	{"mov.u32 %r0, tile;" STORE_A, "", "right", "could compare no output"},
 	{SCRAMBLE, "miscompile=2-4:brev:k", "miscompiled", "nvcc -Xptxas -O1"},
 	{SCRAMBLE, "miscompile=0-4:brev:k", "miscompiled", "No optimisation level that was tried"},

@@ -17,7 +17,7 @@ static const struct {
 	 "float fusion, which is legal, may be why"},
 	{SCALE, "miscompile=0-4:add.f32", SCALE " --tolerance 1e-5", "unclear",
 	 "within --tolerance"},
-	{SCALE, "", SCALE " --seed 2", NULL, "unfair, since the input of _Z5scalePff differs"},
+	{SCALE, "", SCALE " --seed 2", NULL, "but the input of _Z5scalePff differs too"},
 	{FIXED, "", FIXED " --seed 2", NULL, "no new fault"},
 	{FIXED, "miscompile=0-4:add.f32", FIXED " --seed 2", "wrong-data", "other outputs"},
 	{TOTAL " --arg u32:0", "seed=5", TOTAL " --arg u32:0", NULL, "no new fault"},
@@ -39,7 +39,7 @@ START_TEST(the_same_inputs_must_give_the_same_outputs)
 	assert_code(&run, pairs[_i].code);
 	assert_contains(text_at(run.json, "reason"), pairs[_i].says);
 	ck_assert_int_eq(strstr(run.out, "were not compared") != NULL,
-			 strstr(run.out, "unfair") != NULL);
+			 strstr(run.out, "differs too") != NULL);
 }
 END_TEST
 

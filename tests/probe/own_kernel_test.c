@@ -32,7 +32,7 @@ static const struct kind kinds[] = {
 	 WITHOUT_CPU},
 	{"", POKE "-8", "bad-kernel", "spilled", "8 bytes before the start of argument 1",
 	 WITHOUT_CPU},
-	{"", POKE "0x40000000", "bad-kernel", "stopped", "illegal address; that is the kernel's",
+	{"", POKE "0x40000000", "bad-kernel", "stopped", "illegal address; the kernel is at fault",
 	 WITHOUT_CPU},
 	{"", "--entry spin --block 1 --arg zero:4 --stall-timeout 1", "bad-kernel", "stopped",
 	 "not end as jit sm_50 -O0", WITHOUT_CPU},

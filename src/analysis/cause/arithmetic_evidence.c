@@ -75,7 +75,9 @@ static void explain_units(const struct arithmetic *arithmetic, text_list *eviden
 			text_append(&lists[failed[unit]], "%s%s", lists[failed[unit]] ? ", " : "",
 				    sm_unit_names[unit]);
 	if (lists[false] || lists[true])
-		texts_add(evidence, "Tried there one by one, these failed: %s; these passed: %s.",
+		texts_add(evidence,
+			  "Of the kinds of arithmetic, tried there one by one, these failed: %s; "
+			  "these passed: %s.",
 			  text_or(lists[true], "none"), text_or(lists[false], "none"));
 	free(lists[false]);
 	free(lists[true]);
@@ -89,7 +91,7 @@ void explain_miscalculation(const struct gpu_record *gpu, const struct blame *bl
 	explain_who_failed(arithmetic, gpu->device.multiprocessors, blame->sm, evidence);
 	if (blame->cause == CAUSE_REGISTER_FILE)
 		texts_add(evidence,
-			  "Only thread %" PRIu64 " lost what it held in its registers, in %" PRIu64
+			  "Only thread %" PRIu64 " lost values in its registers, in %" PRIu64
 			  " of %" PRIu64 " launches.",
 			  blame->trial->only_thread, blame->trial->failed, blame->trial->launches);
 	else if (blame->sm != UNKNOWN && blame->sm == arithmetic->examined_sm)

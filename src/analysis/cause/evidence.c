@@ -39,13 +39,14 @@ static void explain_first_rereads(const struct investigation *observed, text_lis
 		text_append(&text, " of multiprocessor %" PRIu64 "'s shared memory", fault->sm);
 	text_append(&text, " was found wrong%s", moves[observed->moved_by]);
 	if (!observed->is_credible)
-		text_append(&text, ", but the CPU does not expect there what the kernel did");
+		text_append(&text,
+			    ", but the kernel also expected another value there than the CPU does");
 	else if (observed->is_old_value)
 		text_append(&text, ", with its old value");
 	else if (observed->meant_for != UNKNOWN)
 		text_append(&text, ", with the value of offset 0x%" PRIx64, observed->meant_for);
 	if (observed->after_eviction.engine_wrong != ANSWER_UNKNOWN && !shows_host_link(observed))
-		text_append(&text, "; the copy engine read it %s as it lay, and %s %s",
+		text_append(&text, "; the copy engine read it %s at once, and %s %s",
 			    right_or_wrong(observed->as_it_lies.engine_wrong),
 			    right_or_wrong(observed->after_eviction.engine_wrong),
 			    observed->evicted ? "after L2 was emptied"
@@ -62,7 +63,7 @@ void explain_suspect(const struct investigation *observed, text_list *evidence)
 	explain_first_rereads(observed, evidence);
 	if (host_place_is_bad(host))
 		texts_add(evidence,
-			  "One place in the host's buffer spoiled " OF
+			  "One address in the host's buffer corrupted " OF
 			  " downloads, and its neighbours " OF " of the same word.",
 			  COUNTS(host->place), COUNTS(host->others));
 	else if (observed->host_buffer_wrong == ANSWER_YES)
@@ -112,7 +113,7 @@ static void explain_readers(const struct investigation *observed, text_list *evi
 
 	if (readers->reads.wrong > 0)
 		texts_add(evidence,
-			  "Once it was put right, multiprocessor %" PRIu64 " misread it " OF
+			  "After the word was rewritten, multiprocessor %" PRIu64 " misread it " OF
 			  " times, and the others " OF "; the copy engine read it %s.",
 			  readers->sm, COUNTS(readers->reads), COUNTS(readers->others),
 			  right_or_wrong(observed->after_rewrite.engine_wrong));
@@ -124,7 +125,8 @@ static void explain_link(const struct investigation *observed, text_list *eviden
 	const struct link_trial *link = &observed->link;
 	char *control = link->kernels.tried > 0
 				? text_format("kernels alone in " OF, COUNTS(link->kernels))
-				: text_copy("the kernels' counters did not arrive whole");
+				: text_copy("kernels alone could not be tried, since their "
+					    "counters were corrupted too");
 
 	if (link->transfers.wrong + link->direct.wrong == 0)
 		texts_add(evidence, "%" PRIu64 " transfers to the GPU and back were right.",
@@ -146,23 +148,24 @@ static void explain_cell(const struct investigation *observed, text_list *eviden
 	if (cell->writes == 0)
 		return;
 
-	char *text = text_format("In %" PRIu64 " writes of both values to 0x%" PRIx64 ", ",
+	char *text = text_format("In %" PRIu64 " writes of zeros and ones to 0x%" PRIx64 ", ",
 				 cell->writes, cell->offset);
 
 	if (cell->dropped_writes > 0)
 		text_append(&text,
-			    "%" PRIu64 " were lost whole, and %" PRIu64 " to its three neighbours",
+			    "%" PRIu64 " were lost, against %" PRIu64
+			    " at the three words beside it",
 			    cell->dropped_writes, cell->neighbours_dropped);
 	else if (cell_is_stuck(cell) && cell->stuck_bits >> cell->bit % WORD_BITS & 1)
 		text_append(&text,
 			    "bit %" PRIu64 " stayed %" PRIu64
-			    ", while its three neighbours took both",
+			    ", while the three words beside it stored both values",
 			    cell->bit, cell->stuck_values >> cell->bit % WORD_BITS & 1);
 	else if (cell->wrong > 0)
 		text_append(&text,
 			    "bit %" PRIu64 " came back wrong %" PRIu64 " times, %" PRIu64
-			    " of them while in L2, and that of its three neighbours %" PRIu64
-			    " times",
+			    " of them while in L2, and the same bit of the three words beside it "
+			    "%" PRIu64 " times",
 			    cell->bit, cell->wrong, smaller(cell->wrong_in_cache, cell->wrong),
 			    cell->neighbours_wrong);
 	else if (cell->bit != UNKNOWN)
@@ -239,7 +242,7 @@ static void explain_map(const struct investigation *observed, text_list *evidenc
 
 	append_traits(&text, &map->wrong);
 	if (map->sectors.wrong > 0)
-		text_append(&text, "; %" PRIu64 " were garbled whole, whatever was written",
+		text_append(&text, "; %" PRIu64 " were entirely wrong, whatever was written",
 			    map->sectors.wrong);
 	texts_add(evidence, "%s.", text);
 	free(text);
@@ -252,12 +255,14 @@ static void explain_cache(const struct investigation *observed, text_list *evide
 
 	if (trial->failed == 0)
 		texts_add(evidence,
-			  "No cell of L2 was bad, in %" PRIu64 " windows that stayed in it.",
+			  "No cell of L2 was bad, in %" PRIu64
+			  " ranges of memory that were tested within it.",
 			  trial->rounds);
 	else
 		texts_add(evidence,
-			  "In " OF " windows, each time at another offset, a word could not be put "
-			  "right until it had moved to other cells of L2.",
+			  "In " OF
+			  " ranges that were tested within L2, each time at another offset, a word "
+			  "stayed wrong until it had moved to other cells of L2.",
 			  trial->failed, trial->rounds);
 }
 
@@ -287,7 +292,7 @@ static void explain_traffic(const struct investigation *observed, text_list *evi
 	texts_add(evidence,
 		  "In %" PRIu64 " rounds of fills and copies, by kernels and by the driver, %s%s.",
 		  traffic->rounds,
-		  text		     ? "sectors failed at ever new places: "
+		  text		     ? "32-byte sectors failed, at new addresses each time: "
 		  : traffic->repeats ? "the same words were wrong each time"
 				     : "nothing went wrong",
 		  text_or(text, ""));

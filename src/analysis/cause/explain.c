@@ -7,15 +7,35 @@
 #include "analysis/cause/blame.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/datapath.h"
+#include "analysis/health/heat.h"
 #include "base/number.h"
 
 /* A card that was this much cooler before the run, and worked this long, failed with heat. */
 #define WARMING_CELSIUS 10.0
 #define WARMING_SECONDS 10.0
 
+/* Neither the card's clocks nor its heat can cause these. */
+#define NOT_OF_THE_CARD (SET_OF(CAUSE_HOST_MEMORY) | SET_OF(CAUSE_COMPILER))
+
 const char *cause_meaning(enum cause cause)
 {
 	return cause_row(cause)->meaning;
+}
+
+static void advise_on_conditions(const struct gpu_record *gpu, text_list *advice)
+{
+	char *overclock = overclock_words(gpu);
+
+	if (overclock)
+		texts_add(advice, "The card is overclocked (%s), which can cause this.", overclock);
+	free(overclock);
+	if (gpu_ran_too_hot(gpu))
+		texts_add(advice, "It ran too hot, which can cause this. Improve its cooling "
+				  "before you run anything more on it.");
+	else if (gpu->onset.load_seconds >= WARMING_SECONDS &&
+		 gpu->onset.core_celsius >= gpu->health.idle.core_celsius + WARMING_CELSIUS)
+		texts_add(advice, "It failed only once it was warm, so check its cooling. A "
+				  "shorter run may miss the fault.");
 }
 
 static void explain_advice(const struct record *record, const struct gpu_record *gpu,
@@ -28,14 +48,8 @@ static void explain_advice(const struct record *record, const struct gpu_record 
 		texts_add(advice,
 			  "This run planted faults with --inject. Run without it to test the GPU.");
 	} else {
-		if (gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0)
-			texts_add(advice,
-				  "The card is overclocked (memory %+.0f MHz, core %+.0f MHz).",
-				  gpu->board.memory_offset_mhz, gpu->board.core_offset_mhz);
-		if (gpu->onset.load_seconds >= WARMING_SECONDS &&
-		    gpu->onset.core_celsius >= gpu->health.idle.core_celsius + WARMING_CELSIUS)
-			texts_add(advice, "It failed only once it was warm, so check its cooling, "
-					  "and trust no shorter run.");
+		if (!(SET_OF(diagnosis->cause) & NOT_OF_THE_CARD))
+			advise_on_conditions(gpu, advice);
 		for (size_t i = 0; i < ARRAY_LENGTH(row->advice) && row->advice[i]; i++)
 			texts_add(advice, "%s", row->advice[i]);
 	}
@@ -79,7 +93,7 @@ static void list_possible_causes(uint32_t open, text_list *evidence)
 		if (open & SET_OF(row->cause))
 			text_append(&names, "%s%s", names ? ", " : "", cause_names[row->cause]);
 	if (names)
-		texts_add(evidence, "Still open: %s.", names);
+		texts_add(evidence, "Possible causes: %s.", names);
 	free(names);
 }
 

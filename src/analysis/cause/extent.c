@@ -25,8 +25,8 @@ char *count_of_faults(const struct gpu_record *gpu)
 	const uint64_t words = gpu->faults.bad_words;
 
 	if (extent->is_exact && extent->places < words && words == words_in_memory(gpu))
-		return text_format("%" PRIu64 " place%s, wrong %" PRIu64 " times", extent->places,
-				   plural(extent->places), words);
+		return text_format("%" PRIu64 " address%s, wrong %" PRIu64 " times", extent->places,
+				   extent->places == 1 ? "" : "es", words);
 	return text_format("%" PRIu64 " wrong word%s", words, plural(words));
 }
 
@@ -36,15 +36,15 @@ static void explain_count(const struct gpu_record *gpu, text_list *evidence)
 	const uint64_t words = words_in_memory(gpu);
 
 	if (words == 1)
-		texts_add(evidence, "1 place was wrong, once.");
+		texts_add(evidence, "1 address was wrong, once.");
 	else if (extent->places == 1 && extent->is_exact)
-		texts_add(evidence, "1 place was wrong, %" PRIu64 " times.", words);
+		texts_add(evidence, "1 address was wrong, %" PRIu64 " times.", words);
 	else
 		texts_add(evidence,
-			  "%s%" PRIu64 " place%s wrong, %" PRIu64 " times in all, in %" PRIu64
+			  "%s%" PRIu64 " address%s wrong, %" PRIu64 " times in all, in %" PRIu64
 			  " sweep%s.",
 			  extent->is_exact ? "" : "At least ", extent->places,
-			  extent->places == 1 ? " was" : "s were", words, extent->sweeps,
+			  extent->places == 1 ? " was" : "es were", words, extent->sweeps,
 			  plural(extent->sweeps));
 }
 
@@ -85,12 +85,13 @@ static void explain_bits(const struct faults *faults, uint64_t words, text_list 
 
 static void explain_layout(const struct fault_extent *extent, text_list *evidence)
 {
-	char *which = extent->is_exact ? text_format("Of those %" PRIu64 " places", extent->listed)
-				       : text_format("Of %" PRIu64 " places that were listed",
-						     extent->listed);
+	char *which =
+		extent->is_exact
+			? text_format("Of those %" PRIu64 " addresses", extent->listed)
+			: text_format("Of %" PRIu64 " addresses that were listed", extent->listed);
 
 	if (extent->listed > 1 && extent->sweeps > 1)
-		texts_add(evidence, "%s, %" PRIu64 " came up more than once.", which,
+		texts_add(evidence, "%s, %" PRIu64 " failed more than once.", which,
 			  extent->repeated);
 	free(which);
 	if (extent->listed < 2 || extent->runs == 0)
@@ -125,8 +126,10 @@ static const struct survey *latest_survey(const investigation_list *investigatio
 static void explain_survey(const struct survey *survey, text_list *evidence)
 {
 	texts_add(evidence,
-		  "A survey with two patterns, twice each, found %.3g%% of the words wrong: "
-		  "%s%" PRIu64 " places, in %" PRIu64 " of %" PRIu64 " equal parts of the memory.",
+		  "A scan of all memory with two patterns, twice each, found %.3g%% of the words "
+		  "wrong: "
+		  "%s%" PRIu64 " addresses, in %" PRIu64 " of %" PRIu64
+		  " equal parts of the memory.",
 		  100 * (double)survey->words.wrong / (double)survey->words.tried,
 		  survey->extent.is_exact ? "" : "at least ", survey->extent.places,
 		  survey->parts.wrong, survey->parts.tried);
@@ -141,7 +144,7 @@ static void explain_onset(const struct gpu_record *gpu, text_list *evidence)
 	if (isnan(onset->load_seconds))
 		return;
 
-	char *text = text_format("The first came in pass %" PRIu64 ", after %s of load", pass,
+	char *text = text_format("The first error came in pass %" PRIu64 ", after %s of load", pass,
 				 time_label(onset->load_seconds).text);
 
 	if (!isnan(onset->core_celsius))

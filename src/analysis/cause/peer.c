@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/advice.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/explain.h"
 #include "analysis/statistics/significance.h"
@@ -167,8 +168,7 @@ static void advise(const struct bad_path *path, uint64_t common, text_list *advi
 	const struct peer_link *link = path->first;
 
 	if (!link_is_to_blame(observed))
-		texts_add(advice, "The fault is too rare to locate. Run gpumemstress stress "
-				  "--duration 1h, with and without --test peer.");
+		texts_add(advice, COLLECT_MORE_ON_LINKS);
 	else if (!link->direct || observed->staged.wrong > 0)
 		texts_add(advice, "Copies through the host are damaged: test the host's RAM, "
 				  "reseat both cards, and remove any riser.");

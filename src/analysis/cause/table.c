@@ -5,14 +5,9 @@
  * record/investigation.h, and a new experiment a row in workload/diagnose/diagnose.c and
  * evidence.c.
  */
+#include "analysis/advice.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/rules.h"
-
-#define RETURN_IT "If it fails at stock clocks, return the card with this report."
-#define LOWER_CLOCK \
-	"Set the memory clock to stock, or below, and repeat. If that cures it the memory is " \
-	"marginal; check its cooling."
-#define STOCK_CORE "Set the core clock and voltage to stock, and repeat."
 
 /* All evidence about the card passes through these parts. */
 #define DATA_PATH (SET_OF(CAUSE_HOST_MEMORY) | SET_OF(CAUSE_HOST_LINK) | SET_OF(CAUSE_COMPILER))
@@ -28,7 +23,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		"the host's RAM is bad, not the GPU",
 		{"Turn off any overclock of the host's RAM (XMP, EXPO), and test it with "
 		 "memtest86+.",
-		 "Then repeat, since bad RAM can hide a fault of the card."},
+		 "Then run this again, since bad RAM can hide a fault of the card."},
 		/* The host buffer ends with the test, so it is tested at the mismatch. */
 		.is_shown = shows_host_memory,
 		.is_ruled_out = not_host_memory,
@@ -38,8 +33,9 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 		CAUSE_HOST_LINK,
 		"data is damaged between the host and the GPU",
 		{"Reseat the card, remove any riser, and try another slot or a lower PCIe "
-		 "generation. Then repeat, since a bad link can hide a fault of the card.",
-		 "PCIe has a checksum, so test the host's RAM as well."},
+		 "generation. Then run this again, since a bad link can hide a fault of the card.",
+		 "Test the host's RAM as well, since PCIe's checksum catches most errors on the "
+		 "link."},
 		.experiments = WITH(LINK),
 		.is_shown = shows_host_link,
 		.is_ruled_out = not_host_link,
@@ -77,7 +73,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	{
 		CAUSE_STORED_BIT,
 		"a bad cell in the GPU's memory",
-		{"No driver can cure this.", RETURN_IT},
+		{"This is a hardware fault, which no driver can fix.", RETURN_IT},
 		.experiments = WITH(CELL) | WITH(DISTURB) | WITH(MARCH) | WITH(WAIT),
 		.is_shown = shows_stored_bit,
 		.is_ruled_out = not_stored_bit,
@@ -95,7 +91,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	{
 		CAUSE_ADDRESS_LINE,
 		"data goes to, or comes from, the wrong address in the GPU's memory",
-		{"Power the machine off and on, and repeat.", RETURN_IT},
+		{"Power the machine off and on, and run this again.", RETURN_IT},
 		.experiments = WITH(LINK) | WITH(DISTURB) | WITH(TRAFFIC),
 		.is_shown = shows_address_line,
 		.is_ruled_out = not_address_line,
@@ -103,8 +99,9 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	},
 	{
 		CAUSE_REGION,
-		"a row, bank or channel of the GPU's memory holds no data",
-		{"No driver or clock can cure this.", "Return the card with this report."},
+		"a row, bank or channel of the GPU's memory does not store data",
+		{"This is a hardware fault, which no driver or clock setting can fix.",
+		 "Return the card with this report."},
 		.experiments = WITH(LINK) | WITH(MAP),
 		.is_shown = shows_region,
 		.is_ruled_out = not_region,
@@ -113,8 +110,8 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	{
 		CAUSE_DATA_LINE,
 		"one wire between the GPU and its memory is bad",
-		{"Set the memory clock to stock, or below, and repeat. A cracked joint often "
-		 "comes and goes with heat, or with the card's sag.",
+		{"Run this again with a lower memory clock. A cracked solder joint often comes and "
+		 "goes with heat, or as the card sags in its slot.",
 		 RETURN_IT},
 		.experiments = WITH(LINK) | WITH(MAP) | WITH(TRAFFIC),
 		.is_shown = shows_data_line,
@@ -141,7 +138,8 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	},
 	{
 		CAUSE_COPY_ENGINE,
-		"the driver's copies are damaged, and those by kernels are not",
+		"copies by the copy engine (cudaMemcpy) are corrupted, but copies by kernels are "
+		"not",
 		{"Try another driver.", RETURN_IT},
 		.experiments = WITH(TRAFFIC),
 		.is_shown = shows_copy_engine,
@@ -163,8 +161,7 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	{
 		CAUSE_TRANSIENT,
 		"a fault that did not come back",
-		{"One flip can be chance; a second is not. Run gpumemstress stress --duration 1h.",
-		 "If it fails again, set the clocks to stock or below, and then suspect the card."},
+		{SEE_IF_IT_RECURS, "If it fails again at stock clocks, suspect the card."},
 		.experiments = WITH(REPLAY),
 		.is_shown = shows_transient,
 		.is_ruled_out = has_recurred,
@@ -195,9 +192,10 @@ const struct cause_row cause_table[CAUSE_COUNT] = {
 	},
 	{
 		CAUSE_UNKNOWN,
-		"the evidence does not decide",
-		{"Repeat at stock or lower clocks, then with another driver, then with the card "
-		 "reseated or in another machine; whichever cures it names the cause.",
-		 "Run gpumemstress stress to collect more faults."},
+		"the cause could not be determined",
+		{"Change one thing at a time, and run this again: stock or lower clocks, another "
+		 "driver, the card reseated, another machine. The change that cures it points to "
+		 "the cause.",
+		 COLLECT_MORE},
 	},
 };

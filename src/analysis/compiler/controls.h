@@ -2,9 +2,8 @@
 #ifndef ANALYSIS_COMPILER_CONTROLS_H
 #define ANALYSIS_COMPILER_CONTROLS_H
 
+#include "analysis/advice.h"
 #include "analysis/compiler/confidence.h"
-
-#define CHECK_THE_CARD "Run gpumemstress check --level standard, which tests the card itself."
 
 /* From the check after probe or fuzz, or from the load between a kernel's runs. */
 enum card_status card_status_of(const struct gpu_record *gpu);

@@ -78,7 +78,8 @@ static void append_builds(char **text, const struct cpu_evidence *evidence,
 static const char *causes_of_unsteady(const struct cpu_evidence *evidence)
 {
 	if (disagreement_depends_on_address(evidence))
-		return "it was otherwise at other addresses, so bad memory is a suspect";
+		return "the result changed with the buffers at other addresses, so bad memory is a "
+		       "suspect";
 	return only_optimised_builds_disagreed(evidence)
 		       ? "only optimised builds went wrong, so the compiler is a suspect, as is "
 			 "the "
@@ -105,7 +106,7 @@ char *cpu_finding_words(const struct probe *probe, const struct cpu_evidence *ev
 	if (probe->finding == PROBE_UNSTEADY)
 		text_append(&text, "; %s", causes_of_unsteady(evidence));
 	else if (probe->finding == PROBE_WRONG_EVERYWHERE && !cpu_ran_whole_grid(evidence->cpu))
-		text_append(&text, ", but a race with the others could do this");
+		text_append(&text, ", but a race with the other blocks could do this");
 	return text;
 }
 
@@ -120,7 +121,7 @@ static void append_values(char **text, const struct cpu_run *cpu)
 	if (cpu->inexact > 0)
 		text_append(text, " and %s within rounding", count_label(cpu->inexact).text);
 	if (cpu->unspecified > 0)
-		text_append(text, ", but not the %s that PTX leaves open",
+		text_append(text, ", but not the %s that PTX leaves unspecified",
 			    count_label(cpu->unspecified).text);
 }
 
@@ -136,7 +137,7 @@ char *cpu_coverage_words(const struct cpu_run *cpu)
 			    count_label(cpu->blocks_in_grid).text, plural(cpu->blocks_in_grid));
 
 	if (!cpu_ran_whole_grid(cpu))
-		text_append(&text, " (races with the others were not looked for)");
+		text_append(&text, " (races with the other blocks were not looked for)");
 	append_values(&text, cpu);
 	return text;
 }
@@ -220,8 +221,9 @@ bool add_cpu_evidence(const struct probe *probe, const struct cpu_evidence *evid
 	const struct probe_build *wrong = build_against_cpu(evidence);
 
 	if (probe->finding == PROBE_UNDEFINED) {
-		add_statement(lines, "At fault is", evidence->cpu->location);
-		add_statement(lines, "It goes with", evidence->cpu->other_location);
+		add_statement(lines, "The faulty instruction is at", evidence->cpu->location);
+		add_statement(lines, "The other instruction involved is at",
+			      evidence->cpu->other_location);
 		return true;
 	}
 	if (!wrong || !wrong->cpu_mismatch)

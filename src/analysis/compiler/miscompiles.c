@@ -98,10 +98,10 @@ static void diagnose_new_cases(const struct record *record, struct gpu_record *g
 	if (cases->confidence != CONFIDENCE_CERTAIN)
 		texts_add(&own->advice, CHECK_THE_CARD);
 	if (cases->confidence != CONFIDENCE_NONE)
-		texts_add(
-			&own->advice,
-			"Report it to NVIDIA with %s. Returning the card does not cure a compiler.",
-			gpu->fuzz ? "the files that fuzz --save DIR writes" : "this record");
+		texts_add(&own->advice,
+			  "Report it to NVIDIA with %s. This is a compiler bug, so another card "
+			  "would not help.",
+			  gpu->fuzz ? "the files that fuzz --save DIR writes" : "this record");
 	advise_repeat(record, gpu, own);
 }
 
@@ -117,16 +117,16 @@ static void note_new_cases(const struct gpu_record *gpu, const struct new_cases 
 
 	if (!is_shown)
 		notes_add(notes, CODE_WRONG_DATA,
-			  "%s went wrong, but that is not shown to be the compiler's doing; %s",
-			  list, card_status_words(card_status_of(gpu)));
+			  "%s went wrong, but the compiler is not shown to be the cause; %s", list,
+			  card_status_words(card_status_of(gpu)));
 	else if (gpu->fuzz)
 		notes_add(notes, CODE_MISCOMPILE,
-			  "%s has %" PRIu64 " miscompile%s of no known family: %s%s", compiler,
-			  names->count, plural(names->count), list, doubt);
+			  "%s has %" PRIu64 " miscompile%s of a kind not seen before: %s%s",
+			  compiler, names->count, plural(names->count), list, doubt);
 	else
 		notes_add(notes, CODE_MISCOMPILE,
-			  "%s gets %s wrong, and not in the way that is known%s", compiler, list,
-			  doubt);
+			  "%s gets %s wrong, with other results than those known bugs give%s",
+			  compiler, list, doubt);
 	free(list);
 }
 
@@ -199,8 +199,8 @@ static void judge_glitches(const struct record *record, struct gpu_record *gpu, 
 
 	if (own->sm == UNKNOWN)
 		notes_add(notes, CODE_WRONG_DATA,
-			  "%" PRIu64 " program%s went wrong in a way that does not follow the "
-			  "code, which points to the hardware; %s",
+			  "%" PRIu64 " program%s went wrong, but not repeatably, which points to "
+			  "the hardware; %s",
 			  fuzz->unsteady, plural(fuzz->unsteady),
 			  card_status_words(card_status_of(gpu)));
 	else

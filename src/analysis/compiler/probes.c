@@ -87,8 +87,8 @@ static void advise(const struct probe *probe, text_list *advice)
 			  probe_was_wrong_by(probe, COMPILER_JIT) ? "driver" : "toolkit");
 	} else {
 		texts_add(advice, CHECK_THE_CARD);
-		texts_add(advice,
-			  "If that passes, repeat at stock clocks, then with another driver.");
+		texts_add(advice, "If that passes, run this again at stock clocks, then with "
+				  "another driver.");
 	}
 }
 

@@ -59,7 +59,7 @@ static char *why_not_replayed(const struct probe *probe, const struct replayed_l
 	if (launch->stop || launch->refusal)
 		return text_copy(text_or(launch->stop, launch->refusal));
 	return text_format("its replays differ from the program's result, but %s",
-			   text_or(launch->doubt, "the capture is in doubt"));
+			   text_or(launch->doubt, "the capture may be incomplete"));
 }
 
 static char *harmless_detail(const struct replayed_launch *launch, const char *words)
@@ -92,7 +92,7 @@ char *captured_detail(const struct probe *probe)
 
 	switch (captured_outcome(probe)) {
 	case PROBE_RIGHT:
-		return harmless_detail(launch, "the program's own bits in every run");
+		return harmless_detail(launch, "the same results as the program in every run");
 	case PROBE_FUSION:
 		return harmless_detail(launch,
 				       "builds differ only by float fusion, which is legal");
@@ -213,7 +213,7 @@ char *captured_pass_reason(const struct probes *probes)
 	const uint64_t sums = count_with(probes, PROBE_SUM_ORDER);
 	const uint64_t varying = count_with(probes, PROBE_ORDER_DEPENDENT);
 	char *text = text_format("%" PRIu64 " of %" PRIu64
-				 " kernel%s gave the program's own bits in every replay",
+				 " kernel%s gave the same results as the program in every replay",
 				 exact, all, plural(all));
 
 	if (sums > 0)
@@ -253,7 +253,7 @@ char *captured_gaps(const struct probes *probes)
 	append_gap(&text, program->graph_launches, "run", "of CUDA graphs");
 	if (program->lost_processes > 0 ||
 	    (program->exit_status == UNKNOWN && program->signal == UNKNOWN))
-		text_append(&text, "%swhatever the program launched once it was no longer followed",
+		text_append(&text, "%slater launches of processes that could not be followed",
 			    text ? ", " : "");
 	free(names);
 	return text;

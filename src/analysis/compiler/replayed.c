@@ -179,13 +179,13 @@ static void advise(const struct probe *probe, text_list *advice)
 	texts_add(advice, "Look for races and for memory that is read before it is written, with "
 			  "compute-sanitizer.");
 	if (probe->culprit)
-		texts_add(advice,
-			  "If the kernel is sound, try another %s, and report this to NVIDIA with "
-			  "a capture of it.",
-			  culprit_names[probe->culprit]);
+		texts_add(
+			advice,
+			"If the kernel is correct, try another %s, and report this to NVIDIA with "
+			"a capture of it.",
+			culprit_names[probe->culprit]);
 	else
-		texts_add(advice, "If the kernel is sound, run gpumemstress stress on this card, "
-				  "and the program on another.");
+		texts_add(advice, STRESS_THE_CARD);
 }
 
 static void add_evidence(const struct probe *probe, text_list *lines)

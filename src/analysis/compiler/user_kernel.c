@@ -43,8 +43,8 @@ static void blame_card(const struct record *record, struct gpu_record *gpu, stru
 	const bool was_misread = probe_misread_runs(probe) > 0;
 
 	add_evidence(probe, &gpu->diagnosis->evidence);
-	texts_add(&gpu->diagnosis->evidence, "%s, so that says nothing against the kernel.",
-		  was_misread ? "Its buffers, read twice with no kernel running, came differently"
+	texts_add(&gpu->diagnosis->evidence, "%s, so the kernel is not to blame.",
+		  was_misread ? "Two reads of its buffers differed, with no kernel running"
 			      : "The card fails our own tests too");
 	if (was_misread)
 		notes_add(notes, CODE_WRONG_DATA,
@@ -91,7 +91,8 @@ static char *levels_summary(const struct probe *probe)
 		text_append(&text, ", above level %" PRIu64, probe->safe_level);
 	text_append(&text, ", and not by float fusion%s",
 		    probe_depends_on_address(probe)
-			    ? ", but otherwise at other addresses: undefined behaviour in the "
+			    ? ", and change with the buffers at other addresses: undefined "
+			      "behaviour in the "
 			      "kernel, or the card"
 			    : ": the compiler, or undefined behaviour in the kernel");
 	append_cpu_coverage(&text, probe->cpu);
@@ -127,9 +128,10 @@ static char *summary_of(const struct probe *probe)
 	if (probe->finding != PROBE_UNSTEADY)
 		return NULL;
 	if (probe_depends_on_address(probe))
-		return text_format("the buffers of %s were wrong, but otherwise at other "
-				   "addresses: bad memory, or undefined behaviour in the kernel",
-				   probe->name);
+		return text_format(
+			"the buffers of %s were wrong, and changed when they were moved to other "
+			"addresses: bad memory, or undefined behaviour in the kernel",
+			probe->name);
 	if (probe_hot_build(probe))
 		return text_format("the outputs of %s agreed while the card was cool, and not "
 				   "under load: a marginal card, or a rare race",
@@ -149,7 +151,7 @@ static void advise(const struct probe *probe, text_list *advice)
 	if (add_cpu_advice(probe, advice))
 		return;
 	if (is_legal || is_unexpected)
-		texts_add(advice, "If differences in rounding will do, give %s--tolerance.",
+		texts_add(advice, "If differences in rounding are acceptable, give %s--tolerance.",
 			  probe->has_tolerance ? "a wider " : "");
 	if (is_legal)
 		return;
@@ -159,11 +161,11 @@ static void advise(const struct probe *probe, text_list *advice)
 		texts_add(advice, "Look for races and for memory that is read before it is "
 				  "written, with compute-sanitizer.");
 	if (probe->finding != PROBE_UNSTEADY)
-		texts_add(advice, "If the kernel is sound, try another driver, and report this to "
-				  "NVIDIA with the PTX.");
+		texts_add(advice,
+			  "If the kernel is correct, try another driver, and report this to "
+			  "NVIDIA with the PTX.");
 	else
-		texts_add(advice, "If the kernel is sound, run gpumemstress stress on this card, "
-				  "and the kernel on another.");
+		texts_add(advice, STRESS_THE_CARD);
 }
 
 static void judge_outputs(const struct record *record, struct gpu_record *gpu,
@@ -210,13 +212,14 @@ static void judge_spill(const struct gpu_record *gpu, const struct probe *probe,
 static const char *causes_of_stop(const struct probe *probe, const struct probe_build *build)
 {
 	if (build->exact_sums)
-		return "it may not bear the sums of our control, so give --tolerance";
+		return "it failed with its float atomics replaced by exact ones, so give "
+		       "--tolerance";
 	if (build->runs > 0)
 		return "this build had run before, so a race or a rare fault of the card";
 	if (cpu_ran_whole_grid(probe->cpu))
 		return "the CPU ran it with no undefined behaviour, so the compiler or the card";
 	return build == probe->builds.items
-		       ? "that is the kernel's doing"
+		       ? "the kernel is at fault"
 		       : "other builds ran, so the compiler or undefined behaviour in the kernel";
 }
 
@@ -261,7 +264,8 @@ static void judge_proof(struct gpu_record *gpu, const struct probe *probe, note_
 			  probe->name, unset->items[0], unset->count > 1 ? " and more" : "",
 			  probe->wrote_only_zeros ? ", and wrote only zeros" : "", unset->items[0]);
 	else if (probe->wrote_only_zeros)
-		notes_join(&gpu->remarks, CODE_NO_PROOF, "it wrote only zeros, which shows little");
+		notes_join(&gpu->remarks, CODE_NO_PROOF,
+			   "it wrote only zeros, so a fault could go unseen; check its inputs");
 }
 
 static bool has_one_level(const struct probe *probe)

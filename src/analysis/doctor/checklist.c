@@ -84,6 +84,16 @@ static enum item_kind item_of(const struct subrun_note *entry, enum culprit culp
 	return code == CODE_LINK || entry->note->between_gpus ? ITEM_LINKS : ITEM_HEALTH;
 }
 
+/* Each sub-run has figures of its own, and the checklist must quote those of the answer. */
+static const char *warning_of(const struct record *record, const struct subrun_note *entry)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (text_equal(gpu->uuid, entry->gpu->uuid) &&
+		    notes_find(&gpu->warnings, entry->note->code))
+			return notes_find(&gpu->warnings, entry->note->code)->reason;
+	return entry->note->reason;
+}
+
 static void add_subrun_notes(struct status *status, const struct record *record,
 			     enum item_kind name, const struct gpu_record *gpu)
 {
@@ -93,8 +103,12 @@ static void add_subrun_notes(struct status *status, const struct record *record,
 		const enum culprit culprit = attribution_of(entry).culprit;
 		const bool warns = code_verdict(entry->note->code) == VERDICT_WARN;
 
-		if (item_of(entry, culprit) == name && (culprit || warns))
-			worsen(status, culprit ? ITEM_FAILED : ITEM_WARNING, entry->note->reason);
+		if (item_of(entry, culprit) != name)
+			continue;
+		if (culprit)
+			worsen(status, ITEM_FAILED, entry->note->reason);
+		else if (warns)
+			worsen(status, ITEM_WARNING, warning_of(record, entry));
 	}
 	free(entries.items);
 }
@@ -111,9 +125,9 @@ static void add_other_failures(struct status *status, enum item_kind name,
 		worsen(status, ITEM_FAILED, cause_meaning(cause_of(&gpu->inquiries, false)));
 	else if ((name == ITEM_MEMORY && in_memory) ||
 		 (name == ITEM_ARITHMETIC && has_wrong_answers(gpu)))
-		worsen(status, ITEM_PARTIAL, "wrong too, which the other fault may explain");
+		worsen(status, ITEM_PARTIAL, "wrong too, but the other fault may be the cause");
 	else if (name == ITEM_LINKS && in_memory)
-		worsen(status, ITEM_PARTIAL, "not judged beside wrong data in its memory");
+		worsen(status, ITEM_PARTIAL, "not judged, since the memory returns wrong data");
 }
 
 static void add_limitations(struct status *status, enum item_kind name,
@@ -125,7 +139,8 @@ static void add_limitations(struct status *status, enum item_kind name,
 	if (name == ITEM_HEALTH && unwatched)
 		worsen(status, ITEM_PARTIAL, unwatched->reason);
 	if (name == ITEM_MEMORY && tested_only_cache(gpu))
-		worsen(status, ITEM_PARTIAL, "so little was tested that it may have stayed in L2");
+		worsen(status, ITEM_PARTIAL,
+		       "so little was tested that it may have stayed in the L2 cache");
 	if (name == ITEM_KERNEL && no_proof)
 		worsen(status, ITEM_PARTIAL, no_proof->reason);
 	LIST_EACH(const struct skip, skip, gpu->skipped)
@@ -145,10 +160,9 @@ static const char *why_not_run(const struct record *record, enum item_kind name,
 			       const struct gpu_record *gpu)
 {
 	if (name == ITEM_KERNEL && !record->doctor->kernel)
-		return "give it with -- PROGRAM or --ptx";
-	return stage_is_due(record, stage_of_item(name), gpu)
-		       ? "the run ended first"
-		       : "only for a card that has passed so far";
+		return "to check your own code, add -- PROGRAM or --ptx FILE";
+	return stage_is_due(record, stage_of_item(name), gpu) ? "the run ended first"
+							      : "skipped after an earlier problem";
 }
 
 static bool has_used_host_link(const struct gpu_record *gpu)
@@ -179,7 +193,7 @@ static struct status status_of(const struct record *record, enum item_kind name,
 	if (!seen) {
 		status.detail = text_copy(why_not_run(record, name, gpu));
 	} else if (!was_begun(name, seen)) {
-		status.detail = text_copy(text_or(why_unfinished(seen), "nothing of it ran"));
+		status.detail = text_copy(text_or(why_unfinished(seen), "none of its tests ran"));
 	} else {
 		status.state = ITEM_CLEARED;
 		if (why_unfinished(seen))
@@ -252,7 +266,9 @@ static char *what_cleared(const struct record *record, enum item_kind name)
 	case ITEM_LOAD:
 		return load_summary(subrun_of(record, STAGE_LOAD), &totals);
 	case ITEM_COMPILER:
-		return text_copy("right code for our own kernels and the general probes");
+		return text_format("our test kernels were compiled correctly%s",
+				   record->doctor->known_miscompiles ? ", apart from the known bugs"
+								     : "");
 	default:
 		if (program_of_gpu(totals.first))
 			return captured_pass_reason(totals.first->probes);

@@ -5,8 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A run this long has had its chance to heat the card. */
-#define LONG_LOAD_SECONDS 3000
+#include "analysis/health/heat.h"
 
 /* Every driver has known miscompiles, so they are only mentioned. */
 static void add_notes(note_list *notes, const note_list *more)
@@ -70,7 +69,7 @@ static void add_gpu(struct record *record, const struct gpu_record *first,
 		notes_add(&gpu->problems,
 			  notes_find(&record->problems, CODE_DEADLINE) ? CODE_DEADLINE
 								       : CODE_INTERRUPTED,
-			  "the run ended before all of its checklist was done");
+			  "the run ended before all of its checks were done");
 	free(gpu->reason);
 	gpu->reason = reason_for_pass(record, first, 1);
 	conclude_gpu(gpu, policy);
@@ -139,9 +138,17 @@ static char *answer_of(const struct record *record)
 	if (doctor->findings.items)
 		return blame(doctor->findings.items);
 	if (record->verdict == VERDICT_INCONCLUSIVE)
-		return text_copy("No answer, since the checklist was not finished");
+		return text_copy("There is no answer, since not all checks could finish");
 	if (record->verdict != VERDICT_PASS)
 		return text_copy("Nothing gave a wrong result, but there is a warning");
+	if (doctor->known_miscompiles)
+		return text_format("No fault was found in the card%s%s%s. The driver has known "
+				   "compiler bugs%s",
+				   plural(record->gpus.count),
+				   doctor->kernel ? " or your kernel" : "",
+				   doctor->replays ? "s" : "",
+				   doctor->kernel ? ", but none showed in your code"
+						  : ", and your code was not checked for them");
 	return text_format("No fault was found in the card%s%s the driver%s%s",
 			   plural(record->gpus.count), doctor->kernel ? "," : " or",
 			   doctor->kernel ? " or your kernel" : "", doctor->replays ? "s" : "");
@@ -160,19 +167,24 @@ static const char *step_without_findings(const struct record *record)
 		"Look for Xid lines in the kernel log (dmesg), reboot, and run "
 		"doctor again; then try another driver.",
 		[CODE_THERMAL] =
-			"See to the card's cooling and power supply, and run doctor again.",
+			"Check the card's cooling and power supply, and run doctor again.",
 		[CODE_LINK] = "Reseat the card and any bridge, remove any riser, and run doctor "
 			      "again.",
-		[CODE_POWER_LIMIT] = "Raise the limit with nvidia-smi -pl, unless it is meant.",
+		[CODE_POWER_LIMIT] =
+			"Raise the limit with nvidia-smi -pl, unless it was lowered on purpose.",
 		[CODE_INFOROM] = "Have the card's vendor rewrite its InfoROM.",
-		[CODE_LICENCE] = "See to the vGPU's licence (nvidia-gridd), and run doctor again.",
-		[CODE_ECC_CORRECTED] = "Run doctor --duration 1h, to see whether the errors go on.",
+		[CODE_LICENCE] = "Renew the vGPU's licence (nvidia-gridd), and run doctor again.",
+		[CODE_ECC_CORRECTED] = WATCH_ECC,
 	};
 
 	if (steps[record->code])
-		return steps[record->code];
+		return doctor_advice(record, steps[record->code]);
 	if (record->verdict != VERDICT_PASS)
-		return "See to what was found, and run doctor again.";
+		return "Deal with what was found, and run doctor again.";
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		if (gpu_is_overclocked(gpu) == ANSWER_YES)
+			return "If a program of yours goes wrong, first try it at stock clocks: an "
+			       "overclock that passes here can still fail in other work.";
 	if (!record->doctor->kernel)
 		return "If a program of yours still goes wrong, run gpumemstress doctor -- "
 		       "PROGRAM, or give one kernel with --ptx.";
@@ -214,10 +226,11 @@ static void mention_known_miscompiles(struct record *record)
 		const struct note *note =
 			notes_find(&run->gpus.items[i].warnings, CODE_KNOWN_MISCOMPILE);
 
-		if (note)
-			record->doctor->known_miscompiles =
-				text_format("Apart from that, %s. gpumemstress probe lists them.",
-					    note->reason);
+		if (note && note->reason && note->reason[0])
+			record->doctor->known_miscompiles = text_format(
+				"%c%s. Each affects only kernels with a particular sequence of "
+				"instructions; gpumemstress probe lists them.",
+				toupper((unsigned char)note->reason[0]), note->reason + 1);
 	}
 }
 
@@ -226,11 +239,10 @@ void judge_doctor(struct record *record, const struct policy *policy)
 	if (record->rounds.count > 0)
 		merge_subruns(record, policy);
 	conclude_run(record, policy);
+	mention_known_miscompiles(record);
 	record->doctor->checklist = checklist_of(record);
 	list_findings(record);
-	if (record->gpus.count > 0) {
+	if (record->gpus.count > 0)
 		list_gaps(record);
-		mention_known_miscompiles(record);
-	}
 	give_answer(record);
 }

@@ -44,6 +44,9 @@ struct attribution {
 };
 struct attribution attribution_of(const struct subrun_note *entry);
 
+/* A next step, fitted to what the sub-runs saw. */
+const char *doctor_advice(const struct record *record, const char *general);
+
 /* Fills in the findings, the most urgent first. */
 void list_findings(struct record *record);
 

@@ -9,6 +9,7 @@
 #include "analysis/compiler/replayed.h"
 #include "analysis/doctor/doctor.h"
 #include "analysis/health/counters.h"
+#include "analysis/health/heat.h"
 
 #define SANITIZE "Run the kernel under compute-sanitizer (racecheck, initcheck and memcheck)"
 #define RESET_ADVICE \
@@ -16,7 +17,7 @@
 	"with this report."
 #define CARD_OR_DRIVER \
 	"Keep the Xid lines of the kernel log (dmesg), reboot, and run doctor with another " \
-	"driver. If it comes back, it is the card."
+	"driver. If it comes back, the card is at fault."
 #define SEE_TO_LINKS \
 	"Keep the Xid lines of the kernel log (dmesg), reboot, and run gpumemstress check --test " \
 	"peer. If it comes back, reseat the cards and any bridge; over PCIe, also look at the " \
@@ -25,16 +26,14 @@
 static const struct attribution none = {CULPRIT_NONE};
 static const struct attribution card_or_driver = {CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
 static const struct attribution unlicensed = {
-	CULPRIT_SETUP, true, "See to the vGPU's licence (nvidia-gridd), and run doctor again."};
-static const struct attribution bad_fabric = {
-	CULPRIT_LINK, false,
-	"Read the fabric manager's log and nvidia-smi -q, restart it, and run doctor again."};
+	CULPRIT_SETUP, true, "Renew the vGPU's licence (nvidia-gridd), and run doctor again."};
+static const struct attribution bad_fabric = {CULPRIT_LINK, false,
+					      "Read nvidia-smi -q and the fabric manager's log, "
+					      "restart the fabric manager, and run doctor again."};
 
 static struct attribution attribution_by_cause(const struct subrun_note *entry)
 {
 	const struct gpu_record *gpu = entry->gpu;
-	const bool is_overclocked =
-		gpu->board.memory_offset_mhz > 0 || gpu->board.core_offset_mhz > 0;
 
 	switch (gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN) {
 	case CAUSE_UNKNOWN:
@@ -55,7 +54,7 @@ static struct attribution attribution_by_cause(const struct subrun_note *entry)
 	case CAUSE_COPY_ENGINE:
 		return (struct attribution){CULPRIT_CARD};
 	default:
-		return (struct attribution){CULPRIT_CARD, !is_overclocked};
+		return (struct attribution){CULPRIT_CARD, gpu_is_overclocked(gpu) != ANSWER_YES};
 	}
 }
 
@@ -76,10 +75,7 @@ static const struct attribution miscompile = {
 static const struct attribution miscompile_by_ptxas = {
 	CULPRIT_TOOLKIT, false,
 	SANITIZE ". If it is clean, try another toolkit, and send NVIDIA this report and the PTX."};
-static const struct attribution race_or_card = {
-	CULPRIT_UNKNOWN, false,
-	"Run doctor with this kernel and --duration 30m, here and on another card. A fault that "
-	"keeps to this card is the card's."};
+static const struct attribution race_or_card = {CULPRIT_UNKNOWN, false, REPEAT_FOR_LONGER};
 
 static struct attribution attribution_of_stop(const struct probe *probe)
 {
@@ -255,21 +251,34 @@ struct attribution attribution_of(const struct subrun_note *entry)
 		return (struct attribution){
 			CULPRIT_UNKNOWN, false,
 			"Look for locked clocks, check its power limit, cables and cooling, and "
-			"reset it. If gpumemstress bench is still slow, it is the card."};
+			"reset it. If gpumemstress bench is still slow, the card is at fault."};
 	if (code_verdict(code) != VERDICT_FAIL)
 		return none;
 	return entry->note->between_gpus ? (struct attribution){CULPRIT_LINK, false, SEE_TO_LINKS}
 					 : card_or_driver;
 }
 
+/* If any sub-run found any card too hot, no advice may add to that. */
+const char *doctor_advice(const struct record *record, const char *general)
+{
+	const struct gpu_record *chosen = record->gpus.items;
+
+	LIST_EACH(const struct record, run, record->rounds)
+		LIST_EACH(const struct gpu_record, gpu, run->gpus)
+			if (gpu_ran_too_hot(gpu))
+				chosen = gpu;
+	return chosen ? fitted_advice(record, chosen, general) : general;
+}
+
 /* All advice for a card is one step. For other culprits, the first sentence is the step. */
-static char *next_step(const struct subrun_note *entry, struct attribution attribution)
+static char *next_step(const struct record *record, const struct subrun_note *entry,
+		       struct attribution attribution)
 {
 	const struct diagnosis *diagnosis = entry->gpu->diagnosis;
 	char *next = NULL;
 
 	if (attribution.next || !diagnosis)
-		return text_copy(text_or(attribution.next, CARD_OR_DRIVER));
+		return text_copy(doctor_advice(record, text_or(attribution.next, CARD_OR_DRIVER)));
 	for (uint64_t i = 0; i + (diagnosis->repeat != NULL) < diagnosis->advice.count; i++)
 		if (i == 0 || attribution.culprit == CULPRIT_CARD)
 			text_append(&next, "%s%s", next ? " " : "", diagnosis->advice.items[i]);
@@ -287,8 +296,9 @@ static struct doctor_finding *finding_like(struct doctor *doctor, const struct d
 	return NULL;
 }
 
-static void add_finding(struct doctor *doctor, const struct subrun_note *entry)
+static void add_finding(const struct record *record, const struct subrun_note *entry)
 {
+	struct doctor *doctor = record->doctor;
 	const struct attribution attribution = attribution_of(entry);
 	struct doctor_finding met = {.culprit = attribution.culprit,
 				     .certain = attribution.certain,
@@ -297,7 +307,7 @@ static void add_finding(struct doctor *doctor, const struct subrun_note *entry)
 
 	if (attribution.culprit == CULPRIT_NONE)
 		return;
-	met.next = next_step(entry, attribution);
+	met.next = next_step(record, entry, attribution);
 
 	struct doctor_finding *finding = finding_like(doctor, &met);
 
@@ -370,7 +380,7 @@ void list_findings(struct record *record)
 			const subrun_note_list entries = subrun_notes_of(record, gpu);
 
 			LIST_EACH(const struct subrun_note, entry, entries)
-				add_finding(doctor, entry);
+				add_finding(record, entry);
 			free(entries.items);
 		}
 	if (doctor->findings.items)

@@ -79,7 +79,7 @@ static void add_cpu_gap(text_list *gaps, const struct cpu_run *cpu)
 	else if (!cpu_ran_whole_grid(cpu))
 		texts_add_once(gaps, "blocks that the CPU did not run");
 	if (cpu && cpu->unspecified > 0)
-		texts_add_once(gaps, "outputs that PTX leaves open");
+		texts_add_once(gaps, "outputs that PTX leaves unspecified");
 }
 
 static void add_cpu_gaps(struct doctor *doctor, const struct record *run)

@@ -1,9 +1,9 @@
-/* Judges ECC, memory repairs, vGPU licence and heat, which can be bad while all data is right. */
+/* Judges ECC, memory repairs and a vGPU's licence, which can be bad while all data is right. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "analysis/health/counters.h"
-#include "analysis/health/series.h"
+#include "analysis/health/heat.h"
 #include "analysis/verdict.h"
 #include "base/number.h"
 #include "base/units.h"
@@ -13,9 +13,6 @@
 
 /* NVIDIA's own diagnostics fail a card at these counts. */
 enum { RETIRED_PAGE_LIMIT = 63, UNCORRECTABLE_ROW_LIMIT = 512 };
-
-/* The limit for a card that reports none. */
-#define HOT_CELSIUS 100.0
 
 /* A vGPU that streams at this share of its card's peak is not being throttled. */
 #define UNTHROTTLED_PERCENT 50.0
@@ -47,10 +44,13 @@ static void judge_ecc(const struct health *health, note_list *notes)
 	/* A rate is taken over a second at least, so that of a shorter run is only its count. */
 	if (rate >= STORM_PER_SECOND && rate >= (double)corrected)
 		notes_add(notes, CODE_ECC,
-			  "ECC corrected a storm of %" PRIu64 " errors within a second", corrected);
+			  "ECC corrected %" PRIu64
+			  " errors within a second, so the memory is failing",
+			  corrected);
 	else if (rate >= STORM_PER_SECOND)
 		notes_add(notes, CODE_ECC,
-			  "ECC corrected a storm of %" PRIu64 " errors, up to %.0f a second",
+			  "ECC corrected %" PRIu64
+			  " errors, up to %.0f a second, so the memory is failing",
 			  corrected, rate);
 	else if (corrected > 0)
 		notes_add(notes, CODE_ECC_CORRECTED,
@@ -117,7 +117,8 @@ static void judge_repairs(struct gpu_record *gpu, note_list *notes)
 			  "bad memory is waiting to be taken out of use; reset the GPU or reboot");
 	if (worst.repair_pending == ANSWER_YES)
 		notes_add(notes, CODE_REMAP,
-			  "a bad memory channel or multiprocessor is waiting for its spare; reset "
+			  "a bad memory channel or multiprocessor is waiting to be replaced by a "
+			  "spare; reset "
 			  "the GPU or reboot");
 	if (repairs > 0 && !notes_find(notes, CODE_REMAP))
 		notes_join(&gpu->remarks, CODE_REMAP, "%" PRIu64 " %s%s %s earlier", repairs,
@@ -175,32 +176,6 @@ static void judge_licence(const struct gpu_record *gpu, note_list *notes)
 		notes_add(notes, CODE_UNLICENSED,
 			  "this virtual GPU has no licence, without which the driver throttles "
 			  "it; " SEE_LICENCE);
-}
-
-static void judge_heat(const struct gpu_record *gpu, note_list *notes)
-{
-	const struct load *load = &gpu->health.load;
-	const double core = hottest_core(&gpu->health);
-	const double memory = hottest_memory(&gpu->health);
-	const double core_limit =
-		isnan(gpu->board.core_limit_celsius) ? HOT_CELSIUS : gpu->board.core_limit_celsius;
-
-	if (load->too_hot_seconds > 0)
-		notes_add(notes, CODE_THERMAL, "heat slowed the card for %s, at up to %s",
-			  time_label(load->too_hot_seconds).text, real_label(core, 0, " C").text);
-	if (load->hardware_slowdown_seconds > 0)
-		notes_add(notes, CODE_THERMAL,
-			  "the hardware slowed the card for %s; check its cooling and its power "
-			  "supply",
-			  time_label(load->hardware_slowdown_seconds).text);
-	if (core >= core_limit)
-		notes_add(notes, CODE_THERMAL,
-			  "the core reached %.0f C, and its limit is %.0f C; check the cooling",
-			  core, core_limit);
-	if (memory >= gpu->board.memory_limit_celsius)
-		notes_add(notes, CODE_THERMAL,
-			  "the memory reached %.0f C, and its limit is %.0f C; check the cooling",
-			  memory, gpu->board.memory_limit_celsius);
 }
 
 void judge_health(struct gpu_record *gpu, note_list *notes)

@@ -49,7 +49,7 @@ void judge_fabric(enum fabric fabric, note_list *notes)
 		[FABRIC_UNHEALTHY] = "has an unhealthy route",
 		[FABRIC_MISCONFIGURED] = "is configured wrongly",
 		[FABRIC_NOT_STARTED] = "has not been started",
-		[FABRIC_FAILED] = "failed to take the GPU in",
+		[FABRIC_FAILED] = "failed to register the GPU",
 	};
 
 	if (states[fabric])

@@ -121,7 +121,7 @@ static void judge_state(struct gpu_record *gpu, note_list *notes)
 	else if (is_old)
 		notes_join(&gpu->remarks, CODE_LINK,
 			   "PCIe at generation %" PRIu64 " of %" PRIu64
-			   ", with no transfer to wake it",
+			   ", which is normal while no data crosses it",
 			   generation, top_generation);
 }
 

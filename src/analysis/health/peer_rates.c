@@ -173,7 +173,7 @@ static void note_slow_link(const struct record *record, const struct peer_link *
 	char *reason = text_format(
 		"%s from GPU %" PRIu64 " to GPU %" PRIu64 " ran at %.1f GB/s, where %s %.1f",
 		method_names[link->name], link->from, link->to, link->gbps.median,
-		lags_equals ? "its equals reach" : "its NVLinks' peak is",
+		lags_equals ? "similar links reach" : "its NVLinks' peak is",
 		lags_equals ? equals : link->peak_gbps);
 
 	if (common != UNKNOWN)

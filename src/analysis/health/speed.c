@@ -76,7 +76,7 @@ static const char *why_not_judged(const struct record *record, const struct gpu_
 	if (record->jit_level == 0)
 		return "unoptimised kernels";
 	if (taken > 0 && !is_large_enough_to_time(gpu, taken))
-		return "too little memory in one piece";
+		return "too little contiguous memory";
 	if (load_was_brief(gpu) && load->min_memory_mhz < load->memory_mhz / 2)
 		return "the clock was still rising";
 	return NULL;

@@ -23,7 +23,7 @@ static const struct xid_class {
 	const char *meaning; /* follows "the driver reported" */
 	bool between_gpus;
 } classes[] = {
-	{8, 8, CODE_XID, "that a program's work stood still"},
+	{8, 8, CODE_XID, "that a program's work stopped making progress"},
 	{11, 11, REMARK, "a program's bad command"},
 	{13, 13, REMARK, "an exception in a program's kernel"},
 	{14, 14, CODE_XID, "an error that was faked for a test"},

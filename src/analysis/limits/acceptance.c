@@ -108,7 +108,8 @@ static void require_of_subruns(struct record *record, const limit_list *limits)
 	}
 	if (!any_held && verdict_exit_status(record->verdict) == EXIT_PASS)
 		(void)worsen(REF(record), CODE_NO_PROOF, "",
-			     "the record has no GPU's own figures to hold to the limits");
+			     "the record has no figures of single GPUs, so the limits cannot be "
+			     "checked");
 	if (any_new)
 		say_if_all_met(REF(record), limits);
 }

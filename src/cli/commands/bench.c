@@ -1,7 +1,7 @@
 #include "cli/commands/command.h"
 
 static const struct example examples[] = {
-	{"our checked copy beside the driver's", "bench --test copy,memcpy"},
+	{"a verified copy by a kernel, beside cudaMemcpy", "bench --test copy,memcpy"},
 	{"the host link, each GPU alone and all at once", "bench --test link"},
 	{"where the cache ends, and what a miss costs", "bench --test sweep,latency"},
 	{"verified TFLOP/s in each type", "bench --test compute"},
@@ -10,7 +10,7 @@ static const struct example examples[] = {
 
 const struct command command_bench = {
 	.name = "bench",
-	.summary = "how fast is it, with every byte verified?",
+	.summary = "how fast is the GPU? (every byte is verified)",
 	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS,
 	.examples = examples,
 	.workload = WORKLOAD_BENCH,

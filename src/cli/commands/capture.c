@@ -85,7 +85,7 @@ static int run(const struct settings *settings)
 
 static const struct example examples[] = {
 	{"save the launches of your own program", "capture launches -- ./my-program input.dat"},
-	{"only some kernels, once it is warm",
+	{"only some kernels, after the program has warmed up",
 	 "capture launches --kernel gemm --skip 2m -- python train.py"},
 	{NULL},
 };

@@ -75,7 +75,7 @@ void check_suspect_cards(const struct settings *settings, struct record *record)
 	}
 	if (suspects.count == 0)
 		return;
-	print_error("a kernel went wrong; checking the card before anything else is blamed");
+	print_error("a kernel went wrong; testing the card, to see whether it is the cause");
 	run_check(settings, &suspects, seconds, &check);
 	LIST_EACH(struct gpu_record, gpu, record->gpus)
 		if (texts_contain(&suspects, gpu->uuid))

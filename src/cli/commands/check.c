@@ -8,8 +8,9 @@ static bool validate(struct settings *settings, struct error *error)
 
 	LIST_EACH(const struct injection, injection, job->injections)
 		if (injection->pass > 0 && job->passes == UNKNOWN && isnan(job->duration))
-			return refuse(error,
-				      "--inject names a pass after the only one; add --passes");
+			return refuse(
+				error,
+				"--inject names a later pass, but only pass 0 runs; add --passes");
 	return validate_memtests(settings, error);
 }
 
@@ -23,7 +24,7 @@ static const struct example examples[] = {
 
 const struct command command_check = {
 	.name = "check",
-	.summary = "is this GPU sound? (the default)",
+	.summary = "is this GPU healthy? (the default)",
 	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_CYCLES | TOPIC_LEVEL,
 	.examples = examples,
 	.workload = WORKLOAD_CHECK,

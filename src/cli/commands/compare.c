@@ -49,7 +49,7 @@ static bool check_arguments(const struct settings *settings, struct error *error
 			      "--require needs --fleet; or give it to report, for one record");
 	if (count > MOST_SIDES)
 		return refuse(error,
-			      "compare sets at most %d arguments against each other; give two "
+			      "compare takes at most %d arguments; give two "
 			      "folders, or --fleet",
 			      MOST_SIDES);
 	return count >= 2 ||
@@ -115,8 +115,8 @@ static int run(const struct settings *given)
 }
 
 static const struct option options[] = {
-	{"fleet", 0, NULL, TOPIC_OWN, "find the odd GPUs among all the records, and say what to do",
-	 take_fleet},
+	{"fleet", 0, NULL, TOPIC_OWN,
+	 "find the faulty and outlying GPUs in all the records, and say what to do", take_fleet},
 	{"expect-hosts", 0, "LIST", TOPIC_OWN,
 	 "with --fleet: fail for each of these hosts that left no record", take_hosts},
 	{"max-age", 0, "TIME", TOPIC_OWN,
@@ -126,14 +126,15 @@ static const struct option options[] = {
 
 static const struct example examples[] = {
 	{"before and after a driver update", "compare before.json after.json"},
-	{"the odd GPUs of a cluster", "compare --fleet records/ --expect-hosts node1,node2"},
+	{"find the faulty and slow GPUs of a cluster",
+	 "compare --fleet records/ --expect-hosts node1,node2"},
 	{NULL},
 };
 
 const struct command command_compare = {
 	.name = "compare",
 	.arguments = "OLD NEW | --fleet RUN...",
-	.summary = "what changed? which GPU is the odd one?",
+	.summary = "what changed between runs? which GPU is an outlier?",
 	.topics = TOPIC_OUTPUT | TOPIC_COMPARISON | TOPIC_LIMITS,
 	.options = options,
 	.examples = examples,

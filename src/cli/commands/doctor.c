@@ -135,15 +135,15 @@ static bool validate(struct settings *settings, struct error *error)
 				     "--replay DIR or a program");
 	LIST_EACH(const struct injection, injection, job->injections)
 		if (injection->pass > 0)
-			return refuse(error, "--inject names a pass after the only one");
+			return refuse(error, "--inject names a later pass, but only pass 0 runs");
 	return validate_probe_options(settings, error);
 }
 
 static const struct example examples[] = {
-	{"card, driver or my code? With a page for a claim or a bug report",
+	{"find what is at fault, and save a page for a warranty claim or a bug report",
 	 "doctor -o doctor.html"},
 	{"with your own program, unmodified", "doctor -- ./my-program input.dat"},
-	{"with more heat", "doctor --duration 1h"},
+	{"with an hour of load, for faults that need heat", "doctor --duration 1h"},
 	{"with your own kernel, from nvcc -ptx",
 	 "doctor --ptx scale.ptx --block 256 --arg random:1K:f32 --arg f32:1.5"},
 	{NULL},

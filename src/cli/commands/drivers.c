@@ -78,7 +78,8 @@ static const struct option options[] = {
 };
 
 static const struct example examples[] = {
-	{"the installed driver against another's user space", "drivers system /opt/cuda-compat"},
+	{"the installed driver against the libraries of another",
+	 "drivers system /opt/cuda-compat"},
 	{"the installed driver alone, to compare after a reboot", "drivers -o before.json"},
 	{"whether your own kernel's outputs or time change with the driver",
 	 "drivers system /opt/cuda-compat --ptx scale.ptx --block 256 --arg random:1K:f32 --arg "
@@ -91,7 +92,7 @@ static const struct example examples[] = {
 const struct command command_drivers = {
 	.name = "drivers",
 	.arguments = "[system|DIR]...",
-	.summary = "does the answer change with the driver?",
+	.summary = "do results or speed change with the driver?",
 	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_COMPARISON | TOPIC_KERNEL | TOPIC_REPLAY,
 	.options = options,
 	.examples = examples,

@@ -151,12 +151,13 @@ static void remark_on_method(const struct drivers_run *state, text_list *remarks
 	for (uint64_t i = 0; i < state->count; i++)
 		swapped |= !text_equal(state->drivers[i].label, SYSTEM_DRIVER);
 	if (swapped)
-		texts_add(remarks, "Only the driver's user space was swapped; the kernel module "
-				   "stayed the same. That needs a data-centre card.");
+		texts_add(remarks, "Only the driver's libraries were swapped; the kernel module "
+				   "stayed the same. Only data-centre cards allow that.");
 	if (swapped || state->count == 1)
-		texts_add(remarks, "To compare whole drivers, or on GeForce: gpumemstress drivers "
-				   "-o before.json, change the driver and reboot, the same with "
-				   "after.json, then compare before.json after.json.");
+		texts_add(remarks,
+			  "To compare whole drivers, or on GeForce: run gpumemstress drivers -o "
+			  "before.json, change the driver and reboot, run it with -o after.json, "
+			  "and then gpumemstress compare before.json after.json.");
 }
 
 static void update_comparison(const struct drivers_run *state)

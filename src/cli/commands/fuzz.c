@@ -35,14 +35,14 @@ static const struct option options[] = {
 	{"programs", 0, "N", TOPIC_OWN, "try this many programs (default: as many as 30s allow)",
 	 take_programs, .passed = TO_NONE},
 	{"processes", 0, "N", TOPIC_OWN,
-	 "compile in so many for each GPU (default: one a core, up to 16)", take_processes,
-	 .passed = TO_NONE},
+	 "compile in N processes for each GPU (default: one for each CPU core, up to 16)",
+	 take_processes, .passed = TO_NONE},
 	{"instructions", 0, "sm_N", TOPIC_OWN, "use only those of this older architecture",
 	 take_instructions, .passed = TO_NONE},
 	{"ptxas", 0, "PATH", TOPIC_OWN, "compile with this ptxas, and not with the driver",
 	 take_ptxas, .passed = TO_NONE},
-	{"save", 0, "DIR", TOPIC_OWN, "write a bug report for each family that is found", take_save,
-	 .not_repeated = true, .passed = TO_NONE},
+	{"save", 0, "DIR", TOPIC_OWN, "write a bug report for each kind of miscompile found",
+	 take_save, .not_repeated = true, .passed = TO_NONE},
 	{NULL},
 };
 

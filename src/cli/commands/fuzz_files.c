@@ -135,9 +135,8 @@ static char *report_text(const struct bug_report *report)
 	char *text = text_format("%s: %s\n\n", finding->family, finding->description);
 
 	if (report->unconfirmed)
-		text_append(&text,
-			    "Unconfirmed: this may be the card's doing and not the compiler's. "
-			    "Repeat it on another card before you report it.\n\n");
+		text_append(&text, "Unconfirmed: the card may be the cause, and not the compiler. "
+				   "Repeat it on another card before you report it.\n\n");
 	describe_machine(report, &text);
 	text_append(&text, "Wrong at:  level%s %s\n", plural(finding->levels.count), levels);
 	if (mismatch)

@@ -29,7 +29,7 @@ static int run(const struct settings *settings)
 
 static const struct example examples[] = {
 	{"a saved run, fit for posting in public", "report run.json --redact -f markdown"},
-	{"hold it to a site's limits", "report run.json --require 'verify>=70%'"},
+	{"check it against your own limits", "report run.json --require 'verify>=70%'"},
 	{NULL},
 };
 

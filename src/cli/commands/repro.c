@@ -19,14 +19,14 @@ static const struct option options[] = {
 };
 
 static const struct example examples[] = {
-	{"the plain case, as it was first reported", "repro"},
+	{"copy one small buffer to another 500 times, and compare them", "repro"},
 	{"the same in buffers too large for L2", "repro --memory 50% --iterations 20"},
 	{NULL},
 };
 
 const struct command command_repro = {
 	.name = "repro",
-	.summary = "does a plain copy and compare fail here, and why?",
+	.summary = "does a plain copy between two buffers fail, and why?",
 	.topics = TOPICS_OF_A_RUN,
 	.examples = examples,
 	.options = options,

@@ -18,7 +18,7 @@ static const struct example examples[] = {
 
 const struct command command_stress = {
 	.name = "stress",
-	.summary = "does it stay sound when hot? (until Ctrl-C)",
+	.summary = "does the GPU stay correct under heat? (until Ctrl-C)",
 	.topics = TOPICS_OF_A_RUN | TOPIC_TESTS | TOPIC_CYCLES | TOPIC_REPLAY,
 	.examples = examples,
 	.workload = WORKLOAD_STRESS,

@@ -91,7 +91,7 @@ TAKE(expected)
 		if (ok && earlier != expected && earlier->number == expected->number)
 			return refuse(error, "that argument has an expected output already");
 	return ok && ((expected->kind != ARGUMENT_RANDOM && expected->kind != ARGUMENT_EDGE) ||
-		      refuse(error, "random data cannot be expected"));
+		      refuse(error, "an expected output cannot be random data"));
 }
 
 TAKE(tolerance)
@@ -111,7 +111,7 @@ const struct option probe_options[] = {
 	 .passed = TO_KERNELS},
 	{"entry", 0, "NAME", TOPIC_KERNEL, "which kernel of that file (default: its only one)",
 	 take_entry, .passed = TO_KERNELS},
-	{"grid", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "its blocks (default: 1)", take_grid,
+	{"grid", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "the blocks of its grid (default: 1)", take_grid,
 	 .passed = TO_KERNELS},
 	{"block", 0, "X[,Y[,Z]]", TOPIC_KERNEL, "the threads of each block (default: its .reqntid)",
 	 take_block, .passed = TO_KERNELS},

@@ -151,7 +151,7 @@ static bool match_expected(struct probe_request *request, const struct kernel_ar
 		number <= request->arguments.count ? &request->arguments.items[number - 1] : NULL;
 
 	if (!buffer || !argument_is_buffer(buffer))
-		return refuse(error, "--expect names argument %" PRIu64 ", which is no buffer",
+		return refuse(error, "--expect names argument %" PRIu64 ", which is not a buffer",
 			      number);
 	if (buffer->bytes != expected->bytes)
 		return refuse(error,

@@ -58,7 +58,9 @@ bool holds_whole_elements(const struct kernel_argument *argument, struct error *
 	const uint64_t size = element_bytes(argument->type);
 
 	return argument->type == ELEMENT_NONE || argument->bytes % size == 0 ||
-	       refuse(error, "%" PRIu64 " bytes are no whole number of %s, which has %" PRIu64,
+	       refuse(error,
+		      "%" PRIu64 " bytes are not a whole number of %s values, which have %" PRIu64
+		      " bytes each",
 		      argument->bytes, element_type_names[argument->type], size);
 }
 

@@ -23,7 +23,7 @@ bool take_max_size(struct settings *settings, const char *value, struct error *e
 	if (!parse_size(value, &settings->capture.max_size))
 		return refuse(error, "give a size such as 8G, 512M or 1.5GB");
 	return settings->capture.max_size >= SMALLEST_CAPTURE ||
-	       refuse(error, "the least is 64K; a number without a unit counts bytes");
+	       refuse(error, "the minimum is 64K; a number without a unit counts bytes");
 }
 
 void check_replay_options(struct settings *settings, struct error *error)

@@ -288,7 +288,7 @@ static void add_remarks(const struct fleet *fleet)
 			  " model%s: that needs rates from %d cards.",
 			  unranked, plural(unranked), FEWEST_SAMPLES);
 	LIST_EACH(const struct limit, limit, *fleet->limits)
-		texts_add(&comparison->remarks, "Every GPU was held to %s.", limit->text);
+		texts_add(&comparison->remarks, "Every GPU was checked against %s.", limit->text);
 }
 
 void compare_fleet(const selection *all, const limit_list *limits, const text_list *expected_hosts,

@@ -207,7 +207,8 @@ void add_faults_left_in_hosts(const fleet_cards *cards, struct comparison *compa
 				    name_index_is_first(&named, run->host))
 					finding_add(
 						comparison, NULL, symptom->code,
-						"%s (on %s, with a card that has left since); "
+						"%s (on %s, with a card that has since been "
+						"removed); "
 						"wrong data counts until that record is removed",
 						symptom->reason, date_label(run->started).text)
 						->host = text_copy(run->host);

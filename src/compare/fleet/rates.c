@@ -204,7 +204,7 @@ static void find_lacking_rates(const struct score_table *table, struct fleet_car
 		return;
 	if (table->columns.count > 0 && !has_rate(card, NULL)) {
 		notes_join(&card->notes, CODE_UNCLEAR,
-			   "none of its runs gave a rate to hold against its peers'");
+			   "none of its runs gave a rate to compare with its peers'");
 		return;
 	}
 	LIST_EACH(const struct score_column, column, table->columns)

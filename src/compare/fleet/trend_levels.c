@@ -152,8 +152,8 @@ static void remark_on(struct worst *shared, const history_list *histories,
 {
 	if (shared->count > 0)
 		texts_add(&comparison->remarks,
-			  "On most cards of the model %s, %s since their first records. That is "
-			  "held against none of them.",
+			  "On most cards of the model %s, %s since their first records. No card is "
+			  "flagged for that.",
 			  histories->items->card->model, shared->trend.reason);
 	schema_clear(&trend_schema, &shared->trend);
 }

@@ -189,7 +189,7 @@ static void compare_family(struct bug_diff *diff, const char *name, enum compile
 	if (only_its_probe_is_wrong(&new, &old) || only_its_program_is_wrong(&new, &old)) {
 		diff->tally.brought++;
 		finding_add(diff->comparison, match->new.items[0], CODE_REGRESSION,
-			    "%s brings the miscompile %s%s", label, name, by);
+			    "%s introduces the miscompile %s%s", label, name, by);
 	} else if (only_its_probe_is_wrong(&old, &new) || only_its_program_is_wrong(&old, &new)) {
 		kind = has_bug(&new) ? DIFFERENCE_PROBE : DIFFERENCE_FIXED;
 		diff->tally.fixed += !has_bug(&new);
@@ -249,7 +249,7 @@ static void remark_on_counts(const struct bug_diff *diff)
 	struct comparison *comparison = diff->comparison;
 	const struct tally *tally = &diff->tally;
 	char *remark = text_format("Of the compiler's miscompiles, %s fixes %" PRIu64
-				   " and brings %" PRIu64 "; both sides have %" PRIu64 ".",
+				   " and introduces %" PRIu64 "; both sides have %" PRIu64 ".",
 				   side_label(comparison, diff->match->side), tally->fixed,
 				   tally->brought, tally->in_both);
 

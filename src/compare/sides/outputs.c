@@ -41,7 +41,7 @@ const char *excuse_of_models(const struct summary *old, const struct summary *ne
 {
 	return text_equal(old->model, new->model)
 		       ? NULL
-		       : "another model of GPU may round approximate functions otherwise";
+		       : "another model of GPU may round approximate functions differently";
 }
 
 void find_other_outputs(struct comparison *comparison, const struct summary *new,

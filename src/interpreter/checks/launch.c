@@ -43,10 +43,11 @@ static void keep_limits(void *context, struct ptx_warp *warp, const struct ptx_i
 		 in->form == cluster_memory_forms)
 		ptx_stop_at(warp, in, 0, PTX_LACKING, "TMA and clusters are not checked");
 	else if (checker->outputs->bytes_in_use > limits->bytes)
-		ptx_stop_at(warp, in, 0, PTX_OUT_OF_MEMORY, "the budget of memory is spent");
+		ptx_stop_at(warp, in, 0, PTX_OUT_OF_MEMORY,
+			    "it needs more host memory than is allowed");
 	else if (++limits->steps % STEPS_PER_CLOCK_READ == 0 &&
 		 (clock_thread_seconds() > limits->deadline || checker->time > INT32_MAX))
-		ptx_stop_at(warp, in, 0, PTX_OUT_OF_INSTRUCTIONS, "the budget of time is spent");
+		ptx_stop_at(warp, in, 0, PTX_OUT_OF_INSTRUCTIONS, "it takes too long on the CPU");
 }
 
 /* 0 for a grid that cannot be launched, which the run then refuses. */

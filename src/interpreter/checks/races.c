@@ -95,10 +95,12 @@ static const char *race_text(const struct race_state *state, const struct record
 			     const struct record *new)
 {
 	if (old->writes && new->writes)
-		return "two threads write different values, in no fixed order";
+		return "two threads write different values to one address, with no synchronisation "
+		       "between them";
 	return old->block != new->block && old->time <= state->order.threads[new->thread].grid
 		       ? "one block reads what another wrote, with no fence before the flag"
-		       : "one thread reads what another writes, in no fixed order";
+		       : "one thread reads what another writes, with no synchronisation between "
+			 "them";
 }
 
 static void judge_unordered(struct race_state *state, enum ptx_space space, struct record *old,
@@ -147,7 +149,8 @@ static void report_contested(struct race_state *state, const struct word_history
 			rival = old;
 	const bool is_later = rival->time >= store->time;
 	report_race(state, is_later ? store : rival, is_later ? rival : store,
-		    "two threads write different values, in no fixed order");
+		    "two threads write different values to one address, with no synchronisation "
+		    "between them");
 }
 
 static bool is_still_copying(const struct race_state *state, const struct record *old)

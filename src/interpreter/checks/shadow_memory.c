@@ -290,7 +290,7 @@ static void check_output(struct value_state *state, const struct shadow_cell *ce
 			report_unset(state, cell->origins[word % 2],
 				     (struct event){&code[writer.instruction], state->block->number,
 						    writer.thread},
-				     "an unset value is stored in global memory");
+				     "an uninitialised value is stored in global memory");
 	}
 }
 

@@ -36,7 +36,7 @@ static void check_addresses(struct value_state *state, const struct ptx_warp *wa
 	if (in->modifiers & MOD(MATRICES))
 		lanes &= (uint32_t)low_bits(8 * in->variant);
 	state->checker->open_addresses = check_use(state, warp, in, in->inputs[0], lanes,
-						   "an unset value is used in an address");
+						   "an uninitialised value is used in an address");
 	for (uint32_t i = 1; operation == OP_COPY && i < in->input_count; i++)
 		state->checker->open_addresses |=
 			check_use(state, warp, in, in->inputs[i], lanes, NULL);
@@ -52,7 +52,7 @@ static uint32_t check_guard(struct value_state *state, const struct ptx_warp *wa
 			  facts->operation == OP_ATOMIC;
 	const uint32_t open =
 		check_use(state, warp, in, in->guard, warp->active,
-			  acts && !facts->join ? "an unset value decides a branch" : NULL);
+			  acts && !facts->join ? "an uninitialised value decides a branch" : NULL);
 
 	if (!open || only_computes(in))
 		return open;

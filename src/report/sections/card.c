@@ -34,9 +34,9 @@ void show_coverage(struct document *document, const struct gpu_record *gpu)
 			  size_label(memory->total_bytes).text, real_label(share, 1, "%").text,
 			  gpu->device.ecc == ANSWER_YES ? ", ECC on" : "",
 			  gpu->device.mig ? "; one MIG slice, not the whole card" : "",
-			  tested_only_cache(gpu)
-				  ? "; so little may have stayed in L2, and not reached DRAM"
-				  : "");
+			  tested_only_cache(gpu) ? "; this is so little that it may have stayed in "
+						   "L2, and not reached DRAM"
+						 : "");
 	LIST_EACH(const struct xid, xid, gpu->health.xids)
 		show_fact(document, "Driver event", "event", "Xid %" PRIu64 ", %" PRIu64 " time%s",
 			  xid->code, xid->count, plural(xid->count));
@@ -47,14 +47,16 @@ void show_coverage(struct document *document, const struct gpu_record *gpu)
 		  celsius(document, load->max_core_celsius).text,
 		  celsius(document, load->max_memory_celsius).text,
 		  real_label(load->memory_mhz, 0, "").text, mhz(gpu->board.max_memory_mhz).text);
+	show_fact(document, "Power", record_is_stress(document->record) ? "power" : NULL,
+		  "up to %s, with a limit of %s", real_label(load->max_watts, 0, " W").text,
+		  real_label(gpu->board.power_limit_watts, 0, " W").text);
 	show_fact(document, "Passes", NULL, "%" PRIu64 "%s", gpu->passes,
 		  gpu->complete ? "" : "; not finished");
-	show_fact(document, "Highest power", NULL, "%s", real_label(load->max_watts, 0, " W").text);
 	if (load->too_hot_seconds + load->hardware_slowdown_seconds + load->power_capped_seconds ==
 	    0)
-		show_fact(document, "Slowed down", NULL, "never");
+		show_fact(document, "Throttled", NULL, "never");
 	else
-		show_fact(document, "Slowed down", NULL,
+		show_fact(document, "Throttled", NULL,
 			  "by heat %s, by hardware %s, by the power limit %s",
 			  time_label(load->too_hot_seconds).text,
 			  time_label(load->hardware_slowdown_seconds).text,
@@ -138,9 +140,13 @@ static void show_health(struct document *document, const struct gpu_record *gpu)
 		  count_label(link->width).text, count_label(board->max_link.width).text,
 		  was_loaded ? " under load" : "", COUNTER(link_replays));
 	show_fact(document, "ECC", "ECC",
-		  "on: %s; corrected %s, uncorrected %s; in its life %s and %s",
-		  yes_or_no(gpu->device.ecc), COUNTER(ecc_corrected), COUNTER(ecc_uncorrected),
-		  COUNTER(lifetime_ecc_corrected), COUNTER(lifetime_ecc_uncorrected));
+		  "%s; errors since the driver was loaded: %s corrected, %s uncorrected; in the "
+		  "card's life: %s and %s",
+		  gpu->device.ecc == ANSWER_UNKNOWN ? or_unknown(NULL)
+		  : gpu->device.ecc == ANSWER_YES   ? "on"
+						    : "off",
+		  COUNTER(ecc_corrected), COUNTER(ecc_uncorrected), COUNTER(lifetime_ecc_corrected),
+		  COUNTER(lifetime_ecc_uncorrected));
 	show_fact(document, "Repairs", "repairs",
 		  "remapped rows %s (pending: %s, failed: %s); retired pages %s (pending: %s)",
 		  COUNTER(remapped_rows), FLAG(remap_pending), FLAG(remap_failed),

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/verdict.h"
 #include "report/sections/sections.h"
 
 /* A terminal refers to the finding below instead of repeating it. */
@@ -20,7 +21,7 @@ static void add_detail(struct table *table, const struct doctor *doctor, const s
 		}
 	}
 	if (item > doctor->checklist.items && text_equal(item[-1].detail, detail))
-		detail = "the same";
+		detail = "for the same reason as above";
 	table_add(table, TONE_PLAIN, "%s", detail);
 }
 
@@ -100,6 +101,33 @@ static void show_problems(struct document *document, const struct record *record
 			show_shared_problem(document, gpu, gpu == printed);
 }
 
+/* The checklist and the gaps cover the remarks with these codes. */
+static bool is_in_checklist(enum code code)
+{
+	return code == CODE_SKIPPED || code == CODE_UNWATCHED || code == CODE_PARTIAL ||
+	       code == CODE_LOW_RATE || code == CODE_NO_PROOF;
+}
+
+/* Such as an overclock, or a narrow PCIe link. A remark that several GPUs share is shown once. */
+static void show_gpu_remarks(struct document *document, const struct record *record)
+{
+	text_list shown = {0};
+
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		LIST_EACH(const struct note, remark, gpu->remarks) {
+			if (is_in_checklist(remark->code) || !remark->reason ||
+			    texts_contain(&shown, remark->reason))
+				continue;
+
+			char *text = shared_remark(record, remark);
+
+			texts_add(&shown, "%s", remark->reason);
+			show_fact(document, "Remark", "remark", "%s", text);
+			free(text);
+		}
+	texts_free(&shown);
+}
+
 static void show_not_covered(struct document *document, const text_list *gaps)
 {
 	char *text = NULL;
@@ -133,11 +161,15 @@ void show_doctor(struct document *document, const struct record *record)
 						doctor->answer});
 	if (!document->terse)
 		show_tags(document, record);
+	if (doctor->findings.count == 0 && record->gpus.count == 1)
+		show_fact(document, "Card", NULL, "%s, with driver %s",
+			  or_unknown(record->gpus.items->name), or_unknown(record->driver.version));
 	LIST_EACH(const struct doctor_finding, finding, doctor->findings)
 		show_finding(document, record, finding);
 	show_problems(document, record);
 	if (document->terse)
 		show_guilty_code(document, record);
+	show_gpu_remarks(document, record);
 	if (doctor->known_miscompiles)
 		show_fact(document, "Known bugs", "note", "%s", doctor->known_miscompiles);
 	show_not_covered(document, &doctor->not_covered);

@@ -12,12 +12,13 @@ static void show_kernel_cause(struct document *document, const struct probe *ker
 	if (kernel->finding == PROBE_UNDEFINED)
 		show_fact(document, "Cause", "cause", "your kernel: it has undefined behaviour");
 	else if (kernel->finding == PROBE_MISCOMPILED)
-		show_fact(document, "Cause", "cause", "%s: %sthe %s made wrong code of your kernel",
+		show_fact(document, "Cause", "cause", "%s: %sthe %s compiled your kernel wrongly",
 			  cause_names[cause], kernel->certain ? "" : "probably ",
 			  or_unknown(culprit_names[kernel->culprit]));
 	else
 		show_fact(document, "Cause", "cause",
-			  "%s: only a look inside the kernel can prove one", cause_names[cause]);
+			  "%s: the cause cannot be proved from the kernel's outputs alone",
+			  cause_names[cause]);
 }
 
 void show_diagnosis(struct document *document, const struct gpu_record *gpu)
@@ -30,7 +31,8 @@ void show_diagnosis(struct document *document, const struct gpu_record *gpu)
 	/* The last advice also has the command, but wrapped text could not be pasted. */
 	text_list advice = diagnosis->advice;
 	const struct probe *user_kernel = ran_user_code(gpu) ? gpu->probes->kernels.items : NULL;
-	/* The probe has narrowed the cause, so "the evidence does not decide" would be wrong. */
+	/* The probe has narrowed the cause, so "the cause could not be determined" would be wrong.
+	 */
 	const bool is_of_kernel =
 		user_kernel && user_kernel->finding != PROBE_CARD &&
 		(diagnosis->cause == CAUSE_UNKNOWN || user_kernel->finding == PROBE_MISCOMPILED);

@@ -59,7 +59,7 @@ static void show_figures(struct document *document, const struct comparison *com
 	}
 	show_spreads(document, comparison, figures, true);
 	if (without_odd > 0 && document->markup->chart) {
-		show_fold(document, true, 3, "Charts of the figures with no odd card");
+		show_fold(document, true, 3, "Charts of the figures that have no outlier");
 		show_spreads(document, comparison, figures, false);
 		show_fold_end(document, true);
 	}

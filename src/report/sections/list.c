@@ -27,6 +27,7 @@ static const struct section {
 	{PART_VERDICT, .of_run = show_other_problems},
 	{PART_VERDICT, .of_run = show_run_verdict},
 	{PART_VERDICT, .of_run = show_doctor},
+	{PART_VERDICT, .of_run = show_next_run},
 	{PART_ACTIONS, .of_comparison = show_clock_answer},
 	{PART_ACTIONS, .of_comparison = show_actions},
 	{PART_NOTES, .of_run = show_run_notes},
@@ -125,11 +126,12 @@ void show_run_figures(struct document *document)
 void show_gpu(struct document *document, const struct gpu_record *gpu)
 {
 	const struct record *record = document->record;
-	const bool is_one_of_many = record->gpus.count > 1 || record->doctor;
-	/* For a GPU that passed, the table of GPUs or the doctor's checklist is enough. */
+	const bool is_one_of_many = record->gpus.count > 1;
+	/* For a GPU that passed, the table of GPUs is enough. */
 	const bool is_folded = is_one_of_many && gpu->verdict == VERDICT_PASS;
-	const bool hides_figures = document->markup->fold && !is_folded &&
-				   (is_one_of_many || gpu->verdict == VERDICT_FAIL);
+	const bool hides_figures =
+		document->markup->fold && !is_folded &&
+		(is_one_of_many || record->doctor || gpu->verdict == VERDICT_FAIL);
 
 	show_fold(document, is_folded, 2, "GPU %s%s%s", count_label(gpu->index).text,
 		  separator(document), or_unknown(gpu->name));

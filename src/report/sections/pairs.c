@@ -143,7 +143,9 @@ static void show_changes(struct document *document, const struct comparison *com
 	show_fact(document, "Samples", "samples",
 		  "%" PRIu64 " old, %" PRIu64 " new; each is one run's median",
 		  changes->items[0].old.samples, changes->items[0].new.samples);
-	show_detail(document, "With %s confidence, no row shows a difference by chance alone.",
+	show_detail(document,
+		    "A result counts as changed only if its whole interval is on one side of zero. "
+		    "The intervals hold together, with %s confidence.",
 		    real_label(comparison->confidence_percent, 1, "%").text);
 	show_intervals(document, comparison, &worst);
 	LIST_EACH(const struct change, change, shown)
@@ -163,9 +165,9 @@ static void show_pair(struct document *document, const struct comparison *compar
 		      const struct pair *pair)
 {
 	static const char *const labels[] = {
-		[DIFFERENCE_CONDITION] = "unfair", [DIFFERENCE_FAULT] = "fault",
-		[DIFFERENCE_PROBE] = "probe",	   [DIFFERENCE_MACHINE_CODE] = "new code",
-		[DIFFERENCE_FIXED] = "fixed",	   [DIFFERENCE_BROUGHT] = "brought",
+		[DIFFERENCE_CONDITION] = "setting", [DIFFERENCE_FAULT] = "fault",
+		[DIFFERENCE_PROBE] = "probe",	    [DIFFERENCE_MACHINE_CODE] = "new code",
+		[DIFFERENCE_FIXED] = "fixed",	    [DIFFERENCE_BROUGHT] = "new bug",
 		[DIFFERENCE_UNKNOWN] = "differs"};
 
 	show_heading(document, 2, "%s%s%s", or_unknown(pair->model), separator(document),

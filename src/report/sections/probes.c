@@ -102,6 +102,9 @@ static void show_outcome(struct document *document, const struct probe *probe, b
 	show_heading(document, 3, "Probe %s", or_unknown(probe->name));
 	show_fact(document, "Finding", "finding", "%s: %s", or_unknown(probe->name),
 		  probe_outcome_names[probe->finding]);
+	if (probe->finding == PROBE_UNDEFINED)
+		show_fact(document, "Found", ", found ",
+			  "on the CPU, so the GPU did not run the kernel");
 	if (probe->safe_level < LEVELS)
 		show_fact(document, "Right up to", ", right up to ", "-O%" PRIu64,
 			  probe->safe_level);

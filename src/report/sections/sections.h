@@ -26,6 +26,10 @@ run_section show_doctor, show_doctor_subruns;
 void show_doctor_evidence(struct document *document, const struct record *record,
 			  gpu_section *show_why);
 
+/* Sentences for under a page's verdict. The caller frees them. */
+text_list summary_of(const struct record *record);
+run_section show_next_run;
+
 /* The lines of the user's kernels that are at fault. False if there are none. */
 bool show_excerpts(struct document *document, const struct probes *probes);
 gpu_section show_gpu_excerpts;

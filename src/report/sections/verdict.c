@@ -84,9 +84,13 @@ static void show_verdict(struct document *document, enum verdict verdict, enum c
 			show_callout(document, (struct callout){TONE_MUTED, "NOT TESTED", reason});
 		return;
 	}
+
+	text_list details = of_gpu ? (text_list){0} : summary_of(document->record);
+
 	show_callout(document,
 		     (struct callout){verdict_tone(verdict), verdict_label(verdict, code).text,
-				      reason, .of_gpu = of_gpu});
+				      reason, .of_gpu = of_gpu, .details = details});
+	texts_free(&details);
 }
 
 void show_tags(struct document *document, const struct record *record)
@@ -159,10 +163,12 @@ void show_gpu_verdict(struct document *document, const struct gpu_record *gpu)
 
 void show_start(struct document *document, const struct record *record)
 {
+	/* Each side of a comparison has a driver of its own. */
+	const char *driver = record->comparison ? NULL : record->driver.version;
+
 	show_detail(document, "Started %s, took %s%s%s%s%s.", or_unknown(record->started),
 		    time_label(record->seconds).text, record->level ? ", level " : "",
-		    text_or(record->level, ""), record->driver.version ? ", driver " : "",
-		    text_or(record->driver.version, ""));
+		    text_or(record->level, ""), driver ? ", driver " : "", text_or(driver, ""));
 }
 
 void show_skipped(struct document *document, const struct gpu_record *gpu)

@@ -21,7 +21,7 @@ struct region bench_window(struct pass *pass, uint64_t limit)
 
 	/* Only an experiment's window can start inside an allocation. */
 	if (piece.bytes < SMALLEST_MEMORY)
-		pass_lose_proof(pass, "too little of the memory lies in one piece");
+		pass_lose_proof(pass, "too little of the memory is contiguous");
 	pass->working_set_bytes = window_size(smaller(piece.bytes, limit));
 	return pass_part(pass, 0, pass->working_set_bytes);
 }

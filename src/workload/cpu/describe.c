@@ -91,7 +91,8 @@ static char *limit_of(const struct cpu_launch *cpu)
 
 	if (stop->kind == PTX_OUT_OF_INSTRUCTIONS || stop->kind == PTX_OUT_OF_MEMORY)
 		text_append(&text, "%s",
-			    check->blocks_communicate ? ", and its blocks cannot run apart" : "");
+			    check->blocks_communicate ? ", and its blocks depend on each other"
+						      : "");
 	else if (stop->in)
 		append_line(&text, ptx_site_of(&cpu->module, stop->in));
 	return text;

@@ -144,6 +144,14 @@ static bool defines_kernel(const text_list *lines, uint64_t heading, const char 
 	return false;
 }
 
+/* nvcc counts columns after it has expanded macros. */
+static bool may_use_macro(const char *line)
+{
+	while (*line && *line != '(' && !isupper((unsigned char)*line))
+		line++;
+	return *line != '\0';
+}
+
 /* Lines that have moved since the compiler read them seldom pass. Triton counts columns from 0. */
 static bool has_code_at(const text_list *lines, const struct position *position)
 {
@@ -154,7 +162,7 @@ static bool has_code_at(const text_list *lines, const struct position *position)
 	const size_t indent = strspn(line, " \t\r");
 
 	return line[indent] && !text_starts(line + indent, "//") &&
-	       position->column <= strlen(line) + 1 &&
+	       (position->column <= strlen(line) + 1 || may_use_macro(line)) &&
 	       (position->column == 0 || position->column >= indent);
 }
 

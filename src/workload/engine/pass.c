@@ -97,6 +97,6 @@ bool pass_run_uncounted(struct pass *pass, const struct sweep *sweep)
 	if (!sweep_run(pass->loader, &pass->session->arena, sweep, &outcome))
 		pass->over = true;
 	else if (!outcome.proven)
-		pass_lose_proof(pass, "a kernel did not prove that it ran");
+		pass_lose_proof(pass, "a test kernel did not run, or its counters were corrupted");
 	return !pass->over;
 }

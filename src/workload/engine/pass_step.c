@@ -103,7 +103,9 @@ static bool perform(struct pass *pass, const struct step *step, struct outcome *
 	if (!pass->is_experiment)
 		pass->session->record->load_seconds += clock_now() - started;
 	if (!outcome->proven)
-		pass_lose_proof(pass, "a kernel did not prove that it did all its work");
+		pass_lose_proof(
+			pass,
+			"a test kernel skipped some of its work, or its counters were corrupted");
 	return outcome->proven;
 }
 
@@ -154,7 +156,8 @@ void pass_step(struct pass *pass, const struct step *step)
 	if (outcome.misread && !pass->is_experiment) {
 		pass->lost_proof = true;
 		notes_add(&pass->session->record->problems, CODE_NO_PROOF,
-			  "the kernels' counters read differently from one time to the next");
+			  "the test's own counters in GPU memory changed between two reads, so it "
+			  "cannot show that it checked everything");
 	}
 	pass->steps++;
 }

@@ -53,7 +53,8 @@ uint64_t plant_after(struct pass *pass, struct outcome *outcome)
 	/* If the planted fault cannot be told from real ones, leave those for later tests. */
 	if (!outcome_remove(outcome, pass->planted_offset, flip) ||
 	    (outcome->bad_words > 0 && outcome->found_count == 0)) {
-		pass_lose_proof(pass, "a kernel did not find a planted fault as it was planted");
+		pass_lose_proof(pass, "a test kernel failed its self-test: it misreported an error "
+				      "that was planted for it");
 		*outcome = (struct outcome){.seconds = outcome->seconds};
 	}
 	return pass->planted_offset;

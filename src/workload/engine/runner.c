@@ -106,7 +106,7 @@ bool runner_run(struct session *session, const struct pass_params *params)
 	/* An error outside any step, or in the last, has not ended the pass yet. */
 	pass.over |= session->error.code != CODE_NONE;
 	if (!pass.over && pass.unchecked_bytes > 0)
-		pass_lose_proof(&pass, "some of what was written was never checked");
+		pass_lose_proof(&pass, "some of the data that was written was never read back");
 	if (!pass.over)
 		account_test(&pass);
 	follow_up(&pass, params);

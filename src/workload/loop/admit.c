@@ -61,8 +61,9 @@ static bool examine_difference(struct loop_runner *runner, struct loop_launch *l
 				 "it differs on most runs, as atomics can by design");
 	launch->seen->is_steadily_wrong = !launch->has_copies && commonest == ARRAY_LENGTH(results);
 	return !launch->seen->is_steadily_wrong || !launch->staged.launch->doubts ||
-	       leave_out(launch->seen, ROLE_NOT_REPLAYED,
-			 "it does not give the program's result, and the capture is in doubt");
+	       leave_out(
+		       launch->seen, ROLE_NOT_REPLAYED,
+		       "it does not give the program's result, and the capture may be incomplete");
 }
 
 /* The CPU takes too long to run every launch first, so it runs only those that differ. */

@@ -138,7 +138,9 @@ void endpoint_drop(struct mesh *mesh, struct endpoint *end, const struct outcome
 	if (end->record.faults.bad_words == 0 && outcome->bad_words > 0)
 		account_faults(&pass, &(struct step){.name = test_peer.name}, outcome);
 	else if (has_clean_record(end))
-		pass_lose_proof(&pass, "a kernel did not prove that it did all its work");
+		pass_lose_proof(
+			&pass,
+			"a test kernel skipped some of its work, or its counters were corrupted");
 	return_to_links(mesh, end);
 }
 

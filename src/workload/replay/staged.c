@@ -51,7 +51,7 @@ static bool use_mapping(struct staged_launch *staged, struct address_range *mapp
 		if (*used == mapping)
 			return true;
 	if (!mapping || !mapping->is_reserved)
-		return refuse_launch(staged, "the program's addresses could not be had");
+		return refuse_launch(staged, "the program's addresses could not be reserved");
 	*LIST_ADD(staged->mappings) = mapping;
 	mapping->users++;
 	return address_space_map(&staged->source->space, mapping) &&

@@ -1,0 +1,197 @@
+/* The figures under a page's verdict, which answer how hot and how fast; and what to run next. */
+#include <stdlib.h>
+
+#include "analysis/advice.h"
+#include "analysis/health/heat.h"
+#include "report/sections/sections.h"
+
+enum { MOST_REGRESSIONS = 5 };
+
+/* The fastest result of each stands for it. */
+enum subject { OF_MEMORY, OF_HOST_LINK, OF_ARITHMETIC, SUBJECT_COUNT };
+
+static enum subject subject_of(const struct result *result)
+{
+	if (result->unit == UNIT_TFLOPS)
+		return OF_ARITHMETIC;
+	if (result->unit != UNIT_GBPS || result->flags & (RESULT_SWEPT | RESULT_BOTH_WAYS))
+		return SUBJECT_COUNT;
+	if (result->reach == REACH_DRAM)
+		return OF_MEMORY;
+	return result->reach == REACH_LINK ? OF_HOST_LINK : SUBJECT_COUNT;
+}
+
+/* Reading stands for the memory even where writing is faster. */
+static const struct result *best_result(const struct gpu_record *gpu, enum subject subject)
+{
+	const struct result *best = NULL;
+
+	LIST_EACH(const struct result, result, gpu->results) {
+		if (subject_of(result) != subject || !(result_spread(result).median > 0))
+			continue;
+		if (result->flags & RESULT_HEADLINE)
+			return result;
+		if (!best || result_spread(result).median > result_spread(best).median)
+			best = result;
+	}
+	return best;
+}
+
+static void append_speed(char **text, const struct record *record, const struct result *result,
+			 const char *subject)
+{
+	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
+		const struct result *other = result_find(&gpu->results, result->name);
+
+		if (other && other->unit == result->unit &&
+		    result_spread(other).median < result_spread(result).median)
+			result = other;
+	}
+	text_append(text, "%s%s %s %s (%s", *text ? "; " : "", subject,
+		    measure_label(result_spread(result).median, "").text,
+		    unit_table[result->unit].label, or_unknown(result->name));
+	if (!isnan(result_share(result)))
+		text_append(text, ", %.0f%% of peak", result_share(result));
+	text_append(text, ")");
+}
+
+static void add_speeds(text_list *lines, const struct record *record)
+{
+	static const char *const names[SUBJECT_COUNT] = {"memory", "host link", "arithmetic"};
+	const struct gpu_record *first = record->gpus.items;
+	const struct result *benchmark = result_with(&first->results, RESULT_BENCHMARK);
+	char *text = NULL;
+
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		if (best_result(first, subject))
+			append_speed(&text, record, best_result(first, subject), names[subject]);
+	if (!text && benchmark && result_spread(benchmark).median > 0)
+		append_speed(&text, record, benchmark, or_unknown(benchmark->group));
+	if (text)
+		texts_add(lines, "Speed%s: %s.",
+			  record->gpus.count > 1 ? ", the lowest of any GPU" : "", text);
+	free(text);
+}
+
+static void add_load(text_list *lines, const struct record *record)
+{
+	double seconds = 0, core = NAN, memory = NAN, watts = NAN, slowed = NAN;
+
+	LIST_EACH(const struct gpu_record, gpu, record->gpus) {
+		const struct load *load = &gpu->health.load;
+
+		seconds = fmax(seconds, gpu->load_seconds);
+		core = fmax(core, load->max_core_celsius);
+		memory = fmax(memory, load->max_memory_celsius);
+		watts = fmax(watts, load->max_watts);
+		slowed = fmax(slowed, load->too_hot_seconds);
+	}
+	if (!(seconds > 0) || (isnan(core) && isnan(watts)))
+		return;
+
+	char *text = text_format("Under load for %s", time_label(seconds).text);
+
+	if (!isnan(core))
+		text_append(&text, "; up to %.0f °C", core);
+	if (!isnan(memory))
+		text_append(&text, "; memory up to %.0f °C", memory);
+	if (!isnan(watts))
+		text_append(&text, "; up to %.0f W", watts);
+	if (!isnan(slowed))
+		text_append(&text, "; %s by heat", slowed > 0 ? "throttled" : "never throttled");
+	texts_add(lines, "%s.", text);
+	free(text);
+}
+
+static int by_loss(const void *left, const void *right)
+{
+	const struct change *a = left;
+	const struct change *b = right;
+
+	return (a->percent > b->percent) - (a->percent < b->percent);
+}
+
+/* The verdict names only the worst. A result that several GPUs lost is named once. */
+static void add_regressions(text_list *lines, const struct comparison *comparison)
+{
+	change_list all = {0};
+	text_list named = {0};
+	char *text = NULL;
+
+	LIST_EACH(const struct pair, pair, comparison->pairs)
+		LIST_EACH(const struct change, change, pair->changes)
+			if (change->regression && change->name)
+				*LIST_ADD(all) = *change;
+	if (all.count > 1)
+		qsort(all.items, all.count, sizeof(*all.items), by_loss);
+	LIST_EACH(const struct change, change, all) {
+		if (named.count == MOST_REGRESSIONS || texts_contain(&named, change->name))
+			continue;
+		texts_add(&named, "%s", change->name);
+		text_append(&text, "%s%.60s %s", text ? ", " : "", change->name,
+			    change_label(change->percent).text);
+	}
+	if (named.count > 1)
+		texts_add(lines, "The largest regressions: %s.", text);
+	free(text);
+	texts_free(&named);
+	free(all.items);
+}
+
+text_list summary_of(const struct record *record)
+{
+	text_list lines = {0};
+	bool has_wrong_data = false;
+
+	if (record->comparison)
+		add_regressions(&lines, record->comparison);
+	if (record->gpus.count == 0 || record->gpus.items->probes || record->gpus.items->fuzz)
+		return lines;
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		has_wrong_data |= gpu_has_wrong_data(gpu);
+	/* The speed of wrong results is of no use, and stress does not measure speed alone. */
+	if (!has_wrong_data && !record_is_stress(record))
+		add_speeds(&lines, record);
+	add_load(&lines, record);
+	return lines;
+}
+
+static void show_longer_runs(struct document *document, const struct record *record)
+{
+	const struct gpu_record *first = record->gpus.items;
+	text_list commands = {0};
+
+	if (record->untried == UNTRIED_TESTS_AND_HEAT)
+		texts_add(&commands, "gpumemstress check --level standard");
+	if (first->probes || first->fuzz || !(record->seconds >= LONG_LOAD_SECONDS))
+		texts_add(&commands, "gpumemstress stress --duration 1h");
+	if (commands.count > 0)
+		show_next(document,
+			  first->probes || first->fuzz
+				  ? "To test the card itself, go on with:"
+				  : "Some faults need time and heat. If in doubt, go on with:",
+			  &commands);
+	texts_free(&commands);
+}
+
+void show_next_run(struct document *document, const struct record *record)
+{
+	static const text_list none = {0};
+	bool is_too_hot = false;
+
+	if (verdict_exit_status(record->verdict) != EXIT_PASS || record->gpus.count == 0 ||
+	    record->untried == UNTRIED_NOTHING)
+		return;
+	LIST_EACH(const struct gpu_record, gpu, record->gpus)
+		is_too_hot |= gpu_ran_too_hot(gpu);
+	if (is_too_hot)
+		show_next(document,
+			  "Check the fans, the airflow and the power supply before any longer run.",
+			  &none);
+	else if (!record_is_stress(record))
+		show_longer_runs(document, record);
+	else if (record->seconds < LONG_LOAD_SECONDS)
+		show_next(document,
+			  "Some faults show only after an hour of heat, and this run was shorter.",
+			  &none);
+}
