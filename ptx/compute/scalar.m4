@@ -18,6 +18,12 @@ DO($2, cvt.rn.f$2.s32, %whole)DO($2, cvt.rni.f$2.f$2, %modest)DO(32, cvt.rzi.s32
 DO($2, abs.f$2, %a)DO($2, sqrt.rn.f$2, %result$2)DO($2, div.rn.f$2, %c, %b)m4_dnl
 DO($2, div.rn.f$2, %tiny, %near_one)>>)>>)
 
+GUARDED(bit): the assembler moves several bits of one register to predicates in one instruction.
+m4_define(<<GUARDED>>, <<
+	and.b32 %low, %c, m4_eval(2 ** $1);
+	setp.ne.u32 %bit$1, %low, 0;
+	@%bit$1 mad.lo.u32 %result32, %result32, m4_eval(2 * $1 + 3), %a;>>)
+
 m4_define(<<HELD>>, 240)
 m4_define(<<NEXT_HELD>>, <<
 	mad.lo.u32 %held<<>>m4_incr($1), %held$1, 0x915f77f5, 0x6c078965;>>)
@@ -29,17 +35,18 @@ m4_define(<<READ_HELD>>, <<
 m4_divert(0)m4_dnl
 
 // int_mix: integer arithmetic, logic, shifts, bit operations, shuffles and votes.
-COMPUTE_KERNEL(int_mix, <<.reg .b32 %a, %b, %c, %count, %bytes, %divisor, %lane;
+COMPUTE_KERNEL(int_mix, <<.reg .b32 %a, %b, %c, %count, %bytes, %divisor, %odd, %lane;
 	.reg .b64 %x, %y;
-	.reg .pred %less;>>, <<DRAW(32, %a, -1, 0)DRAW(32, %b, -1, 0)DRAW(32, %c, -1, 0)m4_dnl
+	.reg .pred %less, %bit<6>;>>, <<DRAW(32, %a, -1, 0)DRAW(32, %b, -1, 0)DRAW(32, %c, -1, 0)m4_dnl
 DRAW(32, %count, 31, 0)DRAW(32, %bytes, 0x7777, 0)DRAW(32, %divisor, 0xfffff, 1)m4_dnl
-DRAW(64, %x, -1, 0)DRAW(64, %y, -1, 0)
+DRAW(64, %x, -1, 0)DRAW(64, %y, -1, 0)DRAW(32, %odd, -1, 1)
 	add.u32 %result32, %a, %b;PLANT(32, %result32)STEP(32, %result32)m4_dnl
 DO(32, sub.u32, %a, %c)DO(32, mad.lo.u32, %a, %b, %c)DO(32, mul.hi.u32, %a, %b)m4_dnl
 DO(32, mul.hi.s32, %b, %c)DO(32, lop3.b32, %a, %b, %c, 0xca)DO(32, shl.b32, %a, %count)m4_dnl
 DO(32, shr.u32, %b, %count)DO(32, shr.s32, %c, %count)DO(32, shf.r.wrap.b32, %a, %b, %count)m4_dnl
 DO(32, min.s32, %a, %b)DO(32, max.u32, %b, %c)DO(32, popc.b32, %a)DO(32, clz.b32, %divisor)m4_dnl
-DO(32, brev.b32, %b)DO(32, prmt.b32, %a, %c, %bytes)m4_dnl
+DO(32, brev.b32, %b)DO(32, prmt.b32, %a, %c, %bytes)DO(32, abs.s32, %odd)DO(32, bfe.s32, %a, 0, 11)
+	mov.b32 %result32, %b;REPEAT(6, <<GUARDED>>)STEP(32, %result32)m4_dnl
 DO(64, add.u64, %x, %y)DO(64, mul.lo.u64, %x, %y)DO(64, mul.hi.u64, %x, %y)
 	setp.lt.s32 %less, %a, %c;DO(32, selp.b32, %b, %c, %less)DO(32, vote.sync.ballot.b32, %less, ALL_LANES)
 	mad.lo.u32 %lane, %thread, 5, %iteration;
@@ -58,7 +65,7 @@ DO(32, ex2.approx.ftz.f32, %angle)DO(32, sin.approx.ftz.f32, %angle)DO(32, cos.a
 
 // fp32_mix, fp64_mix: each exactly rounded operation, on normal and on subnormal numbers.
 FLOAT_KERNEL(fp32_mix, 32, 0x807fffff, 0x80ffffff, 0x3f000000, 0x87ffffff, 0x40000000,
-<<DO(32, cvt.rn.f32.u32, %whole)>>)
+<<DO(32, cvt.rn.f32.u32, %whole)DO(32, set.lt.f32.f32, %tiny, %speck)>>)
 
 FLOAT_KERNEL(fp64_mix, 64, 0x800fffffffffffff, 0x801fffffffffffff, 0x3fe0000000000000,
 0x80ffffffffffffff, 0x4000000000000000, <<DO(32, cvt.rn.f32.f64, %modest)DO(64, cvt.f64.f32, %result32)>>)

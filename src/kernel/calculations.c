@@ -32,6 +32,16 @@ SCALAR(fp64_fma, products);
 MODULE(half, &fp16_mix.kernel);
 SCALAR(fp16_mix, half);
 
+MODULE(control, &uniform_mix.kernel, &branch_mix.kernel);
+SCALAR(uniform_mix, control);
+SCALAR(branch_mix, control);
+
+MODULE(bfloat, &bf16_mix.kernel);
+SCALAR(bf16_mix, bfloat);
+
+MODULE(fp8, &fp8_mix.kernel);
+SCALAR(fp8_mix, fp8);
+
 MODULE(volta, &volta_fp16.kernel);
 MATRIX(volta_fp16, volta, fp16, fp32, DEEP, "mma.m8n8k4.f16", 2, 2, 8, LAYOUT_QUADS);
 
@@ -62,7 +72,8 @@ MATRIX(hopper_fp64, hopper, fp64, fp64, DEEP, "mma.m16n8k8.f64", 4, 2, 4);
 
 const struct calculation *const all_calculations[] = {
 	&held_registers, &int_mix,     &sfu_mix,     &fp32_mix,	   &fp32_fma,	 &fp64_mix,
-	&fp64_fma,	 &fp16_mix,    &volta_fp16,  &turing_fp16, &turing_int8, &ampere_fp16,
-	&ampere_bf16,	 &ampere_tf32, &ampere_int8, &ampere_fp64, &ada_fp8,	 &hopper_fp16,
-	&hopper_bf16,	 &hopper_tf32, &hopper_int8, &hopper_fp8,  &hopper_fp64, NULL,
+	&fp64_fma,	 &fp16_mix,    &uniform_mix, &branch_mix,  &bf16_mix,	 &fp8_mix,
+	&volta_fp16,	 &turing_fp16, &turing_int8, &ampere_fp16, &ampere_bf16, &ampere_tf32,
+	&ampere_int8,	 &ampere_fp64, &ada_fp8,     &hopper_fp16, &hopper_bf16, &hopper_tf32,
+	&hopper_int8,	 &hopper_fp8,  &hopper_fp64, NULL,
 };

@@ -12,7 +12,7 @@ struct calculation {
 };
 
 extern const struct calculation int_mix, sfu_mix, fp32_mix, fp32_fma, fp64_mix, fp64_fma, fp16_mix,
-	held_registers;
+	held_registers, uniform_mix, branch_mix, bf16_mix, fp8_mix;
 extern const struct calculation volta_fp16, turing_fp16, turing_int8, ampere_fp16, ampere_bf16,
 	ampere_tf32, ampere_int8, ampere_fp64, ada_fp8, hopper_fp16, hopper_bf16, hopper_tf32,
 	hopper_int8, hopper_fp8, hopper_fp64;

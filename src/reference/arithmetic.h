@@ -29,7 +29,8 @@ struct reference {
 
 extern const struct reference reference_int_mix, reference_sfu_mix, reference_fp32_mix,
 	reference_fp64_mix, reference_fp16_mix, reference_fp32_fma, reference_fp64_fma,
-	reference_held_registers;
+	reference_held_registers, reference_uniform_mix, reference_branch_mix, reference_bf16_mix,
+	reference_fp8_mix;
 
 /*
  * New operands, from anywhere in the range of exponents. With `known`, matrices get few enough

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/list.h"
 #include "reference/arithmetic.h"
 
 static double as_f64(uint64_t bits)
@@ -96,6 +97,8 @@ static void float_mix(struct thread_state *state, const struct reference *ref)
 	DO("add.rn", X(tiny) + X(tiny2), tiny, tiny2);
 	state->is_composite = true;
 	convert(state, bits, whole, modest);
+	if (bits == 32)
+		DO("set.lt.f32", X(tiny) < X(tiny2), tiny, tiny2);
 
 	const uint64_t positive = DO("abs", fabs(X(a)), a);
 
@@ -106,20 +109,21 @@ static void float_mix(struct thread_state *state, const struct reference *ref)
 
 static void multiply_add(struct thread_state *state, const struct reference *ref)
 {
-	enum { MOST_FACTORS = 8 };
+	enum { MOST_FACTORS = 32 };
 	const struct work *work = &state->block->work;
 	const uint32_t bits = ref->operand->bits;
-	const uint32_t count = ref->a_registers;
+	const uint32_t counts[2] = {ref->a_registers, ref->b_registers};
 	uint64_t factors[2][MOST_FACTORS] = {{0}};
 
-	for (uint32_t i = 0; i < 2 * count; i++)
-		factors[i / count][i % count] = thread_random(state, bits, work->masks[i / count]);
+	for (uint32_t side = 0; side < 2; side++)
+		for (uint32_t i = 0; i < counts[side]; i++)
+			factors[side][i] = thread_random(state, bits, work->masks[side]);
 
 	const uint64_t start = thread_random(state, bits, work->masks[2]);
 
-	for (uint32_t i = 0; i < count * count; i++) {
-		const uint64_t a = factors[0][i / count];
-		const uint64_t b = factors[1][i % count];
+	for (uint32_t i = 0; i < counts[0] * counts[1]; i++) {
+		const uint64_t a = factors[0][i / counts[1]];
+		const uint64_t b = factors[1][i % counts[1]];
 		uint64_t sum = start;
 
 		for (uint32_t layer = 0; layer < work->depth * ref->repeats; layer++)
@@ -174,21 +178,21 @@ static void sfu_mix(struct thread_state *state, const struct reference *ref)
 }
 
 /* a * b + c in both halves. The operand masks keep that exact in a double. */
-static uint64_t fused_pair(uint64_t a, uint64_t b, uint64_t c)
+static uint64_t fused_pair(const struct number_format *format, uint64_t a, uint64_t b, uint64_t c)
 {
 	uint64_t pair = 0;
 
 	for (uint32_t shift = 0; shift < 32; shift += 16)
-		pair |= number_bits(&number_fp16,
-				    number_value(&number_fp16, a >> shift) *
-						    number_value(&number_fp16, b >> shift) +
-					    number_value(&number_fp16, c >> shift))
+		pair |= number_bits(format, number_value(format, a >> shift) *
+							    number_value(format, b >> shift) +
+						    number_value(format, c >> shift))
 			<< shift;
 	return pair;
 }
 
 static void fp16_mix(struct thread_state *state, const struct reference *ref)
 {
+	const struct number_format *half = ref->operand;
 	const uint64_t ones = 0x3c003c00;
 	const uint64_t signs = 0x80008000;
 	const struct operand_mask *masks = state->block->work.masks;
@@ -202,14 +206,17 @@ static void fp16_mix(struct thread_state *state, const struct reference *ref)
 	const uint64_t single =
 		thread_random(state, 32, (struct operand_mask){0x87ffffff, 0x38000000});
 
-	DO_STEP(state, 32, "fma.rn.f16x2", fused_pair(a, b, c), a, b, c);
+	DO_STEP(state, 32, "fma.rn.f16x2", fused_pair(half, a, b, c), a, b, c);
 
-	const uint64_t product = DO_STEP(state, 32, "mul.rn.f16x2", fused_pair(a, b, signs), a, b);
+	const uint64_t product =
+		DO_STEP(state, 32, "mul.rn.f16x2", fused_pair(half, a, b, signs), a, b);
 
-	DO_STEP(state, 32, "add.rn.f16x2", fused_pair(product, ones, c), product, c);
-	DO_STEP(state, 32, "sub.rn.f16x2", fused_pair(a, ones, near_one ^ signs), a, near_one);
-	DO_STEP(state, 32, "fma.rn.f16x2", fused_pair(tiny, near_one, tiny), tiny, near_one, tiny);
-	DO_STEP(state, 32, "mul.rn.f16x2", fused_pair(tiny, near_one, signs), tiny, near_one);
+	DO_STEP(state, 32, "add.rn.f16x2", fused_pair(half, product, ones, c), product, c);
+	DO_STEP(state, 32, "sub.rn.f16x2", fused_pair(half, a, ones, near_one ^ signs), a,
+		near_one);
+	DO_STEP(state, 32, "fma.rn.f16x2", fused_pair(half, tiny, near_one, tiny), tiny, near_one,
+		tiny);
+	DO_STEP(state, 32, "mul.rn.f16x2", fused_pair(half, tiny, near_one, signs), tiny, near_one);
 	state->is_composite = true;
 	DO_STEP(state, 32, "cvt.f32.f16", rounded(32, number_value(ref->operand, a >> 16)),
 		a >> 16);
@@ -217,9 +224,78 @@ static void fp16_mix(struct thread_state *state, const struct reference *ref)
 		(a & 0xffff0000) | number_bits(ref->operand, as_f32(single)), single);
 }
 
+static uint64_t bf16_pair(uint64_t upper, uint64_t lower)
+{
+	return number_bits(&number_bf16, as_f32(upper)) << 16 |
+	       number_bits(&number_bf16, as_f32(lower));
+}
+
+static void bf16_mix(struct thread_state *state, const struct reference *ref)
+{
+	const struct operand_mask *masks = state->block->work.masks;
+	const uint64_t a = thread_random(state, 32, masks[0]);
+	const uint64_t b = thread_random(state, 32, masks[1]);
+	const uint64_t c = thread_random(state, 32, masks[2]);
+	const uint64_t single =
+		thread_random(state, 32, (struct operand_mask){0x9fffffff, 0x40000000});
+	const uint64_t tiny = thread_random(state, 32, (struct operand_mask){0x80ffffff});
+
+	DO_STEP(state, 32, "fma.rn.bf16x2", fused_pair(ref->operand, a, b, c), a, b, c);
+	state->is_composite = true;
+	DO_STEP(state, 32, "cvt.rn.bf16x2.f32", bf16_pair(single, tiny), single, tiny);
+	DO_STEP(state, 32, "cvt.rn.bf16x2.f32", bf16_pair(tiny, single), tiny, single);
+}
+
+struct fp8_format {
+	struct number_format format;
+	double largest;
+	const char *there;
+	const char *back;
+};
+
+/* E4M3 has numbers where number_bits() expects infinity, so a large value is rounded at half its
+ * size. */
+static uint64_t saturated(const struct fp8_format *fp8, double value)
+{
+	const double limited = fmax(fmin(value, fp8->largest), -fp8->largest);
+
+	if (fabs(limited) < 2)
+		return number_bits(&fp8->format, limited);
+	return number_bits(&fp8->format, limited / 2) +
+	       (UINT64_C(1) << fraction_bits(&fp8->format));
+}
+
+static void fp8_mix(struct thread_state *state, const struct reference *ref)
+{
+	static const struct fp8_format formats[] = {
+		{{8, 4}, 448, "cvt.rn.satfinite.e4m3x2.f32", "cvt.rn.f16x2.e4m3x2"},
+		{{8, 5}, 57344, "cvt.rn.satfinite.e5m2x2.f32", "cvt.rn.f16x2.e5m2x2"},
+	};
+	const uint64_t small =
+		thread_random(state, 32, (struct operand_mask){0x87ffffff, 0x38000000});
+	const uint64_t large =
+		thread_random(state, 32, (struct operand_mask){0x87ffffff, 0x40000000});
+
+	(void)ref;
+	state->is_composite = true;
+	for (const struct fp8_format *fp8 = formats; fp8 < formats + ARRAY_LENGTH(formats); fp8++) {
+		const uint64_t low = saturated(fp8, as_f32(small));
+		const uint64_t high = saturated(fp8, as_f32(large));
+		const uint64_t halves = number_bits(&number_fp16, number_value(&fp8->format, high))
+						<< 16 |
+					number_bits(&number_fp16, number_value(&fp8->format, low));
+
+		DO_STEP(state, 32, fp8->there, low << 24 | high << 16 | high << 8 | low, large,
+			small);
+		DO_STEP(state, 32, fp8->back, halves, high << 8 | low);
+	}
+}
+
 const struct reference reference_fp32_mix = {SM_UNIT_FP32, float_mix, &number_fp32};
 const struct reference reference_fp64_mix = {SM_UNIT_FP64, float_mix, &number_fp64};
 const struct reference reference_fp16_mix = {SM_UNIT_FP16, fp16_mix, &number_fp16};
+const struct reference reference_bf16_mix = {SM_UNIT_FP16, bf16_mix, &number_bf16};
+const struct reference reference_fp8_mix = {SM_UNIT_FP16, fp8_mix};
 const struct reference reference_sfu_mix = {SM_UNIT_SFU, sfu_mix, &number_fp32,
 					    .is_approximate = true};
 const struct reference reference_fp32_fma = {.unit = SM_UNIT_FP32,
@@ -228,11 +304,13 @@ const struct reference reference_fp32_fma = {.unit = SM_UNIT_FP32,
 					     .sum = &number_fp32,
 					     .most_depth = 64,
 					     .a_registers = 8,
+					     .b_registers = 8,
 					     .repeats = 6};
 const struct reference reference_fp64_fma = {.unit = SM_UNIT_FP64,
 					     .iteration = multiply_add,
 					     .operand = &number_fp64,
 					     .sum = &number_fp64,
 					     .most_depth = 32,
-					     .a_registers = 4,
-					     .repeats = 12};
+					     .a_registers = 1,
+					     .b_registers = 16,
+					     .repeats = 16};

@@ -1,4 +1,4 @@
-/* The C references of the kernels int_mix and held_registers. */
+/* The C references of the kernels int_mix, uniform_mix, branch_mix and held_registers. */
 #include "base/number.h"
 #include "reference/arithmetic.h"
 
@@ -25,6 +25,14 @@ static uint32_t permuted(uint64_t bytes, uint32_t choices)
 	for (uint32_t i = 0; i < 4; i++)
 		result |= (uint32_t)(bytes >> 8 * (choices >> 4 * i & 7) & 0xff) << 8 * i;
 	return result;
+}
+
+static uint32_t guarded(uint32_t addend, uint32_t value, uint32_t guards)
+{
+	for (uint32_t bit = 0; bit < 6; bit++)
+		if (guards >> bit & 1)
+			value = value * (2 * bit + 3) + addend;
+	return value;
 }
 
 static uint32_t in_lane(const struct thread_state *state, uint32_t lane, uint32_t nth)
@@ -62,6 +70,7 @@ static void int_mix(struct thread_state *state, const struct reference *ref)
 	const uint32_t divisor = draw(state, 0xfffff, 1);
 	const uint64_t x = thread_random(state, 64, (struct operand_mask){UINT64_MAX});
 	const uint64_t y = thread_random(state, 64, (struct operand_mask){UINT64_MAX});
+	const uint32_t odd = draw(state, UINT32_MAX, 1);
 	const uint64_t signed_c = (uint64_t)(int64_t)(int32_t)c;
 
 	(void)ref;
@@ -81,6 +90,9 @@ static void int_mix(struct thread_state *state, const struct reference *ref)
 	DO_STEP(state, 32, "clz.b32", (uint64_t)__builtin_clz(divisor), divisor);
 	DO_STEP(state, 32, "brev.b32", reversed(b), b);
 	DO_STEP(state, 32, "prmt.b32", permuted((uint64_t)c << 32 | a, bytes), a, c, bytes);
+	DO_STEP(state, 32, "abs.s32", odd >> 31 ? 0 - odd : odd, odd);
+	DO_STEP(state, 32, "bfe.s32", (a & 0x3ff) - (a & 0x400), a, 0, 11);
+	DO_STEP(state, 32, "mad.lo.u32 under six predicates", guarded(a, b, c), a, b, c);
 	DO_STEP(state, 64, "add.u64", x + y, x, y);
 	DO_STEP(state, 64, "mul.lo.u64", x * y, x, y);
 	DO_STEP(state, 64, "mul.hi.u64", (uint64_t)((wide)x * y >> 64), x, y);
@@ -88,6 +100,85 @@ static void int_mix(struct thread_state *state, const struct reference *ref)
 	state->is_composite = true;
 	DO_STEP(state, 32, "div.u32", a / divisor, a, divisor);
 	DO_STEP(state, 32, "rem.u32", b % divisor, b, divisor);
+}
+
+static uint32_t next_uniform(uint32_t word)
+{
+	return (word ^ word >> 15) * 0x85ebca6bU;
+}
+
+static uint32_t with_predicates(uint32_t a, uint32_t b, uint32_t c)
+{
+	enum { PREDICATES = 9, ROUNDS = 2 };
+	bool predicates[PREDICATES];
+	uint32_t sum = a;
+
+	for (uint32_t i = 0; i < PREDICATES; i++)
+		predicates[i] = b * (2 * i + 3) < c;
+	for (uint32_t round = 0; round < ROUNDS; round++)
+		for (uint32_t i = 0; i < PREDICATES; i++) {
+			predicates[i] ^= predicates[(i + 1) % PREDICATES];
+			sum = sum * 77 + (predicates[i] ? b : c);
+		}
+	return sum;
+}
+
+/* As UNIFORM in the kernel. The thread's own word is the last operand. */
+#define UNIFORM(instruction, result, ...) \
+	DO_STEP(state, 32, "uniform " instruction ", xor.b32", (result) ^ own, __VA_ARGS__, own)
+
+static void uniform_mix(struct thread_state *state, const struct reference *ref)
+{
+	const uint32_t own = draw(state, UINT32_MAX, 0);
+	const uint32_t a = (state->iteration + 1) * 0x9e3779b1U + state->block->work.seed;
+	const uint32_t b = next_uniform(a);
+	const uint32_t c = next_uniform(b);
+	const uint32_t place = b >> 28;
+	const uint32_t length = c >> 28;
+	const uint32_t field = (uint32_t)low_bits(length) << place;
+
+	(void)ref;
+	UNIFORM("mad.lo.u32", a * b + c, a, b, c);
+	UNIFORM("prmt.b32", permuted((uint64_t)b << 32 | a, 0x6143), a, b, 0x6143);
+	UNIFORM("bfind.u32", c >> place ? 31 - (uint32_t)__builtin_clz(c >> place) : UINT32_MAX,
+		c >> place);
+	UNIFORM("bfi.b32", (b & ~field) | (a << place & field), a, b, place, length);
+	UNIFORM("popc.b32", count_bits(b), b);
+	UNIFORM("brev.b32", reversed(c), c);
+	UNIFORM("setp.lt.s32, selp.b32", (int32_t)a < (int32_t)c ? b : c, a, c, b);
+	UNIFORM("xor.pred, selp.b32", with_predicates(a, b, c), a, b, c);
+}
+
+static uint32_t walk_loops(uint32_t trips, uint32_t walk, uint32_t addend)
+{
+	for (uint32_t outer = 0; outer <= (trips & 3); outer++) {
+		for (uint32_t inner = 0; inner <= trips >> 30; inner++) {
+			walk = walk * 77 + addend;
+			if (walk < 0x20000000)
+				return walk;
+		}
+		walk ^= trips;
+	}
+	return ~walk;
+}
+
+static void branch_mix(struct thread_state *state, const struct reference *ref)
+{
+	const uint32_t lane = state->thread % WARP_LANES;
+	const uint32_t a = draw(state, UINT32_MAX, 0);
+	const uint32_t b = draw(state, UINT32_MAX, 0);
+	const uint32_t c = draw(state, UINT32_MAX, 0);
+	uint32_t ballot = 0;
+
+	for (uint32_t other = lane % 2; other < WARP_LANES; other += 2)
+		ballot |= in_lane(state, other, DRAW_OF_B) >> 31 << other;
+	DO_STEP(state, 32, "vote.sync.ballot.b32 in half a warp", ballot, b >> 31);
+	DO_STEP(state, 32, "shfl.sync.bfly.b32 in half a warp", in_lane(state, lane ^ 6, DRAW_OF_A),
+		a, 6);
+	state->unit = SM_UNIT_SHARED_MEMORY;
+	DO_STEP(state, 32, "ld.volatile.shared.b32", c, c);
+	state->unit = ref->unit;
+	DO_STEP(state, 32, "mad.lo.u32 in divergent loops", walk_loops(a, b, c), a, b, c);
 }
 
 static void registers(struct thread_state *state, const struct reference *ref)
@@ -114,4 +205,6 @@ static void registers(struct thread_state *state, const struct reference *ref)
 }
 
 const struct reference reference_int_mix = {SM_UNIT_INT, int_mix};
+const struct reference reference_uniform_mix = {SM_UNIT_INT, uniform_mix};
+const struct reference reference_branch_mix = {SM_UNIT_INT, branch_mix};
 const struct reference reference_held_registers = {SM_UNIT_REGISTERS, registers, .most_depth = 16};

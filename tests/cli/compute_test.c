@@ -138,6 +138,26 @@ START_TEST(a_type_that_the_card_lacks_is_skipped_with_the_reason)
 }
 END_TEST
 
+static const char *const later_kernels[][3] = {
+	{"9:0", "quick", ""},
+	{"7:0", "standard", ""},
+	{"8:0", "standard", "bf16_mix\nbranch_mix\nuniform_mix\n"},
+	{"8:9", "standard", "bf16_mix\nbranch_mix\nfp8_mix\nuniform_mix\n"},
+};
+
+START_TEST(the_standard_level_adds_the_instructions_that_the_card_has)
+{
+	const struct run run =
+		run_shell(kept("capability=%s sms=2 trace=trace", later_kernels[_i][0]),
+			  "gpumemstress check -t int,fp16 --level %s --strict >out && "
+			  "grep -oE '(bf16|branch|fp8|uniform)_mix' trace | sort -u",
+			  later_kernels[_i][1]);
+
+	assert_status(run, 0);
+	ck_assert_str_eq(run.out, later_kernels[_i][2]);
+}
+END_TEST
+
 START_TEST(a_steadily_slow_multiprocessor_is_named)
 {
 	const struct run slow = run_program("slow-sm=2:0.7", "check -t compute -f json");
@@ -216,6 +236,7 @@ TEST_MAIN(ONCE(a_quick_check_says_that_it_covered_the_arithmetic),
 	  ONCE(bad_memory_is_not_taken_for_bad_arithmetic),
 	  ONCE(with_a_bad_unit_and_bad_memory_both_are_told),
 	  ONCE(a_type_that_the_card_lacks_is_skipped_with_the_reason),
+	  EACH(the_standard_level_adds_the_instructions_that_the_card_has, later_kernels),
 	  ONCE(a_steadily_slow_multiprocessor_is_named),
 	  ONCE(a_bad_l1_is_found_by_its_own_test_alone), ONCE(rates_can_be_required_and_compared),
 	  ONCE(arithmetic_uses_the_wait_of_retention_and_spoils_nothing),

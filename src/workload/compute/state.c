@@ -61,7 +61,7 @@ char *compute_skip_reason(struct session *session, const struct test *test)
 	bool any_loaded = false;
 
 	for (const struct arithmetic_kind *const *each = test->kinds; *each; each++) {
-		if ((*each)->adds_only_heat && job_is_brief(session->job) && test->needs_no_memory)
+		if ((*each)->not_if_brief && job_is_brief(session->job) && test->needs_no_memory)
 			continue;
 		reason = load_kind(session, *each);
 		any_loaded |= !reason;

@@ -14,7 +14,7 @@ struct sm_diagnosis;
 struct arithmetic_kind {
 	const char *row; /* of the results, if it has a rate; or NULL */
 	const struct calculation *choices[5];
-	bool adds_only_heat; /* another kind has its operations, so a brief test skips it */
+	bool not_if_brief; /* a brief test has no time to compile it */
 	/* Why its kernels, although they compile, would not test the unit; or NULL. Optional. */
 	const char *(*why_emulated)(const struct gpu_record *gpu);
 };

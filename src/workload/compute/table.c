@@ -28,8 +28,8 @@ static const struct arithmetic_kind
 	fp32_operations = {NULL, {&fp32_mix}},
 	fp64_operations = {NULL, {&fp64_mix}}, fp16_operations = {NULL, {&fp16_mix}},
 	int_operations = {NULL, {&int_mix}}, sfu_operations = {NULL, {&sfu_mix}},
-	registers = {NULL, {&held_registers}}, fp32 = {"fp32", {&fp32_fma}, .adds_only_heat = true},
-	fp64 = {"fp64", {&fp64_fma}, .adds_only_heat = true},
+	registers = {NULL, {&held_registers}}, fp32 = {"fp32", {&fp32_fma}, .not_if_brief = true},
+	fp64 = {"fp64", {&fp64_fma}, .not_if_brief = true},
 	tensor_fp16 = {"tensor-fp16",
 		       {&hopper_fp16, &ampere_fp16, &turing_fp16, &volta_fp16},
 		       .why_emulated = why_no_tensor_cores},
@@ -40,6 +40,14 @@ static const struct arithmetic_kind
 		       .why_emulated = why_no_tensor_cores},
 	tensor_fp8 = {"tensor-fp8", {&hopper_fp8, &ada_fp8}, .why_emulated = why_no_fp8},
 	tensor_fp64 = {"tensor-fp64", {&hopper_fp64, &ampere_fp64}};
+
+/* A card without these instructions has nothing left untested, so no row lists them as skipped. */
+static const struct arithmetic_kind uniform_operations = {NULL,
+							  {&uniform_mix},
+							  .not_if_brief = true},
+				    branches = {NULL, {&branch_mix}, .not_if_brief = true},
+				    bf16_operations = {NULL, {&bf16_mix}, .not_if_brief = true},
+				    fp8_operations = {NULL, {&fp8_mix}, .not_if_brief = true};
 
 #define WITH(...) \
 	.kinds = (const struct arithmetic_kind *const[]){__VA_ARGS__, NULL}, \
@@ -52,9 +60,10 @@ static const struct arithmetic_kind
 COMPUTE(compute_fp32, "fp32", "wrong single-precision fma, division, roots and conversions",
 	&fp32_operations, &fp32);
 COMPUTE(compute_fp64, "fp64", "the same in double precision", &fp64_operations, &fp64);
-COMPUTE(compute_fp16, "fp16", "wrong half-precision arithmetic", &fp16_operations);
-COMPUTE(compute_int, "int", "wrong integer and bit operations, shuffles and votes",
-	&int_operations);
+COMPUTE(compute_fp16, "fp16", "wrong half-precision arithmetic, and conversions to BF16 and FP8",
+	&fp16_operations, &bf16_operations, &fp8_operations);
+COMPUTE(compute_int, "int", "wrong integer and bit operations, shuffles, votes and branches",
+	&int_operations, &uniform_operations, &branches);
 COMPUTE(compute_sfu, "sfu", "wrong approximate functions: ex2, lg2, sin, cos, rcp and roots",
 	&sfu_operations);
 COMPUTE(compute_tensor, "tensor", "wrong matrix products, in each type that the tensor cores have",
