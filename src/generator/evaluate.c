@@ -240,8 +240,9 @@ static void collect(const struct machine *machine, struct program_results *resul
 	}
 }
 
-void program_follow(const struct program *program, const struct step_observer *observer,
-		    struct program_results *results)
+/* Without `given` inputs, the program has its own. */
+static void run_program(const struct program *program, const uint64_t *const *given,
+			const struct step_observer *observer, struct program_results *results)
 {
 	struct machine *machine =
 		allocate(1, sizeof(*machine) + program->register_count * sizeof(struct lanes));
@@ -252,11 +253,24 @@ void program_follow(const struct program *program, const struct step_observer *o
 	machine->observer = observer;
 	for (unsigned int i = 0; i < program->register_count; i++)
 		for (unsigned int t = 0; t < PROGRAM_THREADS && inputs & register_bit(i); t++)
-			machine->registers[i].values[t] = program_input(program, i, t);
+			machine->registers[i].values[t] =
+				given ? given[i][t] : program_input(program, i, t);
 	memset(threads.presence, PRESENT, sizeof(threads.presence));
 	run_block(machine, 0, &threads, 0);
 	collect(machine, results);
 	free(machine);
+}
+
+void program_follow(const struct program *program, const struct step_observer *observer,
+		    struct program_results *results)
+{
+	run_program(program, NULL, observer, results);
+}
+
+void program_evaluate_on(const struct program *program, const uint64_t *const *inputs,
+			 struct program_results *results)
+{
+	run_program(program, inputs, NULL, results);
 }
 
 void program_evaluate(const struct program *program, struct program_results *results)

@@ -15,6 +15,10 @@ struct program_results {
 
 void program_evaluate(const struct program *program, struct program_results *results);
 
+/* On other inputs: for each register that is one, a value for every thread. */
+void program_evaluate_on(const struct program *program, const uint64_t *const *inputs,
+			 struct program_results *results);
+
 /* Whether the PTX ISA allows these bits. One NaN is as good as another. */
 bool results_allow(const struct program_results *results, unsigned int output, unsigned int thread,
 		   uint64_t bits);

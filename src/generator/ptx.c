@@ -251,6 +251,13 @@ static void print_declarations(char **text, const struct printer *printer)
 	}
 }
 
+static void print_needs(char **text, const struct printer *printer)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(declarations); i++)
+		if (strstr(printer->body, declarations[i].word))
+			text_append(text, "%s", declarations[i].ptx);
+}
+
 static void print_prologue(char **text, const struct printer *printer, bool names_sm)
 {
 	const uint64_t block_bytes = program_output_words(printer->program) * WORD_BYTES;
@@ -269,9 +276,7 @@ static void print_prologue(char **text, const struct printer *printer, bool name
 			    "\t.reg .b32 %%sm;\n\tmov.u32 %%sm, %%smid;\n"
 			    "\tst.global.v2.b32 [%%results+%" PRIu64 "], {%%sm, 0};\n",
 			    block_bytes - WORD_BYTES);
-	for (size_t i = 0; i < ARRAY_LENGTH(declarations); i++)
-		if (strstr(printer->body, declarations[i].word))
-			text_append(text, "%s", declarations[i].ptx);
+	print_needs(text, printer);
 	if (strstr(printer->body, "%global_cell"))
 		text_append(text,
 			    "\t.reg .b64 %%global_cells, %%global_cell;\n"
@@ -320,6 +325,26 @@ static void print_kernel(char **module, const struct program *program, size_t in
 		    index, head, printer.body);
 	free(head);
 	free(printer.body);
+}
+
+char *program_scope(const struct program *program, const struct scope_edges *edges)
+{
+	struct printer printer = {program, program_inputs(program)};
+	char *scope = text_copy("{\n");
+
+	name_registers(&printer);
+	for (unsigned int i = 0; i < program->register_count; i++)
+		if (printer.inputs & register_bit(i))
+			edges->input(edges->context, &printer.body, i, printer.names[i]);
+	print_block(&printer, 0, 0);
+	for (unsigned int i = 0; i < program->register_count; i++)
+		if (program->outputs & register_bit(i))
+			edges->output(edges->context, &printer.body, i, printer.names[i]);
+	print_declarations(&scope, &printer);
+	print_needs(&scope, &printer);
+	text_append(&scope, "%s}\n", printer.body);
+	free(printer.body);
+	return scope;
 }
 
 static void print_constants(char **module)
