@@ -1,6 +1,7 @@
 /* Submitted work. It runs as late as the API allows, so that a missing wait shows. */
 #include <stdlib.h>
 
+#include "../machine/calls.h"
 #include "driver.h"
 
 /* A real driver, too, makes the caller wait when this much is outstanding. */
@@ -86,6 +87,8 @@ static double run_work(cuda_context context, struct operation *op, double start_
 	const struct cost cost = cost_of(context, op);
 	const double end_ns = occupy(context, cost.engine, start_ns, cost.ns);
 
+	if (op->kind == OP_LAUNCH)
+		note_launch_time(&driver.settings, cost.ns, op->launch.kernel->name);
 	if (op->kind != OP_PEER_COPY ||
 	    (cost.engine != ENGINE_SEND && cost.engine != ENGINE_RECEIVE))
 		return end_ns;

@@ -29,14 +29,23 @@ static bool place_stuck_register(struct stuck_register *stuck, const struct laun
 	return false;
 }
 
+static bool is_of_unit(const struct fault *fault)
+{
+	return fault->kind == FAULT_BAD_ALU || fault->kind == FAULT_BAD_RANGE ||
+	       fault->kind == FAULT_BAD_AFTER;
+}
+
 bool defects_find(struct defects *defects, const struct launch *launch,
 		  const struct gpu_settings *gpu, uint32_t sm)
 {
 	defects->unit_count = defects->register_count = defects->path_count = 0;
 	for (const struct fault *fault = gpu->faults; fault < gpu->faults + gpu->fault_count;
 	     fault++) {
-		if (fault->kind == FAULT_BAD_ALU && fault->sm == sm)
+		if (is_of_unit(fault) && fault->sm == sm) {
+			defects->aimed[defects->unit_count] = UINT32_MAX;
+			defects->primed[defects->unit_count] = 0;
 			defects->units[defects->unit_count++] = fault;
+		}
 		if (fault->kind == FAULT_BAD_PATH && fault->sm == sm)
 			defects->paths[defects->path_count++] = fault;
 		if (fault->kind == FAULT_BAD_REGISTER && fault->sm == sm)
@@ -61,6 +70,44 @@ static void flip_lanes(struct defects *defects, const struct fault *fault, uint6
 	}
 }
 
+/* A range is of the leading 32 bits of the first operand, with zeros after a narrower one. */
+static uint32_t lanes_in_range(const struct fault *fault, const struct ptx_warp *warp,
+			       const struct ptx_instruction *in)
+{
+	const uint32_t bits = in->source_type.bits ? in->source_type.bits : in->type.bits;
+	uint32_t lanes = 0;
+
+	if (in->matrix || in->input_count == 0 || bits == 0)
+		return 0;
+	for (uint32_t lane = 0; lane < LANES; lane++) {
+		const uint64_t leading = warp_read(warp, in->inputs[0])[lane] << (64 - bits) >> 32;
+
+		if (leading >= fault->driver.lowest && leading <= fault->driver.highest)
+			lanes |= UINT32_C(1) << lane;
+	}
+	return lanes;
+}
+
+void defects_aim(struct defects *defects, const struct ptx_warp *warp,
+		 const struct ptx_instruction *in, uint32_t units)
+{
+	for (size_t i = 0; i < defects->unit_count; i++) {
+		const struct fault *fault = defects->units[i];
+		const bool was_primed = defects->primed[i] >> warp->index & 1;
+
+		if (fault->kind == FAULT_BAD_ALU || !(units >> fault->variant & 1))
+			continue;
+		if (fault->kind == FAULT_BAD_RANGE) {
+			defects->aimed[i] = lanes_in_range(fault, warp, in);
+			continue;
+		}
+		defects->aimed[i] =
+			was_primed && has_prefix(in, fault->driver.user) ? UINT32_MAX : 0;
+		defects->primed[i] = (uint32_t)with_bit(defects->primed[i], warp->index,
+							has_prefix(in, fault->driver.name));
+	}
+}
+
 void defects_strike(struct running *running, struct ptx_warp *warp, const struct traits *traits,
 		    uint32_t target, uint32_t lanes)
 {
@@ -70,7 +117,8 @@ void defects_strike(struct running *running, struct ptx_warp *warp, const struct
 
 	for (size_t i = 0; i < defects->unit_count; i++)
 		if (traits->units >> defects->units[i]->variant & 1)
-			flip_lanes(defects, defects->units[i], row, bits, lanes);
+			flip_lanes(defects, defects->units[i], row, bits,
+				   lanes & defects->aimed[i]);
 	for (size_t i = 0; i < defects->path_count; i++)
 		if (traits->path == defects->paths[i]->variant)
 			flip_lanes(defects, defects->paths[i], row, bits, lanes);

@@ -13,6 +13,9 @@ struct stuck_register {
 /* Those of the running block's multiprocessor that this kernel can meet. */
 struct defects {
 	const struct fault *units[MAX_FAULTS];
+	uint32_t aimed[MAX_FAULTS];  /* the lanes of the present instruction that each can strike */
+	uint32_t primed[MAX_FAULTS]; /* for bad-after, the warps whose last was its first
+					instruction */
 	struct stuck_register registers[MAX_FAULTS];
 	const struct fault *paths[MAX_FAULTS];
 	size_t unit_count, register_count, path_count;
@@ -28,6 +31,9 @@ struct traits;
 /* Returns whether there are any. */
 bool defects_find(struct defects *defects, const struct launch *launch,
 		  const struct gpu_settings *gpu, uint32_t sm);
+/* Before an instruction runs, and so while its operands are still there. */
+void defects_aim(struct defects *defects, const struct ptx_warp *warp,
+		 const struct ptx_instruction *in, uint32_t units);
 /* Spoils what has just been written to these lanes of a register, by such an instruction. */
 void defects_strike(struct running *running, struct ptx_warp *warp, const struct traits *traits,
 		    uint32_t target, uint32_t lanes);

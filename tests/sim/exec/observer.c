@@ -33,6 +33,8 @@ static void before(void *state, struct ptx_warp *warp, const struct ptx_instruct
 	own->spent.latency_ns += INSTRUCTION_CYCLES * running->clock.cycle_ns;
 	if (lanes)
 		own->spent.unit_ns += traits->unit_ns * slowdown;
+	if (running->defective && lanes)
+		defects_aim(&running->defects, warp, in, traits->units);
 	for (uint32_t i = 0; !suspect && i < in->input_count; i++)
 		suspect = is_unwritten(own, in->inputs[i], lanes);
 	if (suspect)

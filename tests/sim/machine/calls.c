@@ -7,17 +7,30 @@
 
 #include "field.h"
 
-void call_trace(const struct settings *settings, const char *prefix, const char *name)
+static void append_line(const char *path, const char *prefix, const char *name)
 {
-	if (!*settings->trace)
+	if (!*path)
 		return;
 	/* Appending whole lines keeps those of several processes apart. */
-	const int file = open(settings->trace, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+	const int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
 	const bool written = file >= 0 && dprintf(file, "%d %s%s\n", getpid(), prefix, name) > 0;
 	const bool closed = file >= 0 && close(file) == 0;
 
 	if (!written || !closed)
-		complain("cannot write the trace to %s", settings->trace);
+		complain("cannot write the trace to %s", path);
+}
+
+void call_trace(const struct settings *settings, const char *prefix, const char *name)
+{
+	append_line(settings->trace, prefix, name);
+}
+
+void note_launch_time(const struct settings *settings, double ns, const char *kernel)
+{
+	char prefix[32];
+
+	if (*settings->times && print_to(prefix, sizeof(prefix), "%.0f ", ns))
+		append_line(settings->times, prefix, kernel);
 }
 
 static bool strikes(struct fault *fault, const char *function, uint64_t number)

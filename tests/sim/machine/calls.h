@@ -5,6 +5,7 @@
 #include "settings.h"
 
 void call_trace(const struct settings *settings, const char *prefix, const char *name);
+void note_launch_time(const struct settings *settings, double ns, const char *kernel);
 
 /*
  * Traces a call, then hangs, crashes, or returns the error planned for it (0 for none). `gpu` is

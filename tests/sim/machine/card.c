@@ -28,6 +28,7 @@ static const struct setting rows[] = {
 	{"init-error", MACHINE, NOT_A_FAULT, 1, {NUMBER(M(init_error), 0, 999)}},
 	{"nvml", MACHINE, NOT_A_FAULT, 1, {FLAG(M(nvml))}},
 	{"trace", MACHINE, NOT_A_FAULT, 1, {TEXT(struct settings, trace)}},
+	{"times", MACHINE, NOT_A_FAULT, 1, {TEXT(struct settings, times)}},
 
 	{"card", GPU, NOT_A_FAULT, 1, {CHOICE(G(profile), profile_names)}},
 	{"bus", GPU, NOT_A_FAULT, 2, {NUMBER(G(bus_bits), 8, 1e5), NUMBER(G(top_memory_mhz), 1, 1e5)}},

@@ -86,6 +86,7 @@ struct settings {
 	uint64_t gpu_count, seed, host, init_error, nvml;
 	char driver[32];
 	char trace[4096];
+	char times[4096];
 	struct gpu_settings gpus[MAX_GPUS];
 };
 

@@ -12,6 +12,12 @@ static const char *const paths[] = {"async-copy", "tma",      "matrix-load",  "c
 static const struct setting rows[] = {
 	{"bad-alu", GPU, FAULT_BAD_ALU, 3,
 	 {ANY(F(sm)), CHOICE(F(variant), units), BIT(F(bit)), NTH}},
+	{"bad-range", GPU, FAULT_BAD_RANGE, 5,
+	 {ANY(F(sm)), CHOICE(F(variant), units), BIT(F(bit)),
+	  NUMBER(F(driver.lowest), 0, UINT32_MAX), NUMBER(F(driver.highest), 0, UINT32_MAX)}},
+	{"bad-after", GPU, FAULT_BAD_AFTER, 5,
+	 {ANY(F(sm)), CHOICE(F(variant), units), BIT(F(bit)), TEXT(struct fault, driver.name),
+	  TEXT(struct fault, driver.user)}},
 	{"bad-register", GPU, FAULT_BAD_REGISTER, 2, {ANY(F(sm)), BIT(F(bit))}},
 	{"slow-sm", GPU, FAULT_SLOW_SM, 2, {ANY(F(sm)), REAL(F(driver.factor), 1e-3, 1)}},
 	{"bad-l1", GPU, FAULT_BAD_L1, 4, {ANY(F(sm)), CELL, FLAG(F(value))}},
@@ -39,7 +45,8 @@ static bool fault_fits(const struct settings *settings, const struct gpu_setting
 		       const struct fault *fault)
 {
 	(void)settings;
-	return fault->address < L1_BYTES && fault->sm < gpu->sms;
+	return fault->address < L1_BYTES && fault->sm < gpu->sms &&
+	       fault->driver.lowest <= fault->driver.highest;
 }
 
 const struct setting_table driver_fault_table = {rows, COUNT(rows), fault_fits};

@@ -8,6 +8,8 @@
 #define DRIVER_FAULT_KINDS \
 	/* In a multiprocessor. */ \
 	FAULT_BAD_ALU, \
+	FAULT_BAD_RANGE, \
+	FAULT_BAD_AFTER, \
 	FAULT_BAD_REGISTER, \
 	FAULT_SLOW_SM, \
 	FAULT_BAD_L1, \
@@ -43,6 +45,7 @@ struct driver_fault {
 	uint64_t code;
 	uint64_t levels; /* one bit per JIT level */
 	double factor;
+	uint64_t lowest, highest; /* of a range of operands */
 	char name[64], entry[64], user[64];
 	uint64_t calls_seen;
 };

@@ -4,7 +4,7 @@
 
 #include "program.h"
 
-static bool has_prefix(const struct ptx_instruction *in, const char *prefix)
+bool has_prefix(const struct ptx_instruction *in, const char *prefix)
 {
 	const size_t length = strlen(prefix);
 

@@ -64,6 +64,8 @@ uint8_t *program_image(const struct program *program, uint64_t start);
 cuda_status check_module(const struct ptx_module *module, const struct ptx_error *error,
 			 struct compiler *compiler);
 
+/* Whether its opcode begins with these whole words, such as "mad.lo". */
+bool has_prefix(const struct ptx_instruction *in, const char *prefix);
 void miscompile_kernel(struct kernel *kernel, const struct compiler *compiler);
 void spare_steering_registers(struct kernel *kernel);
 

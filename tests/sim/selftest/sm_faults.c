@@ -93,6 +93,36 @@ START_TEST(a_bad_unit_spoils_its_own_results_only)
 }
 END_TEST
 
+/* clang-format off */
+static const struct {
+	const char *fault, *body;
+	uint64_t result;
+} conditional[] = {
+	{"bad-range=0:int:0:6:8", WORD("add.u32 %r0, 6, 2"), 9},
+	{"bad-range=0:int:0:6:8", WORD("mov.u32 %r0, 8; add.u32 %r0, %r0, 2"), 11},
+	{"bad-range=0:int:0:6:8", WORD("add.u32 %r0, 5, 7"), 12},
+	{"bad-range=0:int:0:6:8", WORD("add.u32 %r0, 9, 7"), 16},
+	{"bad-range=0:fp32:0:6:8", WORD("add.u32 %r0, 6, 2"), 8},
+	{"bad-range=0:fp64:0:0x40100000:0x40100000", LONG("sqrt.rn.f64 %d0, 4.0"), 0x4000000000000001},
+	{"bad-range=0:fp64:0:0x40000000:0x40000000", WORD("cvt.rn.f32.f64 %r0, 2.0"), 0x40000001},
+	{"bad-after=0:int:0:shl:add", WORD("shl.b32 %r2, 1, 2; add.u32 %r0, %r2, 2"), 7},
+	{"bad-after=0:int:0:shl:add", WORD("shl.b32 %r2, 1, 2; neg.f32 %r3, 1.0; add.u32 %r0, 4, 2"), 7},
+	{"bad-after=0:int:0:shl:add", WORD("shl.b32 %r2, 1, 2; not.b32 %r3, 1; add.u32 %r0, 4, 2"), 6},
+	{"bad-after=0:int:0:shl:add", WORD("add.u32 %r2, 1, 1; shl.b32 %r0, %r2, 2"), 8},
+};
+/* clang-format on */
+
+START_TEST(some_faults_need_a_range_of_operands_or_the_instruction_before)
+{
+	char setting[96];
+
+	ck_assert_int_gt(snprintf(setting, sizeof(setting), ONE_SM "%s", conditional[_i].fault), 0);
+	const cuda_address data = start(setting);
+	OK(run(compile_for_hopper(NULL, conditional[_i].body), data, 1, 32));
+	ck_assert_uint_eq(get(data), conditional[_i].result);
+}
+END_TEST
+
 START_TEST(what_steers_is_spared)
 {
 	const cuda_address data = start(ONE_SM "bad-alu=0:int:0");
@@ -258,6 +288,8 @@ TCase *sm_fault_tests(void)
 	TCase *tests = tcase_create("multiprocessor faults");
 
 	tcase_add_loop_test(tests, a_bad_unit_spoils_its_own_results_only, 0, ROWS(units));
+	tcase_add_loop_test(tests, some_faults_need_a_range_of_operands_or_the_instruction_before,
+			    0, ROWS(conditional));
 	tcase_add_loop_test(tests, what_steers_is_spared, 0, ROWS(uses));
 	tcase_add_loop_test(tests, one_result_in_n_is_wrong_on_that_sm_alone, 0, 3);
 	tcase_add_loop_test(tests, one_register_of_one_thread_is_stuck, 0, 6);
