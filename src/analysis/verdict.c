@@ -8,6 +8,7 @@
 #include "analysis/cause/looped.h"
 #include "analysis/cause/peer.h"
 #include "analysis/compiler/controls.h"
+#include "analysis/compiler/discards.h"
 #include "analysis/health/heat.h"
 #include "analysis/health/pcie.h"
 #include "analysis/health/peer_rates.h"
@@ -108,6 +109,8 @@ static void judge_gpu(const struct record *record, struct gpu_record *gpu,
 	if (!gpu->diagnosis)
 		judge_peer_data(record, gpu, &notes);
 	judge_card_check(gpu, &notes);
+	if (gpu->generated)
+		judge_discards(record, gpu, &notes);
 	if (gpu->probes)
 		judge_probes(record, gpu, &notes);
 	if (gpu->known_bugs.count > 0)

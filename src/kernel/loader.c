@@ -102,6 +102,21 @@ bool loader_load(struct loader *loader, const struct module *module)
 	return true;
 }
 
+bool loader_unload(struct loader *loader, const struct module *module)
+{
+	cuda_module handle = NULL;
+	uint64_t kept = 0;
+
+	LIST_EACH(const struct loaded_kernel, loaded, loader->loaded) {
+		if (loaded->kernel->module == module)
+			handle = loaded->handle;
+		else
+			loader->loaded.items[kept++] = *loaded;
+	}
+	loader->loaded.count = kept;
+	return !handle || GPU_CALL(loader->gpu, module_unload, handle);
+}
+
 /* A target such as sm_90a is for that one architecture, and any other also for all later ones. */
 static char *why_unfit(const struct loader *loader, const char *target)
 {

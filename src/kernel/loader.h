@@ -5,7 +5,7 @@
 #include "gpu/gpu.h"
 
 struct module {
-	const char *ptx;
+	const char *ptx;		     /* or a cubin */
 	const struct kernel *const *kernels; /* made by KERNELS() */
 	bool has_no_sink;
 };
@@ -55,6 +55,9 @@ bool loader_close(struct loader *loader);
 
 /* Loading takes device memory, so load what will be needed before the rest is taken. */
 bool loader_load(struct loader *loader, const struct module *module);
+
+/* Does nothing if the module is not loaded. */
+bool loader_unload(struct loader *loader, const struct module *module);
 
 /*
  * Loads a module that the GPU or driver may be too old for. That is no error: the result is false,

@@ -9,6 +9,7 @@
 #include "record/comparison.h"
 #include "record/doctor.h"
 #include "record/fuzz.h"
+#include "record/generated.h"
 #include "record/health.h"
 #include "record/limit.h"
 #include "record/load_steps.h"
@@ -118,6 +119,7 @@ struct gpu_record {
 	struct arithmetic *arithmetic;
 	struct arithmetic *datapath;
 	load_steps_list load_steps;
+	struct generated *generated;
 	struct repro *repro;
 	struct probes *probes;
 	struct replay_loop *replay_loop;

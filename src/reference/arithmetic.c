@@ -132,6 +132,10 @@ void reference_compute(const struct reference *ref, struct block_state *block)
 		moves_compute(ref->moves, ref->unit, block);
 		return;
 	}
+	if (ref->generated) {
+		ref->generated(block, ref->program);
+		return;
+	}
 	if (!ref->iteration) {
 		matrix_compute(ref, block);
 		return;

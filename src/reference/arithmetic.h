@@ -25,6 +25,10 @@ struct reference {
 	uint32_t repeats; /* how often a layer adds each scalar product */
 
 	const struct path_move *moves; /* of a datapath kernel, which needs only its unit besides */
+
+	/* For a generated kernel: works out one iteration of a whole block that left a trace. */
+	void (*generated)(struct block_state *block, const void *program);
+	const void *program;
 };
 
 extern const struct reference reference_int_mix, reference_sfu_mix, reference_fp32_mix,

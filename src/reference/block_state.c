@@ -11,14 +11,14 @@ uint32_t random_word(const struct work *work, uint32_t iteration, uint32_t threa
 
 	source = (source ^ source >> 15) * 0x85ebca6bU;
 
-	const uint64_t product = (uint64_t)source * (0x5bd1e995U + nth * 0xa3c59aU);
+	const uint64_t product = (uint64_t)source * draw_factor(nth);
 
 	return (uint32_t)(product ^ product >> 32);
 }
 
 static uint32_t fold(uint32_t hash, uint32_t word)
 {
-	return (hash << 13 | hash >> 19) * 0x2c1b3c6dU + word;
+	return (hash << HASH_ROTATION | hash >> (32 - HASH_ROTATION)) * HASH_FACTOR + word;
 }
 
 bool trace_has_hash(const struct block_state *block, uint32_t thread, uint32_t hash)
@@ -30,7 +30,7 @@ bool trace_has_hash(const struct block_state *block, uint32_t thread, uint32_t h
 	return folded == hash;
 }
 
-static uint64_t traced(const struct trace *trace, const struct thread_state *state, uint32_t bits)
+uint64_t traced_step(const struct trace *trace, const struct thread_state *state, uint32_t bits)
 {
 	const uint64_t high = bits == 64 ? trace->steps[state->step + 1][state->thread] : 0;
 
@@ -61,9 +61,9 @@ static uint64_t check_trace(const struct thread_state *state, const struct threa
 			    uint64_t result)
 {
 	const struct block_state *block = state->block;
-	const uint64_t actual = traced(block->trace, state, operation->bits);
+	const uint64_t actual = traced_step(block->trace, state, operation->bits);
 	uint64_t expected =
-		block->good_trace ? traced(block->good_trace, state, operation->bits) : result;
+		block->good_trace ? traced_step(block->good_trace, state, operation->bits) : result;
 
 	if (operation->tolerance > 0 && !block->good_trace &&
 	    fabs(number_value(&number_fp32, actual) - operation->exact) <=

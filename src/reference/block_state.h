@@ -11,7 +11,16 @@
 
 #include "reference/sm_unit.h"
 
-enum { COMPUTE_THREADS = 256, WARP_LANES = 32, MOST_STEPS = 96, MOST_OPERANDS = 33 };
+enum { COMPUTE_THREADS = 256, WARP_LANES = 32, MOST_STEPS = 480, MOST_OPERANDS = 33 };
+
+/* A step rotates the hash left, multiplies it, and adds the value. */
+enum { HASH_ROTATION = 13, HASH_FACTOR = 0x2c1b3c6d };
+
+/* The nth draw multiplies the thread's source by this. */
+static inline uint32_t draw_factor(uint32_t nth)
+{
+	return 0x5bd1e995U + nth * 0xa3c59aU;
+}
 
 /* An operand is (random & keep) | set. */
 struct operand_mask {
@@ -85,6 +94,9 @@ uint32_t random_word(const struct work *work, uint32_t iteration, uint32_t threa
 /* Both hash a step and return it. An approximate value is the trace's, if that is near enough. */
 uint64_t thread_step(struct thread_state *state, const struct thread_op *operation);
 uint64_t thread_random(struct thread_state *state, uint32_t bits, struct operand_mask mask);
+
+/* What the trace has for the thread's next step. */
+uint64_t traced_step(const struct trace *trace, const struct thread_state *state, uint32_t bits);
 
 /* Whether the block's trace gives this hash, and so has arrived whole. */
 bool trace_has_hash(const struct block_state *block, uint32_t thread, uint32_t hash);

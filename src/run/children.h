@@ -78,6 +78,9 @@ void check_inventory(struct run_state *run, bool cuda_is_restricted);
  */
 bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progress);
 
+/* A fault or hang in the first launch of a generated program is no verdict on the card. */
+void doubt_stop_of_untried_code(struct gpu_record *gpu, const struct progress *progress);
+
 /* These are in links.c. test_links() does nothing unless the job has links to test. */
 void test_links(struct run_state *run);
 /* Call this last, since a worker's list of skipped tests replaces what was there. */

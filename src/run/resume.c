@@ -1,4 +1,5 @@
 /* A captured kernel that faults or hangs takes its worker with it. Another goes on without it. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -82,4 +83,22 @@ bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progre
 	}
 	notes_free(&gpu->problems);
 	return true;
+}
+
+void doubt_stop_of_untried_code(struct gpu_record *gpu, const struct progress *progress)
+{
+	const struct note *first = gpu->problems.items;
+
+	if (!progress->runs_untried_code || !kernel_could_cause_all(&gpu->problems) ||
+	    code_verdict(first->code) != VERDICT_FAIL)
+		return;
+
+	char *stop = text_head(first->reason, strcspn(first->reason, ";"));
+
+	notes_free(&gpu->problems);
+	notes_add(&gpu->problems, CODE_NO_PROOF,
+		  "%s; this was the first launch of a generated program, which may be miscompiled, "
+		  "so try check -t generated --seed 0x%" PRIx64 " with --jit-opt 0 and 4",
+		  stop, progress->program_seed);
+	free(stop);
 }

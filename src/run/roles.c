@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "run/message.h"
 #include "workload/fuzz/sandbox.h"
+#include "workload/generated/producer.h"
 
 int role_run(void (*run)(const struct job *job), json_t *json)
 {
@@ -37,5 +38,5 @@ bool run_if_child(int argc, char **argv, int *exit_status)
 			return true;
 		}
 	}
-	return run_if_sandbox(argc, argv, exit_status);
+	return run_if_sandbox(argc, argv, exit_status) || run_if_producer(argc, argv, exit_status);
 }

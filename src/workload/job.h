@@ -94,6 +94,9 @@ struct progress {
 	uint64_t launch_runs; /* what its runs_before_stop would be */
 	bool narrowing; /* a miscompile has been found, and changed builds of its kernel are running
 			 */
+
+	bool runs_untried_code; /* a generated program is in its first launch */
+	uint64_t program_seed;	/* of that program */
 };
 
 /* What the process that tests the links is about to do, and on which GPUs: one, two or all. */

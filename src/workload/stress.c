@@ -88,6 +88,9 @@ static void run_batch(struct session *session, struct stress *stress, uint64_t n
 
 	stress->batches++;
 	(void)run_timed(session, &params, &stress->other_seconds);
+	LIST_EACH(const struct test *const, test, stress->others)
+		if ((*test)->is_in_every_batch && has_time(session))
+			run_other(session, stress, *test, number, 0);
 	for (bool first = true; has_time(session) && (first || stress->other_seconds < until);
 	     first = false) {
 		const struct test *test =

@@ -7,6 +7,7 @@
 #include "analysis/cause/blame.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/datapath.h"
+#include "analysis/compiler/discards.h"
 #include "analysis/health/heat.h"
 #include "base/number.h"
 
@@ -147,6 +148,8 @@ struct diagnosis *diagnosis_of(const struct record *record, const struct gpu_rec
 		explain_miscalculation(gpu, &blame, evidence);
 	if (has_path_failed(gpu))
 		explain_path(gpu, evidence);
+	if (gpu->generated && gpu->generated->failed)
+		explain_generated(record, gpu, evidence);
 	if (was_in_memory && !blame.is_by_memory_tests)
 		mention_memory_failure(gpu, &blame, record->injected, evidence);
 	explain_extent(gpu, evidence);

@@ -74,3 +74,20 @@ void show_arithmetic_coverage(struct document *document, const struct gpu_record
 	show_work(document, gpu, false);
 	show_work(document, gpu, true);
 }
+
+void show_generated(struct document *document, const struct gpu_record *gpu)
+{
+	const struct generated *generated = gpu->generated;
+
+	if (!generated)
+		return;
+
+	char *reasons = discards_text(generated);
+
+	show_fact(document, "Generated programs", "programs",
+		  "%s run, %s checked by the CPU, %s discarded%s%s",
+		  count_label(generated->run).text, count_label(generated->checked_by_cpu).text,
+		  count_label(generated->discarded).text, reasons ? ": " : "",
+		  text_or(reasons, ""));
+	free(reasons);
+}

@@ -50,6 +50,7 @@ static const struct section {
 	{PART_NOTES, .of_gpu = show_gpu_notes},
 	{PART_OPENING, .of_gpu = show_coverage},
 	{PART_OPENING, .of_gpu = show_arithmetic_coverage},
+	{PART_OPENING, .of_gpu = show_generated},
 	{PART_OPENING, .of_gpu = show_skipped},
 	{PART_CAUSE, .of_gpu = show_gpu_excerpts},
 	{PART_CAUSE, .of_gpu = show_diagnosis},

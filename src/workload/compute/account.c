@@ -121,7 +121,8 @@ void account_launch(struct pass *pass, const struct compute_launch *launch,
 	/* Multiprocessors lie at different distances from the memory that a path reads. */
 	if (results->seconds > 0 && !launch->calculation->path)
 		compare_times(state, results, launch->calculation == &fp32_fma ? operations : 0);
-	if (test->needs_no_memory && !pass->params.is_benchmark && is_shown)
+	if ((test->needs_no_memory || launch->calculation->ref->generated) &&
+	    !pass->params.is_benchmark && is_shown)
 		add_to_row(pass, &session->tests, test->name, operations, results);
 	if (row && is_shown) {
 		add_to_row(pass, &session->results, row, operations, results);

@@ -93,7 +93,7 @@ static bool trace_differs_from_cpu(const struct sm_diagnosis *diag,
 				    .trace = calculation_trace(&diag->session->compute->buffers),
 				    .without_margin = true};
 
-	if (launch->known || ref->iteration)
+	if (launch->known || ref->generated || ref->iteration)
 		reference_compute(ref, &block);
 	return block.wrong.instruction != NULL;
 }
@@ -252,6 +252,9 @@ static void try_units(struct sm_diagnosis *diag, const struct compute_launch *fa
 		if (*each == failed->calculation ||
 		    (with_controls && (*each)->kernel.module == int_mix.kernel.module))
 			trace_calculation(diag, *each, failed, add_trial(diag, *each));
+	if (failed->calculation->ref->generated)
+		trace_calculation(diag, failed->calculation, failed,
+				  add_trial(diag, failed->calculation));
 }
 
 /* A steady fault shows at once. A rare one needs many launches, which are slow at JIT level 0. */
@@ -261,6 +264,9 @@ void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch
 	struct arithmetic *stats = diag->stats;
 	struct loader other;
 
+	/* A generated kernel comes here as machine code, and its test has tried another level. */
+	if (launch.calculation->ref->generated)
+		return;
 	launch.work.iterations = (uint32_t)divide_up(launch.work.iterations, UNOPTIMISED_SLOWDOWN);
 	stats->other_jit_level = session->job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
 	if (loader_open(&other, &session->gpu, stats->other_jit_level) &&

@@ -97,8 +97,9 @@ bool compute_open(struct session *session)
 {
 	/* The stream goes with the context. It cannot be made once all memory is taken. */
 	return compute_open_buffers(session) &&
-	       GPU_CALL(&session->gpu, stream_create, &session->compute->beside,
-			STREAM_NON_BLOCKING);
+	       (session->compute->beside ||
+		GPU_CALL(&session->gpu, stream_create, &session->compute->beside,
+			 STREAM_NON_BLOCKING));
 }
 
 static void record_times(const struct compute_state *state)

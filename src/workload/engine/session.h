@@ -41,6 +41,7 @@ struct session {
 	/* What tests keep from pass to pass, and the tests whose open() was called. */
 	struct link_buffers *link;
 	struct compute_state *compute;
+	struct generated_state *generated;
 	test_list opened;
 	/* While the retention test waits, this runs tests that need no memory. */
 	void (*while_waiting)(struct session *session, double until);

@@ -2,10 +2,10 @@
  * A stand-in for a cubin: an ELF header with the JIT level as its flags, the PTX, and for each
  * kernel a .text section that changes whenever real machine code could.
  */
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cubin_header.h"
 #include "jit.h"
 
 enum { CODE_WORDS = 8, NAMES_SECTION = 1, PTX_SECTION = 2, FIRST_CODE_SECTION = 3 };
@@ -71,18 +71,10 @@ void *cubin_build(const struct program *program, uint32_t level, size_t *bytes)
 {
 	const char *version = driver.settings.driver;
 	const uint64_t compiler = hash_bytes(level, version, strlen(version));
-	Elf64_Ehdr header = {
-		.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-			    ELFOSABI_STANDALONE},
-		.e_type = ET_EXEC,
-		.e_machine = EM_CUDA,
-		.e_version = EV_CURRENT,
-		.e_flags = level,
-		.e_ehsize = sizeof(header),
-		.e_shentsize = sizeof(Elf64_Shdr),
-		.e_shnum = (uint16_t)(FIRST_CODE_SECTION + program->kernel_count),
-		.e_shstrndx = NAMES_SECTION,
-	};
+	Elf64_Ehdr header = cubin_header(level);
+
+	header.e_shnum = (uint16_t)(FIRST_CODE_SECTION + program->kernel_count);
+	header.e_shstrndx = NAMES_SECTION;
 	Elf64_Shdr *sections = allocate(header.e_shnum, sizeof(*sections));
 	struct image image = {0};
 

@@ -7,6 +7,7 @@
 
 #include "driver/cuda_replay_api.h"
 #include "driver/nvml_api.h"
+#include "driver/ptx_compiler_api.h"
 #include "settings.h"
 
 /* Returns what follows the number, or NULL if there is none. */
@@ -141,7 +142,7 @@ bool names_any_function(const char *name, size_t length)
 {
 #define NAME(ours, theirs, parameters) #theirs,
 	static const char *const functions[] = {CUDA_FUNCTIONS(NAME) CUDA_REPLAY_FUNCTIONS(
-		NAME) CUDA_NEWER_FUNCTIONS(NAME) NVML_FUNCTIONS(NAME)};
+		NAME) CUDA_NEWER_FUNCTIONS(NAME) NVML_FUNCTIONS(NAME) PTX_COMPILER_FUNCTIONS(NAME)};
 #undef NAME
 
 	for (size_t i = 0; i < COUNT(functions); i++)
