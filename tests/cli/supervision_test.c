@@ -12,17 +12,17 @@ static const struct {
 	const char *code;
 	const char *reason;
 } breakdowns[] = {
-	{"hang=14", "--stall-timeout 0.5", "hang", "stood still for 0.50 s"},
+	{"hang=14", "--stall-timeout 0.5", "hang", "no progress for 0.50 s"},
 	{"hang=14", "--timeout 1", "deadline", "--timeout"},
 	{"crash=14", "", "worker-died", "signal 11"},
 	{"error=14:700", "", "gpu-fault", "illegal address"},
 	{"error=14:214", "", "ecc", "ECC could not correct"},
 	{"error=14:999", "", "driver-error", "cuLaunchKernel"},
-	{"skip=1", "", "no-proof", "did not prove"},
-	{"skip=4", "", "no-proof", "did not prove"}, /* the repair of a planted fault */
-	{"skip=14", "", "no-proof", "did not prove"},
-	{"skip=12", "-t retention --retention-wait 1ms", "no-proof", "that it ran"},
-	{"cut=12", "", "no-proof", "did not prove"},
+	{"skip=1", "", "no-proof", "skipped some of its work"},
+	{"skip=4", "", "no-proof", "did not run"}, /* the repair of a planted fault */
+	{"skip=14", "", "no-proof", "skipped some of its work"},
+	{"skip=12", "-t retention --retention-wait 1ms", "no-proof", "did not run"},
+	{"cut=12", "", "no-proof", "skipped some of its work"},
 	/* With no GPU work outstanding, a silent driver is no stall. */
 	{"call-hang=cuInit", "--timeout 0.7 --stall-timeout 0.1", "deadline", "--timeout"},
 	{"call-hang=cuMemAlloc", "--timeout 0.7 --stall-timeout 0.1", "deadline", "--timeout"},

@@ -41,7 +41,7 @@ END_TEST
 
 START_TEST(a_bug_at_every_level_is_found_but_the_card_is_not_cleared)
 {
-	const struct run run = fuzz("miscompile=0-4:bfind", 64);
+	const struct run run = fuzz("miscompile=0-4:mul24", 64);
 
 	assert_code(&run, "miscompile");
 	ck_assert_str_eq(levels_at(run.json, FIRST "levels"), "[0,1,2,3,4]");
