@@ -10,7 +10,7 @@ static struct load_period *period_of(struct record *record, double seconds)
 
 	struct load_period *period = LIST_ADD(record->load_periods);
 
-	*period = (struct load_period){seconds, 1};
+	*period = (struct load_period){seconds};
 	return period;
 }
 
@@ -24,8 +24,7 @@ void count_gpus_in_step(struct record *record, const struct gpu_record *reporter
 			const struct load_steps *steps =
 				load_steps_find(&gpu->load_steps, own->period_seconds);
 
-			count += steps && own->schedule != UNKNOWN &&
-				 steps->schedule == own->schedule;
+			count += steps && steps->schedule == own->schedule;
 		}
 		period->gpus_at_once = larger(period->gpus_at_once, count);
 	}

@@ -4,7 +4,7 @@ SCHEMA(load_steps,
 	FIELD(load_steps, period_seconds, REAL),
 	FIELD(load_steps, steps, COUNT),
 	FIELD(load_steps, steps_on_time, COUNT),
-	FIELD(load_steps, schedule, READING));
+	FIELD(load_steps, schedule, COUNT));
 
 SCHEMA(load_period,
 	FIELD(load_period, period_seconds, REAL),

@@ -12,8 +12,7 @@ struct load_steps {
 	double period_seconds;
 	uint64_t steps;
 	uint64_t steps_on_time;
-	/* Names the schedule that it last followed to the end of this period; or UNKNOWN. */
-	uint64_t schedule;
+	uint64_t schedule; /* that the last step followed: its start by clock_now(), in us */
 };
 typedef LIST_OF(struct load_steps) load_steps_list;
 

@@ -101,7 +101,7 @@ static bool run_step(struct stepping *stepping, double period, double rise)
 	return fmax(began - rise, fabs(ended - fall)) <= STEP_TOLERANCE_SECONDS;
 }
 
-static void count_step(const struct stepping *stepping, double period, bool on_time, bool is_last)
+static void count_step(const struct stepping *stepping, double period, bool on_time)
 {
 	const struct pass *pass = stepping->load.pass;
 	load_steps_list *list = &pass->session->record->load_steps;
@@ -115,8 +115,7 @@ static void count_step(const struct stepping *stepping, double period, bool on_t
 	}
 	steps->steps++;
 	steps->steps_on_time += on_time;
-	if (is_last)
-		steps->schedule = stepping->schedule;
+	steps->schedule = stepping->schedule;
 }
 
 /* False if the steps are to end. */
@@ -133,7 +132,7 @@ static bool run_period(struct stepping *stepping, double period)
 		if (!may_step(pass, stepping->next_start))
 			return false;
 		idle_until(pass, rise);
-		count_step(stepping, period, run_step(stepping, period, rise), i + 1 == count);
+		count_step(stepping, period, run_step(stepping, period, rise));
 	}
 	session_report(pass->session);
 	return true;
