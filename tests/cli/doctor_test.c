@@ -67,7 +67,7 @@ static const struct {
 	 "that line"},
 	{"miscompile=2-4:not:poke", POKE "0", "wrong-data", "driver", "ccccccf",
 	 "The driver's compiler is at fault", "-Xptxas -O1"},
-	{"miscompile=2-4:bfi.b32:1:program_0", "", "miscompile", "driver", "cccccfn",
+	{"miscompile=2-4:bfi.b32:1", "", "miscompile", "driver", "cccccfn",
 	 "The driver's compiler is at fault", "NVIDIA"},
 	{BAD_CELL " memory-offset=500", "", "wrong-data", "card", "cfcpnnn", "probably at fault",
 	 "overclocked"},
@@ -110,7 +110,7 @@ END_TEST
 
 START_TEST(a_known_miscompile_is_only_mentioned)
 {
-	const struct run run = doctor("miscompile=2-4:madc.hi.cc.s64:1:program_0", "--strict");
+	const struct run run = doctor("miscompile=2-4:madc.hi.cc.s64:1", "--strict");
 
 	assert_code(&run, NULL);
 	ck_assert_str_eq(states(run.json), "ccccccn");

@@ -12,6 +12,9 @@ case $PTXAS_BUG in
 crash) ! grep -q 'max\.' "$$.ptx" || kill -SEGV $$ ;;
 hang) ! grep -q 'max\.\|set\.ne\.and' "$$.ptx" || while :; do :; done ;;
 refusal) ! grep -q 'max\.' "$$.ptx" || exit 255 ;;
+# Only in a module of several kernels.
+shared-crash) ! grep -q 'program_1' "$$.ptx" || kill -SEGV $$ ;;
+shared-value) ! grep -q 'program_1' "$$.ptx" || sed -i 's/^\tmax\./\tmin./' "$$.ptx" ;;
 # Another thread in each block, as by code that reads a register that nothing wrote.
 stray) sed -Ei 's/^\tmax\.[su]32 (%\w+),.*/& { .reg .pred %odd; setp.eq.u32 %odd, %thread, %block; @%odd not.b32 \1, \1; }/' "$$.ptx" ;;
 # The known mistake of long-field-inserted, and another in the same instruction.

@@ -73,6 +73,53 @@ START_TEST(a_compiler_that_spins_is_ended)
 }
 END_TEST
 
+START_TEST(a_probe_that_crashes_the_compiler_spoils_no_other_in_its_module)
+{
+	const struct run run = with_ptxas("crash", "probe -t negated-min-max,field-past-end");
+
+	assert_code(&run, "miscompile");
+	ck_assert_str_eq(text_at(run.json, BUG "2.symptom"), "compiler-crash");
+	ck_assert_str_eq(levels_at(run.json, BUG "2.wrong_levels"), "[2,3]");
+	ck_assert_str_eq(levels_at(run.json, BUG "3.right_levels"), "[0,1,2,3]");
+}
+END_TEST
+
+#define TWO_PROBES "probe -t negated-min-max,field-past-end --jit-opt 3"
+
+START_TEST(a_crash_that_no_probe_causes_alone_fails_and_names_none)
+{
+	const struct run run = with_ptxas("shared-crash", TWO_PROBES);
+
+	assert_code(&run, "miscompile");
+	assert_contains(text_at(run.json, "reason"), "crashes the compiler at level 3");
+	ck_assert_str_eq(text_at(run.json, BUG "2.state"), "absent");
+	ck_assert_str_eq(text_at(run.json, BUG "3.state"), "absent");
+}
+END_TEST
+
+START_TEST(a_value_that_is_wrong_only_beside_other_probes_counts)
+{
+	const struct run run = with_ptxas("shared-value", TWO_PROBES);
+
+	assert_code(&run, "miscompile");
+	ck_assert_str_eq(text_at(run.json, BUG "2.state"), "different");
+	ck_assert_str_eq(text_at(run.json, BUG "3.state"), "absent");
+}
+END_TEST
+
+/* Each call of the compiler has a fixed cost, which the number of families must not multiply. */
+START_TEST(probes_share_their_calls_of_the_compiler)
+{
+	assert_status(run_program("trace=two", "probe -t long-field-inserted,field-past-end"), 0);
+	assert_status(run_program("trace=three",
+				  "probe -t long-field-inserted,field-past-end,negated-carry"),
+		      0);
+	ck_assert_str_eq(run_shell("", "grep -c cuModuleLoadDataEx two").out,
+			 run_shell("", "grep -c cuModuleLoadDataEx three").out);
+	ck_assert_str_ne(run_shell("", "grep -c cuModuleLoadDataEx two").out, "0\n");
+}
+END_TEST
+
 static struct run compare(const char *old, const char *new)
 {
 	return run_program("", "compare %s.json %s.json -f json", old, new);
@@ -217,6 +264,10 @@ END_TEST
 TEST_MAIN(ONCE(a_sound_driver_has_none_of_those_that_are_listed),
 	  EACH(only_the_known_mistake_is_a_mere_warning, outcomes),
 	  ONCE(one_level_can_be_asked_for), ONCE(a_compiler_that_spins_is_ended),
+	  ONCE(a_probe_that_crashes_the_compiler_spoils_no_other_in_its_module),
+	  ONCE(a_crash_that_no_probe_causes_alone_fails_and_names_none),
+	  ONCE(a_value_that_is_wrong_only_beside_other_probes_counts),
+	  ONCE(probes_share_their_calls_of_the_compiler),
 	  ONCE(a_known_bug_that_is_brought_is_a_regression),
 	  ONCE(searches_are_compared_only_where_they_tried_the_same_programs),
 	  ONCE(a_bug_in_an_instruction_that_the_card_lacks_is_not_probed),

@@ -10,16 +10,40 @@
 #define HANG_SECONDS 1.0
 #define HANG_SECONDS_EACH 0.05
 
+/* For the probe of a known hang. Optimising a few instructions takes less than twice as long. */
+#define HANG_FACTOR 25
+#define LEAST_HANG_SECONDS 0.25
+
 /* Buffers shift from run to run, so that a bad memory cell hits another thread and row. */
 enum { SHIFT_WORDS = PROGRAM_THREADS + 37, SHIFTS = 4 };
+
+static double usual_limit(size_t count)
+{
+	return HANG_SECONDS + HANG_SECONDS_EACH * (double)count;
+}
+
+/*
+ * A multiple of what level 0 takes here and now. The first attempt may have to load the
+ * compiler, so the second counts.
+ */
+static double calibrated_limit(struct sandbox *sandbox, const char *ptx, size_t count)
+{
+	for (int attempt = 0; attempt < 2; attempt++)
+		if (!sandbox_compile(sandbox, ptx, 0, usual_limit(count)))
+			return usual_limit(count);
+	return fmin(fmax(HANG_FACTOR * sandbox->compile_seconds, LEAST_HANG_SECONDS),
+		    usual_limit(count));
+}
 
 bool programs_compile(struct compile_worker *worker, const struct program *programs, size_t count,
 		      uint64_t level, unsigned int flags)
 {
 	char *ptx = programs_ptx(programs, count, flags & COMPILE_NAMES_SM);
-	const double cpu_seconds = flags & COMPILE_NO_LIMIT
-					   ? INFINITY
-					   : HANG_SECONDS + HANG_SECONDS_EACH * (double)count;
+	double cpu_seconds = flags & COMPILE_NO_LIMIT ? INFINITY : usual_limit(count);
+
+	if (flags & COMPILE_EXPECTS_HANG && level > 0)
+		cpu_seconds = calibrated_limit(&worker->sandbox, ptx, count);
+
 	const bool ok = sandbox_compile(&worker->sandbox, ptx, level, cpu_seconds);
 
 	free(ptx);

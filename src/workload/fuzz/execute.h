@@ -30,7 +30,8 @@ static inline struct fuzz_module module_single(const struct fuzz_module *module,
 
 enum compile_flag {
 	COMPILE_NAMES_SM = 1 << 0,
-	COMPILE_NO_LIMIT = 1 << 1, /* only a stall counts as a hang of the compiler */
+	COMPILE_NO_LIMIT = 1 << 1,     /* only a stall counts as a hang of the compiler */
+	COMPILE_EXPECTS_HANG = 1 << 2, /* measures the compiler first, to give up on it sooner */
 };
 
 /* Compiles the programs as one module, in which entry n is programs[n]. */

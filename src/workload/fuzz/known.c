@@ -1,20 +1,45 @@
 #include "workload/fuzz/known.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "generator/family.h"
 #include "generator/notation.h"
 #include "workload/fuzz/job_target.h"
 #include "workload/fuzz/repeat.h"
 
-/* Starting a process costs more than most probes. A few let the hangs time out in parallel. */
-enum { MOST_WORKERS = 4 };
+/* A sandbox costs more than most probes, so more start only for hangs, each of which ends one. */
+enum { WORKERS_FOR_VALUES = 4 };
 
 enum { LEVELS = DEFAULT_JIT_LEVEL + 1 };
 
-struct tasks {
+struct member {
+	const struct family *family;
+	uint64_t bug; /* where it is in the list of known bugs */
+};
+
+/* A call of the compiler costs far more than a kernel, so like probes share a module. */
+struct probe_group {
+	LIST_OF(struct program) probes;
+	LIST_OF(struct member) members; /* one for each probe */
+	enum compiler compiler;
+	bool breaks_compiler; /* then it has only one probe */
+};
+
+struct task {
+	const struct probe_group *group;
+	uint64_t level;
+};
+
+struct known_probes {
 	struct session *session;
-	uint64_t next; /* counts through the levels of each of the record's known bugs */
+	struct pool pool;
+	known_bug_list bugs; /* the record's, once the caller's own work is done */
+	LIST_OF(struct probe_group) groups;
+	LIST_OF(struct task) tasks;
+	uint64_t next;
+	bool replaces_sandboxes;
 };
 
 /* The result of one probe at one optimisation level. */
@@ -48,7 +73,8 @@ static bool try_level(struct compile_worker *worker, const struct family *family
 	struct repeats repeats;
 
 	*trial = (struct trial){0};
-	if (programs_compile(worker, probe, 1, level, may_crash ? 0 : COMPILE_NO_LIMIT)) {
+	if (programs_compile(worker, probe, 1, level,
+			     may_crash ? COMPILE_EXPECTS_HANG : COMPILE_NO_LIMIT)) {
 		if (!repeat_everywhere(worker, probe, 0, &repeats))
 			return false;
 		classify_values(family, probe, &repeats, trial);
@@ -93,63 +119,152 @@ static void note_level(struct known_bug *bug, uint64_t level, const struct trial
 	bug->mismatch = mismatch_new(&trial->repeats.wrong);
 }
 
-static bool probe_family(struct compile_worker *worker, const struct job *job,
-			 struct known_bug *bug, uint64_t level)
+static bool is_asked_for(const struct job *job, enum compiler compiler, uint64_t level)
 {
-	const struct family *family = family_named(bug->name);
-	const uint64_t last = smaller(job->jit_level, top_level(bug->compiler));
-	const uint64_t first = job->jit_level == UNKNOWN ? 0 : last;
-	struct program probe;
-	struct trial trial;
+	const uint64_t last = smaller(job->jit_level, top_level(compiler));
 
-	if (level < first || level > last)
-		return true;
-	worker->sandbox.ptxas = bug->compiler == COMPILER_PTXAS ? job->probe.ptxas : NULL;
-	if (!program_parse(family->probe, &probe, &worker->sandbox.error) ||
-	    !try_level(worker, family, &probe, level, &trial))
-		return false;
+	return job->jit_level == UNKNOWN ? level <= last : level == last;
+}
 
-	const struct fuzz_module module = {.worker = worker,
-					   .programs = &probe,
-					   .count = 1,
-					   .level = level,
-					   .top_level = top_level(bug->compiler)};
+static void note_trial(struct compile_worker *worker, struct known_bug *bug, uint64_t level,
+		       const struct trial *trial)
+{
+	const struct job *job = worker->pool->session->job;
 
-	if (trial.state == BUG_DIFFERENT && trial.repeats.wrong.found &&
-	    !follows_level(&module, 0, &trial.follows_build))
-		return false;
 	pool_lock(worker->pool);
-	note_level(bug, level, &trial);
-	bug->finished = bug->right_levels.count + bug->wrong_levels.count > last - first;
+	note_level(bug, level, trial);
+	bug->finished =
+		job->jit_level != UNKNOWN ||
+		bug->right_levels.count + bug->wrong_levels.count > top_level(bug->compiler);
 	pool_unlock(worker->pool);
+}
+
+static struct fuzz_module module_of(struct compile_worker *worker, const struct task *task)
+{
+	return (struct fuzz_module){.worker = worker,
+				    .programs = task->group->probes.items,
+				    .count = task->group->probes.count,
+				    .level = task->level,
+				    .top_level = top_level(task->group->compiler)};
+}
+
+static bool run_controls(const struct fuzz_module *module, size_t entry, struct trial *trial)
+{
+	return trial->state != BUG_DIFFERENT || !trial->repeats.wrong.found ||
+	       follows_level(module, entry, &trial->follows_build);
+}
+
+/*
+ * Replaces the trial from the shared module by one from a module of its own. A probe that goes
+ * wrong in a new way only beside the others keeps that result, and has its controls there.
+ */
+static bool probe_alone(const struct fuzz_module *module, size_t entry, const struct family *family,
+			struct trial *trial)
+{
+	const struct fuzz_module single = module_single(module, entry);
+	struct trial alone;
+
+	if (!try_level(module->worker, family, single.programs, module->level, &alone))
+		return false;
+	if (alone.state < trial->state)
+		return run_controls(module, entry, trial);
+	*trial = alone;
+	return run_controls(&single, 0, trial);
+}
+
+static bool probe_together(const struct fuzz_module *module, const struct probe_group *group,
+			   struct trial *trials)
+{
+	for (size_t i = 0; i < module->count; i++) {
+		struct repeats repeats;
+
+		if (!repeat_everywhere(module->worker, module->programs, i, &repeats))
+			return false;
+		classify_values(group->members.items[i].family, &module->programs[i], &repeats,
+				&trials[i]);
+	}
 	return true;
 }
 
+static bool any_broke_compiler(const struct trial *trials, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!symptom_needs_gpu(trials[i].symptom))
+			return true;
+	return false;
+}
+
+/* The module failed, and no probe does alone. It names no family. Mere slowness is no failure. */
+static bool was_only_slow(const struct fuzz_module *module, enum symptom_kind symptom)
+{
+	struct sandbox *sandbox = &module->worker->sandbox;
+
+	if (symptom == SYMPTOM_COMPILER_HANG) {
+		const bool compiled =
+			programs_compile(module->worker, module->programs, module->count,
+					 module->level, COMPILE_NO_LIMIT);
+
+		if (!sandbox->has_failed)
+			return compiled;
+	}
+	sandbox->error = (struct error){0};
+	return fail(&sandbox->error, CODE_MISCOMPILE,
+		    "a module of %zu probes %s at level %" PRIu64 ", and no probe does alone",
+		    module->count, symptom_words[symptom], module->level);
+}
+
+static bool run_task(struct compile_worker *worker, const struct known_probes *known,
+		     const struct task *task)
+{
+	const struct probe_group *group = task->group;
+	const struct fuzz_module module = module_of(worker, task);
+	struct sandbox *sandbox = &worker->sandbox;
+	struct trial *trials = allocate(module.count, sizeof(*trials));
+	const bool is_shared = module.count > 1;
+
+	sandbox->ptxas =
+		group->compiler == COMPILER_PTXAS ? known->session->job->probe.ptxas : NULL;
+
+	const bool compiled = is_shared && programs_compile(worker, module.programs, module.count,
+							    module.level, 0);
+	const enum symptom_kind failure = sandbox->failure;
+	bool ok = compiled ? probe_together(&module, group, trials)
+			   : !is_shared || sandbox->has_failed;
+
+	for (size_t i = 0; ok && i < module.count; i++) {
+		const struct member *member = &group->members.items[i];
+
+		if (!compiled || trials[i].state == BUG_DIFFERENT)
+			ok = probe_alone(&module, i, member->family, &trials[i]);
+		if (ok)
+			note_trial(worker, &known->bugs.items[member->bug], module.level,
+				   &trials[i]);
+	}
+	if (ok && is_shared && !compiled && !any_broke_compiler(trials, module.count))
+		ok = was_only_slow(&module, failure);
+	free(trials);
+	return ok;
+}
+
+/* At first a worker ends with its sandbox, since the others' sandboxes are started already. */
 static bool run_next_task(struct compile_worker *worker, void *context)
 {
-	struct tasks *tasks = context;
-	const known_bug_list *bugs = &tasks->session->record->known_bugs;
+	struct known_probes *known = context;
 
 	pool_lock(worker->pool);
 
-	const uint64_t next = tasks->next++;
+	const uint64_t next = known->next++;
 
 	pool_unlock(worker->pool);
-	return next / LEVELS < bugs->count &&
-	       probe_family(worker, tasks->session->job, &bugs->items[next / LEVELS],
-			    next % LEVELS);
+	return next < known->tasks.count && run_task(worker, known, &known->tasks.items[next]) &&
+	       (worker->sandbox.pid > 0 || known->replaces_sandboxes);
 }
 
 /* A bug in an instruction that the card or the compiler lacks can harm no program there. */
 static bool applies(struct session *session, const struct family *family,
-		    struct program_target target)
+		    const struct program *probe, struct program_target target)
 {
-	struct program probe;
-
-	if (!program_parse(family->probe, &probe, &session->error))
-		return false;
-
-	const unsigned int architecture = program_needs(&probe).architecture;
+	const unsigned int architecture = program_needs(probe).architecture;
 
 	if (architecture <= set_needs[target.set].architecture)
 		return true;
@@ -164,44 +279,133 @@ static bool applies(struct session *session, const struct family *family,
 	return false;
 }
 
-static void list_bugs(struct session *session, enum compiler compiler, known_bug_list *bugs)
+/* A probe keeps the target and version of PTX with which it was seen to go wrong. */
+static struct probe_group *group_for(struct known_probes *known, const struct program *probe,
+				     enum compiler compiler, bool breaks_compiler)
 {
+	const struct ptx_needs needs = program_needs(probe);
+
+	LIST_EACH(struct probe_group, group, known->groups) {
+		const struct ptx_needs shared = program_needs(group->probes.items);
+
+		if (!breaks_compiler && !group->breaks_compiler && group->compiler == compiler &&
+		    shared.architecture == needs.architecture && shared.version == needs.version)
+			return group;
+	}
+
+	struct probe_group *group = LIST_ADD(known->groups);
+
+	*group = (struct probe_group){.compiler = compiler, .breaks_compiler = breaks_compiler};
+	return group;
+}
+
+static void add_bug(struct known_probes *known, const struct family *family,
+		    const struct program *probe, enum compiler compiler)
+{
+	struct probe_group *group =
+		group_for(known, probe, compiler, family_breaks_compiler(family));
+
+	*LIST_ADD(group->probes) = *probe;
+	*LIST_ADD(group->members) = (struct member){family, known->bugs.count};
+
+	struct known_bug *bug = schema_init(&known_bug_schema, LIST_ADD(known->bugs));
+
+	bug->name = text_copy(family->name);
+	bug->description = text_copy(family->description);
+	bug->compiler = compiler;
+}
+
+static void list_bugs(struct known_probes *known, enum compiler compiler, const char *ptxas_version)
+{
+	struct session *session = known->session;
 	const text_list *names = &session->job->tests;
-	const char *ptxas_version =
-		compiler == COMPILER_PTXAS ? session->record->probes->ptxas_version : NULL;
 	struct program_target target;
+	struct program probe;
 
 	if (!job_target(session, ptxas_version, &target))
 		return;
 	for (const struct family *family = family_after(NULL); family;
-	     family = family_after(family)) {
-		if ((names->count > 0 && !texts_contain(names, family->name)) ||
-		    !applies(session, family, target))
-			continue;
-
-		struct known_bug *bug = schema_init(&known_bug_schema, LIST_ADD(*bugs));
-
-		bug->name = text_copy(family->name);
-		bug->description = text_copy(family->description);
-		bug->compiler = compiler;
-	}
+	     family = family_after(family))
+		if ((names->count == 0 || texts_contain(names, family->name)) &&
+		    program_parse(family->probe, &probe, &session->error) &&
+		    applies(session, family, &probe, target))
+			add_bug(known, family, &probe, compiler);
 }
 
-bool probe_known_families(struct session *session)
+/* Returns how many it added. */
+static uint64_t list_tasks(struct known_probes *known, bool those_that_hang)
+{
+	const uint64_t before = known->tasks.count;
+
+	LIST_EACH(const struct probe_group, group, known->groups)
+		for (uint64_t level = 0; level < LEVELS; level++)
+			if (is_asked_for(known->session->job, group->compiler, level) &&
+			    (group->breaks_compiler && level > 0) == those_that_hang)
+				*LIST_ADD(known->tasks) = (struct task){group, level};
+	return known->tasks.count - before;
+}
+
+static struct pool new_pool(struct known_probes *known)
+{
+	return (struct pool){.session = known->session, .task = run_next_task, .context = known};
+}
+
+struct known_probes *known_probes_start(struct session *session)
 {
 	const struct job *job = session->job;
-	known_bug_list *bugs = &session->record->known_bugs;
-	struct tasks tasks = {session};
+	struct known_probes *known = allocate(1, sizeof(*known));
 
-	if (job->probe.ptx.path)
-		return true;
-	list_bugs(session, COMPILER_JIT, bugs);
+	known->session = session;
+	known->pool = new_pool(known);
+	if (job->probe.ptx.path || !session_continues(session))
+		return known;
+	list_bugs(known, COMPILER_JIT, NULL);
 	if (job->probe.ptxas)
-		list_bugs(session, COMPILER_PTXAS, bugs);
-	if (bugs->count == 0)
-		return true;
-	text_set(&session->progress.activity, "known bugs");
-	return pool_run(
-		&(struct pool){.session = session, .task = run_next_task, .context = &tasks},
-		smaller(bugs->count, MOST_WORKERS));
+		list_bugs(known, COMPILER_PTXAS, session->record->probes->ptxas_version);
+	(void)list_tasks(known, false);
+
+	const uint64_t hangs = list_tasks(known, true);
+
+	/* A failure stays in the session, and ends the job. */
+	if (known->tasks.count > 0)
+		(void)pool_start(&known->pool,
+				 larger(hangs, smaller(known->bugs.count, WORKERS_FOR_VALUES)));
+	return known;
+}
+
+/* What is left needs a new sandbox after a hang, or had to wait for the session's context. */
+static bool finish_tasks(struct known_probes *known)
+{
+	struct pool rest = new_pool(known);
+
+	text_set(&known->session->progress.activity, "known bugs");
+	if (!pool_compilers_work(known->session))
+		return false;
+	/* From here on the record is reported only under the pool's lock. */
+	known->session->record->known_bugs = known->bugs;
+	if (!pool_finish(&known->pool))
+		return false;
+	known->replaces_sandboxes = true;
+	return known->next >= known->tasks.count ||
+	       pool_run(&rest, smaller(known->tasks.count - known->next, WORKERS_FOR_VALUES));
+}
+
+bool known_probes_end(struct known_probes *known, bool finishes)
+{
+	const bool ok = finishes && (known->tasks.count == 0 || finish_tasks(known));
+
+	pool_abandon(&known->pool);
+	if (!known->session->record->known_bugs.items) {
+		LIST_EACH(struct known_bug, bug, known->bugs)
+			schema_clear(&known_bug_schema, bug);
+		free(known->bugs.items);
+	}
+	LIST_EACH(struct probe_group, group, known->groups) {
+		free(group->probes.items);
+		free(group->members.items);
+	}
+	free(known->groups.items);
+	free(known->tasks.items);
+	free(known);
+	return ok;
 }

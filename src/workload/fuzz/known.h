@@ -4,10 +4,15 @@
 
 #include "workload/engine/session.h"
 
+struct known_probes;
+
+/* Starts the probes that the job asks for. They run while the caller goes on using the session. */
+struct known_probes *known_probes_start(struct session *session);
+
 /*
- * Runs the probes that the job asks for, and fills in the record's known bugs. False unless all
- * ran. It may close the session's context.
+ * If it `finishes` them, it fills in the record's known bugs, and may close the session's context.
+ * Otherwise it drops them. False unless all ran. It frees `known`.
  */
-bool probe_known_families(struct session *session);
+bool known_probes_end(struct known_probes *known, bool finishes);
 
 #endif

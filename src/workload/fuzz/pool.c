@@ -43,19 +43,31 @@ static bool compiles_a_copy(struct session *session, const char *ptxas)
 	return ok;
 }
 
-static bool release_gpu(struct session *session)
+static bool note_free_memory(struct session *session)
 {
-	const char *ptxas = session->job->probe.ptxas;
 	size_t free_bytes;
 	size_t total_bytes;
 
-	if (!session->gpu.context)
-		return true;
-	if (!compiles_a_copy(session, NULL) || (ptxas && !compiles_a_copy(session, ptxas)) ||
-	    !GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
+	if (!GPU_CALL(&session->gpu, memory_info, &free_bytes, &total_bytes))
 		return false;
 	session->record->memory.free_bytes = free_bytes;
-	return loader_close(&session->loader) && gpu_close(&session->gpu);
+	return true;
+}
+
+bool pool_compilers_work(struct session *session)
+{
+	const char *ptxas = session->job->probe.ptxas;
+
+	(void)session_enter(session, PHASE_PREPARING);
+	return session_continues(session) && compiles_a_copy(session, NULL) &&
+	       (!ptxas || compiles_a_copy(session, ptxas));
+}
+
+static bool release_gpu(struct session *session)
+{
+	return !session->gpu.context ||
+	       (pool_compilers_work(session) && note_free_memory(session) &&
+		loader_close(&session->loader) && gpu_close(&session->gpu));
 }
 
 /* Leaves half of host and GPU memory free. The GPU memory now in use estimates one context. */
@@ -92,7 +104,7 @@ static void *run_worker(void *argument)
 		continue;
 	pool_lock(pool);
 	if (error->code != CODE_NONE)
-		fail(is_spare ? &pool->first_refusal : &pool->session->error, error->code, "%s",
+		fail(is_spare ? &pool->first_refusal : &pool->error, error->code, "%s",
 		     error->reason);
 	pool_unlock(pool);
 	sandbox_stop(&worker->sandbox);
@@ -118,41 +130,70 @@ static bool start_worker(struct pool *pool, struct compile_worker *worker)
 	return pthread_create(&worker->thread, NULL, run_worker, worker) == 0;
 }
 
-/* The compile workers have their own deadlines, so the parent just gets heartbeats. */
-static void keep_parent_informed(struct pool *pool)
+static void start_workers(struct pool *pool, uint64_t most)
 {
-	while (pool->working > 0) {
+	const uint64_t wanted = smaller(count_workers(pool->session), most);
+
+	pool->workers = allocate(wanted, sizeof(*pool->workers));
+	pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	pool_lock(pool);
+	while (pool->count < wanted && start_worker(pool, &pool->workers[pool->count]))
+		pool->count++;
+	pool->working = pool->count;
+	pool_unlock(pool);
+}
+
+void pool_abandon(struct pool *pool)
+{
+	pool->abandoned = true;
+	while (pool->count > 0)
+		(void)pthread_join(pool->workers[--pool->count].thread, NULL);
+	free(pool->workers);
+	pool->workers = NULL;
+}
+
+/* The compile workers have their own deadlines, so the parent just gets heartbeats. */
+static void await_workers(struct pool *pool)
+{
+	struct session *session = pool->session;
+
+	pool_lock(pool);
+	(void)session_enter(session, PHASE_WORKING);
+	do {
 		pool_unlock(pool);
 		clock_sleep(0.005);
 		pool_lock(pool);
-		session_heartbeat(pool->session);
-		pool->abandoned = !session_continues(pool->session);
-	}
+		if (pool->error.code != CODE_NONE)
+			fail(&session->error, pool->error.code, "%s", pool->error.reason);
+		session_heartbeat(session);
+		pool->abandoned = !session_continues(session);
+	} while (pool->working > 0);
+	pool_unlock(pool);
+	pool_abandon(pool);
+}
+
+bool pool_start(struct pool *pool, uint64_t most)
+{
+	if (!note_free_memory(pool->session))
+		return false;
+	start_workers(pool, most);
+	return true;
+}
+
+bool pool_finish(struct pool *pool)
+{
+	await_workers(pool);
+	return session_continues(pool->session);
 }
 
 bool pool_run(struct pool *pool, uint64_t most)
 {
 	struct session *session = pool->session;
 
-	(void)session_enter(session, PHASE_PREPARING);
 	if (!session_continues(session) || !release_gpu(session))
 		return false;
-
-	const uint64_t wanted = smaller(count_workers(session), most);
-	struct compile_worker *workers = allocate(wanted, sizeof(*workers));
-	uint64_t count = 0;
-
-	(void)session_enter(session, PHASE_WORKING);
-	pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	pool_lock(pool);
-	while (count < wanted && start_worker(pool, &workers[count]))
-		count++;
-	pool->working = count;
-	keep_parent_informed(pool);
-	pool_unlock(pool);
-	while (count > 0)
-		(void)pthread_join(workers[--count].thread, NULL);
-	free(workers);
+	start_workers(pool, most);
+	await_workers(pool);
 	if (pool->started == 0 && session_continues(session)) {
 		session->error = pool->first_refusal;
 		fail(&session->error, CODE_WORKER_DIED, "cannot start a thread");

@@ -25,7 +25,10 @@ struct pool {
 	uint64_t started; /* workers whose sandbox started */
 
 	pthread_mutex_t lock;
+	struct compile_worker *workers;
+	uint64_t count;
 	uint64_t working;
+	struct error error;	    /* the workers' first, on its way to the session */
 	struct error first_refusal; /* why a sandbox did not start */
 	atomic_bool abandoned;
 };
@@ -36,6 +39,18 @@ struct pool {
  * allow only one. Returns whether the job continues.
  */
 bool pool_run(struct pool *pool, uint64_t most);
+
+/*
+ * The same in two steps, between which the caller goes on using its session and context. The task
+ * must not touch the session. Work may be left undone, since no sandbox may have started.
+ * pool_abandon() does nothing to a pool that has not started or has finished.
+ */
+bool pool_start(struct pool *pool, uint64_t most);
+bool pool_finish(struct pool *pool);
+void pool_abandon(struct pool *pool);
+
+/* Tries a plain copy in the session's own context. pool_run() does this by itself. */
+bool pool_compilers_work(struct session *session);
 
 /* A task must hold this lock to touch the session or its own context. */
 void pool_lock(struct pool *pool);

@@ -225,9 +225,14 @@ bool sandbox_compile(struct sandbox *sandbox, const char *ptx, uint64_t level, d
 	if (!sandbox_start(sandbox))
 		return false;
 
-	struct time_limit limit = {sandbox->stall_seconds, cpu_seconds_of(sandbox) + cpu_seconds};
+	const double started = clock_now();
+	const double cpu_before = cpu_seconds_of(sandbox);
+	struct time_limit limit = {sandbox->stall_seconds, cpu_before + cpu_seconds};
 	const enum io_result result = ask(sandbox, request, ptxas, ptx, &reply, &limit);
 
+	/* The CPU time of a ptxas goes with its process. */
+	sandbox->compile_seconds =
+		sandbox->ptxas ? clock_now() - started : cpu_seconds_of(sandbox) - cpu_before;
 	if (result == IO_CLOSED)
 		return has_crashed(sandbox) && set_failure(sandbox, SYMPTOM_COMPILER_CRASH);
 	if (result == IO_TIMED_OUT) {

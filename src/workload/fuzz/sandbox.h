@@ -18,6 +18,7 @@ struct sandbox {
 
 	pid_t pid; /* 0 while there is no process */
 	int socket;
+	double compile_seconds; /* what the last compilation took */
 
 	/*
 	 * If `has_failed`, the last call failed with that symptom. After any other failure no more

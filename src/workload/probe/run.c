@@ -52,12 +52,13 @@ static void choose_probes(const struct job *job, struct probes *probes)
 
 static bool run_probes(struct session *session, struct probes *probes)
 {
+	struct known_probes *known = known_probes_start(session);
 	uint64_t finished = 0;
 
 	choose_probes(session->job, probes);
 	LIST_EACH(struct probe, probe, probes->kernels)
 		finished += session_continues(session) && run_probe(session, probe);
-	return finished == probes->kernels.count && probe_known_families(session) &&
+	return known_probes_end(known, finished == probes->kernels.count) &&
 	       finished + session->record->known_bugs.count + session->record->skipped.count > 0;
 }
 
