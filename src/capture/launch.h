@@ -51,6 +51,13 @@ struct launch_setting {
 
 typedef LIST_OF(struct launch_setting) launch_setting_list;
 
+/* The arguments of a cuTensorMapEncodeTiled, and the 64-bit words that the driver made of them. */
+struct launch_tensor_map {
+	LIST_OF(uint64_t) words;
+	uint64_t address, type, interleave, swizzle, fill;
+	LIST_OF(uint64_t) sizes, strides, box, steps;
+};
+
 struct launch_gpu {
 	char *name;
 	char *uuid;
@@ -80,9 +87,10 @@ struct kernel_launch {
 	launch_setting_list function_attributes; /* for cuFuncSetAttribute; x is an int's bits */
 	launch_setting_list jit_options;	 /* that the program loaded the code with */
 	parameter_layout layout;
-	uint32_t uses;	 /* of enum kernel_use */
-	uint32_t doubts; /* of enum launch_doubt */
-	bool faulted;	 /* then it has no result, and must not run on a GPU again */
+	LIST_OF(struct launch_tensor_map) tensor_maps; /* that lead into its regions */
+	uint32_t uses;				       /* of enum kernel_use */
+	uint32_t doubts;			       /* of enum launch_doubt */
+	bool faulted; /* then it has no result, and must not run on a GPU again */
 	LIST_OF(struct launch_region) regions;
 
 	struct stored_piece stored_code, stored_parameters, stored_chunks;

@@ -152,9 +152,38 @@ static inline bool is_bulk(const struct ptx_instruction *in)
 	return in->modifiers & (MOD(COUNTS_BYTES) | MOD(BULK_GROUP));
 }
 
+/* Whether it uses shared memory through the async proxy. */
+static inline bool is_asynchronous(const struct ptx_instruction *in)
+{
+	return is_bulk(in) || in->role == ROLE_WARPGROUP;
+}
+
+/* Whether it is an st.async or a red.async. */
+static inline bool sends_registers(const struct ptx_instruction *in)
+{
+	return is_bulk(in) && *in->form->operands == 'a';
+}
+
+static inline bool tests_mbarrier(const struct ptx_instruction *in)
+{
+	return in->modifiers & (MOD(TEST_WAIT) | MOD(TRY_WAIT));
+}
+
+/* Whether it shows ordinary stores in shared memory to bulk copies and wgmma. */
+static inline bool is_proxy_fence(const struct ptx_instruction *in)
+{
+	return (in->modifiers & (MOD(PROXY) | MOD(GLOBAL))) == MOD(PROXY) &&
+	       in->form->effect != EFFECT_FENCE;
+}
+
 static inline bool is_cluster_barrier(const struct ptx_instruction *in)
 {
 	return in->form->effect == EFFECT_BARRIER && !in->input_count;
+}
+
+static inline bool waits_for_cluster(const struct ptx_instruction *in)
+{
+	return is_cluster_barrier(in) && in->form->allows & MOD(ACQUIRE);
 }
 
 static inline uint32_t vector_length(const struct ptx_instruction *in)

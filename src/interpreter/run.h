@@ -90,6 +90,7 @@ struct ptx_warp {
 	uint32_t polls; /* since it last changed memory that others can see */
 	uint64_t yield_at;
 	uint64_t cluster_arrivals, cluster_waits; /* how often it has come to barrier.cluster */
+	uint64_t wgmma_groups;			  /* that it has committed */
 };
 
 struct ptx_barrier {

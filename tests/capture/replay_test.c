@@ -42,6 +42,27 @@ START_TEST(each_trouble_gets_its_finding)
 }
 END_TEST
 
+static const struct {
+	const char *scenario, *faults, *code, *reason;
+} tensors[] = {
+	{"tensor", "", NULL, "ran 8 of 8 blocks with no undefined behaviour, and compared 256"},
+	{"tensor", "miscompile=0-4:neg", "wrong-data", "compiled wrongly"},
+	{"hasty-tensor", "", "undefined-behaviour", "does not wait for the mbarrier"},
+	{"old-tensor", "", NULL, "the CPU ran none"},
+};
+
+START_TEST(the_cpu_follows_the_tensor_maps_that_were_saved)
+{
+	capture_on("capability=9:0", tensors[_i].scenario);
+
+	const struct run run =
+		replay_on(kept("mem=96K l2=8K sms=2 capability=9:0 %s", tensors[_i].faults));
+
+	assert_code(&run, tensors[_i].code);
+	assert_contains(text_at(run.json, "reason"), tensors[_i].reason);
+}
+END_TEST
+
 START_TEST(a_sound_program_needs_no_check_of_the_card)
 {
 	const struct run run =
@@ -283,7 +304,8 @@ START_TEST(the_block_comes_from_reqntid)
 }
 END_TEST
 
-TEST_MAIN(EACH(each_trouble_gets_its_finding, replays),
+TEST_MAIN(EACH(the_cpu_follows_the_tensor_maps_that_were_saved, tensors),
+	  EACH(each_trouble_gets_its_finding, replays),
 	  ONCE(a_sound_program_needs_no_check_of_the_card),
 	  ONCE(replays_that_agree_only_with_each_other_are_no_pass),
 	  ONCE(a_control_is_held_to_its_own_first_build),

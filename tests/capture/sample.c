@@ -59,8 +59,8 @@ void sample_print(const char *label, cuda_address buffer)
 
 static const struct scenario *scenario_named(const char *name)
 {
-	const struct scenario *const tables[] = {memory_scenarios, call_scenarios,
-						 hazard_scenarios};
+	const struct scenario *const tables[] = {memory_scenarios, call_scenarios, hazard_scenarios,
+						 tensor_scenarios};
 
 	for (size_t i = 0; i < sizeof(tables) / sizeof(tables[0]); i++)
 		for (const struct scenario *scenario = tables[i]; scenario->name; scenario++)

@@ -21,8 +21,9 @@ struct scenario {
 	void (*play)(struct sample *sample);
 };
 
-/* Those about memory, about the ways to load and launch, and about what must not be disturbed. */
-extern const struct scenario memory_scenarios[], call_scenarios[], hazard_scenarios[];
+/* Those about memory, the ways to load and launch, what must not be disturbed, and TMA. */
+extern const struct scenario memory_scenarios[], call_scenarios[], hazard_scenarios[],
+	tensor_scenarios[];
 
 void sample_open_gpu(struct sample *sample, int ordinal);
 cuda_function sample_kernel(const struct sample *sample, const char *name);

@@ -271,7 +271,8 @@ START_TEST(a_product_from_shared_memory_has_a_bound)
 {
 	const struct ptx_check *check = check_body(
 		OWN_WORD
-		"setp.lt.u32 %p0, %t, 64; @%p0 st.shared.b32 [%r6], 0x3c003c00; bar.sync 0;"
+		"setp.lt.u32 %p0, %t, 64; @%p0 st.shared.b32 [%r6], 0x3c003c00;"
+		"fence.proxy.async; bar.sync 0;"
 		"cvt.u64.u32 %d0, %r7; shr.u64 %d0, %d0, 4; setp.ne.u32 %p1, %t, %t;"
 		"wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%f0, %f1, %f2, %f3}, %d0, %d0, "
 		"%p1, 1, 1, 0, 0;" STORE_F0,

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "interpreter/run.h"
+#include "interpreter/checks/checks.h"
 #include "kernel/hopper_kernel.h"
 #include "reference/pattern.h"
 #include "support/device.h"
@@ -176,10 +176,11 @@ static void prepare(struct device_under_test *device, struct hopper_run *run,
 	memcpy(run->ours, run->before, sizeof(run->ours));
 }
 
+/* Under the checks, which must find nothing in any case. */
 static void interpret(struct hopper_run *run, const char *text)
 {
 	const struct ptx_buffer memory = {run->address, sizeof(run->ours), (uint8_t *)run->ours};
-	struct ptx_buffers buffers = {&memory, 1};
+	struct ptx_check check;
 	struct ptx_module module;
 	struct ptx_error error;
 
@@ -191,13 +192,14 @@ static void interpret(struct hopper_run *run, const char *text)
 		.block = {HOPPER_THREADS, 1, 1},
 		.dynamic_shared_bytes = HOPPER_SHARED,
 		.parameters = (const uint8_t *)run,
-		.memory = ptx_memory_of(&buffers),
 		.tensor_maps = {run, find_map},
 	};
-	const struct ptx_stop stop = ptx_run(&launch, NULL, 2, (struct ptx_budget){MIB, GIB}).stop;
 
-	ck_assert_msg(stop.kind == PTX_RAN, "%s at %.200s", stop.text,
-		      stop.in ? stop.in->start : "");
+	ptx_check_run(&(struct ptx_check_request){launch, {&memory, 1}, .seconds = 600}, &check);
+	ck_assert_msg(!check.finding.defect && check.blocks_run == 2, "%s%s at %.200s",
+		      check.finding.text, check.stop.text,
+		      check.finding.at.in ? check.finding.at.in->start : "");
+	ptx_check_free(&check);
 	ptx_module_free(&module);
 }
 

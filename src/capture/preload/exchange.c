@@ -64,8 +64,13 @@ static enum unsaved_reason answer(struct shared_area *area, struct offered_launc
 	case REQUEST_DESCRIBE:
 		describe_launch(area, launch);
 		return NOT_OMITTED;
-	case REQUEST_PARAMETERS:
-		return pack_parameters(area, launch->call, request.value);
+	case REQUEST_PARAMETERS: {
+		const enum unsaved_reason omission =
+			pack_parameters(area, launch->call, request.value);
+
+		describe_tensor_maps(area);
+		return omission;
+	}
 	case REQUEST_SETTLE:
 		return settle(area, launch);
 	case REQUEST_VARIABLES:

@@ -17,13 +17,14 @@
 /* The version of driver 470, and an argument that the function does not have. */
 enum { OLDEST = 11030, ABSENT = 6 };
 
-/* Each has a wrapper with its own types, in launch_hooks.c or code_hooks.c. */
+/* Each has a wrapper with its own types, in launch_hooks.c, code_hooks.c or tensor_maps.c. */
 #define TYPED_HOOKS(X) \
 	PLAIN(X, cuGetProcAddress, , OLDEST, TYPED, ABSENT) \
 	PLAIN(X, cuGetProcAddress, _v2, 12000, TYPED, ABSENT) \
 	WITH(X, _ptsz, cuLaunchKernel, , OLDEST, TYPED, ABSENT) \
 	WITH(X, _ptsz, cuLaunchCooperativeKernel, , OLDEST, TYPED, ABSENT) \
 	WITH(X, _ptsz, cuLaunchKernelEx, , 11060, TYPED, ABSENT) \
+	PLAIN(X, cuTensorMapEncodeTiled, , 12000, TYPED, ABSENT) \
 	PLAIN(X, cuModuleLoad, , OLDEST, TYPED, ABSENT) \
 	PLAIN(X, cuModuleLoadData, , OLDEST, TYPED, ABSENT) \
 	PLAIN(X, cuModuleLoadDataEx, , OLDEST, TYPED, ABSENT) \
@@ -116,6 +117,7 @@ DECLARE_LIKE(cuLaunchCooperativeKernel, launch_cooperative);
 DECLARE_LIKE(cuLaunchCooperativeKernel_ptsz, launch_cooperative);
 DECLARE_LIKE(cuLaunchKernelEx, launch_with);
 DECLARE_LIKE(cuLaunchKernelEx_ptsz, launch_with);
+DECLARE_LIKE(cuTensorMapEncodeTiled, tensor_map_encode);
 DECLARE_LIKE(cuModuleLoad, module_load_file);
 DECLARE_LIKE(cuModuleLoadData, module_load);
 DECLARE_LIKE(cuModuleLoadDataEx, module_load_with);

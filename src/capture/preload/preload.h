@@ -75,7 +75,7 @@ struct launch_site {
 	uint32_t told;	      /* a bit for each obstacle that the recorder has heard of */
 };
 
-/* It guards handles.c and streams.c, and is never held during a call of the driver that may wait.
+/* It guards the tables of all files, and is never held during a call of the driver that may wait.
  */
 void tables_lock(void);
 void tables_unlock(void);
@@ -177,6 +177,9 @@ struct offered_launch {
 
 /* With the gate closed and the offer filled in. Gives the next repetition to offer. */
 uint32_t exchange_serve(struct shared_area *area, struct offered_launch *launch);
+
+/* tensor_maps.c: lists those in the packed parameters, and then the latest. */
+void describe_tensor_maps(struct shared_area *area);
 
 /* describe.c */
 void describe_launch(struct shared_area *area, const struct offered_launch *launch);

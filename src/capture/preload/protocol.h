@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "capture/omission.h"
+#include "interpreter/tensor_map.h"
 
 /* It names the recorder's socket, in the abstract namespace. */
 #define RECORDER_VARIABLE "GPUMEMSTRESS_RECORDER"
@@ -20,6 +21,7 @@ enum {
 	MOST_ITEMS = 8192, /* of one request */
 	MOST_SITES = 1 << 20,
 	MOST_SETTINGS = 8,
+	MOST_TENSOR_MAPS = 64, /* of one launch */
 	NAME_BYTES = 64 << 10,
 	PARAMETER_BYTES = 32 << 10,
 	ZONE_SHIFT = 25,
@@ -80,6 +82,11 @@ struct launch_description {
 	uint32_t is_concurrent;	  /* after REQUEST_RUN, and again after each REQUEST_READ */
 };
 
+struct shared_tensor_map {
+	uint8_t bytes[TENSOR_MAP_BYTES];
+	struct ptx_tensor_map meaning;
+};
+
 enum allocation_kind { FOUND_NOTHING, FOUND_DEVICE, FOUND_PINNED, FOUND_MANAGED, FOUND_PEER };
 
 struct shared_allocation {
@@ -111,6 +118,8 @@ struct shared_area {
 
 	struct launch_offer offer;
 	struct launch_description description;
+	uint32_t tensor_map_count; /* after REQUEST_PARAMETERS */
+	struct shared_tensor_map tensor_maps[MOST_TENSOR_MAPS];
 	struct shared_allocation allocations[MOST_ITEMS];
 	struct shared_place places[MOST_ITEMS];
 };

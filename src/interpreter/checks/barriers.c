@@ -1,9 +1,13 @@
 /*
  * Divergent barriers: threads that wait at different ones, or that go around one. A thread that
- * only exits early is not at fault, since PTX counts it as having arrived.
+ * only exits early is not at fault, since PTX counts it as having arrived. Also waits for an
+ * mbarrier that never end.
  */
 #include "base/alloc.h"
 #include "interpreter/checks/checker.h"
+
+/* So many tests of an mbarrier must fail in a block, with no change in its cluster. */
+enum { HOPELESS_TESTS = 1 << 14 };
 
 struct barrier_state {
 	struct checker *checker;
@@ -12,6 +16,8 @@ struct barrier_state {
 	const struct ptx_instruction *accesses[PTX_MAX_WARPS * LANES];
 	/* An access that a thread made without waiting at that barrier, before it exited. */
 	struct event bypass, bypassed;
+	uint64_t changes, failed_tests;
+	uint32_t polling[PTX_MAX_WARPS]; /* the lanes that failed since the count began */
 	bool passed[]; /* for each instruction: it is a barrier that was complete before */
 };
 
@@ -113,6 +119,68 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 	}
 }
 
+/* Whether each thread polls an mbarrier, or waits for other threads. */
+static bool all_wait(const struct barrier_state *state, const struct ptx_block *block)
+{
+	EACH_LANE(index, block->live_warps)
+	{
+		const struct ptx_warp *warp = &block->warps[index];
+		uint32_t waiting = state->polling[index];
+
+		for (uint32_t i = 0; i < warp->arrival_count; i++)
+			waiting |= warp->arrivals[i].lanes;
+		if (warp->alive & ~waiting)
+			return false;
+	}
+	return true;
+}
+
+static uint64_t changes_in_cluster(const struct ptx_block *block)
+{
+	uint64_t changes = 0;
+
+	for (uint32_t rank = 0; rank < block->cluster_size; rank++)
+		changes += block->cluster[rank]->changes;
+	return changes;
+}
+
+static bool cluster_is_stuck(const struct barrier_state *state, const struct ptx_block *block)
+{
+	for (uint32_t rank = 0; rank < block->cluster_size; rank++) {
+		const struct barrier_state *other = state_in(block->cluster[rank], block, state);
+
+		if (!all_wait(other, block->cluster[rank]) ||
+		    (other->failed_tests && other->changes != state->changes))
+			return false;
+	}
+	return true;
+}
+
+/* Where blocks communicate, a thread may poll global memory in the same loop. */
+static void note_failed_test(void *context, struct ptx_warp *warp, const struct ptx_instruction *in,
+			     uint32_t lanes)
+{
+	struct barrier_state *state = context;
+
+	if (!tests_mbarrier(in) || state->checker->facts.blocks_communicate)
+		return;
+	const uint64_t changes = changes_in_cluster(warp->block);
+
+	if (changes != state->changes || state->failed_tests >= HOPELESS_TESTS) {
+		state->changes = changes;
+		state->failed_tests = 0;
+		memset(state->polling, 0, sizeof(state->polling));
+	}
+	lanes &= ~true_lanes(warp_read(warp, in->outputs[0]));
+	state->polling[warp->index] |= lanes;
+	if (lanes && ++state->failed_tests == HOPELESS_TESTS &&
+	    cluster_is_stuck(state, warp->block))
+		ptx_stop_at(
+			warp, in, first_lane(lanes),
+			state->checker->finding.defect ? PTX_OBSERVER_STOPPED : PTX_DEADLOCK,
+			"threads wait for a phase of an mbarrier that has passed, or never comes");
+}
+
 static uint64_t state_bytes(const struct ptx_launch *launch)
 {
 	return sizeof(struct barrier_state) + launch->kernel->code.count * sizeof(bool);
@@ -133,6 +201,7 @@ struct ptx_observer barrier_observer(struct checker *checker)
 		.block_bytes = state_bytes(checker->launch),
 		.start_block = start_block,
 		.end_block = free_block_state,
+		.after = note_failed_test,
 		.access = check_access,
 		.meet = check_meeting,
 		.release = note_release,

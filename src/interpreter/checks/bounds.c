@@ -128,14 +128,30 @@ static uint32_t pointers_among(const struct checker *checker, const uint32_t *ta
 	return elements;
 }
 
+/* Of the pointer that an access goes through. A tensor's own address comes from its map. */
+static uint32_t tag_of_access(const struct checker *checker, const uint32_t *tags,
+			      const struct ptx_access *access)
+{
+	const struct ptx_instruction *in = access->in;
+	const enum operation_kind operation = facts_at(checker, in)->operation;
+	const bool is_source =
+		(operation == OP_COPY || operation == OP_BULK) && access->kind == PTX_LOAD;
+
+	if (access->purpose >= FOR_TENSOR_MAP)
+		return TAG_UNKNOWN;
+	if (operation != OP_BULK || !(in->modifiers & MOD(RANK)))
+		return tag_of(tags, in, is_source);
+	return access->space == PTX_SHARED
+		       ? tag_of(tags, in, is_source ? 1 + (uint32_t)in->variant : 0)
+		       : TAG_UNKNOWN;
+}
+
 static void check_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
 {
 	struct bounds_state *state = context;
 	struct stray_lanes *stray = &state->checker->stray;
 	const struct ptx_instruction *in = access->in;
-	const bool is_source =
-		facts_at(state->checker, in)->operation == OP_COPY && access->kind == PTX_LOAD;
-	const uint32_t tag = tag_of(tags_of(state, warp), in, is_source);
+	const uint32_t tag = tag_of_access(state->checker, tags_of(state, warp), access);
 
 	state->checker->stored_pointers =
 		pointers_among(state->checker, tags_of(state, warp), access);

@@ -103,6 +103,17 @@ static inline bool may_stray(const struct ptx_access *access)
 	return access->kind == PTX_LOAD && access->operands && access->space != PTX_CONST;
 }
 
+/* What the observer that keeps `state` for one block keeps for another of its cluster. */
+static inline void *state_in(const struct ptx_block *other, const struct ptx_block *own,
+			     const void *state)
+{
+	size_t observer = 0;
+
+	while (own->states[observer] != state)
+		observer++;
+	return other->states[observer];
+}
+
 /* The end_block of an observer whose state is one allocation. */
 static inline void free_block_state(void *state, struct ptx_block *block)
 {

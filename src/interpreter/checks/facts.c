@@ -29,12 +29,14 @@ static enum operation_kind operation_of(const struct ptx_instruction *in)
 		{"st", OP_STORE}, {"atom", OP_ATOMIC}, {"red", OP_ATOMIC}, {"cp", OP_COPY},
 		{"mbarrier", OP_MBARRIER}, {"redux", OP_REDUCE}, {"wmma", OP_WMMA},
 		{"and", OP_AND}, {"or", OP_OR}, {"xor", OP_OR}, {"copysign", OP_COPY_SIGN},
-		{"shr", OP_SHIFT_RIGHT},
+		{"shr", OP_SHIFT_RIGHT}, {"mapa", OP_CONVERT},
 	};
 	/* clang-format on */
 
 	if (!in->form->name || in->form->effect == EFFECT_SPECIAL)
 		return OP_OTHER;
+	if (is_bulk(in))
+		return OP_BULK;
 	for (size_t i = 0; i < ARRAY_LENGTH(named); i++)
 		if (strcmp(in->form->name, named[i].name) == 0)
 			return named[i].operation;
@@ -56,7 +58,7 @@ static bool feeds_sum(const struct ptx_instruction *in, const struct instruction
 		return (uses[in->outputs[0]] | uses[in->outputs[in->output_count - 1]]) & SUMMED;
 	default:
 		return facts->operation == OP_STORE &&
-		       !(in->modifiers & (MOD(GLOBAL) | MOD(SHARED)));
+		       !(in->modifiers & (MOD(GLOBAL) | ANY_SHARED));
 	}
 }
 
@@ -167,7 +169,7 @@ struct code_facts code_facts_of(const struct ptx_kernel *kernel)
 		all.releases |= releases(in);
 		all.reads_sm |= in->form->effect == EFFECT_SPECIAL && in->variant == SPECIAL_SM;
 		all.blocks_communicate |= facts->acquires && facts->operation != OP_MBARRIER &&
-					  !facts->is_weak && !(in->modifiers & MOD(SHARED));
+					  !facts->is_weak && !(in->modifiers & ANY_SHARED);
 		has_fragments |= facts->operation == OP_WMMA;
 		stores_fragments |= facts->operation == OP_WMMA && !in->matrix->d.count;
 	}

@@ -4,7 +4,6 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "interpreter/checks/shadow.h"
-#include "interpreter/instructions/forms.h"
 
 enum { DEFAULT_SECONDS = 4, STEPS_PER_CLOCK_READ = 64 };
 
@@ -34,14 +33,6 @@ static void keep_limits(void *context, struct ptx_warp *warp, const struct ptx_i
 	(void)lanes;
 	if (limits->is_over)
 		ptx_stop_at(warp, in, 0, PTX_OBSERVER_STOPPED, "there is a finding");
-	else if (is_bulk(in) || warp->block->cluster_size > 1 ||
-		 (in->form->effect == EFFECT_SPECIAL && in->variant >= SPECIAL_CLUSTER &&
-		  in->variant <= SPECIAL_CLUSTER_SIZE) ||
-		 (in->form->effect == EFFECT_SPECIAL && in->variant >= SPECIAL_RANK &&
-		  in->variant <= SPECIAL_IN_CLUSTER) ||
-		 in->modifiers & MOD(CLUSTER_SHARED) || is_cluster_barrier(in) ||
-		 in->form == cluster_memory_forms)
-		ptx_stop_at(warp, in, 0, PTX_LACKING, "TMA and clusters are not checked");
 	else if (checker->outputs->bytes_in_use > limits->bytes)
 		ptx_stop_at(warp, in, 0, PTX_OUT_OF_MEMORY,
 			    "it needs more host memory than is allowed");

@@ -85,16 +85,42 @@ void order_acquire(struct block_order *order, uint32_t thread, enum ptx_space sp
 	order->has_flags = true;
 }
 
+void groups_commit(struct copy_groups *groups, uint32_t now)
+{
+	memmove(groups->committed + 1, groups->committed, (COPY_GROUPS - 1) * sizeof(now));
+	memmove(groups->awaited + 1, groups->awaited, (COPY_GROUPS - 1) * sizeof(now));
+	groups->committed[0] = now;
+	groups->awaited[0] = NEVER;
+}
+
+void groups_wait(struct copy_groups *groups, uint64_t pending, uint32_t now)
+{
+	pending = smaller(pending, COPY_GROUPS - 1);
+	groups->done = GREATER(groups->done, groups->committed[pending]);
+	for (uint64_t i = pending; i < COPY_GROUPS; i++)
+		groups->awaited[i] = LESSER(groups->awaited[i], now);
+}
+
+uint32_t groups_end_of(const struct copy_groups *groups, uint32_t time)
+{
+	if (time > groups->done)
+		return NEVER;
+	for (size_t i = 0; i + 1 < COPY_GROUPS; i++)
+		if (time > groups->committed[i + 1])
+			return groups->awaited[i];
+	return time;
+}
+
 void order_copies(struct thread_order *thread, const struct ptx_instruction *in, uint64_t operand,
 		  uint32_t now)
 {
-	if (in->modifiers & (MOD(COMMIT) | MOD(WAIT_ALL))) {
-		memmove(thread->groups + 1, thread->groups, (COPY_GROUPS - 1) * sizeof(now));
-		thread->groups[0] = now;
-	}
+	const bool of_bulk = in->form->effect == EFFECT_BULK_GROUP;
+	struct copy_groups *groups = of_bulk ? &thread->bulk_stores : &thread->copies;
+
+	if (of_bulk ? !in->input_count : in->modifiers & (MOD(COMMIT) | MOD(WAIT_ALL)))
+		groups_commit(groups, now);
 	if (in->modifiers & (MOD(WAIT_ALL) | MOD(MBARRIER)))
-		thread->copies_done = now;
-	else if (in->modifiers & MOD(WAIT))
-		thread->copies_done = GREATER(thread->copies_done,
-					      thread->groups[smaller(operand, COPY_GROUPS - 1)]);
+		groups->done = now;
+	else if (of_bulk ? in->input_count : in->modifiers & MOD(WAIT))
+		groups_wait(groups, operand, now);
 }

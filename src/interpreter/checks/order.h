@@ -11,11 +11,20 @@
 
 enum { COPY_GROUPS = 16 };
 
+/* The time of what has not happened yet. */
+#define NEVER UINT32_MAX
+
+struct copy_groups {
+	uint32_t done;			 /* the copies are complete up to this time */
+	uint32_t committed[COPY_GROUPS]; /* when, the latest first */
+	uint32_t awaited[COPY_GROUPS];	 /* when each was first waited for */
+};
+
 struct thread_order {
-	uint32_t lanes[LANES];	      /* what it knows of each lane of its warp */
-	uint32_t block, grid;	      /* what flags have told it of all threads there */
-	uint32_t copies_done;	      /* its cp.async are complete up to this time */
-	uint32_t groups[COPY_GROUPS]; /* when it committed them, the latest first */
+	uint32_t lanes[LANES]; /* what it knows of each lane of its warp */
+	/* What flags have told it of all threads of its cluster, and of the grid. */
+	uint32_t block, grid;
+	struct copy_groups copies, bulk_stores;
 };
 
 struct block_order {
@@ -31,7 +40,12 @@ void order_release(struct block_order *order, const struct ptx_block *block,
 		   const struct ptx_release *release, uint32_t now);
 /* The thread has read a flag in that space, which was written at that time. */
 void order_acquire(struct block_order *order, uint32_t thread, enum ptx_space space, uint32_t time);
-/* For any cp.async instruction. */
+
+void groups_commit(struct copy_groups *groups, uint32_t now);
+void groups_wait(struct copy_groups *groups, uint64_t pending, uint32_t now);
+/* When the wait came for what was started at that time, or earlier if that is forgotten. */
+uint32_t groups_end_of(const struct copy_groups *groups, uint32_t time);
+/* For any instruction of cp.async, or on bulk groups. */
 void order_copies(struct thread_order *thread, const struct ptx_instruction *in, uint64_t operand,
 		  uint32_t now);
 

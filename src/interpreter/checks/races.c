@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "interpreter/checks/checker.h"
-#include "interpreter/checks/order.h"
+#include "interpreter/checks/waits.h"
 
 enum { WORD = 4, RECORDS = 4 };
 
@@ -13,21 +13,27 @@ struct record {
 	uint16_t thread;
 	uint8_t bytes; /* a bit for each; none in a record that is free */
 	bool writes : 1;
-	bool is_open : 1;   /* its address is unspecified */
-	bool repeats : 1;   /* a store of what was there already, or of what another stores too */
-	bool contested : 1; /* a store to shared memory that races, which matters if it is read */
+	bool is_open : 1;    /* its address is unspecified */
+	bool repeats : 1;    /* a store of what was there already, or of what another stores too */
+	bool contested : 1;  /* a store to shared memory that races, which matters if it is read */
+	bool on_barrier : 1; /* any use of an mbarrier but its initialisation */
 };
 
 struct word_history {
 	struct record records[RECORDS];
 	uint32_t value, known; /* what was stored last, and a mask of the bits that are known */
+	uint32_t barrier;      /* of the latest bulk copy into it */
 };
 
 struct race_state {
 	struct checker *checker;
 	uint32_t block;
 	struct block_order order;
+	struct block_waits waits;
 	struct sparse_array shared;
+	const struct ptx_block *running;
+	struct race_state *owner; /* of the memory that the current access reaches */
+	uint32_t cluster_arrival; /* when one of its warps last arrived at barrier.cluster */
 };
 
 static const struct ptx_instruction *instruction_of(const struct race_state *state,
@@ -49,9 +55,13 @@ static bool lacks_fence(const struct race_state *state, const struct record *old
 static bool is_ordered(const struct race_state *state, const struct record *old,
 		       const struct record *new)
 {
+	const struct thread_order *own = &state->order.threads[new->thread];
+	const uint32_t size = state->running->cluster_size;
+
+	/* The blocks of a cluster start one after another. */
 	if (old->block != new->block)
-		return old->time <= state->order.threads[new->thread].grid &&
-		       !lacks_fence(state, old, new);
+		return (old->block / size == new->block / size && old->time <= own->block) ||
+		       (old->time <= own->grid && !lacks_fence(state, old, new));
 	return order_knows(&state->order, new->thread, old->thread, old->time);
 }
 
@@ -129,6 +139,11 @@ static void judge_unordered(struct race_state *state, enum ptx_space space, stru
 		   (old_strong != new_strong &&
 		    is_idiom(state, old_strong ? new : old, old_strong ? old : new))) {
 		state->checker->outputs->all_unspecified = true;
+	} else if (old->on_barrier || new->on_barrier) {
+		report_race(state, old, new,
+			    "one thread uses an mbarrier that another initialises or overwrites, "
+			    "with no "
+			    "synchronisation between them");
 	} else if (space == PTX_SHARED && old->writes &&
 		   new->writes &&facts[new->instruction].operation !=
 			   OP_ATOMIC &&facts[old->instruction].operation != OP_ATOMIC) {
@@ -153,14 +168,95 @@ static void report_contested(struct race_state *state, const struct word_history
 		    "between them");
 }
 
-static bool is_still_copying(const struct race_state *state, const struct record *old)
+static struct race_state *state_of_rank(const struct race_state *state, uint32_t rank)
 {
-	return state->checker->facts.of[old->instruction].operation == OP_COPY && !old->repeats &&
-	       old->time > state->order.threads[old->thread].copies_done;
+	return state_in(state->running->cluster[rank], state->running, state);
+}
+
+/* `old` is one of these groups, and lasts until the wait for it. */
+static bool follows_wait(const struct race_state *state, const struct copy_groups *groups,
+			 struct record old, const struct record *new)
+{
+	old.time = groups_end_of(groups, old.time);
+	return old.time != NEVER && is_ordered(state, &old, new);
+}
+
+static bool follows_proxy_fence(const struct race_state *state, const struct record *store)
+{
+	for (uint32_t rank = 0; rank < state->running->cluster_size; rank++)
+		if (store->time <= state_of_rank(state, rank)->waits.proxy_fence)
+			return true;
+	return false;
+}
+
+/* Copies that overwrite each other within one phase only matter if they are read. */
+static const char *missing_barrier_wait(const struct race_state *state,
+					const struct ptx_access *access, uint32_t barrier,
+					const struct record *old, const struct record *new)
+{
+	const struct barrier_phases *phases =
+		waits_phases(&state->owner->waits, access->block, barrier);
+	const bool is_awaited = old->time <= phases->awaited;
+
+	if (!new->writes)
+		return is_awaited && old->time <= state->order.threads[new->thread].block
+			       ? NULL
+			       : "a read does not wait for the mbarrier of an asynchronous copy";
+	return !is_awaited && old->time <= phases->completed && access->kind == PTX_STORE &&
+			       is_bulk(access->in) && access->barrier == barrier
+		       ? "an asynchronous copy overwrites one that no thread has waited for"
+		       : NULL;
+}
+
+static const char *missing_group_wait(const struct race_state *state, enum ptx_space space,
+				      const struct record *old, const struct record *new)
+{
+	const struct race_state *starter = state->owner;
+	const struct copy_groups *groups = &starter->order.threads[old->thread].bulk_stores;
+
+	if (space == PTX_SHARED)
+		return follows_wait(state, groups, *old, new)
+			       ? NULL
+			       : "a store does not wait for the bulk copy that reads its place";
+	return new->writes || old->block != starter->block || old->time <= groups->done
+		       ? NULL
+		       : "a read does not wait for a bulk copy to global memory";
+}
+
+/* For accesses that began in a fixed order: how the first may still be under way, or NULL. */
+static const char *missing_wait(const struct race_state *state, const struct ptx_access *access,
+				const struct word_history *word, const struct record *old,
+				const struct record *new)
+{
+	const struct ptx_instruction *in = instruction_of(state, old);
+	const struct instruction_facts *facts = facts_at(state->checker, in);
+	const struct race_state *owner = state->owner;
+
+	if (old->repeats || new->repeats || old->on_barrier)
+		return NULL;
+	if (in->modifiers & MOD(BULK_GROUP) && old->writes == (access->space == PTX_GLOBAL))
+		return missing_group_wait(state, access->space, old, new);
+	if (access->space != PTX_SHARED)
+		return NULL;
+	if (facts->operation == OP_BULK)
+		return old->writes ? missing_barrier_wait(state, access, word->barrier, old, new)
+				   : NULL;
+	if (facts->operation == OP_COPY)
+		return facts->is_strong || new->writes ||
+				       old->time <= owner->order.threads[old->thread].copies.done
+			       ? NULL
+			       : "a read does not wait for a cp.async";
+	if (in->role == ROLE_WARPGROUP)
+		return follows_wait(state, &owner->waits.products[old->thread / LANES], *old, new)
+			       ? NULL
+			       : "a store does not wait for the wgmma that reads its place";
+	return new->writes || !is_asynchronous(access->in) || follows_proxy_fence(state, old)
+		       ? NULL
+		       : "no fence.proxy.async lies between a store and an asynchronous read";
 }
 
 /* Returns when these bytes were last written. */
-static uint32_t find_conflicts(struct race_state *state, enum ptx_space space,
+static uint32_t find_conflicts(struct race_state *state, const struct ptx_access *access,
 			       struct word_history *word, struct record *new)
 {
 	uint32_t written = 0;
@@ -168,16 +264,21 @@ static uint32_t find_conflicts(struct race_state *state, enum ptx_space space,
 	for (struct record *old = word->records; old < word->records + RECORDS; old++) {
 		if (!(old->bytes & new->bytes) || !(old->writes || new->writes))
 			continue;
+		written = old->writes ? GREATER(written, old->time) : written;
+		if (old->on_barrier && new->on_barrier)
+			continue;
 		if (old->contested &&
 		    (!new->writes ||
-		     state->checker->facts.of[new->instruction].operation == OP_ATOMIC))
+		     state->checker->facts.of[new->instruction].operation == OP_ATOMIC)) {
 			report_contested(state, word, old, new);
-		else if (!is_ordered(state, old, new))
-			judge_unordered(state, space, old, new);
-		else if (!new->writes && !state->checker->facts.of[old->instruction].is_strong &&
-			 is_still_copying(state, old))
-			report_race(state, old, new, "a read does not wait for a cp.async");
-		written = old->writes ? GREATER(written, old->time) : written;
+		} else if (!is_ordered(state, old, new)) {
+			judge_unordered(state, access->space, old, new);
+		} else {
+			const char *missing = missing_wait(state, access, word, old, new);
+
+			if (missing)
+				report_race(state, old, new, missing);
+		}
 	}
 	return written;
 }
@@ -193,6 +294,7 @@ static uint64_t worth(const struct record *old, const struct record *new)
 	return rank << 32 | old->time;
 }
 
+/* The uses of an mbarrier leave the record of its initialisation, which each must follow. */
 static void remember(struct word_history *word, const struct record *new)
 {
 	struct record *least = word->records;
@@ -200,7 +302,8 @@ static void remember(struct word_history *word, const struct record *new)
 	for (struct record *old = word->records; old < word->records + RECORDS; old++) {
 		const bool is_own = old->block == new->block && old->thread == new->thread;
 
-		if (new->writes ? !new->repeats && !(new->contested && old->contested)
+		if (new->writes ? !new->repeats && !(new->contested && old->contested) &&
+					  !(new->on_barrier && old->writes && !old->on_barrier)
 				: is_own && !old->writes)
 			old->bytes &= (uint8_t) ~new->bytes;
 		if (worth(old, new) < worth(least, new))
@@ -229,11 +332,20 @@ static bool note_value(const struct race_state *state, struct word_history *word
 	return repeats;
 }
 
+/* A flag within a cluster also passes on what its blocks know of the grid. */
+static void acquire(struct race_state *state, uint32_t thread, enum ptx_space space, uint32_t time)
+{
+	for (uint32_t rank = 0; rank < state->running->cluster_size; rank++)
+		state->order.grid =
+			GREATER(state->order.grid, state_of_rank(state, rank)->order.grid);
+	order_acquire(&state->order, thread, space, time);
+}
+
 static void check_lane(struct race_state *state, const struct ptx_access *access, uint32_t lane,
 		       struct record record)
 {
 	struct sparse_array *words =
-		access->space == PTX_SHARED ? &state->shared : &state->checker->accesses;
+		access->space == PTX_SHARED ? &state->owner->shared : &state->checker->accesses;
 	const uint32_t size = access->element_bytes, step = LESSER(size, WORD);
 
 	for (uint32_t at = 0; at < size * access->count; at += step) {
@@ -248,14 +360,22 @@ static void check_lane(struct race_state *state, const struct ptx_access *access
 		else if (access->kind == PTX_UPDATE)
 			word->known = 0;
 		record.contested = false;
-		const uint32_t written = find_conflicts(state, access->space, word, &record);
+		const uint32_t written = find_conflicts(state, access, word, &record);
 
 		if (record.contested)
 			word->known = 0;
+		if (record.writes && is_bulk(access->in))
+			word->barrier = access->barrier;
 		if (written && facts_at(state->checker, access->in)->acquires)
-			order_acquire(&state->order, record.thread, access->space, written);
+			acquire(state, record.thread, access->space, written);
 		remember(word, &record);
 	}
+}
+
+static bool reaches_mbarrier(const struct race_state *state, const struct ptx_access *access)
+{
+	return access->purpose == FOR_BYTE_COUNT || access->in->modifiers & MOD(MBARRIER) ||
+	       facts_at(state->checker, access->in)->operation == OP_MBARRIER;
 }
 
 static void check_access(void *context, struct ptx_warp *warp, const struct ptx_access *access)
@@ -264,8 +384,13 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 
 	if (access->space != PTX_SHARED && access->space != PTX_GLOBAL)
 		return;
+	state->owner = state_of_rank(state, access->block->rank);
 	state->checker->time++;
 	state->checker->unordered_lanes = 0;
+	const bool on_barrier = access->space == PTX_SHARED && reaches_mbarrier(state, access);
+
+	if (on_barrier)
+		waits_use_barrier(&state->owner->waits, access, state->checker->time);
 	EACH_LANE(lane, access->lanes & ~state->checker->stray.lanes)
 	{
 		check_lane(state, access, lane,
@@ -275,6 +400,7 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 				   .instruction = access->in->number,
 				   .thread = (uint16_t)(warp->index * LANES + lane),
 				   .writes = access->kind != PTX_LOAD,
+				   .on_barrier = on_barrier && access->kind != PTX_STORE,
 				   .is_open = state->checker->open_addresses >> lane & 1,
 			   });
 	}
@@ -284,8 +410,13 @@ static void follow_copies(void *context, struct ptx_warp *warp, const struct ptx
 			  uint32_t lanes)
 {
 	struct race_state *state = context;
+	const bool is_on_copies = facts_at(state->checker, in)->operation == OP_COPY ||
+				  in->form->effect == EFFECT_BULK_GROUP;
 
-	EACH_LANE(lane, facts_at(state->checker, in)->operation == OP_COPY ? lanes : 0)
+	if (in->form->flow == FLOW_EXIT || (is_cluster_barrier(in) && !waits_for_cluster(in)))
+		state->cluster_arrival = state->checker->time;
+	state->checker->time += in->form->effect == EFFECT_BULK_GROUP;
+	EACH_LANE(lane, is_on_copies ? lanes : 0)
 	{
 		order_copies(&state->order.threads[warp->index * LANES + lane], in,
 			     warp_read(warp, in->inputs[0])[lane], state->checker->time);
@@ -299,15 +430,31 @@ static void follow_meeting(void *context, struct ptx_warp *warp, const struct pt
 	order_meet(&state->order, warp, meeting, state->checker->time);
 }
 
+/* It counts as a flag that the last warp to arrive has written. One that exits arrives too. */
+static void pass_cluster_barrier(struct race_state *state, const struct ptx_warp *warp,
+				 uint32_t lanes)
+{
+	uint32_t time = 0;
+
+	for (uint32_t rank = 0; rank < state->running->cluster_size; rank++)
+		time = GREATER(time, state_of_rank(state, rank)->cluster_arrival);
+	EACH_LANE(lane, lanes)
+	{
+		acquire(state, warp->index * LANES + lane, PTX_SHARED, time);
+	}
+}
+
 /* The lanes of a matrix load or store act as one, so they are also in step after it. */
-static void follow_matrices(void *context, struct ptx_warp *warp, const struct ptx_instruction *in,
-			    uint32_t lanes)
+static void follow_results(void *context, struct ptx_warp *warp, const struct ptx_instruction *in,
+			   uint32_t lanes)
 {
 	struct race_state *state = context;
 
-	(void)lanes;
+	waits_follow(&state->waits, warp, in, lanes, &state->checker->time);
 	if (in->form->effect == EFFECT_ALIGNED)
 		state->order.warps[warp->index][warp->index] = state->checker->time;
+	else if (waits_for_cluster(in))
+		pass_cluster_barrier(state, warp, lanes);
 }
 
 static void follow_barrier(void *context, struct ptx_block *block,
@@ -323,11 +470,14 @@ static void *start_block(void *context, struct ptx_block *block)
 	struct race_state *state = allocate(1, sizeof(*state));
 
 	state->checker = context;
+	state->running = block;
 	state->block = (uint32_t)state->checker->outputs->started.count - 1;
 	state->order.threads =
 		allocate((size_t)block->warp_count * LANES, sizeof(struct thread_order));
 	state->shared = (struct sparse_array){sizeof(struct word_history),
 					      &state->checker->outputs->bytes_in_use};
+	state->waits.barriers = (struct sparse_array){sizeof(struct barrier_phases),
+						      &state->checker->outputs->bytes_in_use};
 	return state;
 }
 
@@ -337,6 +487,7 @@ static void end_block(void *context, struct ptx_block *block)
 
 	(void)block;
 	sparse_free(&state->shared);
+	sparse_free(&state->waits.barriers);
 	free(state->order.threads);
 	free(state);
 }
@@ -352,7 +503,7 @@ struct ptx_observer race_observer(struct checker *checker)
 		.start_block = start_block,
 		.end_block = end_block,
 		.before = follow_copies,
-		.after = follow_matrices,
+		.after = follow_results,
 		.access = check_access,
 		.meet = follow_meeting,
 		.release = follow_barrier,

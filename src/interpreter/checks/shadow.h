@@ -71,6 +71,7 @@ struct value_state {
 	LIST_OF(uint64_t) written; /* the indexes of its cells of global memory */
 	bool is_steered;	   /* on a GPU it may take other paths, or use other addresses */
 	struct shadow moved;	   /* the worst of what the current copy or matrix moves */
+	struct shadow carried[MAX_OUTPUTS]; /* the elements that a bulk copy has just loaded */
 	struct factors factors;
 	struct open_choices *choices; /* for each warp; NULL until there is one */
 };
@@ -146,6 +147,13 @@ struct open_sum {
 void shadow_update(struct value_state *state, const struct ptx_warp *warp,
 		   const struct ptx_access *access, uint32_t element, struct shadow_cell *cell,
 		   struct shadow *value);
+
+/* The state of the block whose shared memory an access reaches. */
+static inline struct value_state *owner_of(const struct value_state *state,
+					   const struct ptx_access *access)
+{
+	return state_in(access->block, state->block, state);
+}
 
 static inline bool is_inexact(const struct shadow *shadow)
 {

@@ -16,7 +16,7 @@ static struct shadow_cell *cell_at(struct value_state *state, const struct ptx_w
 	const uint64_t index = address / CELL_BYTES;
 
 	if (access->space == PTX_SHARED)
-		return sparse_item(&state->shared, index);
+		return sparse_item(&owner_of(state, access)->shared, index);
 	if (access->space == PTX_LOCAL)
 		return sparse_item(&state->local,
 				   (index * state->block->warp_count + warp->index) * LANES + lane);
@@ -126,6 +126,8 @@ static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 				   origin_at(warp, in, lane));
 		if (access->operands)
 			shadow_set(state, warp, access->operands[i], lane, &value);
+		else if (is_bulk(in))
+			state->carried[i] = value.unset ? unspecified_shadow : value;
 		else
 			shadow_merge(state, event_at(warp, in, lane), &state->moved, &value);
 	}
@@ -172,6 +174,14 @@ static bool stores_own_address(const struct checker *checker, const struct ptx_a
 		 is_own_address(checker->launch, access->values[element][lane])));
 }
 
+static struct shadow moved_shadow(const struct value_state *state, const struct ptx_access *access,
+				  uint32_t element)
+{
+	if (access->purpose != FOR_DATA)
+		return access->purpose == FOR_NANS ? unspecified_shadow : (struct shadow){0};
+	return is_bulk(access->in) ? state->carried[element] : state->moved;
+}
+
 static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 		       const struct ptx_access *access, uint32_t lane)
 {
@@ -181,7 +191,7 @@ static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 	for (uint32_t i = 0; i < access->count; i++) {
 		values[i] = access->operands
 				    ? shadow_of(state, warp, access->in, access->operands[i], lane)
-				    : state->moved;
+				    : moved_shadow(state, access, i);
 		only_unset &= has_no_set_byte(&values[i], access->element_bytes);
 		if (stores_own_address(state->checker, access, i, lane))
 			make_unspecified(&values[i]);
@@ -233,7 +243,8 @@ void shadow_access(void *context, struct ptx_warp *warp, const struct ptx_access
 		shadow_set_results(state, warp, access->in, open, &unspecified_shadow);
 		return;
 	}
-	if (access->kind == PTX_UPDATE && !access->operands)
+	if (access->purpose >= FOR_TENSOR_MAP ||
+	    (access->kind == PTX_UPDATE && !access->operands && !is_bulk(access->in)))
 		return;
 	/* An earlier volatile load, which was taken as exact, might have seen this store. */
 	state->is_steered |= access->space == PTX_SHARED && access->kind != PTX_LOAD &&
@@ -308,6 +319,13 @@ void shadow_memory_end(struct value_state *state)
 	struct ptx_outputs *outputs = state->checker->outputs;
 	const bool has_finished = !state->block->live_warps;
 
+	/* Its blocks pass values to each other, and end in the order of their ranks. */
+	for (uint32_t rank = state->block->rank; rank < state->block->cluster_size; rank++) {
+		struct value_state *other =
+			state_in(state->block->cluster[rank], state->block, state);
+
+		other->is_steered = state->is_steered |= other->is_steered;
+	}
 	outputs->atomics_unspecified |= state->is_steered;
 	outputs->writes_may_differ |= state->is_steered;
 	LIST_EACH(const uint64_t, index, state->written) {

@@ -117,7 +117,7 @@ void ptx_block_start(struct ptx_block *block, uint64_t number)
 			(struct ptx_path){warp->present, launch->kernel->first_instruction};
 		warp->path_count = 1;
 		warp->polls = 0;
-		warp->cluster_arrivals = warp->cluster_waits = 0;
+		warp->cluster_arrivals = warp->cluster_waits = warp->wgmma_groups = 0;
 	}
 	for (uint32_t i = 0; i < launch->observer_count; i++) {
 		const struct ptx_observer *observer = &launch->observers[i];

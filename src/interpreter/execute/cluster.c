@@ -1,6 +1,4 @@
 /* The blocks of a cluster, and their barrier. It counts whole warps, as those of a block do. */
-#include <string.h>
-
 #include "interpreter/execute/warp.h"
 
 uint32_t ptx_cluster_side(const struct ptx_launch *launch, size_t axis)
@@ -96,7 +94,7 @@ void cluster_barrier_reach(struct ptx_warp *warp)
 
 	warp->block->changes++;
 	warp->ends_turn = true;
-	if (strcmp(in->form->name, "barrier.cluster.wait") == 0) {
+	if (waits_for_cluster(in)) {
 		warp->cluster_waits = larger(warp->cluster_waits + 1, warp->cluster_arrivals);
 		warp->at_barrier = true;
 	} else if (warp->cluster_arrivals > complete_phases(warp->block)) {

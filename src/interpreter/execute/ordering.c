@@ -13,7 +13,8 @@ static enum ptx_ordering default_ordering(const struct ptx_instruction *in)
 		return PTX_RELEASE;
 	if (in->modifiers & (MOD(TEST_WAIT) | MOD(TRY_WAIT)))
 		return PTX_ACQUIRE;
-	if (in->modifiers & (MOD(EXPECT_TX) | MOD(COMPLETE_TX)))
+	if (in->modifiers & (MOD(EXPECT_TX) | MOD(COMPLETE_TX)) ||
+	    (is_bulk(in) && in->form->one_of))
 		return PTX_RELAXED;
 	return strcmp(name, "atom") == 0 || strcmp(name, "red") == 0 ? PTX_RELAXED : PTX_WEAK;
 }

@@ -209,6 +209,36 @@ void warp_perform(struct ptx_warp *warp, const struct ptx_instruction *in, uint3
 	perform(warp, in, lanes);
 }
 
+/*
+ * A card's four warps make a wgmma together, so one thread may free its matrices for all of them,
+ * as in CUTLASS. Here a wait_group therefore also waits for the other three.
+ */
+static bool warpgroup_lags(const struct ptx_warp *warp, const struct ptx_instruction *in)
+{
+	const struct ptx_block *block = warp->block;
+
+	if (!(in->modifiers & MOD(WAIT)) || !block->launch->kernel->waits_for_mbarrier)
+		return false;
+	EACH_LANE(index, warpgroup_of(warp) & block->live_warps)
+	{
+		if (block->warps[index].wgmma_groups + *warp_read(warp, in->inputs[0]) <
+		    warp->wgmma_groups)
+			return true;
+	}
+	return false;
+}
+
+static void come_back_later(struct ptx_warp *warp, const struct ptx_instruction *in)
+{
+	add_path(warp, (struct ptx_path){warp->onward, in->number, in->rank});
+	warp->onward = 0;
+	warp->ends_turn = true;
+	warp->block->spins++;
+	if (warp->block->instructions > warp->block->instruction_limit)
+		ptx_stop_at(warp, in, 0, PTX_OUT_OF_INSTRUCTIONS,
+			    "the budget of instructions is spent");
+}
+
 static inline void step(struct ptx_warp *warp, struct ptx_block *block,
 			const struct ptx_instruction *in)
 {
@@ -218,6 +248,10 @@ static inline void step(struct ptx_warp *warp, struct ptx_block *block,
 		lanes &= true_lanes(warp->registers[in->guard].lane) ^
 			 (in->guard_negated ? ALL_LANES : 0);
 	block->instructions++;
+	if (in->form->effect == EFFECT_ALIGNED && lanes && warpgroup_lags(warp, in)) {
+		come_back_later(warp, in);
+		return;
+	}
 	NOTIFY(block, before, warp, in, lanes);
 	if (!lanes || block->stop.kind)
 		return;

@@ -101,4 +101,12 @@ static inline bool has_stopped(const struct ptx_warp *warp)
 		} \
 	}
 
+/* A bit for each warp of its warpgroup that the block has. */
+static inline uint32_t warpgroup_of(const struct ptx_warp *warp)
+{
+	const uint32_t first = warp->index - warp->index % WARPGROUP_WARPS;
+
+	return (uint32_t)(low_bits(WARPGROUP_WARPS) << first & low_bits(warp->block->warp_count));
+}
+
 #endif

@@ -149,7 +149,7 @@ static bool copy_range(struct bulk_copy *copy)
 	return true;
 }
 
-static bool send_registers(struct bulk_copy *copy)
+static bool copy_registers(struct bulk_copy *copy)
 {
 	const struct ptx_instruction *in = copy->in;
 
@@ -163,9 +163,9 @@ static bool send_registers(struct bulk_copy *copy)
 
 static void transfer(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
 {
-	bool (*const move)(struct bulk_copy *) = in->modifiers & MOD(RANK)    ? tensor_copy
-						 : *in->form->operands == 'a' ? send_registers
-									      : copy_range;
+	bool (*const move)(struct bulk_copy *) = in->modifiers & MOD(RANK) ? tensor_copy
+						 : sends_registers(in)	   ? copy_registers
+									   : copy_range;
 
 	EACH_LANE(lane, lanes)
 	{

@@ -64,6 +64,10 @@ static const char *box_problem(const struct box *box)
 
 	if (map->rank != copy->in->variant)
 		return "a tensor map has another number of dimensions than its instruction";
+	for (uint32_t i = 0; i < map->rank; i++)
+		if (!map->steps[i] || !map->box[i] || map->sizes[i] > UINT64_C(1) << 32 ||
+		    map->box[0] * box->element_bytes % BULK_UNIT)
+			return "a tensor map is damaged";
 	if (!can_reduce(copy->in->modifiers, element_types[map->type]))
 		return "a tensor's type has no such reduction";
 	if (copy->corner[0] * box->element_bytes % BULK_UNIT)

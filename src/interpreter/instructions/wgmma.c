@@ -114,17 +114,23 @@ static void multiply(struct ptx_warp *warp, const struct ptx_instruction *in, ui
 	}
 }
 
+static void commit(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
+{
+	(void)in, (void)lanes;
+	warp->wgmma_groups++;
+}
+
 /* clang-format off */
 const struct ptx_form wgmma_form = {"wgmma", .execute = multiply, .effect = EFFECT_ALIGNED};
 
-#define IN_STEP(operands, modifier) \
-	{"wgmma", UNTYPED, operands, .execute = do_nothing, .effect = EFFECT_ALIGNED, \
+#define IN_STEP(operands, modifier, function) \
+	{"wgmma", UNTYPED, operands, .execute = (function), .effect = EFFECT_ALIGNED, \
 	 .needs = (modifier) | MOD(SYNC) | MOD(ALIGNED), .since = {90, 80, true}}
 
 const struct ptx_form wgmma_forms[] = {
-	IN_STEP("", MOD(FENCE)),
-	IN_STEP("", MOD(COMMIT)),
-	IN_STEP("i", MOD(WAIT)),
+	IN_STEP("", MOD(FENCE), do_nothing),
+	IN_STEP("", MOD(COMMIT), commit),
+	IN_STEP("i", MOD(WAIT), do_nothing),
 	{"fence", UNTYPED, "", .execute = do_nothing, .needs = MOD(PROXY) | MOD(ASYNC),
 	 .allows = MOD(GLOBAL) | ANY_SHARED, .since = {90, 80}},
 	{NULL},

@@ -83,9 +83,11 @@ static void finish_code(struct parser *parser)
 {
 	struct ptx_kernel *kernel = parser->kernel;
 
-	LIST_EACH(struct ptx_instruction, in, kernel->code)
+	LIST_EACH(struct ptx_instruction, in, kernel->code) {
 		if (in->form->flow == FLOW_BRANCH || in->form->flow == FLOW_CALL)
 			in->target = parser->state.labels.items[in->target];
+		kernel->waits_for_mbarrier |= tests_mbarrier(in);
+	}
 	kernel->shared_bytes =
 		align_up(kernel->shared_bytes, larger(parser->state.dynamic_shared_alignment, 1));
 	LIST_EACH(struct ptx_variable, variable, kernel->variables)

@@ -110,6 +110,40 @@ static enum unsaved_reason fetch_parameters(struct recorded_process *process,
 	return omission;
 }
 
+static void add_tensor_map(struct kernel_launch *launch, const struct shared_tensor_map *told)
+{
+	const struct ptx_tensor_map *map = &told->meaning;
+	struct launch_tensor_map *saved = LIST_ADD(launch->tensor_maps);
+
+	*saved = (struct launch_tensor_map){.address = map->address,
+					    .type = map->type,
+					    .interleave = map->interleave,
+					    .swizzle = map->swizzle,
+					    .fill = map->fill};
+	for (size_t at = 0; at < sizeof(told->bytes); at += sizeof(uint64_t))
+		memcpy(LIST_ADD(saved->words), told->bytes + at, sizeof(uint64_t));
+	for (size_t i = 0; i < smaller(map->rank, MAX_TENSOR_RANK); i++) {
+		*LIST_ADD(saved->sizes) = map->sizes[i];
+		*LIST_ADD(saved->box) = map->box[i];
+		*LIST_ADD(saved->steps) = map->steps[i];
+		if (i > 0)
+			*LIST_ADD(saved->strides) = map->strides[i - 1];
+	}
+}
+
+static void add_tensor_maps(struct kernel_launch *launch, const struct shared_area *area)
+{
+	for (size_t i = 0; i < smaller(area->tensor_map_count, MOST_TENSOR_MAPS); i++) {
+		const struct shared_tensor_map told = area->tensor_maps[i];
+		bool is_reached = false;
+
+		LIST_EACH(const struct launch_region, region, launch->regions)
+			is_reached |= told.meaning.address - region->address < region->size;
+		if (is_reached)
+			add_tensor_map(launch, &told);
+	}
+}
+
 /* Into how many parts the room is divided for this launch; 0 if the capture can do without it. */
 static uint64_t parts_of_room(struct recording *recording, const struct kernel_launch *launch)
 {
@@ -202,6 +236,7 @@ static enum unsaved_reason save(struct launch_saving *saving)
 		omission = store_before(saving);
 	if (omission)
 		return omission;
+	add_tensor_maps(launch, process->area);
 	omission = process_ask(process, REQUEST_RUN, 0);
 	launch->faulted = omission == OMITTED_BY_FAULT;
 	if (!omission)

@@ -131,6 +131,15 @@ static bool take_parameters(struct cpu_launch *cpu)
 	return true;
 }
 
+/* Zeros if there is none. */
+static struct launch_setting setting_of(launch_setting_list settings, uint64_t id)
+{
+	LIST_EACH(const struct launch_setting, setting, settings)
+		if (setting->id == id)
+			return *setting;
+	return (struct launch_setting){0};
+}
+
 /* Returns why the launch cannot run, or NULL. */
 static char *prepare(struct cpu_launch *cpu, const struct cpu_request *request,
 		     struct error *damage)
@@ -150,21 +159,60 @@ static char *prepare(struct cpu_launch *cpu, const struct cpu_request *request,
 		return text_copy("its PTX does not match the launch");
 	if (cpu->module.variable_bytes > LARGEST_VARIABLES)
 		return text_copy("its variables take more than 1 GiB");
+	if (setting_of(cpu->launch.attributes, LAUNCH_PREFERRED_CLUSTER).x)
+		return text_copy("the GPU chooses the size of each cluster");
 	add_memory(cpu);
 	return NULL;
 }
 
-static bool is_cooperative(const struct kernel_launch *launch)
+static bool find_tensor_map(const void *context, const uint8_t bytes[TENSOR_MAP_BYTES],
+			    struct ptx_tensor_map *map)
 {
-	LIST_EACH(const struct launch_setting, attribute, launch->attributes)
-		if (attribute->id == LAUNCH_COOPERATIVE && attribute->x)
-			return true;
+	const struct kernel_launch *launch = context;
+
+	LIST_EACH(const struct launch_tensor_map, saved, launch->tensor_maps) {
+		const uint64_t rank = saved->sizes.count;
+		uint32_t box[MAX_TENSOR_RANK], steps[MAX_TENSOR_RANK];
+
+		if (saved->words.count * sizeof(uint64_t) != TENSOR_MAP_BYTES ||
+		    memcmp(saved->words.items, bytes, TENSOR_MAP_BYTES) != 0 ||
+		    rank > MAX_TENSOR_RANK || saved->strides.count + 1 != rank ||
+		    saved->box.count != rank || saved->steps.count != rank)
+			continue;
+		*map = (struct ptx_tensor_map){.address = saved->address,
+					       .type = tensor_byte(saved->type),
+					       .rank = tensor_byte(rank),
+					       .interleave = tensor_byte(saved->interleave),
+					       .swizzle = tensor_byte(saved->swizzle),
+					       .fill = tensor_byte(saved->fill)};
+		for (uint64_t i = 0; i < rank; i++) {
+			box[i] = (uint32_t)smaller(saved->box.items[i], UINT32_MAX);
+			steps[i] = (uint32_t)smaller(saved->steps.items[i], UINT32_MAX);
+		}
+		tensor_map_shape(map, saved->sizes.items, saved->strides.items, box, steps);
+		return true;
+	}
 	return false;
+}
+
+/* Zeros if the launch has none. */
+static struct launch_shape cluster_of(const struct kernel_launch *launch)
+{
+	const struct launch_setting given = setting_of(launch->attributes, LAUNCH_CLUSTER);
+
+	if (given.x)
+		return (struct launch_shape){given.x, given.y, given.z};
+	return (struct launch_shape){
+		setting_of(launch->function_attributes, FUNCTION_CLUSTER_WIDTH).x,
+		setting_of(launch->function_attributes, FUNCTION_CLUSTER_HEIGHT).x,
+		setting_of(launch->function_attributes, FUNCTION_CLUSTER_DEPTH).x};
 }
 
 static struct ptx_launch launch_for_interpreter(const struct cpu_launch *cpu)
 {
 	const struct launch_shape grid = cpu->launch.grid, block = cpu->launch.block;
+	const struct launch_shape cluster = cluster_of(&cpu->launch);
+	const bool is_cooperative = setting_of(cpu->launch.attributes, LAUNCH_COOPERATIVE).x;
 
 	return (struct ptx_launch){
 		.module = &cpu->module,
@@ -174,7 +222,9 @@ static struct ptx_launch launch_for_interpreter(const struct cpu_launch *cpu)
 		.dynamic_shared_bytes = cpu->launch.shared_bytes,
 		.parameters = cpu->parameters,
 		.variable_addresses = cpu->variable_addresses,
-		.grid_workspace = is_cooperative(&cpu->launch) ? FIRST_FREE_ADDRESS : 0,
+		.grid_workspace = is_cooperative ? FIRST_FREE_ADDRESS : 0,
+		.cluster = {(uint32_t)cluster.x, (uint32_t)cluster.y, (uint32_t)cluster.z},
+		.tensor_maps = {&cpu->launch, find_tensor_map},
 	};
 }
 

@@ -54,11 +54,6 @@ static const char *map_problem(const struct ptx_tensor_map *map)
 	return map->fill && map->type < TENSOR_F16 ? "only floats can be filled with NaN" : NULL;
 }
 
-static uint8_t narrow(unsigned int value)
-{
-	return (uint8_t)LESSER(value, UINT8_MAX);
-}
-
 cuda_status cuTensorMapEncodeTiled(struct cuda_tensor_map *encoded, unsigned int type,
 				   uint32_t rank, void *address, const uint64_t *sizes,
 				   const uint64_t *strides, const uint32_t *box,
@@ -81,17 +76,12 @@ cuda_status cuTensorMapEncodeTiled(struct cuda_tensor_map *encoded, unsigned int
 			      "a tensor map's pointers, rank or promotion are bad");
 	memset(&map, 0, sizeof(map));
 	map.address = (uintptr_t)address;
-	map.type = narrow(type);
-	map.rank = narrow(rank);
-	map.interleave = narrow(interleave);
-	map.swizzle = narrow(swizzle);
-	map.fill = narrow(fill);
-	memcpy(map.sizes, sizes, rank * sizeof(*sizes));
-	memcpy(map.strides, strides, (rank - 1) * sizeof(*strides));
-	for (uint32_t i = 0; i < rank; i++) {
-		map.box[i] = (uint16_t)LESSER(box[i], UINT16_MAX);
-		map.steps[i] = narrow(steps[i]);
-	}
+	map.type = tensor_byte(type);
+	map.rank = tensor_byte(rank);
+	map.interleave = tensor_byte(interleave);
+	map.swizzle = tensor_byte(swizzle);
+	map.fill = tensor_byte(fill);
+	tensor_map_shape(&map, sizes, strides, box, steps);
 	const char *problem = map_problem(&map);
 	if (problem)
 		return misuse(DRIVER_INVALID_VALUE, problem);

@@ -30,12 +30,6 @@ void async_start_block(struct running *running)
 		memset(running->warps[i].groups, 0, sizeof(running->warps[i].groups));
 }
 
-static bool is_proxy_fence(const struct ptx_instruction *in)
-{
-	return (in->modifiers & (MOD(PROXY) | MOD(GLOBAL))) == MOD(PROXY) &&
-	       in->form->effect != EFFECT_FENCE;
-}
-
 static bool sets_registers(const struct ptx_instruction *in)
 {
 	return in->opcode && strncmp(in->form->name, "setmaxnreg", strlen("setmaxnreg")) == 0;
@@ -77,9 +71,15 @@ void async_check(struct running *running, struct ptx_warp *warp, const struct pt
 	}
 }
 
-static bool is_async(const struct ptx_access *access)
+/* A wait_group of one warp speaks for its warpgroup. */
+static uint64_t completed_groups(const struct running *running, uint32_t warp)
 {
-	return is_bulk(access->in) || access->in->role == ROLE_WARPGROUP;
+	uint64_t most = 0;
+
+	for (uint32_t i = 0; i < WARPGROUP_WARPS; i++)
+		most = GREATER(most,
+			       running->warps[warp - warp % WARPGROUP_WARPS + i].async.completed);
+	return most;
 }
 
 static const char *conflict(const struct running *owner, const struct unit_marks *unit,
@@ -88,18 +88,17 @@ static const char *conflict(const struct running *owner, const struct unit_marks
 	const struct bulk_groups *groups =
 		&owner->warps[unit->bulk_thread / LANES].groups[unit->bulk_thread % LANES];
 
-	if (unit->arriving & words && !(access->kind == PTX_UPDATE && is_async(access)))
+	if (unit->arriving & words && !(access->kind == PTX_UPDATE && is_asynchronous(access->in)))
 		return "shared memory is used before a wait for the mbarrier of the copy that "
 		       "writes it";
 	if (access->kind == PTX_LOAD)
-		return unit->is_unfenced && is_async(access)
+		return unit->is_unfenced && is_asynchronous(access->in)
 			       ? "no fence.proxy.async follows the writing of the matrix or box"
 			       : NULL;
 	if (unit->bulk_group > groups->completed)
 		return "shared memory is overwritten before the wait_group of the copy that reads "
 		       "it";
-	if (is_bulk(access->in) &&
-	    unit->wgmma_group > owner->warps[unit->wgmma_warp].async.completed)
+	if (is_bulk(access->in) && unit->wgmma_group > completed_groups(owner, unit->wgmma_warp))
 		return "shared memory is overwritten before the wait_group of the wgmma that reads "
 		       "it";
 	return NULL;
@@ -124,7 +123,7 @@ static void mark_write(struct shared_marks *marks, uint64_t index, const struct 
 {
 	struct unit_marks *unit = &marks->units[index];
 
-	unit->is_unfenced = !is_async(access);
+	unit->is_unfenced = !is_asynchronous(access->in);
 	if (unit->is_unfenced) {
 		marks->first_unfenced = LESSER(marks->first_unfenced, index);
 		marks->last_unfenced = GREATER(marks->last_unfenced, index);

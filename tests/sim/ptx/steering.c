@@ -45,9 +45,9 @@ static void mark_roots(struct slice *slice, const struct ptx_instruction *in)
 {
 	if (in->matrix || (in->role != ROLE_MOVE && in->role != ROLE_ARITHMETIC))
 		mark_guard(slice, in);
-	if (is_bulk(in) && *in->form->operands == 'a')
+	if (sends_registers(in))
 		mark_all(slice, &in->inputs[in->input_count - 1], 1);
-	if ((is_bulk(in) && *in->form->operands != 'a') ||
+	if ((is_bulk(in) && !sends_registers(in)) ||
 	    (in->opcode && strcmp(in->form->name, "mbarrier") == 0))
 		mark_all(slice, in->inputs, in->input_count);
 	else if (in->role == ROLE_MEMORY || in->role == ROLE_CONTROL)
