@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "gpu/tensor_map.h"
+
 /* A box's row is 128 bytes, the width of its swizzle. */
 enum { BOX_COLUMNS = 32, TABLE_COLUMNS = 64, LARGE_BOX_ROWS = 32, SMALL_BOX_ROWS = 8 };
 
@@ -13,19 +15,12 @@ struct word_matrix {
 static bool describe_matrix(struct gpu *gpu, struct word_matrix matrix, uint32_t box_rows,
 			    uint8_t descriptor[DESCRIPTOR_BYTES])
 {
-	const uint64_t stride = matrix.columns * sizeof(uint32_t);
-	const uint64_t sizes[] = {matrix.columns, matrix.bytes / stride};
-	const uint32_t box[] = {BOX_COLUMNS, box_rows}, steps[] = {1, 1};
+	const uint64_t rows = matrix.bytes / matrix.columns / sizeof(uint32_t);
+	const struct matrix_boxes boxes = {matrix.address, TENSOR_U32, sizeof(uint32_t),   rows,
+					   matrix.columns, box_rows,   TENSOR_PROMOTE_NONE};
 	struct cuda_tensor_map map;
-	void *address;
 
-	if (!gpu->cuda->tensor_map_encode)
-		return fail(gpu->error, CODE_NO_DRIVER, "the NVIDIA driver lacks %s",
-			    cuda_symbols.tensor_map_encode);
-	memcpy(&address, &matrix.address, sizeof(address));
-	if (!GPU_CALL(gpu, tensor_map_encode, &map, TENSOR_U32, 2, address, sizes, &stride, box,
-		      steps, TENSOR_INTERLEAVE_NONE, TENSOR_SWIZZLE_128, TENSOR_PROMOTE_NONE,
-		      TENSOR_FILL_ZERO))
+	if (!tensor_map_of(gpu, &boxes, &map))
 		return false;
 	memcpy(descriptor, &map, DESCRIPTOR_BYTES);
 	return true;
