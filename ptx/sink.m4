@@ -64,6 +64,9 @@ m4_define(<<SWAP_BLOCKS>>, <<shfl.sync.bfly.b32 %theirs, $1, $2, 31, ALL_LANES;
 	xor.b32 $1, $1, %theirs;
 	and.b32 $1, $1, %keep;
 	xor.b32 $1, $1, %theirs;>>)
+
+A module that checks what another kernel made defines REPORTS_FOR_ANOTHER_SM. Its report_word then
+also takes the multiprocessor to count the words for, which all lanes must agree on.
 m4_divert(0)m4_dnl
 // In the module, not allocated, so that it takes no page away from the memory under test.
 .visible .global .align 32 .b8 sink[SINK_BYTES];
@@ -72,7 +75,8 @@ m4_divert(0)m4_dnl
 // It counts the wrong ones by multiprocessor and by bit, with a few atomics for the warp rather
 // than some for each word, and records the first of them.
 // Returns 1 where the lane's word was recorded: the caller must then leave it unchanged.
-.func (.reg .b32 %recorded) report_word(.reg .b64 %got, .reg .b64 %want, .reg .b64 %offset)
+.func (.reg .b32 %recorded) report_word(.reg .b64 %got, .reg .b64 %want, .reg .b64 %offset<<>>m4_dnl
+m4_ifdef(<<REPORTS_FOR_ANOTHER_SM>>, <<, .reg .b32 %maker>>))
 {
 	.reg .b64 %flipped, %row, %count, %earlier;
 	.reg .b32 %lane, %sm, %wrong_lanes, %wrong_words, %low, %high, %theirs, %keep, %slot, %rank;
@@ -86,7 +90,7 @@ m4_divert(0)m4_dnl
 	@!%some bra.uni finished;
 
 	mov.u32 %lane, %laneid;
-	mov.u32 %sm, %smid;
+	mov.u32 %sm, m4_ifdef(<<REPORTS_FOR_ANOTHER_SM>>, %maker, %smid);
 	setp.eq.u32 %leader, %lane, 0;
 	popc.b32 %wrong_words, %wrong_lanes;
 	cvt.u64.u32 %count, %wrong_words;SINK_ROW(%row, %sm, SM_SLOTS, 16)

@@ -9,12 +9,14 @@
 
 enum { MOST_NAMED = 3 };
 
-enum subject { OF_MEMORY, OF_ARITHMETIC, OF_PATHS };
+enum subject { OF_MEMORY, OF_ARITHMETIC, OF_PATHS, OF_PRODUCTS };
 
 static enum subject subject_of(const struct result *row)
 {
 	if (result_is_of_path(row))
 		return OF_PATHS;
+	if (result_is_of_product(row))
+		return OF_PRODUCTS;
 	return row->unit == UNIT_TFLOPS ? OF_ARITHMETIC : OF_MEMORY;
 }
 
@@ -49,6 +51,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	uint64_t sent = 0;
 	uint64_t launches = UINT64_MAX;
 	bool in_cache = false;
+	bool multiplied = false;
 	char *reason = NULL;
 
 	for (const struct gpu_record *gpu = gpus; gpu < gpus + count; gpu++) {
@@ -56,6 +59,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 
 		sent += links ? links->bytes_verified : 0;
 		launches = smaller(launches, loop_count_role(gpu->replay_loop, ROLE_KNOWN_ANSWER));
+		multiplied |= result_find(&gpu->results, GEMM_ROW) != NULL;
 		tested += gpu->memory.tested_bytes;
 		total += or_zero(gpu->memory.total_bytes);
 		in_cache |= gpu->memory.tested_bytes > 0 && tested_only_cache(gpu);
@@ -66,7 +70,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	}
 	if (tested == 0 && gpus->passes == 0)
 		return text_copy("detected, but not tested");
-	if (tested > 0 || (sms == 0 && path_sms == 0 && sent == 0))
+	if (tested > 0 || (sms == 0 && path_sms == 0 && sent == 0 && !multiplied))
 		text_append(&reason, "every word right");
 	if (tested > 0)
 		text_append(&reason, " in %s of %s", size_label(tested).text,
@@ -87,6 +91,8 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 			    reason ? ", " : "", path_sms, plural(path_sms));
 		append_tests(&reason, gpus, OF_PATHS);
 	}
+	if (multiplied)
+		text_append(&reason, "%smatrix products right", reason ? ", " : "");
 	if (launches > 0)
 		text_append(&reason,
 			    ", the same results as the program in %" PRIu64 " captured launch%s",

@@ -22,7 +22,7 @@ bool batch_launch(struct batch *batch, const struct kernel *kernel, const struct
 {
 	struct gpu *gpu = batch->loader->gpu;
 	struct loaded_kernel loaded;
-	void *parameters[] = {&arguments};
+	void *parameters[] = {&arguments, grid->second_parameter};
 
 	arguments.token = random_next(&batch->loader->token_state) | 1;
 	batch->expected.words += grid->words;

@@ -15,8 +15,9 @@ struct batch {
 struct grid {
 	uint64_t blocks;
 	uint64_t shared_bytes;
-	uint64_t words;	  /* what the launch must prove to have handled */
-	uint64_t repeats; /* how often the whole grid runs; 0 also means once */
+	uint64_t words;		/* what the launch must prove to have handled */
+	uint64_t repeats;	/* how often the whole grid runs; 0 also means once */
+	void *second_parameter; /* of a kernel that has one after its arguments */
 };
 
 /* All the kernels must come from the module. With NULL, the batch is only timed. */

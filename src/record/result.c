@@ -6,7 +6,7 @@ const char *const reach_names[] = {NULL, "dram", "l2", "shared", "link", "peer"}
 const char *const unit_names[] = {"gbps", "ns", "tflops", "per-second", unknown_name};
 static const char *const result_flag_names[] = {"benchmark", "headline",   "steady",	"swept",
 						"both-ways", "host-bound", "streaming", "in-turn"};
-static const char *const space_names[] = {"device", "shared", unknown_name};
+static const char *const space_names[] = {"device", "shared", "product", unknown_name};
 
 const struct unit_info unit_table[] = {
 	[UNIT_GBPS] = {.label = "GB/s",

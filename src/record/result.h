@@ -41,6 +41,10 @@ enum result_flag {
 	RESULT_IN_TURN = 1 << 7,   /* a test timed the host link while no other GPU used its own */
 };
 
+/* The group of the test that multiplies whole matrices, and the row of its rate. */
+#define GEMM_GROUP "gemm"
+#define GEMM_ROW "gemm-bf16"
+
 struct result {
 	char *name;
 	char *group;
@@ -67,6 +71,11 @@ struct result {
 typedef LIST_OF(struct result) result_list;
 
 /* A test, or a part of one, that does not apply to this GPU or driver. */
+static inline bool result_is_of_product(const struct result *result)
+{
+	return text_equal(result->group, GEMM_GROUP) || text_equal(result->name, GEMM_ROW);
+}
+
 struct skip {
 	char *name;
 	char *reason;
@@ -74,8 +83,11 @@ struct skip {
 };
 typedef LIST_OF(struct skip) skip_list;
 
-/* What an offset counts from: the memory under test, or a block's shared memory. */
-enum space { SPACE_DEVICE, SPACE_SHARED, SPACE_UNKNOWN };
+/*
+ * What an offset counts from: the memory under test, or a block's shared memory. The output of a
+ * matrix product lies in the former, but may have gone wrong anywhere on its way there.
+ */
+enum space { SPACE_DEVICE, SPACE_SHARED, SPACE_PRODUCT, SPACE_UNKNOWN };
 
 struct fault {
 	char *test;
@@ -84,7 +96,7 @@ struct fault {
 	uint64_t offset;
 	uint64_t expected;
 	uint64_t actual;
-	uint64_t sm; /* the multiprocessor that read it; UNKNOWN where the host did */
+	uint64_t sm; /* the multiprocessor that read it, or made a product; UNKNOWN for the host */
 };
 
 struct bin {

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Measures the manual's figures on the first GPU, which must be idle. All parts take six minutes.
+# Measures the manual's figures on the first GPU, which must be idle. All parts take seven minutes.
 set -eu
-[ $# -ge 2 ] || { echo "usage: $0 GPUMEMSTRESS BARE_LINK [rates|arithmetic|checks|stress]..." >&2; exit 64; }
+[ $# -ge 2 ] || { echo "usage: $0 GPUMEMSTRESS HELPERS [rates|arithmetic|gemm|checks|stress]..." >&2; exit 64; }
 program=$1
-bare_link=$2
+helpers=$2
 shift 2
-[ $# -gt 0 ] || set -- rates arithmetic checks stress
+[ $# -gt 0 ] || set -- rates arithmetic gemm checks stress
 export CUDA_DEVICE_ORDER=PCI_BUS_ID LC_ALL=C
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -30,7 +30,7 @@ spread() {
 measure_rates() {
 	for _ in 1 2 3 4 5; do
 		figures_of bench --passes 3 >>"$work/five"
-		"$bare_link" >>"$work/five"
+		"$helpers/bare_link" >>"$work/five"
 	done
 	# Five more, for the spread of copy over ten.
 	for _ in 1 2 3 4 5; do
@@ -91,6 +91,15 @@ measure_arithmetic() {
 				print ""
 			}' "$work/ours" "$work/cublas"
 	done
+}
+
+measure_gemm() {
+	printf '\n%-28s %9s %9s %9s\n' 'whole products, TFLOP/s' ours cuBLAS ratio
+	status=0
+	"$helpers/cublas_gemm" || status=$?
+	[ "$status" = 0 ] || [ "$status" = 77 ] || exit "$status"
+	figures_of bench --test gemm-bf16 --passes 30 >"$work/ours"
+	awk '$1 == "gemm-bf16" { printf "%-28s %9.1f\n", "the row gemm-bf16", $2 }' "$work/ours"
 }
 
 # time_checks NAME COUNT [OPTION]...: from start to exit. Any warning ends the measurement.

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Every kernel assembles, with no spills, for each architecture that the installed ptxas knows.
+# Every kernel assembles, with no spills, for each architecture that the installed ptxas knows. Nor
+# may ptxas have to serialise a wgmma, or to drop a setmaxnreg.
 set -eu
 [ -x "${PTXAS:-}" ] || exit 77
 work=$(mktemp -d)
@@ -36,7 +37,7 @@ for name in $PTX_FILES; do
 	target=$(sed -n 's/^\.target \(sm_[0-9a]*\).*/\1/p' "$file")
 	for architecture in $(architectures_for "$target" | chosen_for "$name"); do
 		if ! "$PTXAS" -v -arch="$architecture" -o "$work/cubin" "$file" 2>"$work/log" ||
-			grep -E ' [1-9][0-9]* bytes spill' "$work/log"; then
+			grep -E ' [1-9][0-9]* bytes spill|Performance Loss|is injected' "$work/log"; then
 			echo "$name for $architecture:"
 			cat "$work/log"
 			exit 1

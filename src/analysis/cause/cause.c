@@ -49,9 +49,15 @@ static const struct cause_row *leading_cause(const struct investigation *observe
 	return NULL;
 }
 
+/* The output of a product has been through all of these, so its wrong bits say nothing of them. */
+#define PARTS_OF_A_PRODUCT \
+	(SET_OF(CAUSE_SHARED_MEMORY) | SET_OF(CAUSE_CACHE) | SET_OF(CAUSE_STORED_BIT) | \
+	 SET_OF(CAUSE_ADDRESS_LINE) | SET_OF(CAUSE_DATA_LINE) | SET_OF(CAUSE_ARITHMETIC) | \
+	 SET_OF(CAUSE_REGISTER_FILE) | SET_OF(CAUSE_DATAPATH))
+
 static uint32_t not_ruled_out(const struct investigation *observed)
 {
-	uint32_t open = 0;
+	uint32_t open = observed->fault.space == SPACE_PRODUCT ? PARTS_OF_A_PRODUCT : 0;
 
 	for (const struct cause_row *row = cause_table; row->is_shown; row++)
 		if (!row->is_ruled_out(observed))

@@ -35,6 +35,9 @@ static void explain_first_rereads(const struct investigation *observed, text_lis
 	const struct fault *fault = &observed->fault;
 	char *text = text_format("The word at 0x%" PRIx64, fault->offset);
 
+	if (fault->space == SPACE_PRODUCT)
+		text_append(&text, ", which multiprocessor %" PRIu64 " made in a matrix product,",
+			    fault->sm);
 	if (fault->space == SPACE_SHARED)
 		text_append(&text, " of multiprocessor %" PRIu64 "'s shared memory", fault->sm);
 	text_append(&text, " was found wrong%s", moves[observed->moved_by]);
@@ -93,7 +96,7 @@ static void explain_replay(const struct investigation *observed, text_list *evid
 	const struct replays *replays = &observed->replays;
 
 	explain_rounds("The same test with the same data", replays, evidence);
-	if ((observed->fault.space == SPACE_SHARED && replays->failed > 0) ||
+	if ((observed->fault.space != SPACE_DEVICE && replays->failed > 0) ||
 	    replays_follow_one_sm(observed))
 		texts_add(evidence,
 			  "In %" PRIu64 " of those, only that one of the %" PRIu64

@@ -125,10 +125,20 @@ static void explain_memory(const struct gpu_record *gpu, struct diagnosis *diagn
 			  "The run ended before the fault was fully examined.");
 }
 
+static bool only_products_failed(const investigation_list *investigations)
+{
+	LIST_EACH(const struct investigation, observed, *investigations)
+		if (observed->fault.space != SPACE_PRODUCT)
+			return false;
+	return investigations->count > 0;
+}
+
 static void mention_memory_failure(const struct gpu_record *gpu, const struct blame *blame,
 				   bool injected, text_list *evidence)
 {
-	if (memory_fault_is_apart(blame))
+	if (only_products_failed(&gpu->inquiries))
+		texts_add(evidence, "A matrix product was wrong too, which this may explain.");
+	else if (memory_fault_is_apart(blame))
 		texts_add(evidence, "Apart from that, the memory tests failed: %s.",
 			  cause_meaning(cause_of(&gpu->inquiries, injected)));
 	else

@@ -10,10 +10,12 @@
 #include "analysis/cause/traits.h"
 #include "base/units.h"
 
-/* Wrong answers of the arithmetic and datapath tests have no address. */
+/* Wrong answers of the arithmetic and datapath tests, and of products, have no address. */
 static uint64_t words_in_memory(const struct gpu_record *gpu)
 {
-	const uint64_t answers = (gpu->arithmetic ? gpu->arithmetic->wrong_words : 0) +
+	const struct result *products = result_find(&gpu->results, GEMM_ROW);
+	const uint64_t answers = (products ? products->bad_words : 0) +
+				 (gpu->arithmetic ? gpu->arithmetic->wrong_words : 0) +
 				 (gpu->datapath ? gpu->datapath->wrong_words : 0);
 
 	return gpu->faults.bad_words - smaller(answers, gpu->faults.bad_words);

@@ -298,5 +298,6 @@ bool has_recurred(const struct investigation *observed)
 bool shows_transient(const struct investigation *observed)
 {
 	return observed->is_complete && observed->replays.rounds > 0 && !has_recurred(observed) &&
-	       (investigation_is_stored(observed) || observed->fault.space == SPACE_SHARED);
+	       (investigation_is_stored(observed) || observed->fault.space == SPACE_SHARED ||
+		observed->fault.space == SPACE_PRODUCT);
 }

@@ -58,7 +58,8 @@ static void show_work(struct document *document, const struct gpu_record *gpu, b
 	if (!stats || stats->launches == 0)
 		return;
 	LIST_EACH(const struct result, test, gpu->tests)
-		if (!result_is_of_memory(test) && result_is_of_path(test) == of_paths)
+		if (!result_is_of_memory(test) && !result_is_of_product(test) &&
+		    result_is_of_path(test) == of_paths)
 			text_append(&names, "%s%s%s", names ? ", " : ": ", or_unknown(test->name),
 				    test->bad_words > 0 ? " (WRONG)" : "");
 	show_fact(document, of_paths ? "Data paths" : "Arithmetic",

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "workload/compute/compute.h"
 #include "workload/engine/runner.h"
+#include "workload/gemm/gemm.h"
 #include "workload/peer/peer.h"
 #include "workload/workloads.h"
 
@@ -27,7 +28,7 @@ const struct test *const bench_table[] = {
 	&bench_h2d_all, &bench_d2h_all,
 	&test_peer,
 	&bench_fp32, &bench_fp64, &bench_tensor_fp16, &bench_tensor_bf16, &bench_tensor_tf32,
-	&bench_tensor_int8, &bench_tensor_fp8, &bench_tensor_fp64,
+	&bench_tensor_int8, &bench_tensor_fp8, &bench_tensor_fp64, &bench_gemm,
 	&bench_launch, &bench_launch_rate, &bench_small_copy, &bench_allocate, &bench_jit,
 	NULL,
 };
@@ -90,7 +91,8 @@ void bench_run(struct session *session)
 	LIST_EACH(char *const, name, job->tests)
 		(void)tests_select(&tests, bench_table, *name);
 	for (size_t i = 0; bench_table[i] && job->tests.count == 0; i++)
-		*LIST_ADD(tests) = bench_table[i];
+		if (!bench_table[i]->runs_only_if_asked)
+			*LIST_ADD(tests) = bench_table[i];
 	if (runner_prepare(session, &tests, 0))
 		run_passes(session, &tests);
 	free(tests.items);

@@ -3,21 +3,13 @@
 
 #include "workload/compute/investigate.h"
 #include "workload/compute/state.h"
+#include "workload/engine/account.h"
 
 static void add_to_row(struct pass *pass, struct result_table *table, const char *name,
 		       uint64_t operations, const struct launch_results *results)
 {
-	struct result *row = result_row(table, name);
-
-	if (!row->group) {
-		row->group = text_copy(pass->params.test->group);
-		row->counted = text_copy(result_is_of_path(row) ? "words moved" : "multiply + add");
-		row->unit = UNIT_TFLOPS;
-		row->flags = pass->params.is_benchmark ? RESULT_BENCHMARK : 0;
-	}
-	row->operations = fmax(row->operations, 0) + (double)operations;
-	row->bad_words += results->wrong_threads;
-	row->seconds += fmax(results->seconds, 0);
+	account_operations(pass, table, name, (double)operations, results->seconds)->bad_words +=
+		results->wrong_threads;
 }
 
 static void compare_times(struct compute_state *state, const struct launch_results *results,

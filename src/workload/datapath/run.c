@@ -15,9 +15,12 @@ bool datapath_open(struct session *session)
 	for (const struct calculation *const *each = all_paths; *each; each++)
 		if (loader_has(&session->loader, &(*each)->kernel))
 			path_add_needs(&needs, (*each)->path);
-	session->record->datapath = schema_new(&arithmetic_schema);
+	if (!session->record->datapath)
+		session->record->datapath = schema_new(&arithmetic_schema);
 	session->compute->examine_path = examine_path;
-	return path_memory_open(&buffers->paths, &session->gpu, &needs, buffers->most_blocks);
+	/* A diagnosis may have loaded more kernels since the last call. */
+	return path_memory_close(&buffers->paths, &session->gpu) &&
+	       path_memory_open(&buffers->paths, &session->gpu, &needs, buffers->most_blocks);
 }
 
 void datapath_run(struct pass *pass)

@@ -66,7 +66,8 @@ static bool are_same_cell(const struct investigation *one, const struct investig
 	return one->fault.offset == other->fault.offset && count_bits(flips) == 1 &&
 	       flips == (other->fault.expected ^ other->fault.actual) && one->is_credible &&
 	       other->is_credible && one->moved_by == MOVED_BY_KERNEL &&
-	       other->moved_by == MOVED_BY_KERNEL;
+	       other->moved_by == MOVED_BY_KERNEL && one->fault.space != SPACE_PRODUCT &&
+	       other->fault.space != SPACE_PRODUCT;
 }
 
 static void describe_run(const struct session *session, struct investigation *observed)

@@ -10,4 +10,7 @@ void diagnose_word(struct pass *pass);
 /* Call after the test has ended, since these experiments overwrite its memory. */
 void diagnose_test(const struct pass *pass, const struct pass_params *params);
 
+/* Then this, which runs the tests that the failed one names as its parts, until one decides. */
+void diagnose_parts(const struct pass *pass);
+
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "kernel/word.h"
+#include "record/arithmetic.h"
 
 const char *account_row(const struct pass *pass, const struct step *step)
 {
@@ -111,6 +112,22 @@ void account_step(struct pass *pass, const struct step *step, const struct outco
 		add_sample(pass, step, bytes, outcome->seconds);
 }
 
+struct result *account_operations(struct pass *pass, struct result_table *table, const char *name,
+				  double operations, double seconds)
+{
+	struct result *row = result_row(table, name);
+
+	if (!row->group) {
+		row->group = text_copy(pass->params.test->group);
+		row->counted = text_copy(result_is_of_path(row) ? "words moved" : "multiply + add");
+		row->unit = UNIT_TFLOPS;
+		row->flags = pass->params.is_benchmark ? RESULT_BENCHMARK : 0;
+	}
+	row->operations = fmax(row->operations, 0) + operations;
+	row->seconds += fmax(seconds, 0);
+	return row;
+}
+
 struct fault fault_from(const struct pass *pass, enum space space, const struct bad_word *wrong)
 {
 	return (struct fault){
@@ -156,11 +173,14 @@ void account_faults(struct pass *pass, const struct step *step, const struct out
 			outcome->bad_words;
 	for (uint64_t i = 0; i < outcome->found_count && faults->first.count < FAULTS_LISTED; i++)
 		*LIST_ADD(faults->first) = fault_from(pass, step->space, &outcome->found[i]);
-	for (uint64_t bit = 0; bit < WORD_BITS; bit++)
-		bins_add(&faults->by_bit, bit, outcome->by_bit[bit]);
-	for (uint64_t sm = 0; sm < SM_SLOTS; sm++)
-		bins_add(&faults->by_sm, sm, outcome->by_sm[sm]);
-	account_extent(session, step->space, outcome);
+	/* One wrong operand spoils a whole row of a product, wherever the fault itself lies. */
+	if (step->space != SPACE_PRODUCT) {
+		for (uint64_t bit = 0; bit < WORD_BITS; bit++)
+			bins_add(&faults->by_bit, bit, outcome->by_bit[bit]);
+		for (uint64_t sm = 0; sm < SM_SLOTS; sm++)
+			bins_add(&faults->by_sm, sm, outcome->by_sm[sm]);
+		account_extent(session, step->space, outcome);
+	}
 	session_report(session);
 }
 

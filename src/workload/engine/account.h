@@ -10,6 +10,10 @@ bool account_is_on(const struct pass *pass);
 
 void account_step(struct pass *pass, const struct step *step, const struct outcome *outcome);
 
+/* Adds verified arithmetic to a row that counts operations, and returns the row. */
+struct result *account_operations(struct pass *pass, struct result_table *table, const char *name,
+				  double operations, double seconds);
+
 /* Also tells the parent at once, in case the GPU does not survive what follows. */
 void account_faults(struct pass *pass, const struct step *step, const struct outcome *outcome);
 

@@ -50,12 +50,27 @@ static void keep_those_that_can_run(struct session *session, test_list *tests)
 	free(running.items);
 }
 
-static bool open_once(struct session *session, const struct test *test)
+/* False if a test that shares its hooks is there already. */
+static bool add_to_opened(struct session *session, const struct test *test)
 {
 	LIST_EACH(const struct test *const, other, session->opened)
 		if ((*other)->open == test->open)
-			return true;
+			return false;
 	*LIST_ADD(session->opened) = test;
+	return true;
+}
+
+bool runner_add(struct session *session, const struct test *test)
+{
+	skip_list *skipped = &session->record->skipped;
+	const uint64_t count = skipped->count;
+	const bool can = can_run(session, test) && session->error.code == CODE_NONE;
+
+	while (skipped->count > count)
+		schema_clear(&skip_schema, &skipped->items[--skipped->count]);
+	if (!can || !test->open)
+		return can;
+	(void)add_to_opened(session, test);
 	return test->open(session);
 }
 
@@ -80,7 +95,7 @@ bool runner_prepare(struct session *session, test_list *tests, uint64_t bytes)
 	if (session->error.code != CODE_NONE || tests->count == 0)
 		return false;
 	LIST_EACH(const struct test *const, test, *tests)
-		if ((*test)->open && !open_once(session, *test))
+		if ((*test)->open && add_to_opened(session, *test) && !(*test)->open(session))
 			return false;
 	return session_take_memory(session, bytes ? bytes : bytes_needed(session, tests)) &&
 	       runner_self_test(session);

@@ -91,6 +91,7 @@ static void follow_up(const struct pass *pass, const struct pass_params *params)
 	diagnose_test(pass, params);
 	if (is_due)
 		rule_out_arithmetic(pass->session, params->number, true);
+	diagnose_parts(pass);
 }
 
 bool runner_run(struct session *session, const struct pass_params *params)

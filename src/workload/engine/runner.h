@@ -11,6 +11,12 @@
 bool runner_prepare(struct session *session, test_list *tests, uint64_t bytes);
 void runner_finish(struct session *session);
 
+/*
+ * Loads and opens one more test, for a diagnosis; its open() must allow a second call. False if the
+ * test cannot run, which is not recorded.
+ */
+bool runner_add(struct session *session, const struct test *test);
+
 /* The core's kernels must find planted faults. False if the job is to end. */
 bool runner_self_test(struct session *session);
 

@@ -54,6 +54,7 @@ struct session {
 	bool stop_for_fault;
 	bool has_checked_integers;
 	uint64_t cross_checks;
+	uint64_t product_batches;
 	struct places places;	  /* of all wrong words so far */
 	uint64_t injections_made; /* a bit for each of the job's */
 

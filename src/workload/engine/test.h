@@ -21,7 +21,11 @@ struct test {
 	 * memory test adds and no benchmark is named after. "size-*" is a series. May be NULL.
 	 */
 	const char *rows;
+	/* If it uses many parts at once: their own tests, to find the bad one. With commas between.
+	 */
+	const char *parts;
 
+	bool runs_only_if_asked;		    /* a benchmark that needs --test */
 	bool is_between_gpus;			    /* no worker runs such a test */
 	bool needs_no_memory;			    /* beyond a few pages */
 	bool is_in_every_batch;			    /* of stress, and not only in its turn */

@@ -1,6 +1,7 @@
 /* Which tests each test level runs, in order, and how often. */
 #include "workload/compute/compute.h"
 #include "workload/datapath/datapath.h"
+#include "workload/gemm/gemm.h"
 #include "workload/generated/generated.h"
 #include "workload/memtest/memtest.h"
 #include "workload/peer/peer.h"
@@ -40,6 +41,7 @@ const struct memtest_row memtest_table[] = {
 	{&datapath_local_memory,     {0, 0, 0}},
 	{&datapath_shared_atomics,   {0, 0, 0}},
 	{&datapath_instruction_cache,{0, 0, 0}},
+	{&test_gemm,                 {0, 0, 0}},
 	{&test_generated,            {0, 0, 0}},
 	{&test_peer,                 {0, 2, 16}},
 	{&memtest_burn,              {0, 0, 64}},
