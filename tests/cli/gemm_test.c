@@ -34,6 +34,15 @@ START_TEST(the_best_kernel_that_fits_is_used)
 }
 END_TEST
 
+START_TEST(the_list_gives_it_no_level)
+{
+	const struct run run = run_program("", "list -f json");
+
+	ck_assert_str_eq(text_at(run.json, "tests.gemm.level"), "none");
+	ck_assert_str_eq(text_at(run.json, "tests.burn.level"), "thorough");
+}
+END_TEST
+
 START_TEST(an_older_card_skips_it)
 {
 	const struct run run = run_program("capability=7:5", "check -t gemm -f json");
@@ -100,6 +109,6 @@ START_TEST(the_bad_part_is_named)
 END_TEST
 
 TEST_MAIN(ONCE(it_is_a_test_a_benchmark_and_a_load),
-	  EACH(the_best_kernel_that_fits_is_used, kernels), ONCE(an_older_card_skips_it),
-	  EACH(a_launch_that_does_not_run_is_no_pass, launches),
+	  EACH(the_best_kernel_that_fits_is_used, kernels), ONCE(the_list_gives_it_no_level),
+	  ONCE(an_older_card_skips_it), EACH(a_launch_that_does_not_run_is_no_pass, launches),
 	  ONCE(a_check_that_sees_nothing_is_no_pass), EACH(the_bad_part_is_named, faults))
