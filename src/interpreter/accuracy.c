@@ -10,6 +10,7 @@ static bool is_named(const struct ptx_instruction *in, const char *name)
 	return in->form->name && strcmp(in->form->name, name) == 0;
 }
 
+/* The manual lets elect choose any lane, but always the same. It is taken to be the lowest. */
 static bool is_unspecified(const struct ptx_instruction *in)
 {
 	if (in->form->effect == EFFECT_SPECIAL)
@@ -17,7 +18,7 @@ static bool is_unspecified(const struct ptx_instruction *in)
 	if (in->role == ROLE_MEMORY)
 		return is_named(in, "atom") || is_named(in, "mbarrier") ||
 		       is_named(in, "createpolicy");
-	return in->role >= ROLE_EXCHANGE && (is_named(in, "activemask") || is_named(in, "elect"));
+	return in->role >= ROLE_EXCHANGE && is_named(in, "activemask");
 }
 
 enum ptx_accuracy ptx_accuracy_of(const struct ptx_instruction *in)

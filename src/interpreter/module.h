@@ -50,6 +50,7 @@ struct ptx_parameter {
 	struct ptx_type type;
 	uint64_t offset, bytes;
 	bool is_array;
+	uint64_t alignment;
 };
 
 struct ptx_register {

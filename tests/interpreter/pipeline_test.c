@@ -191,10 +191,15 @@ START_TEST(a_pipeline_needs_each_of_its_waits)
 }
 END_TEST
 
+/* Neither the elected thread nor the cache's policy makes the outputs unspecified. */
 START_TEST(what_copies_move_stays_exact)
 {
-	const struct ptx_check *check = check_cluster(MULTICAST(0, "%bar"), POLL("%bar", "0"),
-						      CLUSTER_SYNC BULK_STORE FINISH);
+	const struct ptx_check *check = check_cluster(
+		"elect.sync _|%p, -1; setp.lt.and.u32 %lead, %t, 32, %p;" MULTICAST(0, "%bar"),
+		POLL("%bar", "0") CLUSTER_SYNC,
+		"@%first cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%data+32], "
+		"[%tile],"
+		" 256, %policy;" FINISH);
 
 	assert_clean(check);
 	ck_assert(check->writes_are_known);

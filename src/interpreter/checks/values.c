@@ -33,13 +33,14 @@ static void check_addresses(struct value_state *state, const struct ptx_warp *wa
 			    uint32_t lanes)
 {
 	const bool copies = operation == OP_COPY || (operation == OP_BULK && !sends_registers(in));
+	const bool has_hint = in->modifiers & MOD(HINT);
 
 	/* Only the first lanes give an address to ldmatrix and stmatrix. */
 	if (in->modifiers & MOD(MATRICES))
 		lanes &= (uint32_t)low_bits(8 * in->variant);
 	state->checker->open_addresses = check_use(state, warp, in, in->inputs[0], lanes,
 						   "an uninitialised value is used in an address");
-	for (uint32_t i = 1; copies && i < in->input_count; i++)
+	for (uint32_t i = 1; copies && i < in->input_count - has_hint; i++)
 		state->checker->open_addresses |=
 			check_use(state, warp, in, in->inputs[i], lanes, NULL);
 	state->moved = (struct shadow){0};

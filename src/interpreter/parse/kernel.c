@@ -47,6 +47,7 @@ void parameter_add(struct parser *parser, struct ptx_symbol *formal)
 		.offset = formal->value,
 		.bytes = formal->bytes,
 		.is_array = formal->is_array,
+		.alignment = larger(formal->alignment, 1),
 	};
 }
 

@@ -111,23 +111,24 @@ static void fetch_piece(void *context, const struct ptx_buffer *buffer, uint64_t
 				  buffer->data + piece * CHUNK_BYTES, cpu->error);
 }
 
-/* A launch that was built by hand has other offsets than the kernel. */
+/* The launch has offsets of its own: ptxas puts a tensor map at 48, where the CPU has it at 0. */
 static bool take_parameters(struct cpu_launch *cpu)
 {
 	const struct kernel_launch *launch = &cpu->launch;
 	const struct ptx_kernel *kernel = cpu->kernel;
 
 	cpu->parameters = allocate(kernel->parameter_bytes, 1);
-	if (launch->source && launch->parameters.size >= kernel->parameter_bytes) {
-		memcpy(cpu->parameters, launch->parameters.bytes, kernel->parameter_bytes);
-		return true;
-	}
-	if (launch->source || launch->layout.count != kernel->parameters.count)
+	if (launch->layout.count != kernel->parameters.count)
 		return false;
-	for (uint64_t i = 0; i < launch->layout.count; i++)
-		memcpy(cpu->parameters + kernel->parameters.items[i].offset,
-		       launch->parameters.bytes + launch->layout.items[i].offset,
-		       smaller(launch->layout.items[i].size, kernel->parameters.items[i].bytes));
+	for (uint64_t i = 0; i < launch->layout.count; i++) {
+		const struct parameter_place place = launch->layout.items[i];
+		const struct ptx_parameter *parameter = &kernel->parameters.items[i];
+
+		if (launch->source && place.size != parameter->bytes)
+			return false;
+		memcpy(cpu->parameters + parameter->offset, launch->parameters.bytes + place.offset,
+		       smaller(place.size, parameter->bytes));
+	}
 	return true;
 }
 

@@ -32,8 +32,9 @@ static const struct {
 	{"bar", ".popc", "$o $r, 1, $p; $o $r, 2, 128, !$p;"},
 	{"bar", ".red", "$o $P, 1, $p; $o $P, 2, 128, %odd;"},
 	{"bar", "", "st.shared.b32 [%s], $w; $o 1; ld.shared.b32 $r, [%other]; $o 2, 128;"},
-	{"elect", "", "$o %x0|%p0, -1; vote.sync.ballot.b32 %x1, %p0, -1; popc.b32 $r, %x1;"
-	 "shr.b32 $r, %x1, %x0;"},
+	{"elect", "", "$o %x0|%p0, -1; vote.sync.ballot.b32 %x1, %p0, -1; mov.b32 $r, %x1;"
+	 "mov.b32 $r, %x0; mov.u32 %x1, %laneid; setp.gt.u32 %p0, %x1, 4;"
+	 "@%p0 $o %x1|%p0, 0xffffffe0; mov.b32 $r, %x1;"},
 	{"cvta", ".param", "cvta.param.u64 %y0, fixed; ld.b32 $r, [%y0+4];"
 	 "cvta.to.param.u64 %y1, %y0; ld.param.b32 $r, [%y1+8];"},
 	{"cvta", "", "$i cvta$n.u64 %y0, $a; ld.b32 $r, [%y0+4]; cvta.to$n.u64 %y1, %y0;"

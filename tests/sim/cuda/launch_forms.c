@@ -31,13 +31,24 @@ cuda_status cuFuncGetModule(cuda_module *module, cuda_function function)
 	return status;
 }
 
+/* As for sm_90, where ptxas aligns a parameter within a bank that has 0x210 other bytes first. */
+static size_t parameter_offset(const struct kernel *kernel, size_t index)
+{
+	enum { START = 0x210 };
+	uint64_t at = START;
+
+	for (size_t i = 0; i < index; i++)
+		at = round_up(at, kernel->parameters[i].alignment) + kernel->parameters[i].bytes;
+	return round_up(at, kernel->parameters[index].alignment) - START;
+}
+
 cuda_status cuFuncGetParamInfo(cuda_function function, size_t index, size_t *offset, size_t *bytes)
 {
 	const cuda_status status = enter_function(__func__, function);
 
 	if (status != DRIVER_OK || index >= function->kernel->parameter_count)
 		return status ? status : DRIVER_INVALID_VALUE;
-	*offset = function->kernel->parameters[index].offset;
+	*offset = parameter_offset(function->kernel, index);
 	*bytes = function->kernel->parameters[index].bytes;
 	return DRIVER_OK;
 }
