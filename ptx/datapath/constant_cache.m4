@@ -14,7 +14,7 @@ m4_define(<<READ_FIXED>>, <<
 m4_divert(0)m4_dnl
 
 // The host fills it with the table's words. It is all the constant memory that a module can have.
-.visible .const .align 8 .b32 bank[BANK_WORDS];
+.visible .const .align 16 .b32 bank[BANK_WORDS];
 
 // constant_cache: all of the bank, with another address in each lane; a part of it with one address
 // for the whole block, which walks through the bank; and words at fixed addresses.

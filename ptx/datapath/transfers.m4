@@ -87,5 +87,6 @@ m4_define(<<CLUSTER_KERNEL>>, <<PATH_KERNEL($1, <<TRANSFER_DECLARATIONS
 	and.b32 %to, %to, m4_decr($2);
 	sub.u32 %from, %rank, %from;
 	and.b32 %from, %from, m4_decr($2);$6<<>>CLUSTER_SYNC>>, <<
+.explicitcluster
 .reqnctapercluster $2, 1, 1>>)>>)
 m4_divert(0)m4_dnl

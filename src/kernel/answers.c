@@ -164,7 +164,7 @@ void check_answers(const struct block_answer *answers, const struct expected_ans
 		return;
 	for (uint32_t thread = 0; thread < COMPUTE_THREADS; thread++)
 		check_thread(answers, expected, thread, thread == planted ? &of_planted : results);
-	if (expected->cluster_blocks > 1)
+	if (expected->cluster_blocks > 1 && !results->alike)
 		assign_to_clusters(answers, expected, results);
 	results->caught =
 		has_plant && of_planted.sms[answers[expected->planted_thread / COMPUTE_THREADS].sm]

@@ -65,7 +65,8 @@ struct arithmetic {
 	uint64_t other_jit_level;
 	uint64_t other_launches;
 	uint64_t other_failed;
-	enum answer failed_again; /* at the run's own level, after the other one had passed */
+	enum answer
+		failed_again; /* loaded anew at the run's own level, once the other had passed */
 };
 
 static inline bool result_is_of_path(const struct result *result)

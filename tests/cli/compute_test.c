@@ -69,6 +69,7 @@ END_TEST
 /* Where no level is right, the two faults cannot be told apart. */
 static const char *const miscompiles[][3] = {
 	{"miscompile=2-4:fma", "level 0, it failed 0 of 3", "compiler"},
+	{"bad-code=fp32_mix:fma", "loaded again", "unknown"},
 	{"miscompile=0-4:fma", "level 0, it failed 3 of 3", "unknown"},
 	{"bad-alu=0:fp32:0 bad-alu=1:fp32:0 bad-alu=2:fp32:0 bad-alu=3:fp32:0",
 	 "level 0, it failed 3 of 3", "unknown"},

@@ -1,9 +1,9 @@
 /* The datapath tests as a user meets them: what they cover, and whom they blame. */
 #include "support/program.h"
 
-static const char *const all_tests[] = {"async-copy",	    "matrix-load",  "texture",
-					"constant",	    "local-memory", "shared-atomics",
-					"instruction-cache"};
+static const char *const all_tests[] = {"async-copy",	     "matrix-load",  "texture",
+					"constant",	     "local-memory", "shared-atomics",
+					"instruction-cache", "tma",	     "cluster"};
 
 START_TEST(a_pass_claims_the_paths_and_nothing_else)
 {
@@ -30,14 +30,16 @@ static const struct {
 	{"constant", "17", "ld.const"},
 	{"local-memory", "8:200", "local"},
 	{"shared-atomics", "40", "atom.shared"},
+	{"tma", "9:200", "cp."},
+	{"cluster", "20", "shared::cluster"},
 };
 
 START_TEST(a_bad_path_is_named_with_its_multiprocessor)
 {
 	const char *path = bad_paths[_i].path;
-	const struct run run =
-		run_program(kept("bad-path=%d:%s:%s", _i % 4, path, bad_paths[_i].bit_and_rate),
-			    "check -t %s --seed 1 -o run.json", path);
+	const struct run run = run_program(
+		kept("capability=9:0 bad-path=%d:%s:%s", _i % 4, path, bad_paths[_i].bit_and_rate),
+		"check -t %s --seed 1 -o run.json", path);
 	const json_t *diagnosis = at(load_json("run.json"), "gpus.0.diagnosis");
 
 	assert_status(run, 1);
@@ -59,6 +61,9 @@ static const char *const other_faults[][3] = {
 	{"miscompile=2-4:ldmatrix", "matrix-load", "compiler"},
 	{"miscompile=0-4:ldmatrix", "matrix-load", "unknown"},
 	{"miscompile=1-4:mul.hi.u64:700", "instruction-cache", "compiler"},
+	{"bad-code=matrix_load:ldmatrix", "matrix-load", "unknown"},
+	/* Clusters of four are right, which does not make the fault of the pairs a passing one. */
+	{"capability=9:0 miscompile=2-4:ld.shared.b32:1:cluster", "cluster", "compiler"},
 	{"bad-path=0:texture:1:99 bad-path=1:texture:2:99 bad-path=2:texture:3:99", "texture",
 	 "unknown"},
 };

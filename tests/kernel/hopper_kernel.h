@@ -22,7 +22,8 @@ enum {
 #define HOPPER_START \
 	".version 8.6\n.target sm_90\n.address_size 64\n" \
 	".extern .shared .align 16 .b8 room[];\n" \
-	".entry test(.param .align 64 .b8 map[128], .param .u64 data) .reqnctapercluster 2 {\n" \
+	".entry test(.param .align 64 .b8 map[128], .param .u64 data)\n" \
+	".explicitcluster .reqnctapercluster 2 {\n" \
 	".reg .pred %p, %lead, %first; .reg .b16 %mask;" \
 	".reg .b32 %r<8>, %t, %rank, %other, %tile, %own, %bar, %far_tile, %far_own, %far_bar;" \
 	".reg .b64 %d<4>, %data, %map, %home, %policy;" \

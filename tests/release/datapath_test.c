@@ -6,8 +6,8 @@
 #include "reference/pattern.h"
 #include "support/fault_models.h"
 
-static const char *const paths[] = {"async-copy", "matrix-load",  "texture",
-				    "constant",	  "local-memory", "shared-atomics"};
+static const char *const paths[] = {"async-copy",   "matrix-load",    "texture", "constant",
+				    "local-memory", "shared-atomics", "tma",	 "cluster"};
 static const char *const capabilities[] = {"8:0", "8:9", "9:0"};
 
 enum { PATH_DRAWS = 10, FAULT_DRAWS = 3 };
@@ -16,13 +16,17 @@ START_TEST(a_random_bad_path_is_named)
 {
 	uint64_t random = 0xda7a0000 + (uint64_t)_i;
 	const char *path = paths[_i / PATH_DRAWS];
-	const uint64_t sms = 3 + random_next(&random) % 4;
+	const bool needs_hopper = text_equal(path, "tma") || text_equal(path, "cluster");
+	/* It takes a cluster of four to tell a sender from a receiver. */
+	const uint64_t sms = larger(3 + random_next(&random) % 4, needs_hopper ? 4 : 3);
 	const uint64_t sm = random_next(&random) % sms;
 	const uint64_t bit = random_next(&random) % WORD_BITS;
 	const char *machine =
 		kept("seed=%d sms=%" PRIu64 " capability=%s bad-path=%" PRIu64 ":%s:%" PRIu64 ":%d",
-		     _i, sms, capabilities[random_next(&random) % ARRAY_LENGTH(capabilities)], sm,
-		     path, bit, _i % 2 ? 200 : 1);
+		     _i, sms,
+		     needs_hopper ? "9:0"
+				  : capabilities[random_next(&random) % ARRAY_LENGTH(capabilities)],
+		     sm, path, bit, _i % 2 ? 200 : 1);
 	const struct run run = run_program(machine, "check -t datapath --seed %d -f json", _i);
 	const json_t *diagnosis = at(run.json, "gpus.0.diagnosis");
 

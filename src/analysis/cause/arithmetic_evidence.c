@@ -109,4 +109,8 @@ void explain_other_level(const struct arithmetic *arithmetic, text_list *evidenc
 			  " times.",
 			  arithmetic->other_jit_level, arithmetic->other_failed,
 			  arithmetic->other_launches);
+	if (arithmetic->failed_again == ANSWER_NO)
+		texts_add(evidence,
+			  "It was also right when loaded again at the first level, so the "
+			  "memory that held its code may be bad.");
 }

@@ -257,6 +257,20 @@ static void try_units(struct sm_diagnosis *diag, const struct compute_launch *fa
 				  add_trial(diag, failed->calculation));
 }
 
+/* A second copy of the code lies elsewhere, so a bad cell under the first is no miscompile. */
+static void try_own_level_again(struct sm_diagnosis *diag, struct compute_launch launch)
+{
+	struct session *session = diag->session;
+	struct loader copy;
+
+	if (loader_open(&copy, &session->gpu, session->loader.jit_level) &&
+	    load_for_trial(session, &copy, &launch.calculation->kernel) &&
+	    run_on(diag, &copy, launch))
+		diag->stats->failed_again =
+			diag->results.wrong_threads > 0 ? ANSWER_YES : ANSWER_NO;
+	(void)loader_close(&copy);
+}
+
 /* A steady fault shows at once. A rare one needs many launches, which are slow at JIT level 0. */
 void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch, uint64_t most)
 {
@@ -283,8 +297,8 @@ void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch
 	}
 	/* A failure stays in the session's error, which ends the job. */
 	(void)loader_close(&other);
-	if (stats->other_launches > 0 && stats->other_failed == 0 && run(diag, launch))
-		stats->failed_again = diag->results.wrong_threads > 0 ? ANSWER_YES : ANSWER_NO;
+	if (stats->other_launches > 0 && stats->other_failed == 0)
+		try_own_level_again(diag, launch);
 }
 
 static void examine_units(struct sm_diagnosis *diag, const struct compute_launch *failed,
@@ -300,18 +314,28 @@ static void examine_units(struct sm_diagnosis *diag, const struct compute_launch
 		try_other_jit_level(diag, *failed, MOST_RERUNS);
 }
 
-/* In a pair of blocks either may be at fault, so the experiments use larger clusters. */
-static struct compute_launch launch_to_examine(const struct session *session,
-					       struct compute_launch launch)
+/*
+ * In a pair of blocks either may be at fault, so the experiments use larger clusters if those fail
+ * too. They need not: they run other code, and cannot reach every multiprocessor.
+ */
+static struct compute_launch rerun_failure(struct sm_diagnosis *diag, struct compute_launch failed)
 {
-	const struct calculation *arbiter =
-		launch.calculation->path ? launch.calculation->path->arbiter : NULL;
+	const struct path *path = failed.calculation->path;
+	const uint64_t replays = diag->stats->replays, failures = diag->stats->failed_replays;
 
-	if (arbiter && arbiter->path->cluster_blocks <= session->record->device.multiprocessors) {
-		launch.calculation = arbiter;
-		launch.blocks = session->compute->buffers.most_blocks;
+	if (path && path->arbiter &&
+	    path->arbiter->path->cluster_blocks <= diag->session->record->device.multiprocessors) {
+		struct compute_launch arbiter = failed;
+
+		arbiter.calculation = path->arbiter;
+		arbiter.blocks = diag->session->compute->buffers.most_blocks;
+		rerun(diag, &arbiter, has_pattern);
+		if (diag->stats->failed_replays > failures)
+			return arbiter;
+		diag->stats->replays = replays;
 	}
-	return launch;
+	rerun(diag, &failed, has_pattern);
+	return failed;
 }
 
 void investigate(struct session *session, const struct compute_launch *failed,
@@ -321,7 +345,6 @@ void investigate(struct session *session, const struct compute_launch *failed,
 	const bool is_path = failed->calculation->path != NULL;
 	uint64_t *investigations = is_path ? &state->path_investigations : &state->investigations;
 	struct sm_diagnosis diag = {session, stats_of(session, failed->calculation), random};
-	const struct compute_launch examined = launch_to_examine(session, *failed);
 	const bool was_diagnosing = session->progress.diagnosing;
 	uint64_t sm = 0;
 
@@ -333,8 +356,8 @@ void investigate(struct session *session, const struct compute_launch *failed,
 	/* A launch with a planted error cannot be compared with later ones. */
 	if (!failed->plant)
 		diag.earlier = *results;
-	rerun(&diag, &examined, has_pattern);
 
+	const struct compute_launch examined = rerun_failure(&diag, *failed);
 	const enum failure_pattern pattern = pattern_so_far(&diag, &sm);
 
 	diag.sm = (uint32_t)sm;

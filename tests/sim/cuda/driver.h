@@ -128,7 +128,7 @@ struct device {
 
 struct driver {
 	struct settings settings;
-	bool loaded, settings_good;
+	bool loaded, settings_good, holds_bad_code;
 	pid_t initialised_in;
 	struct device devices[MAX_GPUS];
 	int device_count;

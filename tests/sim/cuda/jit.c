@@ -64,8 +64,8 @@ uint32_t reported_registers(const struct kernel *kernel)
 cuda_status jit_compile(struct jit *jit, cuda_context context, const char *text,
 			struct program *program)
 {
-	struct compiler compiler = {context->gpu, identity_driver(&driver.settings).ptx,
-				    jit->level};
+	struct compiler compiler = {context->gpu, identity_driver(&driver.settings).ptx, jit->level,
+				    &driver.holds_bad_code};
 	const double began = wall_seconds();
 	const cuda_status status = program_compile(program, text, &compiler);
 	char line[2 * MESSAGE_SIZE];

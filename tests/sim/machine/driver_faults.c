@@ -29,6 +29,8 @@ static const struct setting rows[] = {
 	{"bad-merge", GPU, FAULT_BAD_MERGE, 3,
 	 {{FIELD_LEVELS, F(driver.levels)}, TEXT(struct fault, driver.name),
 	  TEXT(struct fault, driver.user), NTH}},
+	{"bad-code", GPU, FAULT_BAD_CODE, 2,
+	 {TEXT(struct fault, driver.entry), TEXT(struct fault, driver.name), NTH}},
 	{"hang", GPU, FAULT_HANG, 1, {NTH}},
 	{"crash", GPU, FAULT_CRASH, 1, {NTH}},
 	{"error", GPU, FAULT_ERROR, 2, {NTH, CODE}},

@@ -17,6 +17,7 @@
 	/* In the driver. */ \
 	FAULT_MISCOMPILE, \
 	FAULT_BAD_MERGE, \
+	FAULT_BAD_CODE, \
 	FAULT_HANG, \
 	FAULT_CRASH, \
 	FAULT_ERROR, \

@@ -55,7 +55,15 @@ static bool is_merged(const struct ptx_kernel *kernel, const struct ptx_instruct
 static bool strikes(const struct fault *fault, const struct ptx_kernel *kernel,
 		    const struct ptx_instruction *in)
 {
-	return fault->kind == FAULT_MISCOMPILE || is_merged(kernel, in, fault->driver.user);
+	return fault->kind != FAULT_BAD_MERGE || is_merged(kernel, in, fault->driver.user);
+}
+
+static bool applies(const struct fault *fault, const struct compiler *compiler)
+{
+	if (fault->kind == FAULT_BAD_CODE)
+		return !*compiler->holds_bad_code;
+	return (fault->kind == FAULT_MISCOMPILE || fault->kind == FAULT_BAD_MERGE) &&
+	       fault->driver.levels >> compiler->level & 1;
 }
 
 void miscompile_kernel(struct kernel *kernel, const struct compiler *compiler)
@@ -64,10 +72,10 @@ void miscompile_kernel(struct kernel *kernel, const struct compiler *compiler)
 		const struct fault *fault = &compiler->gpu->faults[f];
 		uint64_t seen = 0;
 
-		if ((fault->kind != FAULT_MISCOMPILE && fault->kind != FAULT_BAD_MERGE) ||
-		    !(fault->driver.levels >> compiler->level & 1) ||
+		if (!applies(fault, compiler) ||
 		    (*fault->driver.entry && strcmp(fault->driver.entry, kernel->name) != 0))
 			continue;
+		*compiler->holds_bad_code |= fault->kind == FAULT_BAD_CODE;
 		LIST_EACH(struct ptx_instruction, in, kernel->ptx->code)
 			if (has_prefix(in, fault->driver.name) &&
 			    (fault->n == 0 || fault->n == ++seen) &&

@@ -49,6 +49,7 @@ struct program {
 struct compiler {
 	const struct gpu_settings *gpu;
 	uint32_t newest_ptx, level;
+	bool *holds_bad_code; /* whether a kernel has been loaded where bad-code= strikes */
 	char message[MESSAGE_SIZE];
 };
 
