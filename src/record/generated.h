@@ -40,6 +40,13 @@ struct generated {
 extern const char *const discard_reason_names[DISCARD_REASON_COUNT];
 extern const struct schema discards_schema, failed_program_schema, generated_schema;
 
+/* Whether it stands for a wrong answer that was not shown to be the compiler's. */
+static inline bool discard_may_be_cards(enum discard_reason reason)
+{
+	return reason == DISCARD_WRONG_EVERYWHERE || reason == DISCARD_NOT_REBUILT ||
+	       reason == DISCARD_UNEXPLAINED;
+}
+
 void generated_discard(struct generated *generated, enum discard_reason reason, uint64_t seed);
 
 /* Such as "2 miscompile, 1 spill"; NULL if there are none. The caller frees it. */

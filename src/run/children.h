@@ -78,8 +78,8 @@ void check_inventory(struct run_state *run, bool cuda_is_restricted);
  */
 bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progress);
 
-/* A fault or hang in the first launch of a generated program is no verdict on the card. */
-void doubt_stop_of_untried_code(struct gpu_record *gpu, const struct progress *progress);
+/* Names the generated program that faulted or hung. If it is in doubt, the card is not blamed. */
+void charge_stop_to_program(struct gpu_record *gpu, const struct progress *progress);
 
 /* These are in links.c. test_links() does nothing unless the job has links to test. */
 void test_links(struct run_state *run);

@@ -85,20 +85,27 @@ bool charge_stop_to_launch(struct gpu_record *gpu, const struct progress *progre
 	return true;
 }
 
-void doubt_stop_of_untried_code(struct gpu_record *gpu, const struct progress *progress)
+void charge_stop_to_program(struct gpu_record *gpu, const struct progress *progress)
 {
-	const struct note *first = gpu->problems.items;
+	struct note *first = gpu->problems.items;
 
-	if (!progress->runs_untried_code || !kernel_could_cause_all(&gpu->problems) ||
+	if (!progress->runs_program || !kernel_could_cause_all(&gpu->problems) ||
 	    code_verdict(first->code) != VERDICT_FAIL)
 		return;
+	if (!progress->doubts_program) {
+		text_append(&first->reason,
+			    "; a generated program was running, with which check -t generated "
+			    "--seed 0x%" PRIx64 " begins",
+			    progress->program_seed);
+		return;
+	}
 
 	char *stop = text_head(first->reason, strcspn(first->reason, ";"));
 
 	notes_free(&gpu->problems);
 	notes_add(&gpu->problems, CODE_NO_PROOF,
-		  "%s; this was the first launch of a generated program, which may be miscompiled, "
-		  "so try check -t generated --seed 0x%" PRIx64 " with --jit-opt 0 and 4",
+		  "%s; the generated program may be miscompiled, so try check -t generated "
+		  "--seed 0x%" PRIx64 " with --jit-opt 0 and 4",
 		  stop, progress->program_seed);
 	free(stop);
 }

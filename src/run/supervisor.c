@@ -170,8 +170,7 @@ static void run_workers(struct run_state *run)
 			replace_workers_without_addresses(run);
 	while (resume_replays(run));
 	for (uint64_t i = 0; i < run->slots.count; i++) {
-		doubt_stop_of_untried_code(&run->record->gpus.items[i],
-					   &run->slots.items[i].progress);
+		charge_stop_to_program(&run->record->gpus.items[i], &run->slots.items[i].progress);
 		append_last_output(&run->record->gpus.items[i].problems,
 				   &run->slots.items[i].worker);
 		run->slots.items[i].worker_is_done = run->record->gpus.items[i].complete;

@@ -67,7 +67,8 @@ SCHEMA(progress,
 	FIELD(progress, launch, READING),
 	FIELD(progress, lacks_addresses, BOOL),
 	FIELD(progress, narrowing, BOOL),
-	FIELD(progress, runs_untried_code, BOOL),
+	FIELD(progress, runs_program, BOOL),
+	FIELD(progress, doubts_program, BOOL),
 	FIELD(progress, program_seed, HEX),
 	FIELD(progress, launch_runs, READING));
 

@@ -95,8 +95,10 @@ struct progress {
 	bool narrowing; /* a miscompile has been found, and changed builds of its kernel are running
 			 */
 
-	bool runs_untried_code; /* a generated program is in its first launch */
-	uint64_t program_seed;	/* of that program */
+	bool runs_program;   /* a generated one */
+	bool doubts_program; /* its build has not finished a launch yet, or has given a wrong answer
+			      */
+	uint64_t program_seed;
 };
 
 /* What the process that tests the links is about to do, and on which GPUs: one, two or all. */

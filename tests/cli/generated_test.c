@@ -144,22 +144,31 @@ START_TEST(a_miscompile_of_some_programs_is_no_alarm)
 }
 END_TEST
 
-START_TEST(a_rare_miscompile_at_every_level_needs_many_right_programs)
+START_TEST(a_rare_wrong_answer_at_every_level_warns_and_needs_many_right_programs)
 {
 	const struct run run = first_pass_that_discards("miscompile=0-4:brev.b64:generated");
 
-	assert_code(&run, NULL);
+	assert_code(&run, "unexplained");
 	ck_assert_uint_gt(discarded(&run, "wrong-everywhere"), 0);
 	ck_assert_uint_ge(count_at(run.json, "gpus.0.generated.run"),
 			  16 * discarded(&run, "wrong-everywhere"));
 }
 END_TEST
 
+START_TEST(code_that_is_wrong_in_only_one_copy_is_not_called_a_miscompile)
+{
+	const struct run run = check("bad-code=generated:xor", "");
+
+	assert_code(&run, "unexplained");
+	ck_assert_uint_eq(count_at(run.json, "gpus.0.generated.discarded"), 1);
+	ck_assert_uint_ge(count_at(run.json, "gpus.0.generated.run"), 16);
+}
+END_TEST
+
 /* Any longer wait would end with a discarded program. */
 START_TEST(a_compiler_that_hangs_does_not_hold_up_the_end)
 {
-	const struct run run =
-		check("call-hang=nvPTXCompilerCompile@5", "--duration 0.3 --stall-timeout 1h");
+	const struct run run = check("call-hang=nvPTXCompilerCompile@5", "--duration 0.3");
 
 	assert_code(&run, NULL);
 	ck_assert_uint_le(count_at(run.json, "gpus.0.generated.run"), 4);
@@ -168,33 +177,42 @@ START_TEST(a_compiler_that_hangs_does_not_hold_up_the_end)
 END_TEST
 
 static const struct {
-	const char *fault; /* to be given the number of a launch */
-	int nth;	   /* of the generated ones */
+	const char *setting, *value; /* before and after the number of a launch */
+	int nth;		     /* of the generated ones */
 	const char *code;
+	const char *reason;
+	const char *other_fault;
 } launches[] = {
-	{"skip=%d", 1, "no-proof"},
-	{"cut=%d", 2, "no-proof"},
-	/* Only new code can stop by the compiler's fault. */
-	{"error=%d:700", 1, "no-proof"},
-	{"error=%d:700", 2, "gpu-fault"},
-	{"error=%d:214", 1, "ecc"},
+	{"skip", "", 1, "no-proof", "did not arrive", ""},
+	{"cut", "", 2, "no-proof", "did not arrive", ""},
+	/* Only code that is new, or was wrong, can stop by the compiler's fault. */
+	{"error", ":700", 1, "no-proof", "--seed 0x1 with --jit-opt", ""},
+	{"error", ":700", 2, "no-proof", "--seed 0x1 with", "miscompile=1-4:shf:1:generated"},
+	{"error", ":700", 2, "gpu-fault", "--seed 0x1 begins", ""},
+	{"error", ":214", 1, "ecc", "ECC", ""},
 };
+
+/* Among all launches of the run. */
+static long number_of_launch(const char *fault, int nth)
+{
+	const struct run number = run_shell(
+		kept(MACHINE "trace=calls %s", fault),
+		"gpumemstress check -t generated --seed 1 >&2; "
+		"awk '$2 == \"launch\" && ++n && $3 == \"generated\" && ++g == %d {print n}' calls",
+		nth);
+
+	return strtol(number.out, NULL, 10);
+}
 
 START_TEST(a_launch_that_fails_is_never_a_pass)
 {
-	(void)check("trace=calls", "");
-
-	const struct run number = run_shell(
-		"",
-		"awk '$2 == \"launch\" && ++n && $3 == \"generated\" && ++g == %d {print n}' calls",
-		launches[_i].nth);
-	const char *fault = launches[_i].fault;
-	const char *blank = strstr(fault, "%d");
-	const struct run run = check(kept("%.*s%ld%s", (int)(blank - fault), fault,
-					  strtol(number.out, NULL, 10), blank + strlen("%d")),
+	const long number = number_of_launch(launches[_i].other_fault, launches[_i].nth);
+	const struct run run = check(kept("%s=%ld%s %s", launches[_i].setting, number,
+					  launches[_i].value, launches[_i].other_fault),
 				     "");
 
 	assert_code(&run, launches[_i].code);
+	assert_contains(text_at(run.json, "reason"), launches[_i].reason);
 }
 END_TEST
 
@@ -212,7 +230,8 @@ TEST_MAIN(ONCE(a_healthy_card_runs_fresh_programs_that_another_process_compiles)
 	  EACH(a_bad_card_gets_the_usual_diagnosis, faults),
 	  ONCE(a_failed_program_is_kept_and_runs_again_first),
 	  EACH(what_the_compiler_may_have_done_discards_the_program, discards),
-	  ONCE(a_rare_miscompile_at_every_level_needs_many_right_programs),
+	  ONCE(a_rare_wrong_answer_at_every_level_warns_and_needs_many_right_programs),
+	  ONCE(code_that_is_wrong_in_only_one_copy_is_not_called_a_miscompile),
 	  ONCE(a_miscompile_of_some_programs_is_no_alarm),
 	  ONCE(a_compiler_that_hangs_does_not_hold_up_the_end),
 	  EACH(a_launch_that_fails_is_never_a_pass, launches),

@@ -5,10 +5,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "reference/pattern.h"
 #include "support/program.h"
+#include "workload/generated/producer.h"
 
 #define MACHINE "mem=64K "
 #define FIXED "-t compute --level standard"
@@ -17,7 +20,7 @@
 enum { DRAWS = 16, SMS = 4, CALIBRATING_PASSES = 8, WIDEST_RANGE = 6, NARROWEST_RANGE = 14 };
 
 /* The unit's instructions in the PTX manual up to sm_80, whether or not a test has them. */
-static const struct unit {
+static const struct sim_unit {
 	const char *name;
 	const char *opcodes;
 } units[] = {
@@ -29,7 +32,7 @@ static const struct unit {
 	{"sfu", "rcp,sqrt,rsqrt,sin,cos,lg2,ex2,tanh,div"},
 };
 
-static const char *range_fault(const struct unit *unit, uint64_t *random)
+static const char *range_fault(const struct sim_unit *unit, uint64_t *random)
 {
 	const uint64_t power =
 		WIDEST_RANGE + random_next(random) % (NARROWEST_RANGE - WIDEST_RANGE + 1);
@@ -40,7 +43,7 @@ static const char *range_fault(const struct unit *unit, uint64_t *random)
 	return kept("%" PRIu64 ":%" PRIu64, low, low + width - 1);
 }
 
-static const char *after_fault(const struct unit *unit, uint64_t *random)
+static const char *after_fault(const struct sim_unit *unit, uint64_t *random)
 {
 	text_list opcodes = {0};
 
@@ -56,7 +59,7 @@ static const char *after_fault(const struct unit *unit, uint64_t *random)
 
 static const struct kind {
 	const char *setting;
-	const char *(*condition)(const struct unit *unit, uint64_t *random);
+	const char *(*condition)(const struct sim_unit *unit, uint64_t *random);
 } kinds[] = {{"bad-range", range_fault}, {"bad-after", after_fault}};
 
 /* Of all launches of a healthy run, the memory's included. */
@@ -97,7 +100,7 @@ static bool finds(const char *machine, const char *tests, int passes, uint64_t s
 }
 
 /* Returns how many faults the generated programs alone found. */
-static int add_row(char **table, const struct kind *kind, const struct unit *unit, int passes,
+static int add_row(char **table, const struct kind *kind, const struct sim_unit *unit, int passes,
 		   uint64_t *random)
 {
 	int found[2][2] = {{0}};
@@ -160,5 +163,90 @@ START_TEST(a_wrong_answer_that_does_not_come_back_is_no_plain_pass)
 }
 END_TEST
 
+/* The errors are too rare to come back within one program. */
+START_TEST(rare_errors_follow_a_multiprocessor_from_program_to_program)
+{
+	const struct run run =
+		run_program(MACHINE "bad-alu=2:fp64:62:2000000",
+			    "check -t generated --passes 100000 --stop-on-error --seed 1 -f json");
+	const json_t *sm = at(run.json, "gpus.0.diagnosis.sm");
+
+	assert_code(&run, "wrong-data");
+	ck_assert_str_eq(text_at(run.json, "gpus.0.generated.discards.0.reason"), "unexplained");
+	ck_assert(json_is_null(sm) || json_integer_value(sm) == 2);
+}
+END_TEST
+
+START_TEST(a_compiler_that_stands_still_costs_one_program_and_is_no_load)
+{
+	const struct run run = run_program(MACHINE "call-hang=nvPTXCompilerCompile@3",
+					   "check -t generated -f json");
+
+	assert_code(&run, NULL);
+	ck_assert_str_eq(text_at(run.json, "gpus.0.generated.discards.0.reason"), "compiler-hang");
+	ck_assert_uint_eq(count_at(run.json, "gpus.0.generated.discarded"), 1);
+	ck_assert_double_lt(number_at(run.json, "gpus.0.load_seconds"), run.seconds - HANG_SECONDS);
+}
+END_TEST
+
+START_TEST(a_run_that_ends_after_one_program_has_no_proof)
+{
+	const struct run run = run_program(MACHINE "call-hang=nvPTXCompilerCompile@2",
+					   "check -t generated --duration 1 -f json");
+
+	assert_code(&run, "no-proof");
+}
+END_TEST
+
+/* The caller frees it. */
+static char *full_size_ptx(uint64_t number, uint64_t level)
+{
+	struct long_program *program = allocate(1, sizeof(*program));
+	struct recipe recipe;
+
+	recipe_choose(&recipe, program_seed(1, number), MOST_SEGMENTS);
+	long_program_build(program, &recipe);
+
+	char *ptx = long_program_ptx(program, level);
+
+	free(program);
+	return ptx;
+}
+
+/* The family saturated-short-widened, with the hash's own conversion as its second link. */
+START_TEST(no_known_chain_ends_in_the_hash)
+{
+	for (uint64_t i = 0; i < 500; i++) {
+		char *ptx = full_size_ptx(i, 4);
+
+		ck_assert_ptr_nonnull(strstr(ptx, "%word0, %out"));
+		ck_assert_msg(!strstr(ptx, "cvt.sat.s16.s32 %out"), "program %" PRIu64, i);
+		free(ptx);
+	}
+}
+END_TEST
+
+START_TEST(programs_of_full_size_assemble)
+{
+	static const char *const architectures[] = {"sm_75", "sm_80", "sm_90"};
+
+	for (uint64_t i = 0; i < 24 && access(text_or(getenv("PTXAS"), ""), X_OK) == 0; i++) {
+		const uint64_t level = i % 2 ? 0 : 3;
+
+		write_text("long.ptx", keep(full_size_ptx(i, level)));
+
+		const struct run run =
+			run_shell("", "\"$PTXAS\" -O%" PRIu64 " -arch=%s -o long.cubin long.ptx",
+				  level, architectures[i % ARRAY_LENGTH(architectures)]);
+
+		assert_status(run, 0);
+	}
+}
+END_TEST
+
 TEST_MAIN(ONCE(generated_programs_find_faults_that_the_fixed_tests_miss),
+	  ONCE(rare_errors_follow_a_multiprocessor_from_program_to_program),
+	  ONCE(a_compiler_that_stands_still_costs_one_program_and_is_no_load),
+	  ONCE(a_run_that_ends_after_one_program_has_no_proof),
+	  ONCE(no_known_chain_ends_in_the_hash), ONCE(programs_of_full_size_assemble),
 	  ONCE(a_wrong_answer_that_does_not_come_back_is_no_plain_pass))

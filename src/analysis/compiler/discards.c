@@ -52,6 +52,6 @@ void judge_discards(const struct record *record, struct gpu_record *gpu, note_li
 			   generated->discarded, generated->discarded + generated->run, reasons);
 	free(reasons);
 	LIST_EACH(const struct discards, discards, generated->discards)
-		if (discards->reason == DISCARD_UNEXPLAINED && discards->seeds.count > 0)
+		if (discard_may_be_cards(discards->reason) && discards->seeds.count > 0)
 			warn_of_unexplained(record, gpu, discards, notes);
 }

@@ -1,12 +1,9 @@
 /* Loads a generated program's machine code, and launches it as the arithmetic tests do theirs. */
-#include <stdlib.h>
-
 #include "workload/generated/state.h"
 
-bool build_load(struct session *session, struct program_build *build, char *cubin)
+bool build_load(struct session *session, struct program_build *build, const char *cubin)
 {
 	*build = (struct program_build){
-		.cubin = cubin,
 		.kernels = {&build->calculation.kernel},
 		.module = {cubin, build->kernels, .has_no_sink = true},
 		/* The PTX manual leaves some results open, so the CPU needs a trace. */
@@ -22,7 +19,6 @@ void build_unload(struct session *session, struct program_build *build)
 {
 	/* A failure stays in the session's error, which ends the job. */
 	(void)loader_unload(&session->loader, &build->module);
-	text_set(&build->cubin, NULL);
 }
 
 bool build_spills(struct session *session, const struct program_build *build)
@@ -36,19 +32,27 @@ bool build_spills(struct session *session, const struct program_build *build)
 	       bytes > 0;
 }
 
-/* Until new code has run to its end once, the parent must not blame the card if it stops. */
-static void announce_untried(struct session *session, bool is_untried)
+/* The parent must not blame the card if code that is in doubt faults or hangs. */
+static void announce_program(struct session *session, bool is_in_doubt)
 {
-	session->progress.runs_untried_code = is_untried;
+	session->progress.runs_program = true;
+	session->progress.doubts_program = is_in_doubt;
 	session->progress.program_seed = session->generated->program.seed;
+	session_announce(session, session->progress.phase);
+}
+
+/* After an error, the parent still needs to know what was running. */
+void announce_no_program(struct session *session)
+{
+	session->progress.runs_program &= session->error.code != CODE_NONE;
 	session_announce(session, session->progress.phase);
 }
 
 bool build_start(struct session *session, struct program_build *build,
 		 struct compute_launch *launch)
 {
-	if (!build->has_run)
-		announce_untried(session, true);
+	if (!build->is_trusted)
+		announce_program(session, true);
 	launch->calculation = &build->calculation;
 	return calculation_start(&session->loader, &session->compute->buffers, launch);
 }
@@ -58,9 +62,9 @@ bool build_finish(struct session *session, struct program_build *build,
 {
 	if (!calculation_finish(&session->loader, &session->compute->buffers, launch, results))
 		return false;
-	if (!build->has_run)
-		announce_untried(session, false);
-	build->has_run = true;
+	if (!build->is_trusted)
+		announce_program(session, false);
+	build->is_trusted = true;
 	session_heartbeat(session);
 	return true;
 }

@@ -74,7 +74,7 @@ static void print_input(void *context, char **text, unsigned int number, const c
 	text_append(text, "\tmov.%s %s, %%%s_%u;\n", type, name, type, segment->operands[number]);
 }
 
-/* The error is planted in the first output of all. */
+/* The error is planted in the first output of all. add_readers() must know these instructions. */
 static void print_output(void *context, char **text, unsigned int number, const char *name)
 {
 	struct printing *printing = context;
@@ -87,7 +87,7 @@ static void print_output(void *context, char **text, unsigned int number, const 
 				 : "mov.b64 {%word0, %word1}",
 		    name);
 	if (!printing->is_planted)
-		text_append(text, "\txor.b32 %%word0, %%word0, %%planted;\n");
+		text_append(text, "\tadd.u32 %%word0, %%word0, %%planted;\n");
 	printing->is_planted = true;
 	print_step(printing, text, "%word0");
 	if (bits == 64)

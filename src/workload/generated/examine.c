@@ -48,6 +48,7 @@ static bool rerun(struct examination *exam, struct program_build *build,
 	struct session *session = exam->session;
 
 	launch.plant = 0;
+	build->is_trusted = false;
 	return session->error.code == CODE_NONE && refill_registers(exam) &&
 	       build_start(session, build, &launch) &&
 	       build_finish(session, build, &launch, &exam->results);
@@ -79,8 +80,9 @@ static void add_failures(struct arithmetic *to, const struct arithmetic *from)
 		bins_add(&to->failed_by_sm, bin->index, bin->count);
 }
 
-/* Whether these failures and the one that is being examined follow one multiprocessor. */
-static bool follows_sm(const struct examination *exam, const struct arithmetic *others)
+/* Whether these failures and the present one follow one multiprocessor, of at most so many. */
+static bool follows_one_of(const struct examination *exam, const struct arithmetic *others,
+			   uint64_t most)
 {
 	struct arithmetic all;
 	uint64_t sm = 0;
@@ -90,11 +92,16 @@ static bool follows_sm(const struct examination *exam, const struct arithmetic *
 
 	const bool follows = failure_pattern(&all, exam->session->record->device.multiprocessors,
 					     &sm) == FAILURES_FOLLOW_ONE_SM &&
-			     all.failed_by_sm.count <= MOST_FOLLOWED && !exam->first.alike &&
+			     all.failed_by_sm.count <= most && !exam->first.alike &&
 			     exam->first.sms[sm].wrong_threads > 0;
 
 	schema_clear(&arithmetic_schema, &all);
 	return follows;
+}
+
+static bool follows_sm(const struct examination *exam, const struct arithmetic *others)
+{
+	return follows_one_of(exam, others, MOST_FOLLOWED);
 }
 
 /* Most launches failed, and on most multiprocessors, as they do when the code is wrong. */
@@ -158,12 +165,13 @@ static void try_other_level(struct examination *exam)
 	producer.series.seed = state->program.seed;
 	producer.series.stride = 0;
 	producer.series.level = other_level(session);
-	if (producer_take(&producer, session, compile_deadline(exam->pass), &product) &&
-	    product.cubin) {
+	/* Without the grace, a miscompile at the end of a run would cast doubt on the card. */
+	if (take_product(exam->pass, &producer, RERUN_SECONDS, &product) && product.cubin) {
 		if (build_load(session, &state->rebuild, product.cubin) &&
 		    !build_spills(session, &state->rebuild))
 			run_rebuild(exam, &state->rebuild);
 		build_unload(session, &state->rebuild);
+		free(product.cubin);
 	}
 	producer_stop(&producer);
 }
@@ -197,18 +205,34 @@ static enum discard_reason blame_card_at_both_levels(struct examination *exam)
 	return blame_card(exam, &exam->reruns);
 }
 
-/* The failure must come back after the other level has passed, or it may just have ended. */
+/*
+ * The failure must come back after the other level has passed, or it may just have ended. It must
+ * do so in a second copy of the code, or the first may have been damaged in the GPU's memory.
+ */
 static bool follows_build(struct examination *exam)
 {
-	struct program_build *build = &exam->session->generated->build;
+	struct generated_state *state = exam->session->generated;
+	bool comes_back = false;
 
 	if (!is_widespread(exam, &exam->reruns) || exam->rebuilt.replays < FEWEST_FAILURES ||
-	    exam->rebuilt.failed_launches > 0)
+	    exam->rebuilt.failed_launches > 0 ||
+	    !build_load(exam->session, &state->rebuild, state->build.module.ptx))
 		return false;
-	for (int i = 0; i < STEADY_RERUNS && rerun(exam, build, exam->launch); i++)
-		if (has_failed(&exam->results))
-			return true;
-	return false;
+	for (int i = 0;
+	     i < STEADY_RERUNS && !comes_back && rerun(exam, &state->rebuild, exam->launch); i++)
+		comes_back = has_failed(&exam->results);
+	build_unload(exam->session, &state->rebuild);
+	return comes_back;
+}
+
+/* A failure on more says nothing of any one multiprocessor, and would hide those that do. */
+static bool is_on_few_sms(const struct launch_results *results)
+{
+	uint64_t count = 0;
+
+	for (size_t sm = 0; sm < SM_SLOTS; sm++)
+		count += results->sms[sm].wrong_threads > 0;
+	return !results->alike && count <= MOST_FOLLOWED;
 }
 
 /* Rare errors that come back in no one program may still follow a multiprocessor through many. */
@@ -221,7 +245,9 @@ static enum discard_reason leave_unexplained(struct examination *exam)
 				"the answers of a generated program did not arrive whole");
 		return DISCARD_NONE;
 	}
-	if (follows_sm(exam, unexplained)) {
+	if (!is_on_few_sms(&exam->first))
+		return DISCARD_UNEXPLAINED;
+	if (follows_one_of(exam, unexplained, SM_SLOTS)) {
 		const enum discard_reason none = blame_card(exam, unexplained);
 
 		schema_clear(&arithmetic_schema, unexplained);
@@ -245,6 +271,9 @@ static enum discard_reason decide(struct examination *exam)
 		return blame_card_at_both_levels(exam);
 	if (follows_build(exam))
 		return DISCARD_MISCOMPILE;
+	/* The experiments were not finished, and the error is the run's outcome. */
+	if (exam->session->error.code != CODE_NONE)
+		return DISCARD_NONE;
 	if (exam->first.proven && is_widespread(exam, &exam->reruns) && exam->rebuilt.replays == 0)
 		return DISCARD_NOT_REBUILT;
 	/* No experiment tells such a miscompile from a fault that all multiprocessors have. */

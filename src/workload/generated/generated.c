@@ -18,10 +18,13 @@ enum { FEWEST_PROGRAMS = 3, MOST_PASS_PROGRAMS = 48, FEWEST_SEGMENTS = 6 };
 #define PROGRAMS_PER_SECOND 4.0
 
 /*
- * A program that is wrong on all multiprocessors at both levels may show a fault that they share.
- * A miscompile of that kind is rare, so many other programs must be right, and few may be like it.
+ * A program is doubtful if its wrong answer may be the card's. A miscompile that looks like that is
+ * rare, so many other programs must be right, and few may be doubtful.
  */
-enum { RIGHT_FOR_EACH_WRONG = 16, MOST_WRONG_EVERYWHERE = 4 };
+enum { RIGHT_FOR_EACH_DOUBTFUL = 16, MOST_DOUBTFUL = 4 };
+
+/* A pass gives up once it has discarded so many more programs than were right. */
+enum { SHORTEST_DEFICIT = 5, LONGEST_DEFICIT = 9 };
 
 /* How long the first pass may wait for the compiler, however short the run. */
 #define SHORTEST_WAIT_SECONDS 3.0
@@ -35,9 +38,10 @@ enum { RIGHT_FOR_EACH_WRONG = 16, MOST_WRONG_EVERYWHERE = 4 };
 
 struct tally {
 	uint64_t wanted;
+	uint64_t deficit; /* at which to give up */
 	uint64_t right;
 	uint64_t discarded;
-	uint64_t wrong_everywhere;
+	uint64_t doubtful;
 };
 
 static uint64_t by_size(const struct session *session, uint64_t fewest, uint64_t most)
@@ -113,7 +117,8 @@ static void close_generated(struct session *session)
 	compute_close(session);
 }
 
-double compile_deadline(const struct pass *pass)
+/* By clock_now(), or NAN. */
+static double compile_deadline(const struct pass *pass)
 {
 	const struct session *session = pass->session;
 	const double duration = session->job->duration;
@@ -123,6 +128,18 @@ double compile_deadline(const struct pass *pass)
 	return isnan(duration)
 		       ? NAN
 		       : session->generated->started + fmax(duration, SHORTEST_WAIT_SECONDS);
+}
+
+bool take_product(struct pass *pass, struct producer *producer, double grace,
+		  struct product *product)
+{
+	const double now = clock_now();
+	const double deadline = compile_deadline(pass);
+	const bool has_come = producer_take(
+		producer, pass->session, deadline < now + grace ? now + grace : deadline, product);
+
+	pass->session->generated->waited += clock_now() - now;
+	return has_come;
 }
 
 static struct producer *next_producer(struct generated_state *state)
@@ -136,46 +153,44 @@ static bool take_program(struct pass *pass, struct region *memory, struct tally 
 	struct generated_state *state = pass->session->generated;
 	struct product product;
 
-	if (!producer_take(next_producer(state), pass->session, compile_deadline(pass), &product))
+	if (!take_product(pass, next_producer(state), 0, &product))
 		return false;
 	state->programs_taken++;
 	if (product.cubin) {
 		long_program_build(&state->program, &product.recipe);
 		product.failure = run_long_program(pass, product.cubin, memory);
+		free(product.cubin);
 	}
 	if (product.failure)
 		generated_discard(state->stats, product.failure, product.seed);
 	tally->right += !product.failure;
 	tally->discarded += product.failure != DISCARD_NONE;
-	tally->wrong_everywhere += product.failure == DISCARD_WRONG_EVERYWHERE ||
-				   product.failure == DISCARD_NOT_REBUILT;
+	tally->doubtful += discard_may_be_cards(product.failure);
 	return true;
 }
 
 static bool is_outweighed(const struct tally *tally)
 {
-	return tally->wrong_everywhere <= MOST_WRONG_EVERYWHERE &&
-	       tally->right >= RIGHT_FOR_EACH_WRONG * tally->wrong_everywhere;
+	return tally->doubtful <= MOST_DOUBTFUL &&
+	       tally->right >= RIGHT_FOR_EACH_DOUBTFUL * tally->doubtful;
 }
 
 static bool needs_more(const struct tally *tally)
 {
 	return (tally->right < larger(tally->wanted, tally->discarded) || !is_outweighed(tally)) &&
-	       tally->discarded <= larger(tally->wanted, tally->right + MOST_WRONG_EVERYWHERE) &&
-	       tally->wrong_everywhere <= MOST_WRONG_EVERYWHERE;
+	       tally->discarded < tally->right + tally->deficit && tally->doubtful <= MOST_DOUBTFUL;
 }
 
 static void check_proof(struct pass *pass, const struct tally *tally)
 {
 	if (!is_outweighed(tally))
 		pass_lose_proof(
-			pass,
-			"too many programs were wrong on all multiprocessors, and right at no "
-			"other JIT level: either the compiler or the card is at fault");
+			pass, "too many programs gave a wrong answer that was not shown to be the "
+			      "compiler's or the card's");
 	else if (tally->discarded > tally->right)
 		pass_lose_proof(pass, "most programs were discarded");
-	else if (tally->right == 0)
-		pass_lose_proof(pass, "no program was compiled in time");
+	else if (tally->right < FEWEST_PROGRAMS && pass->params.deadline == 0)
+		pass_lose_proof(pass, "too few programs were compiled in time");
 }
 
 /* The memory is unchecked until the pass ends, so the pass cannot watch its own deadline. */
@@ -188,18 +203,24 @@ static bool is_late(const struct pass *pass)
 static bool run_programs(struct pass *pass, struct region *memory, uint64_t due)
 {
 	struct generated_state *state = pass->session->generated;
-	struct tally tally = {by_size(pass->session, FEWEST_PROGRAMS, MOST_PASS_PROGRAMS)};
+	struct tally tally = {by_size(pass->session, FEWEST_PROGRAMS, MOST_PASS_PROGRAMS),
+			      by_size(pass->session, SHORTEST_DEFICIT, LONGEST_DEFICIT)};
 
 	while ((needs_more(&tally) || (tally.right < due && tally.discarded <= tally.right &&
 				       producer_is_ready(next_producer(state)))) &&
 	       !is_late(pass) && !pass->saw_fault && pass_is_live(pass) &&
 	       take_program(pass, memory, &tally))
 		continue;
-	if (needs_more(&tally) && is_late(pass))
-		return false;
+
+	const bool is_cut_short = needs_more(&tally) && is_late(pass);
+
+	/* A part of a pass has too few programs to be judged alone, so those of the run count. */
+	if (is_cut_short)
+		tally = (struct tally){.right = state->stats->run,
+				       .discarded = state->stats->discarded};
 	if (!pass->saw_fault && pass_is_live(pass))
 		check_proof(pass, &tally);
-	return true;
+	return !is_cut_short;
 }
 
 static bool run_pass(struct pass *pass, struct region *memory)
@@ -220,11 +241,12 @@ static bool run_pass(struct pass *pass, struct region *memory)
 	}
 	state->last_pass = now;
 	state->sweeps = 0;
+	state->waited = 0;
 
 	const bool is_whole = run_programs(
 		pass, memory, (uint64_t)(idle * PROGRAMS_PER_SECOND * size_share(session)));
 
-	session->record->load_seconds = load_before + clock_now() - now;
+	session->record->load_seconds = load_before + clock_now() - now - state->waited;
 	return is_whole;
 }
 

@@ -92,13 +92,37 @@ static bool note_chain(void *context, const struct chain_match *match)
 	return true;
 }
 
-static bool has_known_chain(const struct program *program)
+/* The hash widens a 16-bit output, and adds a 32-bit one. False if the program has no room. */
+static bool add_readers(struct program *program)
 {
-	bool found = false;
+	static const char *const readers[BANK_COUNT] = {
+		[BANK_16] = "cvt.u32.u16", [BANK_32] = "add.u32"};
+	const unsigned int result = program->register_count;
+	const unsigned int hash = result + 1;
+
+	if (hash >= PROGRAM_MOST_REGISTERS ||
+	    program->length + count_bits(program->outputs) > PROGRAM_MOST_INSTRUCTIONS)
+		return false;
+	program->registers[result] = program->registers[hash] = (struct program_register){BANK_32};
+	program->register_count += 2;
+	for (unsigned int i = 0; i < result; i++) {
+		const char *name = readers[program->registers[i].bank];
+		struct instruction reader = {.result = (uint8_t)result, {{true, i}, {true, hash}}};
+
+		if (program->outputs & register_bit(i) && name && opcode_find(name, &reader.code))
+			program->code[program->length++] = reader;
+	}
+	return true;
+}
+
+/* A chain may end in the code that hashes an output. */
+static bool may_have_known_chain(struct program program)
+{
+	bool found = !add_readers(&program);
 
 	for (const struct family *family = family_after(NULL); family && !found;
 	     family = family_after(family))
-		family_each_chain(family, program, note_chain, &found);
+		family_each_chain(family, &program, note_chain, &found);
 	return found;
 }
 
@@ -121,7 +145,7 @@ void recipe_choose(struct recipe *recipe, uint64_t seed, uint64_t segment_count)
 		do
 			recipe->segment_seeds[i] = random_next(&random);
 		while (!build_segment(&segment, recipe->segment_seeds[i]) ||
-		       !leans_to(&segment.program, bank) || has_known_chain(&segment.program));
+		       !leans_to(&segment.program, bank) || may_have_known_chain(segment.program));
 	}
 }
 

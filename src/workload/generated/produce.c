@@ -9,9 +9,6 @@
 #include "driver/ptx_compiler.h"
 #include "workload/generated/producer.h"
 
-/* CPU time, which does not grow on a busy host. A program takes a small part of a second. */
-enum { HANG_SECONDS = 4 };
-
 /* SIGPROF ends the process when the time is up. */
 static bool limit_cpu_time(void)
 {

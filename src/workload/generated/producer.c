@@ -3,13 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -18,17 +18,19 @@
 #include "base/process.h"
 
 /* Time is counted in ticks, so that none passes while the run is stopped by Ctrl-Z. */
-enum { TICK_MS = 50 };
+enum { TICK_MS = 50, TICKS_PER_SECOND = 1000 / TICK_MS };
 
-/* For a compiler that stands still. The producer itself limits one that spins. */
-#define STALL_SECONDS 30.0
+/* For a compiler that neither spins nor stands quite still. */
+enum { LONGEST_WAIT_SECONDS = 30 };
 
 enum wait_result { WAIT_DONE, WAIT_CLOSED, WAIT_STALLED, WAIT_GIVEN_UP };
 
 struct wait {
 	struct session *session;
 	double until;
-	double seconds_left;
+	int ticks;
+	int still_ticks; /* since the producer's CPU time last grew */
+	struct timespec cpu_time;
 };
 
 bool producer_start(struct producer *producer, struct session *session)
@@ -95,6 +97,21 @@ bool producer_is_ready(const struct producer *producer)
 	return producer->pid > 0 && is_readable(producer, 0);
 }
 
+/* Counts a tick. The producer itself ends a compiler that spins. */
+static bool has_stalled(const struct producer *producer, struct wait *wait)
+{
+	const struct timespec before = wait->cpu_time;
+	clockid_t clock;
+	const bool is_still = clock_getcpuclockid(producer->pid, &clock) == 0 &&
+			      clock_gettime(clock, &wait->cpu_time) == 0 &&
+			      wait->cpu_time.tv_sec == before.tv_sec &&
+			      wait->cpu_time.tv_nsec == before.tv_nsec;
+
+	wait->still_ticks = is_still ? wait->still_ticks + 1 : 0;
+	return wait->still_ticks >= HANG_SECONDS * TICKS_PER_SECOND ||
+	       ++wait->ticks >= LONGEST_WAIT_SECONDS * TICKS_PER_SECOND;
+}
+
 static enum wait_result receive(const struct producer *producer, struct wait *wait, void *bytes,
 				uint64_t size)
 {
@@ -111,8 +128,7 @@ static enum wait_result receive(const struct producer *producer, struct wait *wa
 		session_heartbeat(wait->session);
 		if (wait->session->stop_asked || clock_now() > wait->until)
 			return WAIT_GIVEN_UP;
-		wait->seconds_left -= TICK_MS / 1e3;
-		if (wait->seconds_left <= 0)
+		if (has_stalled(producer, wait))
 			return WAIT_STALLED;
 	}
 	return WAIT_DONE;
@@ -141,7 +157,7 @@ static enum wait_result receive_product(const struct producer *producer, struct 
 bool producer_take(struct producer *producer, struct session *session, double until,
 		   struct product *product)
 {
-	struct wait wait = {session, until, fmin(session->job->stall_seconds, STALL_SECONDS)};
+	struct wait wait = {session, until};
 
 	*product = (struct product){producer->series.seed};
 	if (!producer_start(producer, session))

@@ -14,6 +14,12 @@
 
 #define ROLE_PRODUCER "__producer"
 
+/*
+ * A program takes a small part of a second. The compiler has hung if it uses this much CPU time, or
+ * none for this long. Neither happens merely because the host is busy.
+ */
+enum { HANG_SECONDS = 4 };
+
 /* Both ends are this very program, so structs go through the pipes as they are. */
 struct program_series {
 	uint64_t seed;	 /* of the next program */

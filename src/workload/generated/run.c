@@ -136,7 +136,7 @@ static enum discard_reason run_launches(struct program_run *run)
 	return reason;
 }
 
-enum discard_reason run_long_program(struct pass *pass, char *cubin, struct region *memory)
+enum discard_reason run_long_program(struct pass *pass, const char *cubin, struct region *memory)
 {
 	struct session *session = pass->session;
 	struct generated_state *state = session->generated;
@@ -150,5 +150,6 @@ enum discard_reason run_long_program(struct pass *pass, char *cubin, struct regi
 		state->stats->checked_by_cpu += run.was_checked_by_cpu;
 	}
 	build_unload(session, &state->build);
+	announce_no_program(session);
 	return reason;
 }

@@ -9,12 +9,11 @@ enum { MOST_PRODUCERS = 8 };
 
 /* The present program at one JIT level, as an arithmetic kernel. It points into itself. */
 struct program_build {
-	char *cubin;
 	const struct kernel *kernels[2];
 	struct module module;
 	struct reference ref;
 	struct calculation calculation;
-	bool has_run;
+	bool is_trusted; /* it has finished a launch, and is not being examined */
 };
 
 struct generated_state {
@@ -25,23 +24,28 @@ struct generated_state {
 	cuda_address room_for_code; /* held until the memory under test has been taken */
 
 	double started;	  /* the first pass, by clock_now(); or 0 */
+	double waited;	  /* for the compiler, in seconds */
 	double last_pass; /* when the latest began */
 	uint64_t sweeps;  /* of the memory, in the latest pass that was no experiment */
 
 	struct long_program program;
 	struct program_build build;
-	struct program_build rebuild;  /* at another level */
-	struct arithmetic unexplained; /* the first failure of each program of that kind */
+	struct program_build rebuild; /* at another level, or a second copy */
+	struct arithmetic
+		unexplained; /* of programs of that kind that failed on a few multiprocessors */
 };
 
 /* build.c */
 
-/* Takes over the cubin. False if the job is to end. */
-bool build_load(struct session *session, struct program_build *build, char *cubin);
+/* The cubin must last until the build is unloaded. False if the job is to end. */
+bool build_load(struct session *session, struct program_build *build, const char *cubin);
 void build_unload(struct session *session, struct program_build *build);
 
 /* Whether the compiler put registers in local memory, and so in DRAM. */
 bool build_spills(struct session *session, const struct program_build *build);
+
+/* Tells the parent that no generated program is running. */
+void announce_no_program(struct session *session);
 
 /* As calculation_start() and calculation_finish(). */
 bool build_start(struct session *session, struct program_build *build,
@@ -58,13 +62,16 @@ bool build_finish(struct session *session, struct program_build *build,
 enum discard_reason examine_failure(struct pass *pass, struct compute_launch failed,
 				    const struct launch_results *results);
 
+/* generated.c */
+
+/* As producer_take(), until the run's time is up, or for `grace` seconds if that is longer. */
+bool take_product(struct pass *pass, struct producer *producer, double grace,
+		  struct product *product);
+
 /* run.c */
 
-/* When to stop waiting for the compiler: by clock_now(), or NAN. */
-double compile_deadline(const struct pass *pass);
-
 /* Runs the state's program, from its cubin. `memory` is for the traffic beside it. */
-enum discard_reason run_long_program(struct pass *pass, char *cubin, struct region *memory);
+enum discard_reason run_long_program(struct pass *pass, const char *cubin, struct region *memory);
 
 /* One sweep of a pass's memory traffic. */
 void sweep_beside(struct pass *pass, struct region *memory);
