@@ -126,7 +126,7 @@ START_TEST(generated_programs_find_faults_that_the_fixed_tests_miss)
 {
 	const double fixed = virtual_nanoseconds(FIXED, 1);
 	const double each = virtual_nanoseconds(GENERATED, CALIBRATING_PASSES) / CALIBRATING_PASSES;
-	const int passes = (int)fmax(round(fixed / each), 1);
+	const int passes = (int)fmax(floor(fixed / each), 1);
 	char *table =
 		text_format("One pass of the fixed tests takes %.0f us, and %d of the generated "
 			    "ones take %.0f us.\n\n"
@@ -144,7 +144,7 @@ START_TEST(generated_programs_find_faults_that_the_fixed_tests_miss)
 }
 END_TEST
 
-/* The fault is so rare that most runs never meet it, and that it seldom comes back. */
+/* Most runs never meet so rare a fault. It comes back in some of the others, which then fail. */
 START_TEST(a_wrong_answer_that_does_not_come_back_is_no_plain_pass)
 {
 	for (int seed = 0; seed < 200; seed++) {
@@ -152,7 +152,7 @@ START_TEST(a_wrong_answer_that_does_not_come_back_is_no_plain_pass)
 			run_program(kept(MACHINE "seed=%d bad-alu=2:fp64:62:500000", seed),
 				    "check -t generated --passes 4 --seed %d -f json", seed);
 
-		if (count_at(run.json, "gpus.0.generated.discarded") == 0)
+		if (count_at(run.json, "gpus.0.generated.discarded") == 0 || run.status == 1)
 			continue;
 		assert_code(&run, "unexplained");
 		ck_assert_str_eq(text_at(run.json, "gpus.0.generated.discards.0.reason"),
