@@ -101,7 +101,7 @@ static bool open_box(struct box *box)
 			copy, PTX_LACKING,
 			"a tensor map's type, interleave, swizzle or step is not supported");
 	box->element_bytes = element_types[map->type].bits / 8;
-	box->swizzle_bytes = BULK_UNIT << map->swizzle;
+	box->swizzle_bytes = (uint32_t)BULK_UNIT << map->swizzle;
 	if (copy->in->form->one_of)
 		copy->type = element_types[map->type];
 	const char *problem = box_problem(box);
