@@ -264,7 +264,7 @@ bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, ui
 		result = transfer(sandbox, NULL, image, request.second_bytes, &limit);
 	if (result == IO_TIMED_OUT)
 		fail(&sandbox->error, CODE_HANG,
-		     "the GPU's work stood still for %s; look for Xid lines in the kernel log "
+		     "the GPU made no progress for %s; look for Xid lines in the kernel log "
 		     "(dmesg)",
 		     time_label(sandbox->stall_seconds).text);
 	if (check_reply(sandbox, result, &reply))
