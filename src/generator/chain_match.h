@@ -25,6 +25,10 @@ struct chain_match {
 /* The link's result with one source changed. Not for memory, warps or carries. */
 uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value);
 
+/* The same, as if the link had another opcode. */
+uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
+		 uint64_t value);
+
 /* The last link's result if the first link had given `first_result`. */
 uint64_t chain_with(const struct chain_match *match, uint64_t first_result);
 
@@ -40,6 +44,12 @@ static inline bool link_has_constant(const struct chain_link *link)
 {
 	return link_has_immediate(link, 0) || link_has_immediate(link, 1);
 }
+
+/* Whether the last link has such an immediate. */
+bool compares_with_constant(const struct chain_match *match);
+
+/* The mistake of a comparison or conversion that takes its 32-bit sources for signed. */
+uint64_t read_as_signed(const struct chain_match *match);
 
 /*
  * The mistake of a bug whose value cannot be predicted. It explains any value, so it applies only

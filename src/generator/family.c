@@ -24,7 +24,7 @@ const struct family *family_after(const struct family *family)
 {
 	static const struct family *const tables[] = {
 		arithmetic_families, bit_families,  width_families,  carry_families,
-		condition_families,  loop_families, packed_families,
+		condition_families,  loop_families, packed_families, half_families,
 	};
 
 	if (!family)
@@ -96,11 +96,32 @@ uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t 
 	return type_extend(result_type(code), code->row->evaluate(&in));
 }
 
+uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
+		 uint64_t value)
+{
+	const struct instruction changed = {code};
+
+	return link_with(&(struct chain_link){&changed, .seen = link->seen}, source, value);
+}
+
 uint64_t chain_with(const struct chain_match *match, uint64_t first_result)
 {
 	for (const struct chain_link *link = match->links + 1; link <= match->last; link++)
 		first_result = link_with(link, link->via, first_result);
 	return first_result;
+}
+
+bool compares_with_constant(const struct chain_match *match)
+{
+	return link_has_constant(match->last);
+}
+
+uint64_t read_as_signed(const struct chain_match *match)
+{
+	struct opcode code = match->last->instruction->code;
+
+	code.other_type = TYPE_S32;
+	return link_as(match->last, code, 0, match->last->seen.sources[0]);
 }
 
 uint64_t any_value(const struct chain_match *match)

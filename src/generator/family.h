@@ -14,7 +14,7 @@ struct family {
 	/* A program as text, with one output that is the same in every thread. */
 	const char *probe;
 	uint64_t answer;
-	uint64_t seen; /* what an H100 gave instead, with driver 580.178.04 or 595.45.04 */
+	uint64_t seen; /* what a compiler with the bug gives; doc/fuzz.md says where it was seen */
 
 	/*
 	 * Instructions of which each reads the result or the carry of the one before. A link is a
@@ -30,7 +30,7 @@ struct family {
 
 /* Each table ends with a family that has no name. */
 extern const struct family arithmetic_families[], bit_families[], carry_families[],
-	condition_families[], loop_families[], packed_families[], width_families[];
+	condition_families[], half_families[], loop_families[], packed_families[], width_families[];
 
 /* Iterates: NULL gives the first family, and the last gives NULL. */
 const struct family *family_after(const struct family *family);

@@ -59,8 +59,8 @@ START_TEST(another_wrong_value_is_another_bug)
 END_TEST
 
 /*
- * Reduced hits of an H100 with driver 580 or 595 (the packed ones are read from its machine code),
- * and then near misses that it never gave.
+ * Reduced hits of an H100 with driver 580 or 595 (those in pairs, halves and vectors are read from
+ * the machine code of ptxas 13.0), and then near misses that it never gave.
  */
 static const struct {
 	const char *family;
@@ -104,7 +104,45 @@ static const struct {
 	 "rs0 = 1; r1 = 0x20001; pack.b16 r2, rs0, 7; add.s16x2 r3, r1, r2; unpack.hi.b16 rs4, r3; "
 	 "out rs4",
 	 2},
+	{"skipped-short-set",
+	 "r0 = 1; rs1 = 0; r2 = 0xc000c000; setp.eq.u32 p3, r0, 0; @p3 set.ne.s32.bf16 r2, rs1, "
+	 "rs1;"
+	 "out r2",
+	 0xffffc000},
+	{"skipped-float-set",
+	 "r0 = 1; rs1 = 0; rs2 = 0xfffd; setp.eq.u32 p3, r0, 0; @p3 set.lt.f16.f16 rs2, rs1, rs1; "
+	 "out rs2",
+	 0x4200},
+	{"skipped-float-set",
+	 "r0 = 1; f1 = 0f3F800000; rs2 = 0xfffd; setp.eq.u32 p3, r0, 0;"
+	 "@p3 set.lt.bf16.f32 rs2, f1, f1; out rs2",
+	 0x4780},
+	{"high-half-of-widened",
+	 "rs0 = 0x4000; cvt.u32.u16 r1, rs0; setp.hi.gt.f16x2 p2, r1, 0x3c003c00; selp.b32 r3, 1, "
+	 "2, p2;"
+	 "out r3",
+	 1},
+	{"flushed-half-rounded",
+	 "r0 = 0x47f70b80; abs.ftz.f16x2 r1, r0; unpack.hi.b16 rs2, r1; cvt.rzi.s32.f16 r3, rs2; "
+	 "out r3",
+	 8},
+	{"half-conversion-dropped",
+	 "rs0 = 0x4080; cvt.rp.f16.bf16 rs1, rs0; cvt.rzi.u16.f16 rs2, rs1; out rs2", 3},
+	{"half-set-doubled",
+	 "rs0 = 0x4000; rs1 = 0x3c00; set.ne.f16.f16 rs2, rs0, rs1; set.ne.s32.u16 r3, rs2, rs1; "
+	 "out r3",
+	 0xffffffff},
+	{"rectifier-merged",
+	 "r0 = 0x7c004000; r1 = 0x4000; fma.rn.sat.f16x2 r2, r0, r1, r1; max.NaN.f16x2 r3, r2, 0; "
+	 "out r3",
+	 0x7fff4600},
+	{"vector-byte-signed",
+	 "r0 = -1; st.shared.u32 r0, 0; ld.shared.v4.w.s8 r1; shl.b16 rs2, 5, r1; out rs2", 5},
 
+	{NULL, "r0 = 0x3f000000; unpack.hi.b16 rs1, r0; cvt.rzi.s32.f16 r2, rs1; out r2", 2},
+	{NULL, "rs0 = 0x4101; add.rn.f16 rs1, rs0, rs0; out rs1", 5},
+	{NULL, "r0 = -1; st.shared.u32 r0, 0; ld.shared.s8 r1, 0; cvt.rn.f32.u32 f2, r1; out f2",
+	 0xbf800000},
 	{NULL, "r0 = 0x20001; add.s16x2 r1, r0, 0x50007; out r1", 0x20001},
 	{NULL, "r0 = 1; r1 = 2; add.s16x2 r2, r0, r1; unpack.lo.b16 rs3, r2; out rs3", 1},
 	{NULL, "r0 = 1; max.s16x2 r1, r0, 7; unpack.lo.b16 rs2, r1; out rs2", 1},
@@ -165,7 +203,8 @@ START_TEST(a_search_keeps_a_share_for_common_families)
 		program_of_search(1, number, NEWEST_TARGET, &program);
 		if (program_flaw(&program))
 			ck_abort_msg("program %llu", (unsigned long long)number);
-		met[number % 4] += has_link(&program, "@testp.* @set.*.f32.* @set.*.[su]32.?16");
+		met[number % 4] +=
+			has_link(&program, "@testp.* @set.*.f32.* @set.*f16.f?? @set.*.[su]32.*16");
 	}
 	ck_assert_uint_gt(met[0], 0);
 	ck_assert_uint_eq(met[1] + met[2] + met[3], 0);

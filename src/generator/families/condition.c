@@ -1,6 +1,7 @@
 /* Known compiler bugs in comparisons and guards, with functions that imitate each mistake. */
 #include "generator/chain_match.h"
 #include "generator/family.h"
+#include "generator/operations/small_float.h"
 
 #define INTEGER_SETS "set.*.[su]32.*"
 #define COMPARISONS "set.*.[su]32 set[pq].*.[su]32"
@@ -25,7 +26,10 @@ static uint64_t skipped_but_converted(const struct chain_match *match)
 	const uint64_t old = type_extend(type, seen->result);
 	const uint64_t absolute = type_extend(type, (int64_t)old < 0 ? 0 - old : old);
 
-	return seen->ran ? seen->result : real_to_bits(TYPE_F32, (double)(int64_t)absolute);
+	if (seen->ran)
+		return seen->result;
+	return small_float_result(&(struct evaluation){.type = match->last->instruction->code.type},
+				  (double)(int64_t)absolute, TO_NEAREST, 0);
 }
 
 static uint64_t guard_ignored(const struct chain_match *match)
@@ -36,23 +40,9 @@ static uint64_t guard_ignored(const struct chain_match *match)
 	return link_with(&unguarded, 0, unguarded.seen.sources[0]);
 }
 
-static bool compares_with_constant(const struct chain_match *match)
-{
-	return link_has_constant(match->last);
-}
-
 static uint64_t true_is_one(const struct chain_match *match)
 {
 	return chain_with(match, match->links[0].seen.result & 1);
-}
-
-static uint64_t compared_as_signed(const struct chain_match *match)
-{
-	const struct chain_link *last = match->last;
-	struct instruction changed = *last->instruction;
-
-	changed.code.other_type = TYPE_S32;
-	return link_with(&(struct chain_link){&changed, 0, last->seen}, 0, last->seen.sources[0]);
 }
 
 /* Whether the program compares the register with a constant, and so may know its value. */
@@ -100,15 +90,15 @@ const struct family condition_families[] = {
 	 "an instruction whose guard is false does nothing",
 	 "r0 = 1; rs1 = 1; rs2 = 2; r3 = 0x12345678; setp.eq.u32 p4, r0, 0;"
 	 "@p4 set.ne.u32.s16 r3, rs1, rs2; out r3",
-	 0x12345678, 0x5678, {"@set.*.[su]32.?16"}, skipped_but_narrowed, .common = true},
+	 0x12345678, 0x5678, {"@set.*.[su]32.*16"}, skipped_but_narrowed, .common = true},
 
 	{"skipped-float-set",
-	 "a guarded set that gives 1.0f or 0.0f converts its destination from an integer when it is "
+	 "a guarded set that gives 1.0 or 0.0 converts its destination from an integer when it is "
 	 "skipped, at every level",
 	 "an instruction whose guard is false does nothing",
 	 "r0 = 1; r1 = 1; r2 = 2; f3 = 0f3F800000; setp.eq.u32 p4, r0, 0;"
 	 "@p4 set.ne.f32.u32 f3, r1, r2; out f3",
-	 0x3f800000, 0x4e7e0000, {"@set.*.f32.*"}, skipped_but_converted, .common = true},
+	 0x3f800000, 0x4e7e0000, {"@set.*.f32.* @set.*f16.f??"}, skipped_but_converted, .common = true},
 
 	{"skipped-testp",
 	 "a guarded isfinite(), isnormal() or the like, written as testp, ignores its guard, at "
@@ -129,7 +119,7 @@ const struct family condition_families[] = {
 	 "(a != b ? ~0u : 0u) < 0u is true: the result of set is compared with 0 as if signed",
 	 "no unsigned number is less than 0",
 	 "r0 = 1; r1 = 2; set.ne.u32.u32 r2, r0, r1; set.lt.u32.u32 r3, r2, 0; out r3",
-	 0, 0xffffffff, {INTEGER_SETS " selp.b32 slct.b32.*", COMPARISONS}, compared_as_signed,
+	 0, 0xffffffff, {INTEGER_SETS " selp.b32 slct.b32.*", COMPARISONS}, read_as_signed,
 	 compares_with_constant},
 
 	{"joined-set-hang",

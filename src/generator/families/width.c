@@ -44,6 +44,21 @@ static bool widens(const struct chain_match *match)
 	return !type_is_packed(result_type(&match->links[0].instruction->code));
 }
 
+static uint64_t halves_swapped(const struct chain_match *match)
+{
+	return chain_with(match, match->links[0].seen.result << 16);
+}
+
+/* A 16-bit shift first saturates its count, which makes a negative one 0. */
+static uint64_t byte_is_signed(const struct chain_match *match)
+{
+	const bool is_negative = (int32_t)match->links[0].seen.result < 0;
+
+	if (link_is(match->last, "cvt.*"))
+		return read_as_signed(match);
+	return is_negative ? chain_with(match, 0) : match->last->seen.result;
+}
+
 static uint64_t low_half(const struct chain_match *match)
 {
 	return match->last->seen.sources[0];
@@ -100,7 +115,7 @@ const struct family width_families[] = {
 	 "the high half of a widened char or short, taken by mov.b32 {lo, hi}, is the low half",
 	 "a narrow cvt or ld extends its value to the register, whose upper bits mov unpacks",
 	 "rs0 = 7; cvt.u32.u16 r1, rs0; unpack.hi.b16 rs2, r1; out rs2",
-	 0, 7, {"cvt.* ld.*", "unpack.hi.b16"}, low_half, widens, .common = true},
+	 0, 7, {"cvt.* ld.*", "unpack.hi.b16 setp.hi.*"}, halves_swapped, widens, .common = true},
 
 	{"unsigned-widened-shifted",
 	 "(long long)u << 3, by cvt.s64.u32, extends the sign of the unsigned u",
@@ -119,6 +134,13 @@ const struct family width_families[] = {
 	 "mad.lo gives the low 64 bits of the whole product",
 	 "rd0 = 1; shl.b64 rd1, rd0, 16; mad.lo.u64 rd2, rd1, 0x1000001, 128; out rd2",
 	 0x10000010080, 0x10080, {"shl.b64", "m??.lo.?64"}, any_value, scales_by_constants},
+
+	{"vector-byte-signed",
+	 "a negative byte from ld.v2.s8 or ld.v4.s8 stays negative where its register is read as .u32",
+	 "ld extends a signed byte to its register, and cvt reads that by its own type",
+	 "r0 = -1; st.shared.u32 r0, 0; ld.shared.v2.x.s8 r1, 0; cvt.rn.f32.u32 f2, r1; out f2",
+	 0x4f800000, 0xbf800000, {"ld.*.v[24].?.s8", "cvt.r?.*.u32 cvt.sat.*.u32 " SHIFTS_16},
+	 byte_is_signed},
 	{0},
 };
 /* clang-format on */

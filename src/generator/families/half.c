@@ -1,0 +1,217 @@
+/* Known compiler bugs in FP16 and BF16, with functions that imitate each mistake. */
+#include <math.h>
+
+#include "generator/chain_match.h"
+#include "generator/edit.h"
+#include "generator/family.h"
+#include "generator/operations/small_float.h"
+
+#define TRUNCATIONS "cvt.rzi.[su]*f16"
+
+enum { CANONICAL_NAN = 0x7fff };
+
+static enum scalar first_type(const struct chain_match *match)
+{
+	return result_type(&match->links[0].instruction->code);
+}
+
+/* A store has no result to go wrong, so the chain is only the instruction before it. */
+static bool is_stored_as_byte(const struct chain_match *match)
+{
+	const struct program *program = match->program;
+	const register_set result = instruction_writes(match->last->instruction);
+
+	if (first_type(match) != TYPE_F16 && first_type(match) != TYPE_BF16)
+		return false;
+	for (const struct instruction *in = program->code; in < program->code + program->length;
+	     in++)
+		if (instruction_reads(in) & result &&
+		    link_is(&(struct chain_link){in}, "st.from.b16.*.u8"))
+			return true;
+	return false;
+}
+
+static uint64_t converted_to_byte(const struct chain_match *match)
+{
+	const double x = real_from_bits(first_type(match), match->last->seen.result);
+
+	return x > 0 ? (uint64_t)fmin(x, UINT8_MAX) : 0;
+}
+
+static bool is_flushed(const struct chain_match *match)
+{
+	const struct instruction *first = match->links[0].instruction;
+	const struct chain_link pair = {program_producer(
+		match->program, (unsigned int)(first - match->program->code), first->sources[0])};
+
+	return !link_is(&match->links[0], "unpack.*") ||
+	       (pair.instruction && link_is(&pair, "abs.ftz.f16x2 neg.ftz.f16x2"));
+}
+
+static uint64_t rounded_to_nearest(const struct chain_match *match)
+{
+	struct opcode code = match->last->instruction->code;
+
+	code.mode = TO_NEAREST;
+	return link_as(match->last, code, 0, match->last->seen.sources[0]);
+}
+
+/* The second conversion takes the source and the rounding of the first. */
+static uint64_t first_conversion_dropped(const struct chain_match *match)
+{
+	struct opcode code = match->last->instruction->code;
+
+	code.mode = match->links[0].instruction->code.mode;
+	return link_as(match->last, code, 0, match->links[0].seen.sources[0]);
+}
+
+static bool reads_other_type(const struct chain_match *match)
+{
+	return first_type(match) != match->last->instruction->code.other_type;
+}
+
+static uint64_t read_as_made(const struct chain_match *match)
+{
+	struct opcode code = match->last->instruction->code;
+
+	code.other_type = first_type(match);
+	return link_as(match->last, code, 0, match->last->seen.sources[0]);
+}
+
+static uint64_t read_with_both_halves(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+	struct opcode code = last->instruction->code;
+
+	code.type = code.type == TYPE_U16 ? TYPE_U32 : code.type;
+	code.other_type = code.other_type == TYPE_U16 ? TYPE_U32 : code.other_type;
+	return link_as(last, code, last->via, last->seen.sources[last->via] * 0x10001);
+}
+
+static uint64_t mask_is_a_number(const struct chain_match *match)
+{
+	return chain_with(match, type_number(match->last->instruction->code.other_type,
+					     match->links[0].seen.result != 0));
+}
+
+static bool rectifies_with_modifiers(const struct chain_match *match)
+{
+	const struct operand *other = &match->last->instruction->sources[!match->last->via];
+
+	return !other->is_register && other->value == 0 &&
+	       (link_is(&match->links[0], "*.sat.*") ||
+		link_is(match->last, "*.ftz.* *.xorsign.*"));
+}
+
+/* Both become one fma.relu, which flushes if either does. */
+static uint64_t merged_with_fma(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+	const uint64_t *sources = first->seen.sources;
+	struct opcode code = first->instruction->code;
+	uint64_t result = 0;
+
+	code.extra = (code.extra | match->last->instruction->code.extra) & FLUSHES;
+	for (unsigned int lane = 0; lane < type_lanes(code.type); lane++) {
+		const uint64_t sum =
+			type_lane(code.type, link_as(first, code, 0, sources[0]), lane);
+		const bool is_nan = isnan(fma(float_lane(code.type, sources[0], lane, code.extra),
+					      float_lane(code.type, sources[1], lane, code.extra),
+					      float_lane(code.type, sources[2], lane, code.extra)));
+
+		result |= type_in_lane(code.type,
+				       is_nan	   ? CANONICAL_NAN
+				       : sum >> 15 ? 0
+						   : sum,
+				       lane);
+	}
+	return result;
+}
+
+static uint64_t without_sign_rule(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+	const enum scalar type = first_type(match);
+	uint64_t pair = 0;
+
+	for (unsigned int lane = 0; lane < type_lanes(type); lane++) {
+		const double x = real_extreme(float_lane(type, first->seen.sources[0], lane, 0),
+					      float_lane(type, first->seen.sources[1], lane, 0),
+					      link_is(first, "min.*"));
+
+		pair |= type_in_lane(
+			type, isnan(x) ? CANONICAL_NAN : real_to_bits(type_element(type), x), lane);
+	}
+	return chain_with(match, pair);
+}
+
+/*
+ * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
+ * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
+ */
+/* clang-format off */
+const struct family half_families[] = {
+	{"half-stored-as-integer",
+	 "st.u8 of a register that holds an FP16 or BF16 result stores its value as an integer, and "
+	 "not its low byte",
+	 "a .b16 register that is wider than the type of a store is cut to that type",
+	 "rs0 = 0x4101; add.rn.f16 rs1, rs0, rs0; st.from.b16.shared.u8 rs1, 0; ld.shared.u32 r2, 0;"
+	 "out r2",
+	 1, 5, {"*f16*"}, converted_to_byte, is_stored_as_byte},
+
+	{"flushed-half-rounded",
+	 "after abs.ftz.f16 or neg.ftz.f16, cvt.rzi rounds to the nearest integer, and not to zero",
+	 "cvt.rzi rounds towards zero",
+	 "rs0 = 0x3f00; abs.ftz.f16 rs1, rs0; cvt.rzi.s32.f16 r2, rs1; out r2",
+	 1, 2, {"abs.ftz.f16 neg.ftz.f16 unpack.*.b16", "cvt.rzi.[su]*.f16"}, rounded_to_nearest,
+	 is_flushed},
+
+	{"half-conversion-dropped",
+	 "a conversion between FP16 and BF16 is left out if cvt.rzi to an integer follows",
+	 "cvt between two float types keeps the value, and not the bits",
+	 "rs0 = 0x40a0; cvt.rn.f16.bf16 rs1, rs0; cvt.rzi.s32.f16 r2, rs1; out r2",
+	 5, 2, {"cvt.r?.f16.bf16 cvt.r?.bf16.f16 cvt.r?i.*f16.*f16", TRUNCATIONS},
+	 first_conversion_dropped},
+
+	{"half-types-confused",
+	 "the 1.0 that set gives as BF16 converts to the integer 1 even when it is read as FP16, and "
+	 "the other way round",
+	 "an instruction reads the bits of a .b16 register by its own type",
+	 "f0 = 0f3F800000; f1 = 0f40000000; set.ne.f16.f32 rs2, f0, f1; cvt.rni.u32.bf16 r3, rs2;"
+	 "out r3",
+	 0, 1, {"set.*f16.f?? cvt.r?.*f16.[su]*", "cvt.r?i.[su]*f16"}, read_as_made,
+	 reads_other_type},
+
+	{"half-set-doubled",
+	 "the 1.0 that set.f16.f16 gives is read as 0x3c003c00 by an instruction on .u16",
+	 "set writes 1.0 to a 16-bit register, and cvt.u32.u16 extends it with zeros",
+	 "rs0 = 0x3c00; rs1 = 0x4000; set.ne.f16.f16 rs2, rs0, rs1; cvt.u32.u16 r3, rs2; out r3",
+	 0x3c00, 0x3c003c00,
+	 {"set.*.f16.f16", "cvt.*.u16 set*.u16 m[ia][nx].u16 m??.wide.u16 shr.u16 div.u16 rem.u16"},
+	 read_with_both_halves},
+
+	{"half-mask-not-nan",
+	 "the 0xffff that set gives is a NaN as FP16, but is compared with 0 as if it were a number",
+	 "set gives 0xffff for true, and an ordered comparison with a NaN is false",
+	 "rs0 = 0x3c00; rs1 = 0x4000; set.ne.s16.f16 rs2, rs0, rs1; set.ne.s16.f16 rs3, rs2, 0;"
+	 "out rs3",
+	 0, 0xffff, {"set.*.[su]16.*", "set*f16"}, mask_is_a_number, compares_with_constant},
+
+	{"rectifier-merged",
+	 "max.NaN with 0 after a 16-bit fma becomes fma.relu, which loses .sat and .xorsign.abs",
+	 "fma.sat limits its result to 1.0, and max gives one of its sources",
+	 "rs0 = 0x4000; rs1 = 0x4200; rs2 = 0x3c00; fma.rn.sat.f16 rs3, rs0, rs1, rs2;"
+	 "max.NaN.f16 rs4, rs3, 0; out rs4",
+	 0x3c00, 0x4700, {"fma.rn.*f16*", "max.*NaN.*f16*"}, merged_with_fma,
+	 rectifies_with_modifiers},
+
+	{"xorsign-lost",
+	 "min or max of a pair loses .xorsign.abs if one half goes into another min or max",
+	 "max.xorsign.abs gives the greater magnitude, with the XOR of the signs",
+	 "r0 = 0x3c003c00; r1 = 0xc000c000; rs2 = 0xbc00; max.xorsign.abs.f16x2 r3, r0, r1;"
+	 "unpack.lo.b16 rs4, r3; max.f16 rs5, rs2, rs4; out rs5",
+	 0xbc00, 0x3c00, {"m[ia][nx].*xorsign.*x2", "unpack.*.b16", "m[ia][nx].*f16"},
+	 without_sign_rule},
+	{0},
+};
+/* clang-format on */
