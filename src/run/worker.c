@@ -5,26 +5,12 @@
 #include "workload/workloads.h"
 
 /* The parts of a GPU's record that a worker owns. */
-static const char *const worker_fields[] = {GPU_KEY(passes),
-					    GPU_KEY(load_seconds),
-					    GPU_KEY(memory),
-					    GPU_KEY(results),
-					    GPU_KEY(tests),
-					    GPU_KEY(skipped),
-					    GPU_KEY(faults),
-					    GPU_KEY(extent),
-					    GPU_KEY(inquiries),
-					    GPU_KEY(libraries),
-					    GPU_KEY(arithmetic),
-					    GPU_KEY(datapath),
-					    GPU_KEY(load_steps),
-					    GPU_KEY(generated),
-					    GPU_KEY(repro),
-					    GPU_KEY(probes),
-					    GPU_KEY(known_bugs),
-					    GPU_KEY(fuzz),
-					    GPU_KEY(replay_loop),
-					    NULL};
+static const char *const worker_fields[] = {
+	GPU_KEY(passes),     GPU_KEY(load_seconds), GPU_KEY(memory),	  GPU_KEY(results),
+	GPU_KEY(tests),	     GPU_KEY(skipped),	    GPU_KEY(faults),	  GPU_KEY(extent),
+	GPU_KEY(inquiries),  GPU_KEY(libraries),    GPU_KEY(arithmetic),  GPU_KEY(datapath),
+	GPU_KEY(load_steps), GPU_KEY(generated),    GPU_KEY(repro),	  GPU_KEY(probes),
+	GPU_KEY(known_bugs), GPU_KEY(fuzz),	    GPU_KEY(replay_loop), NULL};
 
 static json_t *status_message(const struct session *session)
 {

@@ -166,8 +166,7 @@ static const char *step_without_findings(const struct record *record)
 			/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): it is one sentence. */
 		"Look for Xid lines in the kernel log (dmesg), reboot, and run "
 		"doctor again; then try another driver.",
-		[CODE_THERMAL] =
-			"Check the card's cooling and power supply, and run doctor again.",
+		[CODE_THERMAL] = "Check the card's cooling and power supply, and run doctor again.",
 		[CODE_LINK] = "Reseat the card and any bridge, remove any riser, and run doctor "
 			      "again.",
 		[CODE_POWER_LIMIT] =

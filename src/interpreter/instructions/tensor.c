@@ -77,7 +77,7 @@ static const char *box_problem(const struct box *box)
 			return "a box is stored at a negative coordinate";
 	if (map->swizzle && map->box[0] * box->element_bytes != box->swizzle_bytes)
 		return "a box's rows are narrower than its swizzle, which is not supported";
-	if (box->start % (SWIZZLE_ROWS * box->swizzle_bytes))
+	if (box->start % ((uint64_t)SWIZZLE_ROWS * box->swizzle_bytes))
 		return "a box does not start where its swizzle's pattern does, which is not "
 		       "supported";
 	return NULL;

@@ -92,7 +92,7 @@ LANEWISE(no_policy, 0)
 #define RELEASING .one_of = MOD(RELAXED) | MOD(RELEASE), .other_of = SCOPES
 
 const struct ptx_form transfer_forms[] = {
-	LOAD("Da", .allows = SPACES | ANY_SHARED | SHORT | LOAD_HINTS),
+	LOAD("Da", .allows = SPACES | MOD(CLUSTER_SHARED) | SHORT | LOAD_HINTS),
 	LOAD("Da", .needs = MOD(VOLATILE), .allows = COHERENT | SHORT | MOD(PREFETCH)),
 	LOAD("DaQ", .needs = MOD(HINT), .allows = MOD(GLOBAL) | SHORT | LOAD_HINTS),
 	LOAD("Da", ACQUIRING, .allows = COHERENT | SHORT | MOD(EVICT) | MOD(PREFETCH)),
@@ -104,7 +104,7 @@ const struct ptx_form transfer_forms[] = {
 	STORE("aS", RELEASING, .allows = COHERENT | SHORT | MOD(EVICT)),
 	STORE("aSQ", RELEASING, .needs = MOD(HINT), .allows = MOD(GLOBAL) | SHORT | MOD(EVICT)),
 	{"ldu", VALUES | BYTES, "Da", .execute = load, .allows = MOD(GLOBAL) | SHORT},
-	{"cvta", U64, "dm", .execute = convert_address, .one_of = SPACES | ANY_SHARED,
+	{"cvta", U64, "dm", .execute = convert_address, .one_of = SPACES | MOD(CLUSTER_SHARED),
 	 .allows = MOD(TO)},
 	{"isspacep", UNTYPED, "PQ", .execute = test_space, .one_of = SPACES | MOD(CLUSTER_SHARED)},
 	{"createpolicy", B64, "d?f", no_policy, .needs = MOD(FRACTIONAL) | MOD(EVICT)},

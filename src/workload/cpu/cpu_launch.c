@@ -173,7 +173,7 @@ static bool find_tensor_map(const void *context, const uint8_t bytes[TENSOR_MAP_
 
 	LIST_EACH(const struct launch_tensor_map, saved, launch->tensor_maps) {
 		const uint64_t rank = saved->sizes.count;
-		uint32_t box[MAX_TENSOR_RANK], steps[MAX_TENSOR_RANK];
+		uint32_t box[MAX_TENSOR_RANK] = {0}, steps[MAX_TENSOR_RANK] = {0};
 
 		if (saved->words.count * sizeof(uint64_t) != TENSOR_MAP_BYTES ||
 		    memcmp(saved->words.items, bytes, TENSOR_MAP_BYTES) != 0 ||

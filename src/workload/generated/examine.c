@@ -176,13 +176,11 @@ static void try_other_level(struct examination *exam)
 	producer_stop(&producer);
 }
 
-static enum discard_reason blame_card(struct examination *exam, const struct arithmetic *others)
+static enum discard_reason blame_card(struct examination *exam)
 {
 	struct generated_state *state = exam->session->generated;
 	struct arithmetic *stats = exam->session->compute->stats;
 
-	if (others)
-		add_failures(stats, others);
 	if (!state->stats->failed) {
 		state->stats->failed = schema_new(&failed_program_schema);
 		*state->stats->failed = (struct failed_program){
@@ -195,6 +193,13 @@ static enum discard_reason blame_card(struct examination *exam, const struct ari
 	return DISCARD_NONE;
 }
 
+static enum discard_reason blame_card_with(struct examination *exam,
+					   const struct arithmetic *others)
+{
+	add_failures(exam->session->compute->stats, others);
+	return blame_card(exam);
+}
+
 static enum discard_reason blame_card_at_both_levels(struct examination *exam)
 {
 	struct arithmetic *stats = exam->session->compute->stats;
@@ -202,7 +207,7 @@ static enum discard_reason blame_card_at_both_levels(struct examination *exam)
 	stats->other_jit_level = other_level(exam->session);
 	stats->other_launches += exam->rebuilt.replays;
 	stats->other_failed += exam->rebuilt.failed_launches;
-	return blame_card(exam, &exam->reruns);
+	return blame_card_with(exam, &exam->reruns);
 }
 
 /*
@@ -248,7 +253,7 @@ static enum discard_reason leave_unexplained(struct examination *exam)
 	if (!is_on_few_sms(&exam->first))
 		return DISCARD_UNEXPLAINED;
 	if (follows_one_of(exam, unexplained, SM_SLOTS)) {
-		const enum discard_reason none = blame_card(exam, unexplained);
+		const enum discard_reason none = blame_card_with(exam, unexplained);
 
 		schema_clear(&arithmetic_schema, unexplained);
 		schema_init(&arithmetic_schema, unexplained);
@@ -261,10 +266,10 @@ static enum discard_reason leave_unexplained(struct examination *exam)
 static enum discard_reason decide(struct examination *exam)
 {
 	if (follows_sm(exam, exam->session->compute->stats))
-		return blame_card(exam, NULL);
+		return blame_card(exam);
 	rerun_build(exam);
 	if (follows_sm(exam, &exam->reruns))
-		return blame_card(exam, &exam->reruns);
+		return blame_card_with(exam, &exam->reruns);
 	if (exam->first.proven || is_widespread(exam, &exam->reruns))
 		try_other_level(exam);
 	if (exam->first.proven && disagreements(&exam->rebuilt) >= FEWEST_FAILURES)

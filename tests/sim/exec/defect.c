@@ -174,7 +174,7 @@ uint64_t defects_of_outgoing(struct running *running, const struct ptx_access *a
 	for (size_t i = 0; is_bulk(access->in) && i < defects->path_count; i++)
 		if (defects->paths[i]->variant == PATH_TMA && strikes(defects, defects->paths[i]))
 			flips ^= UINT64_C(1)
-				 << defects->paths[i]->bit % (8 * access->element_bytes);
+				 << defects->paths[i]->bit % (UINT64_C(8) * access->element_bytes);
 	return flips;
 }
 

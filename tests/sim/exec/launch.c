@@ -153,9 +153,10 @@ static struct running *run_cluster(struct running *blocks, uint32_t size, uint64
 	return NULL;
 }
 
-static struct running *run_waves(struct running *blocks, uint32_t size)
+static struct running *run_waves(struct running *blocks)
 {
 	const struct launch *launch = blocks->launch;
+	const uint32_t size = (uint32_t)ptx_cluster_size(&blocks->plan);
 	const uint64_t clusters = launch->blocks / size;
 	uint64_t random = launch->seed, waiting[WAVE_CLUSTERS];
 	const uint64_t first_sm = random_next(&random) % launch->sms;
@@ -238,7 +239,7 @@ cuda_status launch_run(struct launch *launch, struct memory *memory)
 		members[rank] = &blocks[rank].block;
 	}
 	ptx_cluster_join(members, size);
-	const struct running *failed = run_waves(blocks, size);
+	const struct running *failed = run_waves(blocks);
 	const cuda_status status = failed ? report(failed) : DRIVER_OK;
 
 	for (uint32_t rank = 0; rank < size; rank++) {

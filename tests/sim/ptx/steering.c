@@ -47,15 +47,13 @@ static void mark_roots(struct slice *slice, const struct ptx_instruction *in)
 		mark_guard(slice, in);
 	if (sends_registers(in))
 		mark_all(slice, &in->inputs[in->input_count - 1], 1);
-	if ((is_bulk(in) && !sends_registers(in)) ||
+	if (in->role == ROLE_WARPGROUP || (is_bulk(in) && !sends_registers(in)) ||
 	    (in->opcode && strcmp(in->form->name, "mbarrier") == 0))
 		mark_all(slice, in->inputs, in->input_count);
 	else if (in->role == ROLE_MEMORY || in->role == ROLE_CONTROL)
 		mark_all(slice, in->inputs, LESSER(in->input_count, 1));
 	else if (in->role == ROLE_EXCHANGE)
 		mark_all(slice, in->inputs + 1, in->input_count - 1);
-	else if (in->role == ROLE_WARPGROUP)
-		mark_all(slice, in->inputs, in->input_count);
 }
 
 static void follow(struct slice *slice, const struct ptx_instruction *in)
