@@ -48,7 +48,7 @@ struct checker {
 	struct ptx_finding finding;
 	struct ptx_outputs *outputs;
 	struct sparse_array sums, accesses; /* of global memory: see shadow_memory.c and races.c */
-	uint32_t time;			    /* counts accesses; see order.h */
+	uint32_t time;			    /* counts accesses; see races/order.h */
 };
 
 /* One thread at one instruction. */

@@ -1,4 +1,4 @@
-#include "interpreter/checks/order.h"
+#include "interpreter/checks/races/order.h"
 
 #include <string.h>
 

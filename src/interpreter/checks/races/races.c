@@ -2,73 +2,13 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "interpreter/checks/checker.h"
-#include "interpreter/checks/waits.h"
+#include "interpreter/checks/races/missing_wait.h"
+#include "interpreter/checks/races/race_state.h"
 
-enum { WORD = 4, RECORDS = 4 };
-
-struct record {
-	uint32_t time, block; /* the block's place among those that were started */
-	uint32_t instruction;
-	uint16_t thread;
-	uint8_t bytes; /* a bit for each; none in a record that is free */
-	bool writes : 1;
-	bool is_open : 1;    /* its address is unspecified */
-	bool repeats : 1;    /* a store of what was there already, or of what another stores too */
-	bool contested : 1;  /* a store to shared memory that races, which matters if it is read */
-	bool on_barrier : 1; /* any use of an mbarrier but its initialisation */
-};
-
-struct word_history {
-	struct record records[RECORDS];
-	uint32_t value, known; /* what was stored last, and a mask of the bits that are known */
-	uint32_t barrier;      /* of the latest bulk copy into it */
-};
-
-struct race_state {
-	struct checker *checker;
-	uint32_t block;
-	struct block_order order;
-	struct block_waits waits;
-	struct sparse_array shared;
-	const struct ptx_block *running;
-	struct race_state *owner; /* of the memory that the current access reaches */
-	uint32_t cluster_arrival; /* when one of its warps last arrived at barrier.cluster */
-};
-
-static const struct ptx_instruction *instruction_of(const struct race_state *state,
-						    const struct record *record)
+static void report_race(struct race_state *state, const struct access_record *old,
+			const struct access_record *next, const char *text)
 {
-	return &state->checker->launch->kernel->code.items[record->instruction];
-}
-
-/* No flag can pass on a plain store to another block, if the kernel has no fence at all. */
-static bool lacks_fence(const struct race_state *state, const struct record *old,
-			const struct record *new)
-{
-	const struct code_facts *facts = &state->checker->facts;
-
-	return !facts->releases && old->writes && !old->repeats && !new->writes &&
-	       !facts->of[old->instruction].is_strong;
-}
-
-static bool is_ordered(const struct race_state *state, const struct record *old,
-		       const struct record *new)
-{
-	const struct thread_order *own = &state->order.threads[new->thread];
-	const uint32_t size = state->running->cluster_size;
-
-	/* The blocks of a cluster start one after another. */
-	if (old->block != new->block)
-		return (old->block / size == new->block / size && old->time <= own->block) ||
-		       (old->time <= own->grid && !lacks_fence(state, old, new));
-	return order_knows(&state->order, new->thread, old->thread, old->time);
-}
-
-static void report_race(struct race_state *state, const struct record *old,
-			const struct record *new, const char *text)
-{
-	const struct record *pair[] = {old->writes ? new : old, old->writes ? old : new};
+	const struct access_record *pair[] = {old->writes ? next : old, old->writes ? old : next};
 	struct event events[2];
 
 	for (size_t i = 0; i < 2; i++)
@@ -82,8 +22,8 @@ static void report_race(struct race_state *state, const struct record *old,
  * Plain accesses beside strong ones that work on every card: a first look before an atomic that
  * looks again, a store that frees a lock, and a store that its own warp then reads as volatile.
  */
-static bool is_idiom(const struct race_state *state, const struct record *weak,
-		     const struct record *strong)
+static bool is_idiom(const struct race_state *state, const struct access_record *weak,
+		     const struct access_record *strong)
 {
 	const struct ptx_instruction *in = instruction_of(state, strong);
 	const modifier_set swaps = MOD(CAS) | MOD(EXCH);
@@ -94,72 +34,71 @@ static bool is_idiom(const struct race_state *state, const struct record *weak,
 }
 
 /* Here all blocks share one multiprocessor. On a GPU, its number may keep their data apart. */
-static bool may_be_apart(const struct race_state *state, const struct record *old,
-			 const struct record *new)
+static bool may_be_apart(const struct race_state *state, const struct access_record *old,
+			 const struct access_record *next)
 {
-	return state->checker->facts.reads_sm && old->block != new->block &&
-	       (old->is_open || new->is_open);
+	return state->checker->facts.reads_sm && old->block != next->block &&
+	       (old->is_open || next->is_open);
 }
 
-static const char *race_text(const struct race_state *state, const struct record *old,
-			     const struct record *new)
+static const char *race_text(const struct race_state *state, const struct access_record *old,
+			     const struct access_record *next)
 {
-	if (old->writes && new->writes)
+	if (old->writes && next->writes)
 		return "two threads write different values to one address, with no synchronisation "
 		       "between them";
-	return old->block != new->block && old->time <= state->order.threads[new->thread].grid
+	return old->block != next->block && old->time <= state->order.threads[next->thread].grid
 		       ? "one block reads what another wrote, with no fence before the flag"
 		       : "one thread reads what another writes, with no synchronisation between "
 			 "them";
 }
 
-static void judge_unordered(struct race_state *state, enum ptx_space space, struct record *old,
-			    struct record *new)
+static void judge_unordered(struct race_state *state, enum ptx_space space,
+			    struct access_record *old, struct access_record *next)
 {
 	const struct instruction_facts *facts = state->checker->facts.of;
 	const bool old_strong = facts[old->instruction].is_strong;
-	const bool new_strong = facts[new->instruction].is_strong;
-	const bool tests_and_sets = old->writes != new->writes &&facts[old->instruction]
-							   .tests_or_sets &&facts[new->instruction]
-							   .tests_or_sets;
+	const bool next_strong = facts[next->instruction].is_strong;
+	const bool tests_and_sets = old->writes != next->writes &&
+				    facts[old->instruction].tests_or_sets &&
+				    facts[next->instruction].tests_or_sets;
 
-	if (old->writes ? !new->writes : !facts[old->instruction].is_weak && !new->repeats)
-		state->checker->unordered_lanes |= UINT32_C(1) << new->thread % LANES;
-	if (new->repeats) {
+	if (old->writes ? !next->writes : !facts[old->instruction].is_weak && !next->repeats)
+		state->checker->unordered_lanes |= UINT32_C(1) << next->thread % LANES;
+	if (next->repeats) {
 		old->repeats = old->writes;
-	} else if (old->repeats && !new->writes) {
+	} else if (old->repeats && !next->writes) {
 		return;
-	} else if (old_strong && new_strong) {
+	} else if (old_strong && next_strong) {
 		state->checker->outputs->all_unspecified |=
-			facts[old->instruction].is_weak || facts[new->instruction].is_weak ||
-			(old->writes && new->writes &&
+			facts[old->instruction].is_weak || facts[next->instruction].is_weak ||
+			(old->writes && next->writes &&
 			 (facts[old->instruction].operation == OP_STORE ||
-			  facts[new->instruction].operation == OP_STORE));
-	} else if (tests_and_sets || may_be_apart(state, old, new) ||
-		   (old_strong != new_strong &&
-		    is_idiom(state, old_strong ? new : old, old_strong ? old : new))) {
+			  facts[next->instruction].operation == OP_STORE));
+	} else if (tests_and_sets || may_be_apart(state, old, next) ||
+		   (old_strong != next_strong &&
+		    is_idiom(state, old_strong ? next : old, old_strong ? old : next))) {
 		state->checker->outputs->all_unspecified = true;
-	} else if (old->on_barrier || new->on_barrier) {
-		report_race(state, old, new,
+	} else if (old->on_barrier || next->on_barrier) {
+		report_race(state, old, next,
 			    "one thread uses an mbarrier that another initialises or overwrites, "
-			    "with no "
-			    "synchronisation between them");
-	} else if (space == PTX_SHARED && old->writes &&
-		   new->writes &&facts[new->instruction].operation !=
-			   OP_ATOMIC &&facts[old->instruction].operation != OP_ATOMIC) {
-		old->contested = new->contested = true;
+			    "with no synchronisation between them");
+	} else if (space == PTX_SHARED && old->writes && next->writes &&
+		   facts[next->instruction].operation != OP_ATOMIC &&
+		   facts[old->instruction].operation != OP_ATOMIC) {
+		old->contested = next->contested = true;
 	} else {
-		report_race(state, old, new, race_text(state, old, new));
+		report_race(state, old, next, race_text(state, old, next));
 	}
 }
 
 /* The first of the racing stores may have been forgotten, and then the read takes its place. */
 static void report_contested(struct race_state *state, const struct word_history *word,
-			     const struct record *store, const struct record *read)
+			     const struct access_record *store, const struct access_record *read)
 {
-	const struct record *rival = read;
+	const struct access_record *rival = read;
 
-	for (const struct record *old = word->records; old < word->records + RECORDS; old++)
+	for (const struct access_record *old = word->records; old < word->records + RECORDS; old++)
 		if (old != store && old->contested && old->bytes & store->bytes)
 			rival = old;
 	const bool is_later = rival->time >= store->time;
@@ -168,125 +107,39 @@ static void report_contested(struct race_state *state, const struct word_history
 		    "between them");
 }
 
-static struct race_state *state_of_rank(const struct race_state *state, uint32_t rank)
-{
-	return state_in(state->running->cluster[rank], state->running, state);
-}
-
-/* `old` is one of these groups, and lasts until the wait for it. */
-static bool follows_wait(const struct race_state *state, const struct copy_groups *groups,
-			 struct record old, const struct record *new)
-{
-	old.time = groups_end_of(groups, old.time);
-	return old.time != NEVER && is_ordered(state, &old, new);
-}
-
-static bool follows_proxy_fence(const struct race_state *state, const struct record *store)
-{
-	for (uint32_t rank = 0; rank < state->running->cluster_size; rank++)
-		if (store->time <= state_of_rank(state, rank)->waits.proxy_fence)
-			return true;
-	return false;
-}
-
-/* Copies that overwrite each other within one phase only matter if they are read. */
-static const char *missing_barrier_wait(const struct race_state *state,
-					const struct ptx_access *access, uint32_t barrier,
-					const struct record *old, const struct record *new)
-{
-	const struct barrier_phases *phases =
-		waits_phases(&state->owner->waits, access->block, barrier);
-	const bool is_awaited = old->time <= phases->awaited;
-
-	if (!new->writes)
-		return is_awaited && old->time <= state->order.threads[new->thread].block
-			       ? NULL
-			       : "a read does not wait for the mbarrier of an asynchronous copy";
-	return !is_awaited && old->time <= phases->completed && access->kind == PTX_STORE &&
-			       is_bulk(access->in) && access->barrier == barrier
-		       ? "an asynchronous copy overwrites one that no thread has waited for"
-		       : NULL;
-}
-
-static const char *missing_group_wait(const struct race_state *state, enum ptx_space space,
-				      const struct record *old, const struct record *new)
-{
-	const struct race_state *starter = state->owner;
-	const struct copy_groups *groups = &starter->order.threads[old->thread].bulk_stores;
-
-	if (space == PTX_SHARED)
-		return follows_wait(state, groups, *old, new)
-			       ? NULL
-			       : "a store does not wait for the bulk copy that reads its place";
-	return new->writes || old->block != starter->block || old->time <= groups->done
-		       ? NULL
-		       : "a read does not wait for a bulk copy to global memory";
-}
-
-/* For accesses that began in a fixed order: how the first may still be under way, or NULL. */
-static const char *missing_wait(const struct race_state *state, const struct ptx_access *access,
-				const struct word_history *word, const struct record *old,
-				const struct record *new)
-{
-	const struct ptx_instruction *in = instruction_of(state, old);
-	const struct instruction_facts *facts = facts_at(state->checker, in);
-	const struct race_state *owner = state->owner;
-
-	if (old->repeats || new->repeats || old->on_barrier)
-		return NULL;
-	if (in->modifiers & MOD(BULK_GROUP) && old->writes == (access->space == PTX_GLOBAL))
-		return missing_group_wait(state, access->space, old, new);
-	if (access->space != PTX_SHARED)
-		return NULL;
-	if (facts->operation == OP_BULK)
-		return old->writes ? missing_barrier_wait(state, access, word->barrier, old, new)
-				   : NULL;
-	if (facts->operation == OP_COPY)
-		return facts->is_strong || new->writes ||
-				       old->time <= owner->order.threads[old->thread].copies.done
-			       ? NULL
-			       : "a read does not wait for a cp.async";
-	if (in->role == ROLE_WARPGROUP)
-		return follows_wait(state, &owner->waits.products[old->thread / LANES], *old, new)
-			       ? NULL
-			       : "a store does not wait for the wgmma that reads its place";
-	return new->writes || !is_asynchronous(access->in) || follows_proxy_fence(state, old)
-		       ? NULL
-		       : "no fence.proxy.async lies between a store and an asynchronous read";
-}
-
 /* Returns when these bytes were last written. */
 static uint32_t find_conflicts(struct race_state *state, const struct ptx_access *access,
-			       struct word_history *word, struct record *new)
+			       struct word_history *word, struct access_record *next)
 {
 	uint32_t written = 0;
 
-	for (struct record *old = word->records; old < word->records + RECORDS; old++) {
-		if (!(old->bytes & new->bytes) || !(old->writes || new->writes))
+	for (struct access_record *old = word->records; old < word->records + RECORDS; old++) {
+		if (!(old->bytes & next->bytes) || !(old->writes || next->writes))
 			continue;
 		written = old->writes ? GREATER(written, old->time) : written;
-		if (old->on_barrier && new->on_barrier)
+		if (old->on_barrier && next->on_barrier)
 			continue;
 		if (old->contested &&
-		    (!new->writes ||
-		     state->checker->facts.of[new->instruction].operation == OP_ATOMIC)) {
-			report_contested(state, word, old, new);
-		} else if (!is_ordered(state, old, new)) {
-			judge_unordered(state, access->space, old, new);
+		    (!next->writes ||
+		     state->checker->facts.of[next->instruction].operation == OP_ATOMIC)) {
+			report_contested(state, word, old, next);
+		} else if (!is_ordered(state, old, next)) {
+			judge_unordered(state, access->space, old, next);
 		} else {
-			const char *missing = missing_wait(state, access, word, old, new);
+			const char *missing = missing_wait(state, access, word, old, next);
 
 			if (missing)
-				report_race(state, old, new, missing);
+				report_race(state, old, next, missing);
 		}
 	}
 	return written;
 }
 
 /* The least is replaced. A read from another warp is likelier to race than one more from this. */
-static uint64_t worth(const struct record *old, const struct record *new)
+static uint64_t worth(const struct access_record *old, const struct access_record *next)
 {
-	const bool is_near = old->block == new->block && old->thread / LANES == new->thread / LANES;
+	const bool is_near =
+		old->block == next->block && old->thread / LANES == next->thread / LANES;
 
 	if (!old->bytes)
 		return 0;
@@ -295,21 +148,21 @@ static uint64_t worth(const struct record *old, const struct record *new)
 }
 
 /* The uses of an mbarrier leave the record of its initialisation, which each must follow. */
-static void remember(struct word_history *word, const struct record *new)
+static void remember(struct word_history *word, const struct access_record *next)
 {
-	struct record *least = word->records;
+	struct access_record *least = word->records;
 
-	for (struct record *old = word->records; old < word->records + RECORDS; old++) {
-		const bool is_own = old->block == new->block && old->thread == new->thread;
+	for (struct access_record *old = word->records; old < word->records + RECORDS; old++) {
+		const bool is_own = old->block == next->block && old->thread == next->thread;
 
-		if (new->writes ? !new->repeats && !(new->contested && old->contested) &&
-					  !(new->on_barrier && old->writes && !old->on_barrier)
-				: is_own && !old->writes)
-			old->bytes &= (uint8_t) ~new->bytes;
-		if (worth(old, new) < worth(least, new))
+		if (next->writes ? !next->repeats && !(next->contested && old->contested) &&
+					   !(next->on_barrier && old->writes && !old->on_barrier)
+				 : is_own && !old->writes)
+			old->bytes &= (uint8_t)~next->bytes;
+		if (worth(old, next) < worth(least, next))
 			least = old;
 	}
-	*least = *new;
+	*least = *next;
 }
 
 /* Notes a store of up to a word, and returns whether that value was there already. */
@@ -342,7 +195,7 @@ static void acquire(struct race_state *state, uint32_t thread, enum ptx_space sp
 }
 
 static void check_lane(struct race_state *state, const struct ptx_access *access, uint32_t lane,
-		       struct record record)
+		       struct access_record record)
 {
 	struct sparse_array *words =
 		access->space == PTX_SHARED ? &state->owner->shared : &state->checker->accesses;
@@ -394,7 +247,7 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 	EACH_LANE(lane, access->lanes & ~state->checker->stray.lanes)
 	{
 		check_lane(state, access, lane,
-			   (struct record){
+			   (struct access_record){
 				   .time = state->checker->time,
 				   .block = state->block,
 				   .instruction = access->in->number,

@@ -1,4 +1,4 @@
-#include "interpreter/checks/waits.h"
+#include "interpreter/checks/races/waits.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
  * synchronisation are followed exactly. A thread that reads a flag is taken to know all that
  * happened before the flag was written, which can hide a race, but never invents one.
  */
-#ifndef INTERPRETER_CHECKS_ORDER_H
-#define INTERPRETER_CHECKS_ORDER_H
+#ifndef INTERPRETER_CHECKS_RACES_ORDER_H
+#define INTERPRETER_CHECKS_RACES_ORDER_H
 
 #include "interpreter/run.h"
 

@@ -2,10 +2,10 @@
  * When a block's bulk copies and wgmma count as complete. The interpreter makes them at once, but
  * on a GPU they may last until a thread waits for them. Times are those of order.h.
  */
-#ifndef INTERPRETER_CHECKS_WAITS_H
-#define INTERPRETER_CHECKS_WAITS_H
+#ifndef INTERPRETER_CHECKS_RACES_WAITS_H
+#define INTERPRETER_CHECKS_RACES_WAITS_H
 
-#include "interpreter/checks/order.h"
+#include "interpreter/checks/races/order.h"
 #include "interpreter/checks/sparse.h"
 
 struct barrier_phases {
