@@ -72,36 +72,32 @@ bool link_is(const struct chain_link *link, const char *patterns)
 	return false;
 }
 
-uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value)
+uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
+		 uint64_t value)
 {
-	const struct instruction *instruction = link->instruction;
-	const struct opcode *code = &instruction->code;
 	uint64_t sources[PROGRAM_MOST_SOURCES];
 
 	if (!link->seen.ran)
 		return link->seen.result;
 	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++)
-		sources[i] = type_extend(source_type(code, i),
+		sources[i] = type_extend(source_type(&code, i),
 					 i == source ? value : link->seen.sources[i]);
 
 	struct evaluation in = {.a = sources[0],
 				.b = sources[1],
 				.c = sources[2],
 				.d = sources[3],
-				.type = code->type,
-				.other_type = code->other_type,
-				.mode = code->mode,
-				.extra = code->extra};
+				.type = code.type,
+				.other_type = code.other_type,
+				.mode = code.mode,
+				.extra = code.extra};
 
-	return type_extend(result_type(code), code->row->evaluate(&in));
+	return type_extend(result_type(&code), code.row->evaluate(&in));
 }
 
-uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
-		 uint64_t value)
+uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value)
 {
-	const struct instruction changed = {code};
-
-	return link_with(&(struct chain_link){&changed, .seen = link->seen}, source, value);
+	return link_as(link, link->instruction->code, source, value);
 }
 
 uint64_t chain_with(const struct chain_match *match, uint64_t first_result)

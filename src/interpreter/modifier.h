@@ -34,6 +34,7 @@ __extension__ typedef unsigned __int128 modifier_set;
 
 #define MOD(name) ((modifier_set)1 << MOD_##name)
 #define SPACES (MOD(GLOBAL) | MOD(SHARED) | MOD(LOCAL) | MOD(CONST) | MOD(PARAM))
+#define ANY_SPACE (SPACES | MOD(CLUSTER_SHARED))
 #define ANY_SHARED (MOD(SHARED) | MOD(CLUSTER_SHARED))
 #define VECTORS (MOD(V2) | MOD(V4) | MOD(V8))
 #define LOGIC (MOD(AND) | MOD(OR) | MOD(XOR))

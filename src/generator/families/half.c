@@ -6,8 +6,6 @@
 #include "generator/family.h"
 #include "generator/operations/small_float.h"
 
-#define TRUNCATIONS "cvt.rzi.[su]*f16"
-
 enum { CANONICAL_NAN = 0x7fff };
 
 static enum scalar first_type(const struct chain_match *match)
@@ -112,9 +110,11 @@ static uint64_t merged_with_fma(const struct chain_match *match)
 	uint64_t result = 0;
 
 	code.extra = (code.extra | match->last->instruction->code.extra) & FLUSHES;
+
+	const uint64_t sums = link_as(first, code, 0, sources[0]);
+
 	for (unsigned int lane = 0; lane < type_lanes(code.type); lane++) {
-		const uint64_t sum =
-			type_lane(code.type, link_as(first, code, 0, sources[0]), lane);
+		const uint64_t sum = type_lane(code.type, sums, lane);
 		const bool is_nan = isnan(fma(float_lane(code.type, sources[0], lane, code.extra),
 					      float_lane(code.type, sources[1], lane, code.extra),
 					      float_lane(code.type, sources[2], lane, code.extra)));
@@ -170,7 +170,7 @@ const struct family half_families[] = {
 	 "a conversion between FP16 and BF16 is left out if cvt.rzi to an integer follows",
 	 "cvt between two float types keeps the value, and not the bits",
 	 "rs0 = 0x40a0; cvt.rn.f16.bf16 rs1, rs0; cvt.rzi.s32.f16 r2, rs1; out r2",
-	 5, 2, {"cvt.r?.f16.bf16 cvt.r?.bf16.f16 cvt.r?i.*f16.*f16", TRUNCATIONS},
+	 5, 2, {"cvt.r?.f16.bf16 cvt.r?.bf16.f16 cvt.r?i.*f16.*f16", "cvt.rzi.[su]*f16"},
 	 first_conversion_dropped},
 
 	{"half-types-confused",

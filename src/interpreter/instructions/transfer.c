@@ -92,7 +92,7 @@ LANEWISE(no_policy, 0)
 #define RELEASING .one_of = MOD(RELAXED) | MOD(RELEASE), .other_of = SCOPES
 
 const struct ptx_form transfer_forms[] = {
-	LOAD("Da", .allows = SPACES | MOD(CLUSTER_SHARED) | SHORT | LOAD_HINTS),
+	LOAD("Da", .allows = ANY_SPACE | SHORT | LOAD_HINTS),
 	LOAD("Da", .needs = MOD(VOLATILE), .allows = COHERENT | SHORT | MOD(PREFETCH)),
 	LOAD("DaQ", .needs = MOD(HINT), .allows = MOD(GLOBAL) | SHORT | LOAD_HINTS),
 	LOAD("Da", ACQUIRING, .allows = COHERENT | SHORT | MOD(EVICT) | MOD(PREFETCH)),
@@ -104,9 +104,9 @@ const struct ptx_form transfer_forms[] = {
 	STORE("aS", RELEASING, .allows = COHERENT | SHORT | MOD(EVICT)),
 	STORE("aSQ", RELEASING, .needs = MOD(HINT), .allows = MOD(GLOBAL) | SHORT | MOD(EVICT)),
 	{"ldu", VALUES | BYTES, "Da", .execute = load, .allows = MOD(GLOBAL) | SHORT},
-	{"cvta", U64, "dm", .execute = convert_address, .one_of = SPACES | MOD(CLUSTER_SHARED),
+	{"cvta", U64, "dm", .execute = convert_address, .one_of = ANY_SPACE,
 	 .allows = MOD(TO)},
-	{"isspacep", UNTYPED, "PQ", .execute = test_space, .one_of = SPACES | MOD(CLUSTER_SHARED)},
+	{"isspacep", UNTYPED, "PQ", .execute = test_space, .one_of = ANY_SPACE},
 	{"createpolicy", B64, "d?f", no_policy, .needs = MOD(FRACTIONAL) | MOD(EVICT)},
 	{"applypriority", UNTYPED, "ai", .execute = do_nothing, .needs = MOD(GLOBAL) | MOD(EVICT)},
 	{"prefetch", UNTYPED, "a", .execute = do_nothing, .needs = MOD(LEVEL),

@@ -90,7 +90,7 @@ static bool modifiers_agree(const struct token *name, const struct ptx_instructi
 	const bool copies = strncmp(name->text, "cp.", 3) == 0;
 
 	return modifiers_are_compatible(modifiers) &&
-	       (copies || at_most_one(modifiers & (SPACES | MOD(CLUSTER_SHARED)))) &&
+	       (copies || at_most_one(modifiers & ANY_SPACE)) &&
 	       (!(modifiers & MOD(COMPARE)) || comparison_fits(in)) &&
 	       (!token_is(name, "cvt") || conversion_fits(in)) &&
 	       !(token_is(name, "red") && modifiers & (MOD(ACQUIRE) | MOD(ACQ_REL))) &&
