@@ -40,6 +40,7 @@ function __gpumemstress_options --argument-names condition
         complete -c gpumemstress -n $condition $spec
     end
     string match -q '*[OPTION]... *' -- $help[1]; and complete -c gpumemstress -n $condition -F
+    string match -q '*[system|*' -- $help[1]; and complete -c gpumemstress -n $condition -a system
 end
 
 set -l entries (__gpumemstress_ask --help | sed -n '/^Commands:/,/^$/p' |

@@ -57,4 +57,5 @@ for shell in bash fish zsh; do
 	same "probes in $shell" "$(listed probes) $(listed known_bugs)" \
 		"$(offers_$shell probe --test '')"
 	same "records in $shell" saved.json "$(offers_$shell report sa)"
+	same "drivers in $shell" system "$(offers_$shell drivers sy)"
 done
