@@ -23,6 +23,7 @@ enum { PARENT_DESCRIPTOR = 3 };
 #define KEY_AFTER "after"
 #define KEY_XID "xid"
 #define KEY_XIDS_WATCHED "xids_watched"
+#define KEY_INFOROM_DAMAGED "inforom_damaged"
 #define KEY_LOST "lost"
 #define KEY_CARDS "cards" /* all UUIDs; null for a lost card, false for one that is silent */
 #define KEY_PATH "path"	  /* between two slots */

@@ -126,6 +126,7 @@ static bool handle_card(struct run_state *run, uint64_t index, const json_t *mes
 	struct slot *slot = &run->slots.items[index];
 	const json_t *xid = json_object_get(message, KEY_XID);
 	const json_t *xids_watched = json_object_get(message, KEY_XIDS_WATCHED);
+	const json_t *inforom_damaged = json_object_get(message, KEY_INFOROM_DAMAGED);
 	const bool was_slowed = slot->reading.hardware_slowdown == ANSWER_YES;
 
 	if (json_is_true(json_object_get(message, KEY_LOST)))
@@ -133,6 +134,8 @@ static bool handle_card(struct run_state *run, uint64_t index, const json_t *mes
 			  "the driver has lost the GPU; check its power and seating, and reboot");
 	if (xids_watched)
 		gpu->health.xids_watched = json_is_true(xids_watched) ? ANSWER_YES : ANSWER_NO;
+	if (inforom_damaged)
+		gpu->board.inforom_damaged = json_is_true(inforom_damaged) ? ANSWER_YES : ANSWER_NO;
 	if (xid)
 		count_xid(&gpu->health, (uint64_t)json_integer_value(xid));
 	if (!take(message, KEY_READING, &reading_schema, &slot->reading, error))

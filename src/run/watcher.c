@@ -20,6 +20,7 @@ struct watcher {
 	LIST_OF(struct card *) slots; /* the parent's GPUs, in its order */
 	struct card absent;	      /* used for a GPU that NVML does not know */
 	nvml_events events;
+	uint64_t inforoms_checked;
 	bool parent_gone;
 };
 
@@ -189,17 +190,38 @@ static void send_xids(struct watcher *watcher)
 		continue;
 }
 
-/* ORDER_GO cuts the wait short, for a reading at once. */
+/* False if every card has had its turn. */
+static bool check_next_inforom(struct watcher *watcher)
+{
+	if (watcher->inforoms_checked == watcher->slots.count)
+		return false;
+
+	const uint64_t slot = watcher->inforoms_checked++;
+	const enum answer damaged = card_inforom_is_damaged(watcher->slots.items[slot]);
+
+	if (damaged != ANSWER_UNKNOWN)
+		send_for_slot(watcher, slot, KEY_INFOROM_DAMAGED,
+			      json_boolean(damaged == ANSWER_YES));
+	return true;
+}
+
+/* ORDER_GO says that a GPU has begun its work, and cuts the wait short for a reading at once. */
 static void watch(struct watcher *watcher)
 {
 	const double started = clock_now();
 	double counted_at = started;
 
-	/* Readings are frequent at first, since a quick check is under load for only 0.2 s. */
-	while (!watcher->parent_gone &&
-	       parent_listen(clock_now() - started < 3 ? 0.05 : 0.5).kind != ORDER_STOP) {
+	while (!watcher->parent_gone) {
+		/* Readings are frequent at first, since a quick check's load lasts only 0.2 s. */
+		const struct order order = parent_listen(clock_now() - started < 3 ? 0.05 : 0.5);
+
+		if (order.kind == ORDER_STOP)
+			return;
 		send_readings(watcher, KEY_READING);
 		send_xids(watcher);
+		/* Checking an InfoROM takes 70 ms, for which nothing waits while the GPU works. */
+		if (order.kind == ORDER_GO)
+			check_next_inforom(watcher);
 		if (clock_now() - counted_at >= COUNTER_SECONDS) {
 			send_counters(watcher, KEY_AFTER);
 			counted_at = clock_now();
@@ -227,6 +249,8 @@ void watcher_run(const struct job *job)
 		send_counters(&watcher, KEY_AFTER);
 		send_xids(&watcher);
 	}
+	while (check_next_inforom(&watcher))
+		continue;
 	/* NVML is left as it is: shutting it down takes time, and the process is at its end. */
 	parent_send_done(message_new());
 	free(watcher.slots.items);

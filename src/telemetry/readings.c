@@ -87,8 +87,7 @@ static void describe_platform(struct card *card, struct board *board)
 		board->numa_node = UNKNOWN;
 }
 
-/* The InfoROM is the flash memory in which a card keeps its repairs and its lifetime counts. */
-static enum answer ask_inforom_damaged(struct card *card)
+enum answer card_inforom_is_damaged(struct card *card)
 {
 	if (card_answered(card, NVML_CALL(card->nvml, validate_inforom, card->device)))
 		return ANSWER_NO;
@@ -120,7 +119,6 @@ void card_describe(struct card *card, struct gpu_record *gpu)
 	board->core_limit_celsius = fmin(ask_temperature_limit(card, MONITOR_LIMIT_CORE),
 					 ask_temperature_limit(card, MONITOR_LIMIT_SLOWDOWN));
 	board->memory_limit_celsius = ask_temperature_limit(card, MONITOR_LIMIT_MEMORY);
-	board->inforom_damaged = ask_inforom_damaged(card);
 	describe_platform(card, board);
 	card_describe_nvlinks(card, &board->nvlinks);
 	card_read_memory(card, board->numa_node, &gpu->memory);

@@ -8,5 +8,7 @@
 void card_describe(struct card *card, struct gpu_record *gpu);
 void card_read_counters(struct card *card, struct counters *counters);
 void card_read_sensors(struct card *card, struct reading *reading);
+/* The InfoROM is the flash memory in which a card keeps its repairs and its lifetime counts. */
+enum answer card_inforom_is_damaged(struct card *card);
 
 #endif
