@@ -1,5 +1,5 @@
 Name:           gpumemstress
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Stress test, fault finder and benchmark for NVIDIA GPUs
 License:        MIT
@@ -55,6 +55,11 @@ touch ptx/prelude.m4
 %{_datadir}/zsh
 
 %changelog
+* Mon Jan 04 2027 The gpumemstress developers <maintainers@users.noreply.gpumemstress.example> - 0.3.0-1
+- Capture and replay the kernels of a program, and check them on the CPU
+- Test data paths, a whole matrix product and long random programs
+- List actions and trends for a fleet; NEWS has the upgrade steps
+
 * Sat Dec 26 2026 The gpumemstress developers <maintainers@users.noreply.gpumemstress.example> - 0.2.0-1
 - Test arithmetic, tensor cores, registers and the links between GPUs
 - Add the commands doctor and fuzz, and limits of your own with --require

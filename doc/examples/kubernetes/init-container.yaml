@@ -10,7 +10,7 @@ spec:
   restartPolicy: Never
   initContainers:
     - name: gpumemstress
-      image: registry.example.org/gpumemstress:0.2.0
+      image: registry.example.org/gpumemstress:0.3.0
       # The limit allows for a driver that takes a minute each time that it starts.
       args: [check, --stop-on-error, --timeout, 7m, --format, line]
       terminationMessagePolicy: FallbackToLogsOnError

@@ -25,7 +25,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: gpumemstress
-          image: registry.example.org/gpumemstress:0.2.0
+          image: registry.example.org/gpumemstress:0.3.0
           command: [gpumemstress-keep, /records]
           volumeMounts:
             - {name: records, mountPath: /records}

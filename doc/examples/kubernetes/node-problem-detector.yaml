@@ -15,7 +15,7 @@ spec:
       runtimeClassName: nvidia
       containers:
         - name: node-problem-detector
-          image: registry.example.org/node-problem-detector-gpumemstress:0.2.0
+          image: registry.example.org/node-problem-detector-gpumemstress:0.3.0
           env:
             - {name: NVIDIA_VISIBLE_DEVICES, value: all}
             - {name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility"}
