@@ -86,9 +86,8 @@ struct ptx_kernel {
 	LIST_OF(struct ptx_variable) variables; /* also those that initialisers point to */
 	ptx_gap_list gaps;
 	uint64_t shared_bytes, local_bytes; /* without dynamic shared memory and the stack */
-	bool uses_dynamic_shared, uses_stack, waits_for_mbarrier;
-	uint32_t float_atomics; /* the types, from enum ptx_type_set, that it adds by atom or red */
-	uint64_t digest;	/* of its tokens */
+	bool uses_stack, waits_for_mbarrier;
+	uint64_t digest; /* of its tokens */
 };
 
 struct ptx_file {

@@ -46,9 +46,6 @@ struct ptx_observer {
 
 	/* The access is aligned and within its memory, and has not yet happened. */
 	void (*access)(void *state, struct ptx_warp *warp, const struct ptx_access *access);
-	/* These lanes jump, call, return or exit; the rest of warp->active go on. */
-	void (*branch)(void *state, struct ptx_warp *warp, const struct ptx_instruction *in,
-		       uint32_t lanes);
 	/* Before any result is written. A warp also meets before it arrives at a barrier. */
 	void (*meet)(void *state, struct ptx_warp *warp, const struct ptx_meeting *meeting);
 	void (*release)(void *state, struct ptx_block *block, const struct ptx_release *release);

@@ -62,7 +62,7 @@ struct ptx_stop {
 	uint32_t thread; /* in its block, with x counting fastest */
 	/* Of a bad access. */
 	enum ptx_space space;
-	uint64_t address, bytes;
+	uint64_t address;
 	char text[PTX_MESSAGE_SIZE];
 };
 

@@ -76,7 +76,6 @@ START_TEST(a_cubin_gives_the_same_and_its_origin)
 	ck_assert_str_eq(facts_of(code, "plai"), "none");
 	ck_assert_str_eq(code->toolkit, "12.4");
 	ck_assert_str_eq(code->ptx, ".version 8.0\n.target sm_90\n");
-	ck_assert(code->ptx_is_from_cubin);
 }
 END_TEST
 
@@ -93,7 +92,6 @@ START_TEST(a_fat_binary_is_unpacked)
 
 	ck_assert_mem_eq(opened(image, 90)->cubin.bytes, cubin.bytes, cubin.size);
 	ck_assert_str_eq(opened(image, 90)->ptx, made_ptx);
-	ck_assert(!opened(image, 90)->ptx_is_from_cubin);
 	ck_assert_ptr_null(opened(image, 100)->cubin.bytes);
 	ck_assert(!gpu_code_open((struct byte_view){image.bytes, image.size}, 75, &none, &error));
 	ck_assert_str_eq(error.reason, "the fat binary has no code for sm_75");

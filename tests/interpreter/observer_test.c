@@ -39,12 +39,6 @@ static void log_access(void *log, struct ptx_warp *warp, const struct ptx_access
 			    ptx_scope_of(access->in));
 }
 
-static void log_branch(void *log, struct ptx_warp *warp, const struct ptx_instruction *in,
-		       uint32_t lanes)
-{
-	text_append(log, "%s %#x of %#x; ", in->form->name, lanes, warp->active);
-}
-
 static void log_meeting(void *log, struct ptx_warp *warp, const struct ptx_meeting *meeting)
 {
 	(void)warp;
@@ -70,16 +64,14 @@ START_TEST(events_come_in_order)
 		1, 2);
 	char *log = NULL;
 
-	test->launch.observers =
-		&(struct ptx_observer){&log, .access = log_access, .branch = log_branch,
-				       .meet = log_meeting, .release = log_release};
+	test->launch.observers = &(struct ptx_observer){
+		&log, .access = log_access, .meet = log_meeting, .release = log_release};
 	test->launch.observer_count = 1;
 	assert_runs(test);
 	ck_assert_str_eq(keep(log),
-			 "S second 0x3 2x4 order 1 scope 4; bra 0x1 of 0x3; "
-			 "meet 0x3 at 2 from 1; bra 0x2 of 0x2; meet 0x3 at 1; release 2; "
-			 "U total 0x1 1x4 order 4 scope 1; U total 0x2 1x4 order 4 scope 1; "
-			 "exit 0x3 of 0x3; ");
+			 "S second 0x3 2x4 order 1 scope 4; "
+			 "meet 0x3 at 2 from 1; meet 0x3 at 1; release 2; "
+			 "U total 0x1 1x4 order 4 scope 1; U total 0x2 1x4 order 4 scope 1; ");
 }
 END_TEST
 

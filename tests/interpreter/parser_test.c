@@ -50,7 +50,6 @@ START_TEST(describes_a_kernel)
 	ck_assert(parameters[1].type.id == U8 && parameters[1].offset == 8);
 	ck_assert(parameters[2].is_array && parameters[2].offset == 16 &&
 		  parameters[2].bytes == 24);
-	ck_assert(kernel->uses_dynamic_shared && kernel->float_atomics == F32);
 	LIST_EACH(const struct ptx_variable, variable, kernel->variables)
 		text_append(&names, " %s", variable->name);
 	ck_assert_str_eq(keep(names), " __local_depot0 tile global_smem pointers seven");

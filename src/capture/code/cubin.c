@@ -44,7 +44,8 @@ static bool next_attribute(struct byte_view info, uint64_t *at, struct info_attr
 	return *at <= info.size;
 }
 
-uint64_t cubin_architecture(const struct elf_file *cubin)
+/* 90 for sm_90 and for sm_90a. */
+static uint64_t cubin_architecture(const struct elf_file *cubin)
 {
 	enum { FIRST_NEW_ABI = 8 };
 

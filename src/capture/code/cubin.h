@@ -5,9 +5,6 @@
 #include "capture/code/elf.h"
 #include "capture/code/kernel_facts.h"
 
-/* 90 for sm_90 and for sm_90a. */
-uint64_t cubin_architecture(const struct elf_file *cubin);
-
 /* The PTX that it was made from, if it was built with line information; else NULL. */
 char *cubin_ptx(const struct elf_file *cubin);
 

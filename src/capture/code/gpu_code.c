@@ -36,10 +36,8 @@ static bool open_cubin(struct gpu_code *code, struct error *error)
 	    code->sections.header.e_machine != EM_CUDA)
 		return fail(error, CODE_BAD_FILE, "the cubin is damaged");
 	code->toolkit = cubin_toolkit(&code->sections);
-	if (!code->ptx) {
+	if (!code->ptx)
 		code->ptx = cubin_ptx(&code->sections);
-		code->ptx_is_from_cubin = code->ptx != NULL;
-	}
 	return true;
 }
 

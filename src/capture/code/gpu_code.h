@@ -10,7 +10,6 @@ struct gpu_code {
 	struct contents cubin; /* what the driver would run. Without one, it compiles the PTX. */
 	struct elf_file sections;
 	char *ptx;
-	bool ptx_is_from_cubin; /* it was kept there for debuggers, and the driver never sees it */
 	bool ptx_is_for_other_target; /* than the cubin, so they may come from other source code */
 	char *toolkit;		      /* the version of the compiler that made the cubin, or NULL */
 };

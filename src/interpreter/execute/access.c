@@ -63,7 +63,6 @@ static bool reject(struct ptx_warp *warp, const struct ptx_access *access, uint3
 			    access->addresses[lane], lane);
 	stop->space = access->space;
 	stop->address = access->addresses[lane];
-	stop->bytes = bytes;
 	return false;
 }
 

@@ -112,7 +112,6 @@ void warp_jump(struct ptx_warp *warp, const struct ptx_instruction *from, uint32
 	struct ptx_block *block = warp->block;
 	const bool spins = warp->polls >= POLLS_PER_TURN;
 
-	NOTIFY(block, branch, warp, from, lanes);
 	warp->onward &= ~lanes;
 	if (block->instructions > block->instruction_limit)
 		ptx_stop_at(warp, from, first_lane(lanes), PTX_OUT_OF_INSTRUCTIONS,
@@ -140,7 +139,7 @@ void warp_give_way(struct ptx_warp *warp)
 
 void warp_exit(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lanes)
 {
-	NOTIFY(warp->block, branch, warp, in, lanes);
+	(void)in;
 	warp->onward &= ~lanes;
 	warp->alive &= ~lanes;
 	if (warp->arrival_count)

@@ -87,8 +87,6 @@ static void decode_plain(struct parser *parser, struct ptx_instruction in)
 		in.form = ptx_form_named("bra");
 		in.target = frame->return_label;
 	}
-	if (in.role == ROLE_MEMORY && in.modifiers & MOD(ADD) && in.type.kind == KIND_FLOAT)
-		parser->kernel->float_atomics |= in.type.id;
 	emit_instruction(parser, &in);
 }
 

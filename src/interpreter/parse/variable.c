@@ -166,7 +166,6 @@ static void place_shared(struct parser *parser, struct ptx_symbol *symbol)
 
 	if (symbol->external) {
 		*alignment = larger(*alignment, symbol->alignment);
-		kernel->uses_dynamic_shared = true;
 		return;
 	}
 	symbol->value = round_up(kernel->shared_bytes, symbol->alignment);
