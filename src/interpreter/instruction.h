@@ -186,6 +186,12 @@ static inline bool waits_for_cluster(const struct ptx_instruction *in)
 	return is_cluster_barrier(in) && in->form->allows & MOD(ACQUIRE);
 }
 
+/* One modifier, or 0 for a generic address. Of the two spaces of a copy, it is the shared one. */
+static inline modifier_set space_of(const struct ptx_instruction *in)
+{
+	return in->modifiers & ANY_SHARED ? MOD(SHARED) : in->modifiers & SPACES;
+}
+
 static inline uint32_t vector_length(const struct ptx_instruction *in)
 {
 	if (!(in->modifiers & VECTORS))

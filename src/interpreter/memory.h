@@ -47,6 +47,24 @@ struct ptx_access {
 	const struct ptx_row *terms; /* what it combines them with */
 };
 
+/* How many each lane touches. */
+static inline uint64_t access_bytes(const struct ptx_access *access)
+{
+	return (uint64_t)access->element_bytes * access->count;
+}
+
+static inline uint64_t element_address(const struct ptx_access *access, uint32_t lane,
+				       uint32_t element)
+{
+	return access->addresses[lane] + (uint64_t)element * access->element_bytes;
+}
+
+/* Whether the space lies in the memory that the caller lends. */
+static inline bool is_lent(enum ptx_space space)
+{
+	return space == PTX_GLOBAL || space == PTX_CONST;
+}
+
 /* Global and constant memory. Addresses are aligned, and have passed `check` just before. */
 struct ptx_memory {
 	void *context;

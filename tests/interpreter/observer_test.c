@@ -5,22 +5,15 @@
 #include "base/text.h"
 #include "interpreter/harness.h"
 
-static const struct ptx_variable *variable_at(const struct ptx_block *block, enum ptx_space space,
+static const struct ptx_variable *variable_at(const struct ptx_launch *launch, enum ptx_space space,
 					      uint64_t address)
 {
-	const struct ptx_launch *launch = block->launch;
-	const bool in_memory = space == PTX_GLOBAL || space == PTX_CONST;
-
 	LIST_EACH(const struct ptx_variable, variable, launch->kernel->variables) {
-		const bool of_module =
-			variable->space == PTX_GLOBAL || variable->space == PTX_CONST;
-		const bool is_dynamic = variable->space == PTX_SHARED && variable->is_external;
+		const uint64_t start = is_lent(variable->space)
+					       ? launch->variable_addresses[variable->number]
+					       : variable->offset;
 
-		if (of_module ? !in_memory : variable->space != space)
-			continue;
-		if (address - (of_module ? launch->variable_addresses[variable->number]
-					 : variable->offset) <
-		    (is_dynamic ? launch->dynamic_shared_bytes : variable->bytes))
+		if (variable->space == space && address - start < variable->bytes)
 			return variable;
 	}
 	return NULL;
@@ -30,7 +23,7 @@ static void log_access(void *log, struct ptx_warp *warp, const struct ptx_access
 {
 	const uint32_t lane = (uint32_t)__builtin_ctz(access->lanes);
 	const struct ptx_variable *variable =
-		variable_at(warp->block, access->space, access->addresses[lane]);
+		variable_at(warp->block->launch, access->space, access->addresses[lane]);
 
 	if (variable)
 		text_append(log, "%c %s %#x %ux%u order %d scope %d; ", "LSU"[access->kind],

@@ -86,7 +86,7 @@ static void follow_pointers(void *context, struct ptx_warp *warp, const struct p
 static bool leaves_variable(const struct ptx_launch *launch, const struct ptx_variable *variable,
 			    const struct ptx_access *access, uint64_t address)
 {
-	const bool of_module = variable->space == PTX_GLOBAL || variable->space == PTX_CONST;
+	const bool of_module = is_lent(variable->space);
 	const bool is_dynamic = variable->space == PTX_SHARED && variable->is_external;
 	const uint64_t size = is_dynamic ? launch->dynamic_shared_bytes : variable->bytes;
 	const uint64_t offset = address - (of_module ? launch->variable_addresses[variable->number]
@@ -96,8 +96,7 @@ static bool leaves_variable(const struct ptx_launch *launch, const struct ptx_va
 	if (variable->space != access->space || variable->space == PTX_PARAM ||
 	    (!is_dynamic && !size))
 		return false;
-	return offset >= size || (access->kind != PTX_LOAD &&
-				  size - offset < (uint64_t)access->element_bytes * access->count);
+	return offset >= size || (access->kind != PTX_LOAD && size - offset < access_bytes(access));
 }
 
 static bool leaves(const struct checker *checker, uint64_t object, const struct ptx_access *access,
@@ -155,7 +154,7 @@ static void check_access(void *context, struct ptx_warp *warp, const struct ptx_
 
 	state->checker->stored_pointers =
 		pointers_among(state->checker, tags_of(state, warp), access);
-	if (access->space != PTX_GLOBAL && access->space != PTX_CONST)
+	if (!is_lent(access->space))
 		stray->lanes = 0;
 	if (tag < TAG_FIRST_VARIABLE || in->role != ROLE_MEMORY || !in->opcode)
 		return;

@@ -9,6 +9,9 @@
 #include "interpreter/checks/sparse.h"
 #include "interpreter/execute/access.h"
 
+/* In bytes. */
+enum { WORD = 4 };
+
 typedef LIST_OF(uint64_t) block_list;
 
 /* What is known of a buffer that is written at unspecified addresses. See scatter.c. */

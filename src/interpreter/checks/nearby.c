@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "interpreter/checks/shadow.h"
 
-enum { WORD = 4, AXES = 3, MOST_FITTED = 1024 };
+enum { AXES = 3, MOST_FITTED = 1024 };
 
 /* What one block wrote in the buffer. */
 struct footprint {

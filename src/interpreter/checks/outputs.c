@@ -1,8 +1,6 @@
 /* What is known of the bytes that the blocks wrote, and holding a GPU's against them. */
 #include "interpreter/checks/shadow.h"
 
-enum { WORD = 4 };
-
 /* The type of the float that a quarter of the cell belongs to. */
 static struct ptx_type type_at(const struct shadow_cell *cell, uint32_t at)
 {

@@ -4,8 +4,6 @@
  */
 #include "interpreter/checks/shadow.h"
 
-enum { WORD = 4 };
-
 struct scattered_buffer *scatter_at(const struct ptx_outputs *outputs, uint64_t address)
 {
 	return &outputs->scatters[ptx_buffer_at(&outputs->buffers, address) -
@@ -27,7 +25,7 @@ void scatter_note(struct value_state *state, const struct ptx_access *access, ui
 {
 	struct ptx_outputs *outputs = state->checker->outputs;
 	const uint32_t bytes = access->element_bytes;
-	const uint64_t address = access->addresses[lane] + (uint64_t)element * bytes;
+	const uint64_t address = element_address(access, lane, element);
 	struct scattered_buffer *scatter = scatter_at(outputs, address);
 
 	scatter->has_open_words |=

@@ -78,8 +78,7 @@ void shadow_update(struct value_state *state, const struct ptx_warp *warp,
 	const struct ptx_instruction *in = access->in,
 				     *code = state->checker->launch->kernel->code.items;
 	const uint32_t lane = first_lane(access->lanes);
-	const uint64_t address =
-		access->addresses[lane] + (uint64_t)element * access->element_bytes;
+	const uint64_t address = element_address(access, lane, element);
 	const struct shadow term =
 		access->operands ? shadow_of(state, warp, in, access->operands[element], lane)
 				 : state->carried[element];
@@ -87,7 +86,7 @@ void shadow_update(struct value_state *state, const struct ptx_warp *warp,
 					    : warp_read(warp, in->inputs[1 + element]);
 	const bool is_first = !(cell->atomic & byte_mask(address, access->element_bytes));
 	const bool is_real = type_of(access).kind == KIND_FLOAT;
-	const struct origin writer = cell->writers[address / 4 % 2];
+	const struct origin writer = cell->writers[address / WORD % 2];
 
 	if (!commutes(in, is_first ? in : &code[writer.instruction]) ||
 	    (is_real ? !(in->modifiers & MOD(ADD)) : is_inexact(&term) || is_inexact(value)))

@@ -1,7 +1,7 @@
 /* The shadows of shared, local and global memory, and unset values that reach an output. */
 #include "interpreter/checks/shadow.h"
 
-enum { WORD = 4, PADDING_REACH = 3 };
+enum { PADDING_REACH = 3 };
 
 static bool *scattered_at(const struct value_state *state, uint64_t address)
 {
@@ -113,8 +113,7 @@ static void load_lane(struct value_state *state, const struct ptx_warp *warp,
 		 (!strays || stray->inside[lane]) && *scattered_at(state, access->addresses[lane]));
 
 	for (uint32_t i = 0; i < access->count; i++) {
-		const uint64_t address =
-			access->addresses[lane] + (uint64_t)i * access->element_bytes;
+		const uint64_t address = element_address(access, lane, i);
 		const struct shadow_cell *cell = cell_at(state, warp, access, lane, address);
 		struct shadow value = read_cell(cell, access, address, origin_at(warp, in, lane));
 
@@ -158,7 +157,7 @@ static bool cannot_be_padding(const struct value_state *state, const struct shad
 static bool is_own_address(const struct ptx_launch *launch, uint64_t value)
 {
 	LIST_EACH(const struct ptx_variable, variable, launch->kernel->variables)
-		if ((variable->space == PTX_GLOBAL || variable->space == PTX_CONST) &&
+		if (is_lent(variable->space) &&
 		    value - launch->variable_addresses[variable->number] <= variable->bytes)
 			return true;
 	return generic_space(launch, value) != MOD(GLOBAL) ||
@@ -199,8 +198,7 @@ static void store_lane(struct value_state *state, const struct ptx_warp *warp,
 			scatter_note(state, access, i, lane, &values[i]);
 	}
 	for (uint32_t i = 0; i < access->count; i++) {
-		const uint64_t address =
-			access->addresses[lane] + (uint64_t)i * access->element_bytes;
+		const uint64_t address = element_address(access, lane, i);
 
 		write_cell(cell_at(state, warp, access, lane, address), access, address, &values[i],
 			   origin_at(warp, access->in, lane),
@@ -217,8 +215,7 @@ static void update_lane(struct value_state *state, const struct ptx_warp *warp,
 	struct shadow results[MAX_OUTPUTS];
 
 	for (uint32_t i = 0; i < access->count; i++) {
-		const uint64_t address =
-			access->addresses[lane] + (uint64_t)i * access->element_bytes;
+		const uint64_t address = element_address(access, lane, i);
 		struct shadow_cell *cell = cell_at(state, warp, access, lane, address);
 		struct shadow value = results[i] = read_cell(cell, access, address, origin);
 

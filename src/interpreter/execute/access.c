@@ -22,7 +22,7 @@ void request_open(struct access_request *request, const struct ptx_warp *warp,
 		.count = vector_length(in),
 		.addresses = request->addresses,
 	};
-	request->space = in->modifiers & ANY_SHARED ? MOD(SHARED) : in->modifiers & SPACES;
+	request->space = space_of(in);
 	request->reaches_cluster = !request->space || in->modifiers & MOD(CLUSTER_SHARED);
 	request->same_address = false;
 	set_addresses(request->addresses, warp_read(warp, in->inputs[0]), in->offset);
@@ -36,15 +36,9 @@ void request_second(struct access_request *request, const struct ptx_warp *warp)
 	set_addresses(request->addresses, warp_read(warp, in->inputs[1]), in->second_offset);
 }
 
-static bool is_in_memory(const struct ptx_access *access)
-{
-	return access->space == PTX_GLOBAL || access->space == PTX_CONST;
-}
-
 static bool reject(struct ptx_warp *warp, const struct ptx_access *access, uint32_t lane,
 		   enum ptx_stop_kind kind)
 {
-	const uint32_t bytes = access->element_bytes * access->count;
 	struct ptx_stop *stop = &warp->block->stop;
 
 	if (has_stopped(warp))
@@ -58,9 +52,9 @@ static bool reject(struct ptx_warp *warp, const struct ptx_access *access, uint3
 						       : "a kernel's parameters are read-only");
 	else
 		ptx_stop_at(warp, access->in, lane, kind,
-			    "%s access of %u bytes at %#" PRIx64 " by lane %u",
-			    kind == PTX_MISALIGNED ? "misaligned" : "out-of-bounds", bytes,
-			    access->addresses[lane], lane);
+			    "%s access of %" PRIu64 " bytes at %#" PRIx64 " by lane %u",
+			    kind == PTX_MISALIGNED ? "misaligned" : "out-of-bounds",
+			    access_bytes(access), access->addresses[lane], lane);
 	stop->space = access->space;
 	stop->address = access->addresses[lane];
 	return false;
@@ -134,7 +128,7 @@ static void resolve_block(struct ptx_block *own, struct access_request *request)
 
 static uint32_t misaligned_lanes(const struct ptx_access *access)
 {
-	const uint64_t low = access->element_bytes * access->count - 1;
+	const uint64_t low = access_bytes(access) - 1;
 	uint64_t any = 0;
 
 	UNROLLED
@@ -152,12 +146,12 @@ static uint32_t stray_lanes(const struct ptx_block *block, const struct access_r
 {
 	const struct ptx_access *access = &request->access;
 	const struct ptx_launch *launch = block->launch;
-	const uint64_t bytes = (uint64_t)access->element_bytes * access->count;
+	const uint64_t bytes = access_bytes(access);
 	const uint64_t size = access->space == PTX_SHARED  ? block->shared_bytes
 			      : access->space == PTX_LOCAL ? block->local_bytes
 							   : launch->kernel->parameter_bytes;
 
-	if (is_in_memory(access))
+	if (is_lent(access->space))
 		return launch->memory.check(launch->memory.context, access);
 	EACH_LANE(lane, request->same_address ? access->lanes & -access->lanes : access->lanes)
 	{
@@ -213,7 +207,7 @@ static void read_values(const struct ptx_warp *warp, const struct ptx_access *ac
 			      : access->space == PTX_LOCAL ? warp->local
 							   : launch->parameters;
 
-	if (is_in_memory(access)) {
+	if (is_lent(access->space)) {
 		launch->memory.load(launch->memory.context, access, values);
 		return;
 	}
@@ -233,7 +227,7 @@ static void write_values(const struct ptx_warp *warp, const struct ptx_access *a
 	const uint32_t bytes = access->element_bytes;
 	uint8_t *base = access->space == PTX_LOCAL ? warp->local : block->shared;
 
-	if (is_in_memory(access)) {
+	if (is_lent(access->space)) {
 		block->launch->memory.store(block->launch->memory.context, access);
 		return;
 	}

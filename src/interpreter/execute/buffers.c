@@ -37,8 +37,7 @@ static uint8_t *host_bytes(const struct ptx_buffers *buffers, const struct ptx_b
 
 	if (!*last || address - (*last)->address >= (*last)->bytes)
 		*last = ptx_buffer_at(buffers, address);
-	if (!*last || (*last)->bytes - (address - (*last)->address) <
-			      (uint64_t)access->element_bytes * access->count)
+	if (!*last || (*last)->bytes - (address - (*last)->address) < access_bytes(access))
 		return NULL;
 	return (*last)->data + (address - (*last)->address);
 }
@@ -52,7 +51,7 @@ static uint32_t check(void *context, const struct ptx_access *access)
 		if (!host_bytes(context, &last, access, lane))
 			return UINT32_C(1) << lane;
 		ptx_buffer_need(context, last, access->addresses[lane] - last->address,
-				(uint64_t)access->element_bytes * access->count);
+				access_bytes(access));
 	}
 	return 0;
 }

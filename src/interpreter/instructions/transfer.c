@@ -37,8 +37,7 @@ static void convert_address(struct ptx_warp *warp, const struct ptx_instruction 
 {
 	const struct ptx_launch *launch = warp->block->launch;
 	const uint64_t *addresses = warp_read(warp, in->inputs[0]);
-	const modifier_set space =
-		in->modifiers & ANY_SHARED ? MOD(SHARED) : in->modifiers & SPACES;
+	const modifier_set space = space_of(in);
 	uint64_t (*const convert)(const struct ptx_launch *, modifier_set, uint64_t) =
 		in->modifiers & MOD(TO) ? address_from_generic : address_to_generic;
 	/* All spaces but one are moved as a whole. */

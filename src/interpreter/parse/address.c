@@ -126,14 +126,11 @@ static uint32_t take_base(struct parser *parser, struct ptx_instruction *in, mod
 	return variable_base(parser, &symbol, offset);
 }
 
-/* Of the two spaces of a copy, the first address is in shared memory. */
 void take_address(struct parser *parser, struct ptx_instruction *in, bool is_second)
 {
 	struct cursor *cursor = &parser->cursor;
 	const bool writes = *in->form->name != 'l';
-	const modifier_set space = is_second			? MOD(GLOBAL)
-				   : in->modifiers & ANY_SHARED ? MOD(SHARED)
-								: in->modifiers & SPACES;
+	const modifier_set space = is_second ? MOD(GLOBAL) : space_of(in);
 	uint64_t *offset = is_second ? &in->second_offset : &in->offset;
 
 	cursor_expect(cursor, "[");

@@ -145,7 +145,7 @@ void async_note_access(struct running *running, struct ptx_warp *warp,
 		       const struct ptx_access *access)
 {
 	struct running *owner = running_of(access->block);
-	const uint64_t size = divide_up((uint64_t)access->element_bytes * access->count, WORD);
+	const uint64_t size = divide_up(access_bytes(access), WORD);
 
 	EACH_LANE(lane, access->purpose == FOR_BYTE_COUNT ? 0 : access->lanes)
 	{

@@ -16,7 +16,7 @@ struct region *region_at(struct running *running, uint64_t address, uint64_t byt
 static uint32_t check(void *context, const struct ptx_access *access)
 {
 	struct running *running = context;
-	const uint64_t bytes = (uint64_t)access->element_bytes * access->count;
+	const uint64_t bytes = access_bytes(access);
 	const struct region *first =
 		region_at(running, access->addresses[__builtin_ctz(access->lanes)], bytes);
 
@@ -140,7 +140,7 @@ void note_access(void *state, struct ptx_warp *warp, const struct ptx_access *ac
 		defects_note_store(running, access);
 	if (access->in->role != ROLE_WARPGROUP)
 		running->memory->traffic.shared_bytes +=
-			count_bits(access->lanes) * access->element_bytes * access->count;
+			count_bits(access->lanes) * access_bytes(access);
 }
 
 /* Loads in a row from one address register are on their way together, as on a real card. */

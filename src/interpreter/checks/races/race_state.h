@@ -5,7 +5,7 @@
 #include "interpreter/checks/checker.h"
 #include "interpreter/checks/races/waits.h"
 
-enum { WORD = 4, RECORDS = 4 };
+enum { RECORDS = 4 };
 
 struct access_record {
 	uint32_t time, block; /* the block's place among those that were started */
