@@ -57,8 +57,7 @@ static bool feeds_sum(const struct ptx_instruction *in, const struct instruction
 	case OP_MULTIPLY:
 		return (uses[in->outputs[0]] | uses[in->outputs[in->output_count - 1]]) & SUMMED;
 	default:
-		return facts->operation == OP_STORE &&
-		       !(in->modifiers & (MOD(GLOBAL) | ANY_SHARED));
+		return facts->operation == OP_STORE && !(in->modifiers & COHERENT);
 	}
 }
 
@@ -145,8 +144,7 @@ static void complete(struct instruction_facts *facts, const struct ptx_instructi
 		facts->accuracy = PTX_EXACT;
 	facts->is_weak = in->role != ROLE_MEMORY || ptx_ordering_of(in) == PTX_WEAK;
 	facts->is_strong = is_strong(in, facts->operation);
-	facts->acquires =
-		facts->is_strong && use && !(in->modifiers & (MOD(ARRIVE) | MOD(ARRIVE_DROP)));
+	facts->acquires = facts->is_strong && use && !(in->modifiers & ARRIVALS);
 }
 
 struct code_facts code_facts_of(const struct ptx_kernel *kernel)

@@ -63,12 +63,9 @@ static void add_real(struct value_state *state, const struct ptx_access *access,
 
 static bool commutes(const struct ptx_instruction *in, const struct ptx_instruction *earlier)
 {
-	const modifier_set operations =
-		MOD(ADD) | MOD(MIN) | MOD(MAX) | LOGIC | MOD(INC) | MOD(DEC);
-
 	if (in->modifiers & (MOD(INC) | MOD(DEC)))
 		return in == earlier && !is_bulk(in) && in->inputs[1] & PTX_CONSTANT;
-	return in->modifiers & earlier->modifiers & operations && in->type.id == earlier->type.id;
+	return in->modifiers & earlier->modifiers & COMBINING && in->type.id == earlier->type.id;
 }
 
 void shadow_update(struct value_state *state, const struct ptx_warp *warp,

@@ -9,9 +9,9 @@ static enum ptx_ordering default_ordering(const struct ptx_instruction *in)
 
 	if (in->form->effect == EFFECT_FENCE)
 		return strcmp(name, "membar") == 0 ? PTX_SEQUENTIAL : PTX_ACQ_REL;
-	if (in->modifiers & (MOD(ARRIVE) | MOD(ARRIVE_DROP)) && in->role == ROLE_MEMORY)
+	if (in->modifiers & ARRIVALS && in->role == ROLE_MEMORY)
 		return PTX_RELEASE;
-	if (in->modifiers & (MOD(TEST_WAIT) | MOD(TRY_WAIT)))
+	if (tests_mbarrier(in))
 		return PTX_ACQUIRE;
 	if (in->modifiers & (MOD(EXPECT_TX) | MOD(COMPLETE_TX)) ||
 	    (is_bulk(in) && in->form->one_of))
@@ -44,8 +44,7 @@ enum ptx_scope ptx_scope_of(const struct ptx_instruction *in)
 		return PTX_SYSTEM;
 	if (modifiers & MOD(CLUSTER))
 		return PTX_CLUSTER;
-	if (modifiers &
-	    (MOD(CTA) | MOD(ARRIVE) | MOD(ARRIVE_DROP) | MOD(TEST_WAIT) | MOD(TRY_WAIT)))
+	if (modifiers & (MOD(CTA) | ARRIVALS) || tests_mbarrier(in))
 		return PTX_CTA;
 	return ptx_ordering_of(in) == PTX_WEAK ? PTX_THREAD : PTX_GPU;
 }

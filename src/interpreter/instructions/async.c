@@ -15,8 +15,6 @@ enum {
 	MOST_WORDS = 4
 };
 
-#define ARRIVALS (MOD(ARRIVE) | MOD(ARRIVE_DROP))
-
 static uint64_t bytes_to_read(const struct ptx_warp *warp, const struct ptx_instruction *in,
 			      uint32_t lane)
 {

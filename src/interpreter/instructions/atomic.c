@@ -45,7 +45,6 @@ static void atomic(struct ptx_warp *warp, const struct ptx_instruction *in, uint
 }
 
 /* clang-format off */
-#define COHERENT (MOD(GLOBAL) | ANY_SHARED)
 #define ORDERED (COHERENT | SCOPES | ORDERINGS)
 #define IN_GLOBAL (MOD(GLOBAL) | SCOPES | ORDERINGS)
 #define ATOMIC(name, types, operands, operations, ...) \

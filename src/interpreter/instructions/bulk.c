@@ -3,8 +3,6 @@
 
 #include "interpreter/instructions/forms.h"
 
-#define OPERATIONS (MOD(ADD) | MOD(MIN) | MOD(MAX) | MOD(INC) | MOD(DEC) | LOGIC)
-
 bool bulk_refuse(const struct bulk_copy *copy, enum ptx_stop_kind kind, const char *why)
 {
 	ptx_stop_at(copy->warp, copy->in, copy->lane, kind, "%s", why);
@@ -54,7 +52,7 @@ static bool store_once(struct bulk_copy *copy, enum ptx_purpose purpose, modifie
 	request->reaches_cluster = true;
 	request->access.type = copy->type;
 	request->access.terms = copy->part;
-	if (copy->in->modifiers & OPERATIONS)
+	if (copy->in->modifiers & COMBINING)
 		return request_update(copy->warp, request, reduce, old);
 	for (uint32_t i = 0; i < request->access.count; i++)
 		request->access.values[i] = copy->part[i].lane;
@@ -208,7 +206,7 @@ const struct ptx_form bulk_forms[] = {
 	LOADS("cp.async.bulk.tensor", "BTMhH", MOD(RANK), MOD(TILE)),
 	BULK("cp.async.bulk.tensor", UNTYPED, "TBH", OUTWARD | MOD(RANK), .allows = MOD(TILE) | MOD(HINT),
 	     HOPPER),
-	BULK("cp.reduce.async.bulk.tensor", UNTYPED, "TBH", OUTWARD | MOD(RANK), .one_of = OPERATIONS,
+	BULK("cp.reduce.async.bulk.tensor", UNTYPED, "TBH", OUTWARD | MOD(RANK), .one_of = COMBINING,
 	     .allows = MOD(TILE) | MOD(HINT), HOPPER),
 	REDUCTIONS(U32 | S32 | U64 | F16 | BF16 | ANY_FLOAT, MOD(ADD)),
 	REDUCTIONS(LONG_INTEGERS | F16 | BF16, MOD(MIN) | MOD(MAX)),

@@ -120,7 +120,6 @@ static void reformat(uint64_t *restrict result, const uint64_t *const sources[],
 /* clang-format off */
 #define WHOLE (U8 | S8 | ANY_INTEGER)
 #define IEEE (F16 | ANY_FLOAT)
-#define TRIMMED (MOD(FTZ) | MOD(SAT))
 #define RN_RZ (MOD(RN) | MOD(RZ))
 #define CVT(to, from, function, ...) {"cvt", to, "Dc", function, .source_types = (from), __VA_ARGS__}
 #define PACK(to, ...) {"cvt", to, "Dcc", reformat, .source_types = F32, __VA_ARGS__}

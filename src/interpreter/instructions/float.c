@@ -71,7 +71,6 @@ void real_combine(uint64_t *restrict result, const uint64_t *const sources[],
 	(operation & MOD(ADD) ? add : operation & MOD(MIN) ? minimum : maximum)(result, sources, in);
 }
 
-#define TRIMMED (MOD(FTZ) | MOD(SAT))
 #define BASIC(name, function) \
 	{name, F32, "dss", function, .allows = ROUNDED | TRIMMED}, \
 	{name, F64, "dss", function, .allows = ROUNDED}, \

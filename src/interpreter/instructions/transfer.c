@@ -84,7 +84,6 @@ LANEWISE(no_policy, 0)
 #define SHORT (MOD(V2) | MOD(V4))
 #define HINTS (MOD(CACHE) | MOD(EVICT) | MOD(WEAK))
 #define LOAD_HINTS (HINTS | MOD(CA) | MOD(NC) | MOD(PREFETCH))
-#define COHERENT (MOD(GLOBAL) | ANY_SHARED)
 #define LOAD(operands, ...) {"ld", VALUES | BYTES, operands, .execute = load, __VA_ARGS__}
 #define STORE(operands, ...) {"st", VALUES | BYTES, operands, .execute = store, __VA_ARGS__}
 #define ACQUIRING .one_of = MOD(RELAXED) | MOD(ACQUIRE), .other_of = SCOPES

@@ -90,7 +90,7 @@ bool take_named_value(struct parser *parser, struct ptx_instruction *in, bool co
 	const struct token *name = cursor_peek(cursor);
 	struct ptx_symbol symbol;
 
-	if (name->kind != TOKEN_NAME || token_is(name, "WARP_SZ"))
+	if (!is_name(name))
 		return false;
 	if (!symbol_find(parser, name, &symbol) && !find_reserved(parser, name, &symbol)) {
 		*operand = take_special(parser, in, converts ? in->source_type : in->type);

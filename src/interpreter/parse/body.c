@@ -44,7 +44,7 @@ static void declare_labels(struct parser *parser)
 
 static void declare_locals(struct parser *parser, struct ptx_symbol symbol)
 {
-	if (symbol.space & (MOD(GLOBAL) | MOD(CONST)))
+	if (symbol.space & MODULE_SPACES)
 		cursor_refuse(&parser->cursor, "this variable belongs outside the function");
 	symbol.of_call = symbol.space == MOD(PARAM);
 	do {
@@ -113,7 +113,7 @@ static void skip_lacking(struct parser *parser, struct ptx_instruction guarded,
 		token++;
 	guarded.opcode = opcode->text;
 	guarded.opcode_length =
-		opcode < cursor->end ? (uint32_t)(token->text + token->length - opcode->text) : 0;
+		opcode < cursor->end ? (uint32_t)(token_end(*token) - opcode->text) : 0;
 	for (; token < cursor->next && !cursor->failed; token++)
 		symbol_find(parser, token, &(struct ptx_symbol){0});
 	emit_lacking(parser, &guarded);
@@ -157,7 +157,7 @@ static void decode_instruction(struct parser *parser)
 	const struct token *last = cursor->next - 1;
 	for (uint64_t i = first; i < kernel->code.count; i++)
 		if (kernel->code.items[i].start == start->text)
-			kernel->code.items[i].end = last->text + last->length;
+			kernel->code.items[i].end = token_end(*last);
 }
 
 static void decode_statement(struct parser *parser)

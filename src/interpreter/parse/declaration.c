@@ -145,7 +145,7 @@ void symbol_place(struct parser *parser, struct ptx_symbol *symbol)
 	struct ptx_kernel *kernel = parser->kernel;
 	struct call_stack *stack = &parser->state.stack;
 
-	if (symbol->space & (MOD(GLOBAL) | MOD(CONST))) {
+	if (symbol->space & MODULE_SPACES) {
 		append_bytes(&parser->module->variable_bytes, symbol);
 	} else if (symbol->space == MOD(LOCAL) || symbol->of_call) {
 		symbol->in_frame = stack->frame != 0;

@@ -162,7 +162,7 @@ bool check_opcode(struct parser *parser, struct ptx_instruction *in, const struc
 	if (cursor->failed)
 		return false;
 	in->opcode = name->text;
-	in->opcode_length = (uint32_t)(last->text + last->length - name->text);
+	in->opcode_length = (uint32_t)(token_end(*last) - name->text);
 	if (since)
 		in->too_new |= !is_new_enough(parser, *since);
 	else

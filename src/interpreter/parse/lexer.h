@@ -48,4 +48,10 @@ uint64_t take_expression(struct cursor *cursor);
 /* The bits of a constant of the given type. */
 uint64_t take_literal(struct cursor *cursor, struct ptx_type type);
 
+/* WARP_SZ looks like one, but is a literal. */
+static inline bool is_name(const struct token *token)
+{
+	return token->kind == TOKEN_NAME && !token_is(token, "WARP_SZ");
+}
+
 #endif

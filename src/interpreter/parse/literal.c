@@ -8,7 +8,7 @@
 
 static void check_number(struct cursor *cursor, const struct token *token, const char *end)
 {
-	if (errno || end != token->text + token->length)
+	if (errno || end != token_end(*token))
 		cursor_refuse(cursor, "'%.*s' is not a number that fits here", token->length,
 			      token->text);
 }

@@ -7,7 +7,6 @@
 #include "interpreter/parse/parser.h"
 
 enum { WARPGROUP_ROWS = 64, WARPGROUP_ROW_BITS = 256, MOST_COLUMNS = 256, QUAD_PAIRS = 4 };
-enum { INT8 = S8 | U8, FP8 = E4M3 | E5M2 };
 
 /* clang-format off */
 /* A and B may differ within a row's types. All have 8 columns. */
@@ -41,7 +40,7 @@ bool take_shape(struct cursor *cursor, struct ptx_matrix *matrix)
 		sides[i] = (uint32_t)LESSER(side, UINT32_MAX);
 		text = end;
 	}
-	if (text != token->text + token->length || matrix->m)
+	if (text != token_end(*token) || matrix->m)
 		return false;
 	cursor_take(cursor);
 	matrix->m = sides[0], matrix->n = sides[1], matrix->k = sides[2];
@@ -74,12 +73,23 @@ static bool take_words(struct parser *parser, struct ptx_instruction *in, bool o
 	return known && laid_out && count == wanted;
 }
 
+uint32_t sums_of(uint32_t factors)
+{
+	return (factors & INT8 ? S32 : 0) | (factors & (F16 | BF16 | TF32 | FP8) ? F32 : 0) |
+	       (factors & F64);
+}
+
+modifier_set product_options(uint32_t factors)
+{
+	return factors & INT8 ? MOD(SATFINITE) : factors == F64 ? ROUNDED : 0;
+}
+
 static bool types_agree(const struct ptx_instruction *in)
 {
 	const struct ptx_matrix *matrix = in->matrix;
 	const uint32_t a = matrix->a.type.id, both = a | matrix->b.type.id;
-	const uint32_t sum = a & INT8 ? S32 : a == F64 ? F64 : F32;
-	const modifier_set optional = a & INT8 ? MOD(SATFINITE) : a == F64 ? ROUNDED : 0;
+	const uint32_t sum = sums_of(a);
+	const modifier_set optional = product_options(a);
 	const modifier_set chosen = in->modifiers & optional;
 
 	return (both == a || both == INT8 || both == FP8) && matrix->c.type.id == sum &&

@@ -36,7 +36,7 @@ static void take_target(struct parser *parser)
 			(uint32_t)smaller(strtoull(target->text + 3, &end, 10), UINT32_MAX);
 	if (end && (*end == 'a' || *end == 'f'))
 		module->target_suffix = *end++;
-	if (end != target->text + target->length)
+	if (end != token_end(*target))
 		cursor_refuse(cursor, "there is no .target %.*s", target->length, target->text);
 	module->target_line = target->line;
 	while (take_if(cursor, ","))

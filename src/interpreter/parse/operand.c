@@ -39,11 +39,6 @@ uint32_t take_wide_register(struct parser *parser, struct ptx_type type)
 	return (uint32_t)typed_register(parser, cursor_take(&parser->cursor), type, true).value;
 }
 
-static bool is_name(const struct token *token)
-{
-	return token->kind == TOKEN_NAME && !token_is(token, "WARP_SZ");
-}
-
 static uint32_t take_value(struct parser *parser, struct ptx_type type, bool may_be_wider)
 {
 	struct cursor *cursor = &parser->cursor;

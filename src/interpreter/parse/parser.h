@@ -6,6 +6,7 @@
 #include "interpreter/parse/lexer.h"
 
 enum { HASH_BUCKETS = 1024, FRAME_ALIGNMENT = 16 };
+enum { INT8 = S8 | U8, FP8 = E4M3 | E5M2 };
 /* For cursor_spend(), so that the bound on work bounds memory too. */
 enum { WORK_PER_REGISTER = 8, WORK_PER_SYMBOL = 128, WORK_PER_FUNCTION = 1024 };
 
@@ -190,6 +191,9 @@ uint32_t constant_operand(struct parser *parser, struct ptx_constant constant);
 /* matrix.c and wmma.c: these decode a whole instruction, or take nothing if it is another. */
 bool decode_matrix(struct parser *parser, struct ptx_instruction *in);
 bool decode_wmma(struct parser *parser, struct ptx_instruction *in);
+/* For sets of types: those of the sums of their products, and the modifiers that those may have. */
+uint32_t sums_of(uint32_t factors);
+modifier_set product_options(uint32_t factors);
 /* Takes ".m16n8k8" and the like. */
 bool take_shape(struct cursor *cursor, struct ptx_matrix *matrix);
 /* The registers of a matrix with so many elements. Only C may hold literals. */

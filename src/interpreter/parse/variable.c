@@ -40,7 +40,7 @@ static uint64_t take_initial_address(struct parser *parser, const struct ptx_sym
 		function->address_taken = true;
 		return function->value >> shift;
 	}
-	if (!named || !(named->space & (MOD(GLOBAL) | MOD(CONST))))
+	if (!named || !(named->space & MODULE_SPACES))
 		cursor_refuse(cursor, "no variable '%.*s' is declared", name->length, name->text);
 	else
 		*LIST_ADD(initialiser->relocations) = (struct ptx_relocation){
@@ -61,7 +61,7 @@ static uint64_t take_initial_value(struct parser *parser, const struct ptx_symbo
 	struct cursor *cursor = &parser->cursor;
 	const struct token *first = cursor_peek(cursor);
 
-	if (first->kind == TOKEN_NAME && !token_is(first, "WARP_SZ"))
+	if (is_name(first))
 		return take_initial_address(parser, own, initialiser, 0);
 	if (first->kind != TOKEN_NUMBER || !token_is(first + 1, "("))
 		return take_literal(cursor, own->type);
@@ -120,7 +120,7 @@ static void define_variable(struct parser *parser, struct ptx_symbol *symbol)
 void declare_module_variables(struct parser *parser, struct ptx_symbol symbol)
 {
 	struct cursor *cursor = &parser->cursor;
-	const bool in_module = symbol.space & (MOD(GLOBAL) | MOD(CONST));
+	const bool in_module = symbol.space & MODULE_SPACES;
 
 	if (symbol.space != MOD(SHARED) && !in_module)
 		cursor_refuse(cursor, "this declaration is not supported outside a function");
@@ -177,7 +177,7 @@ void variable_use(struct parser *parser, struct ptx_symbol *symbol)
 {
 	struct ptx_kernel *kernel = parser->kernel;
 
-	if (symbol->space & (MOD(GLOBAL) | MOD(CONST))) {
+	if (symbol->space & MODULE_SPACES) {
 		symbol->listed = list_module_variable(parser, symbol->number);
 		return;
 	}

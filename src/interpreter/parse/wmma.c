@@ -3,7 +3,7 @@
 #include "interpreter/instructions/forms.h"
 #include "interpreter/parse/parser.h"
 
-enum { HALF_REGISTERS = 8, INT8 = S8 | U8, FACTORS = F16 | BF16 | INT8 };
+enum { HALF_REGISTERS = 8, FACTORS = F16 | BF16 | INT8 };
 
 /* clang-format off */
 static const struct ptx_wmma_shape shapes[] = {
@@ -52,12 +52,6 @@ static struct wmma_words take_words(struct parser *parser, struct ptx_instructio
 	return words;
 }
 
-static uint32_t sums_of(uint32_t factors)
-{
-	return (factors & INT8 ? S32 : 0) | (factors & (F16 | BF16 | TF32) ? F32 : 0) |
-	       (factors & F64);
-}
-
 /* A or B in half precision takes eight registers, whatever its size. */
 static void take_part(struct parser *parser, const struct ptx_matrix *matrix,
 		      struct ptx_fragment *fragment, uint32_t elements)
@@ -81,11 +75,10 @@ static void decode_product(struct parser *parser, struct ptx_instruction *in,
 	matrix->a.type = matrix->b.type =
 		of_halves ? (struct ptx_type){KIND_FLOAT, 16, F16} : words.types[1];
 	const uint32_t a = matrix->a.type.id;
-	const modifier_set optional = a & INT8 ? MOD(SATFINITE) : a == F64 ? ROUNDED : 0;
 	const bool known = words.layout_count == 2 && a & words.factor_types &&
 			   (of_halves || (words.type_count == 4 && words.types[2].id == a)) &&
 			   matrix->d.type.id == sums_of(a) && matrix->c.type.id == sums_of(a) &&
-			   !(in->modifiers & ~optional);
+			   !(in->modifiers & ~product_options(a));
 
 	in->form = &wmma_form;
 	in->role = ROLE_ARITHMETIC;

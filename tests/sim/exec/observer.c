@@ -103,7 +103,7 @@ static __attribute__((noinline)) void follow_up(struct running *running, struct 
 	for (uint32_t rank = 0; rank < running->block.cluster_size; rank++)
 		if (running_of(running->block.cluster[rank])->defects.flip_count)
 			defects_strike_stored(running_of(running->block.cluster[rank]));
-	if (running->marks.in_flight && in->modifiers & (MOD(TEST_WAIT) | MOD(TRY_WAIT)))
+	if (running->marks.in_flight && tests_mbarrier(in))
 		async_note_wait(running, warp, in, lanes);
 	if (running->last.lanes)
 		wait_for_data(running, &running->warps[warp->index].spent, in);
