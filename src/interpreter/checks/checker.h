@@ -8,6 +8,7 @@
 #include "interpreter/checks/facts.h"
 #include "interpreter/checks/sparse.h"
 #include "interpreter/execute/access.h"
+#include "interpreter/execute/shape.h"
 
 /* In bytes. */
 enum { WORD = 4 };
@@ -79,24 +80,6 @@ static inline const struct instruction_facts *facts_at(const struct checker *che
 						       const struct ptx_instruction *in)
 {
 	return &checker->facts.of[in->number];
-}
-
-static inline uint64_t warps_in(const struct ptx_launch *launch)
-{
-	return divide_up((uint64_t)launch->block[0] * launch->block[1] * launch->block[2], LANES);
-}
-
-static inline void split_number(uint64_t number, const uint32_t size[3], uint32_t index[3])
-{
-	for (size_t axis = 0; axis < 3; axis++) {
-		index[axis] = (uint32_t)(number % size[axis]);
-		number /= size[axis];
-	}
-}
-
-static inline uint64_t join_number(const uint32_t index[3], const uint32_t size[3])
-{
-	return ((uint64_t)index[2] * size[1] + index[1]) * size[0] + index[0];
 }
 
 static inline uint64_t buffer_bits(const struct ptx_buffer *buffer, uint64_t address,

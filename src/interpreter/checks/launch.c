@@ -41,14 +41,6 @@ static void keep_limits(void *context, struct ptx_warp *warp, const struct ptx_i
 		ptx_stop_at(warp, in, 0, PTX_OUT_OF_INSTRUCTIONS, "it takes too long on the CPU");
 }
 
-/* 0 for a grid that cannot be launched, which the run then refuses. */
-static uint64_t blocks_in(const uint32_t grid[3])
-{
-	uint64_t blocks;
-
-	return __builtin_mul_overflow((uint64_t)grid[0] * grid[1], grid[2], &blocks) ? 0 : blocks;
-}
-
 static struct ptx_result run_blocks(const struct ptx_check_request *request,
 				    const struct ptx_launch *launch, const struct ptx_check *check,
 				    struct ptx_budget budget)

@@ -3,15 +3,11 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "interpreter/execute/shape.h"
 #include "interpreter/execute/warp.h"
 
 /* Clearing memory counts as work too. */
 enum { DEFAULT_STACK_BYTES = 32 << 10, BYTES_PER_INSTRUCTION = 1024 };
-
-static uint32_t block_threads(const struct ptx_launch *launch)
-{
-	return launch->block[0] * launch->block[1] * launch->block[2];
-}
 
 static uint64_t local_bytes(const struct ptx_launch *launch)
 {
@@ -30,10 +26,9 @@ uint64_t ptx_block_bytes(const struct ptx_launch *launch)
 		return UINT64_MAX;
 	const uint64_t of_warp = sizeof(struct ptx_warp) + LANES * local_bytes(launch) +
 				 kernel->registers.count * sizeof(struct ptx_row);
-	uint64_t bytes = sizeof(struct ptx_block) + kernel->shared_bytes +
-			 launch->dynamic_shared_bytes +
-			 kernel->constants.count * sizeof(struct ptx_row) +
-			 divide_up(block_threads(launch), LANES) * of_warp;
+	uint64_t bytes =
+		sizeof(struct ptx_block) + kernel->shared_bytes + launch->dynamic_shared_bytes +
+		kernel->constants.count * sizeof(struct ptx_row) + warps_in(launch) * of_warp;
 
 	for (uint32_t i = 0; i < launch->observer_count; i++)
 		if (__builtin_add_overflow(bytes, launch->observers[i].block_bytes, &bytes))
@@ -70,7 +65,7 @@ void ptx_block_open(struct ptx_block *block, const struct ptx_launch *launch)
 		.cluster_size = 1,
 		.shared_bytes = kernel->shared_bytes + launch->dynamic_shared_bytes,
 		.local_bytes = local_bytes(launch),
-		.warp_count = (uint32_t)divide_up(block_threads(launch), LANES),
+		.warp_count = (uint32_t)warps_in(launch),
 		.instruction_limit = UINT64_MAX,
 		.constants = spread_constants(launch),
 	};
@@ -105,9 +100,7 @@ void ptx_block_start(struct ptx_block *block, uint64_t number)
 	const struct ptx_launch *launch = block->launch;
 
 	block->number = number;
-	block->index[0] = (uint32_t)(number % launch->grid[0]);
-	block->index[1] = (uint32_t)(number / launch->grid[0] % launch->grid[1]);
-	block->index[2] = (uint32_t)(number / launch->grid[0] / launch->grid[1]);
+	split_number(number, launch->grid, block->index);
 	block->live_warps = (uint32_t)low_bits(block->warp_count);
 	memset(block->barriers, 0, sizeof(block->barriers));
 	for (struct ptx_warp *warp = block->warps; warp < block->warps + block->warp_count;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "interpreter/execute/shape.h"
 #include "interpreter/execute/warp.h"
 
 /* A block's turn ends when it has only polled for so many rounds, or has run for so long. */
@@ -32,7 +33,7 @@ static const char *launch_problem(const struct grid_run *run)
 	const struct ptx_launch *launch = run->launch;
 	const uint32_t *block = launch->block, *grid = launch->grid;
 	const double threads = (double)block[0] * block[1] * block[2];
-	uint64_t blocks;
+	const uint64_t blocks = blocks_in(grid);
 
 	if (!launch->kernel->is_entry || !launch->kernel->code.count)
 		return "this is no kernel, or it was not decoded";
@@ -40,7 +41,7 @@ static const char *launch_problem(const struct grid_run *run)
 		return "there are too many observers";
 	if (threads < 1 || threads > PTX_MAX_WARPS * LANES)
 		return "the block is empty or too big";
-	if (__builtin_mul_overflow((uint64_t)grid[0] * grid[1], grid[2], &blocks) || !blocks)
+	if (!blocks)
 		return "the grid is empty or too big";
 	if (ptx_cluster_size(launch) > PTX_MAX_CLUSTER)
 		return "the cluster is too big";
@@ -68,9 +69,8 @@ static int by_number(const void *a, const void *b)
 {
 	const struct listed_cluster *first = a, *second = b;
 
-	if (first->number == second->number)
-		return by_place(a, b);
-	return first->number > second->number ? 1 : -1;
+	return first->number == second->number ? by_place(a, b)
+					       : ORDER_OF(first->number, second->number);
 }
 
 /* Turns the list of blocks into one of their clusters, each once. The caller frees it. */

@@ -106,6 +106,13 @@ static void begin_turn(struct ptx_warp *warp)
 	warp->yield_at = warp->block->instructions + INSTRUCTIONS_PER_TURN;
 }
 
+static void keep_to_budget(struct ptx_warp *warp, const struct ptx_instruction *in, uint32_t lane)
+{
+	if (warp->block->instructions > warp->block->instruction_limit)
+		ptx_stop_at(warp, in, lane, PTX_OUT_OF_INSTRUCTIONS,
+			    "the budget of instructions is spent");
+}
+
 void warp_jump(struct ptx_warp *warp, const struct ptx_instruction *from, uint32_t to,
 	       uint32_t lanes)
 {
@@ -113,9 +120,7 @@ void warp_jump(struct ptx_warp *warp, const struct ptx_instruction *from, uint32
 	const bool spins = warp->polls >= POLLS_PER_TURN;
 
 	warp->onward &= ~lanes;
-	if (block->instructions > block->instruction_limit)
-		ptx_stop_at(warp, from, first_lane(lanes), PTX_OUT_OF_INSTRUCTIONS,
-			    "the budget of instructions is spent");
+	keep_to_budget(warp, from, first_lane(lanes));
 	if (to > from->number || block->launch->never_yields ||
 	    (!spins && block->instructions < warp->yield_at)) {
 		warp_branch(warp, from, to, lanes);
@@ -233,9 +238,7 @@ static void come_back_later(struct ptx_warp *warp, const struct ptx_instruction 
 	warp->onward = 0;
 	warp->ends_turn = true;
 	warp->block->spins++;
-	if (warp->block->instructions > warp->block->instruction_limit)
-		ptx_stop_at(warp, in, 0, PTX_OUT_OF_INSTRUCTIONS,
-			    "the budget of instructions is spent");
+	keep_to_budget(warp, in, 0);
 }
 
 static inline void step(struct ptx_warp *warp, struct ptx_block *block,

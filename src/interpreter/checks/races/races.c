@@ -5,6 +5,9 @@
 #include "interpreter/checks/races/missing_wait.h"
 #include "interpreter/checks/races/race_state.h"
 
+static const char rival_stores[] =
+	"two threads write different values to one address, with no synchronisation between them";
+
 static void report_race(struct race_state *state, const struct access_record *old,
 			const struct access_record *next, const char *text)
 {
@@ -45,8 +48,7 @@ static const char *race_text(const struct race_state *state, const struct access
 			     const struct access_record *next)
 {
 	if (old->writes && next->writes)
-		return "two threads write different values to one address, with no synchronisation "
-		       "between them";
+		return rival_stores;
 	return old->block != next->block && old->time <= state->order.threads[next->thread].grid
 		       ? "one block reads what another wrote, with no fence before the flag"
 		       : "one thread reads what another writes, with no synchronisation between "
@@ -102,9 +104,7 @@ static void report_contested(struct race_state *state, const struct word_history
 		if (old != store && old->contested && old->bytes & store->bytes)
 			rival = old;
 	const bool is_later = rival->time >= store->time;
-	report_race(state, is_later ? store : rival, is_later ? rival : store,
-		    "two threads write different values to one address, with no synchronisation "
-		    "between them");
+	report_race(state, is_later ? store : rival, is_later ? rival : store, rival_stores);
 }
 
 /* Returns when these bytes were last written. */
