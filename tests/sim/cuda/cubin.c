@@ -43,7 +43,7 @@ static void put_names(struct image *image, const struct program *program, Elf64_
 	sections[NAMES_SECTION].sh_name = (uint32_t)(put_string(image, ".shstrtab") - start);
 	sections[PTX_SECTION] = (Elf64_Shdr){
 		(uint32_t)(put_string(image, ".nv_debug_ptx_txt") - start), SHT_PROGBITS,
-		.sh_offset = sizeof(Elf64_Ehdr), .sh_size = strlen(program->text)};
+		.sh_offset = sizeof(Elf64_Ehdr), .sh_size = strlen(program->module->text)};
 	for (uint32_t i = 0; i < program->kernel_count; i++) {
 		sections[FIRST_CODE_SECTION + i].sh_name =
 			(uint32_t)(put(image, ".text.", strlen(".text.")) - start);
@@ -79,10 +79,10 @@ void *cubin_build(const struct program *program, uint32_t level, size_t *bytes)
 	struct image image = {0};
 
 	put(&image, &header, sizeof(header));
-	put_string(&image, program->text);
+	put_string(&image, program->module->text);
 	put_names(&image, program, sections);
 	for (uint32_t i = 0; i < program->kernel_count; i++)
-		put_code(&image, program->kernels[i].digest ^ compiler,
+		put_code(&image, program->kernels[i].ptx->digest ^ compiler,
 			 &sections[FIRST_CODE_SECTION + i]);
 	header.e_shoff = put(&image, sections, header.e_shnum * sizeof(*sections));
 	free(sections);

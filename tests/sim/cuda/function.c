@@ -16,8 +16,8 @@ cuda_status cuFuncGetAttribute(int *value, unsigned int attribute, cuda_function
 	const struct kernel *kernel = function->kernel;
 	const uint64_t answers[][2] = {
 		{FUNCTION_MAX_THREADS, kernel->max_threads},
-		{FUNCTION_STATIC_SHARED, kernel->shared_bytes},
-		{FUNCTION_LOCAL_BYTES, kernel->local_bytes},
+		{FUNCTION_STATIC_SHARED, kernel->ptx->shared_bytes},
+		{FUNCTION_LOCAL_BYTES, kernel->ptx->local_bytes},
 		{FUNCTION_REGISTERS, reported_registers(kernel)},
 		{FUNCTION_MAX_DYNAMIC_SHARED, function->max_dynamic_shared},
 		{FUNCTION_CARVEOUT, (uint64_t)-1},
@@ -40,7 +40,7 @@ cuda_status cuFuncSetAttribute(cuda_function function, unsigned int attribute, i
 	const bool has_clusters = context->gpu->major >= HOPPER_MAJOR;
 
 	if (attribute == FUNCTION_MAX_DYNAMIC_SHARED && value >= 0 &&
-	    function->kernel->shared_bytes + (uint64_t)value <= context->gpu->shared_bytes)
+	    function->kernel->ptx->shared_bytes + (uint64_t)value <= context->gpu->shared_bytes)
 		function->max_dynamic_shared = (uint64_t)value;
 	else if (attribute == FUNCTION_LARGE_CLUSTERS && has_clusters)
 		function->has_large_clusters = value != 0;
@@ -91,7 +91,7 @@ static cuda_status choose_cluster(struct launch *launch, const struct cuda_launc
 static cuda_status check_shape(const struct launch *launch, cuda_function function)
 {
 	const uint32_t *grid = launch->grid, *block = launch->block;
-	const uint64_t *required = launch->kernel->required_block;
+	const uint64_t *required = launch->kernel->ptx->required_block;
 	const double threads = (double)block[0] * block[1] * block[2];
 
 	if (launch->blocks == 0 || grid[0] > INT32_MAX || GREATER(grid[1], grid[2]) > MAX_GRID_SIDE)
@@ -110,13 +110,14 @@ static cuda_status check_shape(const struct launch *launch, cuda_function functi
 static uint8_t *pack_parameters(const struct kernel *kernel, void *const *arguments,
 				void *const *extra)
 {
-	uint8_t *packed = allocate(kernel->parameter_bytes, 1);
+	uint8_t *packed = allocate(kernel->ptx->parameter_bytes, 1);
 
 	if (extra)
-		return memcpy(packed, extra_parameters(kernel, extra), kernel->parameter_bytes);
-	for (uint32_t i = 0; i < kernel->parameter_count; i++)
-		memcpy(packed + kernel->parameters[i].offset, arguments[i],
-		       kernel->parameters[i].bytes);
+		return memcpy(packed, extra_parameters(kernel, extra),
+			      kernel->ptx->parameter_bytes);
+	for (uint32_t i = 0; i < kernel->ptx->parameters.count; i++)
+		memcpy(packed + kernel->ptx->parameters.items[i].offset, arguments[i],
+		       kernel->ptx->parameters.items[i].bytes);
 	return packed;
 }
 
@@ -174,7 +175,7 @@ cuda_status launch_configured(const char *name, const struct cuda_launch_config 
 	if (status != DRIVER_OK)
 		return status;
 	if (extra ? arguments || !extra_parameters(function->kernel, extra)
-		  : !arguments && function->kernel->parameter_count)
+		  : !arguments && function->kernel->ptx->parameters.count)
 		return misuse(DRIVER_INVALID_VALUE,
 			      "a launch needs its arguments in kernelParams or in extra");
 	struct launch launch = {

@@ -58,7 +58,7 @@ uint32_t reported_registers(const struct kernel *kernel)
 {
 	const uint64_t most = LESSER(kernel->max_registers, MAX_REPORTED_REGISTERS);
 
-	return (uint32_t)LESSER(kernel->register_count, most);
+	return (uint32_t)LESSER(kernel->ptx->registers.count, most);
 }
 
 cuda_status jit_compile(struct jit *jit, cuda_context context, const char *text,
@@ -83,7 +83,7 @@ cuda_status jit_compile(struct jit *jit, cuda_context context, const char *text,
 			 "gpusim info : Compiling entry function '%s' at level %u\n"
 			 "gpusim info : Used %u registers, %" PRIu64 " bytes smem\n",
 			 kernel->name, jit->level, reported_registers(kernel),
-			 kernel->shared_bytes);
+			 kernel->ptx->shared_bytes);
 		log_append(&jit->info, line);
 	}
 	return status;

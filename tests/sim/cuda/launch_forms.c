@@ -38,18 +38,19 @@ static size_t parameter_offset(const struct kernel *kernel, size_t index)
 	uint64_t at = START;
 
 	for (size_t i = 0; i < index; i++)
-		at = round_up(at, kernel->parameters[i].alignment) + kernel->parameters[i].bytes;
-	return round_up(at, kernel->parameters[index].alignment) - START;
+		at = round_up(at, kernel->ptx->parameters.items[i].alignment) +
+		     kernel->ptx->parameters.items[i].bytes;
+	return round_up(at, kernel->ptx->parameters.items[index].alignment) - START;
 }
 
 cuda_status cuFuncGetParamInfo(cuda_function function, size_t index, size_t *offset, size_t *bytes)
 {
 	const cuda_status status = enter_function(__func__, function);
 
-	if (status != DRIVER_OK || index >= function->kernel->parameter_count)
+	if (status != DRIVER_OK || index >= function->kernel->ptx->parameters.count)
 		return status ? status : DRIVER_INVALID_VALUE;
 	*offset = parameter_offset(function->kernel, index);
-	*bytes = function->kernel->parameters[index].bytes;
+	*bytes = function->kernel->ptx->parameters.items[index].bytes;
 	return DRIVER_OK;
 }
 
@@ -64,7 +65,7 @@ const void *extra_parameters(const struct kernel *kernel, void *const *extra)
 		else
 			size = extra[1];
 	}
-	return size && *size >= kernel->parameter_bytes ? buffer : NULL;
+	return size && *size >= kernel->ptx->parameter_bytes ? buffer : NULL;
 }
 
 cuda_status cuLaunchKernelEx(const struct cuda_launch_config *config, cuda_function function,

@@ -175,9 +175,7 @@ cuda_status cuLibraryGetKernel(cuda_kernel *kernel, cuda_library library, const 
 		if (strcmp((*kernel)->name, name) == 0)
 			return DRIVER_OK;
 	*kernel = allocate(1, sizeof(**kernel));
-	**kernel = (struct CUkern_st){library,
-				      memcpy(allocate(strlen(name) + 1, 1), name, strlen(name)),
-				      library->kernels};
+	**kernel = (struct CUkern_st){library, allocated(strdup(name)), library->kernels};
 	library->kernels = *kernel;
 	return DRIVER_OK;
 }

@@ -32,14 +32,15 @@ static cuda_module install(cuda_context context, struct program program, struct 
 
 		function->module = module;
 		function->kernel = &program.kernels[i];
-		function->max_dynamic_shared = SHARED_PER_BLOCK - function->kernel->shared_bytes;
+		function->max_dynamic_shared =
+			SHARED_PER_BLOCK - function->kernel->ptx->shared_bytes;
 		for (size_t axis = 0; axis < 3; axis++)
 			function->cluster[axis] =
 				(uint32_t)function->kernel->ptx->required_cluster[axis];
 		module->functions[i] = function;
 	}
 	uint8_t *image = program_image(&program, variables ? variables->address : 0);
-	for (uint64_t i = 0; variables && i < program.image_bytes; i++)
+	for (uint64_t i = 0; variables && i < program.module->variable_bytes; i++)
 		memory_store(&context->memory, variables, variables->address + i, 1, image[i]);
 	free(image);
 	return module;
@@ -57,8 +58,9 @@ static cuda_status load(cuda_context context, cuda_module *module, const char *t
 	const cuda_status status = jit_compile(jit, context, text, &program);
 	if (status != DRIVER_OK)
 		return status;
-	if (program.image_bytes &&
-	    !(variables = memory_allocate(&context->memory, REGION_MODULE, program.image_bytes))) {
+	if (program.module->variable_bytes &&
+	    !(variables = memory_allocate(&context->memory, REGION_MODULE,
+					  program.module->variable_bytes))) {
 		program_free(&program);
 		return DRIVER_OUT_OF_MEMORY;
 	}
@@ -131,8 +133,9 @@ cuda_status cuModuleGetGlobal_v2(cuda_address *address, size_t *bytes, cuda_modu
 	cuda_context context;
 	const cuda_status status = enter_handle(__func__, &context, module, HANDLE_MODULE);
 
-	for (uint32_t i = 0; status == DRIVER_OK && i < module->program.variable_count; i++) {
-		const struct ptx_variable *variable = &module->program.variables[i];
+	for (uint32_t i = 0; status == DRIVER_OK && i < module->program.module->variables.count;
+	     i++) {
+		const struct ptx_variable *variable = &module->program.module->variables.items[i];
 
 		if (strcmp(variable->name, name) != 0 || !variable->bytes)
 			continue;

@@ -17,7 +17,7 @@ static bool place_stuck_register(struct stuck_register *stuck, const struct laun
 	stuck->thread = (uint32_t)(random_next(&random) % THREAD_SLOTS);
 	stuck->value = random_next(&random) % 2;
 	uint64_t slot = random_next(&random) % REGISTER_SLOTS;
-	for (stuck->target = 0; stuck->target < kernel->register_count; stuck->target++) {
+	for (stuck->target = 0; stuck->target < kernel->ptx->registers.count; stuck->target++) {
 		const uint64_t slots = kernel->exposed_bits[stuck->target] / REGISTER_BITS;
 
 		if (slot < slots) {

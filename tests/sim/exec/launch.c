@@ -26,10 +26,10 @@ static void open_running(struct running *running, const struct launch *launch,
 	for (uint32_t i = 0; i < running->block.warp_count; i++) {
 		struct warp_state *own = &running->warps[i];
 
-		own->written = allocate(kernel->register_count, sizeof(*own->written));
+		own->written = allocate(kernel->ptx->registers.count, sizeof(*own->written));
 		if (kernel->has_wgmma)
 			own->async.uses =
-				allocate(kernel->register_count, sizeof(*own->async.uses));
+				allocate(kernel->ptx->registers.count, sizeof(*own->async.uses));
 	}
 }
 
@@ -54,11 +54,11 @@ static void start_warp(struct running *running, uint32_t index)
 	const struct kernel *kernel = running->launch->kernel;
 	struct warp_state *own = &running->warps[index];
 
-	memset(own->written, 0, kernel->register_count * sizeof(*own->written));
+	memset(own->written, 0, kernel->ptx->registers.count * sizeof(*own->written));
 	own->async = (struct async){.uses = own->async.uses};
 	if (own->async.uses)
-		memset(own->async.uses, 0, kernel->register_count * sizeof(*own->async.uses));
-	fill_with_junk(running->block.warps[index].local, LANES * kernel->local_bytes,
+		memset(own->async.uses, 0, kernel->ptx->registers.count * sizeof(*own->async.uses));
+	fill_with_junk(running->block.warps[index].local, LANES * kernel->ptx->local_bytes,
 		       running->block.number);
 }
 

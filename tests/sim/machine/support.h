@@ -9,10 +9,9 @@
 #include "base/alloc.h"
 #include "base/list.h"
 #include "base/number.h"
+#include "interpreter/numbers.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTS(text, first) __attribute__((format(printf, text, first)))
 
 /* Adds an element to a heap array whose length is `count`, and yields the zeroed element. */

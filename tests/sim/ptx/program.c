@@ -73,19 +73,11 @@ static void add_kernel(struct program *program, struct ptx_kernel *ptx,
 		.traits = allocate(ptx->code.count, sizeof(*kernel->traits)),
 		.exposed_bits = allocate(ptx->registers.count, 1),
 		.name = ptx->name,
-		.parameters = ptx->parameters.items,
-		.parameter_count = (uint32_t)ptx->parameters.count,
-		.register_count = (uint32_t)ptx->registers.count,
-		.parameter_bytes = ptx->parameter_bytes,
-		.shared_bytes = ptx->shared_bytes,
-		.local_bytes = ptx->local_bytes,
 		.max_threads = ptx->max_threads ? LESSER(ptx->max_threads, THREADS_PER_BLOCK)
 						: THREADS_PER_BLOCK,
 		.max_registers = ptx->max_registers ? ptx->max_registers : UINT32_MAX,
-		.required_block = ptx->required_block,
-		.digest = ptx->digest,
 	};
-	for (uint32_t i = 0; i < kernel->register_count; i++) {
+	for (uint32_t i = 0; i < ptx->registers.count; i++) {
 		const struct ptx_register *declared = &ptx->registers.items[i];
 
 		if (declared->stem && declared->type.kind != KIND_PREDICATE)
@@ -109,13 +101,7 @@ cuda_status program_compile(struct program *program, const char *text, struct co
 		module, text, (struct ptx_parse_options){.with_functions = true}, &error);
 	const cuda_status status = check_module(module, parsed ? NULL : &error, compiler);
 
-	*program = (struct program){
-		.module = module,
-		.text = module->text,
-		.variables = module->variables.items,
-		.variable_count = (uint32_t)module->variables.count,
-		.image_bytes = module->variable_bytes,
-	};
+	*program = (struct program){.module = module};
 	if (status != DRIVER_OK) {
 		program_free(program);
 		return status;
@@ -150,11 +136,11 @@ uint64_t *variable_addresses(const struct ptx_module *module, uint64_t start)
 uint8_t *program_image(const struct program *program, uint64_t start)
 {
 	uint64_t *addresses = variable_addresses(program->module, start);
-	uint8_t *image = allocate(program->image_bytes, 1);
+	uint8_t *image = allocate(program->module->variable_bytes, 1);
 
-	for (uint32_t i = 0; i < program->variable_count; i++)
+	for (uint32_t i = 0; i < program->module->variables.count; i++)
 		ptx_variable_fill(program->module, i, addresses,
-				  image + program->variables[i].offset);
+				  image + program->module->variables.items[i].offset);
 	free(addresses);
 	return image;
 }

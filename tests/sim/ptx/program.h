@@ -29,21 +29,13 @@ struct kernel {
 
 	/* As the driver reports them. */
 	const char *name;
-	const struct ptx_parameter *parameters;
-	uint32_t parameter_count, register_count;
-	uint64_t parameter_bytes, shared_bytes, local_bytes;
 	uint64_t max_threads, max_registers;
-	const uint64_t *required_block;
-	uint64_t digest;
 };
 
 struct program {
 	struct ptx_module *module;
-	const char *text;
 	struct kernel *kernels;
-	const struct ptx_variable *variables; /* at their offsets in the module's own memory */
-	uint32_t kernel_count, variable_count;
-	uint64_t image_bytes;
+	uint32_t kernel_count;
 };
 
 struct compiler {

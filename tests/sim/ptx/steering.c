@@ -82,7 +82,7 @@ static void follow(struct slice *slice, const struct ptx_instruction *in)
 void spare_steering_registers(struct kernel *kernel)
 {
 	struct slice slice = {
-		.registers = allocate(kernel->register_count, sizeof(bool)),
+		.registers = allocate(kernel->ptx->registers.count, sizeof(bool)),
 		.arguments = allocate(kernel->ptx->constants.count, sizeof(bool)),
 	};
 
@@ -93,7 +93,7 @@ void spare_steering_registers(struct kernel *kernel)
 		for (uint64_t i = kernel->ptx->code.count; i-- > 0;)
 			follow(&slice, &kernel->ptx->code.items[i]);
 	}
-	for (uint32_t i = 0; i < kernel->register_count; i++)
+	for (uint32_t i = 0; i < kernel->ptx->registers.count; i++)
 		if (slice.registers[i])
 			kernel->exposed_bits[i] = 0;
 	free(slice.registers);
