@@ -136,29 +136,37 @@ START_TEST(the_entry_is_the_one_that_the_driver_would_take)
 }
 END_TEST
 
-START_TEST(a_real_cubin_agrees_with_its_ptx)
+/* Empty if there is no ptxas, and then the case is skipped. */
+static struct contents assembled(const char *arguments)
 {
 	const char *ptxas = text_or(getenv("PTXAS"), "");
-	struct contents cubin;
+	struct contents cubin = {0};
 
 	if (!ptxas[0]) {
 		skip_case("there is no ptxas");
-		return;
+		return cubin;
 	}
-	assert_status(run_shell("", "'%s' -arch sm_75 -o k.cubin '%s'", ptxas,
-				source_path("tests/capture/kernels.ptx")),
-		      0);
+	assert_status(run_shell("", "'%s' -arch sm_75 -o k.cubin %s", ptxas, arguments), 0);
 	ck_assert(file_read("k.cubin", UINT32_MAX, &cubin, &(struct error){0}));
+	return owned(cubin);
+}
 
-	const struct gpu_code *code = opened(owned(cubin), 75);
-	const struct gpu_code *ptx =
-		opened(text_of(read_text(source_path("tests/capture/kernels.ptx"))), 75);
+START_TEST(a_real_cubin_agrees_with_its_ptx)
+{
+	const char *path = source_path("tests/capture/kernels.ptx");
+	const struct contents cubin = assembled(kept("'%s'", path));
+
+	if (!cubin.bytes)
+		return;
+
+	const struct gpu_code *code = opened(cubin, 75);
+	const struct gpu_code *ptx = opened(text_of(read_text(path)), 75);
 
 	ck_assert_str_eq(facts_of(ptx, "add_struct"), "0+1 8+40 | | factors calls target");
 	assert_contains(facts_of(code, "add_struct"), "0+1 8+40 | | ");
 	assert_contains(facts_of(code, "use_variables"), " factors");
 	assert_contains(facts_of(code, "use_variables"), " target");
-	assert_contains(run_shell("", "'%s' --version", ptxas).out, code->toolkit);
+	assert_contains(run_shell("", "'%s' --version", getenv("PTXAS")).out, code->toolkit);
 }
 END_TEST
 
@@ -177,18 +185,14 @@ static const char lined_ptx[] =
 
 START_TEST(a_real_cubin_gets_its_source_lines_back)
 {
-	const char *ptxas = text_or(getenv("PTXAS"), "");
-	struct contents cubin;
-
-	if (!ptxas[0]) {
-		skip_case("there is no ptxas");
-		return;
-	}
 	write_text("k.ptx", lined_ptx);
-	assert_status(run_shell("", "'%s' -arch sm_75 -lineinfo -o k.cubin k.ptx", ptxas), 0);
-	ck_assert(file_read("k.cubin", UINT32_MAX, &cubin, &(struct error){0}));
 
-	const struct gpu_code *code = opened(owned(cubin), 75);
+	const struct contents cubin = assembled("-lineinfo k.ptx");
+
+	if (!cubin.bytes)
+		return;
+
+	const struct gpu_code *code = opened(cubin, 75);
 
 	assert_contains(code->ptx, ".loc 1 5 0\nst.global.u64");
 	assert_contains(code->ptx, ".loc 1 20 0\n.loc 1 21 0\nld.param");

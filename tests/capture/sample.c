@@ -26,6 +26,11 @@ void sample_launch(cuda_function function, cuda_stream stream, void **arguments)
 	MUST(cuLaunchKernel(function, BLOCKS, 1, 1, THREADS, 1, 1, 0, stream, arguments, NULL));
 }
 
+void sample_launch_one_thread(cuda_function function, cuda_stream stream, void **arguments)
+{
+	MUST(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments, NULL));
+}
+
 void sample_upload(cuda_address to, const void *from, size_t bytes)
 {
 	MUST(cuMemcpyHtoDAsync_v2(to, from, bytes, NULL));

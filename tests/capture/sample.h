@@ -28,6 +28,7 @@ extern const struct scenario memory_scenarios[], call_scenarios[], hazard_scenar
 void sample_open_gpu(struct sample *sample, int ordinal);
 cuda_function sample_kernel(const struct sample *sample, const char *name);
 void sample_launch(cuda_function function, cuda_stream stream, void **arguments);
+void sample_launch_one_thread(cuda_function function, cuda_stream stream, void **arguments);
 
 /* A buffer of BYTES whose words count up from `first`. No kernel is launched for it. */
 cuda_address sample_buffer(uint32_t first);

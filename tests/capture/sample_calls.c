@@ -62,8 +62,7 @@ static void old_runtime(struct sample *sample)
 	SET(own_dlsym, dlsym(dlopen("libdl.so.2", RTLD_NOW), "dlsym"));
 	SET(load, own_dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuModuleLoadFatBinary"));
 	MUST(load(&other.module, &fatbin));
-	MUST(cuLaunchKernel(sample_kernel(&other, "lone"), 1, 1, 1, 1, 1, 1, 0, NULL,
-			    (void *[]){&out}, NULL));
+	sample_launch_one_thread(sample_kernel(&other, "lone"), NULL, (void *[]){&out});
 	sample_print("old-runtime", out);
 }
 
@@ -100,8 +99,7 @@ static void reload(struct sample *sample)
 		MUST(cuModuleLoadDataEx(&other.module, text, 1, &(unsigned int){JIT_LEVEL},
 					&(void *){NULL}));
 		explicit_bzero(text, sizeof(text));
-		MUST(cuLaunchKernel(sample_kernel(&other, "lone"), 1, 1, 1, 1, 1, 1, 0, NULL,
-				    (void *[]){&out}, NULL));
+		sample_launch_one_thread(sample_kernel(&other, "lone"), NULL, (void *[]){&out});
 		MUST(cuModuleUnload(other.module));
 	}
 	sample_print("reload", out);
@@ -120,8 +118,7 @@ static void floats(struct sample *sample)
 			      "ld.global.f32 %x, [%at];\nmul.f32 %x, %x, %x;\n"
 			      "add.f32 %x, %x, %x;\nst.global.f32 [%at], %x;\n"
 			      "red.global.add.f32 [%at+4], %x;\nret;\n}\n"));
-	MUST(cuLaunchKernel(sample_kernel(&other, "square"), 1, 1, 1, 1, 1, 1, 0, NULL,
-			    (void *[]){&out}, NULL));
+	sample_launch_one_thread(sample_kernel(&other, "square"), NULL, (void *[]){&out});
 	sample_print("floats", out);
 }
 

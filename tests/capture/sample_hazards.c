@@ -111,8 +111,8 @@ static void waits(struct sample *sample)
 
 	cuda_function scale = sample_kernel(sample, SCALE), fill = sample_kernel(sample, "fill");
 
-	MUST(cuLaunchKernel(sample_kernel(sample, "await_flag"), 1, 1, 1, 1, 1, 1, 0, streams[0],
-			    (void *[]){&flag}, NULL));
+	sample_launch_one_thread(sample_kernel(sample, "await_flag"), streams[0],
+				 (void *[]){&flag});
 	sample_launch(fill, streams[0], (void *[]){&buffer, &(uint32_t){5}});
 	sample_launch(scale, streams[1], (void *[]){&other, &other});
 	*(volatile uint32_t *)flag = 1;

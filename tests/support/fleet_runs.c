@@ -19,11 +19,6 @@ static const char *days_ago(double days)
 	return kept("%s", text);
 }
 
-static void release_record(void *record)
-{
-	json_decref(record);
-}
-
 /* The cases of one test program have their folders side by side, and share the records there. */
 json_t *make_run(const char *machine, const char *command)
 {
@@ -35,12 +30,7 @@ json_t *make_run(const char *machine, const char *command)
 		write_text(path, run_program(kept("mem=32K l2=4K sms=2 gpus=2 %s", machine),
 					     "%s -f json", command)
 					 .out);
-
-	json_t *record = json_load_file(path, 0, NULL);
-
-	ck_assert_msg(record, "%s gave no record", path);
-	at_case_end(release_record, record);
-	return record;
+	return load_json(path);
 }
 
 json_t *store(json_t *record, const char *host, double age_days)

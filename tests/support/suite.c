@@ -29,11 +29,7 @@ void *keep(void *memory)
 
 char *kept(const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	char *text = text_format_list(format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(text, format);
 	return keep(text);
 }
 
