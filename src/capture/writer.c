@@ -10,8 +10,8 @@
 
 #include "base/alloc.h"
 
-/* For the entry that tells how the program ended. */
-#define LAST_ENTRY_ROOM KIB
+/* For the entries that tell how the program ended, and that it had a fault. */
+#define RESERVED_ROOM KIB
 #define LARGEST_RESERVE (2 * GIB)
 
 static bool write_at(int descriptor, uint64_t offset, const void *bytes, uint64_t size)
@@ -105,7 +105,7 @@ static uint64_t room(const struct capture_writer *writer)
 
 void capture_begin_launch(struct capture_writer *writer, uint64_t parts)
 {
-	const uint64_t allowed = less_by(room(writer), LAST_ENTRY_ROOM);
+	const uint64_t allowed = less_by(room(writer), RESERVED_ROOM);
 	const uint64_t on_disk = less_by(free_on_disk(writer), writer->disk_reserve);
 
 	writer->launch_start = writer->written.data_size;
@@ -150,9 +150,10 @@ enum unsaved_reason capture_store_whole(struct capture_writer *writer, struct co
 	return capture_store(writer, contents.bytes, piece);
 }
 
-static enum unsaved_reason add_line(struct capture_writer *writer, const char *line, bool is_last)
+static enum unsaved_reason add_line(struct capture_writer *writer, const char *line,
+				    bool is_essential)
 {
-	const uint64_t length = strlen(line), needed = length + (is_last ? 0 : LAST_ENTRY_ROOM);
+	const uint64_t length = strlen(line), needed = length + (is_essential ? 0 : RESERVED_ROOM);
 	struct index_header header = writer->written;
 
 	if (needed > room(writer) || header.index_size + needed > LARGEST_INDEX)
@@ -166,11 +167,11 @@ static enum unsaved_reason add_line(struct capture_writer *writer, const char *l
 }
 
 enum unsaved_reason capture_add_entry(struct capture_writer *writer, const char *kind,
-				      json_t *entry, bool is_last)
+				      json_t *entry, bool is_essential)
 {
 	char *json = allocated(json_dumps(entry, JSON_COMPACT));
 	char *line = text_format("{\"%s\":%s}\n", kind, json);
-	const enum unsaved_reason omission = add_line(writer, line, is_last);
+	const enum unsaved_reason omission = add_line(writer, line, is_essential);
 
 	free(line);
 	free(json);

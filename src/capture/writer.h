@@ -44,9 +44,9 @@ enum unsaved_reason capture_store(struct capture_writer *writer, const void *byt
 enum unsaved_reason capture_store_whole(struct capture_writer *writer, struct contents contents,
 					struct stored_piece *piece);
 
-/* Adds an entry of that kind, and frees the JSON. Only the last may use the last of the room. */
+/* Adds an entry of that kind, and frees the JSON. An essential one may use the reserved room. */
 enum unsaved_reason capture_add_entry(struct capture_writer *writer, const char *kind,
-				      json_t *entry, bool is_last);
+				      json_t *entry, bool is_essential);
 
 /* Stores the launch's table of chunks, and adds its entry. */
 enum unsaved_reason capture_add_launch(struct capture_writer *writer, struct kernel_launch *launch);

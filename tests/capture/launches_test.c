@@ -183,6 +183,22 @@ START_TEST(a_launch_that_faulted_is_no_result)
 }
 END_TEST
 
+/* The command line is saved first, and here takes all the room that is not reserved. */
+START_TEST(a_full_capture_still_tells_of_a_fault)
+{
+	static const char command[] = "capture %s --max-size 64K -- sh -c '$0 fault' %s '%*s'";
+
+	(void)run_program("", command, "c", SAMPLE, 0, "");
+
+	const int used = (int)strlen(run_shell("", "head -n 2 c/index").out);
+	const struct run run = run_program("", command, "d", SAMPLE, (int)(63 * KIB) - used, "");
+	const struct capture *capture = open_capture("d");
+
+	assert_contains(run.err, "had a GPU fault (CUDA error 700)");
+	ck_assert(capture->unlisted_kernels == 1 && capture->end == END_EXITED);
+}
+END_TEST
+
 START_TEST(a_waiting_kernel_is_dropped_and_its_neighbour_doubted)
 {
 	const struct run run = capture_sample("waits=1", "", "waits");
@@ -244,6 +260,7 @@ END_TEST
 TEST_MAIN(EACH(each_launch_can_be_made_again_in_another_process, complete),
 	  ONCE(a_launch_is_described), ONCE(a_few_repetitions_are_saved_and_equal_data_once),
 	  EACH(what_is_left_out_is_named, partly), ONCE(a_launch_that_faulted_is_no_result),
+	  ONCE(a_full_capture_still_tells_of_a_fault),
 	  ONCE(a_waiting_kernel_is_dropped_and_its_neighbour_doubted),
 	  ONCE(no_kernel_runs_twice_and_the_context_is_never_awaited),
 	  ONCE(of_a_huge_allocation_a_window_is_saved),

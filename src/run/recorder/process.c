@@ -190,8 +190,7 @@ static void collect_counts(const struct recorded_process *process)
 		}
 	}
 	if (fault.status)
-		(void)capture_add_entry(&recording->writer, "fault",
-					schema_write(&program_fault_schema, &fault), false);
+		recording_add_fault(recording, fault);
 	(void)pthread_mutex_unlock(&recording->lock);
 }
 

@@ -1,4 +1,4 @@
-/* The kernels that a recording has seen. */
+/* The kernels and the faults that a recording has seen. */
 #include "run/recorder/recording.h"
 
 #include <inttypes.h>
@@ -50,4 +50,19 @@ void recording_omit(struct recording *recording, uint64_t kernel, enum unsaved_r
 		recording_list_kernel(recording, kernel);
 	}
 	(void)pthread_mutex_unlock(&recording->lock);
+}
+
+static bool write_fault(struct recording *recording, struct program_fault fault, bool is_essential)
+{
+	return !capture_add_entry(&recording->writer, "fault",
+				  schema_write(&program_fault_schema, &fault), is_essential);
+}
+
+/* A full capture must not hide that there was one. Without its kernel's name, it always fits. */
+void recording_add_fault(struct recording *recording, struct program_fault fault)
+{
+	if (!write_fault(recording, fault, false) && !recording->has_fault)
+		(void)write_fault(recording, (struct program_fault){fault.process, fault.status},
+				  true);
+	recording->has_fault = true;
 }

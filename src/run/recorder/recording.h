@@ -27,6 +27,7 @@ struct recording {
 	struct name_index kernel_numbers;
 	LIST_OF(struct recorded_kernel) kernels;
 	uint64_t graph_launches;
+	bool has_fault;
 };
 
 /* These take the lock. A kernel is a name in one piece of code. */
@@ -35,6 +36,8 @@ void recording_omit(struct recording *recording, uint64_t kernel, enum unsaved_r
 
 /* With the lock held: writes the kernel's entry, or what has changed in it. */
 void recording_list_kernel(struct recording *recording, uint64_t kernel);
+/* Also with the lock held. */
+void recording_add_fault(struct recording *recording, struct program_fault fault);
 
 struct cached_code {
 	uint64_t number; /* the library's; 0 if it was found in a file */
