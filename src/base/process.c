@@ -1,12 +1,17 @@
 #include "base/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
+
+/* The running program, even if its file has been replaced. */
+#define OWN_PROGRAM "/proc/self/exe"
 
 /* Copies all descriptors upwards first, since one may have a number that another needs. */
 static bool place_descriptors(const int descriptors[PROCESS_DESCRIPTORS])
@@ -68,6 +73,29 @@ pid_t process_start(const char *path, char *const arguments[],
 	}
 	free(environment.items);
 	return pid;
+}
+
+pid_t process_start_role(const char *role, const int *descriptors, const text_list *settings,
+			 struct error *error)
+{
+	char *const arguments[] = {(char *)"gpumemstress", (char *)role, NULL};
+	const pid_t pid =
+		descriptors ? process_start(OWN_PROGRAM, arguments, descriptors, settings) : -1;
+
+	if (pid > 0)
+		return pid;
+	fail(error, CODE_WORKER_DIED, "cannot start a process: %s", strerror(errno));
+	return 0;
+}
+
+double process_cpu_seconds(pid_t pid)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	if (pid <= 0 || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
+		return 0;
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 struct process_end process_end_of(int status)

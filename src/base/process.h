@@ -4,10 +4,8 @@
 
 #include <sys/types.h>
 
+#include "base/error.h"
 #include "base/text.h"
-
-/* The running program, even if its file has been replaced. */
-#define OWN_PROGRAM "/proc/self/exe"
 
 enum { PROCESS_DESCRIPTORS = 4 };
 
@@ -18,6 +16,16 @@ enum { PROCESS_DESCRIPTORS = 4 };
  */
 pid_t process_start(const char *path, char *const arguments[],
 		    const int descriptors[PROCESS_DESCRIPTORS], const text_list *settings);
+
+/*
+ * Starts this program again in a role. `descriptors` is NULL if they could not be opened, for the
+ * cause in errno. Gives 0, and the error worker-died, on failure.
+ */
+pid_t process_start_role(const char *role, const int *descriptors, const text_list *settings,
+			 struct error *error);
+
+/* The CPU time that a process has used, or 0 if it is not there. */
+double process_cpu_seconds(pid_t pid);
 
 struct process_end {
 	int signal;    /* 0 if it exited */

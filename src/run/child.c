@@ -1,6 +1,5 @@
 #include "run/child.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,7 +14,6 @@
 bool child_start(struct child *child, const char *role, const struct job *job,
 		 const text_list *settings, struct error *error)
 {
-	char *const arguments[] = {(char *)"gpumemstress", (char *)role, NULL};
 	const int job_file = memfd_create("job", MFD_CLOEXEC);
 	int sockets[2] = {-1, -1};
 	int output[2] = {-1, -1};
@@ -25,19 +23,15 @@ bool child_start(struct child *child, const char *role, const struct job *job,
 			     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
 			     pipe2(output, O_CLOEXEC) == 0;
 	const int descriptors[] = {job_file, output[1], output[1], sockets[1]};
-	const pid_t pid =
-		is_open ? process_start(OWN_PROGRAM, arguments, descriptors, settings) : -1;
+	const pid_t pid = process_start_role(role, is_open ? descriptors : NULL, settings, error);
 
-	if (pid < 0)
-		fail(error, CODE_WORKER_DIED, "cannot start a process: %s", strerror(errno));
-	*child = (struct child){.pid = pid > 0 ? pid : 0,
-				.messages.descriptor = sockets[0],
-				.output.descriptor = output[0]};
+	*child = (struct child){
+		.pid = pid, .messages.descriptor = sockets[0], .output.descriptor = output[0]};
 	/* The child has its own copies. These calls fail only for what was never opened. */
 	(void)close(job_file);
 	(void)close(sockets[1]);
 	(void)close(output[1]);
-	if (pid < 0)
+	if (pid == 0)
 		child_free(child);
 	return pid > 0;
 }

@@ -9,7 +9,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -31,16 +30,6 @@ struct time_limit {
 
 enum io_result { IO_DONE, IO_CLOSED, IO_TIMED_OUT, IO_ABANDONED };
 
-static double own_cpu_seconds(pid_t pid)
-{
-	struct timespec time;
-	clockid_t clock;
-
-	if (pid <= 0 || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
-		return 0;
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 /* Includes the sandbox's ptxas. Unlike wall time, CPU time does not grow on a busy machine. */
 static double cpu_seconds_of(const struct sandbox *sandbox)
 {
@@ -50,7 +39,7 @@ static double cpu_seconds_of(const struct sandbox *sandbox)
 
 	free(children);
 	free(path);
-	return own_cpu_seconds(sandbox->pid) + own_cpu_seconds(child);
+	return process_cpu_seconds(sandbox->pid) + process_cpu_seconds(child);
 }
 
 static enum io_result await_socket(const struct sandbox *sandbox, short event,
@@ -175,7 +164,6 @@ static void clear_failure(struct sandbox *sandbox)
 static bool start_process(struct sandbox *sandbox)
 {
 	const char *role = sandbox->architecture ? ROLE_COMPILER : ROLE_SANDBOX;
-	char *const arguments[] = {(char *)"gpumemstress", (char *)role, NULL};
 	/* A context has eight queues to the GPU unless told otherwise, and one stream needs one. */
 	char *one_queue = (char *)"CUDA_DEVICE_MAX_CONNECTIONS=1";
 	const text_list settings = {.items = &one_queue, .count = 1};
@@ -183,18 +171,14 @@ static bool start_process(struct sandbox *sandbox)
 	const bool is_open = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
 	/* Descriptor 3 must not be the worker's socket to the parent. */
 	const int descriptors[] = {ends[1], STDOUT_FILENO, STDERR_FILENO, STDERR_FILENO};
-	const pid_t pid =
-		is_open ? process_start(OWN_PROGRAM, arguments, descriptors, &settings) : -1;
 
-	if (pid < 0) {
-		fail(&sandbox->error, CODE_WORKER_DIED, "cannot start a process: %s",
-		     strerror(errno));
-		(void)close(ends[0]);
-	}
-	(void)close(ends[1]);
-	sandbox->pid = pid > 0 ? pid : 0;
+	sandbox->pid =
+		process_start_role(role, is_open ? descriptors : NULL, &settings, &sandbox->error);
 	sandbox->socket = ends[0];
-	return pid > 0;
+	if (sandbox->pid == 0)
+		(void)close(ends[0]);
+	(void)close(ends[1]);
+	return sandbox->pid > 0;
 }
 
 bool sandbox_start(struct sandbox *sandbox)

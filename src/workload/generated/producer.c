@@ -6,10 +6,8 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -30,12 +28,11 @@ struct wait {
 	double until;
 	int ticks;
 	int still_ticks; /* since the producer's CPU time last grew */
-	struct timespec cpu_time;
+	double cpu_seconds;
 };
 
 bool producer_start(struct producer *producer, struct session *session)
 {
-	char *const arguments[] = {(char *)"gpumemstress", (char *)ROLE_PRODUCER, NULL};
 	int orders[2] = {-1, -1};
 	int products[2] = {-1, -1};
 
@@ -48,24 +45,20 @@ bool producer_start(struct producer *producer, struct session *session)
 		write_all(orders[0], (const char *)&producer->series, sizeof(producer->series));
 	/* Descriptor 3 must not be the worker's socket to the parent. */
 	const int descriptors[] = {orders[1], products[1], STDERR_FILENO, STDERR_FILENO};
-	const pid_t pid =
-		is_open ? process_start(OWN_PROGRAM, arguments, descriptors, &(text_list){0}) : -1;
 
-	if (pid < 0) {
-		fail(&session->error, CODE_WORKER_DIED, "cannot start a process: %s",
-		     strerror(errno));
+	producer->pid = process_start_role(ROLE_PRODUCER, is_open ? descriptors : NULL,
+					   &(text_list){0}, &session->error);
+	producer->pipe = products[0];
+	if (producer->pid == 0)
 		(void)close(products[0]);
-	} else if (producer->pipe_bytes > 0) {
+	else if (producer->pipe_bytes > 0)
 		/* If this fails, fewer programs are ready at a time. */
 		(void)fcntl(products[0], F_SETPIPE_SZ, (int)producer->pipe_bytes);
-	}
 	/* These fail only for what was never open. */
 	(void)close(orders[0]);
 	(void)close(orders[1]);
 	(void)close(products[1]);
-	producer->pid = pid > 0 ? pid : 0;
-	producer->pipe = products[0];
-	return pid > 0;
+	return producer->pid > 0;
 }
 
 /* The process never enters the driver's kernel module, so SIGKILL ends it at once. */
@@ -100,14 +93,10 @@ bool producer_is_ready(const struct producer *producer)
 /* Counts a tick. The producer itself ends a compiler that spins. */
 static bool has_stalled(const struct producer *producer, struct wait *wait)
 {
-	const struct timespec before = wait->cpu_time;
-	clockid_t clock;
-	const bool is_still = clock_getcpuclockid(producer->pid, &clock) == 0 &&
-			      clock_gettime(clock, &wait->cpu_time) == 0 &&
-			      wait->cpu_time.tv_sec == before.tv_sec &&
-			      wait->cpu_time.tv_nsec == before.tv_nsec;
+	const double before = wait->cpu_seconds;
 
-	wait->still_ticks = is_still ? wait->still_ticks + 1 : 0;
+	wait->cpu_seconds = process_cpu_seconds(producer->pid);
+	wait->still_ticks = before > 0 && wait->cpu_seconds == before ? wait->still_ticks + 1 : 0;
 	return wait->still_ticks >= HANG_SECONDS * TICKS_PER_SECOND ||
 	       ++wait->ticks >= LONGEST_WAIT_SECONDS * TICKS_PER_SECOND;
 }
