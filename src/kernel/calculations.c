@@ -1,10 +1,5 @@
 #include "kernel/calculations.h"
 
-#define MODULE(name, ...) \
-	extern const char ptx_##name[]; \
-	static const struct module module_##name = {ptx_##name, KERNELS(__VA_ARGS__), \
-						    .has_no_sink = true}
-
 #define SCALAR(name, module) \
 	const struct calculation name = {{&module_##module, #name, COMPUTE_THREADS}, \
 					 &reference_##name}
@@ -17,51 +12,51 @@
 #define DEEP 256, false
 #define SHALLOW 16, false
 
-MODULE(scalar, &int_mix.kernel, &sfu_mix.kernel, &fp32_mix.kernel, &fp64_mix.kernel,
-       &held_registers.kernel);
+COMPUTE_MODULE(scalar, &int_mix.kernel, &sfu_mix.kernel, &fp32_mix.kernel, &fp64_mix.kernel,
+	       &held_registers.kernel);
 SCALAR(int_mix, scalar);
 SCALAR(sfu_mix, scalar);
 SCALAR(fp32_mix, scalar);
 SCALAR(fp64_mix, scalar);
 SCALAR(held_registers, scalar);
 
-MODULE(products, &fp32_fma.kernel, &fp64_fma.kernel);
+COMPUTE_MODULE(products, &fp32_fma.kernel, &fp64_fma.kernel);
 SCALAR(fp32_fma, products);
 SCALAR(fp64_fma, products);
 
-MODULE(half, &fp16_mix.kernel);
+COMPUTE_MODULE(half, &fp16_mix.kernel);
 SCALAR(fp16_mix, half);
 
-MODULE(control, &uniform_mix.kernel, &branch_mix.kernel);
+COMPUTE_MODULE(control, &uniform_mix.kernel, &branch_mix.kernel);
 SCALAR(uniform_mix, control);
 SCALAR(branch_mix, control);
 
-MODULE(bfloat, &bf16_mix.kernel);
+COMPUTE_MODULE(bfloat, &bf16_mix.kernel);
 SCALAR(bf16_mix, bfloat);
 
-MODULE(fp8, &fp8_mix.kernel);
+COMPUTE_MODULE(fp8, &fp8_mix.kernel);
 SCALAR(fp8_mix, fp8);
 
-MODULE(volta, &volta_fp16.kernel);
+COMPUTE_MODULE(volta, &volta_fp16.kernel);
 MATRIX(volta_fp16, volta, fp16, fp32, DEEP, "mma.m8n8k4.f16", 2, 2, 8, LAYOUT_QUADS);
 
-MODULE(turing, &turing_fp16.kernel, &turing_int8.kernel);
+COMPUTE_MODULE(turing, &turing_fp16.kernel, &turing_int8.kernel);
 MATRIX(turing_fp16, turing, fp16, fp32, DEEP, "mma.m16n8k8.f16", 2, 1, 4);
 MATRIX(turing_int8, turing, int8, int32, DEEP, "mma.m8n8k16.s8", 1, 1, 2);
 
-MODULE(ampere, &ampere_fp16.kernel, &ampere_bf16.kernel, &ampere_tf32.kernel, &ampere_int8.kernel,
-       &ampere_fp64.kernel);
+COMPUTE_MODULE(ampere, &ampere_fp16.kernel, &ampere_bf16.kernel, &ampere_tf32.kernel,
+	       &ampere_int8.kernel, &ampere_fp64.kernel);
 MATRIX(ampere_fp16, ampere, fp16, fp32, DEEP, "mma.m16n8k16.f16", 4, 2, 4);
 MATRIX(ampere_bf16, ampere, bf16, fp32, DEEP, "mma.m16n8k16.bf16", 4, 2, 4);
 MATRIX(ampere_tf32, ampere, tf32, fp32, DEEP, "mma.m16n8k8.tf32", 4, 2, 4);
 MATRIX(ampere_int8, ampere, int8, int32, DEEP, "mma.m16n8k32.s8", 4, 2, 4);
 MATRIX(ampere_fp64, ampere, fp64, fp64, DEEP, "mma.m8n8k4.f64", 1, 1, 2);
 
-MODULE(ada, &ada_fp8.kernel);
+COMPUTE_MODULE(ada, &ada_fp8.kernel);
 MATRIX(ada_fp8, ada, fp8, fp32, SHALLOW, "mma.m16n8k32.e4m3", 4, 2, 4);
 
-MODULE(hopper, &hopper_fp16.kernel, &hopper_bf16.kernel, &hopper_tf32.kernel, &hopper_int8.kernel,
-       &hopper_fp8.kernel, &hopper_fp64.kernel);
+COMPUTE_MODULE(hopper, &hopper_fp16.kernel, &hopper_bf16.kernel, &hopper_tf32.kernel,
+	       &hopper_int8.kernel, &hopper_fp8.kernel, &hopper_fp64.kernel);
 MATRIX(hopper_fp16, hopper, fp16, fp32, DEEP, "wgmma.m64n128k16.f16", 4, 2, 64, LAYOUT_WARP_GROUP);
 MATRIX(hopper_bf16, hopper, bf16, fp32, DEEP, "wgmma.m64n128k16.bf16", 4, 2, 64, LAYOUT_WARP_GROUP);
 MATRIX(hopper_tf32, hopper, tf32, fp32, DEEP, "wgmma.m64n128k8.tf32", 4, 2, 64, LAYOUT_WARP_GROUP);

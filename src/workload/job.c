@@ -78,6 +78,16 @@ SCHEMA(peer_step,
 	FIELD(peer_step, other, READING),
 	FIELD(peer_step, doing, TEXT));
 
+uint64_t job_jit_level(const struct job *job)
+{
+	return job->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : job->jit_level;
+}
+
+uint64_t job_other_jit_level(const struct job *job)
+{
+	return job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
+}
+
 static bool is_bounded(const struct job *job)
 {
 	return job->passes != UNKNOWN || !isnan(job->duration);

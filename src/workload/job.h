@@ -112,6 +112,10 @@ struct peer_step {
 extern const char *const test_level_names[LEVEL_COUNT];
 extern const struct schema job_schema, progress_schema, peer_step_schema;
 
+/* The JIT's level for the job's kernels, and the level that serves as their control. */
+uint64_t job_jit_level(const struct job *job);
+uint64_t job_other_jit_level(const struct job *job);
+
 /* Whether the job runs until it is stopped. */
 bool job_is_open_ended(const struct job *job);
 

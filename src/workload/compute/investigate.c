@@ -282,7 +282,7 @@ void try_other_jit_level(struct sm_diagnosis *diag, struct compute_launch launch
 	if (launch.calculation->ref->generated)
 		return;
 	launch.work.iterations = (uint32_t)divide_up(launch.work.iterations, UNOPTIMISED_SLOWDOWN);
-	stats->other_jit_level = session->job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
+	stats->other_jit_level = job_other_jit_level(session->job);
 	if (loader_open(&other, &session->gpu, stats->other_jit_level) &&
 	    load_for_trial(session, &other, &launch.calculation->kernel)) {
 		const double until = clock_now() + RERUN_SECONDS;

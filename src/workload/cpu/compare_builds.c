@@ -6,6 +6,7 @@
 #include "analysis/compiler/cpu_outcome.h"
 #include "workload/cpu/narrow.h"
 #include "workload/cpu/wrong_output.h"
+#include "workload/replay/builds.h"
 #include "workload/replay/element.h"
 
 enum { MOST_NEAR_BLOCKS = 256, TURNS = 2, TIMES_AS_LONG = 5 };
@@ -141,14 +142,10 @@ static void add_turn(struct probe_build *build, struct probe_build *run)
 	build->cpu_wrong_runs += run->cpu_wrong_runs;
 }
 
-/* A bad memory cell may still lie in a buffer that has moved, but at another offset. */
 static void add_moved_turn(struct probe_build *build, struct probe_build *run)
 {
-	const struct probe_mismatch *before = build->cpu_mismatch;
 	const struct probe_mismatch *now = run->cpu_mismatch;
-	const bool is_elsewhere =
-		before && now && build->odd_runs == 0 &&
-		(!text_equal(before->buffer, now->buffer) || before->offset != now->offset);
+	const bool is_elsewhere = build_is_wrong_elsewhere(build, build->cpu_mismatch, now);
 
 	if (run->cpu_runs > 0)
 		build->cpu_wrong_when_moved = now && !is_elsewhere ? ANSWER_YES : ANSWER_NO;

@@ -3,11 +3,6 @@
 #include "workload/datapath/hooks.h"
 #include "workload/datapath/tensor_maps.h"
 
-#define MODULE(name, ...) \
-	extern const char ptx_##name[]; \
-	static const struct module module_##name = {ptx_##name, KERNELS(__VA_ARGS__), \
-						    .has_no_sink = true}
-
 /* Each is an instruction, and the words that a thread checks, in the order of the kernel. */
 #define MOVES(...) ((const struct path_move[]){__VA_ARGS__, {NULL}})
 
@@ -20,13 +15,13 @@
 /* A kernel that has a module to itself, of the same name. */
 #define PATH(name, ...) \
 	static const struct calculation name; \
-	MODULE(name, &name.kernel); \
+	COMPUTE_MODULE(name, &name.kernel); \
 	static KERNEL_OF(name, name, __VA_ARGS__)
 
 /* Pairs of blocks reach every multiprocessor. Fours need not, but show which of two is at fault. */
 #define CLUSTER_PATH(name, ...) \
 	static const struct calculation name, name##_of_four; \
-	MODULE(name, &name.kernel, &name##_of_four.kernel); \
+	COMPUTE_MODULE(name, &name.kernel, &name##_of_four.kernel); \
 	static KERNEL_OF(name##_of_four, name, __VA_ARGS__, .cluster_blocks = 4); \
 	static KERNEL_OF(name, name, __VA_ARGS__, .cluster_blocks = 2, .arbiter = &name##_of_four)
 
@@ -100,7 +95,7 @@ PATH(instruction_cache, SM_UNIT_INSTRUCTION_CACHE, MOVES({"a long run of instruc
 TEST(datapath_instruction_cache, "instruction-cache",
      "wrong instructions, in code that is larger than their caches", PART(NULL, instruction_cache));
 
-MODULE(plain, &plain_loads.kernel, &plain_shared.kernel);
+COMPUTE_MODULE(plain, &plain_loads.kernel, &plain_shared.kernel);
 KERNEL_OF(plain_loads, plain, SM_UNIT_LOADS, MOVES({"ld.global"}, {"st.global and ld.global"}), 0);
 KERNEL_OF(plain_shared, plain, SM_UNIT_SHARED_MEMORY, MOVES({"st.shared and ld.shared"}),
 	  .shared_bytes = ALL_SHARED);

@@ -159,8 +159,7 @@ bool try_jit(struct diag_context *diag)
 	struct session *session = diag->session;
 	struct jit_trial *jit = &diag->observed->jit;
 	const uint64_t all_bytes = session->arena.bytes;
-	const uint64_t level =
-		session->job->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : session->job->jit_level;
+	const uint64_t level = job_jit_level(session->job);
 
 	jit->level = level;
 	if (level > 0)

@@ -131,9 +131,12 @@ bool session_take_memory(struct session *session, uint64_t bytes)
 	return true;
 }
 
-void session_skip(struct session *session, const char *name, const char *reason)
+struct skip *session_skip(struct session *session, const char *name, const char *reason)
 {
-	*LIST_ADD(session->record->skipped) = (struct skip){text_copy(name), text_copy(reason)};
+	struct skip *skip = LIST_ADD(session->record->skipped);
+
+	*skip = (struct skip){text_copy(name), text_copy(reason)};
+	return skip;
 }
 
 bool session_has_skipped(const struct session *session, const char *name)

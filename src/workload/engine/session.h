@@ -86,7 +86,7 @@ void session_close(struct session *session);
 bool session_take_memory(struct session *session, uint64_t bytes);
 
 /* Lists a test, or a part of one, as not run. Reports print the reason after "but". */
-void session_skip(struct session *session, const char *name, const char *reason);
+struct skip *session_skip(struct session *session, const char *name, const char *reason);
 bool session_has_skipped(const struct session *session, const char *name);
 
 /* Feeds the live rate. Call it between steps, so that the time and the bytes match. */

@@ -59,11 +59,9 @@ static bool applies(struct session *session, const struct family *family,
 	if (architecture <= set_needs[target.set].architecture)
 		return true;
 	if (session->job->tests.count > 0) {
-		skip_list *skipped = &session->record->skipped;
 		char *reason = text_format("needs a GPU and a compiler for sm_%u", architecture);
 
-		session_skip(session, family->name, reason);
-		skipped->items[skipped->count - 1].asked_for = true;
+		session_skip(session, family->name, reason)->asked_for = true;
 		free(reason);
 	}
 	return false;

@@ -75,16 +75,13 @@ static uint64_t room_of(const struct pass *pass)
 /* Only the memory that was taken shows this, so it is too late for gemm_skip_reason(). */
 static void skip_for_lack_of_room(struct session *session, const struct test *test)
 {
-	skip_list *skipped = &session->record->skipped;
-
 	if (session_has_skipped(session, test->name))
 		return;
 
 	char *reason = text_format("it needs %s of memory in one piece",
 				   size_label(least_bytes(&gemm_mma_small)).text);
 
-	session_skip(session, test->name, reason);
-	skipped->items[skipped->count - 1].asked_for =
+	session_skip(session, test->name, reason)->asked_for =
 		texts_contain(&session->job->tests, test->name);
 	free(reason);
 }

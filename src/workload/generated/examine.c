@@ -5,13 +5,12 @@
  */
 #include <stdlib.h>
 
-#include "analysis/cause/arithmetic.h"
 #include "base/clock.h"
 #include "reference/pattern.h"
+#include "workload/compute/investigate.h"
 #include "workload/generated/state.h"
 
-enum { FEWEST_RERUNS = 32, MOST_RERUNS = 128, STEADY_RERUNS = 8 };
-#define RERUN_SECONDS 1.5
+enum { FEWEST_RERUNS = 32, STEADY_RERUNS = 8 };
 
 /* Two multiprocessors share some of their hardware. */
 enum { MOST_FOLLOWED = 2 };
@@ -135,11 +134,6 @@ static uint64_t disagreements(const struct arithmetic *counts)
 	return counts->failed_launches - counts->failed_alike;
 }
 
-static uint64_t other_level(const struct session *session)
-{
-	return session->job->jit_level == 0 ? DEFAULT_JIT_LEVEL : 0;
-}
-
 /* A steady failure shows at once, and a rare one needs many launches. */
 static void run_rebuild(struct examination *exam, struct program_build *rebuild)
 {
@@ -164,7 +158,7 @@ static void try_other_level(struct examination *exam)
 
 	producer.series.seed = state->program.seed;
 	producer.series.stride = 0;
-	producer.series.level = other_level(session);
+	producer.series.level = job_other_jit_level(session->job);
 	/* Without the grace, a miscompile at the end of a run would cast doubt on the card. */
 	if (take_product(exam->pass, &producer, RERUN_SECONDS, &product) && product.cubin) {
 		if (build_load(session, &state->rebuild, product.cubin) &&
@@ -204,7 +198,7 @@ static enum discard_reason blame_card_at_both_levels(struct examination *exam)
 {
 	struct arithmetic *stats = exam->session->compute->stats;
 
-	stats->other_jit_level = other_level(exam->session);
+	stats->other_jit_level = job_other_jit_level(exam->session->job);
 	stats->other_launches += exam->rebuilt.replays;
 	stats->other_failed += exam->rebuilt.failed_launches;
 	return blame_card_with(exam, &exam->reruns);

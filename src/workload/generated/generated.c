@@ -85,7 +85,7 @@ static bool start_producers(struct session *session, struct generated_state *sta
 			 .stride = state->producer_count,
 			 .segment_count = by_size(session, FEWEST_SEGMENTS, MOST_SEGMENTS),
 			 .architecture = session->gpu.architecture,
-			 .level = job->jit_level == UNKNOWN ? DEFAULT_JIT_LEVEL : job->jit_level},
+			 .level = job_jit_level(job)},
 			.pipe_bytes = smaller(by_size(session, 0, ahead), LONGEST_PIPE_BYTES)};
 		ok = producer_start(&state->producers[i], session);
 	}

@@ -132,17 +132,6 @@ static bool is_steadily_wrong_from(const struct probe *probe, uint64_t first)
 	return any_was_wrong_from(&probe->builds, first);
 }
 
-/* A bad memory cell may still lie in a buffer that has moved, but at another offset. */
-static bool is_wrong_elsewhere(const struct probe_build *build, const struct probe_build *moved)
-{
-	const struct probe_mismatch *before = build->mismatch;
-	const struct probe_mismatch *now = moved->mismatch;
-
-	return before && now && build->odd_runs == 0 &&
-	       (!text_equal(before->buffer, now->buffer) || before->offset != now->offset ||
-		before->before_start != now->before_start);
-}
-
 static bool move(void *context, uint64_t first, bool *moved)
 {
 	struct plan_probe *state = context;
@@ -179,7 +168,9 @@ static bool run_moved(void *context, uint64_t index)
 		inspect_run(&state->inspector, schema_init(&probe_build_schema, &moved));
 
 	build->wrong_when_moved =
-		was_right || is_wrong_elsewhere(build, &moved) ? ANSWER_NO : ANSWER_YES;
+		was_right || build_is_wrong_elsewhere(build, build->mismatch, moved.mismatch)
+			? ANSWER_NO
+			: ANSWER_YES;
 	schema_clear(&probe_build_schema, &moved);
 	code_unload(&session->gpu, code);
 	return true;

@@ -5,8 +5,6 @@
 
 #include "kernel/ptx_text.h"
 
-static const uint64_t top_levels[COMPILER_COUNT] = {[COMPILER_JIT] = 4, [COMPILER_PTXAS] = 3};
-
 static struct probe_build *add_build(probe_build_list *builds, enum compiler compiler,
 				     const char *target, uint64_t level)
 {
@@ -25,7 +23,7 @@ static struct probe_build *add_build(probe_build_list *builds, enum compiler com
 static void add_levels(const struct job *job, probe_build_list *builds, enum compiler compiler,
 		       const char *target)
 {
-	const uint64_t last = smaller(job->jit_level, top_levels[compiler]);
+	const uint64_t last = smaller(job->jit_level, top_level(compiler));
 	const bool is_users = job->probe.ptx.path || job->replay.folder;
 
 	for (uint64_t level = 0; level <= last; level++)
@@ -87,6 +85,14 @@ void build_count_run(struct probe_build *build, const char *hash, bool was_wrong
 	build->runs++;
 	build->wrong_runs += was_wrong;
 	build->odd_runs += !text_equal(hash, build->output_hash);
+}
+
+bool build_is_wrong_elsewhere(const struct probe_build *build, const struct probe_mismatch *before,
+			      const struct probe_mismatch *now)
+{
+	return before && now && build->odd_runs == 0 &&
+	       (!text_equal(before->buffer, now->buffer) || before->offset != now->offset ||
+		before->before_start != now->before_start);
 }
 
 bool any_was_wrong_from(const probe_build_list *builds, uint64_t first)

@@ -17,6 +17,13 @@ void builds_drop(probe_build_list *builds, uint64_t first);
 /* Counts a run whose output had this hash. */
 void build_count_run(struct probe_build *build, const char *hash, bool was_wrong);
 
+/*
+ * Whether a steady build's first mismatch has moved within its buffers since they were given other
+ * memory. A bad memory cell may still lie in one, but at another offset. Either may be NULL.
+ */
+bool build_is_wrong_elsewhere(const struct probe_build *build, const struct probe_mismatch *before,
+			      const struct probe_mismatch *now);
+
 /* Whether any build from `first` on had a wrong run. */
 bool any_was_wrong_from(const probe_build_list *builds, uint64_t first);
 

@@ -1,10 +1,10 @@
 #include "workload/replay/hash.h"
 
-#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/number.h"
+#include "capture/code/elf.h"
 #include "reference/pattern.h"
 
 uint64_t hash_add(uint64_t hash, const void *bytes, uint64_t size)
@@ -31,26 +31,21 @@ bool is_cubin(const struct contents *file)
 
 char *hash_of_code(const struct contents *cubin)
 {
-	Elf64_Ehdr header;
-	Elf64_Shdr section;
+	struct elf_file elf;
 	uint64_t hash = 0;
 	bool found = false;
 
-	if (!is_cubin(cubin))
+	if (!elf_open((struct byte_view){cubin->bytes, cubin->size}, &elf))
 		return NULL;
-	memcpy(&header, cubin->bytes, sizeof(header));
-	if (!range_fits(header.e_shoff, header.e_shnum * sizeof(section), cubin->size))
-		return NULL;
-	for (uint64_t i = 0; i < header.e_shnum; i++) {
-		memcpy(&section, cubin->bytes + header.e_shoff + i * sizeof(section),
-		       sizeof(section));
-		if (!(section.sh_flags & SHF_EXECINSTR))
+	for (uint64_t i = 0; i < elf.section_count; i++) {
+		const struct byte_view code = elf.sections[i].contents;
+
+		if (!(elf.sections[i].header.sh_flags & SHF_EXECINSTR))
 			continue;
-		if (!range_fits(section.sh_offset, section.sh_size, cubin->size))
-			return NULL;
 		/* A sum, since the order of the sections is no part of the code. */
-		hash += hash_add(0, cubin->bytes + section.sh_offset, section.sh_size);
-		found = true;
+		hash += hash_add(0, code.bytes, code.size);
+		found |= code.size > 0;
 	}
+	elf_close(&elf);
 	return found ? hash_text(hash) : NULL;
 }
