@@ -24,9 +24,8 @@ bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct 
 	while (memory->table_bytes < memory->most_shared_bytes)
 		memory->table_bytes *= 2;
 	/* In whole pages, since the memory under test cannot use the rest of one. */
-	memory->bytes = divide_up(ALIGNMENT + memory->table_bytes + slots * memory->scratch_bytes,
-				  4 * KIB) *
-			4 * KIB;
+	memory->bytes =
+		round_up(ALIGNMENT + memory->table_bytes + slots * memory->scratch_bytes, 4 * KIB);
 	if (!GPU_CALL(gpu, memory_alloc, &memory->allocation, memory->bytes))
 		return false;
 	memory->table = round_up(memory->allocation, ALIGNMENT);

@@ -106,11 +106,8 @@ static const char *nth_name(uint64_t n)
 PRINTF_LIKE(4)
 static void fail_child(struct run_state *run, uint64_t n, enum code code, const char *format, ...)
 {
-	va_list arguments;
+	FORMAT_ARGUMENTS(reason, format);
 
-	va_start(arguments, format);
-	char *reason = text_format_list(format, arguments);
-	va_end(arguments);
 	if (n == PEERS)
 		links_abort(run, code, reason);
 	else

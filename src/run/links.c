@@ -104,7 +104,7 @@ static void start_peers(struct run_state *run)
 		*end = assign_job(run, i, &common);
 		end->topology.count = 0;
 		end->replay.folder = NULL;
-		text_append(&visible, "%s%s", visible ? "," : "", gpu->uuid);
+		text_append_item(&visible, ",", "%s", gpu->uuid);
 	}
 	if (!run_start_child(run, &run->peers, ROLE_PEERS, &job, visible, &error))
 		links_abort(run, error.code, error.reason);

@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "driver/bind.h"
 #include "gpu/describe.h"
 #include "reference/pattern.h"
 #include "workload/gemm/product.h"
@@ -55,14 +56,6 @@ static bool succeeded(struct contest *run, int status)
 	return status == 0 || fail(&run->error, CODE_NO_PROOF, "cuBLAS gave the status %d", status);
 }
 
-static bool find(void *library, const char *name, void *function)
-{
-	void *symbol = dlsym(library, name);
-
-	memcpy(function, (void *)&symbol, sizeof(symbol));
-	return symbol != NULL;
-}
-
 static bool open_cublas(struct contest *run)
 {
 	static const char *const names[] = {"libcublas.so", "libcublas.so.13", "libcublas.so.12",
@@ -72,10 +65,10 @@ static bool open_cublas(struct contest *run)
 
 	for (size_t i = 0; i < ARRAY_LENGTH(names) && !library; i++)
 		library = dlopen(names[i], RTLD_NOW);
-	if (!library || !find(library, "cublasCreate_v2", (void *)&cublas->create) ||
-	    !find(library, "cublasSetStream_v2", (void *)&cublas->set_stream) ||
-	    !find(library, "cublasGemmEx", (void *)&cublas->gemm) ||
-	    !find(library, "cublasDestroy_v2", (void *)&cublas->destroy))
+	if (!library || !bind_function((void *)&cublas->create, library, "cublasCreate_v2") ||
+	    !bind_function((void *)&cublas->set_stream, library, "cublasSetStream_v2") ||
+	    !bind_function((void *)&cublas->gemm, library, "cublasGemmEx") ||
+	    !bind_function((void *)&cublas->destroy, library, "cublasDestroy_v2"))
 		return fail(&run->error, CODE_SKIPPED, "put libcublas.so in LD_LIBRARY_PATH");
 	return succeeded(run, cublas->create(&cublas->handle)) &&
 	       succeeded(run, cublas->set_stream(cublas->handle, run->gpu.stream));

@@ -31,7 +31,7 @@ static char *on_one_line(const struct program *program)
 	for (const char *at = lines; *at; at += strspn(at, "\n ")) {
 		const int length = (int)strcspn(at, "\n");
 
-		text_append(&line, "%s%.*s", line ? "; " : "", length, at);
+		text_append_item(&line, "; ", "%.*s", length, at);
 		at += length;
 	}
 	free(lines);

@@ -56,7 +56,7 @@ static void swap(struct endpoint **one, struct endpoint **other)
 void order_for_groups(const struct mesh *mesh, const endpoint_list *ends)
 {
 	const struct pair_bytes sent = {
-		mesh, allocated(calloc(mesh->ends.count * mesh->ends.count, sizeof(uint64_t)))};
+		mesh, allocate(mesh->ends.count * mesh->ends.count, sizeof(uint64_t))};
 
 	count_traffic(&sent, ends);
 

@@ -31,17 +31,16 @@ bool mesh_continues(const struct mesh *mesh)
 void mesh_announce(struct mesh *mesh, enum phase phase, const struct endpoint *one,
 		   const struct endpoint *other, const char *format, ...)
 {
-	va_list arguments;
-
 	/* The parent blames an error on the last step announced, so keep that step. */
 	if (mesh->error.code != CODE_NONE)
 		return;
-	va_start(arguments, format);
+
+	FORMAT_ARGUMENTS(doing, format);
 	struct peer_step step = {.phase = phase,
 				 .one = one ? one->record.index : UNKNOWN,
 				 .other = other ? other->record.index : UNKNOWN,
-				 .doing = text_format_list(format, arguments)};
-	va_end(arguments);
+				 .doing = doing};
+
 	mesh->hooks->announce(&step);
 	free(step.doing);
 	mesh->stop_asked |= mesh->hooks->listen(0).kind == ORDER_STOP;

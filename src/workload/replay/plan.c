@@ -10,17 +10,15 @@ struct plan_buffer *plan_buffer(struct plan *plan, enum buffer_use use, uint64_t
 				const char *name_format, ...)
 {
 	struct plan_buffer *buffer = allocate(1, sizeof(*buffer));
-	va_list arguments;
+	FORMAT_ARGUMENTS(name, name_format);
 
-	va_start(arguments, name_format);
 	*buffer = (struct plan_buffer){
-		.name = text_format_list(name_format, arguments),
+		.name = name,
 		.index = plan->buffers.count,
 		.bytes = bytes,
 		.initial = use & USE_INPUT ? allocate(bytes, 1) : NULL,
 		.expected = use & USE_OUTPUT ? allocate(bytes, 1) : NULL,
 	};
-	va_end(arguments);
 	return *LIST_ADD(plan->buffers) = buffer;
 }
 
