@@ -69,6 +69,23 @@ START_TEST(what_is_not_decided_names_the_causes_that_are_open)
 }
 END_TEST
 
+/* With this seed, the bit is wrong in the source of a copy. */
+static const char *const engine_copies[][2] = {
+	{"mem=64K l2=8K stuck=0xa468:37:1", "check -t engine-copy"},
+	{"mem=64K l2=8K stuck=0x2468:37:1", "bench -t memcpy"},
+};
+
+START_TEST(the_copy_of_a_stuck_bit_is_no_second_place)
+{
+	const struct run run = run_program(engine_copies[_i][0], "%s --passes 3 --seed 1 -f json",
+					   engine_copies[_i][1]);
+
+	assert_code(&run, "wrong-data");
+	ck_assert_uint_eq(count_at(run.json, "gpus.0.extent.places"), 1);
+	ck_assert_str_eq(text_at(run.json, "gpus.0.diagnosis.cause"), "stored-bit");
+}
+END_TEST
+
 START_TEST(places_and_events_are_counted_apart)
 {
 	const struct run run =
@@ -213,6 +230,7 @@ END_TEST
 TEST_MAIN(EACH(each_fault_gets_its_cause, fault_models),
 	  EACH(a_cause_is_not_taken_for_one_that_it_resembles, mimics),
 	  ONCE(what_is_not_decided_names_the_causes_that_are_open),
+	  EACH(the_copy_of_a_stuck_bit_is_no_second_place, engine_copies),
 	  ONCE(places_and_events_are_counted_apart), ONCE(the_extent_comes_from_all_wrong_words),
 	  ONCE(a_late_fault_says_when_it_began_and_how_warm_the_card_was),
 	  ONCE(the_repeat_command_finds_the_card_in_any_shell),

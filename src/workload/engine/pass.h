@@ -18,6 +18,7 @@ struct region {
 	enum transfer_method moved_by;
 	double written_at;
 	const struct host_buffer *host; /* where its data came from, after an upload */
+	bool was_wrong;			/* at its last check, if it has not been written since */
 
 	/* The last write counts as verified, in its own row, once the region is next checked. */
 	const char *writer;

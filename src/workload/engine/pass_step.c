@@ -71,6 +71,7 @@ static void note_write(struct pass *pass, const struct step *step)
 
 	region->held = region->holds;
 	region->holds = step->leaves;
+	region->was_wrong = false;
 	region->moved_by = step->moved_by;
 	region->host = step->host;
 	region->written_at = clock_now();
@@ -147,6 +148,8 @@ void pass_step(struct pass *pass, const struct step *step)
 	account_step(pass, step, &outcome);
 	if (outcome.bad_words > 0)
 		follow_up(pass, step, &outcome);
+	if (step->checks)
+		step->checks->was_wrong = outcome.bad_words > 0;
 	if (step->writes)
 		note_write(pass, step);
 	EACH_BAD_WORD(found, outcome)

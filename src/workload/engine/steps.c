@@ -151,6 +151,14 @@ void pass_engine_copy(struct pass *pass, const struct region *from, struct regio
 			});
 }
 
+void pass_repair_copy(struct pass *pass, const struct region *from, struct region *to)
+{
+	const struct sweep fill = sweep_over(&kernel_fill, to->offset, to->bytes, to->holds);
+
+	if (from->was_wrong && pass_is_live(pass) && pass_run_uncounted(pass, &fill))
+		to->moved_by = MOVED_BY_KERNEL;
+}
+
 static bool set_by_driver(struct pass *pass, const struct step *step, struct outcome *outcome)
 {
 	struct batch batch;

@@ -26,6 +26,12 @@ void pass_copy_with(struct pass *pass, struct region *from, struct region *to, u
 /* The driver's copy checks nothing: it is verified by whatever next checks the target. */
 void pass_engine_copy(struct pass *pass, const struct region *from, struct region *to);
 
+/*
+ * The driver also copies a source's wrong words. If the source was wrong when it was last checked,
+ * this fills the target afresh, so that one bad cell does not count at two addresses.
+ */
+void pass_repair_copy(struct pass *pass, const struct region *from, struct region *to);
+
 /* This fill uses none of our kernels, and no data from the host. */
 void pass_driver_fill(struct pass *pass, struct region *region, uint32_t value);
 

@@ -11,9 +11,11 @@ static void engine_copy_run(struct pass *pass)
 	pass_fill(pass, &low, pass_random_pattern(pass));
 	pass_verify(pass, &low);
 	pass_engine_copy(pass, &low, &high);
+	pass_repair_copy(pass, &low, &high);
 	pass_rewrite(pass, &high, pattern_inverse(high.holds));
 	pass_verify(pass, &high);
 	pass_engine_copy(pass, &high, &low);
+	pass_repair_copy(pass, &high, &low);
 	pass_verify(pass, &low);
 	pass_cover_rest(pass, 2 * half);
 }
