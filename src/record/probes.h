@@ -250,6 +250,15 @@ uint64_t probe_misread_runs(const struct probe *probe);
 /* Whether every run that was compared with the CPU disagreed with it, and there was one. */
 bool build_contradicts_cpu(const struct probe_build *build);
 
+/*
+ * Whether one result came in more than half of the runs. A fault leaves such a usual result, and
+ * code whose results vary by design seldom has one.
+ */
+static inline bool has_usual_result(uint64_t commonest_runs, uint64_t runs)
+{
+	return 2 * commonest_runs > runs;
+}
+
 /* Whether all runs agreed, or differed only as PTX or the user's tolerance allows. */
 bool outcome_is_benign(enum probe_outcome outcome);
 

@@ -82,8 +82,8 @@ static enum probe_outcome outcome_of_varying(const struct replayed_launch *launc
 	const struct ptx_freedoms freedoms = launch->freedoms;
 	const struct cpu_evidence evidence = evidence_of_captured(launch);
 	/* A fault changes words, and does not merely move them. */
-	const bool is_by_design =
-		2 * own->commonest_runs <= own->runs || own->reordered_runs == own->odd_runs;
+	const bool is_by_design = !has_usual_result(own->commonest_runs, own->runs) ||
+				  own->reordered_runs == own->odd_runs;
 
 	if (differs_by_order_of_exchange(&evidence))
 		return PROBE_SUM_ORDER;

@@ -87,7 +87,7 @@ static const char *order_words(const struct replayed_launch *launch)
 {
 	const struct probe_build *own = launch->builds.items;
 
-	if (!launch->has_ptx && 2 * own->commonest_runs > own->runs)
+	if (!launch->has_ptx && has_usual_result(own->commonest_runs, own->runs))
 		return "a few runs leave its words in other places, as atomics can by design; a "
 		       "race is not ruled out, and the compiler was not tested";
 	if (!launch->has_ptx)

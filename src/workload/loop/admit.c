@@ -56,7 +56,7 @@ static bool examine_difference(struct loop_runner *runner, struct loop_launch *l
 			alike += digest_equal(results[earlier].digest, results[i].digest);
 		commonest = larger(commonest, alike);
 	}
-	if (!has_ptx && 2 * commonest <= ARRAY_LENGTH(results))
+	if (!has_ptx && !has_usual_result(commonest, ARRAY_LENGTH(results)))
 		return leave_out(launch->seen, ROLE_ORDER_DEPENDENT,
 				 "it differs on most runs, as atomics can by design");
 	launch->seen->is_steadily_wrong = !launch->has_copies && commonest == ARRAY_LENGTH(results);
