@@ -149,10 +149,8 @@ static char *reason_of(const struct comparison *comparison, const struct change_
 
 static void lead_worst_note(note_list *notes, const char *lead)
 {
-	struct note *worst = NULL;
+	struct note *worst = notes_worst(notes);
 
-	LIST_EACH(struct note, note, *notes)
-		worst = !worst || code_outranks(note->code, worst->code) ? note : worst;
 	if (!worst)
 		return;
 

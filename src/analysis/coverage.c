@@ -162,8 +162,7 @@ static bool has_multicast(const struct gpu_record *gpu)
 /* Where a part of the GPU was tested, a pass names what of that part no test reaches. */
 static void name_untested_features(const struct record *record, struct gpu_record *gpu)
 {
-	const bool has_calculated = (gpu->arithmetic && gpu->arithmetic->launches > 0) ||
-				    result_find(&gpu->results, GEMM_ROW);
+	const bool has_calculated = gpu_ran_arithmetic(gpu) || result_find(&gpu->results, GEMM_ROW);
 
 	if (has_calculated && device_has_tcgen05(&gpu->device))
 		notes_join(&gpu->remarks, CODE_SKIPPED,

@@ -63,7 +63,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 		tested += gpu->memory.tested_bytes;
 		total += or_zero(gpu->memory.total_bytes);
 		in_cache |= gpu->memory.tested_bytes > 0 && tested_only_cache(gpu);
-		if (gpu->arithmetic && gpu->arithmetic->launches > 0)
+		if (gpu_ran_arithmetic(gpu))
 			sms += or_zero(gpu->device.multiprocessors);
 		if (gpu->datapath && gpu->datapath->launches > 0)
 			path_sms += or_zero(gpu->device.multiprocessors);

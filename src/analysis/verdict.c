@@ -16,16 +16,6 @@
 #include "analysis/limits/limits.h"
 #include "base/units.h"
 
-static const struct note *worst_of(const note_list *notes)
-{
-	const struct note *worst = NULL;
-
-	LIST_EACH(const struct note, note, *notes)
-		if (!worst || code_outranks(note->code, worst->code))
-			worst = note;
-	return worst;
-}
-
 /* The warnings stay warnings under --strict; the other notes are all listed as problems. */
 static void file_notes(const note_list *notes, note_list *problems, note_list *warnings)
 {
@@ -44,8 +34,8 @@ static enum verdict verdict_under(const struct policy *policy, enum code code)
 static const struct note *deciding_note(const note_list *problems, const note_list *warnings,
 					const struct policy *policy)
 {
-	const struct note *problem = worst_of(problems);
-	const struct note *warning = worst_of(warnings);
+	const struct note *problem = notes_worst(problems);
+	const struct note *warning = notes_worst(warnings);
 
 	if (problem && warning &&
 	    verdict_under(policy, warning->code) > code_verdict(problem->code))

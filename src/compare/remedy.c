@@ -8,7 +8,7 @@
 static enum action action_for_wrong_data(const struct symptom *symptom,
 					 const struct gpu_record *gpu)
 {
-	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
+	const enum cause cause = diagnosed_cause(gpu);
 
 	if (cause == CAUSE_HOST_LINK || cause == CAUSE_PEER_LINK)
 		return ACTION_RESEAT;
@@ -83,6 +83,6 @@ void choose_remedy(struct symptom *symptom, const struct gpu_record *gpu)
 	symptom->is_state = is_state(symptom->code, &worst);
 	if (symptom->code != CODE_WRONG_DATA)
 		return;
-	symptom->is_of_host = gpu->diagnosis && gpu->diagnosis->cause == CAUSE_HOST_MEMORY;
+	symptom->is_of_host = diagnosed_cause(gpu) == CAUSE_HOST_MEMORY;
 	symptom->is_overclock = symptom->action == ACTION_RETURN && is_overclock(gpu);
 }

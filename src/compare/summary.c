@@ -212,7 +212,7 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, struct arr
 	read_conditions(summary->conditions, run, gpu);
 	summary->is_complete = gpu->complete;
 	summary->ran_probes = gpu->probes != NULL;
-	summary->ran_arithmetic = gpu->arithmetic && gpu->arithmetic->launches > 0;
+	summary->ran_arithmetic = gpu_ran_arithmetic(gpu);
 	/* A user's kernel is timed, so its runs are kept apart from the built-in probes. */
 	if (user_kernel_of(gpu))
 		summary->command = "probe --ptx";

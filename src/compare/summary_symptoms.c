@@ -53,7 +53,7 @@ static void add_link_signatures(const struct record *run, const struct gpu_recor
 /* The signatures tell symptoms of one code apart. A symptom is listed once for each. */
 static text_list signatures_of(const struct gpu_record *gpu, enum code code)
 {
-	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
+	const enum cause cause = diagnosed_cause(gpu);
 	const char *origin = gpu->probes ? "probe" : "test";
 	text_list signatures = {0};
 
@@ -90,7 +90,7 @@ static bool may_be_user_code(const struct gpu_record *gpu)
 
 static enum fault_origin origin_of(const struct gpu_record *gpu, enum code code)
 {
-	const enum cause cause = gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
+	const enum cause cause = diagnosed_cause(gpu);
 
 	if (code == CODE_MISCOMPILE || code == CODE_KNOWN_MISCOMPILE || code == CODE_UNDEFINED)
 		return ORIGIN_SOFTWARE;

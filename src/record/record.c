@@ -190,6 +190,16 @@ const struct note *notes_find(const note_list *notes, enum code code)
 	return NULL;
 }
 
+struct note *notes_worst(const note_list *notes)
+{
+	struct note *worst = NULL;
+
+	LIST_EACH(struct note, note, *notes)
+		if (!worst || code_outranks(note->code, worst->code))
+			worst = note;
+	return worst;
+}
+
 void notes_free(note_list *notes)
 {
 	schema_free_list(&note_schema, notes);

@@ -195,6 +195,8 @@ void notes_add_copy(note_list *notes, const struct note *note);
 void notes_join(note_list *notes, enum code code, const char *format, ...) PRINTF_LIKE(3);
 void notes_add_error(note_list *notes, const struct error *error);
 const struct note *notes_find(const note_list *notes, enum code code);
+/* The note whose code outranks the others; NULL for an empty list. */
+struct note *notes_worst(const note_list *notes);
 void notes_free(note_list *notes);
 
 bool record_is_stress(const struct record *record);
@@ -236,12 +238,23 @@ static inline bool ran_user_code(const struct gpu_record *gpu)
 	return user_kernel_of(gpu) || program_of_gpu(gpu);
 }
 
-/* The check of the card after the probes or the fuzzing, or NULL. */
+static inline bool gpu_ran_arithmetic(const struct gpu_record *gpu)
+{
+	return gpu->arithmetic && gpu->arithmetic->launches > 0;
+}
+
+/* CAUSE_UNKNOWN also if the GPU has no diagnosis. */
+static inline enum cause diagnosed_cause(const struct gpu_record *gpu)
+{
+	return gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN;
+}
+
 static inline bool gpu_has_wrong_data(const struct gpu_record *gpu)
 {
 	return gpu->faults.bad_words > 0 || loop_count_wrong(gpu->replay_loop) > 0;
 }
 
+/* The check of the card after the probes or the fuzzing, or NULL. */
 static inline const struct card_check *card_check_of(const struct gpu_record *gpu)
 {
 	if (gpu->fuzz)

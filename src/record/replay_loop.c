@@ -43,6 +43,6 @@ uint64_t loop_count_wrong(const struct replay_loop *loop)
 
 	if (loop)
 		LIST_EACH(const struct looped_launch, launch, loop->launches)
-			count += launch->role == ROLE_KNOWN_ANSWER && launch->wrong_runs > 0;
+			count += looped_launch_is_wrong(launch);
 	return count;
 }

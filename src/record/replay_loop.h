@@ -39,6 +39,11 @@ struct replay_loop {
 extern const char *const launch_role_names[ROLE_NOT_REPLAYED + 1];
 extern const struct schema looped_launch_schema, replay_loop_schema;
 
+static inline bool looped_launch_is_wrong(const struct looped_launch *launch)
+{
+	return launch->role == ROLE_KNOWN_ANSWER && launch->wrong_runs > 0;
+}
+
 /* These accept NULL. */
 uint64_t loop_count_role(const struct replay_loop *loop, enum launch_role role);
 uint64_t loop_count_wrong(const struct replay_loop *loop);

@@ -59,8 +59,7 @@ static struct blame blame_part(const struct gpu_record *gpu, const struct sm_uni
 struct blame blame_path(const struct gpu_record *gpu)
 {
 	const struct arithmetic *paths = gpu->datapath;
-	const bool integers_are_right =
-		gpu->arithmetic && gpu->arithmetic->launches > 0 && !has_miscalculated(gpu);
+	const bool integers_are_right = gpu_ran_arithmetic(gpu) && !has_miscalculated(gpu);
 	const struct sm_unit_trial *part = integers_are_right ? part_that_fails(paths) : NULL;
 	uint64_t sm = UNKNOWN;
 	const enum failure_pattern pattern =
@@ -133,7 +132,7 @@ void explain_path(const struct gpu_record *gpu, text_list *evidence)
 	explain_who_failed(paths, gpu->device.multiprocessors, blame.sm, evidence);
 	if (paths->trials.count > 0)
 		explain_turns(paths, evidence);
-	if (gpu->arithmetic && gpu->arithmetic->launches > 0 && !has_miscalculated(gpu))
+	if (gpu_ran_arithmetic(gpu) && !has_miscalculated(gpu))
 		texts_add(evidence, "The arithmetic tests that ran found no error.");
 	explain_other_level(paths, evidence);
 	if (blame.cause == CAUSE_UNKNOWN && gpu->inquiries.count == 0 && !has_miscalculated(gpu))

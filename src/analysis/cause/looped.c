@@ -117,11 +117,6 @@ static void diagnose_launch(const struct record *record, struct gpu_record *gpu,
 	advise_repeat(record, gpu, diagnosis);
 }
 
-static bool is_wrong(const struct looped_launch *launch)
-{
-	return launch->role == ROLE_KNOWN_ANSWER && launch->wrong_runs > 0;
-}
-
 static void judge_wrong(const struct record *record, struct gpu_record *gpu, note_list *notes)
 {
 	const uint64_t sms = gpu->device.multiprocessors;
@@ -130,14 +125,15 @@ static void judge_wrong(const struct record *record, struct gpu_record *gpu, not
 	uint64_t named = 0;
 
 	LIST_EACH(const struct looped_launch, launch, gpu->replay_loop->launches)
-		if (is_wrong(launch) && (!clearest || looped_launch_sm(launch, sms) != UNKNOWN))
+		if (looped_launch_is_wrong(launch) &&
+		    (!clearest || looped_launch_sm(launch, sms) != UNKNOWN))
 			clearest = launch;
 	if (!clearest)
 		return;
 	if (!gpu->diagnosis)
 		diagnose_launch(record, gpu, clearest, looped_launch_sm(clearest, sms));
 	LIST_EACH(const struct looped_launch, launch, gpu->replay_loop->launches)
-		if (is_wrong(launch) && (named++ < MOST_NAMED || launch == clearest))
+		if (looped_launch_is_wrong(launch) && (named++ < MOST_NAMED || launch == clearest))
 			explain_launch(launch, looped_launch_sm(launch, sms),
 				       &gpu->diagnosis->evidence);
 

@@ -30,7 +30,7 @@ static struct attribution attribution_by_cause(const struct subrun_note *entry)
 {
 	const struct gpu_record *gpu = entry->gpu;
 
-	switch (gpu->diagnosis ? gpu->diagnosis->cause : CAUSE_UNKNOWN) {
+	switch (diagnosed_cause(gpu)) {
 	case CAUSE_UNKNOWN:
 		/* That code is given only where the controls make the compiler probable. */
 		return (struct attribution){entry->note->code == CODE_MISCOMPILE ? CULPRIT_DRIVER

@@ -186,7 +186,7 @@ static bool was_begun(enum item_kind name, const struct gpu_record *gpu)
 	if (name == ITEM_COMPILER || name == ITEM_KERNEL)
 		return gpu->probes != NULL;
 	if (name == ITEM_ARITHMETIC)
-		return gpu->arithmetic && gpu->arithmetic->launches > 0;
+		return gpu_ran_arithmetic(gpu);
 	if (name == ITEM_LINKS)
 		return has_used_host_link(gpu);
 	return gpu->tests.count > 0;

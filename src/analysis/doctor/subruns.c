@@ -52,18 +52,13 @@ subrun_note_list subrun_notes_of(const struct record *record, const struct gpu_r
 	return all;
 }
 
-static bool has_cause(const struct gpu_record *gpu, enum cause cause)
-{
-	return gpu->diagnosis && gpu->diagnosis->cause == cause;
-}
-
 /* A bad compiler, or a bad link to another GPU, leaves the card itself to be trusted. */
 static bool is_in_doubt(const struct subrun_note *entry)
 {
 	const enum culprit culprit = attribution_of(entry).culprit;
 
 	if (culprit == CULPRIT_LINK)
-		return !has_cause(entry->gpu, CAUSE_PEER_LINK);
+		return diagnosed_cause(entry->gpu) != CAUSE_PEER_LINK;
 	return culprit != CULPRIT_NONE && culprit <= CULPRIT_UNKNOWN;
 }
 
@@ -85,7 +80,7 @@ bool stage_is_due(const struct record *record, enum stage stage, const struct gp
 		is_due &= entry->run->stage >= stage || !is_in_doubt(entry);
 	free(entries.items);
 	if (stage == STAGE_UNOPTIMISED)
-		return is_due && has_cause(gpu, CAUSE_COMPILER);
+		return is_due && diagnosed_cause(gpu) == CAUSE_COMPILER;
 	if (stage == STAGE_KERNEL && !record->doctor->kernel)
 		return false;
 	return is_due && (checked->complete || lacks_only_programs(checked)) &&

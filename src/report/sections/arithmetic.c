@@ -43,7 +43,7 @@ static void show_speeds(struct document *document, const struct arithmetic *arit
 
 void show_arithmetic(struct document *document, const struct gpu_record *gpu)
 {
-	if (!gpu->arithmetic || gpu->arithmetic->launches == 0 || document->terse)
+	if (!gpu_ran_arithmetic(gpu) || document->terse)
 		return;
 	show_heading(document, 3, "Arithmetic");
 	show_tests(document, gpu);

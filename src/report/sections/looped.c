@@ -12,7 +12,7 @@ static void add_rows(struct table *table, const struct replay_loop *loop, uint64
 	uint64_t rows = 0;
 
 	LIST_EACH(const struct looped_launch, launch, loop->launches)
-		if (launch->role == ROLE_KNOWN_ANSWER && launch->wrong_runs > 0 && rows++ < most) {
+		if (looped_launch_is_wrong(launch) && rows++ < most) {
 			table_add(table, TONE_BAD, "wrong");
 			table_add(table, TONE_PLAIN, "%s: in %" PRIu64 " of %" PRIu64 " runs",
 				  or_unknown(launch->kernel), launch->wrong_runs, launch->runs);
