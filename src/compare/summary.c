@@ -239,15 +239,9 @@ void summary_free(struct summary *summary)
 	free(summary->symptoms.items);
 	free(summary->rate_values);
 	free(summary->limits.items);
-	if (summary->probes)
-		schema_clear(&probes_schema, summary->probes);
-	free(summary->probes);
-	LIST_EACH(struct known_bug, bug, summary->known_bugs)
-		schema_clear(&known_bug_schema, bug);
-	free(summary->known_bugs.items);
-	if (summary->fuzz)
-		schema_clear(&fuzz_schema, summary->fuzz);
-	free(summary->fuzz);
+	schema_free(&probes_schema, summary->probes);
+	schema_free_list(&known_bug_schema, &summary->known_bugs);
+	schema_free(&fuzz_schema, summary->fuzz);
 }
 
 double summary_coverage(const struct summary *summary)

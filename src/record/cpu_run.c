@@ -62,9 +62,7 @@ uint64_t cpu_comparable_values(const struct cpu_run *cpu)
 
 static void drop_excerpt(struct excerpt **excerpt)
 {
-	if (*excerpt)
-		schema_clear(&excerpt_schema, *excerpt);
-	free(*excerpt);
+	schema_free(&excerpt_schema, *excerpt);
 	*excerpt = NULL;
 }
 

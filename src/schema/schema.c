@@ -132,6 +132,13 @@ void schema_clear(const struct schema *schema, void *object)
 		field_clear(&schema->fields[i], (char *)object + schema->fields[i].offset);
 }
 
+void schema_free(const struct schema *schema, void *object)
+{
+	if (object)
+		object_release(schema, object);
+	free(object);
+}
+
 void schema_free_list(const struct schema *schema, void *list)
 {
 	field_clear(&(struct field){.type = FIELD_OBJECT, .is_list = true, .schema = schema}, list);

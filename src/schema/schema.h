@@ -115,6 +115,9 @@ void *schema_new(const struct schema *schema) __attribute__((returns_nonnull));
 /* Frees what the object owns, and initialises it again. */
 void schema_clear(const struct schema *schema, void *object);
 
+/* Frees an object from schema_new(), with all that it owns. Accepts NULL. */
+void schema_free(const struct schema *schema, void *object);
+
 /* Frees a LIST_OF structs that have this schema, and leaves the list empty. */
 void schema_free_list(const struct schema *schema, void *list);
 

@@ -67,34 +67,28 @@ static void run_check(const struct settings *given, const struct check_plan *pla
 	subrun_free(&subrun);
 }
 
-static void take_outcome(struct gpu_record *gpu, const struct record *check)
+/* `checked` is the GPU's entry in the check, or NULL if the check did not get that far. */
+static struct card_check *outcome_of(const struct record *check, const struct gpu_record *checked)
 {
-	struct card_check **kept = gpu->fuzz ? &gpu->fuzz->card_check : &gpu->probes->card_check;
-	struct card_check *outcome = *kept ? *kept : schema_new(&card_check_schema);
+	struct card_check *outcome = schema_new(&card_check_schema);
 
-	*kept = outcome;
-	schema_clear(&card_check_schema, outcome);
-	*outcome = (struct card_check){.verdict = VERDICT_INCONCLUSIVE,
-				       .code = check->code,
-				       .reason = text_copy(check->reason)};
-	LIST_EACH(const struct gpu_record, checked, check->gpus) {
-		if (!text_equal(checked->uuid, gpu->uuid))
-			continue;
-		outcome->complete = checked->complete;
-		outcome->verdict = checked->verdict;
-		outcome->code = checked->code;
-		text_set(&outcome->reason, checked->reason);
-		if (checked->faults.bad_words > 0)
-			schema_copy_some(&gpu_record_schema, gpu, checked, evidence);
-	}
-	drop_findings_of_faulty_card(gpu);
+	*outcome = checked ? (struct card_check){checked->complete, checked->verdict, checked->code,
+						 text_copy(checked->reason)}
+			   : (struct card_check){false, VERDICT_INCONCLUSIVE, check->code,
+						 text_copy(check->reason)};
+	return outcome;
 }
 
-static bool is_cleared_by(const struct record *check, const struct gpu_record *gpu)
+static void take_outcome(struct gpu_record *gpu, const struct record *check,
+			 const struct gpu_record *checked)
 {
-	const struct gpu_record *checked = gpu_with_uuid(check, gpu->uuid);
+	struct card_check **kept = gpu->fuzz ? &gpu->fuzz->card_check : &gpu->probes->card_check;
 
-	return checked && card_status_after_check(checked) == CARD_CLEARED;
+	schema_free(&card_check_schema, *kept);
+	*kept = outcome_of(check, checked);
+	if (checked && checked->faults.bad_words > 0)
+		schema_copy_some(&gpu_record_schema, gpu, checked, evidence);
+	drop_findings_of_faulty_card(gpu);
 }
 
 /* Leaves the cleared cards in the list. A pass does not replace the outcome of an earlier check. */
@@ -108,10 +102,14 @@ static void check_cards(const struct settings *settings, struct record *record,
 	LIST_EACH(struct gpu_record, gpu, record->gpus) {
 		if (!texts_contain(&plan->devices, gpu->uuid))
 			continue;
-		if (is_cleared_by(&check, gpu))
+
+		const struct gpu_record *checked = gpu_with_uuid(&check, gpu->uuid);
+		const bool is_cleared = checked && card_status_after_check(checked) == CARD_CLEARED;
+
+		if (is_cleared)
 			texts_add(&cleared, "%s", gpu->uuid);
-		if (!card_check_of(gpu) || !is_cleared_by(&check, gpu))
-			take_outcome(gpu, &check);
+		if (!card_check_of(gpu) || !is_cleared)
+			take_outcome(gpu, &check, checked);
 	}
 	record->seconds += check.seconds;
 	schema_clear(&record_schema, &check);

@@ -92,8 +92,7 @@ static bool compare_records(struct record *record, const struct settings *settin
 		record->comparison = comparison;
 	} else {
 		notes_add_error(&record->problems, &error);
-		schema_clear(&comparison_schema, comparison);
-		free(comparison);
+		schema_free(&comparison_schema, comparison);
 	}
 	record->simulated = run_set.simulated;
 	record->injected = run_set.injected;

@@ -138,9 +138,7 @@ static void insert_subrun(struct drivers_run *state, struct driver_state *driver
 
 static void clear_comparison(struct record *record)
 {
-	if (record->comparison)
-		schema_clear(&comparison_schema, record->comparison);
-	free(record->comparison);
+	schema_free(&comparison_schema, record->comparison);
 	record->comparison = NULL;
 }
 
