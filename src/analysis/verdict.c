@@ -176,7 +176,7 @@ char *shared_remark(const struct record *record, const struct note *remark)
 		}
 	if (count == record->gpus.count)
 		text_set(&text, NULL);
-	text_append(&text, "%s%s", text ? ": " : "", remark->reason);
+	text_append_item(&text, ": ", "%s", remark->reason);
 	return text;
 }
 

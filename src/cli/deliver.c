@@ -22,11 +22,7 @@
 
 void print_error(const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	char *text = text_format_list(format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(text, format);
 
 	char *printable = text_printable(text);
 

@@ -8,12 +8,10 @@ struct comparison_finding *finding_add(struct comparison *comparison, const stru
 {
 	struct comparison_finding *finding =
 		schema_init(&comparison_finding_schema, LIST_ADD(comparison->findings));
-	va_list arguments;
+	FORMAT_ARGUMENTS(reason, format);
 
 	finding->code = code;
-	va_start(arguments, format);
-	finding->reason = text_format_list(format, arguments);
-	va_end(arguments);
+	finding->reason = reason;
 	if (about) {
 		finding->host = text_copy(about->host);
 		finding->index = about->index;

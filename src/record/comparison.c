@@ -274,7 +274,7 @@ static char *place_of(const char *host, uint64_t index)
 	char *place = text_copy(host);
 
 	if (index != UNKNOWN)
-		text_append(&place, "%sGPU %" PRIu64, place ? " " : "", index);
+		text_append_item(&place, " ", "GPU %" PRIu64, index);
 	return place;
 }
 

@@ -175,8 +175,8 @@ static void put_words(struct page *page, const json_t *list)
 	char *words = NULL;
 
 	for (size_t i = 0; i < json_array_size(list); i++)
-		text_append(&words, "%s%s", i > 0 ? " " : "",
-			    text_or(json_string_value(json_array_get(list, i)), ""));
+		text_append_item(&words, " ", "%s",
+				 text_or(json_string_value(json_array_get(list, i)), ""));
 	put_text(page, text_or(words, ""));
 	free(words);
 }

@@ -239,7 +239,7 @@ static void add_findings(struct suite *suite, const struct comparison *compariso
 	LIST_EACH(const struct comparison_finding, finding, comparison->findings) {
 		char *name = comparison_finding_place(comparison, finding);
 
-		text_append(&name, "%s%s", name ? " " : "", or_unknown(code_names[finding->code]));
+		text_append_item(&name, " ", "%s", or_unknown(code_names[finding->code]));
 		add_case(suite,
 			 (struct test_case){name, code_verdict(finding->code), finding->code}, "%s",
 			 text_or(finding->reason, ""));

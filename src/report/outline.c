@@ -57,7 +57,7 @@ static void show_command(struct document *document, const struct record *record)
 	char *arguments = NULL;
 
 	LIST_EACH(char *const, word, record->argv)
-		text_append(&arguments, "%s%s", arguments ? " " : "", *word);
+		text_append_item(&arguments, " ", "%s", *word);
 	show_fact(document, "Program", NULL, "gpumemstress %s", or_unknown(record->tool_version));
 	show_fact(document, "Started as", NULL, "%s", or_unknown(arguments));
 	free(arguments);

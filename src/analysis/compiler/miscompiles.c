@@ -9,13 +9,13 @@
 
 enum { MOST_NAMED = 3 };
 
-/* Such as "a, b, c and 4 more". */
+/* Such as "a, b, c and 4 more"; NULL for none. */
 static char *some_of(const text_list *names)
 {
-	char *text = text_copy("");
+	char *text = NULL;
 
 	for (uint64_t i = 0; i < smaller(names->count, MOST_NAMED); i++)
-		text_append(&text, "%s%s", i > 0 ? ", " : "", names->items[i]);
+		text_append_item(&text, ", ", "%s", names->items[i]);
 	if (names->count > MOST_NAMED)
 		text_append(&text, " and %" PRIu64 " more", names->count - MOST_NAMED);
 	return text;

@@ -319,7 +319,7 @@ static struct item item_over_gpus(const struct record *record, enum item_kind na
 	if (cleared == count)
 		text = what_cleared(record, name);
 	else
-		text_append(&text, "%s%s", text ? ": " : "", text_or(worst.detail, ""));
+		text_append_item(&text, ": ", "%s", text_or(worst.detail, ""));
 	free(worst.detail);
 	return (struct item){
 		name, worst.state == ITEM_NOT_RUN && cleared > 0 ? ITEM_PARTIAL : worst.state,

@@ -27,7 +27,7 @@ static char *next_step(const struct record *record, const struct subrun_note *en
 		return text_copy(doctor_advice(record, text_or(attribution.next, CARD_OR_DRIVER)));
 	for (uint64_t i = 0; i + (diagnosis->repeat != NULL) < diagnosis->advice.count; i++)
 		if (i == 0 || attribution.culprit == CULPRIT_CARD)
-			text_append(&next, "%s%s", next ? " " : "", diagnosis->advice.items[i]);
+			text_append_item(&next, " ", "%s", diagnosis->advice.items[i]);
 	return next;
 }
 

@@ -81,10 +81,10 @@ static struct identities identities_of(const like_group *group)
 		const struct fleet_action *action = row->item;
 
 		if (action->pci)
-			text_append(&all.slots, "%s%s", all.slots ? " " : "", action->pci);
+			text_append_item(&all.slots, " ", "%s", action->pci);
 		if (action->uuid)
-			text_append(&all.serials, "%s%s", all.serials ? " " : "",
-				    text_or(action->serial, action->uuid));
+			text_append_item(&all.serials, " ", "%s",
+					 text_or(action->serial, action->uuid));
 	}
 	if (!all.places[0]) {
 		free(all.places);

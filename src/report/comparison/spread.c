@@ -17,10 +17,11 @@ static char *name_outliers(const struct comparison *comparison, const struct sca
 
 		char *place = card_place(&comparison->cards.items[outlier->card]);
 
-		text_append(&names, "%s%s: %s", named++ > 0 ? "; " : "", place,
-			    outlier->value == trunc(outlier->value)
-				    ? real_label(outlier->value, 0, "").text
-				    : estimate_label(outlier->value).text);
+		named++;
+		text_append_item(&names, "; ", "%s: %s", place,
+				 outlier->value == trunc(outlier->value)
+					 ? real_label(outlier->value, 0, "").text
+					 : estimate_label(outlier->value).text);
 		free(place);
 	}
 	if (names && scatter->odd > named)

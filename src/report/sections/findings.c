@@ -27,7 +27,7 @@ static void show_finding(struct document *document, const struct comparison *com
 	char *place = comparison_finding_place(comparison, finding);
 
 	if (card)
-		text_append(&place, "%s%s", place ? separator(document) : "", card);
+		text_append_item(&place, separator(document), "%s", card);
 	show_callout(document,
 		     (struct callout){verdict_tone(verdict),
 				      verdict_label(verdict, finding->code).text, finding->reason,

@@ -21,7 +21,7 @@ static void show_program(struct document *document, const struct replayed_progra
 	char *command = NULL;
 
 	LIST_EACH(char *const, word, program->words)
-		text_append(&command, "%s%s", command ? " " : "", *word);
+		text_append_item(&command, " ", "%s", *word);
 	show_fact(document, "Program", "program", "%.200s", or_unknown(command));
 	if (program->exit_status != UNKNOWN)
 		show_fact(document, "Its exit status", ", exit status ", "%" PRIu64,
