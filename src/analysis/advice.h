@@ -1,4 +1,4 @@
-/* Advice that fits only some runs. The rules give it in its general form, and need not care. */
+/* Advice that several rules give, or that fits only some runs and is given in a general form. */
 #ifndef ANALYSIS_ADVICE_H
 #define ANALYSIS_ADVICE_H
 
@@ -25,6 +25,9 @@
 #define REPEAT_FOR_LONGER \
 	"Run doctor with this kernel and --duration 30m, here and on another card. If only " \
 	"this card goes wrong, the card is at fault."
+#define LOOK_FOR_RACES \
+	"Look for races and for memory that is read before it is written, with compute-sanitizer."
+#define RENEW_LICENCE "Renew the vGPU's licence (nvidia-gridd), and run doctor again."
 #define WATCH_ECC "Run doctor --duration 1h, to see whether the errors go on."
 
 /* The advice as it applies to this GPU after this run; NULL if it does not apply at all. */

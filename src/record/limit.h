@@ -4,7 +4,6 @@
 
 #include "schema/schema.h"
 
-/* The parser needs ">=" before ">", and "<=" before "<". */
 enum relation {
 	AT_LEAST,
 	AT_MOST,

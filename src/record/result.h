@@ -70,12 +70,12 @@ struct result {
 };
 typedef LIST_OF(struct result) result_list;
 
-/* A test, or a part of one, that does not apply to this GPU or driver. */
 static inline bool result_is_of_product(const struct result *result)
 {
 	return text_equal(result->group, GEMM_GROUP) || text_equal(result->name, GEMM_ROW);
 }
 
+/* A test, or a part of one, that does not apply to this GPU or driver. */
 struct skip {
 	char *name;
 	char *reason;

@@ -82,8 +82,7 @@ static const char *causes_of_unsteady(const struct cpu_evidence *evidence)
 		       "suspect";
 	return only_optimised_builds_disagreed(evidence)
 		       ? "only optimised builds went wrong, so the compiler is a suspect, as is "
-			 "the "
-			 "card"
+			 "the card"
 		       : "the card is a suspect, as is a race that the CPU missed";
 }
 

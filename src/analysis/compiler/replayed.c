@@ -176,8 +176,7 @@ static void advise(const struct probe *probe, text_list *advice)
 	}
 	if (add_cpu_advice(probe, advice))
 		return;
-	texts_add(advice, "Look for races and for memory that is read before it is written, with "
-			  "compute-sanitizer.");
+	texts_add(advice, LOOK_FOR_RACES);
 	if (probe->culprit)
 		texts_add(
 			advice,

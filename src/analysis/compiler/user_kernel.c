@@ -92,8 +92,7 @@ static char *levels_summary(const struct probe *probe)
 	text_append(&text, ", and not by float fusion%s",
 		    probe_depends_on_address(probe)
 			    ? ", and change with the buffers at other addresses: undefined "
-			      "behaviour in the "
-			      "kernel, or the card"
+			      "behaviour in the kernel, or the card"
 			    : ": the compiler, or undefined behaviour in the kernel");
 	append_cpu_coverage(&text, probe->cpu);
 	return text;
@@ -158,8 +157,7 @@ static void advise(const struct probe *probe, text_list *advice)
 	if (is_unexpected)
 		texts_add(advice, "Check the arguments and the expected values.");
 	else
-		texts_add(advice, "Look for races and for memory that is read before it is "
-				  "written, with compute-sanitizer.");
+		texts_add(advice, LOOK_FOR_RACES);
 	if (probe->finding != PROBE_UNSTEADY)
 		texts_add(advice,
 			  "If the kernel is correct, try another driver, and report this to "

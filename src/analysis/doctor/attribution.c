@@ -20,8 +20,7 @@
 
 static const struct attribution none = {CULPRIT_NONE};
 static const struct attribution card_or_driver = {CULPRIT_UNKNOWN, false, CARD_OR_DRIVER};
-static const struct attribution unlicensed = {
-	CULPRIT_SETUP, true, "Renew the vGPU's licence (nvidia-gridd), and run doctor again."};
+static const struct attribution unlicensed = {CULPRIT_SETUP, true, RENEW_LICENCE};
 static const struct attribution bad_fabric = {CULPRIT_LINK, false,
 					      "Read nvidia-smi -q and the fabric manager's log, "
 					      "restart the fabric manager, and run doctor again."};

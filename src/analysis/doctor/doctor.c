@@ -164,7 +164,7 @@ static const char *step_without_findings(const struct record *record)
 		[CODE_POWER_LIMIT] =
 			"Raise the limit with nvidia-smi -pl, unless it was lowered on purpose.",
 		[CODE_INFOROM] = "Have the card's vendor rewrite its InfoROM.",
-		[CODE_LICENCE] = "Renew the vGPU's licence (nvidia-gridd), and run doctor again.",
+		[CODE_LICENCE] = RENEW_LICENCE,
 		[CODE_ECC_CORRECTED] = WATCH_ECC,
 	};
 

@@ -118,8 +118,7 @@ static void judge_repairs(struct gpu_record *gpu, note_list *notes)
 	if (worst.repair_pending == ANSWER_YES)
 		notes_add(notes, CODE_REMAP,
 			  "a bad memory channel or multiprocessor is waiting to be replaced by a "
-			  "spare; reset "
-			  "the GPU or reboot");
+			  "spare; reset the GPU or reboot");
 	if (repairs > 0 && !notes_find(notes, CODE_REMAP))
 		notes_join(&gpu->remarks, CODE_REMAP, "%" PRIu64 " %s%s %s earlier", repairs,
 			   rows > 0 ? "row" : "page", plural(repairs),

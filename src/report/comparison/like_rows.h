@@ -1,6 +1,6 @@
 /* Gathers a fleet's like actions or findings, so that a page says each thing once. */
-#ifndef REPORT_SECTIONS_LIKE_ROWS_H
-#define REPORT_SECTIONS_LIKE_ROWS_H
+#ifndef REPORT_COMPARISON_LIKE_ROWS_H
+#define REPORT_COMPARISON_LIKE_ROWS_H
 
 #include "base/name_index.h"
 #include "base/text.h"

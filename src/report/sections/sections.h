@@ -50,8 +50,9 @@ uint64_t most_findings_shown(const struct document *document, enum code code);
 /* Says how many items were left out for lack of room. */
 void show_left_out(struct document *document, uint64_t count, uint64_t shown, const char *what);
 
-/* Shared by the probe and fuzz sections. The check may be NULL. */
 void show_replayed(struct document *document, const struct probes *probes);
+
+/* Shared by the probe and fuzz sections. The check may be NULL. */
 void show_card_check(struct document *document, const struct card_check *check);
 
 #endif
