@@ -26,16 +26,20 @@ static void tell_saved(const struct capture *capture)
 		launches += kernel->saved;
 		kernels += kernel->saved > 0;
 	}
-	if (seen == 0)
+	if (seen == 0) {
 		print_error("saved nothing: no kernel launch was seen. The program may not use the "
 			    "GPU, or may do so in the background, under another user, in another "
 			    "container, or without LD_PRELOAD");
-	else
-		print_error("saved %" PRIu64 " launch%s of %" PRIu64 " of the %" PRIu64
-			    " kernel%s in %s (%s)",
-			    launches, launches == 1 ? "" : "es", kernels, seen, plural(seen),
-			    capture->folder,
-			    size_label(capture->data_size + capture->index_size).text);
+		return;
+	}
+
+	char *which = kernels == seen ? text_format("%" PRIu64, seen)
+				      : text_format("%" PRIu64 " of the %" PRIu64, kernels, seen);
+
+	print_error("saved %" PRIu64 " launch%s of %s kernel%s in %s (%s)", launches,
+		    launches == 1 ? "" : "es", which, plural(seen), capture->folder,
+		    size_label(capture->data_size + capture->index_size).text);
+	free(which);
 }
 
 static void tell_omitted(const struct capture *capture, enum unsaved_reason omission)

@@ -124,7 +124,7 @@ START_TEST(a_few_repetitions_are_saved_and_equal_data_once)
 {
 	const struct run run = capture_sample("", "", "chain");
 
-	assert_contains(run.err, "saved 6 launches of 2 of the 2 kernels in c");
+	assert_contains(run.err, "saved 6 launches of 2 kernels in c");
 
 	const struct capture *capture = open_capture("c");
 	const struct kernel_launch *launches = capture->launches.items;

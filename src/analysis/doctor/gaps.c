@@ -20,14 +20,24 @@ static void add_gap(struct doctor *doctor, const char *before, text_list *names)
 	texts_free(names);
 }
 
-static void add_items(struct doctor *doctor, enum item_state state, const char *before)
+static void add_items(struct doctor *doctor, enum item_state state)
 {
+	static const char *const parts[ITEM_COUNT] = {
+		[ITEM_HEALTH] = "some counters and sensors",
+		[ITEM_MEMORY] = "part of the memory",
+		[ITEM_ARITHMETIC] = "part of the arithmetic",
+		[ITEM_LINKS] = "part of the links",
+		[ITEM_LOAD] = "part of the time under load",
+		[ITEM_COMPILER] = "some probes of the compiler",
+		[ITEM_KERNEL] = "part of your code",
+	};
+	const char *const *words = state == ITEM_PARTIAL ? parts : item_kind_names;
 	text_list names = {0};
 
 	LIST_EACH(const struct item, item, doctor->checklist)
 		if (item->state == state && (item->name != ITEM_KERNEL || doctor->kernel))
-			texts_add(&names, "%s", item_kind_names[item->name]);
-	add_gap(doctor, before, &names);
+			texts_add(&names, "%s", words[item->name]);
+	add_gap(doctor, "", &names);
 }
 
 static void add_skipped(struct doctor *doctor, const struct record *check)
@@ -105,8 +115,8 @@ void list_gaps(struct record *record)
 	struct doctor *doctor = record->doctor;
 	const struct record *load = subrun_of(record, STAGE_LOAD);
 
-	add_items(doctor, ITEM_NOT_RUN, "");
-	add_items(doctor, ITEM_PARTIAL, "part of ");
+	add_items(doctor, ITEM_NOT_RUN);
+	add_items(doctor, ITEM_PARTIAL);
 	add_skipped(doctor, record->rounds.items);
 	add_hardware_left_out(doctor, record->rounds.items);
 	if (load && load->complete)

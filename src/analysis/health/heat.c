@@ -8,6 +8,16 @@
 /* The limit for a card that reports none. */
 #define HOT_CELSIUS 100.0
 
+/* Each reading counts for the whole interval before it, so the sum can exceed a brief load. */
+static struct label period_label(const struct gpu_record *gpu, double seconds)
+{
+	struct label label = {"under load"};
+
+	if (!(seconds > gpu->load_seconds))
+		text_fit(label.text, sizeof(label.text), "for %s", time_label(seconds).text);
+	return label;
+}
+
 void judge_heat(const struct gpu_record *gpu, note_list *notes)
 {
 	const struct load *load = &gpu->health.load;
@@ -18,13 +28,14 @@ void judge_heat(const struct gpu_record *gpu, note_list *notes)
 
 	if (load->too_hot_seconds > 0)
 		notes_add(notes, CODE_THERMAL,
-			  "heat slowed the card for %s, at up to %s; check the cooling",
-			  time_label(load->too_hot_seconds).text, real_label(core, 0, " C").text);
+			  "heat slowed the card %s, at up to %s; check the cooling",
+			  period_label(gpu, load->too_hot_seconds).text,
+			  real_label(core, 0, " C").text);
 	if (load->hardware_slowdown_seconds > 0)
 		notes_add(notes, CODE_THERMAL,
-			  "the hardware slowed the card for %s; check its cooling and its power "
+			  "the hardware slowed the card %s; check its cooling and its power "
 			  "supply",
-			  time_label(load->hardware_slowdown_seconds).text);
+			  period_label(gpu, load->hardware_slowdown_seconds).text);
 	if (core >= core_limit)
 		notes_add(notes, CODE_THERMAL,
 			  "the core reached %.0f C, and its limit is %.0f C; check the cooling",

@@ -181,8 +181,13 @@ void show_skipped(struct document *document, const struct gpu_record *gpu)
 		if (skip + 1 < gpu->skipped.items + gpu->skipped.count &&
 		    text_equal(skip[1].reason, skip->reason))
 			continue;
-		show_fact(document, "Skipped", "skipped", "%s: %s", names,
-			  or_unknown(skip->reason));
+
+		const char *reason = or_unknown(skip->reason);
+		const bool of_each =
+			strcmp(names, or_unknown(skip->name)) != 0 && text_starts(reason, "it ");
+
+		show_fact(document, "Skipped", "skipped", "%s: %s%s", names, of_each ? "each" : "",
+			  of_each ? reason + strlen("it") : reason);
 		text_set(&names, NULL);
 	}
 }
