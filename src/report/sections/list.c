@@ -51,6 +51,7 @@ static const struct section {
 	{PART_OPENING, .of_gpu = show_coverage},
 	{PART_OPENING, .of_gpu = show_arithmetic_coverage},
 	{PART_OPENING, .of_gpu = show_generated},
+	{PART_OPENING, .of_gpu = show_gpu_load_steps},
 	{PART_OPENING, .of_gpu = show_skipped},
 	{PART_CAUSE, .of_gpu = show_gpu_excerpts},
 	{PART_CAUSE, .of_gpu = show_diagnosis},

@@ -40,6 +40,19 @@ static void show_summary(struct document *document, const struct record *record)
 		  gpus == 1 ? "" : "s at once", sum.steps_on_time, sum.steps);
 }
 
+/* A terminal has no heading for the steps, so those of a lone GPU stand under that GPU's. */
+static bool stand_under_gpu(const struct document *document)
+{
+	return document->terse && document->record->gpus.count == 1;
+}
+
+void show_gpu_load_steps(struct document *document, const struct gpu_record *gpu)
+{
+	(void)gpu;
+	if (document->record->load_periods.count > 0 && stand_under_gpu(document))
+		show_summary(document, document->record);
+}
+
 void show_load_steps(struct document *document, const struct record *record)
 {
 	const struct column columns[] = {{"Period", COLUMN_NUMBER},
@@ -48,7 +61,7 @@ void show_load_steps(struct document *document, const struct record *record)
 					 {"On time", COLUMN_NUMBER}};
 	struct table table = TABLE_OF(columns);
 
-	if (record->load_periods.count == 0)
+	if (record->load_periods.count == 0 || stand_under_gpu(document))
 		return;
 	if (!document->terse)
 		show_heading(document, 2, "Load steps");

@@ -13,7 +13,7 @@ run_section show_run_verdict, show_run_notes, show_tags, show_start, show_lone_d
 gpu_section show_gpu_verdict, show_gpu_notes, show_coverage, show_skipped, show_diagnosis,
 	show_repro, show_replay_loop, show_wrong_words, show_probes, show_results,
 	show_arithmetic_coverage, show_generated, show_arithmetic, show_timeline, show_card,
-	show_known_bugs, show_fuzz, show_nvlinks, show_gpu_problems;
+	show_known_bugs, show_fuzz, show_nvlinks, show_gpu_problems, show_gpu_load_steps;
 comparison_section show_sides, show_findings, show_pairs, show_models, show_cards,
 	show_clock_answer, show_clock_sweeps, show_actions, show_fleet_findings, show_histories;
 
