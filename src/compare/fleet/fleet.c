@@ -237,6 +237,7 @@ static void compare_model(const struct fleet *fleet, fleet_cards cards)
 {
 	struct comparison *comparison = fleet->comparison;
 	struct model_group *model = schema_init(&model_group_schema, LIST_ADD(comparison->models));
+	text_list tests = common_tests(&cards);
 
 	model->model = text_copy(cards.items[0].model);
 	model->hosts = count_hosts(&cards);
@@ -248,13 +249,14 @@ static void compare_model(const struct fleet *fleet, fleet_cards cards)
 		judge_presence_and_age(fleet, card);
 		judge_fleet_limits(card, fleet->limits);
 	}
-	judge_fleet_rates(&cards, comparison->threshold_percent, model);
+	judge_fleet_rates(&cards, &tests, comparison->threshold_percent, model);
 	judge_fleet_readings(&cards, model);
-	judge_fleet_hardware_and_tests(&cards);
+	judge_fleet_hardware_and_tests(&cards, &tests);
 	judge_fleet_drift(&cards);
 	judge_fleet_trends(&cards, comparison);
 	LIST_EACH(struct fleet_card, card, cards)
 		report_card(card, model, comparison);
+	texts_free(&tests);
 }
 
 static void compare_models(const struct fleet *fleet, const fleet_cards *cards)

@@ -61,9 +61,13 @@ void add_recent_score(struct recent_scores *scores, const struct summary *run, d
 /* The median of the latest few, or the latest if that is worse. */
 double settled_score(const struct recent_scores *scores);
 
-void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct model_group *model);
+/* The tests that enough cards ran for their lack to stand out. The caller frees them. */
+text_list common_tests(const fleet_cards *cards);
+
+void judge_fleet_rates(fleet_cards *cards, const text_list *tests, double threshold_percent,
+		       struct model_group *model);
 void judge_fleet_readings(fleet_cards *cards, struct model_group *model);
-void judge_fleet_hardware_and_tests(fleet_cards *cards);
+void judge_fleet_hardware_and_tests(fleet_cards *cards, const text_list *tests);
 void judge_fleet_drift(fleet_cards *cards);
 void judge_fleet_trends(fleet_cards *cards, struct comparison *comparison);
 

@@ -131,7 +131,7 @@ static uint64_t count_with_test(const fleet_cards *cards, const char *test)
 	return count;
 }
 
-static text_list common_tests(const fleet_cards *cards)
+text_list common_tests(const fleet_cards *cards)
 {
 	struct name_index seen = {0};
 	text_list common = {0};
@@ -148,11 +148,16 @@ static text_list common_tests(const fleet_cards *cards)
 
 static void note_tests_not_run(struct fleet_card *card, const text_list *common)
 {
+	const char *why = NULL;
 	char *names = NULL;
 
-	LIST_EACH(char *const, test, *common)
-		if (!any_has_test(&card->runs, *test))
-			text_append_item(&names, ", ", "%s", *test);
+	LIST_EACH(char *const, test, *common) {
+		if (any_has_test(&card->runs, *test))
+			continue;
+		text_append_item(&names, ", ", "%s", *test);
+		if (!why && (why = summary_skip_reason(card_latest(card), *test)))
+			text_append(&names, " (skipped since %s)", why);
+	}
 	if (names && !card_has_problem(card))
 		notes_join(&card->notes, CODE_PARTIAL, "it lacks tests that its peers ran: %s",
 			   names);
@@ -168,18 +173,16 @@ static bool any_ran_a_test(const fleet_cards *cards)
 	return false;
 }
 
-void judge_fleet_hardware_and_tests(fleet_cards *cards)
+void judge_fleet_hardware_and_tests(fleet_cards *cards, const text_list *tests)
 {
-	text_list common = common_tests(cards);
 	const bool is_about_tests = any_ran_a_test(cards);
 
 	LIST_EACH(struct fleet_card, card, *cards) {
 		note_hardware_lost_since_earlier_runs(card);
 		if (is_about_tests)
 			note_lack_of_arithmetic(card);
-		note_tests_not_run(card, &common);
+		note_tests_not_run(card, tests);
 	}
 	note_less_hardware_than_same_device(cards);
 	note_fewer_multiprocessors_than_model(cards);
-	texts_free(&common);
 }

@@ -193,9 +193,16 @@ static bool has_rate(const struct fleet_card *card, const char *name)
 	return false;
 }
 
+/* If the card lacks a common test of that name, that gets a note of its own. */
+static bool lacks_only_rate(const struct fleet_card *card, const text_list *tests, const char *name)
+{
+	return !has_rate(card, name) &&
+	       (any_has_test(&card->runs, name) || !texts_contain(tests, name));
+}
+
 /* A card that failed, or was not tested, has been named for that already. */
 static void find_lacking_rates(const struct score_table *table, struct fleet_card *card,
-			       uint64_t cards)
+			       uint64_t cards, const text_list *tests)
 {
 	const char *first = NULL;
 	uint64_t count = 0;
@@ -209,7 +216,7 @@ static void find_lacking_rates(const struct score_table *table, struct fleet_car
 	}
 	LIST_EACH(const struct score_column, column, table->columns)
 		if (column->cells.count < cards && is_common(column->cells.count, cards) &&
-		    !has_rate(card, column->name) && count++ == 0)
+		    lacks_only_rate(card, tests, column->name) && count++ == 0)
 			first = column->name;
 	if (!first)
 		return;
@@ -253,7 +260,8 @@ static void note_slow_card(struct fleet_card *card, const struct shortfalls *sho
 	}
 }
 
-void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct model_group *model)
+void judge_fleet_rates(fleet_cards *cards, const text_list *tests, double threshold_percent,
+		       struct model_group *model)
 {
 	struct shortfalls *shortfalls = allocate(cards->count, sizeof(*shortfalls));
 	struct link_blame *blames = allocate(cards->count, sizeof(*blames));
@@ -273,7 +281,7 @@ void judge_fleet_rates(fleet_cards *cards, double threshold_percent, struct mode
 	LIST_EACH(struct fleet_card, card, *cards) {
 		note_slow_card(card, &shortfalls[card - cards->items],
 			       &blames[card - cards->items]);
-		find_lacking_rates(&table, card, cards->count);
+		find_lacking_rates(&table, card, cards->count, tests);
 	}
 	scores_free(&table);
 	free(blames);
