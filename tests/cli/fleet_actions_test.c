@@ -74,7 +74,11 @@ START_TEST(a_slow_link_is_reseated_and_a_slow_card_tested_again)
 	store(make_run("gpus=4 1/link=1:16 2/speed=0.8", bench), "a", 9);
 	assert_fleet("", "slow", "reseat a 1; retest a 2");
 	store(make_run("gpus=4", bench), "a", 8);
-	assert_contains(assert_fleet("", "slow", "retest a 2").out, "20.0% slower");
+
+	const char *after_one = assert_fleet("", "slow", "retest a 2").out;
+
+	assert_contains(after_one, "20.0% slower");
+	assert_contains(after_one, "that was in an earlier run");
 	store(make_run("gpus=4", bench), "a", 7);
 	assert_fleet("", NULL, "");
 }

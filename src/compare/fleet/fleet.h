@@ -58,7 +58,7 @@ struct recent_scores {
 
 void add_recent_score(struct recent_scores *scores, const struct summary *run, double score);
 
-/* The median of the latest few, or the latest if that is worse. */
+/* The median of the latest three, or the latest if that is worse. Of two, the worse. */
 double settled_score(const struct recent_scores *scores);
 
 /* The tests that enough cards ran for their lack to stand out. The caller frees them. */

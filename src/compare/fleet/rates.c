@@ -180,6 +180,12 @@ static void note_shortfall(struct fleet_card *card, enum code code,
 		   column->name, column_value(column, shortfall->cell->score),
 		   unit_table[kind->unit].label, -100 * expm1(-lag_of(shortfall->cell)),
 		   column_value(column, shortfall->cell->norm.usual), text_or(more, ""));
+	/* The finding names the card's latest record, in which the reader would not find that rate.
+	 */
+	if (shortfall->cell->latest >= shortfall->cell->norm.limit)
+		notes_join(&card->notes, code,
+			   "that was in an earlier run, and it takes two good runs in a row to "
+			   "clear it");
 	advise(card, code, shortfall->of_links == shortfall->count ? ACTION_RESEAT : ACTION_RETEST);
 	free(more);
 }

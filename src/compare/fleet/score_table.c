@@ -57,11 +57,13 @@ static double recent_best(const value_list *scores)
 void scores_end_card(struct score_table *table, struct fleet_card *card)
 {
 	LIST_EACH(struct score_column, column, table->columns) {
-		if (column->pending.values.count > 0)
-			*LIST_ADD(column->cells) =
-				(struct card_score){card, settled_score(&column->pending),
-						    recent_best(&column->pending.values)};
-		column->pending.values.count = 0;
+		value_list *scores = &column->pending.values;
+
+		if (scores->count > 0)
+			*LIST_ADD(column->cells) = (struct card_score){
+				card, settled_score(&column->pending), recent_best(scores),
+				scores->items[scores->count - 1]};
+		scores->count = 0;
 	}
 }
 

@@ -15,6 +15,7 @@ struct card_score {
 	struct fleet_card *card;
 	double score;
 	double recent_best; /* of its last few runs */
+	double latest;
 	struct norm norm;
 };
 
