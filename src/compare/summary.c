@@ -118,40 +118,39 @@ static void read_rates(struct summary *summary, struct name_index *texts, const 
 	}
 }
 
-/* A kernel's time is that of its saved launches together. */
-static void read_kernel_times(struct summary *summary, struct name_index *texts,
-			      const struct probes *probes)
+static char *hashes_of_timed_launches(const struct probe *kernel)
 {
-	LIST_EACH(const struct probe, kernel, probes->kernels) {
-		const double jitter = LAUNCH_JITTER_SECONDS * (double)kernel->launches.count;
-		double seconds = 0;
-		char *inputs = NULL;
+	char *hashes = NULL;
 
-		LIST_EACH(const struct replayed_launch, launch, kernel->launches) {
-			if (isnan(launch->seconds))
-				continue;
-			seconds += launch->seconds;
-			text_append(&inputs, "%s ", text_or(launch->input_hash, ""));
-		}
-		if (seconds > 0)
-			add_rate(summary, seconds * 1e9,
-				 (struct rate){
-					 .name = keep_and_free(
-						 texts,
-						 text_format(CAPTURED_KERNEL_ROW "%" PRIu64 " %s",
-							     kernel->number,
-							     probe_title(kernel).text)),
-					 .unit = UNIT_NANOSECONDS,
-					 .bottleneck =
-						 seconds < BRIEF_SECONDS * (double)kernel->launches
-										   .count
-							 ? BOTTLENECK_HOST
-							 : BOTTLENECK_CORE,
-					 .flags = RESULT_BENCHMARK,
-					 .jitter_percent = 100 * jitter / (seconds + jitter),
-					 .inputs = name_index_keep(texts, inputs)});
-		free(inputs);
-	}
+	LIST_EACH(const struct replayed_launch, launch, kernel->launches)
+		if (!isnan(launch->seconds))
+			text_append(&hashes, "%s ", text_or(launch->input_hash, ""));
+	return hashes;
+}
+
+static void read_kernel_time(struct summary *summary, struct name_index *texts,
+			     const struct probe *kernel)
+{
+	const double seconds = captured_seconds(kernel);
+	const double launches = (double)kernel->launches.count;
+	const double jitter = LAUNCH_JITTER_SECONDS * launches;
+
+	if (!(seconds > 0))
+		return;
+
+	char *name = text_format(CAPTURED_KERNEL_ROW "%" PRIu64 " %s", kernel->number,
+				 probe_title(kernel).text);
+
+	add_rate(summary, seconds * 1e9,
+		 (struct rate){
+			 .name = keep_and_free(texts, name),
+			 .unit = UNIT_NANOSECONDS,
+			 .bottleneck = seconds < BRIEF_SECONDS * launches ? BOTTLENECK_HOST
+									  : BOTTLENECK_CORE,
+			 .flags = RESULT_BENCHMARK,
+			 .jitter_percent = 100 * jitter / (seconds + jitter),
+			 .inputs = keep_and_free(texts, hashes_of_timed_launches(kernel)),
+		 });
 }
 
 static void read_peers(struct summary *summary, struct name_index *texts, const struct record *run,
@@ -219,7 +218,8 @@ void summarise_gpu(struct summary *summary, struct name_index *texts, struct arr
 	if (program_of_gpu(gpu))
 		summary->command = "probe --replay";
 	if (program_of_gpu(gpu) && gpu->complete && !gpu_was_shared(gpu))
-		read_kernel_times(summary, texts, gpu->probes);
+		LIST_EACH(const struct probe, kernel, gpu->probes->kernels)
+			read_kernel_time(summary, texts, kernel);
 	if ((!gpu->probes || user_kernel_of(gpu)) && gpu->complete && !gpu_was_shared(gpu))
 		read_rates(summary, texts, run, gpu);
 	LIST_EACH(const struct result, test, gpu->tests)

@@ -256,6 +256,15 @@ struct probe_title probe_title(const struct probe *probe)
 	return title;
 }
 
+double captured_seconds(const struct probe *probe)
+{
+	double seconds = 0;
+
+	LIST_EACH(const struct replayed_launch, launch, probe->launches)
+		seconds += isnan(launch->seconds) ? 0 : launch->seconds;
+	return seconds;
+}
+
 bool probe_has_gap(const struct probe *probe)
 {
 	LIST_EACH(const struct replayed_launch, launch, probe->launches)

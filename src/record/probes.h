@@ -277,6 +277,9 @@ struct probe_title {
 };
 struct probe_title probe_title(const struct probe *probe);
 
+/* The time of a captured kernel: the sum over its launches that were timed, or 0. */
+double captured_seconds(const struct probe *probe);
+
 /* Whether some build of a captured kernel's PTX could not be compared, or the CPU not run it. */
 bool probe_has_gap(const struct probe *probe);
 

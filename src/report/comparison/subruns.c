@@ -2,10 +2,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "analysis/health/sharing.h"
 #include "base/name_index.h"
 #include "base/number.h"
 #include "compare/interval.h"
 #include "report/sections/sections.h"
+
+enum { MOST_KERNELS = 10 };
 
 static bool has_own_section(const struct gpu_record *gpu)
 {
@@ -74,6 +77,86 @@ static void add_measured(struct table *table, const struct record *record,
 	free(values.items);
 }
 
+struct kernel_time {
+	const struct probe *kernel;
+	value_list microseconds;
+	struct estimate estimate;
+};
+
+typedef LIST_OF(struct kernel_time) kernel_times;
+
+static struct kernel_time *time_of(kernel_times *times, const struct probe *kernel)
+{
+	LIST_EACH(struct kernel_time, time, *times)
+		if (time->kernel->number == kernel->number)
+			return time;
+
+	struct kernel_time *time = LIST_ADD(*times);
+
+	time->kernel = kernel;
+	return time;
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+	return ORDER_OF(((const struct kernel_time *)right)->estimate.value,
+			((const struct kernel_time *)left)->estimate.value);
+}
+
+/* From the runs that a comparison would use. The caller frees the items. */
+static kernel_times kernel_times_of(const struct record *record, const struct gpu_record *gpu)
+{
+	kernel_times times = {0};
+
+	LIST_EACH(const struct record, run, record->rounds) {
+		const struct gpu_record *own = gpu_with_uuid(run, gpu->uuid);
+
+		if (!own || !program_of_gpu(own) || !own->complete || gpu_was_shared(own))
+			continue;
+		LIST_EACH(const struct probe, kernel, own->probes->kernels) {
+			const double seconds = captured_seconds(kernel);
+			value_list *values =
+				seconds > 0 ? &time_of(&times, kernel)->microseconds : NULL;
+
+			if (values)
+				*LIST_ADD(*values) = seconds * 1e6;
+		}
+	}
+	LIST_EACH(struct kernel_time, time, times) {
+		time->estimate = estimate_of(&time->microseconds);
+		free(time->microseconds.items);
+	}
+	LIST_SORT(times, slowest_first);
+	return times;
+}
+
+static void show_kernel_times(struct document *document, const struct record *record,
+			      const struct gpu_record *gpu)
+{
+	static const struct column columns[] = {{"Median, us", COLUMN_NUMBER, 12},
+						{"Min", COLUMN_NUMBER, 9},
+						{"Max", COLUMN_NUMBER, 9},
+						{"Runs", COLUMN_NUMBER, 4},
+						{"Kernel", COLUMN_PROSE}};
+	struct table table = TABLE_OF(columns);
+	const kernel_times times = kernel_times_of(record, gpu);
+	const uint64_t shown = document->terse ? smaller(times.count, MOST_KERNELS) : times.count;
+
+	if (!times.items)
+		return;
+	for (const struct kernel_time *time = times.items; time < times.items + shown; time++)
+		table_add(&table, TONE_PLAIN, "%s\t%s\t%s\t%" PRIu64 "\t%s",
+			  estimate_label(time->estimate.value).text,
+			  estimate_label(time->estimate.min).text,
+			  estimate_label(time->estimate.max).text, time->estimate.samples,
+			  probe_title(time->kernel).text);
+	show_gap(document);
+	show_heading(document, 3, "Times of the program's kernels");
+	show_table(document, &table);
+	show_left_out(document, times.count, shown, "kernels");
+	free(times.items);
+}
+
 static void show_measured_gpu(struct document *document, const struct record *record,
 			      const struct gpu_record *gpu)
 {
@@ -109,6 +192,7 @@ static void show_measured_gpu(struct document *document, const struct record *re
 	if (table.added > 0)
 		show_heading(document, 3, "Results");
 	show_table(document, &table);
+	show_kernel_times(document, record, gpu);
 	show_fold_end(document, folds);
 	name_index_free(&probed);
 	name_index_free(&shown);
