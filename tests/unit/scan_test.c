@@ -27,10 +27,8 @@ static bool is_scanned(const struct schema *schema, const char *text)
 		json_decref(written[1]);
 		json_decref(json);
 	}
-	for (size_t i = 0; i < ARRAY_LENGTH(objects); i++) {
-		schema_clear(schema, objects[i]);
-		free(objects[i]);
-	}
+	for (size_t i = 0; i < ARRAY_LENGTH(objects); i++)
+		schema_free(schema, objects[i]);
 	return scanned;
 }
 
