@@ -194,6 +194,7 @@ START_TEST(a_slower_driver_names_its_kernels)
 
 	assert_status(run, 1);
 	assert_contains(run.out, "kernel-0 twice");
+	assert_contains(run_program(SMALL, "drivers old --rounds 1 " DRIVERS).out, " 1 twice\n");
 	/* A tenth of a microsecond more is within the timer's jitter. */
 	run = run_program(SMALL, "drivers system brief --rounds 3 -f json " DRIVERS);
 

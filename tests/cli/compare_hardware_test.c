@@ -64,7 +64,7 @@ static const struct {
 } odd_cards[] = {
 	{"c", "host=2 sms=3", "check", "missing", "c GPU 0: multiprocessors: 3"},
 	{"b", "host=1 mem=96K", "check", "missing", "where it had 128.0 KiB"},
-	{"c", "host=2", "check -t random,copy", "partial", "lacks tests that its peers ran: int"},
+	{"c", "host=2", "check -t random", "partial", "lacks tests that its peers ran: copy, int"},
 };
 
 START_TEST(a_fleet_names_a_card_that_has_less)
@@ -77,6 +77,8 @@ START_TEST(a_fleet_names_a_card_that_has_less)
 
 	assert_code(&run, odd_cards[_i].code);
 	assert_contains(text_at(run.json, "reason"), odd_cards[_i].says);
+	/* A test that a card lacks is not named again for its rate. */
+	assert_lacks(run.out, "which its peers have");
 }
 END_TEST
 
