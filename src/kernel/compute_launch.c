@@ -59,7 +59,7 @@ static uint64_t blocks_of(const struct answer_buffers *buffers,
 	return round_up(larger(compute->blocks, buffers->fewest_blocks), cluster);
 }
 
-static bool prepare_path(struct loader *loader, const struct path_memory *memory,
+static bool prepare_path(struct loader *loader, struct path_memory *memory,
 			 const struct compute_launch *compute, cuda_function function,
 			 struct path_arguments *arguments, uint32_t *shared_bytes)
 {
@@ -68,12 +68,13 @@ static bool prepare_path(struct loader *loader, const struct path_memory *memory
 
 	arguments->first_slot = (uint32_t)(compute->expected.stamp % compute->expected.blocks);
 	return !own->path ||
-	       (path_fill_table(loader, memory, owner->path, &owner->kernel, compute->work.seed,
+	       (path_memory_place(memory, loader->gpu) &&
+		path_fill_table(loader, memory, owner->path, &owner->kernel, compute->work.seed,
 				arguments) &&
 		path_prepare(loader->gpu, memory, own->path, function, arguments, shared_bytes));
 }
 
-bool calculation_start(struct loader *loader, const struct answer_buffers *buffers,
+bool calculation_start(struct loader *loader, struct answer_buffers *buffers,
 		       struct compute_launch *compute)
 {
 	struct gpu *gpu = loader->gpu;
@@ -157,7 +158,7 @@ bool calculation_finish(struct loader *loader, const struct answer_buffers *buff
 	return compute->beside || gpu_read_timer(gpu, &results->seconds);
 }
 
-bool calculation_run(struct loader *loader, const struct answer_buffers *buffers,
+bool calculation_run(struct loader *loader, struct answer_buffers *buffers,
 		     struct compute_launch compute, struct launch_results *results)
 {
 	return calculation_start(loader, buffers, &compute) &&

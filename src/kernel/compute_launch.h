@@ -33,11 +33,11 @@ bool answer_buffers_close(struct answer_buffers *buffers, struct gpu *gpu);
 const struct trace *calculation_trace(const struct answer_buffers *buffers);
 
 /* Only one launch at a time may use the buffers. These return false only for a driver error. */
-bool calculation_start(struct loader *loader, const struct answer_buffers *buffers,
+bool calculation_start(struct loader *loader, struct answer_buffers *buffers,
 		       struct compute_launch *compute);
 bool calculation_finish(struct loader *loader, const struct answer_buffers *buffers,
 			const struct compute_launch *compute, struct launch_results *results);
-bool calculation_run(struct loader *loader, const struct answer_buffers *buffers,
+bool calculation_run(struct loader *loader, struct answer_buffers *buffers,
 		     struct compute_launch compute, struct launch_results *results);
 
 #endif

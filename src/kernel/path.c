@@ -11,29 +11,49 @@ void path_add_needs(struct path *needs, const struct path *path)
 	needs->reads_textures |= path->reads_textures;
 }
 
-bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct path *needs,
-		      uint64_t slots)
+bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct arena *arena,
+		      const struct path *needs, uint64_t slots)
 {
-	*memory = (struct path_memory){.table_bytes = SMALLEST_TABLE_BYTES,
+	*memory = (struct path_memory){.arena = arena,
+				       .table_bytes = SMALLEST_TABLE_BYTES,
 				       .scratch_bytes =
 					       larger(needs->scratch_bytes, SMALLEST_SCRATCH_BYTES),
-				       .slots = slots};
+				       .slots = slots,
+				       .has_textures = needs->reads_textures};
 	if (!gpu_shared_bytes(gpu, &memory->most_shared_bytes))
 		return false;
 	/* L1 and shared memory are two parts of one array. */
 	while (memory->table_bytes < memory->most_shared_bytes)
 		memory->table_bytes *= 2;
-	/* In whole pages, since the memory under test cannot use the rest of one. */
-	memory->bytes =
-		round_up(ALIGNMENT + memory->table_bytes + slots * memory->scratch_bytes, 4 * KIB);
-	if (!GPU_CALL(gpu, memory_alloc, &memory->allocation, memory->bytes))
-		return false;
-	memory->table = round_up(memory->allocation, ALIGNMENT);
-	memory->scratch = memory->table + memory->table_bytes;
+	/* A first texture lets the driver allocate what textures need while there is room. */
 	return host_buffer_create(gpu, &memory->words,
 				  larger(memory->table_bytes, MOST_VARIABLE_BYTES)) &&
-	       (!needs->reads_textures ||
-		textures_create(&memory->textures, gpu, memory->table, memory->table_bytes));
+	       (!memory->has_textures ||
+		textures_create(&memory->textures, gpu, memory->words.address,
+				memory->table_bytes));
+}
+
+bool path_memory_place(struct path_memory *memory, struct gpu *gpu)
+{
+	const uint64_t bytes =
+		ALIGNMENT + memory->table_bytes + memory->slots * memory->scratch_bytes;
+	const struct arena *arena = memory->arena;
+	const bool fits = arena->chunks.count > 0 && arena->chunks.items->bytes >= bytes;
+
+	if (!fits && !memory->allocation &&
+	    !GPU_CALL(gpu, memory_alloc, &memory->allocation, bytes))
+		return false;
+
+	const cuda_address table =
+		round_up(fits ? arena->chunks.items->address : memory->allocation, ALIGNMENT);
+
+	if (table == memory->table)
+		return true;
+	memory->table = table;
+	memory->scratch = table + memory->table_bytes;
+	return !memory->has_textures ||
+	       (textures_destroy(&memory->textures, gpu) &&
+		textures_create(&memory->textures, gpu, table, memory->table_bytes));
 }
 
 bool path_memory_close(struct path_memory *memory, struct gpu *gpu)

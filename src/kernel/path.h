@@ -4,6 +4,7 @@
 
 #include <assert.h>
 
+#include "gpu/arena.h"
 #include "kernel/loader.h"
 #include "kernel/textures.h"
 
@@ -30,14 +31,15 @@ static_assert(sizeof(struct path_arguments) == 320, "ITERATION_ARGUMENTS");
 
 /* The table and the scratch memory start at multiples of 1 KiB. */
 struct path_memory {
-	cuda_address allocation;
-	uint64_t bytes; /* of that */
+	const struct arena *arena;
+	cuda_address allocation; /* only if the arena is too small */
 	cuda_address table;
 	uint64_t table_bytes; /* a power of two, and about as large as L1 or larger */
 	cuda_address scratch;
 	uint64_t scratch_bytes; /* for each block */
 	uint64_t slots;
 	uint64_t most_shared_bytes;
+	bool has_textures;
 	struct textures textures; /* over the table, if a path reads them */
 	struct host_buffer words; /* on their way to a table */
 };
@@ -61,8 +63,13 @@ struct path {
 /* Adds what one more path needs to `needs`, which starts as zeros. */
 void path_add_needs(struct path *needs, const struct path *path);
 
-bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct path *needs,
-		      uint64_t slots);
+bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct arena *arena,
+		      const struct path *needs, uint64_t slots);
+/*
+ * Puts the table and the scratch memory at the start of the arena, so that they keep no memory from
+ * the memory tests. Each launch needs this, since a diagnosis may have allocated the arena afresh.
+ */
+bool path_memory_place(struct path_memory *memory, struct gpu *gpu);
 bool path_memory_close(struct path_memory *memory, struct gpu *gpu);
 
 /* Fills the table of this path and kernel with the words of the seed, on the GPU's stream. */

@@ -70,12 +70,17 @@ static void run_next(struct session *session, struct check_state *check)
 	estimate_end(session, check);
 }
 
+static bool leaves_memory_alone(const struct test *test)
+{
+	return test->needs_no_memory && !test->overwrites_memory;
+}
+
 static void run_while_waiting(struct session *session, double until)
 {
 	struct check_state *check = session->check;
 
 	while (has_next(session, check) && clock_now() < until &&
-	       check->tests.items[check->next_test]->needs_no_memory)
+	       leaves_memory_alone(check->tests.items[check->next_test]))
 		run_next(session, check);
 }
 

@@ -157,8 +157,7 @@ START_TEST(a_short_duration_still_covers_every_test_once)
 	assert_code(&check, NULL);
 	ck_assert_uint_eq(count_at(check.json, "gpus.0.tests.copy.bytes_verified"), 4 * MEMORY);
 	assert_code(&stress, NULL);
-	/* The datapath tests keep the rest. */
-	ck_assert_uint_eq(count_at(stress.json, "gpus.0.memory.tested_bytes"), MEMORY - 36 * KIB);
+	ck_assert_uint_eq(count_at(stress.json, "gpus.0.memory.tested_bytes"), MEMORY);
 }
 END_TEST
 

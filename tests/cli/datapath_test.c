@@ -99,12 +99,25 @@ START_TEST(a_check_that_has_run_is_not_advised)
 }
 END_TEST
 
-START_TEST(their_buffers_are_not_taken_for_another_programs)
+START_TEST(they_keep_no_memory_from_the_memory_tests)
 {
-	const struct run run = run_program("mem=64K l2=4K", "check -t random,texture -f json");
+	static const char check[] = "check -t random,texture -f json";
+	const struct run sound = run_program("mem=64K l2=4K", check);
+	const struct run bad = run_program("mem=64K l2=4K stuck=0x19b8:37:1", check);
 
-	assert_code(&run, NULL);
-	ck_assert_uint_lt(count_at(run.json, "gpus.0.memory.tested_bytes"), 32 * KIB);
+	assert_code(&sound, NULL);
+	ck_assert_uint_eq(count_at(sound.json, "gpus.0.memory.tested_bytes"), 64 * KIB);
+	ck_assert_str_eq(text_at(bad.json, "gpus.0.diagnosis.cause"), "stored-bit");
+}
+END_TEST
+
+START_TEST(they_run_with_little_memory)
+{
+	const struct run small_card = run_program("mem=64K l2=4K", "check -t texture -f json");
+	const struct run small_request = run_program("", "check -t random,texture -m 4K -f json");
+
+	assert_code(&small_card, NULL);
+	assert_code(&small_request, NULL);
 }
 END_TEST
 
@@ -154,6 +167,6 @@ TEST_MAIN(ONCE(a_pass_claims_the_paths_and_nothing_else),
 	  EACH(no_path_is_blamed_without_its_controls, other_faults),
 	  ONCE(with_a_bad_path_and_bad_memory_both_are_told),
 	  ONCE(a_check_that_has_run_is_not_advised),
-	  ONCE(their_buffers_are_not_taken_for_another_programs),
+	  ONCE(they_keep_no_memory_from_the_memory_tests), ONCE(they_run_with_little_memory),
 	  ONCE(a_path_that_the_card_or_driver_lacks_is_skipped_with_the_reason),
 	  ONCE(a_launch_that_does_not_run_is_no_pass), ONCE(stress_and_the_fleet_know_the_cause))

@@ -7,8 +7,7 @@
 #define SMALL "mem=96K l2=4K sms=1 capability=5:0 "
 #define SHORT "--duration 0.01 --retention-wait 1ms --passes 2 --seed 1 "
 #define RACE "--entry race --grid 4x4 --block 1 --arg zero:4"
-/* Past the buffers of the datapath tests, which the memory tests do not reach. */
-#define BAD_CELL "stuck=0xbb18:37:1"
+#define BAD_CELL "stuck=0x19b8:37:1"
 
 static struct run doctor(const char *machine, const char *arguments)
 {

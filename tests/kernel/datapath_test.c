@@ -51,9 +51,10 @@ static struct fixture *open_fixture(uint64_t jit_level)
 				      fixture->device->error.reason);
 		free(reason);
 	}
-	assert_call(fixture->device, answer_buffers_open(&fixture->buffers, gpu) &&
-					     path_memory_open(&fixture->buffers.paths, gpu, &needs,
-							      fixture->buffers.most_blocks));
+	assert_call(fixture->device,
+		    answer_buffers_open(&fixture->buffers, gpu) &&
+			    path_memory_open(&fixture->buffers.paths, gpu, &fixture->device->arena,
+					     &needs, fixture->buffers.most_blocks));
 	at_case_end(close_fixture, fixture);
 	return fixture;
 }

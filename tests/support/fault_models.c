@@ -10,9 +10,6 @@
 
 #define MEMORY (128 * KIB)
 
-/* The datapath tests take the start of the memory, so no memory test reaches a fault there. */
-#define FIRST_TESTED (36 * KIB)
-
 const struct fault_model fault_models[] = {
 	{"stuck bit", "stored-bit", "stuck=%a:%b:[0-1]", "random", .quick_finds_it = true},
 	{"transition", "stored-bit", "transition=%a:%b:[0-1]", "random"},
@@ -39,7 +36,7 @@ const struct fault_model fault_models[] = {
 	{"shared memory cell", "shared-memory", "bad-shared=[0-3]:%k:%b:[0-1]", "shared-memory"},
 	{"copy engine", "copy-engine", "bad-engine={2-4000}(|:%b)", "engine-copy"},
 	{"host link", "host-link", "bad-link={2-8000}(|:%b)(|:h2d|:d2h)", "host-transfer"},
-	{"host RAM", "host-memory", "bad-host=(%h|%k):%b", "host-transfer"},
+	{"host RAM", "host-memory", "bad-host=(%a|%k):%b", "host-transfer"},
 	{"miscompile", "compiler",
 	 "miscompile=[1-4]-4:(selp|shr|shr.u64|xor.b64|st.global.v2|st.global.v2:1:rewrite)",
 	 "random", .quick_finds_it = true},
@@ -59,12 +56,7 @@ static uint64_t draw_letter(struct draft *draft, char letter)
 		return random % WORD_BITS;
 	if (letter == 'n')
 		return draft->last_address ^ (random % 127 + 1) * WORD_BYTES;
-	/* The host's buffer is only as large as the memory under test. */
-	if (letter == 'h')
-		return round_down(random % (MEMORY - FIRST_TESTED), WORD_BYTES);
 	draft->last_address = round_down(random % (letter == 'k' ? 8 * KIB : MEMORY), WORD_BYTES);
-	if (letter == 'a' && draft->last_address < FIRST_TESTED)
-		draft->last_address += FIRST_TESTED;
 	return draft->last_address;
 }
 

@@ -9,9 +9,9 @@ struct fault_model {
 	const char *cause;
 
 	/*
-	 * GPUSIM settings in which %a is an address, %n one near the last, %k one within 8 KiB, %h
-	 * one in the host's buffer, and %b a bit. [2-9] is any number of that range, {2-900} one
-	 * with each order of magnitude as likely, and (x|y) either text.
+	 * GPUSIM settings in which %a is an address, %n one near the last, %k one within 8 KiB,
+	 * and %b a bit. [2-9] is any number of that range, {2-900} one with each order of
+	 * magnitude as likely, and (x|y) either text.
 	 */
 	const char *settings;
 	const char *tests; /* a short list that should find it */

@@ -65,7 +65,7 @@ static bool is_partial(const struct pass *pass, const struct coverage *coverage)
 static bool run_launch(struct pass *pass, struct compute_launch *launch, struct coverage *coverage,
 		       struct launch_results *results)
 {
-	const struct answer_buffers *buffers = &pass->session->compute->buffers;
+	struct answer_buffers *buffers = &pass->session->compute->buffers;
 
 	/* Blocks cannot be placed, but more of them are likelier to reach every multiprocessor. */
 	if (coverage->tries > 0 && is_partial(pass, coverage))

@@ -20,7 +20,7 @@ static void count_load_since(struct pass *pass, double started)
 static bool start_arithmetic(struct load_test *load, double layers, struct compute_launch *launch)
 {
 	struct pass *pass = load->pass;
-	const struct compute_state *state = pass->session->compute;
+	struct compute_state *state = pass->session->compute;
 
 	*launch = launch_of_layers(pass, load->calculation, layers);
 	launch->beside = state->beside;

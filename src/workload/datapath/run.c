@@ -19,14 +19,9 @@ bool datapath_open(struct session *session)
 		session->record->datapath = schema_new(&arithmetic_schema);
 	session->compute->examine_path = examine_path;
 	/* A diagnosis may have loaded more kernels since the last call. */
-	session->own_bytes -= buffers->paths.bytes;
-
-	const bool is_open =
-		path_memory_close(&buffers->paths, &session->gpu) &&
-		path_memory_open(&buffers->paths, &session->gpu, &needs, buffers->most_blocks);
-
-	session->own_bytes += buffers->paths.bytes;
-	return is_open;
+	return path_memory_close(&buffers->paths, &session->gpu) &&
+	       path_memory_open(&buffers->paths, &session->gpu, &session->arena, &needs,
+				buffers->most_blocks);
 }
 
 void datapath_run(struct pass *pass)

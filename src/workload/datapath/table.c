@@ -30,7 +30,7 @@
 
 #define TEST(id, name, summary, ...) \
 	DEFINE_TEST(id, name, DATAPATH_GROUP, summary, .run = datapath_run, .sweeps = 1, \
-		    .needs_no_memory = true, \
+		    .needs_no_memory = true, .overwrites_memory = true, \
 		    .kinds = (const struct arithmetic_kind *const[]){__VA_ARGS__, NULL}, \
 		    .skip_reason = compute_skip_reason, .open = datapath_open, \
 		    .close = compute_close)

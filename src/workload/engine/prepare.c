@@ -78,12 +78,17 @@ bool runner_add(struct session *session, const struct test *test)
 static uint64_t bytes_needed(const struct session *session, const test_list *tests)
 {
 	const uint64_t left = session->record->memory.total_bytes - session->own_bytes;
-	const uint64_t half = round_down(left / 2, SMALLEST_MEMORY);
+	uint64_t most = left / 2;
 
-	LIST_EACH(const struct test *const, test, *tests)
+	LIST_EACH(const struct test *const, test, *tests) {
 		if (!(*test)->needs_no_memory)
 			return 0;
-	return memory_is_explicit(&session->job->memory) ? 0 : smaller(64 * KIB, half);
+		if ((*test)->overwrites_memory)
+			most = left;
+	}
+	return memory_is_explicit(&session->job->memory)
+		       ? 0
+		       : smaller(64 * KIB, round_down(most, SMALLEST_MEMORY));
 }
 
 bool runner_prepare(struct session *session, test_list *tests, uint64_t bytes)

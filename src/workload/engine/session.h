@@ -34,7 +34,7 @@ struct session {
 	struct loader loader;
 	struct arena arena;
 	struct replay_source replay; /* open if the job has a capture */
-	uint64_t own_bytes;	     /* of the GPU's memory, held by launches and data paths */
+	uint64_t own_bytes;	     /* of the GPU's memory, held by replayed launches */
 	struct result_table results;
 	struct result_table tests;
 	struct progress progress;

@@ -27,6 +27,7 @@ struct test {
 
 	bool is_between_gpus;			    /* no worker runs such a test */
 	bool needs_no_memory;			    /* beyond a few pages */
+	bool overwrites_memory;			    /* even so, if there is enough */
 	bool is_in_every_batch;			    /* of stress, and not only in its turn */
 	const struct arithmetic_kind *const *kinds; /* its arithmetic, up to a NULL; or NULL */
 

@@ -116,7 +116,7 @@ struct CUctx_st {
 	struct CUstream_st default_stream, thread_stream; /* all threads share the second */
 	double engine_end_ns[ENGINES];
 	double created_seconds, busy_seconds; /* real time */
-	double leaking_region_seconds;	      /* of those: in work on a region that leaks */
+	double reckoning_seconds;	      /* of those: in kernels that let the memory age */
 	double process_noise;
 	uint64_t random;
 };

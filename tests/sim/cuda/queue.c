@@ -25,8 +25,8 @@ cuda_status queue_submit(cuda_context context, cuda_stream stream, const struct 
 	queued->stream = stream;
 	queued->number = ++driver.submitted;
 	queued->ready_ns = GREATER(op->ready_ns, driver.host_ns);
-	queued->idle_ns =
-		1e9 * (wall_seconds() - context->created_seconds - context->leaking_region_seconds);
+	queued->idle_ns = 1e9 * (wall_seconds() - context->created_seconds - context->busy_seconds +
+				 context->reckoning_seconds);
 	*(driver.last_queued ? &driver.last_queued->next : &driver.queue) = queued;
 	driver.last_queued = queued;
 	return ++driver.queued > QUEUE_LIMIT ? queue_wait(context, driver.queue->number)
@@ -66,6 +66,7 @@ static double run_work(cuda_context context, struct operation *op, double start_
 {
 	struct memory *memory = &context->memory;
 	const double began = wall_seconds();
+	const uint64_t uses = memory->cache.uses;
 
 	memory_warm(memory, context->busy_seconds);
 	memory->traffic = (struct traffic){0};
@@ -80,9 +81,8 @@ static double run_work(cuda_context context, struct operation *op, double start_
 	else
 		memory_set(memory, op->to, op->value, op->bytes);
 	context->busy_seconds += wall_seconds() - began;
-	/* A simulated sweep is far slower than a real one, and must not make the cell leak. */
-	if (memory->traffic.used_leaking_region)
-		context->leaking_region_seconds += wall_seconds() - began;
+	if (op->kind == OP_LAUNCH && memory->cache.uses == uses)
+		context->reckoning_seconds += wall_seconds() - began;
 
 	const struct cost cost = cost_of(context, op);
 	const double end_ns = occupy(context, cost.engine, start_ns, cost.ns);

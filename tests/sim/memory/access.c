@@ -15,18 +15,6 @@ static inline uint64_t physical_word(const struct memory *memory, const struct r
 	       offset % PAGE_BYTES;
 }
 
-bool region_leaks(const struct memory *memory, const struct region *region)
-{
-	const struct gpu_settings *gpu = memory->hot;
-
-	for (const struct fault *fault = gpu->faults; fault < gpu->faults + gpu->fault_count;
-	     fault++)
-		for (uint64_t at = 0; fault->kind == FAULT_RETENTION && at < region->bytes; at += 8)
-			if (physical_word(memory, region, region->address + at) == fault->address)
-				return true;
-	return false;
-}
-
 /* Flips the bad bits of host RAM among these bytes, but never back again. */
 static void spoil_host(const struct memory *memory, struct region *region, uint64_t offset,
 		       uint32_t bytes, bool just_written)
@@ -78,7 +66,6 @@ uint64_t memory_peek(struct memory *memory, struct region *region, uint64_t addr
 		return peer_peek(memory, region, address, bytes);
 	const uint64_t word = cache_read(&memory->cache, physical_word(memory, region, address));
 	memory->traffic.l2_bytes += bytes;
-	memory->traffic.used_leaking_region |= region->leaks;
 	return word >> address % 8 * 8 & low_bits(UINT64_C(8) * bytes);
 }
 
@@ -107,7 +94,6 @@ void memory_store(struct memory *memory, struct region *region, uint64_t address
 	cache_write(&memory->cache, physical_word(memory, region, address), value << shift,
 		    low_bits(UINT64_C(8) * bytes) << shift);
 	memory->traffic.l2_bytes += bytes;
-	memory->traffic.used_leaking_region |= region->leaks;
 }
 
 /* Only the device's side of a transfer has to be aligned. */

@@ -13,7 +13,6 @@ struct region {
 	uint64_t offset; /* in the simulated memory, before any scattering */
 	uint8_t *host;	 /* NULL for device memory */
 	bool mapped, managed;
-	bool leaks;		      /* it holds the cell of a retention fault */
 	bool borrowed;		      /* `host` is the caller's to free */
 	uint64_t spoiled[MAX_FAULTS]; /* what each bad-host fault last left in its word */
 	struct region *next;
@@ -28,7 +27,6 @@ struct reservation {
 struct traffic {
 	uint64_t l2_bytes, shared_bytes, upload_bytes, download_bytes;
 	double send_ns, receive_ns; /* to and from peers */
-	bool used_leaking_region;
 };
 
 /* The direct way from one GPU's memory to another's. */
@@ -95,8 +93,6 @@ void memory_store(struct memory *memory, struct region *region, uint64_t address
 /* A load as the L2's own atomic unit makes it, which a flaky read path does not touch. */
 uint64_t memory_peek(struct memory *memory, struct region *region, uint64_t address,
 		     uint32_t bytes);
-
-bool region_leaks(const struct memory *memory, const struct region *region);
 
 /* peer.c: the same three for a region that another memory owns. */
 uint64_t peer_load(struct memory *memory, struct region *region, uint64_t address, uint32_t bytes);

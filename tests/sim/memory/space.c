@@ -137,7 +137,6 @@ struct region *memory_allocate(struct memory *memory, enum region_kind kind, uin
 	struct region *region = insert(link, kind, memory_take_addresses(memory, bytes), bytes);
 	region->owner = memory;
 	region->offset = offset;
-	region->leaks = region_leaks(memory, region);
 	if (!reserved)
 		memory->allocated_bytes += round_up(bytes, GRANULE);
 	return region;
