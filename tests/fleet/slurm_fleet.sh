@@ -45,6 +45,10 @@ run_job
 expect 'a missing GPU' '1 fail missing: *host2*' "$(verdict)"
 
 simulate host2 host=2
+srun --nodes=3 --gres=gpu:2 --exclusive --kill-on-bad-exit=0 --wait=0 \
+	gpumemstress-keep burn-in stress --duration 1 --expect-gpus 2 --format line
+expect 'a burn-in leaves a record of each node' 3 "$(find burn-in -name '*.json' | wc -l)"
+
 mv bin/gpumemstress bin/gpumemstress.real
 
 # lose_host3 WHAT COMMAND: that node runs COMMAND in place of the program.

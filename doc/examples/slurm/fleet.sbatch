@@ -21,9 +21,10 @@ mkdir -p "$folder/records" || exit
 # leave time for it.
 # shellcheck disable=SC2016 # each node expands these itself
 srun --label --no-kill --kill-on-bad-exit=0 --wait=0 --time=17 sh -c '
+	records=$1 && shift
 	exec gpumemstress-keep gpumemstress-history check --level standard --timeout 15m \
 		--format line ${SLURM_GPUS_ON_NODE:+--expect-gpus "$SLURM_GPUS_ON_NODE"} \
-		--output "$0/$SLURMD_NODENAME.json" "$@"' "$folder/records" "$@"
+		--output "$records/$SLURMD_NODENAME.json" "$@"' fleet.sbatch "$folder/records" "$@"
 
 # Records carry host names, which need not be Slurm's names for the nodes.
 hosts=$(sinfo --noheader --all --Node --nodes="$SLURM_JOB_NODELIST" --format=%n |

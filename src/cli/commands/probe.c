@@ -52,7 +52,7 @@ static const struct example examples[] = {
 const struct command command_probe = {
 	.name = "probe",
 	.arguments = "[-- PROGRAM [ARG]...]",
-	.summary = "does this driver's compiler make correct code?",
+	.summary = "is the driver's compiler right, and are your kernels?",
 	.topics = (TOPICS_OF_A_RUN & ~TOPIC_SWEEPS) | TOPIC_TESTS | TOPIC_KERNEL | TOPIC_DURATION |
 		  TOPIC_PROGRAM | TOPIC_REPLAY,
 	.options = probe_options,
