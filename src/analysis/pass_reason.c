@@ -96,7 +96,7 @@ char *what_was_tested(const struct gpu_record *gpus, uint64_t count)
 	if (launches > 0)
 		text_append(&reason,
 			    ", the same results as the program in %" PRIu64 " captured launch%s",
-			    launches, launches == 1 ? "" : "es");
+			    launches, plural_es(launches));
 	if (sent > 0)
 		text_append(&reason, "%s in %s sent %s",
 			    reason ? ", every word right" : "every word right",

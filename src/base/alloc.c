@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/exit_status.h"
 
@@ -22,4 +23,9 @@ void *allocate(size_t count, size_t size)
 void *reallocate(void *memory, size_t count, size_t size)
 {
 	return allocated(reallocarray(memory, count ? count : 1, size));
+}
+
+void *copy_of_bytes(const void *bytes, size_t size)
+{
+	return memcpy(allocate(size + 1, 1), bytes, size);
 }

@@ -75,6 +75,23 @@ const char *plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
+const char *plural_es(uint64_t count)
+{
+	return count == 1 ? "" : "es";
+}
+
+char *text_of_uuid(const char *prefix, const uint8_t *bytes)
+{
+	char *text = text_copy(prefix);
+
+	for (size_t i = 0; i < 16; i++) {
+		const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+
+		text_append(&text, "%s%02x", starts_group ? "-" : "", bytes[i]);
+	}
+	return text;
+}
+
 void text_fit(char *buffer, size_t size, const char *format, ...)
 {
 	va_list arguments;

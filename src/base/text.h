@@ -37,6 +37,11 @@ const char *text_or(const char *text, const char *otherwise);
 char *text_head(const char *text, size_t length);
 
 const char *plural(uint64_t count);
+/* For a word such as "launch". */
+const char *plural_es(uint64_t count);
+
+/* As NVIDIA writes the 16 bytes, after a prefix such as "GPU". */
+char *text_of_uuid(const char *prefix, const uint8_t *bytes);
 
 /* Writes into a fixed buffer, cutting off what does not fit. */
 void text_fit(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);

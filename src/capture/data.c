@@ -63,7 +63,7 @@ static bool load_chunks(const struct capture *capture, struct kernel_launch *lau
 		struct launch_region *region = &launch->regions.items[i];
 		const uint64_t size = region_chunk_count(region) * sizeof(struct launch_chunk);
 
-		region->chunks = memcpy(allocate(size, 1), next, size);
+		region->chunks = copy_of_bytes(next, size);
 		next += size;
 	}
 	free(table.bytes);

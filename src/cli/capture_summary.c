@@ -37,7 +37,7 @@ static void tell_saved(const struct capture *capture)
 				      : text_format("%" PRIu64 " of the %" PRIu64, kernels, seen);
 
 	print_error("saved %" PRIu64 " launch%s of %s kernel%s in %s (%s)", launches,
-		    launches == 1 ? "" : "es", which, plural(seen), capture->folder,
+		    plural_es(launches), which, plural(seen), capture->folder,
 		    size_label(capture->data_size + capture->index_size).text);
 	free(which);
 }
@@ -98,7 +98,7 @@ void tell_capture(const struct capture *capture)
 	if (capture->lost_processes > 0)
 		print_error("left out the later launches of %" PRIu64
 			    " process%s that outlived the program or could not be followed",
-			    capture->lost_processes, capture->lost_processes == 1 ? "" : "es");
+			    capture->lost_processes, plural_es(capture->lost_processes));
 	if (capture->end == END_UNKNOWN)
 		print_error("the recording stopped before the program did, so later launches and "
 			    "faults were not seen");

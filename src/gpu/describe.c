@@ -32,24 +32,13 @@ bool load_driver(struct cuda *cuda, const char *folder, struct driver *driver, s
 	return true;
 }
 
-static char *uuid_text(const char *prefix, const struct cuda_uuid *uuid)
-{
-	char *text = text_copy(prefix);
-
-	for (size_t i = 0; i < sizeof(uuid->bytes); i++) {
-		const bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-
-		text_append(&text, "%s%02x", starts_group ? "-" : "", uuid->bytes[i]);
-	}
-	return text;
-}
-
 bool device_has_uuid(const struct cuda *cuda, cuda_device device, const char *uuid,
 		     struct error *error)
 {
 	struct cuda_uuid own;
-	char *text =
-		CUDA_CALL(cuda, error, device_uuid, &own, device) ? uuid_text("GPU", &own) : NULL;
+	char *text = CUDA_CALL(cuda, error, device_uuid, &own, device)
+			     ? text_of_uuid("GPU", own.bytes)
+			     : NULL;
 	const bool has = text_equal(text, uuid);
 
 	free(text);
@@ -75,8 +64,8 @@ static bool describe_identity(const struct cuda *cuda, cuda_device device, struc
 	gpu->pci = text_copy(pci);
 	gpu->simulated = strstr(name, "SIMULATED") != NULL;
 	gpu->device.mig = memcmp(&own, &card, sizeof(own)) != 0;
-	gpu->uuid = uuid_text(gpu->device.mig ? "MIG" : "GPU", &own);
-	gpu->device.card_uuid = uuid_text("GPU", &card);
+	gpu->uuid = text_of_uuid(gpu->device.mig ? "MIG" : "GPU", own.bytes);
+	gpu->device.card_uuid = text_of_uuid("GPU", card.bytes);
 	return true;
 }
 
@@ -102,7 +91,7 @@ bool describe_gpu(const struct cuda *cuda, cuda_device device, struct gpu_record
 	gpu->memory.total_bytes = total;
 	facts->integrated = attribute(cuda, device, DEVICE_INTEGRATED, error);
 	facts->watchdog = attribute(cuda, device, DEVICE_HAS_WATCHDOG, error);
-	facts->ecc = attribute(cuda, device, DEVICE_ECC_ENABLED, error) ? ANSWER_YES : ANSWER_NO;
+	facts->ecc = answer_of(attribute(cuda, device, DEVICE_ECC_ENABLED, error));
 	facts->multiprocessors = attribute(cuda, device, DEVICE_MULTIPROCESSORS, error);
 	facts->l2_bytes = attribute(cuda, device, DEVICE_L2_BYTES, error);
 	facts->core_mhz = (double)attribute(cuda, device, DEVICE_CLOCK_KHZ, error) / 1000;

@@ -94,7 +94,7 @@ bool jit_link(struct gpu *gpu, const char *ptx, uint64_t level, struct contents 
 		status = gpu->cuda->link_complete(link, &image, &bytes);
 	}
 	if (status == DRIVER_OK)
-		*cubin = (struct contents){memcpy(allocate(bytes + 1, 1), image, bytes), bytes};
+		*cubin = (struct contents){copy_of_bytes(image, bytes), bytes};
 
 	const bool ok = done_or_refused(gpu, status, call, &options);
 

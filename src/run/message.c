@@ -96,7 +96,7 @@ char *reader_line(struct line_reader *reader)
 		return NULL;
 
 	const size_t length = (size_t)(end - reader->bytes);
-	char *line = memcpy(allocate(length + 1, 1), reader->bytes, length);
+	char *line = copy_of_bytes(reader->bytes, length);
 
 	reader->size -= length + 1;
 	memmove(reader->bytes, end + 1, reader->size);

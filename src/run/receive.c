@@ -133,9 +133,9 @@ static bool handle_card(struct run_state *run, uint64_t index, const json_t *mes
 		notes_add(&gpu->problems, CODE_MISSING,
 			  "the driver has lost the GPU; check its power and seating, and reboot");
 	if (xids_watched)
-		gpu->health.xids_watched = json_is_true(xids_watched) ? ANSWER_YES : ANSWER_NO;
+		gpu->health.xids_watched = answer_of(json_is_true(xids_watched));
 	if (inforom_damaged)
-		gpu->board.inforom_damaged = json_is_true(inforom_damaged) ? ANSWER_YES : ANSWER_NO;
+		gpu->board.inforom_damaged = answer_of(json_is_true(inforom_damaged));
 	if (xid)
 		count_xid(&gpu->health, (uint64_t)json_integer_value(xid));
 	if (!take(message, KEY_READING, &reading_schema, &slot->reading, error))

@@ -68,7 +68,7 @@ const char *scalar_store(const struct field *field, void *item, const struct jso
 		*(bool *)item = value->type == JSON_TRUE;
 		return is_boolean(value) ? NULL : "true or false";
 	case FIELD_ANSWER:
-		*(enum answer *)item = value->type == JSON_TRUE ? ANSWER_YES : ANSWER_NO;
+		*(enum answer *)item = answer_of(value->type == JSON_TRUE);
 		return is_boolean(value) ? NULL : "true or false";
 	case FIELD_FLAGS:
 		return "a list";

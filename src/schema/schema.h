@@ -15,6 +15,11 @@
 /* A boolean that may be unknown. */
 enum answer { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES };
 
+static inline enum answer answer_of(bool yes)
+{
+	return yes ? ANSWER_YES : ANSWER_NO;
+}
+
 /*                        C type        starts as  in JSON */
 enum field_type {
 	FIELD_TEXT,    /* char *        NULL       string or null */

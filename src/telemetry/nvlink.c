@@ -288,5 +288,5 @@ void card_path(struct card *card, struct card *other, struct peer_path *path)
 	path->route = path->nvlinks > 0 ? ROUTE_NVLINK : read_pcie_route(card, other);
 	if (CARD_ASK(card, peer_status, other->device, MONITOR_PEER_READS, &status) &&
 	    status != MONITOR_PEER_UNKNOWN)
-		path->peer_access = status == MONITOR_PEER_OK ? ANSWER_YES : ANSWER_NO;
+		path->peer_access = answer_of(status == MONITOR_PEER_OK);
 }

@@ -51,7 +51,7 @@ static enum answer as_answer(uint64_t flag)
 {
 	if (flag == UNKNOWN)
 		return ANSWER_UNKNOWN;
-	return flag ? ANSWER_YES : ANSWER_NO;
+	return answer_of(flag);
 }
 
 /* NVML packs the vendor into the low half. */

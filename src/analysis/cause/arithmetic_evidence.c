@@ -23,17 +23,17 @@ void explain_who_failed(const struct arithmetic *arithmetic, uint64_t sms, uint6
 		texts_add(evidence,
 			  "The multiprocessors gave different answers to the same work in %" PRIu64
 			  " launch%s, and the CPU could not tell which of them were wrong.",
-			  launches, launches == 1 ? "" : "es");
+			  launches, plural_es(launches));
 	else if (failing > 0)
 		texts_add(evidence,
 			  "%" PRIu64 " of %" PRIu64
 			  " multiprocessors gave a wrong answer, in %" PRIu64 " launch%s.",
-			  failing, sms, launches, launches == 1 ? "" : "es");
+			  failing, sms, launches, plural_es(launches));
 	if (arithmetic->failed_alike > 0)
 		texts_add(evidence,
 			  "In %" PRIu64
 			  " launch%s every multiprocessor gave the same wrong answer.",
-			  arithmetic->failed_alike, arithmetic->failed_alike == 1 ? "" : "es");
+			  arithmetic->failed_alike, plural_es(arithmetic->failed_alike));
 	if (arithmetic->replays > 0)
 		texts_add(evidence,
 			  "With the same operands again, it failed %" PRIu64 " of %" PRIu64

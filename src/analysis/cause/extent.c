@@ -28,7 +28,7 @@ char *count_of_faults(const struct gpu_record *gpu)
 
 	if (extent->is_exact && extent->places < words && words == words_in_memory(gpu))
 		return text_format("%" PRIu64 " address%s, wrong %" PRIu64 " times", extent->places,
-				   extent->places == 1 ? "" : "es", words);
+				   plural_es(extent->places), words);
 	return text_format("%" PRIu64 " wrong word%s", words, plural(words));
 }
 

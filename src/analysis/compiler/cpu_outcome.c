@@ -106,8 +106,7 @@ bool differs_by_order_of_exchange(const struct cpu_evidence *evidence)
 bool disagreement_depends_on_address(const struct cpu_evidence *evidence)
 {
 	LIST_EACH(const struct probe_build, build, *evidence->builds)
-		if (build->cpu_wrong_when_moved ==
-			    (build->cpu_wrong_runs ? ANSWER_NO : ANSWER_YES) &&
+		if (build->cpu_wrong_when_moved == answer_of(build->cpu_wrong_runs == 0) &&
 		    build->odd_runs == 0)
 			return true;
 	return false;
@@ -122,7 +121,7 @@ static enum answer agreed_at(const struct cpu_evidence *evidence, enum compiler 
 	LIST_EACH(const struct probe_build, build, *evidence->builds)
 		if (build->compiler == compiler && build->level == level && !build->as_in_program &&
 		    build->cpu_runs > 0 && agreed != ANSWER_NO)
-			agreed = build->cpu_wrong_runs > 0 ? ANSWER_NO : ANSWER_YES;
+			agreed = answer_of(build->cpu_wrong_runs == 0);
 	return agreed;
 }
 

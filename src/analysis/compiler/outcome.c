@@ -60,7 +60,7 @@ bool probe_depends_on_address(const struct probe *probe)
 {
 	LIST_EACH(const struct probe_build, build, probe->builds)
 		if (is_deciding(probe, build) &&
-		    build->wrong_when_moved == (build->wrong_runs > 0 ? ANSWER_NO : ANSWER_YES))
+		    build->wrong_when_moved == answer_of(build->wrong_runs == 0))
 			return true;
 	return false;
 }

@@ -123,7 +123,7 @@ static char *blame(const struct doctor_finding *finding)
 			   finding->certain ? "" : "probably ");
 }
 
-static char *answer_of(const struct record *record)
+static char *answer_text(const struct record *record)
 {
 	const struct doctor *doctor = record->doctor;
 
@@ -189,7 +189,7 @@ static void give_answer(struct record *record)
 {
 	struct doctor *doctor = record->doctor;
 	const struct doctor_finding *first = doctor->findings.items;
-	char *answer = answer_of(record);
+	char *answer = answer_text(record);
 
 	doctor->culprit = first ? first->culprit : CULPRIT_NONE;
 	doctor->certain = first && first->certain;

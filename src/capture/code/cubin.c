@@ -69,7 +69,7 @@ char *cubin_ptx(const struct elf_file *cubin)
 	if (found != 1 || text.size == 0)
 		return NULL;
 
-	char *ptx = memcpy(allocate(text.size + 1, 1), text.bytes, text.size);
+	char *ptx = copy_of_bytes(text.bytes, text.size);
 
 	for (uint64_t i = 0; i < text.size; i++)
 		if (ptx[i] == '\0')

@@ -49,7 +49,7 @@ bool gpu_code_open(struct byte_view image, uint64_t architecture, struct gpu_cod
 		return open_fatbin(image, architecture, code, error) &&
 		       (!code->cubin.bytes || open_cubin(code, error));
 
-	char *copy = memcpy(allocate(image.size + 1, 1), image.bytes, image.size);
+	char *copy = copy_of_bytes(image.bytes, image.size);
 
 	if (is_elf(image)) {
 		code->cubin = (struct contents){copy, image.size};

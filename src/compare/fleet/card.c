@@ -171,7 +171,7 @@ void describe_card(const struct fleet_card *card, struct fleet_gpu *row)
 		text_set(&row->driver, text_or(run->driver, row->driver));
 		text_set(&row->vbios, text_or(run->vbios, row->vbios));
 	}
-	row->ecc = isnan(ecc) ? ANSWER_UNKNOWN : ecc > 0 ? ANSWER_YES : ANSWER_NO;
+	row->ecc = isnan(ecc) ? ANSWER_UNKNOWN : answer_of(ecc > 0);
 	row->memory_bytes = as_count(latest(card, CONDITION_MEMORY_BYTES));
 	row->tested_bytes = or_zero(as_count(highest(&card->runs, CONDITION_TESTED_BYTES)));
 	row->verify_gbps = first_rate(card, is_headline);

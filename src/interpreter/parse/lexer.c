@@ -193,7 +193,7 @@ bool token_same(const struct token *a, const struct token *b)
 
 char *token_copy(const struct token *token)
 {
-	return memcpy(allocate((size_t)token->length + 1, 1), token->text, (size_t)token->length);
+	return copy_of_bytes(token->text, (size_t)token->length);
 }
 
 const struct token *cursor_peek(const struct cursor *cursor)

@@ -114,7 +114,7 @@ static void show_search(struct document *document, const struct fuzz *fuzz)
 		  "%s%s%s at level %" PRIu64 ", in %" PRIu64 " process%s",
 		  fuzz->compiler == COMPILER_JIT ? "the driver's" : compiler_names[fuzz->compiler],
 		  fuzz->ptxas_version ? " " : "", text_or(fuzz->ptxas_version, ""), fuzz->level,
-		  fuzz->processes, fuzz->processes == 1 ? "" : "es");
+		  fuzz->processes, plural_es(fuzz->processes));
 	if (fuzz->target)
 		show_fact(document, "Target", ", for ", "%s%s%s", fuzz->target,
 			  text_equal(fuzz->target, fuzz->instruction_set)

@@ -177,8 +177,7 @@ struct cached_code *code_from_files(struct recorded_process *process, const char
 
 	const struct byte_view file = map_file(place->path);
 	const struct byte_view image = view_part(file, place->offset, place->size);
-	const struct contents copy = {memcpy(allocate(image.size + 1, 1), image.bytes, image.size),
-				      image.size};
+	const struct contents copy = {copy_of_bytes(image.bytes, image.size), image.size};
 
 	unmap_file(file);
 	return cache(process, 0, copy);

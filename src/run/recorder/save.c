@@ -24,7 +24,7 @@ static struct launch_gpu gpu_of(const struct launch_description *description)
 	const char *version = text_starts(file, "libcuda.so.") ? file + strlen("libcuda.so.") : "";
 	struct launch_gpu gpu = {
 		.name = text_head(description->gpu_name, sizeof(description->gpu_name)),
-		.uuid = text_copy("GPU"),
+		.uuid = text_of_uuid("GPU", description->uuid),
 		.architecture = description->architecture,
 		.multiprocessors = description->multiprocessors,
 		/* Some systems have only libcuda.so.1 or libcuda.so.1.1. */
@@ -32,9 +32,6 @@ static struct launch_gpu gpu_of(const struct launch_description *description)
 		.cuda_version = description->cuda_version,
 	};
 
-	for (size_t i = 0; i < sizeof(description->uuid); i++)
-		text_append(&gpu.uuid, "%s%02x", i % 2 == 0 && i != 2 && i <= 10 ? "-" : "",
-			    description->uuid[i]);
 	free(file);
 	return gpu;
 }
@@ -105,8 +102,7 @@ static enum unsaved_reason fetch_parameters(struct recorded_process *process,
 		process_ask(process, REQUEST_PARAMETERS, launch->layout.count);
 	const uint64_t size = smaller(area->description.parameter_bytes, PARAMETER_BYTES);
 
-	launch->parameters =
-		(struct contents){memcpy(allocate(size + 1, 1), area->staging, size), size};
+	launch->parameters = (struct contents){copy_of_bytes(area->staging, size), size};
 	return omission;
 }
 

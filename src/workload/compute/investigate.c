@@ -266,8 +266,7 @@ static void try_own_level_again(struct sm_diagnosis *diag, struct compute_launch
 	if (loader_open(&copy, &session->gpu, session->loader.jit_level) &&
 	    load_for_trial(session, &copy, &launch.calculation->kernel) &&
 	    run_on(diag, &copy, launch))
-		diag->stats->failed_again =
-			diag->results.wrong_threads > 0 ? ANSWER_YES : ANSWER_NO;
+		diag->stats->failed_again = answer_of(diag->results.wrong_threads > 0);
 	(void)loader_close(&copy);
 }
 

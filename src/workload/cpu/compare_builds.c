@@ -148,7 +148,7 @@ static void add_moved_turn(struct probe_build *build, struct probe_build *run)
 	const bool is_elsewhere = build_is_wrong_elsewhere(build, build->cpu_mismatch, now);
 
 	if (run->cpu_runs > 0)
-		build->cpu_wrong_when_moved = now && !is_elsewhere ? ANSWER_YES : ANSWER_NO;
+		build->cpu_wrong_when_moved = answer_of(now && !is_elsewhere);
 }
 
 static bool run_each_build(struct build_runner *runner,
@@ -174,9 +174,7 @@ static bool run_on_cpu_again(struct build_runner *runner, const struct cpu_reque
 {
 	LIST_EACH(struct probe_build, build, *runner->builds) {
 		build->cpu_runs = build->cpu_wrong_runs = 0;
-		if (build->cpu_mismatch)
-			schema_clear(&probe_mismatch_schema, build->cpu_mismatch);
-		free(build->cpu_mismatch);
+		schema_free(&probe_mismatch_schema, build->cpu_mismatch);
 		build->cpu_mismatch = NULL;
 	}
 	return run_on_cpu(runner, request) &&

@@ -132,7 +132,7 @@ static void note_access(void *state, struct ptx_warp *warp, const struct ptx_acc
 
 		for (uint64_t i = 0; i < smaller(access->count, MAX_OUTPUTS); i++) {
 			const uint64_t word =
-				(access->addresses[lane] + i * access->element_bytes) ^ space << 48;
+				element_address(access, lane, (uint32_t)i) ^ space << 48;
 			struct writer *writer =
 				&recording->writers[word * UINT64_C(0x9e3779b97f4a7c15) >>
 						    (64 - WRITER_BITS)];

@@ -66,8 +66,7 @@ void examine_host_buffer(struct diag_context *diag)
 	} else {
 		return;
 	}
-	observed->host_buffer_wrong =
-		wrong || host_place_is_bad(&observed->host) ? ANSWER_YES : ANSWER_NO;
+	observed->host_buffer_wrong = answer_of(wrong || host_place_is_bad(&observed->host));
 }
 
 struct link_test {

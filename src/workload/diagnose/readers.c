@@ -4,11 +4,6 @@
 /* A round has eight reads by each multiprocessor. Four make one stand out even among two. */
 enum { READER_ROUNDS = 4 };
 
-static enum answer answer_of(bool yes)
-{
-	return yes ? ANSWER_YES : ANSWER_NO;
-}
-
 static void reread(struct diag_context *diag, uint64_t offset, uint64_t expected,
 		   struct rereads *rereads, struct peeks *peeks)
 {

@@ -22,7 +22,7 @@ void session_init(struct session *session, const struct job *job, struct gpu_rec
 	record->index = job->index;
 	record->memory = job->known;
 	record->board.paged = job->paged;
-	record->board.display = job->drives_display ? ANSWER_YES : ANSWER_NO;
+	record->board.display = answer_of(job->drives_display);
 	schema_init(&progress_schema, &session->progress);
 }
 

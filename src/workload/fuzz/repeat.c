@@ -192,6 +192,6 @@ bool trace_glitch(struct compile_worker *worker, const struct program *program, 
 	if (!locate(worker, &copy_program, level, &control))
 		return false;
 	if (control.wrong_repeats == 0 || control.sm == glitch->sm)
-		glitch->misreads = control.wrong_repeats > 0 ? ANSWER_YES : ANSWER_NO;
+		glitch->misreads = answer_of(control.wrong_repeats > 0);
 	return true;
 }

@@ -142,7 +142,7 @@ static bool run_moved(void *context, uint64_t index)
 	char *hash = hash_text(result.digest.low);
 
 	state->runner.comparison = (struct ptx_comparison){0};
-	build->same_when_moved = text_equal(hash, build->output_hash) ? ANSWER_YES : ANSWER_NO;
+	build->same_when_moved = answer_of(text_equal(hash, build->output_hash));
 	free(hash);
 	return true;
 }

@@ -39,7 +39,7 @@ static void keep_chunk(void *context, const struct staged_region *region, uint64
 	chunk->digest = baseline->staged->held[number];
 	if (!digest_equal(chunk->digest,
 			  region->saved->chunks[number - region->first_chunk].before))
-		chunk->bytes = memcpy(allocate(size, 1), bytes, size);
+		chunk->bytes = copy_of_bytes(bytes, size);
 }
 
 /* Both sides of a word that is the same cancel, so only the others are hashed. */

@@ -74,7 +74,7 @@ static bool compile(struct build_runner *runner, uint64_t index)
 			code_compile(&session->gpu, ptx, options, code);
 
 	if (ok)
-		build->compiled = code->module ? ANSWER_YES : ANSWER_NO;
+		build->compiled = answer_of(code->module);
 	if (runner->kind->records_code) {
 		build->compiling = code->crashed;
 		build->code_hash = text_copy(code->hash);
@@ -174,7 +174,7 @@ bool builds_measure_fusion(struct build_runner *runner, enum answer *beyond_roun
 		free(ptx);
 	}
 	if (fused.runs == FUSED_SIDE_COUNT)
-		*beyond_rounding = fused.beyond_rounding ? ANSWER_YES : ANSWER_NO;
+		*beyond_rounding = answer_of(fused.beyond_rounding);
 	schema_clear(&probe_build_schema, &fused);
 	return ok;
 }
