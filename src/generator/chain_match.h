@@ -35,6 +35,9 @@ uint64_t chain_with(const struct chain_match *match, uint64_t first_result);
 /* False for a link without an instruction. */
 bool link_is(const struct chain_link *link, const char *patterns);
 
+/* Whether any of its instructions is such a link. */
+bool program_has_link(const struct program *program, const char *patterns);
+
 /* The nearest instruction before the link that writes this source. Its instruction may be NULL. */
 struct chain_link link_producer(const struct chain_match *match, const struct chain_link *link,
 				unsigned int source);
@@ -77,6 +80,9 @@ uint64_t any_value(const struct chain_match *match);
 /* Each of these takes a half of a pair. */
 #define LOW_HALF_MOVES "unpack.lo.b16 cvt.[su]16.[su]32"
 #define HALF_MOVES LOW_HALF_MOVES " unpack.hi.b16"
+
+/* The compiler makes an fma of each of these. */
+#define BF16_ARITHMETIC "fma.*bf16* mul.*bf16* add.*bf16* sub.*bf16* neg.bf16* abs.bf16*"
 
 #define SHIFTS_16 "sh[lr].?16"
 

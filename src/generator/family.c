@@ -381,6 +381,24 @@ static bool has_avoided_family(const struct program *program, bool avoids_common
 	return false;
 }
 
+bool program_has_link(const struct program *program, const char *patterns)
+{
+	for (unsigned int i = 0; i < program->length; i++)
+		if (link_is(&(struct chain_link){&program->code[i]}, patterns))
+			return true;
+	return false;
+}
+
+/*
+ * Where one reads the other, the compiler merges them into an instruction that the GPU does not
+ * have. A reduction can connect any two instructions, so a program must not have both at all.
+ */
+static bool may_fault_gpu(const struct program *program)
+{
+	return program_has_link(program, "max.ftz.NaN.*") &&
+	       program_has_link(program, BF16_ARITHMETIC);
+}
+
 /* If PTX leaves all its outputs open, a program is right even when it does not run. */
 static bool can_be_checked(const struct program *program)
 {
@@ -397,5 +415,6 @@ void program_of_search(uint64_t seed, uint64_t number, struct program_target tar
 
 	do
 		program_generate(random_next(&state), FEATURES_ALL, target, program);
-	while (has_avoided_family(program, number % PLAIN_EVERY != 0) || !can_be_checked(program));
+	while (may_fault_gpu(program) || has_avoided_family(program, number % PLAIN_EVERY != 0) ||
+	       !can_be_checked(program));
 }

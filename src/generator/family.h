@@ -77,7 +77,7 @@ enum { GENERATOR_VERSION = 3 };
 /*
  * Makes program n of a search. Most programs avoid the common families, and all avoid those that
  * break the compiler or have bystanders, since reducing them again takes time from finding new
- * bugs.
+ * bugs. None has the instructions that are known to be compiled into a fault of the GPU.
  */
 void program_of_search(uint64_t seed, uint64_t number, struct program_target target,
 		       struct program *program);

@@ -494,13 +494,30 @@ START_TEST(a_signature_leaves_out_types_order_and_values)
 }
 END_TEST
 
-static bool has_link(const struct program *program, const char *patterns)
+static bool may_fault_gpu(const struct program *program)
 {
-	for (unsigned int i = 0; i < program->length; i++)
-		if (link_is(&(struct chain_link){&program->code[i]}, patterns))
-			return true;
-	return false;
+	return program_has_link(program, "max.ftz.NaN.*f16*") &&
+	       program_has_link(program, "fma.*bf16* add.*bf16* neg.bf16*");
 }
+
+START_TEST(no_probe_or_search_has_what_faults_a_gpu)
+{
+	struct program program;
+	unsigned int possible = 0;
+
+	for (const struct family *family = family_after(NULL); family;
+	     family = family_after(family))
+		ck_assert_msg(!may_fault_gpu(parsed(family->probe)), "%s", family->name);
+	for (uint64_t number = 0; number < 4000; number++) {
+		program_generate(number, FEATURES_ALL, NEWEST_TARGET, &program);
+		possible += may_fault_gpu(&program);
+		program_of_search(3, number, NEWEST_TARGET, &program);
+		if (may_fault_gpu(&program))
+			ck_abort_msg("program %llu", (unsigned long long)number);
+	}
+	ck_assert_uint_gt(possible, 2);
+}
+END_TEST
 
 START_TEST(a_search_keeps_a_share_for_common_families)
 {
@@ -513,7 +530,7 @@ START_TEST(a_search_keeps_a_share_for_common_families)
 		if (program_flaw(&program))
 			ck_abort_msg("program %llu", (unsigned long long)number);
 		met[number % 8 != 0] +=
-			has_link(&program, "@testp.* @set.*.f32.* @set.*f16.f?? @set.*.[su]32.*16");
+			program_has_link(&program, "@testp.* @set.*.f32.* @set.*f16.f?? @set.*.[su]32.*16");
 	}
 	ck_assert_uint_gt(met[0], 0);
 	ck_assert_uint_eq(met[1], 0);
@@ -543,4 +560,5 @@ TEST_MAIN(ONCE(no_program_of_a_search_is_right_without_running),
 	  ONCE(a_family_that_takes_any_value_predicts_nothing),
 	  EACH(a_chain_shows_behind_constants_and_copies, hidden),
 	  ONCE(a_signature_leaves_out_types_order_and_values),
+	  ONCE(no_probe_or_search_has_what_faults_a_gpu),
 	  ONCE(a_search_keeps_a_share_for_common_families))
