@@ -38,6 +38,10 @@ bool link_is(const struct chain_link *link, const char *patterns);
 /* Whether any of its instructions is such a link. */
 bool program_has_link(const struct program *program, const char *patterns);
 
+/* Whether such an instruction, anywhere in the program, reads the link's register. */
+bool link_is_read_by(const struct chain_match *match, const struct chain_link *link,
+		     const char *patterns);
+
 /* The nearest instruction before the link that writes this source. Its instruction may be NULL. */
 struct chain_link link_producer(const struct chain_match *match, const struct chain_link *link,
 				unsigned int source);
@@ -64,7 +68,17 @@ static inline bool link_has_constant(const struct chain_link *link)
 /* Whether the last link has such an immediate. */
 bool compares_with_constant(const struct chain_match *match);
 
+/* Of its first two sources, one reads the link before, and the other's bits in the mask are these.
+ */
+bool link_meets_constant(const struct chain_link *link, uint64_t mask, uint64_t bits);
+
+/* Whether it reads no register, memory, carry or other lane, so that the compiler may know it. */
+bool link_is_constant(const struct chain_link *link);
+
 bool ends_in_loop(const struct chain_match *match);
+
+/* The mistake of a comparison that gives the opposite. */
+uint64_t inverted(const struct chain_match *match);
 
 /* The mistake of a comparison or conversion that takes its 32-bit sources for signed. */
 uint64_t read_as_signed(const struct chain_match *match);
@@ -84,6 +98,7 @@ uint64_t any_value(const struct chain_match *match);
 /* The compiler makes an fma of each of these. */
 #define BF16_ARITHMETIC "fma.*bf16* mul.*bf16* add.*bf16* sub.*bf16* neg.bf16* abs.bf16*"
 
+#define ON_PAIRS "add.*x2 sub.*x2 mul.*x2 fma.*x2 m[ia][nx].*x2 set.*x2"
 #define SHIFTS_16 "sh[lr].?16"
 
 /* The compiler makes a negation of each of these, given the right operands. */

@@ -90,6 +90,19 @@ struct chain_link link_producer(const struct chain_match *match, const struct ch
 		program_producer(match->program, pc, link->instruction->sources[source])};
 }
 
+bool link_is_read_by(const struct chain_match *match, const struct chain_link *link,
+		     const char *patterns)
+{
+	for (unsigned int i = 0; i < match->program->length; i++) {
+		const struct chain_link reader = {&match->program->code[i]};
+
+		if (instruction_reads(reader.instruction) & instruction_writes(link->instruction) &&
+		    link_is(&reader, patterns))
+			return true;
+	}
+	return false;
+}
+
 uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
 		 uint64_t value)
 {
@@ -159,6 +172,26 @@ bool ends_in_loop(const struct chain_match *match)
 bool compares_with_constant(const struct chain_match *match)
 {
 	return link_has_constant(match->last);
+}
+
+bool link_meets_constant(const struct chain_link *link, uint64_t mask, uint64_t bits)
+{
+	return link->via < 2 && link_has_immediate(link, !link->via) &&
+	       (link->instruction->sources[!link->via].value & mask) == bits;
+}
+
+bool link_is_constant(const struct chain_link *link)
+{
+	const unsigned int has_other_inputs =
+		OP_CARRY_IN | OP_WARP | OP_LOADS | OP_STORES | OP_CONSTANT;
+
+	return link->instruction && !instruction_reads(link->instruction) &&
+	       !instruction_is(link->instruction, has_other_inputs);
+}
+
+uint64_t inverted(const struct chain_match *match)
+{
+	return match->last->seen.result ^ match->last->seen.ran;
 }
 
 uint64_t read_as_signed(const struct chain_match *match)
@@ -351,7 +384,6 @@ char *program_signature(const struct program *reduced)
 	text_list stems = {0};
 	char *signature = NULL;
 
-	texts_add(&stems, "%s", "");
 	for (unsigned int i = 0; i < reduced->length; i++) {
 		const struct instruction *instruction = &reduced->code[i];
 		char stem[1 + OPCODE_BYTES] = "@";
@@ -363,9 +395,9 @@ char *program_signature(const struct program *reduced)
 		if (!instruction_is(instruction, OP_ELSE | OP_END))
 			texts_add_once(&stems, shown);
 	}
-	qsort(stems.items, stems.count, sizeof(*stems.items), by_text);
-	for (uint64_t i = 1; i < stems.count; i++)
-		text_append(&signature, "%s%s", signature ? "+" : "", stems.items[i]);
+	LIST_SORT(stems, by_text);
+	LIST_EACH(char *const, stem, stems)
+		text_append(&signature, "%s%s", signature ? "+" : "", *stem);
 	texts_free(&stems);
 	return signature ? signature : text_copy("load+store");
 }

@@ -5,14 +5,6 @@
 #define COPIES "mov.* cvt.[su]16.[su]16 cvt.[su]32.[su]32 cvt.[su]64.[su]64"
 #define COPIES_OF_EQUALS "m[ia][nx].[su]?? and.* or.* selp.* slct.*"
 
-static bool is_constant(const struct instruction *instruction)
-{
-	const unsigned int has_other_inputs =
-		OP_IN_LOOP | OP_CARRY_IN | OP_WARP | OP_LOADS | OP_STORES | OP_CONSTANT;
-
-	return !instruction_reads(instruction) && !instruction_is(instruction, has_other_inputs);
-}
-
 static uint64_t constant_result(const struct instruction *instruction)
 {
 	const enum bank bank = scalar_types[result_type(&instruction->code)].bank;
@@ -31,7 +23,7 @@ static bool find_equal_operand(const struct instruction *instruction, struct ope
 
 	if (instruction->guard || !instruction_writes(instruction))
 		return false;
-	if (is_constant(instruction))
+	if (link_is_constant(&link) && !instruction_is(instruction, OP_IN_LOOP))
 		*equal = (struct operand){false, constant_result(instruction)};
 	else if (link_is(&link, "selp.*") && !sources[2].is_register)
 		*equal = sources[!sources[2].value];

@@ -322,7 +322,110 @@ static const struct {
 	 "r0 = 1; r1 = 1; r2 = 200; shfl.idx r3, 128, r0, 0x181f; sub.u32 r4, r3, r1;"
 	 "min.relu.s32 r5, r2, r4; out r5",
 	 0},
+	{"vector-byte-signed", "r0 = -1; bfe.s32 r1, r0, 16, 8; cvt.rn.bf16.u32 rs2, r1; out rs2",
+	 0xbf80},
+	{"vector-byte-signed",
+	 "r0 = -1; rs2 = 1; bfe.s32 r1, r0, 16, 16; shr.u16 rs3, rs2, r1; out rs3", 1},
+	{"flushed-half-rounded",
+	 "rs0 = 0x4d3d; min.ftz.f16 rs1, rs0, rs0; cvt.rzi.s32.f16 r2, rs1; out r2", 0x15},
+	{"flushed-half-rounded",
+	 "rs0 = 0x40bb; abs.ftz.f16 rs1, rs0; cvt.rzi.u32.bf16 r2, rs1; out r2", 6},
+	{"tested-value-substituted",
+	 "r0 = -2; r3 = 1; setp.ne.s32 p1, r0, -2; @!p1 if; not.b32 r2, r0; not.b32 r3, r2;"
+	 "end; out r3",
+	 1},
+	{"tested-value-substituted",
+	 "r0 = 7; r3 = 1; r4 = 12; setp.ne.s32 p1, r0, 7; @!p1 if; not.b32 r2, r0;"
+	 "and.b32 r3, r2, r4; end; out r3",
+	 4},
+	{"saturated-integer-as-float",
+	 "r0 = -2; r1 = 1; add.sat.s32 r2, r0, r1; cast.f32.b32 f3, r2;"
+	 "cvt.rn.sat.f16.f32 rs4, f3; out rs4",
+	 0x7fff},
+	{"saturated-products-factored",
+	 "r0 = -1; mul.lo.s32 r1, r0, 0x17f7fff; shl.b32 r2, r1, 31; add.sat.s32 r3, r2, r1;"
+	 "out r3",
+	 0x7e808001},
+	{"half-types-confused",
+	 "r0 = 0; cnot.b32 r1, r0; unpack.lo.b16 rs2, r1; cvt.f32.f16 f3, rs2; out f3", 0x3f800000},
+	{"half-types-confused",
+	 "rs0 = 0x3f80; cnot.b16 rs1, rs0; cnot.b16 rs2, rs1; neg.bf16 rs3, rs2; out rs3", 0xffff},
+	{"half-types-confused",
+	 "f0 = 0f3F800000; set.eq.f32.f32 f1, f0, f0; cast.b32.f32 r2, f1;"
+	 "cvt.rn.f32.s32 f3, r2; out f3",
+	 0x3f800000},
+	{"half-stored-as-integer",
+	 "rs0 = 0x3f80; cvt.rni.bf16.bf16 rs1, rs0; st.from.b16.shared.u8 rs1, 0;"
+	 "ld.wide.shared.u16 r2, 0; out r2",
+	 2},
+	{"half-set-doubled",
+	 "rs0 = 1; set.eq.f16.f16 rs1, 0xf0de, 0x8401; setp.gt.u16 p2, rs0, rs1;"
+	 "selp.b32 r3, 5, 7, p2; out r3",
+	 7},
+	{"negative-zero-selected",
+	 "rs0 = 0x3c00; rs1 = 0x3c00; set.ne.f16.f16 rs2, rs0, rs1; neg.f16 rs3, rs2;"
+	 "out rs3",
+	 0},
+	{"negative-zero-selected", "r0 = -1; slct.f32.s32 f1, 0fBF800000, 0f80000000, r0; out f1",
+	 0},
+	{"absolute-zero-negative",
+	 "r0 = -1; slct.f32.s32 f1, 0f40000000, 0f80000000, r0; abs.f32 f2, f1; out f2",
+	 0x80000000},
+	{"packed-constant-lost",
+	 "r1 = 0x10001; loop 2; counter r0; end; add.s16x2 r2, r0, r1; unpack.lo.b16 rs3, r2;"
+	 "out rs3",
+	 1},
+	{"float-round-trip",
+	 "r0 = 1; r1 = 2; set.ne.s32.s32 r2, r0, r1; cvt.rn.f32.u32 f3, r2;"
+	 "cvt.rni.s16.f32 rs4, f3; out rs4",
+	 0xffff},
+	{"rectifier-merged",
+	 "rs0 = 0x3f80; neg.bf16 rs1, rs0; max.NaN.xorsign.abs.bf16 rs2, rs1, 0; out rs2", 0},
+	{"tf32-source-halved",
+	 "r0 = 0x3f803f80; mul.rn.bf16x2 r1, r0, r0; cast.f32.b32 f2, r1;"
+	 "cvt.rn.tf32.f32 r3, f2; out r3",
+	 0x4000},
+	{"looped-saturation-lost",
+	 "r0 = 0x10000001; r2 = 3; loop.divergent 4; add.sat.s32 r1, r0, r0;"
+	 "mul.lo.u32 r0, r1, r2; end; out r0",
+	 0x510},
+	{"pair-extreme-compared",
+	 "r0 = 0x10001; min.relu.s16x2 r1, r0, 0x40000003; unpack.hi.b16 rs2, r1;"
+	 "setp.eq.u16 p3, rs2, 0x4000; selp.b32 r4, 5, 7, p3; out r4",
+	 5},
+	{"voted-not-inverted",
+	 "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; vote.all p3, p2;"
+	 "selp.b32 r4, 5, 7, p3; out r4",
+	 7},
 
+	{NULL, "r0 = -1; bfe.s32 r1, r0, 4, 8; cvt.rn.f32.u32 f2, r1; out f2", 0xbf800000},
+	{NULL,
+	 "rs0 = 0x4d3d; rs1 = 0x5000; min.ftz.f16 rs2, rs0, rs1; cvt.rzi.s32.f16 r3, rs2;"
+	 "out r3",
+	 0x15},
+	{NULL, "r0 = 7; r1 = 12; not.b32 r2, r0; and.b32 r3, r2, r1; out r3", 4},
+	{NULL, "r0 = 0x12345; cvt.rn.f32.u32 f1, r0; cvt.rni.s16.f32 rs2, f1; out rs2", 0x2346},
+	{NULL, "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; selp.b32 r3, 5, 7, p2; out r3", 7},
+	{NULL, "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 5; vote.ballot r3, p2; out r3", 0},
+	{NULL, "f0 = 0f80000000; f1 = 0f3F800000; min.f32 f2, f0, f1; abs.f32 f3, f2; out f3",
+	 0x80000000},
+	{NULL,
+	 "r0 = 0x10001; min.s16x2 r1, r0, 0x40000003; unpack.lo.b16 rs2, r1;"
+	 "setp.eq.u16 p3, rs2, 0x4000; selp.b32 r4, 5, 7, p3; out r4",
+	 5},
+	{NULL,
+	 "r0 = 0x3c003c00; rs1 = 1; cvt.rn.satfinite.e5m2x2.f16x2 rs2, r0;"
+	 "and.b16 rs3, rs2, 1; pack.b16 r4, rs1, rs3; out r4",
+	 0x3c3c0001},
+	{NULL, "r0 = 0x3f803f80; cast.f32.b32 f1, r0; cvt.rn.tf32.f32 r2, f1; out r2", 0x4000},
+	{NULL,
+	 "r0 = 0x10000001; r1 = 1; loop.uniform 4; add.sat.s32 r2, r0, r1;"
+	 "mul.lo.s32 r0, r2, r1; end; out r0",
+	 0x10},
+	{NULL,
+	 "r0 = 1; r1 = 1; setp.eq.u32 p2, r0, 1; loop 2; @!p2 add.u32 r1, r1, 4;"
+	 "setp.ne.u32 p2, r0, 1; end; out r1",
+	 1},
 	{NULL,
 	 "f0 = 0f7FC00000; abs.f32 f1, f0; setp.lt.f32 p2, f1, 0f3F800000;"
 	 "selp.b32 r3, 5, 7, p2; out r3",
@@ -529,8 +632,8 @@ START_TEST(a_search_keeps_a_share_for_common_families)
 		program_of_search(1, number, NEWEST_TARGET, &program);
 		if (program_flaw(&program))
 			ck_abort_msg("program %llu", (unsigned long long)number);
-		met[number % 8 != 0] +=
-			program_has_link(&program, "@testp.* @set.*.f32.* @set.*f16.f?? @set.*.[su]32.*16");
+		met[number % 8 != 0] += program_has_link(
+			&program, "@testp.* @set.*.f32.* @set.*f16.f?? @set.*.[su]32.*16");
 	}
 	ck_assert_uint_gt(met[0], 0);
 	ck_assert_uint_eq(met[1], 0);

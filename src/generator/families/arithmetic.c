@@ -3,11 +3,13 @@
 
 #include "generator/chain_match.h"
 #include "generator/family.h"
+#include "generator/operations/small_float.h"
 
 #define EXTREMES "m[ia][nx].[su]??"
 #define ALL_EXTREMES EXTREMES " m[ia][nx].relu.* m[ia][nx].?16x2"
-#define SELECTIONS "selp.f32 slct.f32.f32"
+#define SELECTIONS "selp.f32 slct.f32.*"
 #define PRODUCTS "mul.lo.[su]32 mul.wide.?16"
+#define SIGN_32 (UINT64_C(1) << 31)
 
 static uint64_t without_negation(const struct chain_match *match)
 {
@@ -26,10 +28,7 @@ static bool shuffles_constant(const struct chain_match *match)
 
 static bool meets_negative_subnormal(const struct chain_match *match)
 {
-	const struct chain_link *last = match->last;
-
-	return last->via < 2 && link_has_immediate(last, !last->via) &&
-	       last->instruction->sources[!last->via].value >> 23 == 0x100;
+	return link_meets_constant(match->last, 0xff800000, SIGN_32);
 }
 
 static bool clamps_with_two_signs(const struct chain_match *match)
@@ -58,15 +57,12 @@ static bool adds_two_products(const struct chain_match *match)
 {
 	const struct chain_link other = link_producer(match, match->last, !match->last->via);
 
-	return link_is(&other, PRODUCTS);
+	return link_is(&other, PRODUCTS " shl.b32");
 }
 
 static bool compares_with_negative(const struct chain_match *match)
 {
-	const struct chain_link *last = match->last;
-
-	return last->via < 2 && link_has_immediate(last, !last->via) &&
-	       last->instruction->sources[!last->via].value >> 31;
+	return link_meets_constant(match->last, SIGN_32, SIGN_32);
 }
 
 static uint64_t compared_as_lowest(const struct chain_match *match)
@@ -79,7 +75,7 @@ static uint64_t as_if_positive(const struct chain_match *match)
 	const struct traced_instruction *seen = &match->last->seen;
 	const enum scalar type = match->last->instruction->code.type;
 
-	if (seen->sources[0] != UINT64_C(1) << 31)
+	if (seen->sources[0] != SIGN_32)
 		return seen->result;
 	return type_highest(type) > INT32_MAX ? seen->sources[0] : type_highest(type);
 }
@@ -106,14 +102,24 @@ static bool may_be_negative(const struct chain_match *match)
 	return !link_is(&match->links[0], "set.*") || link_is(&match->links[1], "neg.*");
 }
 
+/* Whether it converts the -1 of a set, which counts as small even if it is read as unsigned. */
+static bool converts_all_ones(const struct chain_link *link, uint64_t *number)
+{
+	*number = type_extend(link->instruction->code.other_type, link->seen.sources[0]);
+	return link_is(link, "cvt.*") && *number >= UINT8_MAX && (*number & (*number + 1)) == 0;
+}
+
 static uint64_t not_clamped(const struct chain_match *match)
 {
 	const struct chain_link *last = match->last;
+	const enum scalar type = last->instruction->code.type;
 	struct opcode code = last->instruction->code;
+	uint64_t number;
 
+	if (last->seen.ran && last == &match->links[1] && converts_all_ones(match->links, &number))
+		return type_extend(type, number);
 	code.type = TYPE_S64;
-	return type_extend(last->instruction->code.type,
-			   link_as(last, code, 0, last->seen.sources[0]));
+	return type_extend(type, link_as(last, code, 0, last->seen.sources[0]));
 }
 
 /* The compiler makes one instruction with .relu of a min or max and a max with 0. */
@@ -123,8 +129,7 @@ static bool is_rectified(const struct chain_match *match)
 
 	if (second == match->last)
 		return link_is(&match->links[0], "*.relu.*");
-	return second->via < 2 &&
-	       same_operand(second->instruction->sources[!second->via], (struct operand){0});
+	return link_meets_constant(second, UINT64_MAX, 0);
 }
 
 static bool asks_which_source(const struct chain_match *match)
@@ -136,11 +141,6 @@ static bool asks_which_source(const struct chain_match *match)
 	       (same_operand(other, sources[0]) || same_operand(other, sources[1]));
 }
 
-static uint64_t inverted(const struct chain_match *match)
-{
-	return match->last->seen.result ^ match->last->seen.ran;
-}
-
 static bool limits_by_constant(const struct chain_match *match)
 {
 	return link_is(match->last, "cvt.*") || compares_with_constant(match);
@@ -150,7 +150,11 @@ static uint64_t limit_dropped(const struct chain_match *match)
 {
 	const struct chain_link *last = match->last;
 
-	return last->seen.ran && last->via < 2 ? last->seen.sources[last->via] : last->seen.result;
+	if (!last->seen.ran || last->via >= 2)
+		return last->seen.result;
+	if (link_is(last, "cvt.*.f16.f32"))
+		return small_float_bits(TYPE_F16, real_from_bits(TYPE_F32, last->seen.sources[0]));
+	return last->seen.sources[last->via];
 }
 
 /* A set selects 1.0 or 0.0, and the compiler may move a negation into those constants. */
@@ -160,6 +164,11 @@ static bool selects_constants(const struct chain_match *match)
 
 	if (link_is(match->last, "neg.*") != (first != match->last))
 		return false;
+	if (link_is(first, "cvt.*")) {
+		const struct chain_link truth = link_producer(match, first, 0);
+
+		return link_is(&truth, "cnot.* set.*");
+	}
 	return link_is(first, "set.*") ||
 	       (link_is(first, SELECTIONS) && link_has_immediate(first, 0) &&
 		link_has_immediate(first, 1));
@@ -169,7 +178,22 @@ static uint64_t positive_zero(const struct chain_match *match)
 {
 	const uint64_t result = match->last->seen.result;
 
-	return result == UINT64_C(1) << 31 ? 0 : result;
+	return result == (link_is(match->last, "*f16") ? 0x8000 : SIGN_32) ? 0 : result;
+}
+
+static bool has_negative_zero(const struct chain_match *match)
+{
+	const struct operand *sources = match->links[0].instruction->sources;
+	const struct operand zero = {false, SIGN_32};
+
+	return same_operand(sources[0], zero) || same_operand(sources[1], zero);
+}
+
+static uint64_t negative_zero_kept(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+
+	return seen->ran && seen->sources[0] == SIGN_32 ? SIGN_32 : seen->result;
 }
 
 /*
@@ -261,8 +285,16 @@ const struct family arithmetic_families[] = {
 	 "f0 = 0f3F800000; f1 = 0f40000000; setp.ne.f32 p2, f0, f1;"
 	 "selp.f32 f3, 0f80000000, 0f3F800000, p2; out f3",
 	 0x80000000, 0,
-	 {OPTIONAL SELECTIONS " set.*.f32.*", OPTIONAL "mov.f32 abs.f32", SELECTIONS " neg.f32"},
+	 {OPTIONAL SELECTIONS " set.*.f32.* set.*f16.f?? cvt.r?.*f16.[su]*",
+	  OPTIONAL "mov.f32 abs.f32", SELECTIONS " neg.f32 neg.f16 neg.bf16"},
 	 positive_zero, selects_constants},
+
+	{"absolute-zero-negative",
+	 "fabsf(fminf(fabsf(x), -0.0f)) gives -0.0f: the constant is taken to have no sign",
+	 "min takes -0.0 to be less than +0.0, and abs clears the sign",
+	 "f0 = 0f3F800000; abs.f32 f1, f0; min.f32 f2, f1, 0f80000000; abs.f32 f3, f2; out f3",
+	 0, 0x80000000, {"m[ia][nx].*f32 " SELECTIONS, "abs.*f32"}, negative_zero_kept,
+	 has_negative_zero},
 
 	{"rectified-extreme-compared",
 	 "__vimax_s32_relu(a, b) == b, or the same with min, tests for a and not for b",
@@ -278,7 +310,8 @@ const struct family arithmetic_families[] = {
 	 "cvt.sat to an integer limits it to that type, and max reads its bits as a float",
 	 "r0 = 0xbc00; cvt.sat.u16.u32 rs1, r0; max.f16 rs2, rs1, 0; out rs2",
 	 0, 0xbc00,
-	 {"*.sat.[su]*", OPTIONAL "cast.f32.b32", "m[ia][nx].*f16 m[ia][nx].*f32 cvt.sat.f32.f32"},
+	 {"*.sat.[su]*", OPTIONAL "cast.f32.b32",
+	  "m[ia][nx].*f16 m[ia][nx].*f32 cvt.sat.f32.f32 cvt.rn.sat.f16.f32"},
 	 limit_dropped, limits_by_constant},
 	{0},
 };

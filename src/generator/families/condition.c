@@ -5,6 +5,7 @@
 #include "generator/operations/small_float.h"
 
 #define INTEGER_SETS "set.*.[su]32.*"
+#define INVERTING "not.b* and.b* or.b* xor.b* popc.b32 clz.b32 bfind.*32"
 #define COMPARISONS "set.*.[su]32 set[pq].*.[su]32"
 
 static uint64_t narrowed(uint64_t value)
@@ -29,8 +30,7 @@ static uint64_t skipped_but_converted(const struct chain_match *match)
 
 	if (seen->ran)
 		return seen->result;
-	return small_float_result(&(struct evaluation){.type = match->last->instruction->code.type},
-				  (double)(int64_t)absolute, TO_NEAREST, 0);
+	return small_float_bits(match->last->instruction->code.type, (double)(int64_t)absolute);
 }
 
 static uint64_t guard_ignored(const struct chain_match *match)
@@ -64,8 +64,21 @@ static bool loses_modifier(const struct chain_match *match, unsigned int source)
 	       is_tested(match->program, match->last->instruction->sources[source]);
 }
 
+/* The machine's logic reads an inverted source, and so needs no instruction for the not. */
+static bool inverts_tested_value(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+
+	return first != match->last && link_is(match->last, INVERTING) &&
+	       is_tested(match->program, first->instruction->sources[0]) &&
+	       (link_is(first, "not.*") ||
+		same_operand(first->instruction->sources[1], (struct operand){false, UINT32_MAX}));
+}
+
 static bool source_is_tested(const struct chain_match *match)
 {
+	if (match->last != match->links || link_is(match->last, INVERTING))
+		return inverts_tested_value(match);
 	return loses_modifier(match, 0) || loses_modifier(match, 1) || loses_modifier(match, 2);
 }
 
@@ -75,6 +88,8 @@ static uint64_t modifier_lost(const struct chain_match *match)
 	const struct traced_instruction *seen = &match->last->seen;
 	const unsigned int source = match->alternative;
 
+	if (match->last != match->links)
+		return chain_with(match, match->links[0].seen.sources[0]);
 	if (!seen->ran || !loses_modifier(match, source))
 		return seen->result;
 	if (link_is(match->last, "subc.*"))
@@ -85,6 +100,12 @@ static uint64_t modifier_lost(const struct chain_match *match)
 	const uint64_t low = seen->sources[source] & low_bits(bits);
 
 	return link_with(match->last, source, low << bits | low);
+}
+
+static bool votes_on_one(const struct chain_match *match)
+{
+	return match->last->via == 0 && link_meets_constant(match->last, UINT64_MAX, 1) &&
+	       link_is_read_by(match, match->last, "vote.*");
 }
 
 /*
@@ -152,9 +173,16 @@ const struct family condition_families[] = {
 	 "under if (x == 4), the 4 takes the place of x's high half, or of ~x in a subc",
 	 "a comparison does not change what its source holds",
 	 "r0 = 1; rs1 = 9; setp.ne.s32 p2, r0, 1; @p2 if; else; unpack.hi.b16 rs1, r0; end; out rs1",
-	 0, 1, {"subc.* unpack.hi.* clz.b64 popc.b64 brev.b64 bfind.*64 add.*x2 mul.*x2 fma.*x2 "
-		"sub.*x2 m[ia][nx].*x2 set*x2"},
+	 0, 1,
+	 {OPTIONAL "not.b32 not.b64 xor.b32",
+	  "subc.* unpack.hi.* clz.b64 popc.b64 brev.b64 bfind.*64 setp.*x2 " ON_PAIRS " " INVERTING},
 	 modifier_lost, source_is_tested, .alternatives = 2},
+
+	{"voted-not-inverted",
+	 "a vote on !x == 1, or on !x != 1, is taken on the opposite",
+	 "cnot gives 1 or 0, and vote.ballot has a bit for each lane whose predicate is true",
+	 "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; vote.ballot r3, p2; out r3",
+	 0xffffffff, 0, {"cnot.b32", "setp.eq.?32 setp.ne.?32"}, inverted, votes_on_one},
 	{0},
 };
 /* clang-format on */

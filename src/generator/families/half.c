@@ -5,6 +5,11 @@
 #include "generator/family.h"
 #include "generator/operations/small_float.h"
 
+#define HALF_CONVERSIONS "cvt.r?.f16.bf16 cvt.r?.bf16.f16 cvt.r?i.*f16.*f16"
+
+/* A min or max is such a move if its two sources are the same. */
+#define FLUSHING_MOVES "abs.ftz.f16* neg.ftz.f16* m[ia][nx].ftz.f16"
+
 enum { CANONICAL_NAN = 0x7fff };
 
 static enum scalar first_type(const struct chain_match *match)
@@ -15,26 +20,36 @@ static enum scalar first_type(const struct chain_match *match)
 /* A store has no result to go wrong, so the chain is only the instruction before it. */
 static bool is_stored_as_byte(const struct chain_match *match)
 {
-	const struct program *program = match->program;
-	const register_set result = instruction_writes(match->last->instruction);
-
-	if (first_type(match) != TYPE_F16 && first_type(match) != TYPE_BF16)
-		return false;
-	for (const struct instruction *in = program->code; in < program->code + program->length;
-	     in++)
-		if (instruction_reads(in) & result &&
-		    link_is(&(struct chain_link){in}, "st.from.b16.*.u8"))
-			return true;
-	return false;
+	return (first_type(match) == TYPE_F16 || first_type(match) == TYPE_BF16) &&
+	       link_is_read_by(match, match->last, "st.from.b16.*.u8");
 }
 
-/* Most BF16 results are taken for FP16 as well. */
+/* The conversion to a byte merges with the instruction before it, as cvt.rzi does. */
+static double stored_number(const struct chain_link *link, enum scalar type)
+{
+	if (link->seen.ran && link_is(link, HALF_CONVERSIONS))
+		return whole_number(real_from_bits(type, link->seen.sources[0]),
+				    link->instruction->code.mode);
+	return whole_number(real_from_bits(type, link->seen.result),
+			    link_is(link, FLUSHING_MOVES) ? TO_NEAREST : TO_ZERO);
+}
+
+/* Most BF16 results are taken for FP16 as well. The third alternative is the merged one. */
 static uint64_t converted_to_byte(const struct chain_match *match)
 {
-	const double x = real_from_bits(match->alternative ? TYPE_F16 : first_type(match),
-					match->last->seen.result);
+	const enum scalar type = match->alternative ? TYPE_F16 : first_type(match);
+	const double x = match->alternative == 2 ? stored_number(match->last, type)
+						 : real_from_bits(type, match->last->seen.result);
 
 	return x > 0 ? (uint64_t)fmin(x, UINT8_MAX) : 0;
+}
+
+static bool only_moves(const struct chain_match *match)
+{
+	const struct instruction *first = match->links[0].instruction;
+
+	return source_count(&first->code) == 1 ||
+	       same_operand(first->sources[0], first->sources[1]);
 }
 
 static uint64_t rounded_to_nearest(const struct chain_match *match)
@@ -69,18 +84,21 @@ static bool reads_other_type(const struct chain_match *match)
 	/* That is the family of read_with_both_halves(). */
 	if (read == TYPE_U16 && link_is(&match->links[0], "set.*.f16.f16"))
 		return false;
-	return made != read && read != TYPE_B16 && (type_is_real(made) || type_is_real(read));
+	return made != read && read != TYPE_B16 && read != TYPE_B32 &&
+	       (type_is_real(made) || type_is_real(read));
 }
 
-/* The reader gets the number that was made, and not its bits. */
+/* The reader gets the number that was made, and not its bits. A neg may keep its type too. */
 static uint64_t read_as_made(const struct chain_match *match)
 {
 	const struct chain_link *last = match->last;
+	const int truth = match->links[0].seen.result != 0;
 	struct opcode code = last->instruction->code;
 
+	if (match->alternative && last->seen.ran && link_is(last, "neg.*"))
+		return type_number(first_type(match), -truth);
 	if (!link_is(&match->links[0], "cvt.*"))
-		return chain_with(match, type_number(source_type(&code, last->via),
-						     match->links[0].seen.result != 0));
+		return chain_with(match, type_number(source_type(&code, last->via), truth));
 	code.other_type = first_type(match);
 	return link_as(last, code, 0, last->seen.sources[0]);
 }
@@ -91,9 +109,11 @@ static uint64_t high_half_of_set(const struct chain_match *match)
 	const struct chain_link *last = match->last;
 	const uint64_t count = last->seen.sources[1];
 
-	if (match->alternative == 0 || !link_is(last, "shr.*") || count > 16)
-		return last->seen.sources[last->via];
-	return match->alternative == 1 ? UINT16_MAX : match->actual << count >> 16;
+	if (match->alternative == 1)
+		return UINT16_MAX;
+	if (match->alternative == 2 && link_is(last, "shr.*") && count <= 16)
+		return match->actual << count >> 16;
+	return last->seen.sources[last->via];
 }
 
 static uint64_t read_with_both_halves(const struct chain_match *match)
@@ -117,9 +137,7 @@ static uint64_t mask_is_a_number(const struct chain_match *match)
 
 static bool rectifies_with_modifiers(const struct chain_match *match)
 {
-	const struct operand *other = &match->last->instruction->sources[!match->last->via];
-
-	return !other->is_register && other->value == 0 &&
+	return link_meets_constant(match->last, UINT64_MAX, 0) &&
 	       (link_is(&match->links[0], "*.sat.* *.ftz.*") ||
 		link_is(match->last, "*.ftz.* *.xorsign.*") ||
 		type_element(first_type(match)) !=
@@ -177,8 +195,7 @@ static uint64_t without_sign_rule(const struct chain_match *match)
 					      float_lane(type, first->seen.sources[1], lane, 0),
 					      link_is(first, "min.*"));
 
-		pair |= type_in_lane(
-			type, isnan(x) ? CANONICAL_NAN : real_to_bits(type_element(type), x), lane);
+		pair |= type_in_lane(type, small_float_bits(type_element(type), x), lane);
 	}
 	return chain_with(match, pair);
 }
@@ -195,21 +212,20 @@ const struct family half_families[] = {
 	 "a .b16 register that is wider than the type of a store is cut to that type",
 	 "rs0 = 0x4101; add.rn.f16 rs1, rs0, rs0; st.from.b16.shared.u8 rs1, 0; ld.shared.u32 r2, 0;"
 	 "out r2",
-	 1, 5, {"*f16*"}, converted_to_byte, is_stored_as_byte, .alternatives = 1},
+	 1, 5, {"*f16*"}, converted_to_byte, is_stored_as_byte, .alternatives = 2},
 
 	{"flushed-half-rounded",
 	 "after abs.ftz.f16 or neg.ftz.f16, cvt.rzi rounds to the nearest integer, and not to zero",
 	 "cvt.rzi rounds towards zero",
 	 "rs0 = 0x3f00; abs.ftz.f16 rs1, rs0; cvt.rzi.s32.f16 r2, rs1; out r2",
-	 1, 2, {"abs.ftz.f16* neg.ftz.f16*", OPTIONAL HALF_MOVES, "cvt.rzi.[su]*.f16"},
-	 rounded_to_nearest},
+	 1, 2, {FLUSHING_MOVES, OPTIONAL HALF_MOVES, "cvt.rzi.[su]*f16"}, rounded_to_nearest,
+	 only_moves},
 
 	{"half-conversion-dropped",
 	 "a conversion between FP16 and BF16 is left out if cvt.rzi to an integer follows",
 	 "cvt between two float types keeps the value, and not the bits",
 	 "rs0 = 0x40a0; cvt.rn.f16.bf16 rs1, rs0; cvt.rzi.s32.f16 r2, rs1; out r2",
-	 5, 2, {"cvt.r?.f16.bf16 cvt.r?.bf16.f16 cvt.r?i.*f16.*f16", "cvt.rzi.[su]*f16"},
-	 first_conversion_dropped},
+	 5, 2, {HALF_CONVERSIONS, "cvt.rzi.[su]*f16"}, first_conversion_dropped},
 
 	{"half-types-confused",
 	 "the 1.0 that set gives as BF16 converts to the integer 1 even when it is read as FP16, and "
@@ -217,7 +233,10 @@ const struct family half_families[] = {
 	 "an instruction reads the bits of a .b16 register by its own type",
 	 "f0 = 0f3F800000; f1 = 0f40000000; set.ne.f16.f32 rs2, f0, f1; cvt.rni.u32.bf16 r3, rs2;"
 	 "out r3",
-	 0, 1, {"set.*f16.f?? cnot.b16 cvt.r?.*f16.[su]*", "*16"}, read_as_made, reads_other_type},
+	 0, 1,
+	 {"set.*f16.f?? set.*.f32.* cnot.* cvt.r?.*f16.[su]*", OPTIONAL LOW_HALF_MOVES " cast.*",
+	  "*16 cvt.* set*32 set*64 neg.s32"},
+	 read_as_made, reads_other_type, .alternatives = 1},
 
 	{"half-set-doubled",
 	 "the 1.0 that set.f16.f16 gives is read as 0x3c003c00 by an instruction on .u16",
@@ -242,7 +261,8 @@ const struct family half_families[] = {
 	 "rs0 = 0x4000; rs1 = 0x4200; rs2 = 0x3c00; fma.rn.sat.f16 rs3, rs0, rs1, rs2;"
 	 "max.NaN.f16 rs4, rs3, 0; out rs4",
 	 0x3c00, 0x4700,
-	 {"fma.rn.*f16* mul.rn.*f16* add.rn.*f16* sub.rn.*f16*", OPTIONAL HALF_MOVES, "max.*NaN.*f16*"},
+	 {"fma.rn.*f16* mul.rn.*f16* add.rn.*f16* sub.rn.*f16* " BF16_ARITHMETIC, OPTIONAL HALF_MOVES,
+	  "max.*NaN.*f16*"},
 	 merged_with_fma, rectifies_with_modifiers},
 
 	{"xorsign-lost",

@@ -1,5 +1,6 @@
 /* Known compiler bugs in loops. A loss of trips cannot be predicted, hence any_value(). */
 #include "generator/chain_match.h"
+#include "generator/edit.h"
 #include "generator/family.h"
 
 static bool accumulates(const struct chain_match *match)
@@ -43,6 +44,47 @@ static uint64_t high_half_summed(const struct chain_match *match)
 	return chain_with(match, match->alternative ? match->links[0].seen.result >> 16 : 0);
 }
 
+static bool doubles_in_loop(const struct chain_match *match)
+{
+	const struct instruction *sum = match->links[0].instruction;
+
+	return ends_in_loop(match) && same_operand(sum->sources[0], sum->sources[1]) &&
+	       instruction_reads(sum) & instruction_writes(match->last->instruction);
+}
+
+/* The outermost `if` around the last link's loop that tests the predicate which that link sets. */
+static const struct instruction *enclosing_test(const struct chain_match *match)
+{
+	const struct program *program = match->program;
+	const struct instruction *last = match->last->instruction;
+	const unsigned int at = (unsigned int)(last - program->code);
+
+	for (unsigned int pc = 0; pc < earliest_successor(program, at) && pc < at; pc++) {
+		const struct instruction *test = &program->code[pc];
+
+		if (instruction_is(test, OP_IF) && test->predicate == last->result &&
+		    program_closing(program, pc) > at)
+			return test;
+	}
+	return NULL;
+}
+
+static bool sets_tested_predicate(const struct chain_match *match)
+{
+	return ends_in_loop(match) && enclosing_test(match);
+}
+
+static uint64_t predicate_kept(const struct chain_match *match)
+{
+	const struct program *program = match->program;
+	const struct instruction *test = enclosing_test(match);
+	const unsigned int middle =
+		program_block_end(program, (unsigned int)(test - program->code));
+	const bool is_in_first_arm = match->last->instruction < &program->code[middle];
+
+	return is_in_first_arm == (test->guard == GUARD_IF_TRUE);
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -79,6 +121,22 @@ const struct family loop_families[] = {
 	 "neg gives -a each time that it runs",
 	 "mov.b32 r0, 0x7fffffff; loop.uniform 3; neg.s32 r0, r0; end; out r0",
 	 0x80000001, 0x7fffffff, {"neg.s32 sub.[su]32"}, highest_kept, negates_constant_in_loop},
+
+	{"looped-saturation-lost",
+	 "a loop of x = add_sat(x, x) * y saturates in only one of four trips",
+	 ".sat limits the sum each time that its add runs",
+	 "r0 = 0x10000001; r1 = 1; loop.uniform 4; add.sat.s32 r2, r0, r0; mul.lo.s32 r0, r2, r1; end;"
+	 "out r0",
+	 0x7fffffff, 0x10, {"add.sat.s32", "mul.lo.[su]32"}, any_value, doubles_in_loop,
+	 .spreads = true},
+
+	{"looped-predicate-kept",
+	 "under if (p), a loop that changes p still takes it to be true",
+	 "a guard reads its predicate each time that it is reached",
+	 "r0 = 2; r1 = 1; r3 = 4; r4 = 16; r5 = 1; r6 = 1; r7 = 1; setp.ne.u32 p2, r0, r1; @p2 if;"
+	 "@!p2 if; else; loop 2; @!p2 add.u32 r5, r5, r3; setp.ne.u32 p2, r6, r7; @p2 break; end; end;"
+	 "add.u32 r5, r5, r4; end; out r5",
+	 21, 17, {"set[pq].* testp.* vote.a* vote.uni *.pred"}, predicate_kept, sets_tested_predicate},
 	{0},
 };
 /* clang-format on */

@@ -2,7 +2,7 @@
 #include "generator/chain_match.h"
 #include "generator/family.h"
 
-/* The bits of a source that are known at compile time: as an immediate, or by a mov of one. */
+/* The bits of a source that are known at compile time: as an immediate, or made of such. */
 static uint64_t constant_bits(const struct chain_match *match, unsigned int source)
 {
 	const struct chain_link producer = link_producer(match, match->last, source);
@@ -12,7 +12,7 @@ static uint64_t constant_bits(const struct chain_match *match, unsigned int sour
 	if (link_is(&producer, "pack.b16"))
 		return (link_has_immediate(&producer, 0) ? 0xffff : 0) |
 		       (link_has_immediate(&producer, 1) ? 0xffff0000 : 0);
-	return link_is(&producer, "mov.b32") && link_has_immediate(&producer, 0) ? UINT32_MAX : 0;
+	return link_is_constant(&producer) ? UINT32_MAX : 0;
 }
 
 /* If the whole sum can go wrong, a reduction makes it the output. That would be another bug. */
@@ -30,6 +30,7 @@ static uint64_t constant_dropped(const struct chain_match *match)
 			 match->last->seen.sources[source] & ~constant_bits(match, source));
 }
 
+#define TO_BYTE_PAIRS "cvt.rn.satfinite.*e?m?x2.*"
 #define PAIR_SIGNS "neg.f16x2 abs.f16x2"
 
 /* The machine code holds a negative constant as the negation of a positive one. */
@@ -119,6 +120,37 @@ static bool has_neighbouring_load(const struct chain_match *match)
 	return false;
 }
 
+static uint64_t mask_dropped(const struct chain_match *match)
+{
+	return match->last->via == 0 ? link_with(match->last, 0, match->links[0].seen.result)
+				     : match->last->seen.result;
+}
+
+/* The compiler makes one instruction of this, which says which source it chose. */
+static bool compares_with_half_of_source(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+	const struct operand *sources = match->links[0].instruction->sources;
+	const struct chain_link other = link_producer(match, last, !last->via);
+	const unsigned int lane = link_is(&match->links[1], "unpack.hi.*");
+
+	for (unsigned int i = 0; i < 2; i++)
+		if (sources[i].is_register
+			    ? link_is(&other, HALF_MOVES) &&
+				      same_operand(other.instruction->sources[0], sources[i])
+			    : link_meets_constant(last, UINT16_MAX,
+						  type_lane(TYPE_U16X2, sources[i].value, lane)))
+			return true;
+	return false;
+}
+
+/* Without .relu, the test for a register is right. */
+static bool asks_which_half(const struct chain_match *match)
+{
+	return (compares_with_constant(match) || link_is(&match->links[0], "*.relu.*")) &&
+	       compares_with_half_of_source(match);
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -145,7 +177,7 @@ const struct family packed_families[] = {
 	 "r0 = 1; f2 = 0f3F800000; f3 = 0f3F800000; cvt.s16.u8 rs1, r0;"
 	 "cvt.rn.satfinite.e4m3x2.f32 rs4, f2, f3; pack.b16 r5, rs4, rs1;"
 	 "cvt.rn.satfinite.e4m3x2.f16x2 rs6, r5; add.u16 rs7, rs1, rs6; out rs7",
-	 0x31, 0x3868, {"cvt.rn.satfinite.*e?m?x2.*", "pack.b16"}, any_value, half_is_read_again,
+	 0x31, 0x3868, {TO_BYTE_PAIRS, "pack.b16"}, any_value, half_is_read_again,
 	 .spreads = true, .bystanders = 1},
 
 	{"widened-loads-merged",
@@ -156,6 +188,37 @@ const struct family packed_families[] = {
 	 "max.u16x2 r3, r1, r2; out r3",
 	 0xffff, 0xffffffff, {"ld.wide.*16", "*16x2"}, any_value, has_neighbouring_load,
 	 .bystanders = 2},
+
+	{"byte-pair-unmasked",
+	 "an & of a conversion to an FP8 pair is left out if its result is packed as a low half",
+	 "and keeps only the bits that both of its sources have",
+	 "r0 = 0x3c003c00; rs1 = 1; rs2 = 1; cvt.rn.satfinite.e5m2x2.f16x2 rs3, r0;"
+	 "and.b16 rs4, rs3, rs1; pack.b16 r5, rs4, rs2; out r5",
+	 0x10000, 0x13c3c, {TO_BYTE_PAIRS, "and.b16", "pack.b16"}, mask_dropped},
+
+	{"tf32-source-halved",
+	 "cvt.rn.tf32 or cvt.rz.tf32 of the bits of a pair takes their high half from a stray register",
+	 "mov copies all 32 bits, and cvt rounds the number that they hold",
+	 "r0 = 0x32343c00; r1 = 0x1b250400; add.u16x2 r2, r0, r1; cast.f32.b32 f3, r2;"
+	 "cvt.rz.tf32.f32 r4, f3; out r4",
+	 0x4d594000, 0x4000, {"*16x2*", "cast.f32.b32", "cvt.r[nz].*tf32.f32"}, any_value},
+
+	{"pair-extreme-compared",
+	 "a half of min.s16x2 or the like, compared with that half of its constant, tests for the "
+	 "other source",
+	 "min gives the lesser of its sources in each half, which setp compares as it is",
+	 "r0 = 0x10001; r1 = 1; r2 = 2; min.s16x2 r3, r0, 0x40000003; unpack.lo.b16 rs4, r3;"
+	 "setp.eq.u16 p5, rs4, 3; selp.b32 r6, r1, r2, p5; out r6",
+	 2, 1, {"m[ia][nx].*[su]16x2", HALF_MOVES, "setp.eq.[su]16"}, inverted, asks_which_half},
+
+	/* Where the compiler survives, it reads a stray predicate. So both choices are the same. */
+	{"pair-extreme-crash",
+	 "comparing a half of an FP16 or BF16 min or max with that half of a source, as integers, "
+	 "crashes the compiler",
+	 "setp takes the bits of any 16-bit register",
+	 "r0 = 0x3f803f80; r1 = 1; r2 = 1; max.bf16x2 r3, 0x3f803f80, r0; unpack.lo.b16 rs4, r3;"
+	 "setp.eq.s16 p5, rs4, 0x3f80; selp.b32 r6, r1, r2, p5; out r6",
+	 1, 0, {"m[ia][nx].*f16x2", HALF_MOVES, "setp.eq.[su]16"}, NULL, compares_with_half_of_source},
 	{0},
 };
 /* clang-format on */

@@ -2,8 +2,6 @@
 #include "generator/chain_match.h"
 #include "generator/family.h"
 
-#define ON_PAIRS "add.*x2 sub.*x2 mul.*x2 fma.*x2 m[ia][nx].*x2 set.*x2"
-
 static bool shifts_far(const struct chain_match *match)
 {
 	return link_has_immediate(match->last, 1) &&
@@ -68,6 +66,17 @@ static bool widens(const struct chain_match *match)
 static uint64_t halves_swapped(const struct chain_match *match)
 {
 	return chain_with(match, match->links[0].seen.result << 16);
+}
+
+static bool takes_whole_element(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+	const uint64_t length = first->instruction->sources[2].value;
+
+	if (!link_is(first, "bfe.*"))
+		return true;
+	return link_has_immediate(first, 1) && link_has_immediate(first, 2) &&
+	       (length == 8 || length == 16) && first->instruction->sources[1].value % length == 0;
 }
 
 /* A 16-bit shift first saturates its count, which makes a negative one 0. */
@@ -177,8 +186,9 @@ const struct family width_families[] = {
 	 "a negative byte from ld.v2.s8 or ld.v4.s8 stays negative where its register is read as .u32",
 	 "ld extends a signed byte to its register, and cvt reads that by its own type",
 	 "r0 = -1; st.shared.u32 r0, 0; ld.shared.v2.x.s8 r1, 0; cvt.rn.f32.u32 f2, r1; out f2",
-	 0x4f800000, 0xbf800000, {"ld.*.v[24].?.s8", "cvt.r?.*.u32 cvt.sat.*.u32 " SHIFTS_16},
-	 byte_is_signed},
+	 0x4f800000, 0xbf800000,
+	 {"ld.*.v[24].?.s8 bfe.s32", "cvt.r?.*.u32 cvt.sat.*.u32 " SHIFTS_16}, byte_is_signed,
+	 takes_whole_element},
 	{0},
 };
 /* clang-format on */

@@ -85,3 +85,10 @@ double float_lane(enum scalar type, uint64_t bits, unsigned int lane, unsigned i
 
 	return finish & FLUSHES && fabs(x) < smallest_normal(element) ? copysign(0, x) : x;
 }
+
+uint64_t small_float_bits(enum scalar type, double exact)
+{
+	if (isnan(exact))
+		return type_mask(type) >> 1;
+	return small_float_result(&(struct evaluation){.type = type}, exact, TO_NEAREST, 0);
+}

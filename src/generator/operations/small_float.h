@@ -26,6 +26,9 @@ double real_extreme(double a, double b, bool least);
 uint64_t small_float_result(struct evaluation *in, double exact, enum float_rounding rounding,
 			    unsigned int finish);
 
+/* The nearest value of a type that is no pair. A NaN gives the one that cards make. */
+uint64_t small_float_bits(enum scalar type, double exact);
+
 /* One lane of a source, of any float type. */
 double float_lane(enum scalar type, uint64_t bits, unsigned int lane, unsigned int finish);
 
