@@ -75,6 +75,10 @@ bool link_meets_constant(const struct chain_link *link, uint64_t mask, uint64_t 
 /* Whether it reads no register, memory, carry or other lane, so that the compiler may know it. */
 bool link_is_constant(const struct chain_link *link);
 
+/* Whether the source is an immediate, or the result of such a link. */
+bool link_source_is_constant(const struct chain_match *match, const struct chain_link *link,
+			     unsigned int source);
+
 bool ends_in_loop(const struct chain_match *match);
 
 /* The mistake of a comparison that gives the opposite. */

@@ -189,6 +189,14 @@ bool link_is_constant(const struct chain_link *link)
 	       !instruction_is(link->instruction, has_other_inputs);
 }
 
+bool link_source_is_constant(const struct chain_match *match, const struct chain_link *link,
+			     unsigned int source)
+{
+	const struct chain_link producer = link_producer(match, link, source);
+
+	return link_has_immediate(link, source) || link_is_constant(&producer);
+}
+
 uint64_t inverted(const struct chain_match *match)
 {
 	return match->last->seen.result ^ match->last->seen.ran;

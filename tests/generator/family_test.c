@@ -393,11 +393,15 @@ static const struct {
 	 "r0 = 0x10001; min.relu.s16x2 r1, r0, 0x40000003; unpack.hi.b16 rs2, r1;"
 	 "setp.eq.u16 p3, rs2, 0x4000; selp.b32 r4, 5, 7, p3; out r4",
 	 5},
+	{"constant-tie-truncated",
+	 "mov.f32 f0, 0fBE80000A; add.rn.ftz.f32 f1, f0, 0f3FC00000; out f1", 0x3f9ffffd},
 	{"voted-not-inverted",
 	 "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; vote.all p3, p2;"
 	 "selp.b32 r4, 5, 7, p3; out r4",
 	 7},
 
+	{NULL, "f0 = 0f3EBC927A; sub.rn.f32 f1, f0, 0f3FC00000; out f1", 0xbf90db61},
+	{NULL, "sub.rn.f32 f0, 0f3EBC9279, 0f3FC00000; out f0", 0xbf90db61},
 	{NULL, "r0 = -1; bfe.s32 r1, r0, 4, 8; cvt.rn.f32.u32 f2, r1; out f2", 0xbf800000},
 	{NULL,
 	 "rs0 = 0x4d3d; rs1 = 0x5000; min.ftz.f16 rs2, rs0, rs1; cvt.rzi.s32.f16 r3, rs2;"

@@ -196,6 +196,28 @@ static uint64_t negative_zero_kept(const struct chain_match *match)
 	return seen->ran && seen->sources[0] == SIGN_32 ? SIGN_32 : seen->result;
 }
 
+static bool sums_constants(const struct chain_match *match)
+{
+	return link_source_is_constant(match, match->last, 0) &&
+	       link_source_is_constant(match, match->last, 1);
+}
+
+/* Only a difference of magnitudes that keeps the exponent of the greater goes wrong. */
+static uint64_t tie_truncated(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+	const double a = real_from_bits(TYPE_F32, last->seen.sources[0]);
+	const double b = real_from_bits(TYPE_F32, last->seen.sources[1]);
+	const double exact = link_is(last, "add.*") ? a + b : a - b;
+	const double greater = fmax(fabs(a), fabs(b));
+	const bool is_tie = (real_to_bits(TYPE_F64, exact) & low_bits(29)) == UINT64_C(1) << 28;
+	struct opcode code = last->instruction->code;
+
+	if (is_tie && fabs(exact) < greater && ilogb(exact) == ilogb(greater))
+		code.mode = TO_ZERO;
+	return link_as(last, code, 0, last->seen.sources[0]);
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -313,6 +335,14 @@ const struct family arithmetic_families[] = {
 	 {"*.sat.[su]*", OPTIONAL "cast.f32.b32",
 	  "m[ia][nx].*f16 m[ia][nx].*f32 cvt.sat.f32.f32 cvt.rn.sat.f16.f32"},
 	 limit_dropped, limits_by_constant},
+
+	{"constant-tie-truncated",
+	 "a difference of two FP32 constants that lies halfway between two floats is rounded to zero, "
+	 "and not to the even one",
+	 ".rn rounds to the nearest, and a tie to the number whose last bit is 0",
+	 "sub.rn.f32 f0, 0f3EBC927A, 0f3FC00000; out f0",
+	 0xbf90db62, 0xbf90db61, {"add.rn.f32 sub.rn.f32 add.rn.ftz.f32 sub.rn.ftz.f32"},
+	 tie_truncated, sums_constants},
 	{0},
 };
 /* clang-format on */

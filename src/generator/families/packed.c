@@ -7,12 +7,10 @@ static uint64_t constant_bits(const struct chain_match *match, unsigned int sour
 {
 	const struct chain_link producer = link_producer(match, match->last, source);
 
-	if (link_has_immediate(match->last, source))
-		return UINT32_MAX;
 	if (link_is(&producer, "pack.b16"))
 		return (link_has_immediate(&producer, 0) ? 0xffff : 0) |
 		       (link_has_immediate(&producer, 1) ? 0xffff0000 : 0);
-	return link_is_constant(&producer) ? UINT32_MAX : 0;
+	return link_source_is_constant(match, match->last, source) ? UINT32_MAX : 0;
 }
 
 /* If the whole sum can go wrong, a reduction makes it the output. That would be another bug. */
