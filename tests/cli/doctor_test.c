@@ -7,7 +7,8 @@
 #define SMALL "mem=96K l2=4K sms=1 capability=5:0 "
 #define SHORT "--duration 0.01 --retention-wait 1ms --passes 2 --seed 1 "
 #define RACE "--entry race --grid 4x4 --block 1 --arg zero:4"
-#define BAD_CELL "stuck=0x19b8:37:1"
+/* Past the operands of gemm, where a bad cell would leave the arithmetic without proof. */
+#define BAD_CELL "stuck=0xbb18:37:1"
 
 static struct run doctor(const char *machine, const char *arguments)
 {
