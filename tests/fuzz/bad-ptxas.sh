@@ -10,6 +10,7 @@ trap 'rm "$$.ptx"' EXIT
 
 case $PTXAS_BUG in
 crash) ! grep -q 'max\.' "$$.ptx" || kill -SEGV $$ ;;
+caught-crash) ! grep -q 'max\.' "$$.ptx" || { echo 'ptxas fatal: Internal compiler error' >&2 && exit 255; } ;;
 hang) ! grep -q 'max\.\|set\.ne\.and' "$$.ptx" || while :; do :; done ;;
 refusal) ! grep -q 'max\.' "$$.ptx" || exit 255 ;;
 # Only in a module of several kernels.

@@ -248,7 +248,8 @@ START_TEST(a_record_has_what_it_takes_to_name_a_family)
 }
 END_TEST
 
-static const char *const breaks[][2] = {{"crash", "compiler-crash"}, {"refusal", "refusal"}};
+static const char *const breaks[][2] = {
+	{"crash", "compiler-crash"}, {"caught-crash", "compiler-crash"}, {"refusal", "refusal"}};
 
 START_TEST(a_compiler_that_breaks_is_a_finding_and_the_search_goes_on)
 {

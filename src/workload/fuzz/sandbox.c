@@ -233,7 +233,11 @@ bool sandbox_compile(struct sandbox *sandbox, const char *ptx, uint64_t level, d
 	if (!reply.refusal[0])
 		return true;
 	fail(&sandbox->error, CODE_DRIVER_ERROR, "%s", reply.refusal);
-	return set_failure(sandbox, reply.ptxas_died ? SYMPTOM_COMPILER_CRASH : SYMPTOM_REFUSAL);
+
+	/* From driver 590 on, the compiler catches some of its own crashes. */
+	const bool crashed = reply.ptxas_died || strstr(reply.refusal, "Internal compiler error");
+
+	return set_failure(sandbox, crashed ? SYMPTOM_COMPILER_CRASH : SYMPTOM_REFUSAL);
 }
 
 bool sandbox_run(struct sandbox *sandbox, const struct wire_launch *launches, uint64_t count,
