@@ -134,7 +134,7 @@ static bool handle_card(struct run_state *run, uint64_t index, const json_t *mes
 			  "the driver has lost the GPU; check its power and seating, and reboot");
 	if (xids_watched)
 		gpu->health.xids_watched = answer_of(json_is_true(xids_watched));
-	if (inforom_damaged)
+	if (json_is_boolean(inforom_damaged))
 		gpu->board.inforom_damaged = answer_of(json_is_true(inforom_damaged));
 	if (xid)
 		count_xid(&gpu->health, (uint64_t)json_integer_value(xid));

@@ -199,9 +199,10 @@ static bool check_next_inforom(struct watcher *watcher)
 	const uint64_t slot = watcher->inforoms_checked++;
 	const enum answer damaged = card_inforom_is_damaged(watcher->slots.items[slot]);
 
-	if (damaged != ANSWER_UNKNOWN)
-		send_for_slot(watcher, slot, KEY_INFOROM_DAMAGED,
-			      json_boolean(damaged == ANSWER_YES));
+	/* Even with no answer, since this may be the last call and may find the card lost. */
+	send_for_slot(watcher, slot, KEY_INFOROM_DAMAGED,
+		      damaged == ANSWER_UNKNOWN ? json_null()
+						: json_boolean(damaged == ANSWER_YES));
 	return true;
 }
 

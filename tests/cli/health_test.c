@@ -49,6 +49,7 @@ static const struct situation sick[] = {
 	{"gpus=2 1/hidden=1 " NO_HANDLE ":16", "", "missing", "lost 1 GPU"},
 	{"gpus=2 1/hidden=1 1/call-error=nvmlDeviceGetUUID:999", "", "missing", "lost 1 GPU"},
 	{"gpus=2 " NO_HANDLE ":999", "", "unwatched", "GPU 1: NVML counts the card"},
+	{"call-error=nvmlDeviceValidateInforom:15", "info", "missing", "lost"},
 	{"lost-after=1:999", "--duration 1.2", "missing", "lost"},
 	{"gpus=3", "--expect-gpus 2", "missing", "3 GPUs found"},
 	{"gpus=3 display=1", "--expect-gpus 2 -m 64K", "missing", "3 GPUs found"},
