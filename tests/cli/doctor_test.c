@@ -78,6 +78,7 @@ static const struct {
 	/* It spoils most generated programs too, which must not end the run before the probes. */
 	{"miscompile=2-4:neg", "", "wrong-data", "driver", "ppppcfn",
 	 "The driver's compiler is at fault", "NVIDIA"},
+	{"miscompile=2-4:neg:generated", "", "no-proof", NULL, "ppppcpn", "There is no answer", ""},
 	{"miscompile=2-4:bfi.b32:1", "", "miscompile", "driver", "cccccfn",
 	 "The driver's compiler is at fault", "NVIDIA"},
 	{BAD_CELL " memory-offset=500", "", "wrong-data", "card", "cfcpnnn", "probably at fault",

@@ -206,6 +206,9 @@ static struct status status_of(const struct record *record, enum item_kind name,
 		status.state = ITEM_CLEARED;
 		if (why_unfinished(seen))
 			worsen(&status, ITEM_PARTIAL, why_unfinished(seen));
+		/* Right probes do not explain why those programs went wrong. */
+		if (name == ITEM_COMPILER && lacks_only_programs(checked_gpu(record, gpu)))
+			worsen(&status, ITEM_PARTIAL, "most generated programs were discarded");
 	}
 	add_subrun_notes(&status, record, name, gpu);
 	if (seen && status.state != ITEM_NOT_RUN) {

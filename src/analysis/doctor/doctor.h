@@ -21,6 +21,9 @@ const struct gpu_record *checked_gpu(const struct record *record, const struct g
 /* The shortest time under load of any GPU, without the pauses between load steps. */
 double shortest_load(const struct record *load);
 
+/* A compiler that spoils most generated programs leaves no proof, and the probes must name it. */
+bool lacks_only_programs(const struct gpu_record *gpu);
+
 /* Whether the earlier sub-runs call for that stage on the GPU. */
 bool stage_is_due(const struct record *record, enum stage stage, const struct gpu_record *gpu);
 

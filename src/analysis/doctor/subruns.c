@@ -62,8 +62,7 @@ static bool is_in_doubt(const struct subrun_note *entry)
 	return culprit != CULPRIT_NONE && culprit <= CULPRIT_UNKNOWN;
 }
 
-/* A compiler that spoils most generated programs leaves no proof, and the probes must name it. */
-static bool lacks_only_programs(const struct gpu_record *gpu)
+bool lacks_only_programs(const struct gpu_record *gpu)
 {
 	return gpu->generated && gpu->generated->discarded > gpu->generated->run &&
 	       gpu->problems.count == 1 && gpu->problems.items[0].code == CODE_NO_PROOF;
