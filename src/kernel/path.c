@@ -33,24 +33,38 @@ bool path_memory_open(struct path_memory *memory, struct gpu *gpu, const struct 
 				memory->table_bytes));
 }
 
+/* The first aligned place for so many bytes that does not overlap `taken`; or 0. */
+static cuda_address room_in(const struct arena *arena, uint64_t bytes, struct chunk taken)
+{
+	LIST_EACH(const struct chunk, chunk, arena->chunks) {
+		cuda_address start = round_up(chunk->address, ALIGNMENT);
+
+		if (start == taken.address)
+			start += taken.bytes;
+		if (start + bytes <= chunk->address + chunk->bytes)
+			return start;
+	}
+	return 0;
+}
+
 bool path_memory_place(struct path_memory *memory, struct gpu *gpu)
 {
-	const uint64_t bytes =
-		ALIGNMENT + memory->table_bytes + memory->slots * memory->scratch_bytes;
-	const struct arena *arena = memory->arena;
-	const bool fits = arena->chunks.count > 0 && arena->chunks.items->bytes >= bytes;
+	const uint64_t scratch_bytes = memory->slots * memory->scratch_bytes;
+	cuda_address table = room_in(memory->arena, memory->table_bytes, (struct chunk){0});
 
-	if (!fits && !memory->allocation &&
-	    !GPU_CALL(gpu, memory_alloc, &memory->allocation, bytes))
-		return false;
-
-	const cuda_address table =
-		round_up(fits ? arena->chunks.items->address : memory->allocation, ALIGNMENT);
-
+	memory->scratch =
+		room_in(memory->arena, scratch_bytes, (struct chunk){table, memory->table_bytes});
+	if (!table || !memory->scratch) {
+		if (!memory->allocation &&
+		    !GPU_CALL(gpu, memory_alloc, &memory->allocation,
+			      ALIGNMENT + memory->table_bytes + scratch_bytes))
+			return false;
+		table = round_up(memory->allocation, ALIGNMENT);
+		memory->scratch = table + memory->table_bytes;
+	}
 	if (table == memory->table)
 		return true;
 	memory->table = table;
-	memory->scratch = table + memory->table_bytes;
 	return !memory->has_textures ||
 	       (textures_destroy(&memory->textures, gpu) &&
 		textures_create(&memory->textures, gpu, table, memory->table_bytes));

@@ -115,8 +115,11 @@ START_TEST(they_run_with_little_memory)
 {
 	const struct run small_card = run_program("mem=64K l2=4K", "check -t texture -f json");
 	const struct run small_request = run_program("", "check -t random,texture -m 4K -f json");
+	const struct run in_pieces =
+		run_program("max-alloc=20K", "check -t random,texture -f json");
 
 	assert_code(&small_card, NULL);
+	assert_code(&in_pieces, NULL);
 	assert_code(&small_request, NULL);
 }
 END_TEST
