@@ -146,7 +146,10 @@ static struct traced_instruction trace_sources(const struct machine *machine,
 					       const struct instruction *instruction,
 					       unsigned int thread, bool runs)
 {
-	struct traced_instruction seen = {.reached = true, .ran = runs};
+	struct traced_instruction seen = {
+		.reached = true,
+		.ran = runs,
+		.replaced = machine->registers[instruction->result].values[thread]};
 
 	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++) {
 		const struct operand *source = &instruction->sources[i];

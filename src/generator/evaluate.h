@@ -28,7 +28,8 @@ struct traced_instruction {
 	bool reached;
 	bool ran; /* its guard was true */
 	uint64_t sources[PROGRAM_MOST_SOURCES];
-	uint64_t result; /* what its register held afterwards */
+	uint64_t replaced; /* what its register held before */
+	uint64_t result;   /* and afterwards */
 };
 
 /* Called after each operation that one of these threads reaches. It may change the result. */

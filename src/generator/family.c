@@ -19,6 +19,9 @@
 /* How many instructions besides the chain any_value() accepts. */
 enum { MOST_EXTRA = 2 };
 
+/* Whether an unwritten register crashes the compiler depends on the code around it. */
+enum { MOST_EXTRA_IN_CRASH = 6 };
+
 /* Only one program in this many may have the chain of a common family. */
 enum { PLAIN_EVERY = 8 };
 
@@ -355,6 +358,9 @@ bool family_explains(const struct family *family, const struct program *reduced,
 {
 	const unsigned int most = family_links(family) + family->bystanders + MOST_EXTRA;
 
+	if (!wrong && family->unwritten)
+		return program_size(reduced) <= family_links(family) + MOST_EXTRA_IN_CRASH &&
+		       has_chain(family, reduced, NULL);
 	if (family_breaks_compiler(family) != !wrong)
 		return false;
 	if ((!wrong || family_takes_any_value(family)) && program_size(reduced) > most)

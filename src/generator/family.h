@@ -28,6 +28,7 @@ struct family {
 	unsigned int alternatives; /* how many more mistakes than one it may make */
 	bool common;
 	bool spreads; /* for any_value(): the output need not be the last link's own result */
+	bool unwritten; /* its code reads a register that nothing wrote, which can crash the compiler */
 	/* Instructions that fits() needs besides the chain. No search makes such a program. */
 	unsigned int bystanders;
 };

@@ -43,7 +43,8 @@ START_TEST(a_probe_is_of_its_own_family_alone)
 		     other = family_after(other))
 			if (family_explains(other, probe, wrong) != (other == family))
 				ck_abort_msg("%s and the probe of %s", other->name, family->name);
-		ck_assert_ptr_null(family_find(probe, wrong ? NULL : &value));
+		ck_assert_ptr_eq(family_find(probe, wrong ? NULL : &value),
+				 family->unwritten ? family : NULL);
 	}
 }
 END_TEST
@@ -399,6 +400,27 @@ static const struct {
 	 "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; vote.all p3, p2;"
 	 "selp.b32 r4, 5, 7, p3; out r4",
 	 7},
+	{"pair-sign-lost",
+	 "rs0 = 0x3c00; ld.shared.v2.swapped.b16 r1, 0; add.rn.f16 rs2, rs0, rs0;"
+	 "pack.b16 r3, rs2, 0x8000; add.rn.f16x2 r4, r1, r3; out r4",
+	 0xc5004000},
+	{"joined-set-unwritten",
+	 "r0 = 2; r1 = 1; rd3 = 1; rd4 = 2; setp.ne.u32 p2, r0, r1;"
+	 "set.ne.and.f32.s64 f5, rd3, rd4, p2; cvt.rni.u32.f32 r6, f5;"
+	 "set.ne.and.s32.s32 r7, r6, 0, p2; out r7",
+	 0},
+	{"negated-carry",
+	 "r0 = 1; r1 = 1; rd3 = 1; rd4 = 1; rd7 = 1; sub.cc.u32 r2, r0, r1;"
+	 "subc.cc.s64 rd5, rd3, rd4; neg.s64 rd6, rd5; subc.cc.s64 rd8, rd6, rd7; out rd8",
+	 0xfffffffffffffffe},
+	{"rectified-halves-unmoved",
+	 "r0 = 0x10001; r1 = 0xbe383f7f; max.s16x2 r2, r0, r1; unpack.lo.b16 rs3, r2;"
+	 "unpack.hi.b16 rs4, r2; pack.b16 r5, rs4, rs3; max.s16x2 r6, r5, 0; out r6",
+	 0x13f7f},
+	{"byte-pair-unwritten",
+	 "r0 = 0xbc003c00; rs1 = 7; rs2 = 1; setp.lt.s32 p3, r0, 0; @p3 if;"
+	 "cvt.rn.satfinite.e4m3x2.f16x2 rs1, r0; st.shared.v2.b16 rs1, rs2, 0; end; out rs1",
+	 7},
 
 	{NULL, "f0 = 0f3EBC927A; sub.rn.f32 f1, f0, 0f3FC00000; out f1", 0xbf90db61},
 	{NULL, "sub.rn.f32 f0, 0f3EBC9279, 0f3FC00000; out f0", 0xbf90db61},
@@ -479,6 +501,16 @@ static const struct {
 	{NULL, "r0 = 0x7fffffff; r1 = 1; add.sat.s32 r2, r0, r1; out r2", 0x80000000},
 	{NULL, "r0 = 6; r1 = 6; lop3.b32 r2, r0, r1, 6, 0x80; xor.b32 r3, r0, r2; out r3", 6},
 	{NULL, "r0 = -1; r1 = 2; r2 = 1; mad.hi.u32 r2, r0, r1, r2; out r2", 1},
+	{NULL,
+	 "rs0 = 0x3c00; ld.shared.v2.swapped.b16 r1, 0; add.rn.f16 rs2, rs0, rs0;"
+	 "pack.b16 r3, rs2, 0x8000; add.rn.f16x2 r4, r1, r3; out r4",
+	 0xc5004001},
+	{NULL,
+	 "r0 = 2; r1 = 1; set.ne.u32.u32 r2, r0, r1; set.ne.u32.u32 r3, r2, 0; out r3",
+	 0},
+	{NULL,
+	 "rd0 = 1; loop 4; shl.b64 rd1, rd0, 15; add.s64 rd0, 0x1234, rd1; end; out rd0",
+	 7},
 };
 
 START_TEST(a_family_takes_its_own_hits_and_not_their_neighbours)
@@ -487,6 +519,33 @@ START_TEST(a_family_takes_its_own_hits_and_not_their_neighbours)
 	const struct family *family = family_find(parsed(hits[_i].text), &wrong);
 
 	ck_assert_pstr_eq(family ? family->name : NULL, hits[_i].family);
+}
+END_TEST
+
+/* Reduced programs that crashed driver 580, and then some that no family may take. */
+static const struct {
+	const char *family;
+	const char *text;
+} crashes[] = {
+	{"negation-clamped",
+	 "rs0 = 0x3c00; rs1 = 0x3c00; r3 = 0x3c003c00; r5 = 1; rs7 = 0x3838; rs9 = 1;"
+	 "pack.b16 r2, rs0, rs1; mul.rn.f16x2 r4, r3, r2; setp.ne.u32 p6, r4, r5; @!p6 if;"
+	 "cvt.rn.f16x2.e4m3x2 r2, rs7; end; cnot.b32 r8, r2; shr.u16 rs10, rs9, r8; out rs10"},
+	{"pair-sign-lost",
+	 "rs0 = 0x3c00; rs1 = 0x3c00; max.xorsign.abs.f16 rs2, rs0, rs1;"
+	 "ld.shared.v2.swapped.b16 r3, 0; pack.b16 r4, rs2, 0x8000; mul.rn.f16x2 r5, r3, r4;"
+	 "out r5"},
+	{NULL, "r0 = 1; bfe.s32 r1, r0, 32, 8; out r1"},
+	{NULL, "r0 = 1; rs1 = 1; cnot.b32 r2, r0; shl.b16 rs3, rs1, r2; not.b16 rs3, rs3;"
+	       "not.b16 rs3, rs3; not.b16 rs3, rs3; not.b16 rs3, rs3; not.b16 rs3, rs3;"
+	       "not.b16 rs3, rs3; not.b16 rs3, rs3; out rs3"},
+};
+
+START_TEST(a_family_that_reads_an_unwritten_register_takes_short_crashes)
+{
+	const struct family *family = family_find(parsed(crashes[_i].text), NULL);
+
+	ck_assert_pstr_eq(family ? family->name : NULL, crashes[_i].family);
 }
 END_TEST
 
@@ -663,6 +722,7 @@ TEST_MAIN(ONCE(no_program_of_a_search_is_right_without_running),
 	  ONCE(a_probe_evaluates_to_its_answer), ONCE(a_probe_is_of_its_own_family_alone),
 	  ONCE(another_wrong_value_is_another_bug),
 	  EACH(a_family_takes_its_own_hits_and_not_their_neighbours, hits),
+	  EACH(a_family_that_reads_an_unwritten_register_takes_short_crashes, crashes),
 	  ONCE(an_unreduced_hit_is_known_only_if_every_thread_is_predicted),
 	  ONCE(a_family_that_takes_any_value_predicts_nothing),
 	  EACH(a_chain_shows_behind_constants_and_copies, hidden),

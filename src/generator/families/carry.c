@@ -4,9 +4,15 @@
 
 #define WITH_CARRY "addc.* subc.*"
 
-static uint64_t off_by_two(const struct chain_match *match)
+/* A 64-bit subc also forgets that it inverts its second source, whatever the carry is. */
+static uint64_t carry_not_negated(const struct chain_match *match)
 {
-	return match->alternative ? match->last->seen.result - 2 : match->last->seen.result + 2;
+	const struct chain_link *first = &match->links[0];
+	const uint64_t *sources = first->seen.sources;
+	const uint64_t carry = first->seen.result - sources[0] - ~sources[1];
+	const uint64_t error = link_is(first, "subc.*64") ? 2 * (carry - sources[1]) - 1 : 2;
+
+	return match->last->seen.result + (match->alternative ? 0 - error : error);
 }
 
 static bool takes_carry(const struct chain_match *match)
@@ -40,7 +46,8 @@ const struct family carry_families[] = {
 	 "addc adds the carry to its result, all of which neg negates",
 	 "r0 = -1; r1 = 1; r2 = 1; r3 = 1; r4 = 1; add.cc.u32 r5, r0, r1; addc.u32 r6, r2, r3;"
 	 "neg.s32 r7, r6; addc.u32 r8, r7, r4; out r8",
-	 0xffffffff, 1, {WITH_CARRY, NEGATIONS, WITH_CARRY}, off_by_two, .alternatives = 1},
+	 0xffffffff, 1, {WITH_CARRY, NEGATIONS " neg.s64 sub.[su]64", WITH_CARRY}, carry_not_negated,
+	 .alternatives = 1},
 
 	{"borrow-for-zero",
 	 "subtracting 0 by sub.cc borrows, if a source comes from llabs() or __mulhi()",

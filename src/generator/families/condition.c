@@ -7,6 +7,8 @@
 #define INTEGER_SETS "set.*.[su]32.*"
 #define INVERTING "not.b* and.b* or.b* xor.b* popc.b32 clz.b32 bfind.*32"
 #define COMPARISONS "set.*.[su]32 set[pq].*.[su]32"
+#define KEEP_TRUTH "cvt.* neg.* abs.* mov.* not.b32"
+#define JOINED_SETS "set.*.*.[su]32.[su]32"
 
 static uint64_t narrowed(uint64_t value)
 {
@@ -108,6 +110,18 @@ static bool votes_on_one(const struct chain_match *match)
 	       link_is_read_by(match, match->last, "vote.*");
 }
 
+static bool tests_for_zero(const struct chain_match *match)
+{
+	return match->last->via == 0 && link_meets_constant(match->last, UINT64_MAX, 0);
+}
+
+static uint64_t mask_inverted(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+
+	return seen->ran ? ~seen->result : seen->result;
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -168,6 +182,18 @@ const struct family condition_families[] = {
 	 "r0 = 1; r1 = 2; r2 = 3; setp.lt.s32 p3, r0, r1; set.ge.u32.u32 r4, r2, r1;"
 	 "set.ne.and.u32.u32 r5, r4, 0, p3; out r5",
 	 0xffffffff, 0, {INTEGER_SETS, "set.*.and.*.[su]32 set.*.or.*.[su]32"}},
+
+	/* Its two stray predicates are one register, so their XOR is always false. */
+	{"joined-set-unwritten",
+	 "a set that tests the result of another set for 0, and also takes a predicate, reads two "
+	 "stray predicates",
+	 "set.ne.xor gives all ones if just one of its comparison and its predicate is true",
+	 "r0 = 1; r1 = 1; rd3 = 1; rd4 = 1; r6 = 1; r7 = 1; setp.ne.u32 p2, r0, r1;"
+	 "set.le.xor.u32.u64 r5, rd3, rd4, p2; setp.ne.u32 p8, r6, r7;"
+	 "set.ne.xor.u32.u32 r9, r5, 0, p8; out r9",
+	 0xffffffff, 0,
+	 {"set.* cnot.*", OPTIONAL KEEP_TRUTH, OPTIONAL KEEP_TRUTH, JOINED_SETS}, mask_inverted,
+	 tests_for_zero, .unwritten = true},
 
 	{"tested-value-substituted",
 	 "under if (x == 4), the 4 takes the place of x's high half, or of ~x in a subc",

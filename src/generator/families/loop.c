@@ -85,6 +85,15 @@ static uint64_t predicate_kept(const struct chain_match *match)
 	return is_in_first_arm == (test->guard == GUARD_IF_TRUE);
 }
 
+static bool shifts_and_adds_high_word(const struct chain_match *match)
+{
+	const struct chain_link *shift = &match->links[0];
+
+	return ends_in_loop(match) && link_has_constant(shift) &&
+	       instruction_reads(shift->instruction) & instruction_writes(match->last->instruction) &&
+	       link_meets_constant(match->last, UINT32_MAX, 0);
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -137,6 +146,13 @@ const struct family loop_families[] = {
 	 "@!p2 if; else; loop 2; @!p2 add.u32 r5, r5, r3; setp.ne.u32 p2, r6, r7; @p2 break; end; end;"
 	 "add.u32 r5, r5, r4; end; out r5",
 	 21, 17, {"set[pq].* testp.* vote.a* vote.uni *.pred"}, predicate_kept, sets_tested_predicate},
+
+	{"looped-shift-lost",
+	 "a loop of x = (x << 15) + c on 64 bits loses the trips after its low word has become 0",
+	 "shl and add work on all 64 bits each time that they run",
+	 "rd0 = 1; loop 4; shl.b64 rd1, rd0, 15; add.s64 rd0, 0xfffe000000000000, rd1; end; out rd0",
+	 0x0ffe000000000000, 0xfffe200000000000, {"shl.b64 mul.lo.?64", "add.[su]64 sub.[su]64"},
+	 any_value, shifts_and_adds_high_word, .spreads = true},
 	{0},
 };
 /* clang-format on */

@@ -79,10 +79,31 @@ static bool prepares_two_sources(const struct chain_match *match)
 	return false;
 }
 
-/* Without its abs, a half may have either sign. */
+/* The half of the last link's result for which a source is packed from a constant -0. */
+static uint64_t half_of_negative_zero(const struct chain_match *match)
+{
+	for (unsigned int i = 0; i < source_count(&match->last->instruction->code); i++) {
+		const struct chain_link pack = link_producer(match, match->last, i);
+
+		for (unsigned int half = 0; half < 2 && link_is(&pack, "pack.b16"); half++)
+			if (same_operand(pack.instruction->sources[half],
+					 (struct operand){false, 0x8000}))
+				return UINT64_C(0xffff) << 16 * half;
+	}
+	return 0;
+}
+
+/* Without its abs, a half may have either sign. The 0 of a -0 may never be written. */
 static uint64_t signs_dropped(const struct chain_match *match)
 {
 	static const uint64_t halves[] = {0x8000, 0x80000000, 0x80008000};
+
+	if (match->alternative == 2 * ARRAY_LENGTH(halves)) {
+		const uint64_t stray = half_of_negative_zero(match);
+
+		return (match->last->seen.result & ~stray) | (match->actual & stray);
+	}
+
 	const unsigned int source = match->alternative / ARRAY_LENGTH(halves);
 	const uint64_t signs =
 		modified_signs(match, source) & halves[match->alternative % ARRAY_LENGTH(halves)];
@@ -149,6 +170,33 @@ static bool asks_which_half(const struct chain_match *match)
 	       compares_with_half_of_source(match);
 }
 
+static bool rectifies_moved_halves(const struct chain_match *match)
+{
+	const struct chain_link *pack = match->last - 1;
+	const struct chain_link other = link_producer(match, pack, !pack->via);
+
+	return link_is(&other, HALF_MOVES) &&
+	       same_operand(other.instruction->sources[0], match->links[1].instruction->sources[0]) &&
+	       link_meets_constant(match->last, UINT64_MAX, 0);
+}
+
+static uint64_t halves_not_moved(const struct chain_match *match)
+{
+	return link_with(match->last, match->last->via, match->links[0].seen.result);
+}
+
+/* A vector store packs its sources too. */
+static bool is_packed_in_branch(const struct chain_match *match)
+{
+	return program_flags(match->program) & OP_FLOW &&
+	       link_is_read_by(match, match->last, "pack.b16 st.*.v[24].b16");
+}
+
+static uint64_t not_written(const struct chain_match *match)
+{
+	return match->last->seen.replaced;
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -166,7 +214,8 @@ const struct family packed_families[] = {
 	 "swapped halves, or a neg under .xorsign.abs",
 	 "min.xorsign.abs gives the XOR of the signs, which is plus for two equal sources",
 	 "r0 = 0x3c003c00; neg.f16x2 r1, r0; min.xorsign.abs.f16x2 r2, r1, r1; out r2",
-	 0x3c003c00, 0xbc00bc00, {"*f16x2"}, signs_dropped, prepares_two_sources, .alternatives = 5},
+	 0x3c003c00, 0xbc00bc00, {"*f16x2"}, signs_dropped, prepares_two_sources, .alternatives = 6,
+	 .unwritten = true},
 
 	{"byte-pair-merged",
 	 "if a conversion to an FP8 pair is packed with another half, other readers of either half "
@@ -217,6 +266,23 @@ const struct family packed_families[] = {
 	 "r0 = 0x3f803f80; r1 = 1; r2 = 1; max.bf16x2 r3, 0x3f803f80, r0; unpack.lo.b16 rs4, r3;"
 	 "setp.eq.s16 p5, rs4, 0x3f80; selp.b32 r6, r1, r2, p5; out r6",
 	 1, 0, {"m[ia][nx].*f16x2", HALF_MOVES, "setp.eq.[su]16"}, NULL, compares_with_half_of_source},
+
+	{"rectified-halves-unmoved",
+	 "halves of min.s16x2 or max.s16x2 that are swapped or repeated stay in place if a max with 0 "
+	 "follows",
+	 "mov packs its first source into the low half, and its second into the high half",
+	 "r0 = 0x10001; r1 = 0xbe383f7f; max.s16x2 r2, r0, r1; unpack.lo.b16 rs3, r2;"
+	 "pack.b16 r4, rs3, rs3; max.s16x2 r5, r4, 0; out r5",
+	 0x3f7f3f7f, 0x13f7f, {"m[ia][nx].*s16x2", HALF_MOVES, "pack.b16", "max.*s16x2"},
+	 halves_not_moved, rectifies_moved_halves},
+
+	{"byte-pair-unwritten",
+	 "a conversion to an FP8 pair that a branch packs or stores in a vector leaves its own "
+	 "register as it was",
+	 "cvt writes its destination, which a store does not change",
+	 "r0 = 0xbc003c00; r1 = 0; rs3 = 7; rs4 = 1; rs5 = 2; rs6 = 3; setp.lt.s32 p2, r0, r1; @p2 if;"
+	 "cvt.rn.satfinite.e4m3x2.f16x2 rs3, r0; st.shared.v4.b16 rs4, rs5, rs3, rs6; end; out rs3",
+	 0xb838, 7, {TO_BYTE_PAIRS}, not_written, is_packed_in_branch},
 	{0},
 };
 /* clang-format on */

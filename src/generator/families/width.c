@@ -133,7 +133,8 @@ const struct family width_families[] = {
 	 "a 16-bit shift by !n or 0 - n, or an unsigned saturation of it, reads a stray register",
 	 "cnot gives 1 or 0, which is a count or a source like any other",
 	 "r0 = 1; rs1 = 6; cnot.b32 r2, r0; shl.b16 rs3, rs1, r2; out rs3",
-	 6, 0, {NEGATIONS, SHIFTS_16 " cvt.sat.*.u32"}, any_value, is_clamped, .common = true},
+	 6, 0, {NEGATIONS, SHIFTS_16 " cvt.sat.*.u32"}, any_value, is_clamped, .common = true,
+	 .unwritten = true},
 
 	{"short-shift-by-float",
 	 "a signed 16-bit shift by __float2uint_rn(x) shifts everything out if x is negative",

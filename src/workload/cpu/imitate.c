@@ -69,6 +69,8 @@ static void note_values(struct traced_instruction *seen, const struct ptx_warp *
 	seen->reached = true;
 	seen->ran = moment != WHEN_SKIPPED;
 	seen->result = warp_read(warp, link_result(in))[lane];
+	if (moment != AFTER_RUNNING)
+		seen->replaced = seen->result;
 	for (uint32_t i = 0; moment != AFTER_RUNNING && i < PROGRAM_MOST_SOURCES; i++)
 		seen->sources[i] = i < in->input_count ? warp_read(warp, in->inputs[i])[lane] : 0;
 }
