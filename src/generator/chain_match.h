@@ -20,6 +20,8 @@ struct chain_match {
 	const struct chain_link *last;
 	unsigned int alternative; /* which of the family's mistakes is asked for */
 	uint64_t actual;
+	/* The wrong thread's right values, by instruction. NULL in a user's kernel. */
+	const struct traced_instruction *trace;
 };
 
 /* The link's result with one source changed. Not for memory, warps or carries. */
@@ -28,6 +30,9 @@ uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t 
 /* The same, as if the link had another opcode. */
 uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
 		 uint64_t value);
+
+/* Its result if the link before had given this value, which it may read by several sources. */
+uint64_t link_reading(const struct chain_link *link, uint64_t value);
 
 /* The last link's result if the first link had given `first_result`. */
 uint64_t chain_with(const struct chain_match *match, uint64_t first_result);
@@ -84,6 +89,9 @@ bool ends_in_loop(const struct chain_match *match);
 /* The mistake of a comparison that gives the opposite. */
 uint64_t inverted(const struct chain_match *match);
 
+/* The mistake of an instruction that leaves its register as it was. */
+uint64_t not_written(const struct chain_match *match);
+
 /* The mistake of a comparison or conversion that takes its 32-bit sources for signed. */
 uint64_t read_as_signed(const struct chain_match *match);
 
@@ -107,5 +115,6 @@ uint64_t any_value(const struct chain_match *match);
 
 /* The compiler makes a negation of each of these, given the right operands. */
 #define NEGATIONS "neg.s32 sub.[su]32 cnot.b32 m??.lo.[su]32"
+#define NEGATIONS_64 "neg.s64 sub.[su]64"
 
 #endif

@@ -59,7 +59,7 @@ bool family_breaks_compiler(const struct family *family)
 
 bool family_takes_any_value(const struct family *family)
 {
-	return family->mistake == any_value;
+	return family->mistake == any_value || family->strays;
 }
 
 /* A pattern without an @ takes a guarded instruction too. */
@@ -134,8 +134,7 @@ uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t 
 	return link_as(link, link->instruction->code, source, value);
 }
 
-/* A link may read the result of the one before by several sources. */
-static uint64_t link_reading(const struct chain_link *link, uint64_t value)
+uint64_t link_reading(const struct chain_link *link, uint64_t value)
 {
 	const struct operand *sources = link->instruction->sources;
 	struct chain_link changed = *link;
@@ -205,6 +204,11 @@ uint64_t inverted(const struct chain_match *match)
 	return match->last->seen.result ^ match->last->seen.ran;
 }
 
+uint64_t not_written(const struct chain_match *match)
+{
+	return match->last->seen.replaced;
+}
+
 uint64_t read_as_signed(const struct chain_match *match)
 {
 	struct opcode code = match->last->instruction->code;
@@ -230,6 +234,7 @@ struct search {
 	chain_visitor *visit; /* may be NULL */
 	void *context;
 	struct link_history (*histories)[MOST_LINKS]; /* for each thread */
+	struct traced_instruction *trace;
 };
 
 static uint64_t mistake_after(struct search *search, const struct link_history *history)
@@ -281,6 +286,9 @@ static bool gives_wrong_value(struct search *search)
 	struct chain_match *match = &search->match;
 	struct program_results results;
 
+	if (!match->trace)
+		program_trace(match->program, wrong->thread, search->trace);
+	match->trace = search->trace;
 	for (match->alternative = 0; match->alternative <= search->family->alternatives;
 	     match->alternative++) {
 		follow_with_mistake(search, &results);
@@ -302,6 +310,27 @@ static bool feeds(const struct instruction *from, const struct instruction *to, 
 	       instruction_writes(from) & register_bit(to->sources[via].value);
 }
 
+/* A reduction cannot remove the mov that takes a value to a loop's next trip. */
+static bool feeds_by_move(const struct program *program, const struct instruction *from,
+			  const struct instruction *to, unsigned int via)
+{
+	for (const struct instruction *in = program->code; in < program->code + program->length;
+	     in++)
+		if (via < VIA_GUARD && !in->guard && feeds(from, in, 0) && feeds(in, to, via) &&
+		    link_is(&(struct chain_link){in}, "mov.*"))
+			return true;
+	return false;
+}
+
+static bool follows_link(const struct search *search, const struct chain_link *link)
+{
+	const struct instruction *from = link[-1].instruction;
+
+	return feeds(from, link->instruction, link->via) ||
+	       (search->wrong &&
+		feeds_by_move(search->match.program, from, link->instruction, link->via));
+}
+
 /* Tries every way to fill the chain from this link on, with the patterns from `index` on. */
 static bool find_links(struct search *search, struct chain_link *link, unsigned int index)
 {
@@ -319,8 +348,7 @@ static bool find_links(struct search *search, struct chain_link *link, unsigned 
 	for (unsigned int pc = 0; pc < program->length; pc++) {
 		link->instruction = &program->code[pc];
 		for (link->via = 0; link->via <= (is_first ? 0 : VIA_CARRY); link->via++)
-			if ((is_first ||
-			     feeds(link[-1].instruction, link->instruction, link->via)) &&
+			if ((is_first || follows_link(search, link)) &&
 			    link_is(link, family->chain[index]) &&
 			    find_links(search, link + 1, index + 1))
 				return true;
@@ -331,7 +359,9 @@ static bool find_links(struct search *search, struct chain_link *link, unsigned 
 static bool has_chain(const struct family *family, const struct program *program,
 		      const struct wrong_value *wrong)
 {
-	struct search search = {family, wrong, {program, .actual = wrong ? wrong->actual : 0}};
+	struct traced_instruction trace[PROGRAM_MOST_INSTRUCTIONS];
+	struct search search = {
+		family, wrong, {program, .actual = wrong ? wrong->actual : 0}, .trace = trace};
 
 	return find_links(&search, search.match.links, 0);
 }
@@ -353,6 +383,18 @@ unsigned int family_links(const struct family *family)
 	return links;
 }
 
+/* Branches and loops, with their tests and moves, decide only where the compiler makes a mistake. */
+static unsigned int count_calculations(const struct program *program)
+{
+	unsigned int count = 0;
+
+	for (const struct instruction *in = program->code; in < program->code + program->length;
+	     in++)
+		count += !instruction_is(in, OP_FLOW) &&
+			 !link_is(&(struct chain_link){in}, "mov.* setp.??.[su]32");
+	return count;
+}
+
 bool family_explains(const struct family *family, const struct program *reduced,
 		     const struct wrong_value *wrong)
 {
@@ -363,7 +405,9 @@ bool family_explains(const struct family *family, const struct program *reduced,
 		       has_chain(family, reduced, NULL);
 	if (family_breaks_compiler(family) != !wrong)
 		return false;
-	if ((!wrong || family_takes_any_value(family)) && program_size(reduced) > most)
+	if (!wrong && program_size(reduced) > most)
+		return false;
+	if (family->mistake == any_value && count_calculations(reduced) > most)
 		return false;
 	return has_chain(family, reduced, family->spreads ? NULL : wrong);
 }

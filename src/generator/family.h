@@ -28,6 +28,7 @@ struct family {
 	unsigned int alternatives; /* how many more mistakes than one it may make */
 	bool common;
 	bool spreads; /* for any_value(): the output need not be the last link's own result */
+	bool strays;  /* its mistake takes some bits from the value that was found */
 	bool unwritten; /* its code reads a register that nothing wrote, which can crash the compiler */
 	/* Instructions that fits() needs besides the chain. No search makes such a program. */
 	unsigned int bystanders;
@@ -46,7 +47,7 @@ const struct family *family_named(const char *name);
 /* Its probe crashes or hangs a compiler that has the bug, and so has no value to be seen. */
 bool family_breaks_compiler(const struct family *family);
 
-/* Its wrong value cannot be predicted, so only a right level 0 tells it from a bad card. */
+/* Not all of its wrong value can be predicted, so only a right level 0 tells it from a bad card. */
 bool family_takes_any_value(const struct family *family);
 
 unsigned int family_links(const struct family *family);

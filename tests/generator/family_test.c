@@ -41,8 +41,10 @@ START_TEST(a_probe_is_of_its_own_family_alone)
 
 		for (const struct family *other = family_after(NULL); other;
 		     other = family_after(other))
-			if (family_explains(other, probe, wrong) != (other == family))
+			if ((wrong || !other->unwritten) &&
+			    family_explains(other, probe, wrong) != (other == family))
 				ck_abort_msg("%s and the probe of %s", other->name, family->name);
+		ck_assert_ptr_eq(family_find(probe, wrong), family);
 		ck_assert_ptr_eq(family_find(probe, wrong ? NULL : &value),
 				 family->unwritten ? family : NULL);
 	}
@@ -421,6 +423,128 @@ static const struct {
 	 "r0 = 0xbc003c00; rs1 = 7; rs2 = 1; setp.lt.s32 p3, r0, 0; @p3 if;"
 	 "cvt.rn.satfinite.e4m3x2.f16x2 rs1, r0; st.shared.v2.b16 rs1, rs2, 0; end; out rs1",
 	 7},
+	{"narrow-result-unextended",
+	 "r0 = 2; r1 = 1; r3 = 1; rs4 = 0x3c00; setp.ne.u32 p2, r0, r1; @!p2 if;"
+	 "atom.shared.add.s32 r3, r3, 0; else; @p2 cvt.rni.s8.f16 r3, rs4; end; out r3",
+	 0x5fe00001},
+	{"looped-predicate-kept",
+	 "r0 = 2; r1 = 1; r3 = 1; r4 = 1; r5 = 1; r6 = 1; rs8 = 1; rs9 = 2; r10 = 1; r11 = 1;"
+	 "loop 2; setp.ne.u32 p2, r0, r1; @p2 if; add.u32 r5, r3, r4; end; @!p2 break; loop 2;"
+	 "setp.ne.s32 p7, r6, r5; @!p2 mov.b16 rs9, rs8; @!p7 break; setp.ne.u32 p2, r10, r11;"
+	 "end; end; out rs9",
+	 0x2},
+	{"looped-predicate-kept",
+	 "r0 = 2; r1 = 1; f3 = 0fBF800000; f4 = 0f3F800000; f6 = 0f3F800000; f7 = 0f3F800000;"
+	 "f8 = 0fBF800000; f9 = 0f40000000; loop.uniform 2; setp.ne.u32 p2, r0, r1; end; @p2 if;"
+	 "loop 2; selp.f32 f5, f3, f4, p2; neg.f32 f7, f6; setp.ne.f32 p2, f5, f8;"
+	 "@!p2 neg.f32 f7, f9; @p2 break; end; end; out f7",
+	 0xc0000000},
+	{"half-types-confused",
+	 "rs0 = 0xbf80; rs2 = 3; rs4 = 3; loop 2; cvt.rni.u16.bf16 rs1, rs0;"
+	 "add.u16 rs3, rs2, rs1; set.equ.f16.f16 rs5, rs4, rs3; mov.b16 rs0, rs5; end; out rs0",
+	 0x0},
+	{"set-compared-as-signed",
+	 "r0 = 0; cnot.b32 r1, r0; neg.s32 r2, r1; set.lt.u32.u32 r3, r2, 0; out r3",
+	 0xffffffff},
+	{"narrow-result-unextended",
+	 "f0 = 0f3F800000; cvt.rn.f16.f32 rs1, f0; cvt.u32.u16 r2, rs1;"
+	 "max.s16x2 r3, r2, 0x3c943c94; out r3",
+	 0x44803c94},
+	{"half-types-confused",
+	 "rs0 = 0x4000; rs1 = 0x3c00; r5 = 1; r6 = 1; set.ne.f16.f16 rs2, rs0, rs1;"
+	 "cvt.rn.f32.u16 f3, rs2; set.ne.f16.f16 rs4, 0, rs2; loop.divergent 2;"
+	 "setp.ne.s32 p7, r5, r6; @!p7 if; cvt.s8.u16 r5, rs4; end; end; out f3",
+	 0x3f800000},
+	{"repeated-lop3-source",
+	 "r0 = 1; r3 = 0; lop3.b32 r1, r0, 0xffff, r0, 191; cvt.s16.u32 rs2, r1;"
+	 "shr.u16 rs4, rs2, r3; out rs4",
+	 0xfffe},
+	{"rectifier-merged",
+	 "r0 = 0x3c003c00; r1 = 0x3c003c00; r2 = 0x3c003c00; fma.rn.sat.f16x2 r3, r0, r1, r2;"
+	 "max.NaN.f16x2 r4, r3, 0x78000000; unpack.lo.b16 rs5, r4; out rs5",
+	 0x4000},
+	{"repeated-lop3-replaced",
+	 "r2 = 1; lop3.b32 r0, 0x80000000, 0, 0, 186; xor.b32 r1, 0x80000000, r0;"
+	 "xor.b32 r3, r2, r1; out r3",
+	 0x0},
+	{"wide-shift-multiplied",
+	 "rd0 = 1; mad.lo.u64 rd1, rd0, 0x10000, 0xfffffffffffeffff;"
+	 "mad.lo.u64 rd2, rd1, 0x10000, rd0; out rd2",
+	 0xfffffffeffff0001},
+	{"high-half-of-widened",
+	 "rs0 = 1; mul.wide.u16 r1, rs0, 1; unpack.hi.b16 rs2, r1; out rs2",
+	 0x1},
+	{"negated-absolute-compared",
+	 "rd0 = 1; abs.s64 rd1, rd0; neg.s64 rd2, rd1; min.s64 rd3, rd2, 0x8000000000000001;"
+	 "out rd3",
+	 0xffffffffffffffff},
+	{"packed-constant-lost",
+	 "rs0 = 1; rs1 = 1; loop 2; pack.b16 r2, rs0, rs1; add.s16x2 r3, r2, 0x100001;"
+	 "unpack.hi.b16 rs0, r3; end; out r3",
+	 0x110002},
+	{"saturated-sum-merged",
+	 "r0 = 0xffffffff; r1 = 1; r2 = 0x80000000; mad.hi.s32 r3, r0, r1, r2;"
+	 "add.sat.s32 r4, 0, r3; out r4",
+	 0x80000000},
+	{"negated-min-max",
+	 "r0 = 0; r2 = 1; cnot.b32 r1, r0; loop 2; max.u32 r3, r2, r1; mov.b32 r2, r3; end;"
+	 "out r3",
+	 0xffffffff},
+	{"half-types-confused",
+	 "f0 = 0f00000000; f1 = 0f00000000; rs3 = 0x4060; rs4 = 0; rs6 = 0; rs7 = 0xfff;"
+	 "rs10 = 0xffff; r11 = 0x800001; r12 = 1; r13 = 0; div.rz.ftz.f32 f2, f0, f1;"
+	 "setp.ge.s16 p5, rs3, rs4; @p5 if; setp.ne.s16 p8, rs6, rs7; selp.b16 rs9, 1, 0, p8;"
+	 "neg.bf16 rs9, rs9; mad.wide.u16 r12, rs10, rs9, r11; else; end; out r12; out r13",
+	 0x7e0002},
+	{"rectifier-merged",
+	 "r0 = 0x3f803f80; r1 = 0xbf80bf80; mul.rn.bf16x2 r2, r0, r1;"
+	 "max.NaN.xorsign.abs.bf16x2 r3, r2, 0xbf80; unpack.hi.b16 rs4, r3; out rs4",
+	 0x0},
+	{"pair-extreme-compared",
+	 "rs0 = 1; r3 = 1; r4 = 2; min.u16 rs1, 0, rs0; setp.eq.u16 p2, rs1, 0;"
+	 "selp.b32 r5, r3, r4, p2; out r5",
+	 0x2},
+	{"half-types-confused",
+	 "r0 = 0x3c003c00; r1 = 0x40004000; set.ne.f16x2.f16x2 r2, r0, r1; unpack.hi.b16 rs3, r2;"
+	 "abs.s16 rs4, rs3; cvt.rn.f16.s16 rs5, rs4; out rs5",
+	 0x3c00},
+	{"high-product-hoisted",
+	 "r0 = 1; r2 = 1; r3 = 1; r4 = 1; r6 = 1; r8 = 1; loop 2; loop.uniform 2; mov.b32 r1, r0;"
+	 "end; add.u32 r2, r2, r3; setp.ne.u32 p5, r2, r4; loop 2; @p5 if;"
+	 "mad.hi.s32 r7, r6, 0x471994bd, r1; add.u32 r1, r7, r8; end; end; end; out r1",
+	 0x2},
+	{"high-product-hoisted",
+	 "r0 = 1; r1 = 0xfffffffe; r3 = 1; r5 = 1; loop.divergent 2; add.u32 r2, r0, r1; end;"
+	 "loop 3; mul.hi.s32 r4, r2, r3; add.u32 r5, r5, r4; end; out r5",
+	 0xffffffff},
+	{"half-types-confused",
+	 "rs0 = 0x4200; rs1 = 0x4200; set.ne.s16.f16 rs2, rs0, rs1; neg.bf16 rs3, rs2;"
+	 "cnot.b16 rs4, rs3; out rs4",
+	 0x1},
+	{"high-product-summed",
+	 "r0 = 1; r1 = 1; r3 = 2; r4 = 1; r5 = 1; r6 = 0xffffffff; r7 = 1;"
+	 "setp.ne.u32 p2, r0, r1; @p2 if; else; setp.ne.u32 p2, r3, r4; @!p2 if; else; loop 4;"
+	 "mad.hi.s32 r7, r5, r6, r7; end; end; end; out r7",
+	 0xfffffffe},
+	{"pair-extreme-compared",
+	 "rs0 = 1; r3 = 1; r4 = 2; max.s16 rs1, rs0, 4; setp.eq.u16 p2, rs1, 4;"
+	 "selp.b32 r5, r3, r4, p2; out r5",
+	 0x2},
+	{"paired-half-read-late",
+	 "r0 = 0xff01ff00; r4 = 2; r5 = 1; rs7 = 0x3f80; rs8 = 1; rs9 = 1; rs11 = 0x3f80;"
+	 "rs15 = 1; rs17 = 1; rs18 = 1; unpack.lo.b16 rs1, r0; add.rn.bf16 rs2, rs1, 0xc0ee;"
+	 "unpack.lo.b16 rs3, r0; setp.ne.u32 p6, r4, r5; @p6 cvt.rni.u16.bf16 rs3, rs7;"
+	 "sub.u16 rs10, rs8, rs9; pack.b16 r12, rs10, rs11; add.rn.bf16x2 r13, r12, 0x8000bf80;"
+	 "unpack.lo.b16 rs14, r13; setp.ne.s16 p16, rs15, rs14; @p16 mov.b16 rs18, rs17; out rs2;"
+	 "out rs3; out rs18",
+	 0xc0ee},
+	{"clamp-saturated",
+	 "f0 = 0f7FC00000; min.f32 f1, f0, 0f3F800000; max.f32 f2, f1, 0f00000000; out f2",
+	 0},
+	{"integer-sum-rectified",
+	 "r0 = 0x10001; r1 = 0x30003; add.s16x2 r2, r0, r1; unpack.hi.b16 rs3, r2;"
+	 "max.NaN.f16 rs4, rs3, 0; out rs4",
+	 3},
 
 	{NULL, "f0 = 0f3EBC927A; sub.rn.f32 f1, f0, 0f3FC00000; out f1", 0xbf90db61},
 	{NULL, "sub.rn.f32 f0, 0f3EBC9279, 0f3FC00000; out f0", 0xbf90db61},
@@ -511,6 +635,33 @@ static const struct {
 	{NULL,
 	 "rd0 = 1; loop 4; shl.b64 rd1, rd0, 15; add.s64 rd0, 0x1234, rd1; end; out rd0",
 	 7},
+	{NULL,
+	 "f0 = 0fBF800000; min.f32 f1, f0, 0f40000000; max.f32 f2, f1, 0f80000000; out f2",
+	 0},
+	{NULL,
+	 "f0 = 0f3F800000; cvt.rni.s8.f32 r1, f0; out r1",
+	 0xffff0001},
+	{NULL,
+	 "f0 = 0f3F800000; loop 2; cvt.rni.s8.f32 r1, f0; end; out r1",
+	 0xffff0003},
+	{NULL,
+	 "r0 = -1; shr.s32 r1, r0, 2; shr.s32 r2, r1, 3; out r2",
+	 0},
+	{NULL,
+	 "r0 = 1; r1 = 0x80; r2 = 0x80; setp.ne.u32 p3, r0, 0; @p3 cvt.s8.s8 r1, r2; out r1",
+	 0x80},
+	{NULL,
+	 "rs0 = 0x3c00; rs1 = 0x4000; add.rn.f16 rs2, rs0, rs0; mov.b16 rs0, rs1;"
+	 "add.rn.f16 rs3, rs0, rs1; out rs2; out rs3",
+	 0x4400},
+	{NULL,
+	 "r0 = 0x3c003c00; fma.rn.sat.f16x2 r1, r0, r0, r0; max.NaN.f16x2 r2, r1, 0x78000000;"
+	 "out r2",
+	 0x40004000},
+	{NULL,
+	 "r0 = -1; r1 = 2; r2 = 1; loop 6; mad.hi.u32 r2, r0, r1, r2; not.b32 r2, r2;"
+	 "brev.b32 r2, r2; popc.b32 r2, r2; end; out r2",
+	 77},
 };
 
 START_TEST(a_family_takes_its_own_hits_and_not_their_neighbours)

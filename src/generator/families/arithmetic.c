@@ -7,6 +7,8 @@
 
 #define EXTREMES "m[ia][nx].[su]??"
 #define ALL_EXTREMES EXTREMES " m[ia][nx].relu.* m[ia][nx].?16x2"
+#define FLOAT_EXTREMES "m[ia][nx].*f32 m[ia][nx].*f16"
+#define TO_INTEGERS "cvt.r?i.*[su]*f??"
 #define SELECTIONS "selp.f32 slct.f32.*"
 #define PRODUCTS "mul.lo.[su]32 mul.wide.?16"
 #define SIGN_32 (UINT64_C(1) << 31)
@@ -62,12 +64,18 @@ static bool adds_two_products(const struct chain_match *match)
 
 static bool compares_with_negative(const struct chain_match *match)
 {
-	return link_meets_constant(match->last, SIGN_32, SIGN_32);
+	const uint64_t sign = link_is(match->last, "*64") ? SIGN_32 << 32 : SIGN_32;
+
+	return link_meets_constant(match->last, sign, sign);
 }
 
 static uint64_t compared_as_lowest(const struct chain_match *match)
 {
-	return link_with(match->last, match->last->via, (uint64_t)INT32_MIN);
+	const struct chain_link *last = match->last;
+
+	if (last->seen.ran && link_is(last, "min.*"))
+		return last->seen.sources[last->via];
+	return link_with(last, last->via, (uint64_t)(link_is(last, "*64") ? INT64_MIN : INT32_MIN));
 }
 
 static uint64_t as_if_positive(const struct chain_match *match)
@@ -218,6 +226,48 @@ static uint64_t tie_truncated(const struct chain_match *match)
 	return link_as(last, code, 0, last->seen.sources[0]);
 }
 
+/* NAN unless the link has one immediate. */
+static double limit_of(const struct chain_link *link)
+{
+	const struct instruction *in = link->instruction;
+
+	if (link_has_immediate(link, 0) == link_has_immediate(link, 1))
+		return NAN;
+	return real_from_bits(in->code.type, in->sources[link_has_immediate(link, 1)].value);
+}
+
+static bool clamps_to_unit(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+	const bool min_is_first = link_is(first, "min.*");
+
+	return first->instruction->code.type == match->last->instruction->code.type &&
+	       link_is(match->last, "max.*") == min_is_first &&
+	       limit_of(min_is_first ? first : match->last) == 1 &&
+	       limit_of(min_is_first ? match->last : first) == 0;
+}
+
+static uint64_t clamp_saturated(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+	const uint64_t source = first->seen.sources[link_has_immediate(first, 0)];
+
+	return !match->last->seen.ran || real_from_bits(first->instruction->code.type, source) > 0
+		       ? match->last->seen.result
+		       : 0;
+}
+
+static uint64_t converted_once(const struct chain_match *match)
+{
+	return link_with(match->last, 0, match->links[0].seen.sources[0]);
+}
+
+static bool returns_to_same_float(const struct chain_match *match)
+{
+	return match->links[0].instruction->code.other_type ==
+	       match->last->instruction->code.other_type;
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -253,7 +303,7 @@ const struct family arithmetic_families[] = {
 	 "add wraps, and .sat limits only the sum of its own two sources",
 	 "r0 = 0x7fffffff; r1 = 1; add.s32 r2, r0, r1; sub.sat.s32 r3, r2, r1; out r3",
 	 0x80000000, 0x7fffffff,
-	 {"add.[su]32 sub.[su]32 neg.s32 not.b32 clz.* mad.lo.[su]32 mad24.lo.*",
+	 {"add.[su]32 sub.[su]32 neg.s32 not.b32 clz.* mad.??.[su]32 mad24.lo.*",
 	  "add.sat.* sub.sat.*"},
 	 saturated_elsewhere, .alternatives = 2, .common = true},
 
@@ -269,7 +319,9 @@ const struct family arithmetic_families[] = {
 	 "abs and neg give |a| and -a, which setp compares as they are",
 	 "r0 = 1; abs.s32 r1, r0; neg.s32 r2, r1; setp.lt.s32 p3, r2, -63; selp.b32 r4, 5, 7, p3;"
 	 "out r4",
-	 7, 5, {"abs.s32", NEGATIONS, "set*.s32"}, compared_as_lowest, compares_with_negative},
+	 7, 5,
+	 {"abs.s32 abs.s64", NEGATIONS " " NEGATIONS_64, "set*.s32 set*.s64 m[ia][nx].s32 m[ia][nx].s64"},
+	 compared_as_lowest, compares_with_negative},
 
 	{"negated-minimum-saturated",
 	 "(int)(u * ~0u), which is INT_MIN for u = 0x80000000, is saturated to a narrower or "
@@ -343,6 +395,21 @@ const struct family arithmetic_families[] = {
 	 "sub.rn.f32 f0, 0f3EBC927A, 0f3FC00000; out f0",
 	 0xbf90db62, 0xbf90db61, {"add.rn.f32 sub.rn.f32 add.rn.ftz.f32 sub.rn.ftz.f32"},
 	 tie_truncated, sums_constants},
+
+	{"clamp-saturated",
+	 "fmaxf(fminf(x, 1.0f), -0.0f) becomes __saturatef(x), which gives +0.0f for a negative x or "
+	 "a NaN",
+	 "max gives the greater of its sources, and -0.0 is greater than -1.0",
+	 "f0 = 0fBF800000; min.f32 f1, f0, 0f3F800000; max.f32 f2, f1, 0f80000000; out f2",
+	 0x80000000, 0, {FLOAT_EXTREMES, FLOAT_EXTREMES}, clamp_saturated, clamps_to_unit},
+
+	{"first-rounding-lost",
+	 "a float that is converted to an integer, back, and to an integer again is rounded only by "
+	 "the last conversion",
+	 "cvt.rni gives the nearest integer, which later conversions keep",
+	 "f0 = 0f3F800001; cvt.rni.u32.f32 r1, f0; cvt.rn.f32.u32 f2, r1; cvt.rpi.u32.f32 r3, f2;"
+	 "out r3",
+	 1, 2, {TO_INTEGERS, "cvt.r?.*f??.[su]*", TO_INTEGERS}, converted_once, returns_to_same_float},
 	{0},
 };
 /* clang-format on */

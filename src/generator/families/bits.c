@@ -38,8 +38,7 @@ static bool is_repeated(const struct instruction *instruction, unsigned int sour
 	const struct operand *sources = instruction->sources;
 
 	for (unsigned int other = 0; other < 3; other++)
-		if (other != source && sources[other].is_register && sources[source].is_register &&
-		    sources[other].value == sources[source].value)
+		if (other != source && same_operand(sources[other], sources[source]))
 			return true;
 	return false;
 }
@@ -129,6 +128,21 @@ static uint64_t negated_after_logic(const struct chain_match *match)
 	return 0 - chain_with(match, 0 - match->links[0].seen.result);
 }
 
+static bool shifts_out_together(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+
+	return match->last->via == 0 && link_has_immediate(first, 1) &&
+	       link_has_immediate(match->last, 1) &&
+	       first->instruction->sources[1].value + match->last->instruction->sources[1].value >=
+		       32;
+}
+
+static uint64_t all_zeros(const struct chain_match *match)
+{
+	return match->last->seen.ran ? 0 : match->last->seen.result;
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -152,7 +166,8 @@ const struct family bit_families[] = {
 	 "a lop3 that has one value twice reads it once as 0, if &, | or ^ follows",
 	 "lop3 applies its table to its three sources",
 	 "r0 = 6; lop3.b32 r1, r0, r0, r0, 0x80; xor.b32 r2, r0, r1; out r2",
-	 0, 6, {"lop3.b32", LOGIC " div.s32"}, repeat_is_zero, repeats_a_source, .alternatives = 5},
+	 0, 6, {"lop3.b32", LOGIC " div.s32 " MASKS}, repeat_is_zero, repeats_a_source,
+	 .alternatives = 5},
 
 	{"repeated-lop3-replaced",
 	 "(lop3(a, b, a) | b) ^ c reads c in place of one a",
@@ -189,6 +204,13 @@ const struct family bit_families[] = {
 	 "r0 = 1; r1 = 1; r2 = 1; r3 = 1; r4 = 2; lop3.b32 r5, r0, r1, r2, 214;"
 	 "setp.eq.s32 p6, r5, 0; @!p6 if; else; mov.b32 r4, r3; end; out r4",
 	 2, 0, {"lop3.b32", "setp.eq.?32 setp.ne.?32", "@*"}},
+
+	{"shifted-sign-lost",
+	 "two signed shifts by constants that add up to 32 or more give 0 for a number that is known to "
+	 "be negative",
+	 "shr.s32 fills its result with the sign, and its count is clamped to the width",
+	 "r0 = 1; or.b32 r1, r0, 0x80000000; shr.s32 r2, r1, 2; shr.s32 r3, r2, 32; out r3",
+	 0xffffffff, 0, {"shr.s32", "shr.s32"}, all_zeros, shifts_out_together},
 	{0},
 };
 /* clang-format on */

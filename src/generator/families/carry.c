@@ -46,7 +46,7 @@ const struct family carry_families[] = {
 	 "addc adds the carry to its result, all of which neg negates",
 	 "r0 = -1; r1 = 1; r2 = 1; r3 = 1; r4 = 1; add.cc.u32 r5, r0, r1; addc.u32 r6, r2, r3;"
 	 "neg.s32 r7, r6; addc.u32 r8, r7, r4; out r8",
-	 0xffffffff, 1, {WITH_CARRY, NEGATIONS " neg.s64 sub.[su]64", WITH_CARRY}, carry_not_negated,
+	 0xffffffff, 1, {WITH_CARRY, NEGATIONS " " NEGATIONS_64, WITH_CARRY}, carry_not_negated,
 	 .alternatives = 1},
 
 	{"borrow-for-zero",

@@ -122,6 +122,20 @@ static uint64_t mask_inverted(const struct chain_match *match)
 	return seen->ran ? ~seen->result : seen->result;
 }
 
+static bool tests_as_other_kind(const struct chain_match *match)
+{
+	return link_meets_constant(match->last, UINT64_MAX, 0) &&
+	       type_is_real(match->links[0].instruction->code.type) !=
+		       type_is_real(match->last->instruction->code.other_type);
+}
+
+static uint64_t first_link_skipped(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->links[0].seen;
+
+	return chain_with(match, seen->ran ? seen->sources[0] : seen->result);
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -172,8 +186,9 @@ const struct family condition_families[] = {
 	 "(a != b ? ~0u : 0u) < 0u is true: the result of set is compared with 0 as if signed",
 	 "no unsigned number is less than 0",
 	 "r0 = 1; r1 = 2; set.ne.u32.u32 r2, r0, r1; set.lt.u32.u32 r3, r2, 0; out r3",
-	 0, 0xffffffff, {INTEGER_SETS " selp.b32 slct.b32.*", COMPARISONS}, read_as_signed,
-	 compares_with_constant},
+	 0, 0xffffffff,
+	 {INTEGER_SETS " selp.b32 slct.b32.* cnot.b32", OPTIONAL KEEP_TRUTH, COMPARISONS},
+	 read_as_signed, compares_with_constant},
 
 	{"joined-set-hang",
 	 "testing the result of one set by another that also takes a predicate, as in "
@@ -209,6 +224,14 @@ const struct family condition_families[] = {
 	 "cnot gives 1 or 0, and vote.ballot has a bit for each lane whose predicate is true",
 	 "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; vote.ballot r3, p2; out r3",
 	 0xffffffff, 0, {"cnot.b32", "setp.eq.?32 setp.ne.?32"}, inverted, votes_on_one},
+
+	{"tested-negation-lost",
+	 "the neg of an integer is left out if its bits are compared with 0 as a float after a branch",
+	 "neg.s16 of 1 gives 0xffff, which is a NaN as FP16, and so fails setp.ne",
+	 "r0 = 2; r1 = 1; rs3 = 1; rs4 = 0x3c00; r6 = 1; r7 = 2; setp.ne.u32 p2, r0, r1; @!p2 if; else;"
+	 "neg.s16 rs4, rs3; end; setp.ne.f16 p5, rs4, 0; selp.b32 r8, r6, r7, p5; out r8",
+	 2, 1, {"neg.s16 neg.f16 neg.bf16", "set*.eq*16 set*.ne*16"}, first_link_skipped,
+	 tests_as_other_kind},
 	{0},
 };
 /* clang-format on */

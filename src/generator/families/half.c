@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "generator/chain_match.h"
+#include "generator/edit.h"
 #include "generator/family.h"
 #include "generator/operations/small_float.h"
 
@@ -9,6 +10,10 @@
 
 /* A min or max is such a move if its two sources are the same. */
 #define FLUSHING_MOVES "abs.ftz.f16* neg.ftz.f16* m[ia][nx].ftz.f16"
+
+#define INTEGER_TRUTHS_16 "set.*.[su]16.* selp.b16"
+#define HALF_ARITHMETIC "add.rn.*f16 sub.rn.*f16 mul.rn.*f16 fma.rn.*f16"
+#define PAIR_ARITHMETIC "add.rn.*x2 sub.rn.*x2 mul.rn.*x2 fma.rn.*x2"
 
 enum { CANONICAL_NAN = 0x7fff };
 
@@ -69,6 +74,13 @@ static uint64_t first_conversion_dropped(const struct chain_match *match)
 	return link_as(match->last, code, 0, match->links[0].seen.sources[0]);
 }
 
+static bool negates_integer_truth(const struct chain_match *match)
+{
+	return link_is(match->last, "neg.*f16") &&
+	       (link_is(match->links, "set.*") ||
+		(link_has_immediate(match->links, 0) && link_has_immediate(match->links, 1)));
+}
+
 static bool reads_other_type(const struct chain_match *match)
 {
 	const struct chain_link *last = match->last;
@@ -82,7 +94,9 @@ static bool reads_other_type(const struct chain_match *match)
 	const enum scalar read = source_type(&last->instruction->code, last->via);
 
 	/* That is the family of read_with_both_halves(). */
-	if (read == TYPE_U16 && link_is(&match->links[0], "set.*.f16.f16"))
+	if (read == TYPE_U16 && link_is(match->links, "set.*.f16.f16") && !link_is(last, "cvt.*"))
+		return false;
+	if (link_is(match->links, INTEGER_TRUTHS_16) && !negates_integer_truth(match))
 		return false;
 	return made != read && read != TYPE_B16 && read != TYPE_B32 &&
 	       (type_is_real(made) || type_is_real(read));
@@ -92,13 +106,15 @@ static bool reads_other_type(const struct chain_match *match)
 static uint64_t read_as_made(const struct chain_match *match)
 {
 	const struct chain_link *last = match->last;
-	const int truth = match->links[0].seen.result != 0;
+	const int truth = last->seen.sources[last->via] != 0;
 	struct opcode code = last->instruction->code;
 
 	if (match->alternative && last->seen.ran && link_is(last, "neg.*"))
-		return type_number(first_type(match), -truth);
+		return type_is_real(first_type(match))
+			       ? type_number(type_element(first_type(match)), -truth)
+			       : 0 - last->seen.sources[0];
 	if (!link_is(&match->links[0], "cvt.*"))
-		return chain_with(match, type_number(source_type(&code, last->via), truth));
+		return link_reading(last, type_number(source_type(&code, last->via), truth));
 	code.other_type = first_type(match);
 	return link_as(last, code, 0, last->seen.sources[0]);
 }
@@ -135,9 +151,22 @@ static uint64_t mask_is_a_number(const struct chain_match *match)
 					     match->links[0].seen.result != 0));
 }
 
+/* The constant's other half does not count if only one half of the result is used. */
+static bool rectifies(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+
+	if (link_meets_constant(last, UINT64_MAX, 0))
+		return true;
+	return link_is(last, "*x2") &&
+	       ((link_meets_constant(last, 0xffff, 0) && link_is_read_by(match, last, LOW_HALF_MOVES)) ||
+		(link_meets_constant(last, 0xffff0000, 0) &&
+		 link_is_read_by(match, last, "unpack.hi.b16")));
+}
+
 static bool rectifies_with_modifiers(const struct chain_match *match)
 {
-	return link_meets_constant(match->last, UINT64_MAX, 0) &&
+	return rectifies(match) &&
 	       (link_is(&match->links[0], "*.sat.* *.ftz.*") ||
 		link_is(match->last, "*.ftz.* *.xorsign.*") ||
 		type_element(first_type(match)) !=
@@ -200,6 +229,71 @@ static uint64_t without_sign_rule(const struct chain_match *match)
 	return chain_with(match, pair);
 }
 
+/* The integers are read as FP16, in an fma.relu that multiplies one of them by 0. */
+static uint64_t one_term_rectified(const struct chain_match *match)
+{
+	const struct chain_link *first = &match->links[0];
+	const unsigned int finish = match->last->instruction->code.extra & FLUSHES;
+	uint64_t pair = 0;
+
+	for (unsigned int lane = 0; lane < 2; lane++) {
+		const uint64_t *terms = first->seen.sources;
+		const double sum = 0 * float_lane(TYPE_F16X2, terms[match->alternative], lane, finish) +
+				   float_lane(TYPE_F16X2, terms[!match->alternative], lane, finish);
+		const uint64_t rectified = sum > 0 ? small_float_bits(TYPE_F16, sum) : 0;
+
+		pair |= type_in_lane(TYPE_F16X2, isnan(sum) ? CANONICAL_NAN : rectified, lane);
+	}
+	return first + 1 == match->last ? pair : link_with(first + 1, 0, pair);
+}
+
+/* The compiler gives one register to two that it knows to be equal. */
+static bool holds_source(const struct chain_match *match, const struct instruction *writer,
+			 unsigned int source)
+{
+	const struct operand written = {true, writer->result};
+	const struct instruction *made = link_producer(match, match->last, source).instruction;
+	const struct instruction *copy = program_producer(
+		match->program, (unsigned int)(writer - match->program->code), written);
+
+	if (same_operand(match->last->instruction->sources[source], written))
+		return true;
+	return made && copy && made->code.row == copy->code.row &&
+	       source_count(&made->code) == 1 && same_operand(made->sources[0], copy->sources[0]);
+}
+
+/* A guarded write to this source that lies between the link and arithmetic to pair it with. */
+static const struct instruction *write_before_partner(const struct chain_match *match,
+						      unsigned int source)
+{
+	const struct instruction *end = match->program->code + match->program->length;
+	const struct instruction *writer = NULL;
+
+	for (const struct instruction *in = match->last->instruction + 1; in < end; in++) {
+		if (writer && link_is(&(struct chain_link){in}, HALF_ARITHMETIC " " PAIR_ARITHMETIC))
+			return writer;
+		if (in->guard && instruction_writes(in) && holds_source(match, in, source))
+			writer = in;
+	}
+	return NULL;
+}
+
+static bool source_is_replaced_later(const struct chain_match *match)
+{
+	return write_before_partner(match, 0) || write_before_partner(match, 1) ||
+	       write_before_partner(match, 2);
+}
+
+static uint64_t source_read_late(const struct chain_match *match)
+{
+	const struct instruction *writer = write_before_partner(match, match->alternative);
+
+	if (!writer || !match->trace)
+		return match->last->seen.result;
+	return link_with(match->last, match->alternative,
+			 match->trace[writer - match->program->code].result);
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -234,8 +328,8 @@ const struct family half_families[] = {
 	 "f0 = 0f3F800000; f1 = 0f40000000; set.ne.f16.f32 rs2, f0, f1; cvt.rni.u32.bf16 r3, rs2;"
 	 "out r3",
 	 0, 1,
-	 {"set.*f16.f?? set.*.f32.* cnot.* cvt.r?.*f16.[su]*", OPTIONAL LOW_HALF_MOVES " cast.*",
-	  "*16 cvt.* set*32 set*64 neg.s32"},
+	 {"set.*f16.f?? set.*f16x2.*x2 set.*.f32.* cnot.* cvt.r?.*f16.[su]* " INTEGER_TRUTHS_16,
+	  OPTIONAL HALF_MOVES " cast.*", "*16 cvt.* set*32 set*64 neg.s32"},
 	 read_as_made, reads_other_type, .alternatives = 1},
 
 	{"half-set-doubled",
@@ -279,6 +373,24 @@ const struct family half_families[] = {
 	 "f0 = 0f3ECA8602; abs.f32 f1, f0; cast.b32.f32 r2, f1; abs.bf16x2 r3, r2; out r3",
 	 0x3eca0602, 0x3eca8602,
 	 {"abs.f32 *.sat.f32*", "cast.b32.f32", OPTIONAL LOW_HALF_MOVES, "abs.*f16*"}, signs_kept},
+
+	{"integer-sum-rectified",
+	 "max.NaN of FP16 or BF16 with 0, after add.s16x2, becomes an fma.relu that drops one term",
+	 "add.s16x2 adds integers, whose bits max then reads by its own type",
+	 "r0 = 0x10001; r1 = 0x10001; add.s16x2 r2, r0, r1; max.NaN.xorsign.abs.bf16x2 r3, r2, 0;"
+	 "out r3",
+	 0x20002, 0x10001, {"add.?16x2", OPTIONAL HALF_MOVES, "max.*NaN.*f16*"}, one_term_rectified,
+	 rectifies, .alternatives = 1},
+
+	{"paired-half-read-late",
+	 "two FP16 or BF16 operations become one on a pair, which reads a source of the first after a "
+	 "guarded instruction has replaced it",
+	 "an instruction reads its sources before any later one writes them",
+	 "r0 = 2; r1 = 1; rs3 = 0x3c00; rs4 = 0x3c00; f6 = 0f40000000; rs7 = 0x3c00;"
+	 "setp.ne.u32 p2, r0, r1; fma.rn.ftz.relu.f16 rs5, rs3, rs4, 0x7fc; @p2 cvt.rn.f16.f32 rs3, f6;"
+	 "fma.rn.ftz.relu.f16 rs8, rs7, 0xfc00, 0xbfc0; fma.rn.relu.f16 rs9, rs3, rs8, rs5; out rs9",
+	 0x3c00, 0x4000, {HALF_ARITHMETIC}, source_read_late, source_is_replaced_later,
+	 .alternatives = 2},
 	{0},
 };
 /* clang-format on */

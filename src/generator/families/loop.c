@@ -3,11 +3,15 @@
 #include "generator/edit.h"
 #include "generator/family.h"
 
+#define PREDICATE_SETTERS "set[pq].* testp.* vote.a* vote.uni *.pred"
+
 static bool accumulates(const struct chain_match *match)
 {
 	const struct instruction *last = match->last->instruction;
+	const register_set reads =
+		instruction_reads(match->links[0].instruction) | instruction_reads(last);
 
-	return ends_in_loop(match) && instruction_reads(last) & instruction_writes(last);
+	return ends_in_loop(match) && reads & instruction_writes(last);
 }
 
 /* The compiler makes a mul.hi of a signed shift by a constant. */
@@ -52,37 +56,69 @@ static bool doubles_in_loop(const struct chain_match *match)
 	       instruction_reads(sum) & instruction_writes(match->last->instruction);
 }
 
-/* The outermost `if` around the last link's loop that tests the predicate which that link sets. */
-static const struct instruction *enclosing_test(const struct chain_match *match)
+static bool has_loop_around(const struct program *program, unsigned int from, unsigned int at)
+{
+	for (unsigned int pc = from; pc < at; pc++)
+		if (instruction_is(&program->code[pc], OP_LOOP) && program_closing(program, pc) > at)
+			return true;
+	return false;
+}
+
+/* An `if` around the first link's loop, or a `break` before it, that tests what the link sets. */
+static const struct instruction *earlier_test(const struct chain_match *match)
 {
 	const struct program *program = match->program;
-	const struct instruction *last = match->last->instruction;
-	const unsigned int at = (unsigned int)(last - program->code);
+	const struct instruction *setter = match->links[0].instruction;
+	const unsigned int at = (unsigned int)(setter - program->code);
 
-	for (unsigned int pc = 0; pc < earliest_successor(program, at) && pc < at; pc++) {
+	for (unsigned int pc = 0; pc < at; pc++) {
 		const struct instruction *test = &program->code[pc];
+		const bool decides = instruction_is(test, OP_IF) ? program_closing(program, pc) > at
+								 : instruction_is(test, OP_BREAK);
 
-		if (instruction_is(test, OP_IF) && test->predicate == last->result &&
-		    program_closing(program, pc) > at)
+		if (decides && test->guard && test->predicate == setter->result &&
+		    has_loop_around(program, pc, at))
 			return test;
 	}
 	return NULL;
 }
 
+/* A second link reads the predicate in the next trip, and is then the only one to misread it. */
 static bool sets_tested_predicate(const struct chain_match *match)
 {
-	return ends_in_loop(match) && enclosing_test(match);
+	const struct instruction *reader = match->last->instruction;
+	const unsigned int not_imitated = OP_FLOW | OP_IN_LOOP | OP_LOADS | OP_STORES | OP_CONSTANT | OP_WARP | OP_CARRY_IN;
+
+	if (match->last != match->links &&
+	    (reader > match->links[0].instruction || instruction_is(reader, not_imitated)))
+		return false;
+	return link_is(match->links, PREDICATE_SETTERS) && earlier_test(match);
+}
+
+static bool tested_value(const struct chain_match *match)
+{
+	const struct program *program = match->program;
+	const struct instruction *test = earlier_test(match);
+	const unsigned int pc = (unsigned int)(test - program->code);
+	const bool passed =
+		instruction_is(test, OP_IF) &&
+		match->links[0].instruction < &program->code[program_block_end(program, pc)];
+
+	return passed == (test->guard == GUARD_IF_TRUE);
 }
 
 static uint64_t predicate_kept(const struct chain_match *match)
 {
-	const struct program *program = match->program;
-	const struct instruction *test = enclosing_test(match);
-	const unsigned int middle =
-		program_block_end(program, (unsigned int)(test - program->code));
-	const bool is_in_first_arm = match->last->instruction < &program->code[middle];
+	const bool value = tested_value(match);
+	struct chain_link reader = *match->last;
 
-	return is_in_first_arm == (test->guard == GUARD_IF_TRUE);
+	if (match->last == match->links)
+		return value;
+	if (reader.via != VIA_GUARD)
+		return link_reading(&reader, value);
+	reader.seen.ran = value == (reader.instruction->guard == GUARD_IF_TRUE);
+	return reader.seen.ran ? link_with(&reader, 0, reader.seen.sources[0])
+			       : reader.seen.replaced;
 }
 
 static bool shifts_and_adds_high_word(const struct chain_match *match)
@@ -145,7 +181,7 @@ const struct family loop_families[] = {
 	 "r0 = 2; r1 = 1; r3 = 4; r4 = 16; r5 = 1; r6 = 1; r7 = 1; setp.ne.u32 p2, r0, r1; @p2 if;"
 	 "@!p2 if; else; loop 2; @!p2 add.u32 r5, r5, r3; setp.ne.u32 p2, r6, r7; @p2 break; end; end;"
 	 "add.u32 r5, r5, r4; end; out r5",
-	 21, 17, {"set[pq].* testp.* vote.a* vote.uni *.pred"}, predicate_kept, sets_tested_predicate},
+	 21, 17, {OPTIONAL PREDICATE_SETTERS, "*"}, predicate_kept, sets_tested_predicate},
 
 	{"looped-shift-lost",
 	 "a loop of x = (x << 15) + c on 64 bits loses the trips after its low word has become 0",

@@ -5,27 +5,35 @@
 /* The bits of a source that are known at compile time: as an immediate, or made of such. */
 static uint64_t constant_bits(const struct chain_match *match, unsigned int source)
 {
-	const struct chain_link producer = link_producer(match, match->last, source);
+	const struct chain_link producer = link_producer(match, match->links, source);
 
 	if (link_is(&producer, "pack.b16"))
 		return (link_has_immediate(&producer, 0) ? 0xffff : 0) |
 		       (link_has_immediate(&producer, 1) ? 0xffff0000 : 0);
-	return link_source_is_constant(match, match->last, source) ? UINT32_MAX : 0;
+	return link_source_is_constant(match, match->links, source) ? UINT32_MAX : 0;
 }
 
-/* If the whole sum can go wrong, a reduction makes it the output. That would be another bug. */
+/*
+ * If the whole sum can go wrong, a reduction makes it the output. That would be another bug. A loop
+ * can give the whole sum in its last trip, and take a half in the others.
+ */
 static bool adds_constant_on_the_way(const struct chain_match *match)
 {
-	return constant_bits(match, 0) | constant_bits(match, 1) &&
-	       !(match->program->outputs & instruction_writes(match->last->instruction));
+	const bool uses_sum =
+		match->last == match->links
+			? match->program->outputs & instruction_writes(match->last->instruction)
+			: !link_is(match->last, HALF_MOVES) || !ends_in_loop(match);
+
+	return !uses_sum && link_is(match->links, "add.*") &&
+	       constant_bits(match, 0) | constant_bits(match, 1);
 }
 
 static uint64_t constant_dropped(const struct chain_match *match)
 {
 	const unsigned int source = match->alternative;
+	const uint64_t variable = match->links[0].seen.sources[source] & ~constant_bits(match, source);
 
-	return link_with(match->last, source,
-			 match->last->seen.sources[source] & ~constant_bits(match, source));
+	return chain_with(match, link_with(match->links, source, variable));
 }
 
 #define TO_BYTE_PAIRS "cvt.rn.satfinite.*e?m?x2.*"
@@ -166,6 +174,8 @@ static bool compares_with_half_of_source(const struct chain_match *match)
 /* Without .relu, the test for a register is right. */
 static bool asks_which_half(const struct chain_match *match)
 {
+	if (link_is(match->links, "*x2") != (match->last == &match->links[2]))
+		return false;
 	return (compares_with_constant(match) || link_is(&match->links[0], "*.relu.*")) &&
 	       compares_with_half_of_source(match);
 }
@@ -192,11 +202,6 @@ static bool is_packed_in_branch(const struct chain_match *match)
 	       link_is_read_by(match, match->last, "pack.b16 st.*.v[24].b16");
 }
 
-static uint64_t not_written(const struct chain_match *match)
-{
-	return match->last->seen.replaced;
-}
-
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -207,7 +212,8 @@ const struct family packed_families[] = {
 	 "__vadd2(a, constant), as add.s16x2, adds 0 if only one half of the sum is used",
 	 "add.s16x2 and add.u16x2 add each half of one source to that half of the other",
 	 "r0 = 5; add.s16x2 r1, r0, 0x10001; unpack.lo.b16 rs2, r1; cvt.u32.u16 r3, rs2; out r3",
-	 6, 5, {"add.?16x2"}, constant_dropped, adds_constant_on_the_way, 1, .common = true},
+	 6, 5, {OPTIONAL "add.?16x2", "add.?16x2 " HALF_MOVES}, constant_dropped,
+	 adds_constant_on_the_way, 1, .common = true},
 
 	{"pair-sign-lost",
 	 "an FP16 or BF16 pair loses its neg, abs or negative constant if the next source has "
@@ -256,7 +262,8 @@ const struct family packed_families[] = {
 	 "min gives the lesser of its sources in each half, which setp compares as it is",
 	 "r0 = 0x10001; r1 = 1; r2 = 2; min.s16x2 r3, r0, 0x40000003; unpack.lo.b16 rs4, r3;"
 	 "setp.eq.u16 p5, rs4, 3; selp.b32 r6, r1, r2, p5; out r6",
-	 2, 1, {"m[ia][nx].*[su]16x2", HALF_MOVES, "setp.eq.[su]16"}, inverted, asks_which_half},
+	 2, 1, {"m[ia][nx].*[su]16x2 m[ia][nx].[su]16", OPTIONAL HALF_MOVES, "setp.eq.[su]16"},
+	 inverted, asks_which_half},
 
 	/* Where the compiler survives, it reads a stray predicate. So both choices are the same. */
 	{"pair-extreme-crash",

@@ -60,6 +60,11 @@ static uint64_t read_with_sign(const struct chain_match *match)
 
 static bool widens(const struct chain_match *match)
 {
+	const struct operand *sources = match->links[0].instruction->sources;
+	const struct operand one = {false, 1};
+
+	if (link_is(match->links, "m??.wide.*"))
+		return same_operand(sources[0], one) || same_operand(sources[1], one);
 	return !type_is_packed(result_type(&match->links[0].instruction->code));
 }
 
@@ -105,16 +110,55 @@ static bool shifts_everything_out(const struct chain_match *match)
 	       match->last->instruction->sources[1].value >= 64;
 }
 
-/* An unrolled loop multiplies by one constant several times. */
+/* In a loop, one instruction may be both links. */
 static bool scales_by_constants(const struct chain_match *match)
 {
 	const struct chain_link *first = &match->links[0];
-	const bool scales = link_is(first, "shl.*")
-				    ? link_has_immediate(first, 1)
-				    : first->instruction == match->last->instruction &&
-					      match->last->via < 2 && ends_in_loop(match);
+	const bool scales =
+		link_is(first, "shl.*")
+			? link_has_immediate(first, 1)
+			: link_has_constant(first) && match->last->via < 2 &&
+				  (first->instruction < match->last->instruction || ends_in_loop(match));
 
 	return scales && link_has_constant(match->last);
+}
+
+static bool shifts_selected_constants(const struct chain_match *match)
+{
+	return link_source_is_constant(match, match->links, 0) &&
+	       link_source_is_constant(match, match->links, 1) && shifts_everything_out(match);
+}
+
+static uint64_t count_wrapped(const struct chain_match *match)
+{
+	return link_with(match->last, 1, match->last->seen.sources[1] % 64);
+}
+
+static bool extends_narrow_result(const struct chain_match *match)
+{
+	const struct chain_link *last = match->last;
+
+	if (link_is(last, "cvt.r?i.*"))
+		return last == match->links && program_flags(match->program) & OP_FLOW;
+	return last != match->links && link_is_read_by(match, last, ON_PAIRS);
+}
+
+/* The value that was found shows the stray bits only if they reach the output in their place. */
+static uint64_t high_half_stray(const struct chain_match *match)
+{
+	const struct traced_instruction *seen = &match->last->seen;
+	const uint64_t strays[] = {match->actual, seen->replaced, 0, UINT32_MAX};
+
+	if (!seen->ran)
+		return seen->result;
+	return (strays[match->alternative] & 0xffff0000) | (seen->result & 0xffff);
+}
+
+static bool converts_in_place(const struct chain_match *match)
+{
+	const struct instruction *in = match->last->instruction;
+
+	return same_operand(in->sources[0], (struct operand){true, in->result});
 }
 
 /*
@@ -161,7 +205,8 @@ const struct family width_families[] = {
 	 "the high half of a widened char or short, taken by mov.b32 {lo, hi}, is the low half",
 	 "a narrow cvt or ld extends its value to the register, whose upper bits mov unpacks",
 	 "rs0 = 7; cvt.u32.u16 r1, rs0; unpack.hi.b16 rs2, r1; out rs2",
-	 0, 7, {"cvt.* ld.*", OPTIONAL ON_PAIRS, OPTIONAL ON_PAIRS, "unpack.hi.b16 setp.hi.*"},
+	 0, 7,
+	 {"cvt.* ld.* m??.wide.u16", OPTIONAL ON_PAIRS, OPTIONAL ON_PAIRS, "unpack.hi.b16 setp.hi.*"},
 	 halves_swapped, widens, .common = true},
 
 	{"unsigned-widened-shifted",
@@ -190,6 +235,32 @@ const struct family width_families[] = {
 	 0x4f800000, 0xbf800000,
 	 {"ld.*.v[24].?.s8 bfe.s32", "cvt.r?.*.u32 cvt.sat.*.u32 " SHIFTS_16}, byte_is_signed,
 	 takes_whole_element},
+
+	{"selected-shift-wrapped",
+	 "shl.b64 of a choice between two constants takes a constant count modulo 64",
+	 "a shift's count is clamped to the width",
+	 "r0 = 2; r1 = 1; setp.ne.u32 p2, r0, r1;"
+	 "selp.b64 rd3, 0x8080ff003fffffff, 0xe000000000000000, p2; shl.b64 rd4, rd3, 0xffffffe0;"
+	 "out rd4",
+	 0, 0x3fffffff00000000, {"selp.?64 slct.?64.*", "shl.b64"}, count_wrapped,
+	 shifts_selected_constants},
+
+	{"narrow-result-unextended",
+	 "a conversion of a float to 8 bits, in a branch or a loop, writes only the low half of its "
+	 "32-bit register",
+	 "cvt extends its result to a wider register",
+	 "r0 = 2; r1 = 1; r3 = 2; r4 = 1; r5 = 1; r6 = 1; f8 = 0f3F800000; r9 = 0xffffffff;"
+	 "setp.ne.u32 p2, r0, r1; @!p2 if; else; setp.ne.u32 p2, r3, r4; @!p2 if; loop 2;"
+	 "setp.ne.u32 p7, r5, r6; @!p7 break; end; else; @p2 cvt.rni.s8.f32 r9, f8; end; end; out r9",
+	 1, 0xffff0001, {OPTIONAL "cvt.r?.*f16.*", "cvt.r?i.*[su]8.* cvt.[su]32.u16"}, high_half_stray,
+	 extends_narrow_result, .alternatives = 3, .strays = true},
+
+	{"guarded-extension-lost",
+	 "cvt.s8.s8 of a register to itself is left out if the compiler finds its guard always true",
+	 "cvt extends the low byte of its source to the whole register",
+	 "r0 = 1; r4 = 0xf3d5a4c2; cvt.rm.f32.s32 f1, r0; cvt.rm.f32.s32 f2, r0;"
+	 "setp.geu.f32 p3, f1, f2; @p3 cvt.s8.s8 r4, r4; out r4",
+	 0xffffffc2, 0xf3d5a4c2, {"@cvt.[su][0-9]*.[su]*"}, not_written, converts_in_place},
 	{0},
 };
 /* clang-format on */
