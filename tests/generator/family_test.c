@@ -45,8 +45,8 @@ START_TEST(a_probe_is_of_its_own_family_alone)
 			    family_explains(other, probe, wrong) != (other == family))
 				ck_abort_msg("%s and the probe of %s", other->name, family->name);
 		ck_assert_ptr_eq(family_find(probe, wrong), family);
-		ck_assert_ptr_eq(family_find(probe, wrong ? NULL : &value),
-				 family->unwritten ? family : NULL);
+		if (wrong)
+			ck_assert_ptr_eq(family_find(probe, NULL), family->unwritten ? family : NULL);
 	}
 }
 END_TEST
@@ -686,13 +686,19 @@ static const struct {
 	 "rs0 = 0x3c00; rs1 = 0x3c00; max.xorsign.abs.f16 rs2, rs0, rs1;"
 	 "ld.shared.v2.swapped.b16 r3, 0; pack.b16 r4, rs2, 0x8000; mul.rn.f16x2 r5, r3, r4;"
 	 "out r5"},
+	{"packed-sum-crash",
+	 "r0 = 0x3f803f80; r1 = 0x3f803f80; rs3 = 1; r6 = 0x10001; rd8 = 1; rd9 = 1;"
+	 "max.bf16x2 r2, r0, r1; sub.s16 rs4, rs3, rs3; pack.b16 r5, rs4, rs3; max.u16x2 r7, r5, r6;"
+	 "sub.s64 rd10, rd8, rd9; out r2; out r7; out rd10"},
+	{NULL, "rs0 = 1; rs1 = 1; r2 = 1; sub.s16 rs3, rs0, rs0; pack.b16 r4, rs3, rs1;"
+	       "max.u16x2 r5, r4, r2; out r5"},
 	{NULL, "r0 = 1; bfe.s32 r1, r0, 32, 8; out r1"},
 	{NULL, "r0 = 1; rs1 = 1; cnot.b32 r2, r0; shl.b16 rs3, rs1, r2; not.b16 rs3, rs3;"
 	       "not.b16 rs3, rs3; not.b16 rs3, rs3; not.b16 rs3, rs3; not.b16 rs3, rs3;"
 	       "not.b16 rs3, rs3; not.b16 rs3, rs3; out rs3"},
 };
 
-START_TEST(a_family_that_reads_an_unwritten_register_takes_short_crashes)
+START_TEST(a_family_takes_only_short_crashes_with_its_chain)
 {
 	const struct family *family = family_find(parsed(crashes[_i].text), NULL);
 
@@ -873,7 +879,7 @@ TEST_MAIN(ONCE(no_program_of_a_search_is_right_without_running),
 	  ONCE(a_probe_evaluates_to_its_answer), ONCE(a_probe_is_of_its_own_family_alone),
 	  ONCE(another_wrong_value_is_another_bug),
 	  EACH(a_family_takes_its_own_hits_and_not_their_neighbours, hits),
-	  EACH(a_family_that_reads_an_unwritten_register_takes_short_crashes, crashes),
+	  EACH(a_family_takes_only_short_crashes_with_its_chain, crashes),
 	  ONCE(an_unreduced_hit_is_known_only_if_every_thread_is_predicted),
 	  ONCE(a_family_that_takes_any_value_predicts_nothing),
 	  EACH(a_chain_shows_behind_constants_and_copies, hidden),

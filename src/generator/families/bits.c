@@ -210,7 +210,7 @@ const struct family bit_families[] = {
 	 "be negative",
 	 "shr.s32 fills its result with the sign, and its count is clamped to the width",
 	 "r0 = 1; or.b32 r1, r0, 0x80000000; shr.s32 r2, r1, 2; shr.s32 r3, r2, 32; out r3",
-	 0xffffffff, 0, {"shr.s32", "shr.s32"}, all_zeros, shifts_out_together},
+	 0xffffffff, 0, {"shr.s32", "shr.?32"}, all_zeros, shifts_out_together},
 	{0},
 };
 /* clang-format on */

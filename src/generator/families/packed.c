@@ -202,6 +202,15 @@ static bool is_packed_in_branch(const struct chain_match *match)
 	       link_is_read_by(match, match->last, "pack.b16 st.*.v[24].b16");
 }
 
+static bool packs_own_source(const struct chain_match *match)
+{
+	const struct operand *sources = match->links[0].instruction->sources;
+	const struct operand high = match->links[1].instruction->sources[1];
+
+	return match->links[1].via == 0 && high.is_register &&
+	       (same_operand(high, sources[0]) || same_operand(high, sources[1]));
+}
+
 /*
  * A row has: name; symptom; the PTX ISA's rule; a program that shows it; the right and the wrong
  * answer; opcode patterns of its chain of instructions (links); its mistake; any further test.
@@ -290,6 +299,16 @@ const struct family packed_families[] = {
 	 "r0 = 0xbc003c00; r1 = 0; rs3 = 7; rs4 = 1; rs5 = 2; rs6 = 3; setp.lt.s32 p2, r0, r1; @p2 if;"
 	 "cvt.rn.satfinite.e4m3x2.f16x2 rs3, r0; st.shared.v4.b16 rs4, rs5, rs3, rs6; end; out rs3",
 	 0xb838, 7, {TO_BYTE_PAIRS}, not_written, is_packed_in_branch},
+
+	/* The crash needs other arithmetic on pairs, and some more registers. */
+	{"packed-sum-crash",
+	 "min or max of a pair that is packed from a 16-bit sum and one of its terms crashes the compiler",
+	 "mov packs any two 16-bit registers",
+	 "r0 = 0x3f803f80; r1 = 0x3f803f80; rs3 = 1; r6 = 0x10001; r8 = 1; r9 = 1;"
+	 "max.bf16x2 r2, r0, r1; sub.s16 rs4, rs3, rs3; pack.b16 r5, rs4, rs3; max.u16x2 r7, r5, r6;"
+	 "sub.s32 r10, r8, r9; lop3.b32 r11, r2, r7, r10, 150; out r11",
+	 0x3f813f81, 0, {"add.*16 sub.*16", "pack.b16", "m[ia][nx].*x2"}, NULL, packs_own_source,
+	 .bystanders = 4},
 	{0},
 };
 /* clang-format on */
