@@ -89,6 +89,9 @@ bool ends_in_loop(const struct chain_match *match);
 /* The mistake of a comparison that gives the opposite. */
 uint64_t inverted(const struct chain_match *match);
 
+/* The mistake of a min or max that always gives the source which is not of the chain. */
+uint64_t other_source(const struct chain_match *match);
+
 /* The mistake of an instruction that leaves its register as it was. */
 uint64_t not_written(const struct chain_match *match);
 

@@ -28,8 +28,9 @@ enum { PLAIN_EVERY = 8 };
 const struct family *family_after(const struct family *family)
 {
 	static const struct family *const tables[] = {
-		arithmetic_families, bit_families,  width_families,  carry_families,
-		condition_families,  loop_families, packed_families, half_families,
+		arithmetic_families, float_families,  bit_families,
+		width_families,	     carry_families,  condition_families,
+		loop_families,	     packed_families, half_families,
 	};
 
 	if (!family)
@@ -202,6 +203,11 @@ bool link_source_is_constant(const struct chain_match *match, const struct chain
 uint64_t inverted(const struct chain_match *match)
 {
 	return match->last->seen.result ^ match->last->seen.ran;
+}
+
+uint64_t other_source(const struct chain_match *match)
+{
+	return match->last->seen.sources[!match->last->via];
 }
 
 uint64_t not_written(const struct chain_match *match)
@@ -383,7 +389,8 @@ unsigned int family_links(const struct family *family)
 	return links;
 }
 
-/* Branches and loops, with their tests and moves, decide only where the compiler makes a mistake. */
+/* Branches and loops, with their tests and moves, decide only where the compiler makes a mistake.
+ */
 static unsigned int count_calculations(const struct program *program)
 {
 	unsigned int count = 0;
@@ -395,14 +402,22 @@ static unsigned int count_calculations(const struct program *program)
 	return count;
 }
 
+static bool may_crash_compiler(const struct family *family, const struct program *reduced)
+{
+	struct family crashing = *family;
+
+	crashing.fits = family->reads_unwritten;
+	return program_size(reduced) <= family_links(family) + MOST_EXTRA_IN_CRASH &&
+	       has_chain(&crashing, reduced, NULL);
+}
+
 bool family_explains(const struct family *family, const struct program *reduced,
 		     const struct wrong_value *wrong)
 {
 	const unsigned int most = family_links(family) + family->bystanders + MOST_EXTRA;
 
-	if (!wrong && family->unwritten)
-		return program_size(reduced) <= family_links(family) + MOST_EXTRA_IN_CRASH &&
-		       has_chain(family, reduced, NULL);
+	if (!wrong && family->reads_unwritten)
+		return may_crash_compiler(family, reduced);
 	if (family_breaks_compiler(family) != !wrong)
 		return false;
 	if (!wrong && program_size(reduced) > most)

@@ -29,14 +29,17 @@ struct family {
 	bool common;
 	bool spreads; /* for any_value(): the output need not be the last link's own result */
 	bool strays;  /* its mistake takes some bits from the value that was found */
-	bool unwritten; /* its code reads a register that nothing wrote, which can crash the compiler */
+	/* Whether the code reads a register that nothing wrote, which can also crash the compiler.
+	 */
+	bool (*reads_unwritten)(const struct chain_match *match);
 	/* Instructions that fits() needs besides the chain. No search makes such a program. */
 	unsigned int bystanders;
 };
 
 /* Each table ends with a family that has no name. */
 extern const struct family arithmetic_families[], bit_families[], carry_families[],
-	condition_families[], half_families[], loop_families[], packed_families[], width_families[];
+	condition_families[], float_families[], half_families[], loop_families[], packed_families[],
+	width_families[];
 
 /* Iterates: NULL gives the first family, and the last gives NULL. */
 const struct family *family_after(const struct family *family);

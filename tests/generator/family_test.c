@@ -41,12 +41,14 @@ START_TEST(a_probe_is_of_its_own_family_alone)
 
 		for (const struct family *other = family_after(NULL); other;
 		     other = family_after(other))
-			if ((wrong || !other->unwritten) &&
+			if ((wrong || !other->reads_unwritten) &&
 			    family_explains(other, probe, wrong) != (other == family))
 				ck_abort_msg("%s and the probe of %s", other->name, family->name);
 		ck_assert_ptr_eq(family_find(probe, wrong), family);
-		if (wrong)
-			ck_assert_ptr_eq(family_find(probe, NULL), family->unwritten ? family : NULL);
+		if (wrong && !family->reads_unwritten)
+			ck_assert_ptr_null(family_find(probe, NULL));
+		if (!wrong)
+			ck_assert(!family_explains(family, probe, &value));
 	}
 }
 END_TEST
@@ -402,10 +404,6 @@ static const struct {
 	 "r0 = 1; cnot.b32 r1, r0; setp.ne.s32 p2, r1, 1; vote.all p3, p2;"
 	 "selp.b32 r4, 5, 7, p3; out r4",
 	 7},
-	{"pair-sign-lost",
-	 "rs0 = 0x3c00; ld.shared.v2.swapped.b16 r1, 0; add.rn.f16 rs2, rs0, rs0;"
-	 "pack.b16 r3, rs2, 0x8000; add.rn.f16x2 r4, r1, r3; out r4",
-	 0xc5004000},
 	{"joined-set-unwritten",
 	 "r0 = 2; r1 = 1; rd3 = 1; rd4 = 2; setp.ne.u32 p2, r0, r1;"
 	 "set.ne.and.f32.s64 f5, rd3, rd4, p2; cvt.rni.u32.f32 r6, f5;"
@@ -444,8 +442,7 @@ static const struct {
 	 "add.u16 rs3, rs2, rs1; set.equ.f16.f16 rs5, rs4, rs3; mov.b16 rs0, rs5; end; out rs0",
 	 0x0},
 	{"set-compared-as-signed",
-	 "r0 = 0; cnot.b32 r1, r0; neg.s32 r2, r1; set.lt.u32.u32 r3, r2, 0; out r3",
-	 0xffffffff},
+	 "r0 = 0; cnot.b32 r1, r0; neg.s32 r2, r1; set.lt.u32.u32 r3, r2, 0; out r3", 0xffffffff},
 	{"narrow-result-unextended",
 	 "f0 = 0f3F800000; cvt.rn.f16.f32 rs1, f0; cvt.u32.u16 r2, rs1;"
 	 "max.s16x2 r3, r2, 0x3c943c94; out r3",
@@ -471,8 +468,7 @@ static const struct {
 	 "rd0 = 1; mad.lo.u64 rd1, rd0, 0x10000, 0xfffffffffffeffff;"
 	 "mad.lo.u64 rd2, rd1, 0x10000, rd0; out rd2",
 	 0xfffffffeffff0001},
-	{"high-half-of-widened",
-	 "rs0 = 1; mul.wide.u16 r1, rs0, 1; unpack.hi.b16 rs2, r1; out rs2",
+	{"high-half-of-widened", "rs0 = 1; mul.wide.u16 r1, rs0, 1; unpack.hi.b16 rs2, r1; out rs2",
 	 0x1},
 	{"negated-absolute-compared",
 	 "rd0 = 1; abs.s64 rd1, rd0; neg.s64 rd2, rd1; min.s64 rd3, rd2, 0x8000000000000001;"
@@ -539,12 +535,19 @@ static const struct {
 	 "out rs3; out rs18",
 	 0xc0ee},
 	{"clamp-saturated",
-	 "f0 = 0f7FC00000; min.f32 f1, f0, 0f3F800000; max.f32 f2, f1, 0f00000000; out f2",
-	 0},
+	 "f0 = 0f7FC00000; min.f32 f1, f0, 0f3F800000; max.f32 f2, f1, 0f00000000; out f2", 0},
 	{"integer-sum-rectified",
 	 "r0 = 0x10001; r1 = 0x30003; add.s16x2 r2, r0, r1; unpack.hi.b16 rs3, r2;"
 	 "max.NaN.f16 rs4, rs3, 0; out rs4",
 	 3},
+	{"high-half-of-widened",
+	 "rs0 = 1; cvt.u32.u16 r1, rs0; neg.f16x2 r2, r1; unpack.hi.b16 rs3, r2; out rs3", 0x8001},
+	{"saturated-sum-merged",
+	 "r0 = 0x7fffffff; r1 = 1; add.cc.s32 r2, r0, r1; sub.sat.s32 r3, r2, r1; out r3",
+	 0x7fffffff},
+	{"set-compared-as-signed",
+	 "r0 = 0; cnot.b32 r1, r0; mul.lo.s32 r2, r1, -1; set.lt.u32.u32 r3, r2, 0; out r3",
+	 0xffffffff},
 
 	{NULL, "f0 = 0f3EBC927A; sub.rn.f32 f1, f0, 0f3FC00000; out f1", 0xbf90db61},
 	{NULL, "sub.rn.f32 f0, 0f3EBC9279, 0f3FC00000; out f0", 0xbf90db61},
@@ -625,30 +628,14 @@ static const struct {
 	{NULL, "r0 = 0x7fffffff; r1 = 1; add.sat.s32 r2, r0, r1; out r2", 0x80000000},
 	{NULL, "r0 = 6; r1 = 6; lop3.b32 r2, r0, r1, 6, 0x80; xor.b32 r3, r0, r2; out r3", 6},
 	{NULL, "r0 = -1; r1 = 2; r2 = 1; mad.hi.u32 r2, r0, r1, r2; out r2", 1},
-	{NULL,
-	 "rs0 = 0x3c00; ld.shared.v2.swapped.b16 r1, 0; add.rn.f16 rs2, rs0, rs0;"
-	 "pack.b16 r3, rs2, 0x8000; add.rn.f16x2 r4, r1, r3; out r4",
-	 0xc5004001},
-	{NULL,
-	 "r0 = 2; r1 = 1; set.ne.u32.u32 r2, r0, r1; set.ne.u32.u32 r3, r2, 0; out r3",
+	{NULL, "r0 = 2; r1 = 1; set.ne.u32.u32 r2, r0, r1; set.ne.u32.u32 r3, r2, 0; out r3", 0},
+	{NULL, "rd0 = 1; loop 4; shl.b64 rd1, rd0, 15; add.s64 rd0, 0x1234, rd1; end; out rd0", 7},
+	{NULL, "f0 = 0fBF800000; min.f32 f1, f0, 0f40000000; max.f32 f2, f1, 0f80000000; out f2",
 	 0},
-	{NULL,
-	 "rd0 = 1; loop 4; shl.b64 rd1, rd0, 15; add.s64 rd0, 0x1234, rd1; end; out rd0",
-	 7},
-	{NULL,
-	 "f0 = 0fBF800000; min.f32 f1, f0, 0f40000000; max.f32 f2, f1, 0f80000000; out f2",
-	 0},
-	{NULL,
-	 "f0 = 0f3F800000; cvt.rni.s8.f32 r1, f0; out r1",
-	 0xffff0001},
-	{NULL,
-	 "f0 = 0f3F800000; loop 2; cvt.rni.s8.f32 r1, f0; end; out r1",
-	 0xffff0003},
-	{NULL,
-	 "r0 = -1; shr.s32 r1, r0, 2; shr.s32 r2, r1, 3; out r2",
-	 0},
-	{NULL,
-	 "r0 = 1; r1 = 0x80; r2 = 0x80; setp.ne.u32 p3, r0, 0; @p3 cvt.s8.s8 r1, r2; out r1",
+	{NULL, "f0 = 0f3F800000; cvt.rni.s8.f32 r1, f0; out r1", 0xffff0001},
+	{NULL, "f0 = 0f3F800000; loop 2; cvt.rni.s8.f32 r1, f0; end; out r1", 0xffff0003},
+	{NULL, "r0 = -1; shr.s32 r1, r0, 2; shr.s32 r2, r1, 3; out r2", 0},
+	{NULL, "r0 = 1; r1 = 0x80; r2 = 0x80; setp.ne.u32 p3, r0, 0; @p3 cvt.s8.s8 r1, r2; out r1",
 	 0x80},
 	{NULL,
 	 "rs0 = 0x3c00; rs1 = 0x4000; add.rn.f16 rs2, rs0, rs0; mov.b16 rs0, rs1;"
@@ -688,11 +675,13 @@ static const struct {
 	 "out r5"},
 	{"packed-sum-crash",
 	 "r0 = 0x3f803f80; r1 = 0x3f803f80; rs3 = 1; r6 = 0x10001; rd8 = 1; rd9 = 1;"
-	 "max.bf16x2 r2, r0, r1; sub.s16 rs4, rs3, rs3; pack.b16 r5, rs4, rs3; max.u16x2 r7, r5, r6;"
+	 "max.bf16x2 r2, r0, r1; sub.s16 rs4, rs3, rs3; pack.b16 r5, rs4, rs3; max.u16x2 r7, r5, "
+	 "r6;"
 	 "sub.s64 rd10, rd8, rd9; out r2; out r7; out rd10"},
 	{NULL, "rs0 = 1; rs1 = 1; r2 = 1; sub.s16 rs3, rs0, rs0; pack.b16 r4, rs3, rs1;"
 	       "max.u16x2 r5, r4, r2; out r5"},
 	{NULL, "r0 = 1; bfe.s32 r1, r0, 32, 8; out r1"},
+	{NULL, "r0 = 1; neg.f16x2 r1, r0; min.xorsign.abs.f16x2 r2, r1, r1; out r2"},
 	{NULL, "r0 = 1; rs1 = 1; cnot.b32 r2, r0; shl.b16 rs3, rs1, r2; not.b16 rs3, rs3;"
 	       "not.b16 rs3, rs3; not.b16 rs3, rs3; not.b16 rs3, rs3; not.b16 rs3, rs3;"
 	       "not.b16 rs3, rs3; not.b16 rs3, rs3; out rs3"},

@@ -7,7 +7,7 @@
 #define INTEGER_SETS "set.*.[su]32.*"
 #define INVERTING "not.b* and.b* or.b* xor.b* popc.b32 clz.b32 bfind.*32"
 #define COMPARISONS "set.*.[su]32 set[pq].*.[su]32"
-#define KEEP_TRUTH "cvt.* neg.* abs.* mov.* not.b32"
+#define KEEP_TRUTH "cvt.* neg.* abs.* not.b32 sub.[su]32 mul.lo.[su]32"
 #define JOINED_SETS "set.*.*.[su]32.[su]32"
 
 static uint64_t narrowed(uint64_t value)
@@ -208,7 +208,7 @@ const struct family condition_families[] = {
 	 "set.ne.xor.u32.u32 r9, r5, 0, p8; out r9",
 	 0xffffffff, 0,
 	 {"set.* cnot.*", OPTIONAL KEEP_TRUTH, OPTIONAL KEEP_TRUTH, JOINED_SETS}, mask_inverted,
-	 tests_for_zero, .unwritten = true},
+	 tests_for_zero, .reads_unwritten = tests_for_zero},
 
 	{"tested-value-substituted",
 	 "under if (x == 4), the 4 takes the place of x's high half, or of ~x in a subc",

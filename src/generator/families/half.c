@@ -158,19 +158,18 @@ static bool rectifies(const struct chain_match *match)
 
 	if (link_meets_constant(last, UINT64_MAX, 0))
 		return true;
-	return link_is(last, "*x2") &&
-	       ((link_meets_constant(last, 0xffff, 0) && link_is_read_by(match, last, LOW_HALF_MOVES)) ||
-		(link_meets_constant(last, 0xffff0000, 0) &&
-		 link_is_read_by(match, last, "unpack.hi.b16")));
+	return link_is(last, "*x2") && ((link_meets_constant(last, 0xffff, 0) &&
+					 link_is_read_by(match, last, LOW_HALF_MOVES)) ||
+					(link_meets_constant(last, 0xffff0000, 0) &&
+					 link_is_read_by(match, last, "unpack.hi.b16")));
 }
 
 static bool rectifies_with_modifiers(const struct chain_match *match)
 {
-	return rectifies(match) &&
-	       (link_is(&match->links[0], "*.sat.* *.ftz.*") ||
-		link_is(match->last, "*.ftz.* *.xorsign.*") ||
-		type_element(first_type(match)) !=
-			type_element(match->last->instruction->code.type));
+	return rectifies(match) && (link_is(&match->links[0], "*.sat.* *.ftz.*") ||
+				    link_is(match->last, "*.ftz.* *.xorsign.*") ||
+				    type_element(first_type(match)) !=
+					    type_element(match->last->instruction->code.type));
 }
 
 static bool gives_nan(const struct chain_link *link, unsigned int lane, unsigned int finish)
@@ -238,8 +237,9 @@ static uint64_t one_term_rectified(const struct chain_match *match)
 
 	for (unsigned int lane = 0; lane < 2; lane++) {
 		const uint64_t *terms = first->seen.sources;
-		const double sum = 0 * float_lane(TYPE_F16X2, terms[match->alternative], lane, finish) +
-				   float_lane(TYPE_F16X2, terms[!match->alternative], lane, finish);
+		const double sum =
+			0 * float_lane(TYPE_F16X2, terms[match->alternative], lane, finish) +
+			float_lane(TYPE_F16X2, terms[!match->alternative], lane, finish);
 		const uint64_t rectified = sum > 0 ? small_float_bits(TYPE_F16, sum) : 0;
 
 		pair |= type_in_lane(TYPE_F16X2, isnan(sum) ? CANONICAL_NAN : rectified, lane);
@@ -258,8 +258,8 @@ static bool holds_source(const struct chain_match *match, const struct instructi
 
 	if (same_operand(match->last->instruction->sources[source], written))
 		return true;
-	return made && copy && made->code.row == copy->code.row &&
-	       source_count(&made->code) == 1 && same_operand(made->sources[0], copy->sources[0]);
+	return made && copy && made->code.row == copy->code.row && source_count(&made->code) == 1 &&
+	       same_operand(made->sources[0], copy->sources[0]);
 }
 
 /* A guarded write to this source that lies between the link and arithmetic to pair it with. */
@@ -270,7 +270,8 @@ static const struct instruction *write_before_partner(const struct chain_match *
 	const struct instruction *writer = NULL;
 
 	for (const struct instruction *in = match->last->instruction + 1; in < end; in++) {
-		if (writer && link_is(&(struct chain_link){in}, HALF_ARITHMETIC " " PAIR_ARITHMETIC))
+		if (writer &&
+		    link_is(&(struct chain_link){in}, HALF_ARITHMETIC " " PAIR_ARITHMETIC))
 			return writer;
 		if (in->guard && instruction_writes(in) && holds_source(match, in, source))
 			writer = in;

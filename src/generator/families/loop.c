@@ -59,7 +59,8 @@ static bool doubles_in_loop(const struct chain_match *match)
 static bool has_loop_around(const struct program *program, unsigned int from, unsigned int at)
 {
 	for (unsigned int pc = from; pc < at; pc++)
-		if (instruction_is(&program->code[pc], OP_LOOP) && program_closing(program, pc) > at)
+		if (instruction_is(&program->code[pc], OP_LOOP) &&
+		    program_closing(program, pc) > at)
 			return true;
 	return false;
 }
@@ -87,7 +88,8 @@ static const struct instruction *earlier_test(const struct chain_match *match)
 static bool sets_tested_predicate(const struct chain_match *match)
 {
 	const struct instruction *reader = match->last->instruction;
-	const unsigned int not_imitated = OP_FLOW | OP_IN_LOOP | OP_LOADS | OP_STORES | OP_CONSTANT | OP_WARP | OP_CARRY_IN;
+	const unsigned int not_imitated =
+		OP_FLOW | OP_IN_LOOP | OP_LOADS | OP_STORES | OP_CONSTANT | OP_WARP | OP_CARRY_IN;
 
 	if (match->last != match->links &&
 	    (reader > match->links[0].instruction || instruction_is(reader, not_imitated)))
@@ -126,7 +128,8 @@ static bool shifts_and_adds_high_word(const struct chain_match *match)
 	const struct chain_link *shift = &match->links[0];
 
 	return ends_in_loop(match) && link_has_constant(shift) &&
-	       instruction_reads(shift->instruction) & instruction_writes(match->last->instruction) &&
+	       instruction_reads(shift->instruction) &
+		       instruction_writes(match->last->instruction) &&
 	       link_meets_constant(match->last, UINT32_MAX, 0);
 }
 

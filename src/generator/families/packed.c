@@ -31,7 +31,8 @@ static bool adds_constant_on_the_way(const struct chain_match *match)
 static uint64_t constant_dropped(const struct chain_match *match)
 {
 	const unsigned int source = match->alternative;
-	const uint64_t variable = match->links[0].seen.sources[source] & ~constant_bits(match, source);
+	const uint64_t variable =
+		match->links[0].seen.sources[source] & ~constant_bits(match, source);
 
 	return chain_with(match, link_with(match->links, source, variable));
 }
@@ -87,31 +88,26 @@ static bool prepares_two_sources(const struct chain_match *match)
 	return false;
 }
 
-/* The half of the last link's result for which a source is packed from a constant -0. */
-static uint64_t half_of_negative_zero(const struct chain_match *match)
+/* The 0 that the machine code negates may never be written. */
+static bool packs_negative_zero(const struct chain_match *match)
 {
+	const struct operand zero = {false, 0x8000};
+
 	for (unsigned int i = 0; i < source_count(&match->last->instruction->code); i++) {
 		const struct chain_link pack = link_producer(match, match->last, i);
 
-		for (unsigned int half = 0; half < 2 && link_is(&pack, "pack.b16"); half++)
-			if (same_operand(pack.instruction->sources[half],
-					 (struct operand){false, 0x8000}))
-				return UINT64_C(0xffff) << 16 * half;
+		if (link_is(&pack, "pack.b16") &&
+		    (same_operand(pack.instruction->sources[0], zero) ||
+		     same_operand(pack.instruction->sources[1], zero)))
+			return true;
 	}
-	return 0;
+	return false;
 }
 
-/* Without its abs, a half may have either sign. The 0 of a -0 may never be written. */
+/* Without its abs, a half may have either sign. */
 static uint64_t signs_dropped(const struct chain_match *match)
 {
 	static const uint64_t halves[] = {0x8000, 0x80000000, 0x80008000};
-
-	if (match->alternative == 2 * ARRAY_LENGTH(halves)) {
-		const uint64_t stray = half_of_negative_zero(match);
-
-		return (match->last->seen.result & ~stray) | (match->actual & stray);
-	}
-
 	const unsigned int source = match->alternative / ARRAY_LENGTH(halves);
 	const uint64_t signs =
 		modified_signs(match, source) & halves[match->alternative % ARRAY_LENGTH(halves)];
@@ -186,7 +182,8 @@ static bool rectifies_moved_halves(const struct chain_match *match)
 	const struct chain_link other = link_producer(match, pack, !pack->via);
 
 	return link_is(&other, HALF_MOVES) &&
-	       same_operand(other.instruction->sources[0], match->links[1].instruction->sources[0]) &&
+	       same_operand(other.instruction->sources[0],
+			    match->links[1].instruction->sources[0]) &&
 	       link_meets_constant(match->last, UINT64_MAX, 0);
 }
 
@@ -229,8 +226,8 @@ const struct family packed_families[] = {
 	 "swapped halves, or a neg under .xorsign.abs",
 	 "min.xorsign.abs gives the XOR of the signs, which is plus for two equal sources",
 	 "r0 = 0x3c003c00; neg.f16x2 r1, r0; min.xorsign.abs.f16x2 r2, r1, r1; out r2",
-	 0x3c003c00, 0xbc00bc00, {"*f16x2"}, signs_dropped, prepares_two_sources, .alternatives = 6,
-	 .unwritten = true},
+	 0x3c003c00, 0xbc00bc00, {"*f16x2"}, signs_dropped, prepares_two_sources, .alternatives = 5,
+	 .reads_unwritten = packs_negative_zero},
 
 	{"byte-pair-merged",
 	 "if a conversion to an FP8 pair is packed with another half, other readers of either half "

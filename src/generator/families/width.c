@@ -114,11 +114,11 @@ static bool shifts_everything_out(const struct chain_match *match)
 static bool scales_by_constants(const struct chain_match *match)
 {
 	const struct chain_link *first = &match->links[0];
-	const bool scales =
-		link_is(first, "shl.*")
-			? link_has_immediate(first, 1)
-			: link_has_constant(first) && match->last->via < 2 &&
-				  (first->instruction < match->last->instruction || ends_in_loop(match));
+	const bool scales = link_is(first, "shl.*")
+				    ? link_has_immediate(first, 1)
+				    : link_has_constant(first) && match->last->via < 2 &&
+					      (first->instruction < match->last->instruction ||
+					       ends_in_loop(match));
 
 	return scales && link_has_constant(match->last);
 }
@@ -178,7 +178,7 @@ const struct family width_families[] = {
 	 "cnot gives 1 or 0, which is a count or a source like any other",
 	 "r0 = 1; rs1 = 6; cnot.b32 r2, r0; shl.b16 rs3, rs1, r2; out rs3",
 	 6, 0, {NEGATIONS, SHIFTS_16 " cvt.sat.*.u32"}, any_value, is_clamped, .common = true,
-	 .unwritten = true},
+	 .reads_unwritten = is_clamped},
 
 	{"short-shift-by-float",
 	 "a signed 16-bit shift by __float2uint_rn(x) shifts everything out if x is negative",
@@ -206,7 +206,8 @@ const struct family width_families[] = {
 	 "a narrow cvt or ld extends its value to the register, whose upper bits mov unpacks",
 	 "rs0 = 7; cvt.u32.u16 r1, rs0; unpack.hi.b16 rs2, r1; out rs2",
 	 0, 7,
-	 {"cvt.* ld.* m??.wide.u16", OPTIONAL ON_PAIRS, OPTIONAL ON_PAIRS, "unpack.hi.b16 setp.hi.*"},
+	 {"cvt.* ld.* m??.wide.u16", OPTIONAL ON_PAIRS " neg.*x2 abs.*x2", OPTIONAL ON_PAIRS,
+	  "unpack.hi.b16 setp.hi.*"},
 	 halves_swapped, widens, .common = true},
 
 	{"unsigned-widened-shifted",
