@@ -534,6 +534,10 @@ static const struct {
 	 "unpack.lo.b16 rs14, r13; setp.ne.s16 p16, rs15, rs14; @p16 mov.b16 rs18, rs17; out rs2;"
 	 "out rs3; out rs18",
 	 0xc0ee},
+	{"half-set-doubled",
+	 "rs0 = 0x3c00; rs1 = 0x4000; r3 = 16; set.ne.f16.f16 rs2, rs0, rs1; shr.u16 rs4, rs2, r3;"
+	 "out rs4",
+	 0x3c00},
 	{"clamp-saturated",
 	 "f0 = 0f7FC00000; min.f32 f1, f0, 0f3F800000; max.f32 f2, f1, 0f00000000; out f2", 0},
 	{"integer-sum-rectified",
@@ -743,6 +747,25 @@ START_TEST(a_family_that_takes_any_value_predicts_nothing)
 }
 END_TEST
 
+/* A bad card could give any of these values too. */
+START_TEST(a_family_that_takes_stray_bits_says_so)
+{
+	for (size_t i = 0; i < ARRAY_LENGTH(hits); i++) {
+		const struct family *family = hits[i].family ? family_named(hits[i].family) : NULL;
+		struct wrong_value wrong = {true};
+		unsigned int taken = 0;
+
+		if (!family || family_takes_any_value(family))
+			continue;
+		for (uint64_t bits = 0; bits < 32; bits++) {
+			wrong.actual = hits[i].actual ^ bits << 11;
+			taken += family_explains(family, parsed(hits[i].text), &wrong);
+		}
+		ck_assert_msg(taken < 16, "%s", hits[i].text);
+	}
+}
+END_TEST
+
 static bool any_chain(void *context, const struct chain_match *match)
 {
 	(void)match;
@@ -871,6 +894,7 @@ TEST_MAIN(ONCE(no_program_of_a_search_is_right_without_running),
 	  EACH(a_family_takes_only_short_crashes_with_its_chain, crashes),
 	  ONCE(an_unreduced_hit_is_known_only_if_every_thread_is_predicted),
 	  ONCE(a_family_that_takes_any_value_predicts_nothing),
+	  ONCE(a_family_that_takes_stray_bits_says_so),
 	  EACH(a_chain_shows_behind_constants_and_copies, hidden),
 	  ONCE(a_signature_leaves_out_types_order_and_values),
 	  ONCE(no_probe_or_search_has_what_faults_a_gpu),

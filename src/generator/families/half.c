@@ -340,7 +340,7 @@ const struct family half_families[] = {
 	 0x3c00, 0x3c003c00,
 	 {"set.*.f16.f16", "cvt.*.u16 set*.u16 m[ia][nx].u16 m??.wide.u16 shr.u16 div.u16 rem.u16 "
 			   "m??.hi.u16 sad.u16"},
-	 read_with_both_halves, .alternatives = 2},
+	 read_with_both_halves, .alternatives = 2, .strays = true},
 
 	{"half-mask-not-nan",
 	 "the 0xffff that set gives is a NaN as FP16, but is compared with 0 as if it were a number",
