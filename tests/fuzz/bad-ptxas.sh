@@ -8,11 +8,18 @@ fi
 cat "$6" >"$$.ptx"
 trap 'rm "$$.ptx"' EXIT
 
+shifts_by_cnot() {
+	grep -Ezq 'cnot\.b32 (%\w+),.*sh[lr]\..16 [^;]*, \1;' "$$.ptx"
+}
+
 case $PTXAS_BUG in
 crash) ! grep -q 'max\.' "$$.ptx" || kill -SEGV $$ ;;
 caught-crash) ! grep -q 'max\.' "$$.ptx" || { echo 'ptxas fatal: Internal compiler error' >&2 && exit 255; } ;;
 hang) ! grep -q 'max\.\|set\.ne\.and' "$$.ptx" || while :; do :; done ;;
 refusal) ! grep -q 'max\.' "$$.ptx" || exit 255 ;;
+# Only with the chain of negation-clamped, which is known to crash the compiler.
+chain-crash) ! shifts_by_cnot || kill -SEGV $$ ;;
+chain-refusal) ! shifts_by_cnot || exit 255 ;;
 # Only in a module of several kernels.
 shared-crash) ! grep -q 'program_1' "$$.ptx" || kill -SEGV $$ ;;
 shared-value) ! grep -q 'program_1' "$$.ptx" || sed -i 's/^\tmax\./\tmin./' "$$.ptx" ;;

@@ -264,6 +264,19 @@ START_TEST(a_compiler_that_breaks_is_a_finding_and_the_search_goes_on)
 }
 END_TEST
 
+START_TEST(a_family_takes_a_crash_with_its_chain_but_no_refusal)
+{
+	const char *search = search_with("^cnot.b32 \\(r[0-9]*\\),.*\nsh[lr]..16 .*, \\1$", 2);
+	const struct run crash = with_ptxas("chain-crash", search);
+	const struct run refusal = with_ptxas("chain-refusal", search);
+
+	assert_code(&crash, "known-miscompile");
+	ck_assert_str_eq(text_at(crash.json, FIRST "family"), "negation-clamped");
+	assert_code(&refusal, "miscompile");
+	ck_assert_str_eq(text_at(refusal.json, FIRST "symptom"), "refusal");
+}
+END_TEST
+
 START_TEST(a_crash_of_the_drivers_compiler_costs_only_its_process)
 {
 	const struct run run = run_program("call-crash=cuModuleLoadDataEx@40",
@@ -371,6 +384,7 @@ TEST_MAIN(ONCE(a_sound_compiler_passes),
 	  ONCE(a_family_that_takes_any_value_needs_a_right_level_0),
 	  ONCE(a_record_has_what_it_takes_to_name_a_family),
 	  EACH(a_compiler_that_breaks_is_a_finding_and_the_search_goes_on, breaks),
+	  ONCE(a_family_takes_a_crash_with_its_chain_but_no_refusal),
 	  ONCE(a_crash_of_the_drivers_compiler_costs_only_its_process),
 	  EACH(a_search_that_is_stopped_says_by_what, stops),
 	  ONCE(a_duration_ends_it_and_a_signal_is_no_pass),

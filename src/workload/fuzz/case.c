@@ -76,6 +76,10 @@ static const struct family *family_of(const struct fuzz_finding *finding,
 				      const struct program *reduced,
 				      const struct wrong_value *wrong)
 {
+	/* No known bug is a refusal. A bad card cannot cause a crash, so that needs no control. */
+	if (!wrong)
+		return finding->symptom == SYMPTOM_REFUSAL ? NULL : family_find(reduced, NULL);
+
 	const struct family *family = family_find(reduced, wrong);
 	const bool needs_optimiser =
 		finding->controls.follows_build && !numbers_contain(&finding->levels, 0);
