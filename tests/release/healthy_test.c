@@ -2,7 +2,7 @@
  */
 #include "support/program.h"
 
-static const char *const shapes[] = {"", "scatter=7", "max-alloc=20K", "sms=7 noise=3",
+static const char *const shapes[] = {"", "scatter=7", "max-alloc=40K", "sms=7 noise=3",
 				     "ecc=1 capability=5:0"};
 
 START_TEST(a_healthy_gpu_passes)
