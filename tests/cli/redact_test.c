@@ -22,8 +22,10 @@ START_TEST(private_folders_are_hidden)
 	ck_assert(json_object_set_new(record, "repeat", json_string(texts[_i][0])) == 0);
 	ck_assert(json_dump_file(record, "run.json", 0) == 0);
 
+	/* The home folder's own name is hidden too, and a package's build may call it "home". */
 	const struct run run =
-		run_shell("", "gpumemstress report run.json --redact -o once.json >/dev/null && "
+		run_shell("", "export HOME=/home/somebody && "
+			      "gpumemstress report run.json --redact -o once.json >/dev/null && "
 			      "gpumemstress report once.json --redact -f json | cmp - once.json && "
 			      "sed -E 's/redacted-[0-9a-f]{12}/X/g' once.json >shown.json");
 

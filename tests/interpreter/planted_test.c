@@ -55,12 +55,12 @@ START_TEST(each_bug_is_placed_and_no_twin_is_blamed)
 {
 	const char *path = source_path(kept("tests/interpreter/kernels/%s", files[_i]));
 
-	if (run_shell("", "command -v nvcc").status != 0) {
-		skip_case("nvcc is not installed");
+	if (run_shell("", "test -n \"$NVCC\"").status != 0) {
+		skip_case("configure found no nvcc");
 		return;
 	}
 	const struct run compiler =
-		run_shell("", "nvcc -ptx -lineinfo -arch=sm_80 -o k.ptx '%s'", path);
+		run_shell("", "\"$NVCC\" -ptx -lineinfo -arch=sm_80 -o k.ptx '%s'", path);
 	ck_assert_msg(compiler.status == 0, "%.2000s", compiler.err);
 	const struct test_launch *test = launch_of(read_text("k.ptx"), 4, 64);
 	const char *source = read_text(path);

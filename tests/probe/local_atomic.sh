@@ -5,12 +5,11 @@ set -u
 # shellcheck source=tests/support/shell.sh
 . "$TOP_SRCDIR/tests/support/shell.sh"
 
-PATH=$PATH:/usr/local/cuda/bin
-need nvcc
+[[ ${NVCC-} ]] || skip "configure found no nvcc"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
-nvcc -ptx -lineinfo -o kernel.ptx "$TOP_SRCDIR/tests/gpu/programs/local_atomic.cu" ||
+"$NVCC" -ptx -lineinfo -o kernel.ptx "$TOP_SRCDIR/tests/gpu/programs/local_atomic.cu" ||
 	fail "local_atomic.cu does not compile"
 
 # probe ARG: the kernel uses a queue in local memory if ARG is a null pointer.

@@ -5,7 +5,8 @@
 . "$TOP_SRCDIR/tests/support/shell.sh"
 
 PATH=$PATH:/usr/local/cuda/bin
-need nvcc python3
+[[ ${NVCC-} ]] || skip "configure found no nvcc"
+need python3
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
@@ -28,7 +29,7 @@ fi
 
 # compile SOURCE IMAGE: the name of IMAGE ends in .ptx, or in .fatbin for machine code with its PTX.
 compile() {
-	nvcc "-${2##*.}" -lineinfo -arch="sm_$architecture" -o "$2" "$1" 2>"$2.log" ||
+	"$NVCC" "-${2##*.}" -lineinfo -arch="sm_$architecture" -o "$2" "$1" 2>"$2.log" ||
 		fail "$1 does not compile: $(cat "$2.log")"
 }
 
