@@ -8,7 +8,7 @@ trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 # A build that a test starts is no part of the make that started the test.
-unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CC M4 PTXAS CUDA_H NVML_H
+unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES CC M4 PTXAS NVCC CUDA_H NVML_H
 
 # shellcheck source=tests/support/shell.sh
 . "$TOP_SRCDIR/tests/support/shell.sh"
