@@ -14,7 +14,7 @@ struct situation {
 static const struct situation situations[] = {
 	/* Memory, in each command that measures it. */
 	{"speed=0.3", "", "slow", "verify ran at 28% of the peak"},
-	{"speed=0.3", "stress --passes 2", "slow", "verify ran at 28%"},
+	{"speed=0.3", "stress --passes 2 --seed 1", "slow", "verify ran at 28%"},
 	{"speed=0.3", "bench -t copy" ONE_PASS, "slow", "copy ran at 28%"},
 	{"speed=0.3", "repro --words 16000 --iterations 2", "slow", "of the peak"},
 	{"speed=0.3", "drivers --rounds 1 --programs 0 -t verify", "slow", "verify ran at 28%"},
