@@ -5,25 +5,18 @@
  */
 #include "generator/family.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "generator/chain_match.h"
-#include "generator/edit.h"
-#include "generator/generate.h"
-#include "reference/pattern.h"
 
 /* How many instructions besides the chain any_value() accepts. */
 enum { MOST_EXTRA = 2 };
 
 /* Whether an unwritten register crashes the compiler depends on the code around it. */
 enum { MOST_EXTRA_IN_CRASH = 6 };
-
-/* Only one program in this many may have the chain of a common family. */
-enum { PLAIN_EVERY = 8 };
 
 const struct family *family_after(const struct family *family)
 {
@@ -61,171 +54,6 @@ bool family_breaks_compiler(const struct family *family)
 bool family_takes_any_value(const struct family *family)
 {
 	return family->mistake == any_value || family->strays;
-}
-
-/* A pattern without an @ takes a guarded instruction too. */
-bool link_is(const struct chain_link *link, const char *patterns)
-{
-	char spelling[OPCODE_BYTES];
-
-	if (!link->instruction)
-		return false;
-	opcode_spell(&link->instruction->code, spelling);
-	while (*patterns) {
-		const bool needs_guard = *patterns == '@';
-		const size_t length = strcspn(patterns += needs_guard, " ");
-		char pattern[OPCODE_BYTES] = {0};
-
-		memcpy(pattern, patterns, length);
-		if ((!needs_guard || link->instruction->guard) &&
-		    fnmatch(pattern, spelling, 0) == 0)
-			return true;
-		patterns += length + (patterns[length] != '\0');
-	}
-	return false;
-}
-
-struct chain_link link_producer(const struct chain_match *match, const struct chain_link *link,
-				unsigned int source)
-{
-	const unsigned int pc = (unsigned int)(link->instruction - match->program->code);
-
-	return (struct chain_link){
-		program_producer(match->program, pc, link->instruction->sources[source])};
-}
-
-bool link_is_read_by(const struct chain_match *match, const struct chain_link *link,
-		     const char *patterns)
-{
-	for (unsigned int i = 0; i < match->program->length; i++) {
-		const struct chain_link reader = {&match->program->code[i]};
-
-		if (instruction_reads(reader.instruction) & instruction_writes(link->instruction) &&
-		    link_is(&reader, patterns))
-			return true;
-	}
-	return false;
-}
-
-uint64_t link_as(const struct chain_link *link, struct opcode code, unsigned int source,
-		 uint64_t value)
-{
-	uint64_t sources[PROGRAM_MOST_SOURCES];
-
-	if (!link->seen.ran)
-		return link->seen.result;
-	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES; i++)
-		sources[i] = type_extend(source_type(&code, i),
-					 i == source ? value : link->seen.sources[i]);
-
-	struct evaluation in = {.a = sources[0],
-				.b = sources[1],
-				.c = sources[2],
-				.d = sources[3],
-				.type = code.type,
-				.other_type = code.other_type,
-				.mode = code.mode,
-				.extra = code.extra};
-
-	return type_extend(result_type(&code), code.row->evaluate(&in));
-}
-
-uint64_t link_with(const struct chain_link *link, unsigned int source, uint64_t value)
-{
-	return link_as(link, link->instruction->code, source, value);
-}
-
-uint64_t link_reading(const struct chain_link *link, uint64_t value)
-{
-	const struct operand *sources = link->instruction->sources;
-	struct chain_link changed = *link;
-
-	for (unsigned int i = 0; i < PROGRAM_MOST_SOURCES && link->via < PROGRAM_MOST_SOURCES; i++)
-		if (same_operand(sources[i], sources[link->via]))
-			changed.seen.sources[i] = value;
-	return link_with(&changed, link->via, value);
-}
-
-uint64_t chain_with(const struct chain_match *match, uint64_t first_result)
-{
-	for (const struct chain_link *link = match->links + 1; link <= match->last; link++)
-		first_result = link_reading(link, first_result);
-	return first_result;
-}
-
-bool is_tested(const struct program *program, struct operand operand)
-{
-	for (unsigned int i = 0; operand.is_register && i < program->length; i++) {
-		const struct chain_link test = {&program->code[i]};
-
-		if (instruction_reads(test.instruction) & register_bit(operand.value) &&
-		    link_is(&test, "setp.eq.* setp.ne.*") && link_has_constant(&test))
-			return true;
-	}
-	return false;
-}
-
-bool ends_in_loop(const struct chain_match *match)
-{
-	const unsigned int pc = (unsigned int)(match->last->instruction - match->program->code);
-
-	return earliest_successor(match->program, pc) < pc;
-}
-
-bool compares_with_constant(const struct chain_match *match)
-{
-	return link_has_constant(match->last);
-}
-
-bool link_meets_constant(const struct chain_link *link, uint64_t mask, uint64_t bits)
-{
-	return link->via < 2 && link_has_immediate(link, !link->via) &&
-	       (link->instruction->sources[!link->via].value & mask) == bits;
-}
-
-bool link_is_constant(const struct chain_link *link)
-{
-	const unsigned int has_other_inputs =
-		OP_CARRY_IN | OP_WARP | OP_LOADS | OP_STORES | OP_CONSTANT;
-
-	return link->instruction && !instruction_reads(link->instruction) &&
-	       !instruction_is(link->instruction, has_other_inputs);
-}
-
-bool link_source_is_constant(const struct chain_match *match, const struct chain_link *link,
-			     unsigned int source)
-{
-	const struct chain_link producer = link_producer(match, link, source);
-
-	return link_has_immediate(link, source) || link_is_constant(&producer);
-}
-
-uint64_t inverted(const struct chain_match *match)
-{
-	return match->last->seen.result ^ match->last->seen.ran;
-}
-
-uint64_t other_source(const struct chain_match *match)
-{
-	return match->last->seen.sources[!match->last->via];
-}
-
-uint64_t not_written(const struct chain_match *match)
-{
-	return match->last->seen.replaced;
-}
-
-uint64_t read_as_signed(const struct chain_match *match)
-{
-	struct opcode code = match->last->instruction->code;
-
-	code.other_type = TYPE_S32;
-	return link_as(match->last, code, 0, match->last->seen.sources[0]);
-}
-
-uint64_t any_value(const struct chain_match *match)
-{
-	return match->actual;
 }
 
 /* The latest values of a link, and of the links before it as they were when it read them. */
@@ -372,6 +200,11 @@ static bool has_chain(const struct family *family, const struct program *program
 	return find_links(&search, search.match.links, 0);
 }
 
+bool family_has_chain(const struct family *family, const struct program *program)
+{
+	return has_chain(family, program, NULL);
+}
+
 void family_each_chain(const struct family *family, const struct program *program,
 		       chain_visitor *visit, void *context)
 {
@@ -473,53 +306,4 @@ char *program_signature(const struct program *reduced)
 		text_append(&signature, "%s%s", signature ? "+" : "", *stem);
 	texts_free(&stems);
 	return signature ? signature : text_copy("load+store");
-}
-
-static bool has_avoided_family(const struct program *program, bool avoids_common)
-{
-	for (const struct family *family = family_after(NULL); family;
-	     family = family_after(family))
-		if ((family_breaks_compiler(family) || family->bystanders ||
-		     (avoids_common && family->common)) &&
-		    has_chain(family, program, NULL))
-			return true;
-	return false;
-}
-
-bool program_has_link(const struct program *program, const char *patterns)
-{
-	for (unsigned int i = 0; i < program->length; i++)
-		if (link_is(&(struct chain_link){&program->code[i]}, patterns))
-			return true;
-	return false;
-}
-
-/*
- * Where one reads the other, the compiler merges them into an instruction that the GPU does not
- * have. A reduction can connect any two instructions, so a program must not have both at all.
- */
-static bool may_fault_gpu(const struct program *program)
-{
-	return program_has_link(program, "max.ftz.NaN.*") &&
-	       program_has_link(program, BF16_ARITHMETIC);
-}
-
-/* If PTX leaves all its outputs open, a program is right even when it does not run. */
-static bool can_be_checked(const struct program *program)
-{
-	struct program_results results;
-
-	program_evaluate(program, &results);
-	return results_checked(&results) > 0;
-}
-
-void program_of_search(uint64_t seed, uint64_t number, struct program_target target,
-		       struct program *program)
-{
-	uint64_t state = scramble(scramble(seed) + number);
-
-	do
-		program_generate(random_next(&state), FEATURES_ALL, target, program);
-	while (may_fault_gpu(program) || has_avoided_family(program, number % PLAIN_EVERY != 0) ||
-	       !can_be_checked(program));
 }

@@ -70,6 +70,9 @@ bool family_explains(const struct family *family, const struct program *reduced,
 /* The first family that explains the program, or NULL. */
 const struct family *family_find(const struct program *reduced, const struct wrong_value *wrong);
 
+/* Judges by the code alone. */
+bool family_has_chain(const struct family *family, const struct program *program);
+
 /* Names an unknown bug by its operations, with only the packed types: "max+neg", "abs.f16x2". */
 char *program_signature(const struct program *reduced);
 
